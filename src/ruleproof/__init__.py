@@ -1,0 +1,52 @@
+"""Find the simplest rule that fits a labelled table, or prove that none does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ruleproof.errors import DataError, ModelError, OptionError, RuleproofError
+
+if TYPE_CHECKING:
+    from ruleproof.api.checking import evaluate, sample_size, verify
+    from ruleproof.api.learning import learn, load
+    from ruleproof.api.questions import alternatives, identify, separation, suggest
+    from ruleproof.api.result import MultiResult, Result
+    from ruleproof.results.evidence import Verdict
+
+__all__ = [
+    "DataError",
+    "ModelError",
+    "MultiResult",
+    "OptionError",
+    "Result",
+    "RuleproofError",
+    "Verdict",
+    "alternatives",
+    "evaluate",
+    "identify",
+    "learn",
+    "load",
+    "sample_size",
+    "separation",
+    "suggest",
+    "verify",
+]
+
+# Loaded on first use, so that `ruleproof --help` need not wait for NumPy.
+_HOMES = {
+    "api.checking": ("evaluate", "sample_size", "verify"),
+    "api.learning": ("learn", "load"),
+    "api.questions": ("alternatives", "identify", "separation", "suggest"),
+    "api.result": ("MultiResult", "Result"),
+    "results.evidence": ("Verdict",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"ruleproof.{module}"), name)
+    raise AttributeError(f"module 'ruleproof' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Questions answered by calling the learners several times."""

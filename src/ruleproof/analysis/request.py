@@ -1,0 +1,49 @@
+"""What the user asked of one search, and the steps that answer it for a named class."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+from ruleproof.budget import Budget
+from ruleproof.learners.driver import Search
+from ruleproof.results.evidence import Verdict
+from ruleproof.results.outcome import Amount, Preference
+from ruleproof.rules.classes import RuleClass
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.goal import Goal
+
+
+@dataclass(frozen=True)
+class Request:
+    rule_class: RuleClass | None  # None for auto
+    prefer: Preference = "simplest"
+    best_fit: bool = False
+    max_errors: Amount | None = None
+    balanced: bool = False
+    confidence: float = 0.95
+    seed: int = 0
+
+    def allowed(self, goal: Goal) -> int:
+        return min(1 << 60, math.floor(Fraction(str(self.max_errors or 0)) / goal.unit))
+
+
+def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: Request, budget: Budget) -> Search:
+    search, simplest = Search(source, goal, rule_class, request.seed), request.prefer == "simplest"
+    if allowed := request.allowed(goal):
+        from ruleproof.learners.tolerance import decide_within
+
+        decide_within(search, budget, allowed, simplest, request.best_fit)
+        return search
+    search.decide(budget.share(0.6) if request.best_fit else budget, request.prefer == "specific")
+    if search.verdict is Verdict.FOUND:
+        if simplest:
+            search.simplify(budget)
+        return search
+    search.shrink(budget.share(0.2) if request.best_fit else budget)
+    if request.best_fit:
+        from ruleproof.learners.tolerance import fit_best
+
+        fit_best(search, budget, simplest=simplest)
+        if search.rule is not None and search.cost == 0:
+            search.verdict = Verdict.FOUND
+    return search

@@ -1,0 +1,36 @@
+"""A cheap sign that the data cannot tell two causes apart: a condition that one on another column could replace."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ruleproof.learners.boolean import BooleanLearner
+from ruleproof.learners.driver import Search
+from ruleproof.rules import Cnf, Dnf
+from ruleproof.rules.formulas import all_hold, any_holds
+from ruleproof.search import decoding
+
+_MOST_LITERALS = 30
+_MOST_REMARKS = 3
+
+
+def swap_remarks(search: Search) -> Iterator[str]:
+    rule = search.rule
+    if not isinstance(rule, Dnf | Cnf) or not search.whole or rule.size[1] > _MOST_LITERALS:
+        return
+    if not isinstance(learner := search.learner, BooleanLearner):
+        return
+    encoding, table, remarks = learner.encoding, learner.examples.table, 0
+    decided = list(rule.decided(table))
+    for part, rows in zip(rule.parts, decided, strict=True):
+        floor = encoding.pos.closure(encoding.pos.among(rows & (np.sum(decided, axis=0) == 1)))
+        for condition in part:
+            rest = tuple(other for other in part if other != condition)
+            loose = encoding.neg.among(all_hold(rest, table) if isinstance(rule, Dnf) else ~any_holds(rest, table))
+            chains = np.flatnonzero((floor < encoding.top) & (encoding.chains.columns != table.index[condition.column]))
+            chain = next((c for c in chains[:2000] if not encoding.neg.passing(c, floor[c], loose).any()), None)
+            if chain is not None and loose.any() and (remarks := remarks + 1) <= _MOST_REMARKS:
+                term = encoding.top.copy()
+                term[chain] = floor[chain]
+                rival = decoding.formula(encoding, [term]).parts[0][0]
+                yield f"These rows cannot tell {condition} from {rival}: either fits. 'alternatives' lists every simplest rule."

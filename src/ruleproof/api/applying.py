@@ -1,0 +1,125 @@
+"""Applying a model to rows."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+import numpy as np
+
+from ruleproof.budget import Budget, TimeUp
+from ruleproof.data.labels import Label
+from ruleproof.data.numbers import Array
+from ruleproof.data.schema import Batch, Schema
+from ruleproof.data.table import Column, Kind, Table
+from ruleproof.errors import OptionError, listing
+from ruleproof.render.exports import fallback, ruled
+from ruleproof.render.reasons import reasons
+from ruleproof.results.evidence import Verdict
+from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
+from ruleproof.results.storage import findings_in
+from ruleproof.rules import Halfspace, Rule
+from ruleproof.rules.classes import class_named
+from ruleproof.sources.base import RowSource
+from ruleproof.wording import counted
+
+Model = Outcome | LabelsOutcome
+UNCERTAIN = "uncertain"
+
+
+def used_columns(model: Model) -> tuple[Column, ...]:
+    used = {name for _, rule in ruled(model) for name in rule.columns}
+    return tuple(column for column in model.schema.columns if column.name in used)
+
+
+def first_firing(rules: Sequence[Rule], table: Table) -> Array:
+    """For each row, the first of the rules that fires, or their number if none does."""
+    return np.array([*(rule.evaluate(table) for rule in rules), np.ones(table.rows, bool)]).argmax(axis=0)
+
+
+def answers(model: Model) -> list[Label]:
+    """The label for each result of `first_firing`."""
+    return [*(finding.positive for finding, _ in ruled(model)), fallback(model)]
+
+
+def labels_for(model: Model, table: Table) -> Array:
+    choices = answers(model)
+    one_type = len(set(map(type, choices))) == 1 and not isinstance(choices[0], str)
+    return np.array(choices, None if one_type else object)[first_firing([rule for _, rule in ruled(model)], table)]
+
+
+def _crossed(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -> Array:
+    counts = np.zeros((labels + 1, len(rules) + 1), np.int64)
+    np.add.at(
+        counts,
+        (batch.labels, first_firing(rules, batch.table)),
+        batch.weights if weighted and batch.weights is not None else 1,
+    )
+    return counts
+
+
+def crossed(source: RowSource, rules: Sequence[Rule], weighted: bool) -> Array:
+    """Rows by their label (last: one not in the schema) and by the first rule that fires."""
+    return np.sum(list(source.map(partial(_crossed, rules, len(source.schema.labels), weighted))), axis=0)
+
+
+def explanations(model: Model, table: Table) -> list[str]:
+    pairs = ruled(model)
+    texts = [reasons(rule, table) for _, rule in pairs]
+    if isinstance(model, Outcome):
+        return texts[0]
+    every = [f"{finding.positive}: " for finding, _ in pairs]
+    return [
+        every[at] + texts[at][row]
+        if at < len(pairs)
+        else "no rule fired, so the fallback applies. "
+        + " | ".join(start + own[row] for start, own in zip(every[:5], texts, strict=False))
+        for row, at in enumerate(first_firing([rule for _, rule in pairs], table).tolist())
+    ]
+
+
+def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
+    trained = {column.name: column for column in schema.columns}
+    for column in table.columns:
+        old = trained[column.name]
+        if unseen := ["missing" if value is None else value for value in column.categories[len(old.categories) :]]:
+            yield f"column {column.name!r} has categories not seen in training: {listing(unseen, 5)}"
+        elif (
+            old.kind is not Kind.CATEGORICAL
+            and not old.has_missing
+            and len(rows := np.flatnonzero(table.missing(column.name)))
+        ):
+            first = table.places.name(table.positions[rows[0]])
+            yield f"column {column.name!r} had no missing cells in training but has {len(rows):,}, the first at {first}; conditions on them are false"
+
+
+def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
+    """Where every fitting rule agrees, for every label."""
+    from ruleproof.analysis.certainty import all_rows, certainties
+
+    sure, notes = np.ones(table.rows, bool), []
+    for finding in findings_in(model):
+        if finding.verdict is not Verdict.FOUND or finding.errors or finding.rule is None:
+            raise OptionError(
+                f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"
+            )
+        known: list[bool] = []
+        with suppress(TimeUp):
+            for answer in certainties(
+                all_rows(training, training.goal(finding.positive)),
+                class_named(finding.rule_class),
+                finding.rule,
+                table,
+                budget,
+            ):
+                known.append(answer)
+                budget.report(f"settled {len(known):,} of {table.rows:,} rows")
+        if len(known) < table.rows:
+            notes.append(f"time ran out, so {counted(table.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
+        sure &= np.pad(np.array(known, bool), (0, table.rows - len(known)))
+    return sure, notes
+
+
+def export_notes(findings: Sequence[Finding]) -> Iterator[str]:
+    for finding in findings:
+        if isinstance(finding.rule, Halfspace) and finding.close_rows:
+            yield f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the other side of the plane; the python export is exact"

@@ -1,0 +1,91 @@
+"""`learn` and `load`."""
+
+import os
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ruleproof import limits
+from ruleproof.analysis.findings import find
+from ruleproof.analysis.request import Request
+from ruleproof.api import options as given
+from ruleproof.api.applying import crossed
+from ruleproof.api.options import LearnOptions
+from ruleproof.api.result import MultiResult, Result, usable
+from ruleproof.budget import Budget
+from ruleproof.data.labels import Label, choose_positive, too_many_labels
+from ruleproof.results import storage
+from ruleproof.results.outcome import Finding, LabelsOutcome, amount
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.opening import open_source
+
+
+def _smoothed_precision(finding: Finding) -> float:
+    counts = finding.confusion
+    return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
+
+
+def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> LabelsOutcome:
+    schema, findings = source.schema, []
+    if (count := len(schema.labels)) > limits.LABELS:
+        raise too_many_labels(schema.target, count)
+    for at, label in enumerate(schema.labels):
+        finding = find(source, label, request, budget.share(1 / (count - at)), seconds / count)
+        findings.append(replace(finding, interrupted=budget.interrupted))
+    order = sorted(range(count), key=lambda at: -_smoothed_precision(findings[at]))
+    asked = {at: rule for at in order if (rule := findings[at].rule) is not None}
+    counts = crossed(source, list(asked.values()), weighted=True)[:count]
+    fallback = max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
+    right = sum(int(counts[label, at]) for at, label in enumerate([*asked, fallback]))
+    return LabelsOutcome(
+        target=schema.target,
+        rows=source.rows,
+        errors=amount(int(counts.sum()) - right, schema.weight_unit),
+        labels=tuple(findings),
+        order=tuple(order),
+        fallback=fallback,
+        schema=schema,
+        fingerprint=source.fingerprint(),
+        notes=tuple(source.notes),
+    )
+
+
+def learn_from(
+    source: RowSource, positive: Label | None, request: Request, options: LearnOptions
+) -> Result | MultiResult:
+    seconds, budget, progress = (
+        options.get("time_limit", given.DEFAULT_SECONDS),
+        given.budget(options),
+        options.get("progress"),
+    )
+    if positive is None:
+        return usable(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
+    finding = budget.run(lambda: find(source, positive, request, budget, seconds), progress)
+    notes = [*source.notes, *[f"no row has the positive label {positive!r}"] * (not finding.positives)]
+    return usable(
+        finding,
+        source,
+        interrupted=budget.interrupted,
+        schema=source.schema,
+        fingerprint=source.fingerprint(),
+        notes=tuple(notes),
+    )
+
+
+def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Result | MultiResult:
+    """Find the simplest rule of a class that fits every row, or show that none does.
+
+    `data` is a path, a data frame, an array, a DuckDB relation or a Dask frame. `target` is the label column's name
+    (by default the last) or the labels themselves. With more than two labels and no `positive`, each gets a rule.
+    Ctrl-C returns the best answer so far. docs/python.md lists the options.
+    """
+    given.check_names(options, LearnOptions)
+    request = given.request(options)
+    source = open_source(data, given.roles(target, options), given.reading(options), given.machine(options))
+    return learn_from(
+        source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
+    )
+
+
+def load(path: str | os.PathLike[str]) -> Result | MultiResult:
+    """Open a model written by `save`, in this release or any earlier one."""
+    return usable(storage.load(path))

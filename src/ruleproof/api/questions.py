@@ -1,0 +1,262 @@
+"""`separation`, `alternatives`, `suggest` and `identify`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from ruleproof.analysis.request import Request, search_class
+from ruleproof.api import options as given
+from ruleproof.api.learning import learn_from
+from ruleproof.api.options import LearnOptions, TableOptions
+from ruleproof.api.result import MultiResult, Result
+from ruleproof.budget import Budget
+from ruleproof.data.labels import Label, choose_positive, label_key, negative_label
+from ruleproof.data.raw import Places, RawTable, as_text
+from ruleproof.data.readers import read_raw
+from ruleproof.data.schema import Batch, Roles, resolve
+from ruleproof.data.table import Kind, Table, stacked
+from ruleproof.errors import DataError, OptionError, listing
+from ruleproof.learners.driver import Search
+from ruleproof.results.answers import Row, Suggestion
+from ruleproof.results.evidence import Verdict
+from ruleproof.sources.base import RowSource, joined_batches
+from ruleproof.sources.memory import MemorySource
+from ruleproof.sources.opening import open_source, source_of, unlabelled
+from ruleproof.wording import counted
+
+if TYPE_CHECKING:
+    from ruleproof.analysis.alternatives import Alternatives
+    from ruleproof.analysis.separation import Separation
+
+
+_INTERCEPTS = ("intercept", "const", "(intercept)")
+
+
+def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
+    if (positive := choose_positive(source.schema.labels, source.schema.counts, options.get("positive"))) is None:
+        raise OptionError(
+            f"this takes one label against the rest; choose it with --positive from {listing(source.schema.labels)}"
+        )
+    return positive
+
+
+def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
+    given.check_names(options, LearnOptions)
+    request = given.request(options)
+    source = open_source(data, given.roles(target, options), given.reading(options), given.machine(options))
+    return source, _positive(source, options), request
+
+
+def _search(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Search:
+    goal = source.goal(positive, request.balanced)
+    if request.rule_class is not None:
+        return search_class(source, goal, request.rule_class, request, budget)
+    from ruleproof.analysis.auto import Auto
+
+    return Auto(source, goal, request, budget, seconds).choose(exact_only=True).search
+
+
+def _labelled_rows(raw: RawTable, roles: Roles, missing: tuple[str, ...]) -> tuple[RawTable, Roles]:
+    cells = raw.columns[raw.index[roles.target]] if isinstance(roles.target, str) else roles.target
+    if cells is None or len(cells) != raw.rows:
+        return raw, roles
+    text, blank = as_text(cells), {word.casefold() for word in missing}
+    if not (absent := [code for code, word in enumerate(text.words) if word is None or word.casefold() in blank]):
+        return raw, roles
+    if not len(rows := np.flatnonzero(~np.isin(text.codes, absent))):
+        raise DataError("every label is missing")
+    return raw.take(rows), roles if isinstance(roles.target, str) else replace(roles, target=text.take(rows))
+
+
+def separation(
+    data: Any, target: Any = None, *, intercept: bool | None = None, **options: Unpack[TableOptions]
+) -> "Separation":
+    """Check for complete or quasi-complete separation before logistic regression.
+
+    `data` may also be a design matrix or a statsmodels model. An intercept is added unless the table brings its own.
+    """
+    from ruleproof.analysis import separation as analysis
+
+    given.check_names(options, TableOptions)
+    if hasattr(data, "exog") and hasattr(data, "endog"):
+        data, target, intercept = dict(zip(data.exog_names, data.exog.T, strict=True)), data.endog, bool(intercept)
+    reading, budget = given.reading(options), given.budget(options, 60)
+    everything = read_raw(data, reading, target=target if isinstance(target, str) else None)
+    raw, roles = _labelled_rows(everything, resolve(everything, given.roles(target, options)), reading.missing)
+    source = source_of(raw, roles, reading, budget.jobs)
+    examples = source.goal(positive := _positive(source, options)).examples(source.batch)
+    if gaps := [examples.table.missing(column.name) for column in examples.table.columns if column.has_missing]:
+        examples = examples.take(~np.any(gaps, axis=0))
+    if not len(examples):
+        raise DataError("every row has a missing cell; leave out the emptiest columns with --ignore")
+    if intercept is None:
+        table = examples.table
+        intercept = not any(
+            column.kind is Kind.BOOLEAN and (not raw.named or column.name.lower() in _INTERCEPTS) and cells.all()
+            for column, cells in zip(table.columns, table.values, strict=True)
+        )
+    answer = budget.run(lambda: analysis.separation(examples, intercept, budget), options.get("progress"))
+    dropped = everything.rows - len(examples)
+    notes = [*source.notes, *[f"dropped {counted(dropped, 'row')} with missing cells"] * bool(dropped)]
+    return replace(answer, target=source.schema.target, positive=positive, notes=tuple(notes))
+
+
+def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: Unpack[LearnOptions]) -> "Alternatives":
+    """All the simplest rules, up to `limit`. Under `auto`, those of the class with the shortest exact rule."""
+    from ruleproof.analysis import alternatives as analysis
+
+    limit, (source, positive, request) = given.whole("the limit", limit, 1), _open(data, target, options)
+    budget = given.budget(options)
+
+    def run() -> "Alternatives":
+        search = _search(
+            source,
+            positive,
+            replace(request, prefer="simplest"),
+            budget,
+            options.get("time_limit", given.DEFAULT_SECONDS),
+        )
+        return analysis.alternatives(search, request.allowed(search.goal), limit, budget)
+
+    return replace(
+        budget.run(run, options.get("progress")),
+        target=source.schema.target,
+        positive=positive,
+        notes=tuple(source.notes),
+    )
+
+
+def _as_row(table: Table) -> Row:
+    cells = ((column, table.cell_list(column.name)[0]) for column in table.columns)
+    return {
+        c.name: cell
+        if cell is None
+        else bool(cell)
+        if c.kind is Kind.BOOLEAN
+        else c.text(cell)
+        if c.kind is Kind.DATE
+        else cell
+        for c, cell in cells
+    }
+
+
+def _suggest(
+    source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
+) -> tuple[Suggestion, Table | None]:
+    from ruleproof.analysis.certainty import all_rows
+    from ruleproof.analysis.suggest import next_query
+
+    if request.best_fit or request.max_errors:
+        raise OptionError(
+            "suggestions rest on the rules that fit exactly, so they take neither --best-fit nor --max-errors"
+        )
+    budget, seconds = given.budget(options), options.get("time_limit", given.DEFAULT_SECONDS)
+
+    def run() -> tuple[Suggestion, Table | None]:
+        search = _search(source, positive, request, budget.part(seconds / 2, seconds / 20), seconds / 2)
+        if search.rule is None:
+            why = "fits these rows; 'learn' shows why" if search.verdict is Verdict.NONE else "was found in time"
+            raise DataError(f"no {search.rule_class.name} {why}, so there is nothing to narrow down")
+        query = next_query(
+            all_rows(source, search.goal), search.rule_class, search.rule, pool, (request.seed, source.rows), budget
+        )
+        answer = Suggestion(
+            search.rule_class.name,
+            positive,
+            negative_label(source.schema.labels, positive),
+            search.rule,
+            query.determined,
+            notes=tuple(source.notes),
+        )
+        if query.row is not None:
+            position = None if pool is None else int(query.row.positions[0])
+            place = None if position is None else query.row.places.name(position)
+            answer = replace(
+                answer,
+                row=_as_row(query.row),
+                position=position,
+                place=place,
+                accepting=query.accepting,
+                rejecting=query.rejecting,
+            )
+        return answer, query.row
+
+    return budget.run(run, options.get("progress"))
+
+
+def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
+    return (
+        None
+        if pool is None
+        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.machine(options))))
+    )
+
+
+def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
+    """The most informative row to label next, from `pool` or else composed from the columns' values."""
+    source, positive, request = _open(data, target, options)
+    return _suggest(source, positive, request, _pool(pool, source, options), options)[0]
+
+
+@dataclass(frozen=True)
+class Identification:
+    """`result` is learned from the first rows and then those in `asked`, each with whether it was positive."""
+
+    result: Result | MultiResult
+    determined: bool
+    asked: tuple[tuple[Row, bool], ...]
+
+
+def identify(
+    data: Any,
+    target: Any = None,
+    *,
+    label: Callable[[Row], object],
+    pool: Any = None,
+    max_labels: int = 1000,
+    **options: Unpack[LearnOptions],
+) -> Identification:
+    """Ask `label` about suggested rows until the rule is determined. It returns a label, or whether the row is positive."""
+    source, positive, request = _open(data, target, options)
+    if request.rule_class is None or source.schema.weight is not None:
+        raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
+    candidates, asked, negative = (
+        _pool(pool, source, options),
+        list[tuple[Row, bool]](),
+        negative_label(source.schema.labels, positive),
+    )
+    known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
+    batch = source.fetch(np.arange(source.rows))
+    batch = replace(batch, labels=(batch.labels == source.goal(positive).label).astype(np.int8))
+    for turn in count():
+        counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))
+        source = MemorySource(
+            batch, replace(source.schema, columns=batch.table.columns, labels=(negative, positive), counts=counts)
+        )
+        suggestion, row = _suggest(source, positive, replace(request, prefer="any"), candidates, options)
+        if row is None or suggestion.row is None or turn >= max_labels:
+            break
+        answer = label(suggestion.row)
+        if (
+            not isinstance(answer, bool | np.bool_)
+            and label_key(answer) not in known
+            and not str(negative).startswith("not ")
+        ):
+            raise DataError(f"the labelling function returned {answer!r}, which is not one of the labels")
+        is_positive = (
+            bool(answer)
+            if isinstance(answer, bool | np.bool_) and not isinstance(positive, bool)
+            else label_key(answer) == label_key(positive)
+        )
+        asked.append((suggestion.row, is_positive))
+        row = replace(
+            row,
+            columns=tuple(c._replace(has_missing=bool(row.missing(c.name).any())) for c in row.columns),
+            origin=source.rows,
+        )
+        batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
+        batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
+    return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))

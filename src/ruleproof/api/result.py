@@ -1,0 +1,194 @@
+"""What `learn` returns: the frozen outcome, with the ways to use it."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any, Unpack, cast
+
+import numpy as np
+
+from ruleproof.api import applying
+from ruleproof.api import options as given
+from ruleproof.api.options import ReadingOptions
+from ruleproof.data.examples import Examples
+from ruleproof.data.numbers import Array
+from ruleproof.data.schema import Roles, Schema
+from ruleproof.data.table import Column
+from ruleproof.errors import DataError, OptionError
+from ruleproof.render import exports, html
+from ruleproof.render.learned import outcome_blocks
+from ruleproof.results import storage
+from ruleproof.results.answers import Predictions
+from ruleproof.results.files import write_atomically
+from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.opening import reopen_source, unlabelled
+
+_DRAWN_ROWS = 2000
+_DRAWN_LABELS = 8
+
+
+class Usable:
+    """The methods of both kinds of result. One fresh from `learn` remembers its table, for pictures and abstaining."""
+
+    _source: RowSource | None = None
+
+    @property
+    def _model(self) -> applying.Model:
+        return cast(applying.Model, self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_source"}
+
+    def _schema(self, options: ReadingOptions) -> Schema:
+        given.check_names(options, ReadingOptions)
+        return replace(self._model.schema, reading=given.reading(options, self._model.schema.reading))
+
+    def _reopen(
+        self, data: Any, target: Any, weight: Any, options: ReadingOptions, only: tuple[Column, ...] | None = None
+    ) -> RowSource:
+        """Labelled rows. With `only`, just those columns and no weights, and labels must be ones that the model knows."""
+        schema = self._schema(options)
+        weight = None if only is not None else given.role(schema.weight if weight is None else weight, "weights")
+        roles = Roles(given.role(schema.target if target is None else target, "labels"), weight)
+        if only is not None:
+            labels = [
+                *schema.labels,
+                *(
+                    label
+                    for label in applying.answers(self._model)
+                    if len(schema.labels) == 1 and label not in schema.labels
+                ),
+            ]
+            schema = replace(schema, columns=only, labels=tuple(labels))
+        return reopen_source(data, schema, roles, given.machine(options), closed=only is not None)
+
+    def _training(self, training: Any, options: ReadingOptions) -> RowSource:
+        if training is None:
+            if self._source is None:
+                raise OptionError(
+                    "this needs the table that the model was learned from; pass it as --training (training=)"
+                )
+            return self._source
+        data, target = training if isinstance(training, tuple) and len(training) == 2 else (training, None)
+        source = self._reopen(data, target, None, options)
+        if source.fingerprint() != self._model.fingerprint:
+            raise DataError("the training table is not the one that the model was learned from")
+        return source
+
+    def predictions(
+        self,
+        data: Any,
+        *,
+        explain: bool = False,
+        abstain: bool = False,
+        training: Any = None,
+        time_limit: float = 60,
+        **options: Unpack[ReadingOptions],
+    ) -> Iterator[Predictions]:
+        """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
+        model, schema, machine = self._model, self._schema(options), given.machine(options)
+        columns, source = applying.used_columns(model), self._training(training, {}) if abstain else None
+        for table in unlabelled(data, schema, schema.columns if abstain else columns, machine):
+            labels, notes = applying.labels_for(model, table), list(applying.novelty_notes(schema, table))
+            if source is not None:
+                budget = given.budget({"time_limit": time_limit})
+                sure, late = budget.run(lambda: applying.sure_rows(model, source, table, budget), machine.progress)  # noqa: B023
+                labels, notes = np.where(sure, labels.astype(object), applying.UNCERTAIN), notes + late
+            yield Predictions(
+                labels, table.identifiers, applying.explanations(model, table) if explain else None, tuple(notes)
+            )
+
+    def predict(
+        self,
+        data: Any,
+        *,
+        abstain: bool = False,
+        training: Any = None,
+        time_limit: float = 60,
+        **options: Unpack[ReadingOptions],
+    ) -> Array:
+        """The user's own label for each row. With `abstain`, "uncertain" where fitting rules of the class disagree."""
+        parts = self.predictions(data, abstain=abstain, training=training, time_limit=time_limit, **options)
+        return np.concatenate([part.labels for part in parts])
+
+    def explain(self, data: Any, **options: Unpack[ReadingOptions]) -> list[str]:
+        """For each row, the term that fired, or the nearest one and the conditions that failed."""
+        return [text for part in self.predictions(data, explain=True, **options) for text in part.explanations or ()]
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        storage.save(self._model, path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `learn --json` prints."""
+        return storage.to_summary(self._model)
+
+    def export(self, to: str) -> str:
+        """The rule as sql, python, pla or text. Warns where float arithmetic could change an answer."""
+        from ruleproof.render.python import to_python
+
+        writers = {"sql": exports.to_sql, "python": to_python, "pla": exports.to_pla, "text": exports.to_text}
+        text = writers[to := given.one_of("export format", to, writers)](self._model)
+        for note in applying.export_notes(storage.findings_in(self._model)) if to == "sql" else ():
+            warnings.warn(note, stacklevel=2)
+        return text
+
+    def _figure(self, training: Any) -> Any:
+        from ruleproof.render.plots import figure_of
+
+        source = self._source if training is None else self._training(training, {})
+
+        def points(finding: Finding) -> Examples | None:
+            if source is None:
+                return None
+            drawn = source.sample(_DRAWN_ROWS, 0).table.positions
+            return source.goal(finding.positive).examples(
+                source.fetch([*drawn, *(finding.witness.rows[:200] if finding.witness else ())])
+            )
+
+        return figure_of([(finding, points(finding)) for finding in storage.findings_in(self._model)[:_DRAWN_LABELS]])
+
+    def plot(self, training: Any = None) -> Any:
+        """A matplotlib figure. A loaded model needs the `training` table to draw the rows."""
+        if (figure := self._figure(training)) is None:
+            raise OptionError("a loaded model has no rows to draw; pass the table as training=")
+        return figure
+
+    def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
+        """Write one self-contained HTML page."""
+        blocks, title = outcome_blocks(self._model, whole=True), f"ruleproof: {self._model.target}"
+        write_atomically(path, html.page(blocks, self._figure(training), title))
+
+    def __str__(self) -> str:
+        from ruleproof.render.terminal import plain
+
+        return plain(outcome_blocks(self._model))
+
+    def _repr_html_(self) -> str:
+        try:
+            figure = self._figure(None)
+        except OptionError:  # without matplotlib, the text alone
+            figure = None
+        return html.fragment(outcome_blocks(self._model), figure)
+
+
+class Result(Usable, Outcome):
+    """The verdict, rule and evidence for one positive label."""
+
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict} {self.rule_class}: {(self.text or 'no rule')[:200]}>"
+
+
+class MultiResult(Usable, LabelsOutcome):
+    """One rule for each label, in `labels`."""
+
+    def __repr__(self) -> str:
+        return f"<MultiResult {self.target}: {len(self.labels)} labels, {self.errors} errors>"
+
+
+def usable(record: Finding | LabelsOutcome, source: RowSource | None = None, **more: Any) -> Result | MultiResult:
+    kind = MultiResult if isinstance(record, LabelsOutcome) else Result
+    result = kind(**({field.name: getattr(record, field.name) for field in fields(record)} | more))
+    object.__setattr__(result, "_source", source)
+    return result

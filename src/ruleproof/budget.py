@@ -1,0 +1,140 @@
+"""Time limits, Ctrl-C and progress.
+
+A budget also counts *work*: an estimate in seconds, computed from solver steps and never from the clock. Searches
+share out work rather than time, so one that finishes gives the same answer on a slow machine and a fast one.
+"""
+
+import math
+import threading
+import time
+import weakref
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+Progress = Callable[[str], None]
+
+
+class TimeUp(Exception):
+    """The budget is spent. Never leaves the library."""
+
+
+class Clock:
+    """Monotonic time that stands still while kernels compile."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pauses = 0
+        self._paused_at = 0.0
+        self._lost = 0.0
+
+    @property
+    def paused(self) -> bool:
+        return self._pauses > 0
+
+    def now(self) -> float:
+        with self._lock:
+            return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+
+    def pause(self) -> None:
+        with self._lock:
+            if not self._pauses:
+                self._paused_at = time.monotonic()
+            self._pauses += 1
+
+    def resume(self) -> None:
+        with self._lock:
+            self._pauses -= 1
+            if not self._pauses:
+                self._lost += time.monotonic() - self._paused_at
+
+
+CLOCK = Clock()
+COMPILING = "compiling kernels for this machine (first run only; not charged to the time limit)"
+
+
+class Budget:
+    def __init__(self, seconds: float = math.inf, work: float = math.inf, jobs: int = 1) -> None:
+        self.deadline = CLOCK.now() + seconds
+        self.work_left = work
+        self.spent = 0.0
+        self.jobs = jobs
+        self.interrupted = False
+        self.status = ""
+        self.charges_parent = True
+        self.stop = np.zeros(1, np.uint8)  # read by kernels, which cannot see the clock
+        self._parent: Budget | None = None
+        self._children: list[weakref.ref[Budget]] = []
+
+    def part(self, seconds: float = math.inf, work: float = math.inf) -> "Budget":
+        child = Budget(min(seconds, self.seconds_left), work, self.jobs)
+        child._parent = self
+        self._children = [*(ref for ref in self._children if ref() is not None), weakref.ref(child)]
+        return child
+
+    def share(self, fraction: float) -> "Budget":
+        return self.part(self.seconds_left * fraction)
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - CLOCK.now())
+
+    @property
+    def over(self) -> bool:
+        if self.interrupted or self.spent >= self.work_left or CLOCK.now() >= self.deadline:
+            return True
+        return self._parent is not None and self._parent.over
+
+    def check(self) -> None:
+        if self.over:
+            raise TimeUp
+
+    def charge(self, work: float) -> None:
+        self.spent += work
+        if self._parent is not None and self.charges_parent:
+            self._parent.charge(work)
+
+    def report(self, status: str) -> None:
+        self.status = status
+        if self._parent is not None:
+            self._parent.report(status)
+
+    def _signal_kernels(self, stopped: bool = False) -> None:
+        stopped = stopped or self.interrupted or CLOCK.now() >= self.deadline
+        self.stop[0] = stopped
+        for ref in self._children:
+            if (child := ref()) is not None:
+                child._signal_kernels(stopped)
+
+    def run(self, task: Callable[[], T], progress: Progress | None = None) -> T:
+        """Run `task` on a worker thread, so that Ctrl-C never lands inside a solver. A second Ctrl-C gives up."""
+        outcome: list[T] = []
+        failure: list[BaseException] = []
+        done = threading.Event()
+
+        def work() -> None:
+            try:
+                outcome.append(task())
+            except BaseException as error:
+                failure.append(error)
+            done.set()
+
+        threading.Thread(target=work, daemon=True).start()
+        shown = ""
+        while True:
+            try:
+                if done.wait(0.02):
+                    break
+                self._signal_kernels()
+                status = COMPILING if CLOCK.paused else self.status
+                if progress is not None and status != shown:
+                    progress(shown := status)
+            except KeyboardInterrupt:
+                if self.interrupted:
+                    raise
+                self.interrupted = True
+        if failure:
+            raise failure[0]
+        return outcome[0]

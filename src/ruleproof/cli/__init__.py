@@ -1,0 +1,66 @@
+"""The command line. Commands import the library late, so that `--help` is quick."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from ruleproof.cli import commands, demo
+from ruleproof.errors import RuleproofError
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+for command in (demo.demo, *commands.COMMANDS):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Find the simplest rule that fits a labelled table, or prove that none does. Start with: ruleproof demo"""
+    if version:
+        from importlib.metadata import version as installed
+
+        print(installed("ruleproof"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+def _refuse(message: str) -> int:
+    print("error:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
+    return 2
+
+
+def run(arguments: list[str] | None = None) -> int:
+    try:
+        status = typer.main.get_command(app).main(arguments, "ruleproof", standalone_mode=False)
+        sys.stdout.flush()
+        return int(status or 0)
+    except RuleproofError as error:
+        return _refuse(str(error))
+    except MemoryError:
+        return _refuse("out of memory; use fewer columns, or a Parquet file, which streams")
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except Exception as error:
+        if hasattr(error, "format_message"):  # a usage error, whose class typer does not export
+            return _refuse(error.format_message())
+        raise
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # imports and readers make many objects and no cycles
+    try:
+        status = run()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    gc.freeze()
+    sys.exit(status)

@@ -1,0 +1,197 @@
+"""The commands. Each returns its exit status."""
+
+import csv
+import os
+import sys
+import warnings
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import ruleproof
+from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, Json, with_flags
+from ruleproof.cli.output import as_cell, note, print_json, working
+from ruleproof.errors import OptionError, missing_extra
+
+File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A file written by learn --save.")]
+UNSETTLED = 3
+
+
+def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
+    from ruleproof.render import answers, terminal
+    from ruleproof.results.storage import dump
+
+    note(getattr(record, "notes", ()))
+    if as_json:
+        print_json({"class" if key == "rule_class" else key: value for key, value in dump(record).items()} | more)
+    else:
+        terminal.show(getattr(answers, f"{view}_blocks")(record))
+
+
+def _check_outputs(file: str, *outputs: str | None) -> None:
+    from ruleproof.results.files import check_writable
+
+    paths = [path for path in outputs if path is not None]
+    for path in paths:
+        check_writable(path)
+    if len({os.path.realpath(path) for path in (file, *paths)}) <= len(paths):
+        raise OptionError("the table, --save and --report must be different files")
+
+
+@with_flags(TABLE, LEARNING, READING, CLUSTER)
+def learn(
+    file: File,
+    save: Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")] = None,
+    report: Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")] = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """Find the simplest rule that fits, or show that none does."""
+    from ruleproof.render.learned import outcome_blocks
+    from ruleproof.render.terminal import show
+    from ruleproof.results.storage import findings_in
+
+    _check_outputs(file, save, report)
+    if report is not None and find_spec("matplotlib") is None:
+        raise missing_extra("--report", "report")
+    with working(flags) as options:
+        result = ruleproof.learn(file, **options)
+        if save is not None:
+            result.save(save)
+        if report is not None:
+            result.report(report)
+    note(result.notes)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        show(outcome_blocks(result))
+    return UNSETTLED * any(finding.verdict == "unknown" and finding.rule is None for finding in findings_in(result))
+
+
+@with_flags(TIME, READING, CLUSTER)
+def predict(
+    model: Model,
+    file: File,
+    explain: Annotated[bool, Option("--explain", help="Add the term that fired, or the nearest one.")] = False,
+    abstain: Annotated[bool, Option("--abstain", help="Say 'uncertain' where fitting rules disagree.")] = False,
+    training: Annotated[str | None, Option(metavar="FILE", help="The table learned from, for --abstain.")] = None,
+    **flags: Any,
+) -> int:
+    """Label new rows, as CSV."""
+    result, writer, notes = ruleproof.load(model), csv.writer(sys.stdout, lineterminator="\n"), list[str]()
+    with working(flags) as options:
+        for at, part in enumerate(
+            result.predictions(file, explain=explain, abstain=abstain, training=training, **options)
+        ):
+            identifier = (
+                result.schema.identifier if result.schema.identifier not in ("", "prediction", "explanation") else "row"
+            )
+            every = {identifier: part.identifiers, "prediction": part.labels, "explanation": part.explanations}
+            columns = {name: cells for name, cells in every.items() if cells is not None}
+            writer.writerows([map(as_cell, columns)] * (at == 0))
+            texts = [{value: as_cell(value) for value in set(cells)} for cells in columns.values()]
+            writer.writerows(
+                zip(*(map(own.get, cells) for own, cells in zip(texts, columns.values(), strict=True)), strict=True)
+            )
+            notes += part.notes[: 20 - len(notes)]
+    note(dict.fromkeys(notes))
+    return 0
+
+
+@with_flags(TIME, READING, CLUSTER)
+def verify(model: Model, file: File, as_json: Json = False, **flags: Any) -> int:
+    """Re-check every claim in a model against its table."""
+    with working(flags) as options:
+        verification = ruleproof.verify(ruleproof.load(model), file, **options)
+    _answer(verification, as_json, "verification", confirmed=verification.confirmed, refuted=verification.refuted)
+    return 1 if verification.refuted else 0 if verification.confirmed else UNSETTLED
+
+
+@with_flags(CONFIDENCE, READING, CLUSTER)
+def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> int:
+    """Count a model's errors on test rows, and bound its true error."""
+    with working(flags) as options:
+        evaluation = ruleproof.evaluate(ruleproof.load(model), file, **options)
+    _answer(evaluation, as_json, "evaluation")
+    return 0
+
+
+def export(model: Model, to: Annotated[str, Option(metavar="sql|python|pla|text", help="The format.")]) -> int:
+    """Print a model's rule as code."""
+    result = ruleproof.load(model)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        print(result.export(to))
+    note(str(warning.message) for warning in caught if warning.category is UserWarning)
+    return 0
+
+
+@with_flags(TABLE, TIME, READING)
+def separation(
+    file: File,
+    intercept: Annotated[
+        bool | None, Option("--intercept/--no-intercept", help="[default: add one if absent]", show_default=False)
+    ] = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """Check for separation before logistic regression."""
+    with working(flags) as options:
+        answer = ruleproof.separation(file, intercept=intercept, **options)
+    _answer(answer, as_json, "separation")
+    return UNSETTLED * (answer.separation == "unknown")
+
+
+@with_flags(TABLE, LEARNING, READING, CLUSTER)
+def alternatives(
+    file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
+) -> int:
+    """List all the simplest rules."""
+    from ruleproof.results.storage import dump
+
+    with working(flags) as options:
+        answer = ruleproof.alternatives(file, limit=limit, **options)
+    _answer(
+        answer,
+        as_json,
+        "alternatives",
+        rules=[{"text": str(rule), "rule": dump(rule)} for rule in answer.rules] if as_json else None,
+    )
+    return UNSETTLED * (answer.verdict == "unknown" and not answer.rules)
+
+
+@with_flags(TABLE, LEARNING, READING)
+def suggest(
+    file: File,
+    pool: Annotated[str | None, Option(metavar="FILE", help="Unlabelled rows to choose from.")] = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """Pick the most informative row to label next."""
+    with working(flags) as options:
+        answer = ruleproof.suggest(file, pool=pool, **options)
+    _answer(answer, as_json, "suggestion")
+    return UNSETTLED * (answer.row is None and not answer.determined)
+
+
+def sample_size(
+    rule_class: Annotated[str, Option("--class", metavar="NAME", help="The rule class.")],
+    variables: Annotated[int, Option(help="Boolean variables, or dimensions of a box or half-space.")],
+    error: Annotated[float, Option(help="The error to stay under, such as 0.05.")],
+    confidence: Annotated[float, Option(help="How surely.")] = 0.95,
+    literals: Annotated[int | None, Option(help="The most literals that the rule may have.")] = None,
+    as_json: Json = False,
+) -> int:
+    """Say how many rows make a fitting rule trustworthy."""
+    size = ruleproof.sample_size(rule_class, variables, error=error, confidence=confidence, literals=literals)
+    if as_json:
+        print_json({"rows": size.rows, "method": size.method})
+    else:
+        print(
+            f"{size.rows} rows suffice ({size.method}): with {100 * confidence:g}% confidence, any {rule_class.lower()} that fits them errs on at most {100 * error:g}% of new rows."
+        )
+    return 0
+
+
+COMMANDS = (learn, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)

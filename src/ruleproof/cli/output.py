@@ -1,0 +1,88 @@
+"""Results to standard output; progress and notes to standard error."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from ruleproof.errors import OptionError, missing_extra
+
+
+def note(texts: Iterable[str]) -> None:
+    from ruleproof.rules.conditions import printable
+
+    for text in texts:
+        print(f"note: {printable(text)}", file=sys.stderr)
+
+
+def print_json(document: Any) -> None:
+    print("{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}")
+
+
+def as_cell(value: object) -> str:
+    """Text that a spreadsheet will not run as a formula, nor a terminal as a command."""
+    from ruleproof.rules.conditions import printable
+
+    text = printable(str(value))
+    return "'" + text if re.match(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?$)", text) else text
+
+
+def _progress(stack: ExitStack) -> Callable[[str], None]:
+    from ruleproof.budget import COMPILING
+
+    if not sys.stderr.isatty():
+        said: set[str] = set()
+
+        def mention(status: str) -> None:
+            if (status == COMPILING or status.startswith("pass ")) and (start := status.partition(":")[0]) not in said:
+                said.add(start)
+                note([start])
+
+        return mention
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+    bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False))
+    task = bar.add_task("reading")
+    return lambda status: bar.update(task, description=status)
+
+
+def _client(stack: ExitStack, scheduler: str | None, workers: int | None) -> Any:
+    if scheduler is not None and workers is not None:
+        raise OptionError("give --scheduler to join a cluster or --workers to start one, not both")
+    if workers is not None and not 1 <= workers <= 256:
+        raise OptionError(f"--workers is a number from 1 to 256, not {workers}")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise missing_extra("a cluster", "dask") from None
+    local = {
+        "n_workers": workers,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "silence_logs": 50,
+    }
+    try:
+        return stack.enter_context(Client(**local) if scheduler is None else Client(scheduler, timeout=5))
+    except (OSError, ValueError) as error:
+        raise OptionError(f"no Dask scheduler answers at {scheduler}: {error}") from None
+
+
+@contextmanager
+def working(flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """The library's options for the flags given, with a progress display and any cluster for as long as it works."""
+    options, started = (
+        {name: value for name, value in flags.items() if value is not None and value != []},
+        time.monotonic(),
+    )
+    with ExitStack() as stack:
+        if "scheduler" in options or "workers" in options:
+            options["client"] = _client(stack, options.pop("scheduler", None), options.pop("workers", None))
+        yield options | {"progress": _progress(stack)}
+    if sys.stderr.isatty() and (seconds := time.monotonic() - started) > 2:
+        note([f"took {seconds:.1f} s"])

@@ -1,0 +1,1 @@
+"""The typed table and the readers that fill it."""

@@ -1,0 +1,108 @@
+"""Rows with two-valued labels and integer weights: all that a learner sees."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ruleproof.data.numbers import Array
+from ruleproof.data.table import Kind, Table, stacked
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Each cell as a small integer: a category's code, or a value's rank with missing after the last."""
+
+    flags: Array  # the Boolean columns that have no missing cell, which need no ranks
+    others: Array
+    codes: Array  # rows x others
+    values: list[Array]  # each other column's distinct values in order; empty for a categorical one
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    table: Table
+    labels: Array
+    weights: Array
+
+    def __len__(self) -> int:
+        return self.table.rows
+
+    def take(self, rows: Array | slice) -> "Examples":
+        return Examples(self.table.take(rows), self.labels[rows], self.weights[rows])
+
+    def flipped(self) -> "Examples":
+        return replace(self, labels=~self.labels)
+
+    def positions(self, rows: Array | Sequence[int]) -> tuple[int, ...]:
+        return tuple(self.table.positions_of(np.asarray(rows, np.int64)).tolist())
+
+    def at_positions(self, positions: Sequence[int]) -> "Examples":
+        return self.take(np.isin(self.table.positions, positions))
+
+    def cost(self, predictions: Array) -> int:
+        return int(self.weights[predictions != self.labels].sum())
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        table = self.table
+        is_flag = np.array([column.kind is Kind.BOOLEAN and not column.has_missing for column in table.columns], bool)
+        others = np.flatnonzero(~is_flag)
+        codes, values = np.empty((table.rows, len(others)), np.int32), []
+        for at, column in enumerate(others):
+            cells, kind = table.values[column], table.columns[column].kind
+            if kind is Kind.CATEGORICAL:
+                distinct, codes[:, at] = cells[:0], cells
+            elif kind is Kind.BOOLEAN:
+                distinct, codes[:, at] = np.arange(2), np.where(cells != cells, 2, cells)
+            else:
+                present = cells == cells
+                distinct, ranks = np.unique(cells[present], return_inverse=True)
+                codes[:, at] = len(distinct)
+                codes[present, at] = ranks
+            values.append(distinct)
+        return Ranking(np.flatnonzero(is_flag), others, codes, values)
+
+    @cached_property
+    def groups(self) -> Array:
+        """For each row, the first row that equals it in every column."""
+        ranking = self.ranking
+        narrow = ranking.codes.astype(np.min_scalar_type(ranking.codes.max(initial=0)))
+        flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
+        keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8)]))
+        first: dict[bytes, int] = {}
+        rows = keys.view(f"V{keys.shape[1]}").ravel().tolist()
+        return np.array([first.setdefault(key, row) for row, key in enumerate(rows)], np.int64)
+
+    def contradiction(self) -> tuple[int, int] | None:
+        """Two equal rows with different labels."""
+        clashes = np.flatnonzero(self.labels != self.labels[self.groups])
+        return (int(self.groups[clashes[0]]), int(clashes[0])) if len(clashes) else None
+
+    @cached_property
+    def distinct(self) -> "Examples":
+        """Equal rows with equal labels as one row of their total weight."""
+        _, first, inverse = np.unique(2 * self.groups + self.labels, return_index=True, return_inverse=True)
+        if len(first) == len(self):
+            return self
+        weights = np.zeros(len(first), np.int64)
+        np.add.at(weights, inverse, self.weights)
+        return replace(self.take(first), weights=weights)
+
+    def netted(self) -> tuple["Examples", int]:
+        """Distinct rows with the heavier label and its lead as weight, and the errors forced on every rule."""
+        merged = self.distinct
+        lead = np.zeros(len(merged), np.int64)
+        np.add.at(lead, merged.groups, np.where(merged.labels, merged.weights, -merged.weights))
+        lead = np.where(merged.labels, 1, -1) * lead[merged.groups]
+        net = replace(merged.take(lead > 0), weights=lead[lead > 0])
+        return net, int(merged.weights.sum() - net.weights.sum()) // 2
+
+
+def combined(parts: Sequence[Examples]) -> Examples:
+    return Examples(
+        stacked([part.table for part in parts]),
+        np.concatenate([part.labels for part in parts]),
+        np.concatenate([part.weights for part in parts]),
+    )

@@ -1,0 +1,97 @@
+"""Exact meaning of stored numbers: a float stands for its shortest decimal, an integer for itself."""
+
+import math
+from datetime import datetime, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Number = int | float
+EXACT_FLOAT = 2**53
+EPOCH = datetime(1970, 1, 1)
+MICROSECONDS_A_DAY = 86_400_000_000
+
+
+def exact(number: Number) -> Fraction:
+    return Fraction(number) if isinstance(number, int) else Fraction(Decimal(repr(float(number))))
+
+
+def plain(number: Any) -> Number:
+    """A Python number of the same meaning. Two of them compare exactly, as large floats become integers."""
+    if isinstance(number, int | np.integer | np.bool_):
+        return int(number)
+    number = float(number)
+    return int(exact(number)) if number.is_integer() else number
+
+
+def number_text(number: Number) -> str:
+    number = plain(number)
+    if isinstance(number, int) and 10**16 <= abs(number) < 10**308 and exact(float(number)) == number:
+        return min(repr(float(number)), str(number), key=len)
+    return repr(number)
+
+
+def number_array(numbers: list[Number]) -> Array:
+    """Floats where they lose nothing, else Python numbers. NaN marks a missing cell."""
+    if all(isinstance(number, float) or abs(number) <= EXACT_FLOAT for number in numbers):
+        return np.array(numbers, np.float64)
+    return np.array([plain(number) for number in numbers], object)
+
+
+def is_missing(values: Array) -> Array:
+    return values != values if values.dtype.kind in "fO" else np.zeros(len(values), bool)
+
+
+def below(values: Array, threshold: Number, inclusive: bool) -> Array:
+    """Exactly `values <= threshold`, or `<`. False on missing cells."""
+    if values.dtype.kind in "iub":
+        bound = math.floor(threshold) if inclusive else math.ceil(threshold) - 1
+        return (values.view(np.uint8) if values.dtype.kind == "b" else values) <= bound
+    if values.dtype.kind == "O":
+        with np.errstate(invalid="ignore"):
+            return values <= plain(threshold) if inclusive else values < plain(threshold)
+    nearest = np.float64(threshold)
+    if isinstance(threshold, int) and abs(threshold) > EXACT_FLOAT and exact(float(nearest)) != threshold:
+        inclusive = exact(float(nearest)) < threshold
+    return values <= nearest if inclusive else values < nearest
+
+
+def scaled_integers(values: Array) -> tuple[Array, int]:
+    """Python integers and one denominator that give the values exactly. No cell may be missing."""
+    if values.dtype.kind in "iub":
+        return values.astype(np.uint8 if values.dtype.kind == "b" else values.dtype).astype(object), 1
+    if values.dtype.kind == "f" and (places := decimal_places(values)) is not None:
+        return np.rint(values.astype(np.float64) * 10**places).astype(np.int64).astype(object), 10**places
+    distinct, inverse = np.unique(values, return_inverse=True)
+    fractions = [exact(value) for value in distinct.tolist()]
+    denominator = math.lcm(*(fraction.denominator for fraction in fractions))
+    integers = [fraction.numerator * (denominator // fraction.denominator) for fraction in fractions]
+    return np.array(integers, object)[inverse], denominator
+
+
+def decimal_places(values: Array) -> int | None:
+    """The places after the point that these floats need, if 15 digits hold them all."""
+    values = values.astype(np.float64, copy=False)
+    largest = float(np.abs(values).max(initial=0))
+    for places in range(16):
+        if largest * 10**places >= 1e15:
+            break
+        if all(np.array_equal(np.rint(part * 10**places) / 10**places, part) for part in (values[:8], values)):
+            return places
+    return None
+
+
+def days(moment: datetime) -> float:
+    """Dates are numbers: days since 1970-01-01, in UTC where they name a zone."""
+    if (offset := moment.utcoffset()) is not None:
+        moment = moment.replace(tzinfo=None) - offset
+    return (moment - EPOCH) // timedelta(microseconds=1) / MICROSECONDS_A_DAY
+
+
+def date_text(number: Number) -> str:
+    moment = EPOCH + timedelta(microseconds=round(Fraction(number) * MICROSECONDS_A_DAY))
+    return moment.date().isoformat() if float(number).is_integer() else moment.isoformat(" ")

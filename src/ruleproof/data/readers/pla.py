@@ -1,0 +1,127 @@
+"""Berkeley PLA: each cube is expanded into the rows that it stands for."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.data.numbers import Array
+from ruleproof.data.raw import Places, RawTable
+from ruleproof.errors import DataError, unknown
+
+_SYNONYMS = str.maketrans({"2": "-", "4": "1", "3": "~", "x": "-", "X": "-", "|": None, " ": None, "\t": None})
+_IGNORED = (".p", ".model", ".name", ".phase", ".pair")
+
+
+@dataclass
+class _Pla:
+    inputs: int = 0
+    outputs: int = 0
+    type: str = "fd"
+    input_names: list[str] = field(default_factory=list)
+    output_names: list[str] = field(default_factory=list)
+    cubes: list[tuple[int, str]] = field(default_factory=list)
+
+
+def _keyword(pla: _Pla, number: int, word: str, rest: list[str]) -> None:
+    if word in (".i", ".o") and len(rest) == 1 and re.fullmatch("[0-9]{1,5}", rest[0]):
+        setattr(pla, "inputs" if word == ".i" else "outputs", int(rest[0]))
+    elif word == ".type" and rest and rest[0].lower() in ("f", "fd", "fr", "fdr"):
+        pla.type = rest[0].lower()
+    elif word in (".ilb", ".ob"):
+        (pla.input_names if word == ".ilb" else pla.output_names).extend(rest)
+    elif word not in _IGNORED:
+        raise DataError(f"line {number}: {' '.join([word, *rest])!r} is not part of a PLA of type f, fd, fr or fdr")
+
+
+def _parse(text: str) -> _Pla:
+    pla, pending, start = _Pla(), "", 0
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (words := line.partition("#")[0].split()):
+            continue
+        if words[0].lower() in (".e", ".end"):
+            break
+        if words[0].startswith("."):
+            _keyword(pla, number, words[0].lower(), words[1:])
+            continue
+        if not pla.inputs or not pla.outputs:
+            raise DataError(f"line {number} comes before .i and .o give the numbers of inputs and outputs")
+        start = start if pending else number
+        pending += "".join(words).translate(_SYNONYMS)
+        if len(pending) >= pla.inputs + pla.outputs:  # a long cube may run over several lines
+            if not re.fullmatch(f"[01-]{{{pla.inputs}}}[01~-]{{{pla.outputs}}}", pending):
+                break
+            pla.cubes.append((start, pending))
+            pending = ""
+    if pending:
+        raise DataError(f"line {start} is not a cube of {pla.inputs} inputs and {pla.outputs} outputs")
+    if len(pla.input_names) not in (0, pla.inputs) or len(pla.output_names) not in (0, pla.outputs):
+        raise DataError(".ilb or .ob names another number of pins than .i or .o gives")
+    return pla
+
+
+def _expand(cubes: list[tuple[int, str]], inputs: int) -> tuple[Array, Array]:
+    """The points of the cubes as packed rows, and the line of each."""
+    sizes = [1 << cube[:inputs].count("-") for _, cube in cubes]
+    if (
+        sum(sizes) > 4 * limits.PLA_ROWS
+        or sum(sizes) * inputs > limits.MEMORY_CELLS
+        or max(sizes, default=0) > limits.PLA_ROWS
+    ):
+        raise DataError(f"the cubes expand to more than the limit of {limits.PLA_ROWS:,} rows")
+    parts = [np.empty((0, (inputs + 7) // 8), np.uint8)]
+    for (_, cube), size in zip(cubes, sizes, strict=True):
+        signs = np.frombuffer(cube[:inputs].encode(), np.uint8)
+        points = np.tile(signs == ord("1"), (size, 1))
+        for bit, at in enumerate(np.flatnonzero(signs == ord("-"))[::-1]):
+            points[:, at] = np.arange(size) >> bit & 1
+        parts.append(np.packbits(points, axis=1))
+    packed = np.concatenate(parts)
+    return packed.view(f"V{packed.shape[1]}").ravel(), np.repeat([line for line, _ in cubes], sizes).astype(np.int64)
+
+
+def _output(pla: _Pla, target: str | None) -> tuple[int, str]:
+    names = pla.output_names or (["output"] if pla.outputs == 1 else [f"output{n + 1}" for n in range(pla.outputs)])
+    if target is None:
+        return pla.outputs - 1, names[-1]
+    folded = [name.casefold() for name in names]
+    if target not in names and target.casefold() not in folded:
+        raise unknown("output", target, names)
+    at = names.index(target) if target in names else folded.index(target.casefold())
+    return at, names[at]
+
+
+def read_pla(text: str, target: str | None) -> RawTable:
+    pla = _parse(text)
+    if not pla.inputs or not pla.outputs:
+        raise DataError("a PLA file needs .i and .o")
+    output, name = _output(pla, target)
+
+    def marked(sign: str, used: bool = True) -> tuple[Array, Array]:
+        return _expand([cube for cube in pla.cubes if used and cube[1][pla.inputs + output] == sign], pla.inputs)
+
+    listed = "r" in pla.type
+    (on, on_lines), (free, _) = marked("1"), marked("-", "d" in pla.type)
+    off, off_lines = marked("0") if listed else _expand([(0, "-" * pla.inputs)], pla.inputs)
+    if not listed:
+        off = off[~np.isin(off, on)]
+    points, labels = np.concatenate([on, off]), np.arange(len(on) + len(off)) < len(on)
+    lines = np.concatenate([on_lines, off_lines[: len(off)]])
+    if listed and len(points) == len(np.unique(lines)):  # a sample: one line a row, repeats and all
+        rows = np.argsort(lines)
+    else:
+        firsts = np.concatenate([np.unique(on, return_index=True)[1], len(on) + np.unique(off, return_index=True)[1]])
+        rows = firsts[np.argsort(lines[firsts] if listed else points[firsts], kind="stable")]
+    rows = rows[~np.isin(points[rows], free)]
+    bits = np.unpackbits(points[rows].view(np.uint8).reshape(len(rows), points.itemsize), axis=1, count=pla.inputs)
+    if listed:
+        places = Places("line", numbers=lines[rows])
+    else:
+        places = Places("minterm", numbers=bits @ (1 << np.arange(pla.inputs)[::-1]))
+    names = pla.input_names or [f"input{number + 1}" for number in range(pla.inputs)]
+    columns = [*np.ascontiguousarray(bits.T).view(bool), labels[rows].astype(np.int8)]
+    raw = RawTable([*names, name], columns, len(rows), places)
+    if pla.outputs > 1 and target is None:
+        raw.notes.append(f"learning {name!r}, the last of {pla.outputs} outputs; --target picks another")
+    return raw

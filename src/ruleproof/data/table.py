@@ -1,0 +1,167 @@
+"""The typed table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from ruleproof.data.numbers import Array, Number, date_text, is_missing, number_text, plain
+from ruleproof.data.raw import Places
+
+Cell = Number | str | None
+
+
+class Kind(StrEnum):
+    BOOLEAN = "boolean"
+    CATEGORICAL = "categorical"
+    NUMBER = "number"
+    DATE = "date"
+
+
+class Column(NamedTuple):
+    name: str
+    kind: Kind
+    has_missing: bool = False
+    categories: tuple[str | None, ...] = ()  # None is the missing value
+    spelling: str | None = None  # settles an ambiguous number or date in a later file
+
+    def text(self, cell: Cell) -> str:
+        if cell is None or isinstance(cell, str):
+            return cell or ""
+        if self.kind is Kind.BOOLEAN:
+            return "true" if cell else "false"
+        return date_text(cell) if self.kind is Kind.DATE else number_text(cell)
+
+
+class BlockColumns(Sequence[Array]):
+    """The columns of a 2-D array, as views made on demand."""
+
+    def __init__(self, block: Array) -> None:
+        self.block = block
+
+    def __len__(self) -> int:
+        return self.block.shape[1]
+
+    @overload
+    def __getitem__(self, at: int) -> Array: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Array]: ...
+    def __getitem__(self, at: Any) -> Any:
+        return self.block.T[at]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Categorical columns hold codes into their categories; the others hold numbers, with NaN for missing."""
+
+    columns: tuple[Column, ...]
+    values: Sequence[Array]
+    rows: int
+    places: Places = field(default_factory=Places)
+    origin: Array | int = 0  # each row's position in the whole table, or that of the first of a run
+    identifiers: Array | None = None
+    index: dict[str, int] = field(default_factory=dict)  # by name; shared with the tables taken from this one
+
+    def __post_init__(self) -> None:
+        if not self.index:
+            self.index.update((column.name, at) for at, column in enumerate(self.columns))
+
+    @property
+    def block(self) -> Array | None:
+        return self.values.block if isinstance(self.values, BlockColumns) else None
+
+    @cached_property
+    def positions(self) -> Array:
+        return np.arange(self.origin, self.origin + self.rows) if isinstance(self.origin, int) else self.origin
+
+    def positions_of(self, rows: Array) -> Array:
+        return rows + self.origin if isinstance(self.origin, int) else self.origin[rows]
+
+    def column(self, name: str) -> Column:
+        return self.columns[self.index[name]]
+
+    def cells(self, name: str) -> Array:
+        return self.values[self.index[name]]
+
+    def equals(self, name: str, category: str | None) -> Array:
+        categories = self.column(name).categories
+        return self.cells(name) == (categories.index(category) if category in categories else -1)
+
+    def missing(self, name: str) -> Array:
+        return self.equals(name, None) if self.column(name).kind is Kind.CATEGORICAL else is_missing(self.cells(name))
+
+    def cell_list(self, name: str) -> list[Cell]:
+        column, values = self.column(name), self.cells(name).tolist()
+        if column.kind is Kind.CATEGORICAL:
+            return [column.categories[code] for code in values]
+        return [None if value != value else plain(value) for value in values]
+
+    def matrix(self, columns: Sequence[int] | Array, dtype: Any) -> Array:
+        """The given columns side by side, one row a row."""
+        if (block := self.block) is not None:
+            return np.asarray(block if len(columns) == block.shape[1] else block[:, columns], dtype)
+        result = np.empty((len(columns), self.rows), dtype)
+        for at, column in enumerate(columns):
+            result[at] = self.values[column]
+        return result.T
+
+    def take(self, rows: Array | slice) -> "Table":
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(self.rows)
+            count = stop - start
+            origin: Array | int = self.origin + start if isinstance(self.origin, int) else self.origin[rows]
+        else:
+            rows = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64, copy=False)
+            count = len(rows)
+            origin = self.positions_of(rows)
+        block = self.block
+        values = [cells[rows] for cells in self.values] if block is None else BlockColumns(block[rows])
+        identifiers = None if self.identifiers is None else self.identifiers[rows]
+        return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers)
+
+
+def joined(arrays: Sequence[Array]) -> Array:
+    """Concatenate numbers of different types without rounding any."""
+    if len({array.dtype for array in arrays}) > 1 and any(
+        array.dtype.kind == "O" or (array.dtype.kind in "iu" and np.abs(array.astype(float)).max(initial=0) >= 2**53)
+        for array in arrays
+    ):
+        return np.array([plain(value) for array in arrays for value in array.tolist()], object)
+    return np.concatenate(arrays)
+
+
+def _widest(versions: Sequence[Column]) -> Column:
+    categories = tuple(dict.fromkeys(category for column in versions for category in column.categories))
+    return versions[0]._replace(has_missing=any(column.has_missing for column in versions), categories=categories)
+
+
+def _under(columns: tuple[Column, ...], table: Table) -> Table:
+    values = list(table.values)
+    for at, (old, new) in enumerate(zip(table.columns, columns, strict=True)):
+        if old.categories:
+            codes = {category: code for code, category in enumerate(new.categories)}
+            values[at] = np.array([codes[category] for category in old.categories], np.int32)[values[at]]
+    return replace(table, columns=columns, values=values)
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of all the tables, whose columns may differ in their categories and in having missing cells."""
+    if any(table.columns != tables[0].columns for table in tables):
+        columns = tuple(_widest(versions) for versions in zip(*(table.columns for table in tables), strict=True))
+        tables = [_under(columns, table) for table in tables]
+    last, blocks = tables[-1], [table.block for table in tables if table.block is not None]
+    if len(blocks) == len(tables) and len({block.dtype for block in blocks}) == 1:
+        values: Sequence[Array] = BlockColumns(np.concatenate(blocks))
+    else:
+        values = [joined([table.values[at] for table in tables]) for at in range(len(last.columns))]
+    names = [table.identifiers for table in tables if table.identifiers is not None]
+    return replace(
+        last,
+        values=values,
+        rows=sum(table.rows for table in tables),
+        origin=np.concatenate([table.positions for table in tables]),
+        identifiers=np.concatenate(names) if len(names) == len(tables) else None,
+    )

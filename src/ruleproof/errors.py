@@ -1,0 +1,38 @@
+"""The errors that the library raises. Each message is one line that names the cause."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class RuleproofError(Exception):
+    """Base of every error that ruleproof raises on purpose."""
+
+
+class DataError(RuleproofError, ValueError):
+    """A table cannot be read, or holds something that cannot be learned from."""
+
+
+class OptionError(RuleproofError, ValueError):
+    """An argument names nothing valid, or does not go with the others."""
+
+
+class ModelError(RuleproofError, ValueError):
+    """A model file is damaged, too large, or from a newer release."""
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    names = list(names)
+    shown = ", ".join(repr(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def unknown(what: str, given: object, valid: Iterable[str], most: int = 12) -> OptionError:
+    """The error for a mistyped name: the nearest valid one, then the choices."""
+    valid = list(valid)
+    near = difflib.get_close_matches(str(given), valid[:5000], n=1)
+    hint = f" (did you mean {near[0]!r}?)" if near else ""
+    return OptionError(f"no {what} {given!r}{hint}; choose from {listing(valid, most)}")
+
+
+def missing_extra(feature: str, extra: str) -> OptionError:
+    return OptionError(f"{feature} needs the extra '{extra}': in the checkout, run pip install '.[{extra}]'")

@@ -1,0 +1,42 @@
+"""How kernels are compiled. Importing this module imports numba, so do it late."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+from numba.extending import intrinsic
+
+from ruleproof.budget import CLOCK
+
+
+class _PauseClock(event.Listener):
+    def on_start(self, compilation: Any) -> None:
+        CLOCK.pause()
+
+    def on_end(self, compilation: Any) -> None:
+        CLOCK.resume()
+
+
+event.register("numba:compile", _PauseClock())
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return numba.njit(cache=True, **options)(function)
+    except RuntimeError:  # neither the install nor the user's cache folder is writable
+        return numba.njit(**options)(function)
+
+
+@intrinsic
+def popcount(context: Any, word: Any) -> Any:
+    return numba.int64(numba.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def lowest_bit(context: Any, word: Any) -> Any:
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], target.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.uint64), generate

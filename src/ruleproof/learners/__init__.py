@@ -1,0 +1,1 @@
+"""One learner a family of classes, and the loop that drives them."""

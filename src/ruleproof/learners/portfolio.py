@@ -1,0 +1,111 @@
+"""The search for the smallest DNF: local search from above, and three kinds of proof from below, taking turns."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+
+from ruleproof.budget import Budget
+from ruleproof.learners.boolean import BooleanLearner
+from ruleproof.results.evidence import Evidence
+from ruleproof.rules import Rule
+from ruleproof.search.apart import rows_apart
+from ruleproof.search.encoding import Term
+from ruleproof.search.engines import Record, Steps, take_turns
+from ruleproof.search.local import LocalSearch
+from ruleproof.search.pricing import MOST_CHAINS, CoverProof
+from ruleproof.search.smallest import NOBODY, smallest
+from ruleproof.search.term_model import Solution
+
+
+class Portfolio:
+    def __init__(self, learner: BooleanLearner, terms: list[Term], record: Record, budget: Budget) -> None:
+        self.learner, self.encoding, self.record, self.budget = learner, learner.encoding, record, budget
+        self.terms, self.apart = terms, NOBODY
+        self.local = LocalSearch(self.encoding, terms, learner.seed)
+        self.offer(terms)
+
+    def offer(self, terms: list[Term]) -> None:
+        terms = self.learner.tidy(Solution([(term, True) for term in terms])).terms
+        self._adopt(terms)
+
+    def _adopt(self, terms: list[Term]) -> None:
+        if (size := self.encoding.size(terms)) <= self.encoding.size(self.terms):
+            self.terms = terms
+            self.record.offer(size, partial(self._rule, terms))
+
+    def _rule(self, terms: list[Term]) -> Rule:
+        return self.learner.rule(Solution([(term, True) for term in self.encoding.irredundant(terms)]))
+
+    @property
+    def far_apart(self) -> bool:
+        """Whether a proof is so far off that the time is better spent on the rule."""
+        return self.record.size[0] > 3 * self.record.bounds["terms"] + 30
+
+    def _improve(self) -> Steps[None]:
+        """Rounds of local search. Each runs while the other engines take their turns, on a second core if there is one."""
+        with ThreadPoolExecutor(1) as pool:
+            for turn in range(1 << 62):
+                if self.local.size[0] > len(self.terms) or (
+                    turn % 16 == 15 and self.local.size > self.encoding.size(self.terms)
+                ):
+                    self.local.restart(self.terms)
+                work = min(0.002 * (turn + 1), 0.1)
+                run = partial(self.local.run, work, (0, 2, 1, 0)[turn % 4], self.budget.stop)
+                finish: Callable[[], None] = pool.submit(run).result if self.budget.jobs > 1 else run
+                try:
+                    yield work
+                finally:  # also when the search is stopped, which must not lose the last round
+                    finish()
+                    if self.local.size < self.encoding.size(self.terms):
+                        self._adopt(self.local.terms)
+
+    def _separate(self) -> Steps[None]:
+        encoding, random = self.encoding, np.random.default_rng(self.learner.seed)
+        for each in (3, 8, 20, 50):
+            private = LocalSearch(encoding, self.terms, 0).private_rows()
+            candidates = np.concatenate(
+                [random.permutation(rows)[: max(1, min(each, 30 * each // len(private)))] for rows in private]
+            )
+            extra = random.permutation(len(encoding.pos))[: 8 * each]
+            candidates = np.union1d(np.union1d(random.permutation(candidates)[:2500], extra), self.apart[0])
+            apart = yield from rows_apart(encoding, candidates, encoding.neg.all, random, 20 * each)
+            if len(apart[0]) > len(self.apart[0]):
+                self.apart, positions = apart, encoding.examples.positions
+                rows = positions(encoding.pos.rows[apart[0]])
+                self.record.bounds.prove(
+                    "terms", len(rows), partial(Evidence, rows + positions(encoding.neg.rows[apart[1]]), rows)
+                )
+            if self.record.fewest_terms and len(self.apart[0]) == self.record.size[0]:
+                return
+
+    def steps(self, done: Callable[[], bool], by_sat: Steps[None] | None = None) -> Steps[None]:
+        def proof_share() -> float:
+            return 0.1 if self.far_apart else 1.0
+
+        by_sat = by_sat or smallest(
+            self.encoding,
+            self.record,
+            lambda found: self.offer(found.terms),
+            False,
+            self.learner.seed,
+            lambda: self.apart,
+        )
+        engines = [
+            (self._improve(), lambda: 2.0 if self.far_apart else 0.7),
+            (self._separate(), lambda: 2 * proof_share()),
+            (by_sat, proof_share),
+        ]
+        if len(self.encoding.top) <= MOST_CHAINS:
+            engines.append(
+                (
+                    CoverProof(self.encoding, self.record, lambda: self.terms, self.offer, self.budget).steps(),
+                    proof_share,
+                )
+            )
+        try:
+            yield from take_turns(engines, done)
+        finally:
+            for engine, _ in engines:
+                engine.close()

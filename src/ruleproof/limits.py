@@ -1,0 +1,13 @@
+"""Sizes past which input is refused. docs/files.md lists them for users."""
+
+COLUMNS = 1_000_000
+CATEGORIES = 10_000
+LABELS = 100
+TERMS = 1_000  # K in K-term-dnf and K-clause-cnf
+WIDTH = 20  # K in K-dnf, K-cnf and K-decision-list
+HALFSPACE_FEATURES = 20_000
+PLA_ROWS = 1 << 22
+MEMORY_CELLS = 200_000_000  # cells of a file, or of a core, held in memory at once
+CORE_ROWS = 2_000_000  # rows of a streamed table that one search may hold
+MODEL_BYTES = 256 << 20
+SPECIFIC_CLAUSES = 200_000

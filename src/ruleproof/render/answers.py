@@ -1,0 +1,154 @@
+"""The pages of the commands other than `learn`."""
+
+from typing import TYPE_CHECKING
+
+from ruleproof.render.blocks import Block, Grid, Line, Tone
+from ruleproof.results.evidence import Verdict
+from ruleproof.wording import counted, figure, percent
+
+if TYPE_CHECKING:
+    from ruleproof.analysis.alternatives import Alternatives
+    from ruleproof.analysis.separation import Separation
+    from ruleproof.checkers.claims import Verification
+    from ruleproof.results.answers import Evaluation, Suggestion
+
+_STATUS_TONES: dict[str, Tone] = {"confirmed": "found", "refuted": "none", "not checked": "unknown"}
+_SIGNS = {"+": "+infinity", "-": "-infinity", "?": "not estimable; the data leave its sign open"}
+
+
+def verification_blocks(verification: "Verification") -> list[Block]:
+    rows = [(claim.status, claim.text + f": {claim.reason}" * bool(claim.reason)) for claim in verification.claims]
+    return [Grid(("", ""), rows, "lw", [_STATUS_TONES[claim.status] for claim in verification.claims], toned_column=0)]
+
+
+def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
+    labels, bound = list(evaluation.confusion), evaluation.guarantee
+    rows = [(label, *map(figure, counts.values())) for label, counts in evaluation.confusion.items()]
+    shares = [
+        f"{name} {percent(share)}"
+        for name, share in (("precision", evaluation.precision), ("recall", evaluation.recall))
+        if share is not None
+    ]
+    return [
+        Line(
+            ", ".join(
+                [
+                    f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}: accuracy {percent(evaluation.accuracy)}",
+                    *shares,
+                ]
+            )
+            + ".",
+            "title",
+        ),
+        Grid(("actual \\ predicted", *evaluation.confusion[labels[0]]), rows, "l" + "r" * len(labels)),
+        Line(
+            f"With {100 * bound.confidence:g}% confidence, the error on new rows from the same source is at most {100 * bound.error_at_most:.4g}% (assumes independent rows from one distribution, none used for learning)."
+        )
+        if bound
+        else Line("No guarantee: these are the rows that the rule was learned from."),
+    ]
+
+
+def separation_blocks(answer: "Separation") -> list[Block]:
+    blocks: list[Block] = [
+        Line(f"Target {answer.target}: positive label {answer.positive}; {counted(answer.rows, 'row')}.", "dim"),
+        Line(),
+    ]
+    if answer.separation == "unknown":
+        return [*blocks, Line("Time ran out before separation was settled.", "unknown", "UNKNOWN")]
+    if answer.separation == "none":
+        blocks.append(
+            Line(
+                f"Every coefficient is finite: the labels overlap in all directions, as {counted(len(answer.overlap), 'row')} already show.",
+                "found",
+                "NO SEPARATION",
+            )
+        )
+    else:
+        more = f" and {answer.separated_rows - len(answer.places):,} more" * (
+            answer.separated_rows > len(answer.places)
+        )
+        blocks += [
+            Line(
+                f"{figure(answer.separated_rows)} of {counted(answer.rows, 'row')} can be predicted perfectly, so logistic regression has no finite optimum.",
+                "none",
+                f"{answer.separation.upper()} SEPARATION",
+            ),
+            Line(),
+            Line(f"Columns responsible: {', '.join(answer.columns) or 'none; there is one label'}"),
+            *[Line(f"Separated rows: {', '.join(answer.places)}{more}")] * (answer.separation != "complete"),
+            Line(),
+            Grid(
+                ("coefficient", "estimate"),
+                [
+                    *((n, _SIGNS[sign]) for n, sign in (answer.infinite or {}).items()),
+                    *((n, "finite") for n in answer.finite),
+                ],
+                "lw",
+            ),
+        ]
+    return blocks + [
+        Line(f"Collinear with earlier columns, and left out: {', '.join(answer.collinear)}", "warning")
+    ] * bool(answer.collinear)
+
+
+def alternatives_blocks(answer: "Alternatives") -> list[Block]:
+    if not answer.rules:
+        return [
+            Line(
+                f"No {answer.rule_class} fits; 'learn' shows why."
+                if answer.verdict is Verdict.NONE
+                else "Time ran out before any rule was found."
+            )
+        ]
+    blocks: list[Block] = [
+        Line(f"Target {answer.target}: positive label {answer.positive}.", "dim"),
+        Line(
+            f"{counted(answer.count, answer.rule_class + ' rule')}: "
+            + (
+                "these are all the simplest."
+                if answer.complete
+                else "the list may be incomplete; raise --limit or --time-limit."
+            ),
+            "title",
+        ),
+        Grid(
+            ("", ""),
+            [(f"{at}.", str(rule)) for at, rule in enumerate(answer.rules, 1)],
+            "rw",
+            ["rule"] * answer.count,
+            toned_column=1,
+        ),
+    ]
+    if answer.count > 1:
+        blocks += [Line(), Line(f"In every rule: {'; '.join(answer.shared) or 'no condition'}")]
+        blocks += [
+            Line(f"Interchangeable on these rows: {one}  <->  {other}") for one, other in answer.interchangeable[:20]
+        ]
+    return blocks
+
+
+def suggestion_blocks(answer: "Suggestion") -> list[Block]:
+    if answer.row is None:
+        if answer.determined:
+            return [
+                Line(
+                    f"Every fitting {answer.rule_class} labels all candidate rows alike. The rule is: {answer.rule}",
+                    "found",
+                    "DETERMINED",
+                )
+            ]
+        return [
+            Line(
+                f"No row was found on which fitting rules differ, but there may be one. The rule is: {answer.rule}",
+                "unknown",
+                "UNKNOWN",
+            )
+        ]
+    return [
+        Line(f"Label this row next{f' ({answer.place} of the pool)' * bool(answer.place)}:", "title"),
+        Grid(("", ""), [(name, "missing" if cell is None else str(cell)) for name, cell in answer.row.items()], "lw"),
+        Line(),
+        Line(f"If it is {answer.positive}, that rules out: {answer.rejecting}"),
+        Line(f"If it is {answer.negative}, that rules out: {answer.accepting}"),
+    ]

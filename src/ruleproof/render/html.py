@@ -1,0 +1,69 @@
+"""Blocks as HTML that loads nothing from outside."""
+
+import base64
+import io
+import warnings
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+from ruleproof.render.blocks import Block, Grid, Line
+from ruleproof.rules.conditions import printable
+
+_STYLE = """
+.ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 62em; margin: auto; padding: 1em }
+.ruleproof p { margin: .35em 0; overflow-wrap: anywhere } .ruleproof .gap { height: .7em } .ruleproof img { max-width: 100% }
+.ruleproof .scroll { overflow-x: auto } .ruleproof table { border-collapse: collapse; margin: .3em 0 }
+.ruleproof td, .ruleproof th { padding: .15em .7em; text-align: left; white-space: pre; vertical-align: top }
+.ruleproof th { color: #666; font-weight: 500; border-bottom: 1px solid #ccc } .ruleproof tbody tr:nth-child(even) { background: #f6f7f8 }
+.ruleproof .r { text-align: right } .ruleproof .w { white-space: pre-wrap } .ruleproof .title { font-weight: 600 } .ruleproof .dim { color: #666 }
+.ruleproof .found { color: #16713a; font-weight: 700 } .ruleproof .none { color: #b3261e; font-weight: 700 }
+.ruleproof .unknown, .ruleproof .warning { color: #8a5a00; font-weight: 700 } .ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
+"""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text))
+
+
+def _line(line: Line) -> str:
+    if line.lead:
+        return f'<p><span class="{line.tone}">{_text(line.lead)}</span> {_text(line.text)}</p>'
+    return f'<p class="{line.tone}">{_text(line.text)}</p>' if line.text else '<div class="gap"></div>'
+
+
+def _grid(grid: Grid) -> str:
+    def row(cells: Sequence[str], tag: str, tone: str) -> str:
+        tones = [tone if grid.toned_column in (None, at) else "" for at in range(len(cells))]
+        columns = zip(cells, grid.align, tones, strict=True)
+        return (
+            "<tr>"
+            + "".join(f'<{tag} class="{align} {own}">{_text(cell)}</{tag}>' for cell, align, own in columns)
+            + "</tr>"
+        )
+
+    head = f"<thead>{row(grid.header, 'th', '')}</thead>" * any(grid.header)
+    body = "\n".join(row(cells, "td", grid.tones[at] if grid.tones else "") for at, cells in enumerate(grid.rows))
+    return f'<div class="scroll"><table>{head}<tbody>{body}</tbody></table></div>'
+
+
+def _image(figure: Any) -> str:
+    with io.BytesIO() as buffer, warnings.catch_warnings(action="ignore"):  # a font may lack a glyph of the user's
+        figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+        return f'<img alt="The rule drawn over the rows, and size against errors" src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+
+
+def fragment(blocks: Sequence[Block], figure: Any = None, title: str = "") -> str:
+    parts = [f"<h1>{_text(title)}</h1>"] * bool(title) + [_line(b) if isinstance(b, Line) else _grid(b) for b in blocks]
+    return (
+        f'<style>{_STYLE}</style>\n<div class="ruleproof">\n'
+        + "\n".join([*parts, _image(figure) if figure else ""])
+        + "\n</div>"
+    )
+
+
+def page(blocks: Sequence[Block], figure: Any, title: str) -> str:
+    return (
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+        f"<title>{_text(title)}</title></head><body>\n{fragment(blocks, figure, title)}\n</body></html>\n"
+    )

@@ -1,0 +1,188 @@
+"""Pictures: the rule over the points, and size against errors."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ruleproof.data.examples import Examples
+from ruleproof.data.numbers import Array, date_text
+from ruleproof.data.table import Kind, Table
+from ruleproof.errors import missing_extra
+from ruleproof.results.outcome import Finding
+from ruleproof.rules import Cnf, Dnf, Halfspace
+from ruleproof.rules.conditions import COMPARISONS, Op, printable
+from ruleproof.rules.formulas import Term
+
+_POSITIVE, _NEGATIVE, _INK = "#d1495b", "#00798c", "#222222"
+
+
+def _literal(text: object) -> str:
+    return printable(str(text))[:48].replace("$", r"\$")  # matplotlib would read a pair of them as mathematics
+
+
+def _coordinates(table: Table, name: str) -> Array:
+    values, column = table.cells(name).astype(float), table.column(name)
+    jitter = np.random.default_rng(table.index[name]).uniform(-0.28, 0.28, table.rows)
+    return values + jitter if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) else values
+
+
+def _axes_names(finding: Finding, points: Examples) -> list[str]:
+    """The rule's most used columns, then those that the witness or the labels vary in most."""
+    table, rule = points.table, finding.rule
+    used = Counter(c.column for part in getattr(rule, "parts", ()) for c in part)
+    names = [*(name for name, _ in used.most_common()), *(rule.columns if rule else ())]
+
+    def telling(name: str) -> float:
+        values = np.nan_to_num(table.cells(name).astype(float)).clip(-1e150, 1e150)
+        sides = [values[points.labels == label] for label in (True, False)]
+        return abs(sides[0].mean() - sides[1].mean()) / (values.std() + 1e-300) if all(map(len, sides)) else 0
+
+    others = sorted((column.name for column in table.columns[:200]), key=telling, reverse=True)
+    chosen = list(dict.fromkeys([*names, *others]))[:2]
+    return chosen * (3 - len(chosen))
+
+
+def _label_axis(axis: Any, table: Table, name: str) -> None:
+    column = table.column(name)
+    axis.set_label_text(_literal(name))
+    ticks = (
+        column.categories
+        if column.kind is Kind.CATEGORICAL
+        else ("false", "true")
+        if column.kind is Kind.BOOLEAN
+        else ()
+    )
+    if 0 < len(ticks) <= 16:
+        axis.set_ticks(range(len(ticks)), [_literal("missing" if tick is None else tick)[:14] for tick in ticks])
+        if axis.axis_name == "x" and len(ticks) > 5:
+            axis.set_tick_params(labelrotation=45)
+    elif column.kind is Kind.DATE:
+        axis.set_major_formatter(lambda value, _: date_text(round(value)))
+        axis.get_major_locator().set_params(nbins=4)
+
+
+def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> list[tuple[float, float]]:
+    """Where along one axis the term can hold."""
+    column, own = table.column(name), [condition for condition in term if condition.column == name]
+    if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) and own:
+        codes = np.arange(len(column.categories) or 2)
+        holds = np.all([condition.evaluate(Table((column,), [codes], len(codes))) for condition in own], axis=0)
+        return [(code - 0.42, code + 0.42) for code in codes[holds]]
+    lows = [c.threshold for c in own if c.op in (Op.GE, Op.GT)]
+    highs = [c.threshold for c in own if c.op in COMPARISONS[:2]]
+    return [] if any(c.op is Op.MISSING for c in own) else [(max([limits[0], *lows]), min([limits[1], *highs]))]
+
+
+def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) -> None:
+    limits, colour = (axes.get_xlim(), axes.get_ylim()), _POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
+    for part in rule.parts[:30]:
+        term = part if isinstance(rule, Dnf) else tuple(condition.negated(False) for condition in part)
+        style = "-" if {condition.column for condition in term} <= set(names) else "--"
+        for left, right in _spans(term, table, names[0], limits[0]):
+            for bottom, top in _spans(term, table, names[1], limits[1]):
+                axes.fill(
+                    [left, right, right, left],
+                    [bottom, bottom, top, top],
+                    facecolor=colour + "18",
+                    edgecolor=colour,
+                    linestyle=style,
+                    zorder=0,
+                )
+    axes.set(xlim=limits[0], ylim=limits[1])
+
+
+def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
+    table, rule, names = points.table, finding.rule, _axes_names(finding, points)
+    x, y = (_coordinates(table, name) for name in names)
+    _label_axis(axes.xaxis, table, names[0])
+    _label_axis(axes.yaxis, table, names[1])
+    flat = (
+        isinstance(rule, Halfspace) and len(rule.weights) == 2 and not any(item.feature.test for item in rule.weights)
+    )
+    if isinstance(rule, Halfspace) and not flat:
+        y = sum((float(w.weight) * w.feature.values(table).astype(float) for w in rule.weights), np.zeros(table.rows))
+        axes.yaxis.clear()
+        axes.set_ylabel("weighted sum")
+        axes.axhline(float(rule.bound), color=_INK)
+    for label, colour, name in ((False, _NEGATIVE, finding.negative), (True, _POSITIVE, finding.positive)):
+        rows = points.labels == label
+        axes.scatter(
+            x[rows],
+            y[rows],
+            s=18 if table.rows < 400 else 6,
+            color=colour,
+            alpha=0.7,
+            linewidths=0,
+            marker="o^"[label],
+            label=" " + _literal(name),
+        )
+    if finding.witness is not None:
+        marked = np.flatnonzero(np.isin(table.positions, finding.witness.rows[:200]))
+        axes.scatter(x[marked], y[marked], s=110, facecolors="none", edgecolors=_INK, label=" witness")
+        for row in marked if len(marked) <= 8 else ():
+            axes.annotate(
+                _literal(table.places.name(table.positions[row])),
+                (x[row], y[row]),
+                (7, 5),
+                textcoords="offset points",
+                fontsize=8,
+            )
+    if isinstance(rule, Dnf | Cnf):
+        _draw_terms(axes, rule, table, names)
+    elif isinstance(rule, Halfspace) and flat:
+        a, b = (float(next(w.weight for w in rule.weights if w.feature.column == name)) for name in names)
+        limits = axes.get_xlim(), axes.get_ylim()
+        axes.plot(limits[0], [(float(rule.bound) - a * at) / b for at in limits[0]], color=_INK)
+        axes.set(xlim=limits[0], ylim=limits[1])
+    dashed = isinstance(rule, Dnf | Cnf) and not set(rule.columns) <= set(names)
+    axes.set_title(
+        f"{finding.rule_class}: {finding.verdict}" + " (dashed: also tests other columns)" * dashed,
+        loc="left",
+        fontsize=10,
+    )
+    axes.legend(fontsize=8, framealpha=0.9)
+
+
+def _draw_tradeoff(axes: Any, finding: Finding) -> None:
+    points = finding.tradeoff
+    sizes = [point.literals for point in points]
+    axes.plot(sizes, [100 * point.training_error for point in points], ".-", color=_NEGATIVE, label="rows learned from")
+    axes.plot(sizes, [100 * point.held_out_error for point in points], ".-", color=_POSITIVE, label="held-out rows")
+    for point in points:
+        if point.chosen:
+            axes.scatter(
+                [point.literals],
+                [100 * point.held_out_error],
+                s=130,
+                facecolors="none",
+                edgecolors=_INK,
+                label="chosen",
+            )
+    if max(sizes) > 50:
+        axes.set_xscale("symlog", linthresh=10)
+    axes.set(xlabel="conditions", ylabel="errors (%)", ylim=(0, None))
+    axes.set_title("size against errors", loc="left", fontsize=10)
+    axes.legend(fontsize=8)
+
+
+def figure_of(panels: Sequence[tuple[Finding, Examples | None]]) -> Any:
+    """A matplotlib figure with a row for each finding, or None if there is nothing to draw."""
+    try:
+        from matplotlib.figure import Figure
+    except ImportError:
+        raise missing_extra("a plot", "report") from None
+    rows = [(finding, points) for finding, points in panels if points is not None or finding.tradeoff]
+    if not rows:
+        return None
+    width = max((points is not None) + bool(finding.tradeoff) for finding, points in rows)
+    figure = Figure(figsize=(1 + 5 * width, 4.2 * len(rows)), layout="constrained")
+    for at, (finding, points) in enumerate(rows):
+        if points is not None:
+            _draw_points(figure.add_subplot(len(rows), width, at * width + 1), finding, points)
+        if finding.tradeoff:
+            _draw_tradeoff(figure.add_subplot(len(rows), width, at * width + 1 + (points is not None)), finding)
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+    return figure

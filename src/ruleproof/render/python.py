@@ -1,0 +1,98 @@
+"""A model as one Python function that needs only the standard library, and is exact."""
+
+from collections.abc import Mapping
+
+from ruleproof.data.numbers import number_text
+from ruleproof.data.table import Column, Kind
+from ruleproof.render.exports import fallback, ruled
+from ruleproof.results.outcome import LabelsOutcome, Outcome
+from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.rules.formulas import Term, spelled_out
+
+_READERS = {
+    Kind.CATEGORICAL: """    def word(name):
+        cell = row[name]
+        if isinstance(cell, float) and cell.is_integer():
+            cell = int(cell)
+        text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
+        return None if not text or text in MISSING or (not isinstance(cell, str) and text in ("nan", "NaT", "<NA>")) else text
+""",
+    Kind.BOOLEAN: """    def flag(name):
+        return {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": None}[value(name).lower().removesuffix(".0")]
+""",
+    Kind.NUMBER: """    def number(name):
+        text = value(name)
+        return Fraction(text if text.lstrip("+-").isdigit() else repr(float(text))) if text else None
+""",
+    Kind.DATE: """    def day(name):
+        return days(value(name)) if value(name) else None
+
+    def days(text):
+        moment = datetime.fromisoformat(text)
+        elapsed = moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()) - datetime(1970, 1, 1)
+        return Fraction(repr(elapsed // timedelta(microseconds=1) / 86_400_000_000))
+""",
+}
+_VALUE = """    def value(name):
+        text = word(name) or ""
+        return "" if text.casefold() in map(str.casefold, MISSING) else text
+"""
+_READER_NAMES = {Kind.CATEGORICAL: "word", Kind.BOOLEAN: "flag", Kind.NUMBER: "number", Kind.DATE: "day"}
+
+
+def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
+    cell, op = f"x[{condition.column!r}]", condition.op
+    if op in (Op.MISSING, Op.PRESENT):
+        return f"{cell} is {'not ' * (op is Op.PRESENT)}None"
+    if op in (Op.EQ, Op.NE):
+        return f"{cell} {'==' if op is Op.EQ else '!='} {condition.value!r}"
+    if op not in COMPARISONS:
+        return f"{cell} != {int(op is Op.FALSE)}" if condition.or_missing else f"{cell} == {int(op is Op.TRUE)}"
+    dated = columns[condition.column].kind is Kind.DATE
+    test = f"{cell} {op} " + (
+        f"days({condition.value!r})" if dated else f"Fraction({number_text(condition.threshold)!r})"
+    )
+    return f"({cell} is None or {test})" if condition.or_missing else f"({cell} is not None and {test})"
+
+
+def _expression(rule: Rule, columns: Mapping[str, Column]) -> str:
+    def group(conditions: Term, joiner: str) -> str:
+        return f" {joiner} ".join(_condition(condition, columns) for condition in conditions) or str(joiner == "and")
+
+    def listed(items: list[str]) -> str:
+        return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
+
+    if isinstance(rule, Halfspace):
+        cells = [
+            _condition(w.feature.test, columns) if w.feature.test else f"x[{w.feature.column!r}] or 0"
+            for w in rule.weights
+        ]
+        products = [f"Fraction('{item.weight}') * ({cell})" for item, cell in zip(rule.weights, cells, strict=True)]
+        return f"sum({listed(products)}) >= Fraction('{rule.bound}')"
+    if isinstance(rule, DecisionList):
+        entries = [f"({group(entry.term, 'and')}, {entry.positive})" for entry in rule.entries]
+        return f"next((answer for applies, answer in {listed(entries)} if applies), {rule.default})"
+    if isinstance(rule, Cnf):
+        return f"all({listed([group(clause, 'or') for clause in rule.clauses])})"
+    terms = (spelled_out(rule, columns) if isinstance(rule, Lookup) else rule).terms
+    return f"any({listed([group(term, 'and') for term in terms])})"
+
+
+def to_python(outcome: Outcome | LabelsOutcome) -> str:
+    columns, rules = {column.name: column for column in outcome.schema.columns}, ruled(outcome)
+    used = dict.fromkeys(name for _, rule in rules for name in rule.columns)
+    kinds = {columns[name].kind for name in used}
+    readers = [_READERS[Kind.CATEGORICAL], *[_VALUE] * bool(kinds - {Kind.CATEGORICAL})]
+    readers += [text for kind, text in _READERS.items() if kind in kinds - {Kind.CATEGORICAL}]
+    cells = "".join(f"        {name!r}: {_READER_NAMES[columns[name].kind]}({name!r}),\n" for name in used)
+    tests = "".join(
+        f"    if {_expression(rule, columns)}:\n        return {finding.positive!r}\n" for finding, rule in rules
+    )
+    imports = "from datetime import datetime, timedelta\n" * (Kind.DATE in kinds) + "from fractions import Fraction\n"
+    return (
+        f"{imports}\nMISSING = {outcome.schema.reading.missing!r}\n\n\ndef predict(row):\n"
+        '    """The label for a mapping from column names to cells: Python values, or text with ISO dates."""\n\n'
+        + "\n".join(readers)
+        + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
+    )

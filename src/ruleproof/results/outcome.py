@@ -1,0 +1,154 @@
+"""The frozen record of one search."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+from ruleproof.data.labels import Label
+from ruleproof.data.schema import Schema
+from ruleproof.results.evidence import Evidence, Excerpt, Verdict, Witness
+from ruleproof.rules import Rule
+
+Amount = int | float
+Preference = Literal["simplest", "specific", "any"]
+
+
+def amount(units: int, unit: Fraction) -> Amount:
+    """Weighted errors as the user counts them."""
+    value = units * unit
+    return int(value) if value.denominator == 1 else float(value)
+
+
+@dataclass(frozen=True)
+class LowerBounds:
+    """What every rule of the class needs. The sizes are for rules that err no more than allowed."""
+
+    terms: int | None = None
+    literals: int | None = None
+    errors: Amount = 0
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """With this confidence, the share of errors on new, independent rows from the same source is at most so much."""
+
+    error_at_most: float
+    confidence: float
+    method: str
+    rows: int  # the bound is the exact binomial one for these rows and errors,
+    errors: int
+    nats: float  # at a chance of failure smaller by this logarithm
+
+
+@dataclass(frozen=True)
+class Confusion:
+    true_positives: Amount
+    false_positives: Amount
+    false_negatives: Amount
+    true_negatives: Amount
+
+    @property
+    def precision(self) -> float | None:
+        accepted = self.true_positives + self.false_positives
+        return self.true_positives / accepted if accepted else None
+
+    @property
+    def recall(self) -> float | None:
+        positives = self.true_positives + self.false_negatives
+        return self.true_positives / positives if positives else None
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The rows whose label one term, clause or entry settles, and how many of them are positive."""
+
+    rows: int
+    positives: int
+
+
+@dataclass(frozen=True)
+class Exceptions:
+    """The rows that the rule gets wrong; `rows` lists the first thousand."""
+
+    count: int
+    rows: tuple[int, ...]
+    excerpt: Excerpt | None = None
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """A rule learned from part of the rows, with its share of errors on them and on the rest."""
+
+    rule_class: str
+    terms: int
+    literals: int
+    training_error: float
+    held_out_error: float
+    chosen: bool = False
+    exact: bool = False
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    rows: int
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """The answer for one class and one positive label."""
+
+    verdict: Verdict
+    rule_class: str
+    target: str
+    positive: Label
+    negative: Label
+    rows: int
+    positives: int
+    rule: Rule | None = None
+    text: str | None = None
+    terms: int | None = None
+    literals: int | None = None
+    errors: Amount | None = None
+    lower_bounds: LowerBounds = LowerBounds()
+    witness: Witness | None = None
+    guarantee: Guarantee | None = None
+    precision: float | None = None
+    recall: float | None = None
+    confusion: Confusion | None = None
+    coverage: tuple[Coverage, ...] = ()
+    exceptions: Exceptions | None = None
+    forced_errors: Amount = 0
+    close_rows: int = 0  # so near a half-space's plane that float arithmetic could put them on the other side
+    evidence: dict[str, Evidence] = field(default_factory=dict)
+    prefer: Preference = "simplest"
+    max_errors: Amount | None = None
+    balanced: bool = False
+    interrupted: bool = False
+    remarks: tuple[str, ...] = ()
+    classes: "tuple[Finding, ...] | None" = None
+    tradeoff: tuple[Tradeoff, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Finding):
+    """A finding with all that is needed to apply it and check it."""
+
+    schema: Schema
+    fingerprint: Fingerprint
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelsOutcome:
+    """One rule a label. The first label in `order` whose rule fires wins; `fallback` wins where none does."""
+
+    target: str
+    rows: int
+    errors: Amount
+    labels: tuple[Finding, ...]
+    order: tuple[int, ...]
+    fallback: int
+    schema: Schema
+    fingerprint: Fingerprint
+    notes: tuple[str, ...] = ()

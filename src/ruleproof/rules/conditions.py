@@ -1,0 +1,113 @@
+"""One test on one column."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ruleproof.data.numbers import Array, Number, below, number_text
+from ruleproof.data.spellings import date
+from ruleproof.data.table import Table
+
+_BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
+_KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
+
+
+class Op(StrEnum):
+    TRUE = "is true"
+    FALSE = "is false"
+    EQ = "="
+    NE = "!="
+    LE = "<="
+    LT = "<"
+    GE = ">="
+    GT = ">"
+    MISSING = "is missing"
+    PRESENT = "is not missing"
+
+
+_PAIRS = [(Op.TRUE, Op.FALSE), (Op.EQ, Op.NE), (Op.LE, Op.GT), (Op.LT, Op.GE), (Op.MISSING, Op.PRESENT)]
+_OPPOSITE = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+COMPARISONS = (Op.LE, Op.LT, Op.GE, Op.GT)
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that it cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def word_text(word: str) -> str:
+    if _BARE.fullmatch(word) and word.lower() not in _KEYWORDS:
+        return word
+    return printable(json.dumps(word, ensure_ascii=False))
+
+
+def name_text(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False) if name[:1].isdigit() and name.isprintable() else word_text(name)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """`value` is a category, a number, or a date in ISO form."""
+
+    column: str
+    op: Op
+    value: int | float | str | None = None
+    or_missing: bool = False
+
+    @property
+    def threshold(self) -> Number:
+        number = date(self.value, "dmy") if isinstance(self.value, str) else self.value
+        if number is None:
+            raise ValueError(f"{self.value!r} is not a threshold")
+        return number
+
+    def evaluate(self, table: Table) -> Array:
+        match self.op:
+            case Op.EQ | Op.NE:
+                equal = table.equals(self.column, str(self.value))
+                return equal if self.op is Op.EQ else ~equal
+            case Op.MISSING | Op.PRESENT:
+                missing = table.missing(self.column)
+                return missing if self.op is Op.MISSING else ~missing
+        cells = table.cells(self.column)
+        if self.op in (Op.TRUE, Op.FALSE):
+            holds = cells == cells.dtype.type(self.op is Op.TRUE)
+        else:
+            holds = below(cells, self.threshold, inclusive=self.op in (Op.LE, Op.GT))
+            if self.op in (Op.GE, Op.GT):
+                holds = ~holds
+                return holds if self.or_missing or cells.dtype.kind not in "fO" else holds & (cells == cells)
+        return holds | (cells != cells) if self.or_missing else holds
+
+    def negated(self, has_missing: bool) -> "Condition":
+        """The opposite test, on a column that does or does not have missing cells."""
+        ordered = self.op in COMPARISONS or self.op in (Op.TRUE, Op.FALSE)
+        return Condition(self.column, _OPPOSITE[self.op], self.value, ordered and has_missing and not self.or_missing)
+
+    def __str__(self) -> str:
+        name = name_text(self.column)
+        if self.op in (Op.TRUE, Op.FALSE):
+            text = name if self.op is Op.TRUE else f"not {name}"
+        elif self.op in (Op.EQ, Op.NE):
+            text = f"{name} {self.op} {word_text(str(self.value))}"
+        elif self.value is None:
+            text = f"{name} {self.op}"
+        else:
+            text = f"{name} {self.op} {self.value if isinstance(self.value, str) else number_text(self.value)}"
+        return f"({text} or missing)" if self.or_missing else text
+
+
+def phrases(conditions: Sequence[Condition], joiner: str) -> Iterable[str]:
+    """The conditions as text, with several tests on one column's categories gathered into a set."""
+    op, words = (Op.NE, "not in") if joiner == "and" else (Op.EQ, "in")
+    gathered: dict[str, list[Condition]] = {}
+    for condition in conditions:
+        if condition.op is op:
+            gathered.setdefault(condition.column, []).append(condition)
+    for condition in conditions:
+        if condition.op is not op or len(group := gathered[condition.column]) == 1:
+            yield str(condition)
+        elif condition is group[0]:
+            yield f"{name_text(condition.column)} {words} {{{', '.join(word_text(str(c.value)) for c in group)}}}"

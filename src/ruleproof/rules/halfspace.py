@@ -1,0 +1,171 @@
+"""Half-spaces, evaluated exactly: floats settle the clear rows and integers the rest."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from ruleproof.data.numbers import Array, is_missing, scaled_integers
+from ruleproof.data.table import Column, Kind, Table
+from ruleproof.rules.conditions import Condition, name_text
+from ruleproof.rules.formulas import category_test
+
+ROUNDING = 2.0**-52
+UNDERFLOW = 1e-290
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column's number (0 where missing), or 1 where `test` holds and 0 elsewhere."""
+
+    column: str
+    test: Condition | None = None
+
+    def values(self, table: Table) -> Array:
+        if self.test is not None:
+            return self.test.evaluate(table)
+        cells = table.cells(self.column)
+        return np.where(missing, 0, cells) if (missing := is_missing(cells)).any() else cells
+
+    def __str__(self) -> str:
+        return name_text(self.column) if self.test is None else f"[{self.test}]"
+
+
+def features_of(columns: Sequence[Column]) -> list[Feature]:
+    features = []
+    for column in columns:
+        if column.kind is Kind.CATEGORICAL:
+            features += [Feature(column.name, category_test(column.name, value)) for value in column.categories]
+        else:
+            features.append(Feature(column.name))
+            if column.has_missing:
+                features.append(Feature(column.name, category_test(column.name, None)))
+    return features
+
+
+def nearest_float(number: Fraction) -> float:
+    """NaN where no float is near enough, which sends every row to exact arithmetic."""
+    return float(number) if number == 0 or 1e-290 < abs(number) < 1e290 else math.nan
+
+
+def exact_sums(columns: Sequence[Array], weights: Sequence[Fraction], rows: Array) -> tuple[Array, int]:
+    """The weighted sums on `rows`, as Python integers over one denominator."""
+    scaled = [(*scaled_integers(cells[rows]), weight) for cells, weight in zip(columns, weights, strict=True) if weight]
+    denominator = math.lcm(*(scale * weight.denominator for _, scale, weight in scaled))
+    total = np.zeros(len(rows), object)
+    for integers, scale, weight in scaled:
+        total += integers * (weight.numerator * (denominator // (scale * weight.denominator)))
+    return total, denominator
+
+
+def float_signs(
+    columns: Sequence[Array], weights: Sequence[Fraction], bound: Fraction, rows: int
+) -> tuple[Array, Array]:
+    """The sign of each row's weighted sum less `bound` in floats, and the rows on which rounding may have changed it."""
+    total = np.full(rows, -nearest_float(bound))
+    size = np.abs(total)
+    with np.errstate(all="ignore"):
+        for cells, weight in zip(columns, weights, strict=True):
+            if weight:
+                product = cells.astype(np.float64, copy=False) * nearest_float(weight)
+                total += product
+                size += np.abs(product)
+        slack = UNDERFLOW * (1 + sum(abs(nearest_float(weight)) for weight in weights))
+        unsure = np.flatnonzero(~(np.abs(total) > (len(columns) + 4) * ROUNDING * size + slack))
+        signs = np.sign(np.nan_to_num(total[unsure])).astype(np.int8)
+        result = np.where(total > 0, np.int8(1), np.int8(-1))
+        result[unsure] = signs
+        if len(unsure) and all(number.denominator == 1 for number in (*weights, bound)):  # small whole sums are exact
+            whole = [cells[unsure] % 1 == 0 for cells in columns if cells.dtype.kind in "fO"]
+            unsure = unsure[~np.all([size[unsure] < 2**53, *whole], axis=0)]
+    return result, unsure
+
+
+def exact_signs(columns: Sequence[Array], weights: Sequence[Fraction], bound: Fraction, rows: int) -> Array:
+    signs, unsure = float_signs(columns, weights, bound, rows)
+    if len(unsure):
+        sums, denominator = exact_sums(columns, weights, unsure)
+        signs[unsure] = np.sign(sums * bound.denominator - bound.numerator * denominator)
+    return signs
+
+
+def decimal_text(number: Decimal) -> str:
+    return min(f"{number:f}", f"{number:e}", key=len) if abs(number.adjusted()) > 7 else f"{number:f}"
+
+
+def as_decimal(number: Fraction) -> Decimal:
+    """The fraction, whose denominator must divide a power of ten."""
+    places = 0
+    while (number * 10**places).denominator != 1:
+        places += 1
+    sign, digits, _ = Decimal(int(number * 10**places)).as_tuple()
+    return Decimal((sign, digits, -places))
+
+
+@dataclass(frozen=True)
+class Weight:
+    feature: Feature
+    weight: Decimal
+
+
+@dataclass(frozen=True)
+class Halfspace:
+    """True where the weighted sum is at least `bound`."""
+
+    weights: tuple[Weight, ...]
+    bound: Decimal
+    form: Literal["halfspace"] = "halfspace"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return 1, len(self.weights)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(item.feature.column for item in self.weights))
+
+    def decided(self, table: Table) -> Iterator[Array]:
+        yield self.evaluate(table)
+
+    def _parts(self, table: Table) -> tuple[list[Array], list[Fraction], Fraction, int]:
+        columns = [item.feature.values(table) for item in self.weights]
+        return columns, [Fraction(item.weight) for item in self.weights], Fraction(self.bound), table.rows
+
+    def _rough(self, table: Table) -> tuple[Array, Array]:
+        """The answers in floats, and the rows that need a closer look. One matrix product where the table allows."""
+        block = table.block
+        if block is None or block.dtype != np.float64 or any(item.feature.test for item in self.weights):
+            return np.empty(table.rows, bool), np.arange(table.rows)
+        weights, bound = np.zeros(block.shape[1]), nearest_float(Fraction(self.bound))
+        for item in self.weights:
+            weights[table.index[item.feature.column]] += nearest_float(Fraction(item.weight))
+        with np.errstate(all="ignore"):
+            total, largest = block @ weights - bound, np.maximum(block.max(initial=1), -block.min(initial=0))
+            band = (len(weights) + 4) * ROUNDING * (np.abs(weights).sum() * largest + abs(bound)) + UNDERFLOW
+            return total > 0, np.flatnonzero(~(np.abs(total) > band))
+
+    def sides(self, table: Table) -> tuple[Array, int]:
+        """The exact answers, and on how many rows float arithmetic might give another."""
+        accepted, near = self._rough(table)
+        columns, weights, bound, rows = self._parts(table if len(near) == table.rows else table.take(near))
+        signs, unsure = float_signs(columns, weights, bound, rows)
+        if len(unsure):
+            signs[unsure] = exact_signs([cells[unsure] for cells in columns], weights, bound, len(unsure))
+        accepted[near] = signs >= 0
+        return accepted, len(unsure)
+
+    def evaluate(self, table: Table) -> Array:
+        return self.sides(table)[0]
+
+    def __str__(self) -> str:
+        if not self.weights:
+            return "true" if self.bound <= 0 else "false"
+        text = ""
+        for item in self.weights:
+            size = item.weight.copy_abs()
+            text += f" {'-' if item.weight < 0 else '+'} {'' if size == 1 else decimal_text(size) + '*'}{item.feature}"
+        return f"{'-' * (text[1] == '-')}{text[3:]} >= {decimal_text(self.bound)}"

@@ -1,0 +1,94 @@
+"""A rule as one SQL expression that is never NULL, for DuckDB and SQLite alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ruleproof.data.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
+from ruleproof.data.readers.records import quoted
+from ruleproof.data.table import Column, Kind
+from ruleproof.errors import OptionError
+from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.rules.formulas import Term, spelled_out
+from ruleproof.rules.halfspace import Feature
+
+
+def literal(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    return _number(value) if isinstance(value, int | float) else "'" + str(value).replace("'", "''") + "'"
+
+
+def _number(number: Number) -> str:
+    """With an exponent DuckDB reads a double, where it would otherwise round through DECIMAL."""
+    text = number_text(number)
+    return f"{text}e0" if "." in text and "e" not in text else text
+
+
+def _joined(parts: Sequence[str], joiner: str) -> str:
+    if len(parts) > 50:  # SQLite limits the depth of an expression
+        return _joined([_joined(parts[: len(parts) // 2], joiner), _joined(parts[len(parts) // 2 :], joiner)], joiner)
+    return parts[0] if len(parts) == 1 else f"({f' {joiner} '.join(parts)})" if parts else literal(joiner == "AND")
+
+
+@dataclass(frozen=True)
+class Sql:
+    """With `typed`, Booleans are known to be stored as numbers or truth values, not as words."""
+
+    columns: Mapping[str, Column]
+    missing: Sequence[str]
+    typed: bool = False
+
+    def _comparison(self, condition: Condition, name: str) -> str:
+        if self.columns[condition.column].kind is not Kind.DATE:
+            return f"{name} {condition.op} {_number(condition.threshold)}"
+        # As text a date sorts before its own midnight, so compare strictly with the first moment that is too late.
+        late = condition.threshold + (condition.op in (Op.LE, Op.GT)) / MICROSECONDS_A_DAY
+        moment = text.rstrip("0") if "." in (text := date_text(late)) else text
+        return (
+            f"REPLACE(CAST({name} AS VARCHAR), 'T', ' ') {'<' if condition.op in (Op.LE, Op.LT) else '>='} '{moment}'"
+        )
+
+    def condition(self, condition: Condition) -> str:
+        name, op, kind = quoted(condition.column), condition.op, self.columns[condition.column].kind
+        text = f"TRIM(CAST({name} AS VARCHAR))"
+        absent = f"{name} IS NULL"
+        if kind is Kind.CATEGORICAL or (kind is Kind.BOOLEAN and not self.typed):
+            absent = f"COALESCE({text} IN ({', '.join(map(literal, dict.fromkeys(('', *self.missing))))}), TRUE)"
+        if op in (Op.MISSING, Op.PRESENT):
+            return f"({'NOT ' * (op is Op.PRESENT)}{absent})"
+        if op in (Op.EQ, Op.NE):
+            return f"COALESCE({text} {'=' if op is Op.EQ else '<>'} {literal(condition.value)}, {literal(op is Op.NE)})"
+        if op in COMPARISONS:
+            test = self._comparison(condition, name)
+        elif self.typed:
+            test = f"{name} = {int(op is Op.TRUE)}"
+        else:
+            words = "'1', '1.0', 'true', 'yes'" if op is Op.TRUE else "'0', '0.0', 'false', 'no'"
+            test = f"LOWER({text}) IN ({words})"
+        return f"({absent} OR {test})" if condition.or_missing else f"({name} IS NOT NULL AND {test})"
+
+    def group(self, conditions: Term, joiner: str) -> str:
+        return _joined([self.condition(condition) for condition in conditions], joiner)
+
+    def _feature(self, feature: Feature) -> str:
+        kind = self.columns[feature.column].kind
+        if feature.test is not None or kind is Kind.BOOLEAN:
+            return f"CASE WHEN {self.condition(feature.test or Condition(feature.column, Op.TRUE))} THEN 1 ELSE 0 END"
+        if kind is Kind.DATE:
+            raise OptionError(f"SQL has no portable way to weigh the date column {feature.column!r}; export to python")
+        return f"COALESCE({quoted(feature.column)}, 0)"
+
+    def rule(self, rule: Rule) -> str:
+        if isinstance(rule, Lookup):
+            rule = spelled_out(rule, self.columns)
+        if isinstance(rule, Halfspace):
+            products = [f"{item.weight:f}e0 * {self._feature(item.feature)}" for item in rule.weights]
+            return f"({_joined(products or ['0'], '+')} >= {rule.bound:f}e0)"
+        if isinstance(rule, DecisionList):
+            cases = "".join(
+                f"WHEN {self.group(entry.term, 'AND')} THEN {literal(entry.positive)} " for entry in rule.entries
+            )
+            return f"CASE {cases}ELSE {literal(rule.default)} END" if cases else literal(rule.default)
+        inner, outer = ("OR", "AND") if isinstance(rule, Cnf) else ("AND", "OR")
+        return _joined([self.group(part, inner) for part in rule.parts], outer)

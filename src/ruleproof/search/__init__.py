@@ -1,0 +1,1 @@
+"""Bit-packed rows, their kernels, and search strategies that serve several classes."""

@@ -1,0 +1,125 @@
+"""Sets of rows as bits, and each chain's levels as bit planes: `planes[start[chain] + b]` holds bit b of each level.
+
+A term is an array with one threshold a chain. It holds a row whose level is at most the threshold on every chain,
+so a threshold equal to the chain's `top` is no literal at all.
+"""
+
+import numpy as np
+
+from ruleproof.data.numbers import Array
+from ruleproof.jit import kernel, lowest_bit, popcount
+
+ZERO, ONE, ONES = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+
+
+@kernel
+def copy(source: Array, out: Array) -> None:
+    for at in range(len(source)):
+        out[at] = source[at]
+
+
+@kernel
+def count(rows: Array) -> int:
+    total = 0
+    for word in range(len(rows)):
+        total += popcount(rows[word])
+    return total
+
+
+@kernel
+def passing(planes: Array, first: int, last: int, threshold: int, word: int) -> np.uint64:
+    """One word of the rows whose level is at most `threshold`."""
+    keep = ONES
+    for plane in range(first, last):
+        low = ~planes[plane, word]
+        keep = (keep & low) | ((keep | low) & (ZERO - np.uint64(threshold >> (plane - first) & 1)))
+    return keep
+
+
+@kernel
+def restrict(planes: Array, start: Array, chain: int, threshold: int, rows: Array, out: Array) -> int:
+    """Put the `rows` that pass one literal in `out`, which may be `rows`, and count them."""
+    first, last, total = start[chain], start[chain + 1], 0
+    if last - first == 1 and threshold == 0:
+        for word in range(len(rows)):
+            kept = rows[word] & ~planes[first, word]
+            out[word] = kept
+            total += popcount(kept)
+        return total
+    for word in range(len(rows)):
+        kept = rows[word]
+        if kept:
+            kept &= passing(planes, first, last, threshold, word)
+            total += popcount(kept)
+        out[word] = kept
+    return total
+
+
+@kernel
+def level(planes: Array, start: Array, chain: int, row: int) -> int:
+    value = 0
+    for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
+        value = 2 * value + np.int64(planes[plane, row >> 6] >> np.uint64(row & 63) & ONE)
+    return value
+
+
+@kernel
+def extreme(planes: Array, start: Array, chain: int, rows: Array, flip: np.uint64, left: Array) -> int:
+    """The highest level among `rows`, or with `flip` all ones the lowest. `left` gets the rows that have it."""
+    copy(rows, left)
+    value = 0
+    for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
+        seen = ZERO
+        for word in range(len(left)):
+            seen |= left[word] & (planes[plane, word] ^ flip)
+        if seen:
+            for word in range(len(left)):
+                left[word] &= planes[plane, word] ^ flip
+        value = 2 * value + ((seen != ZERO) == (flip == ZERO))
+    return value
+
+
+@kernel
+def closure(planes: Array, start: Array, rows: Array, out: Array) -> None:
+    """The tightest term that holds all `rows`."""
+    left = np.empty(len(rows), np.uint64)
+    for chain in range(len(out)):
+        out[chain] = extreme(planes, start, chain, rows, ZERO, left)
+
+
+@kernel
+def select(planes: Array, start: Array, top: Array, term: Array, rows: Array, out: Array) -> int:
+    """Put the `rows` that the term holds in `out`, and count them."""
+    copy(rows, out)
+    total = count(rows)
+    for chain in range(len(top)):
+        if total and term[chain] < top[chain]:
+            total = restrict(planes, start, chain, term[chain], out, out)
+    return total
+
+
+@kernel
+def first_row(rows: Array, since: int) -> int:
+    """The first row from `since` on, or -1."""
+    for word in range(since >> 6, len(rows)):
+        bits = rows[word] & (ONES << np.uint64(since & 63) if word == since >> 6 else ONES)
+        if bits:
+            return 64 * word + lowest_bit(bits)
+    return -1
+
+
+@kernel
+def draw(state: Array, below: int) -> int:
+    """A random whole number under `below`, from a xorshift generator."""
+    x = state[0]
+    x ^= x << np.uint64(13)
+    x ^= x >> np.uint64(7)
+    x ^= x << np.uint64(17)
+    state[0] = x
+    return np.int64(x >> np.uint64(11)) % below
+
+
+@kernel
+def random_row(rows: Array, state: Array) -> int:
+    row = first_row(rows, draw(state, 64 * len(rows)))
+    return row if row >= 0 else first_row(rows, row + 1)

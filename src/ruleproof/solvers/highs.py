@@ -1,0 +1,114 @@
+"""A thin layer over HiGHS that checks every status and obeys the budget."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import highspy
+import numpy as np
+
+from ruleproof.budget import Budget
+from ruleproof.data.numbers import Array
+
+Status = highspy.HighsModelStatus
+INFINITY = highspy.kHighsInf
+
+
+class SolverTrouble(Exception):
+    """HiGHS refused a model or lost its way. Callers fall back on exact arithmetic, or claim nothing."""
+
+
+def _accepted(status: Any) -> None:
+    if status == highspy.HighsStatus.kError:
+        raise SolverTrouble
+
+
+def _compressed(lines: Array | Sequence[Array]) -> tuple[int, Array, Array, Array]:
+    """A dense matrix, or for each line the places of its ones, in HiGHS's sparse form."""
+    if isinstance(lines, np.ndarray):
+        line, index = np.nonzero(lines)
+        starts, values = np.searchsorted(line, np.arange(len(lines))), lines[line, index].astype(np.float64)
+    else:
+        index = np.concatenate([np.zeros(0, np.int32), *lines])
+        starts, values = np.cumsum([0, *map(len, lines)])[:-1], np.ones(len(index))
+    return len(index), starts.astype(np.int32), index.astype(np.int32), values
+
+
+def _each(value: float | Array, count: int) -> Array:
+    return np.full(count, value, np.float64)
+
+
+class Program:
+    """Minimises. Rows and columns can be added between solves, which start from the last basis."""
+
+    def __init__(self, **options: Any) -> None:
+        self.highs = highspy.Highs()
+        self.work = 0.0
+        self.configure(output_flag=False, **options)
+
+    def configure(self, **options: Any) -> None:
+        for name, value in options.items():
+            _accepted(self.highs.setOptionValue(name, value))
+
+    def add_columns(self, costs: Array, low: float | Array, high: float | Array, entries: Array | None = None) -> None:
+        count = len(costs)
+        sparse = _compressed(np.zeros((count, 0)) if entries is None else entries)
+        _accepted(self.highs.addCols(count, costs.astype(np.float64), _each(low, count), _each(high, count), *sparse))
+
+    def add_rows(self, rows: Array | Sequence[Array], low: float | Array, high: float = INFINITY) -> None:
+        _accepted(self.highs.addRows(len(rows), _each(low, len(rows)), _each(high, len(rows)), *_compressed(rows)))
+
+    def minimise_squares(self, count: int) -> None:
+        """Add half the squares of the first `count` columns to the objective."""
+        columns = self.highs.getNumCol()
+        starts, index = np.minimum(np.arange(columns), count).astype(np.int32), np.arange(count, dtype=np.int32)
+        _accepted(
+            self.highs.passHessian(columns, count, highspy.HessianFormat.kTriangular, starts, index, np.ones(count))
+        )
+
+    def _run(self, seconds: float) -> Any:
+        self.configure(time_limit=self.highs.getRunTime() + min(seconds, 1e9) + 1e-3)  # the limit spans all runs
+        self.highs.run()
+        steps = max(0, self.highs.getInfo().simplex_iteration_count)
+        self.work = 3e-4 + 1e-7 * self.highs.getNumNz() + steps * (2e-5 + 4e-9 * self.highs.getNumNz())
+        return self.highs.getModelStatus()
+
+    def solve(self, budget: Budget) -> bool:
+        """True if optimal, False if infeasible."""
+        self.configure(simplex_iteration_limit=max(200, 200_000_000 // max(1, self.highs.getNumNz())))
+        work = 0.0
+        while True:
+            budget.check()
+            status = self._run(budget.seconds_left)
+            self.work = work = work + self.work
+            if status in (Status.kOptimal, Status.kInfeasible):
+                return bool(status == Status.kOptimal)
+            if status not in (Status.kIterationLimit, Status.kTimeLimit):
+                raise SolverTrouble
+
+    def solve_whole(self, budget: Budget, nodes: int) -> tuple[Array | None, float]:
+        """In whole numbers: the best solution seen, and a bound on the objective that is infinite if there is none."""
+        count = self.highs.getNumCol()
+        whole = np.full(count, highspy.HighsVarType.kInteger.value, np.uint8)
+        _accepted(self.highs.changeColsIntegrality(count, np.arange(count, dtype=np.int32), whole))
+        self.configure(mip_rel_gap=0.0, mip_abs_gap=0.9, mip_max_nodes=min(nodes, 2**31 - 1))
+        self.highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(bool(budget.stop[0])))
+        status = self._run(budget.seconds_left)
+        self.work += 0.005
+        if status == Status.kInfeasible:
+            return None, math.inf
+        info = self.highs.getInfo()
+        solution = np.rint(self.values) if info.primal_solution_status == 2 else None
+        if status == Status.kOptimal:
+            return solution, round(info.objective_function_value)
+        stopped = status in (Status.kSolutionLimit, Status.kTimeLimit, Status.kInterrupt)
+        bound = info.mip_dual_bound if stopped and math.isfinite(info.mip_dual_bound) else 0.0
+        return solution, max(0, math.ceil(bound - 1e-5 * (1 + abs(bound))))
+
+    @property
+    def values(self) -> Array:
+        return np.array(self.highs.getSolution().col_value)
+
+    @property
+    def duals(self) -> Array:
+        return np.array(self.highs.getSolution().row_dual)

@@ -1,0 +1,1 @@
+"""Where rows live: memory, DuckDB or a Dask cluster."""

@@ -1,0 +1,144 @@
+"""Letting DuckDB do the scan, where stored numbers make its answers exactly those of the rule itself."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ruleproof.budget import Budget
+from ruleproof.data.examples import Examples
+from ruleproof.data.labels import LabelCounts, label_key
+from ruleproof.data.profile import number_profile
+from ruleproof.data.raw import RawTable, ReadOptions
+from ruleproof.data.readers.records import INTEGER_TYPES, quoted
+from ruleproof.data.schema import Roles, Survey, feature_names, survey
+from ruleproof.data.table import Kind
+from ruleproof.rules import Cnf, Dnf, Rule
+from ruleproof.rules.sql import Sql, literal
+from ruleproof.sources.goal import LISTED_EXCEPTIONS, Goal, Tally
+from ruleproof.sources.parts import POSITION, ParquetFile
+from ruleproof.sources.streaming import Runner, StreamSource
+
+_WHOLE = INTEGER_TYPES | {"BOOLEAN"}
+_MOST_LITERALS = 300
+
+
+def _stored_as(runner: Runner, name: object, types: set[str]) -> bool:
+    found = {file.types.get(str(name)) for file in runner.parts.files}
+    return len(found) == 1 and found <= types
+
+
+def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey | None:
+    """None if a label is missing or a number is not finite, for the general survey to deal with."""
+    facts = (
+        ", ".join(f"min({quoted(name)})::DOUBLE, max({quoted(name)})::DOUBLE, count({quoted(name)})" for name in names)
+        or "1"
+    )
+    found = np.array(
+        [
+            np.ma.filled(cells.astype(float), 0)[0]
+            for cells in file.query(f"SELECT {facts} FROM rows", names or [target]).values()
+        ]
+    )
+    labels, counts = file.query(
+        f"SELECT {quoted(target)}, count(*) FROM rows GROUP BY 1 ORDER BY 1 LIMIT 10001", [target]
+    ).values()
+    if np.ma.is_masked(labels) or not np.isfinite(found).all():
+        return None
+    profiles = {}
+    for name, (low, high, present) in zip(names, found[: 3 * len(names)].reshape(-1, 3).tolist(), strict=True):
+        if (binary := {low, high} <= {0, 1}) and file.types[name] not in _WHOLE:
+            binary = not len(
+                next(
+                    iter(file.query(f"SELECT 1 FROM rows WHERE {quoted(name)} NOT IN (0, 1) LIMIT 1", [name]).values())
+                )
+            )
+        profiles[name] = number_profile(file.rows, present < file.rows, binary)
+    return Survey(
+        profiles,
+        LabelCounts(
+            {label_key(label): (label, count) for label, count in zip(labels.tolist(), counts.tolist(), strict=True)}
+        ),
+    )
+
+
+def quick_survey(runner: Runner, head: RawTable, roles: Roles, options: ReadOptions) -> tuple[Survey, set[str]] | None:
+    """The survey, and the columns that hold plain numbers. None where only the general one will do."""
+    if (
+        runner.distributed
+        or roles.weight is not None
+        or options.missing != ReadOptions().missing
+        or not _stored_as(runner, roles.target, _WHOLE)
+    ):
+        return None
+    every, target = feature_names(head, roles), str(roles.target)
+    names = [name for name in every if name not in roles.categorical and _stored_as(runner, name, _WHOLE | {"DOUBLE"})]
+    runner.start_pass()
+    surveys = [found for file in runner.parts.files if (found := _number_survey(file, names, target)) is not None]
+    if len(surveys) < len(runner.parts.files):
+        return None
+    found = sum(surveys[1:], surveys[0])
+    if len(names) < len(every):
+        rest = runner.total(partial(survey, roles=replace(roles, ignore=(*roles.ignore, *names)), options=options))
+        found = replace(found, profiles={name: (found.profiles | rest.profiles)[name] for name in every})
+    return found, set(names)
+
+
+class DuckSource(StreamSource):
+    plain: set[str]
+
+    def _sql(self, rule: Rule, goal: Goal) -> tuple[Sql, str] | None:
+        """The translator, and the test for a positive label."""
+        columns = {column.name: column for column in self.schema.columns}
+        if not isinstance(rule, Dnf | Cnf) or rule.size[1] > _MOST_LITERALS or not set(rule.columns) <= self.plain:
+            return None
+        numbers = [
+            c.threshold
+            for part in rule.parts
+            for c in part
+            if c.value is not None and columns[c.column].kind is Kind.NUMBER
+        ]
+        if any(abs(number) >= 2**52 for number in numbers) or goal.label >= len(self.schema.labels):
+            return None
+        return Sql(
+            columns, (), typed=True
+        ), f"({quoted(self.schema.target)} = {literal(self.schema.labels[goal.label])})"
+
+    def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
+        if (translated := self._sql(rule, goal)) is None:
+            return super().mistakes(rule, goal, most, budget)
+        sql, positive = translated
+        self.runner.start_pass()
+
+        def found() -> Iterator[Examples]:
+            for file in self.runner.parts.files:
+                if budget is not None:
+                    budget.check()
+                yield goal.examples(
+                    self.read(file.select(f"({sql.rule(rule)}) <> {positive} LIMIT {most}", self.runner.parts.places))
+                )
+
+        return self._gather(found(), most)
+
+    def tally(self, rule: Rule, goal: Goal) -> Tally:
+        if (translated := self._sql(rule, goal)) is None or not isinstance(rule, Dnf | Cnf):
+            return super().tally(rule, goal)
+        (sql, positive), columns = translated, [*rule.columns, self.schema.target]
+        parts = [
+            sql.group(part, "AND") if isinstance(rule, Dnf) else f"NOT {sql.group(part, 'OR')}" for part in rule.parts
+        ]
+        rows, coverage, wrong = np.zeros((2, 2), np.int64), np.zeros((len(parts), 2), np.int64), np.zeros(0, np.int64)
+        self.runner.start_pass()
+        for file in self.runner.parts.files:
+            found = file.query(f"SELECT {', '.join([positive, *parts])}, count(*) FROM rows GROUP BY ALL", columns)
+            labels, *fired, counts = map(np.asarray, found.values())
+            accepted = np.any([np.zeros(len(labels), bool), *fired], axis=0) == isinstance(rule, Dnf)
+            np.add.at(rows, (labels.astype(int), accepted.astype(int)), counts)
+            coverage += np.array(
+                [(counts[part].sum(), counts[part & labels].sum()) for part in fired], np.int64
+            ).reshape(-1, 2)
+            if (labels != accepted).any() and len(wrong) < LISTED_EXCEPTIONS:
+                query = f"SELECT {quoted(POSITION)} FROM rows WHERE ({sql.rule(rule)}) <> {positive} LIMIT {LISTED_EXCEPTIONS}"
+                wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
+        return Tally(rows, rows * np.array(goal.factors)[:, None], coverage, wrong[:LISTED_EXCEPTIONS])

@@ -1,0 +1,111 @@
+"""Row sources that hold one part at a time: read here through DuckDB, or on the workers of a Dask cluster."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ruleproof.budget import Budget, Progress
+from ruleproof.data.numbers import Array
+from ruleproof.data.raw import Places, RawTable
+from ruleproof.data.schema import Batch, Roles, Schema, read_batch
+from ruleproof.sources.base import RowSource, joined_batches
+from ruleproof.sources.parts import FilePart, FramePart, Parts
+
+T = TypeVar("T")
+_SAMPLED_PARTS = 4
+_WAVE = 8  # parts in flight for each worker thread, after the first few
+
+
+def _on_part(
+    function: Callable[[RawTable], T], places: Places, columns: Sequence[str] | None, part: FilePart | FramePart
+) -> T:
+    return function(part.load(places, columns))
+
+
+class Runner:
+    """Applies a function to parts, in order: in this process, or as Dask tasks, which Dask reruns if a worker dies."""
+
+    def __init__(self, parts: Parts, client: Any = None, progress: Progress | None = None) -> None:
+        self.parts, self.client, self.progress, self.passes = parts, client, progress, 0
+        self.distributed = client is not None or not parts.files
+
+    def start_pass(self, detail: str = "") -> None:
+        self.passes += 1
+        self.report(detail)
+
+    def report(self, detail: str) -> None:
+        if self.progress is not None:
+            self.progress(f"pass {self.passes} over {self.parts.rows:,} rows{detail}")
+
+    def _wave(self, task: Callable[[Any], T], parts: Sequence[Any]) -> Sequence[T]:
+        if not self.distributed:
+            return [task(part) for part in parts]
+        import dask
+
+        results: Sequence[T] = dask.compute(
+            *(dask.delayed(task, pure=False)(part) for part in parts), scheduler=self.client
+        )
+        return results
+
+    def map(
+        self,
+        function: Callable[[RawTable], T],
+        budget: Budget | None = None,
+        only: Sequence[Any] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> Iterator[T]:
+        parts, done = self.parts.parts if only is None else only, 0
+        threads = sum(self.client.nthreads().values()) if self.client is not None else 2
+        self.passes += only is None
+        while done < len(parts):
+            if budget is not None:
+                budget.check()
+            if only is None:
+                self.report(f": {done / len(parts):.0%}")
+            size = max(1, threads) * (_WAVE if done else 1) if self.distributed else 1
+            yield from self._wave(partial(_on_part, function, self.parts.places, columns), parts[done : done + size])
+            done += size
+
+    def total(self, function: Callable[[RawTable], T], columns: Sequence[str] | None = None) -> T:
+        return reduce(operator.add, self.map(function, columns=columns))  # type: ignore[arg-type]
+
+
+def _typed(function: Callable[[Batch], T], read: Callable[[RawTable], Batch], raw: RawTable) -> T:
+    return function(read(raw))
+
+
+def _rows_at(positions: Array, read: Callable[[RawTable], Batch], raw: RawTable) -> Batch:
+    return read(raw.take(np.flatnonzero(np.isin(np.asarray(raw.positions), positions))))
+
+
+class StreamSource(RowSource):
+    def __init__(
+        self, runner: Runner, schema: Schema, roles: Roles, notes: Sequence[str], surveyed: bool, closed: bool = False
+    ) -> None:
+        self.runner, self.schema, self.rows, self.notes = runner, schema, runner.parts.rows, list(notes)
+        self.read = partial(read_batch, schema=schema, roles=roles, surveyed=surveyed, closed=closed)
+
+    @property
+    def passes(self) -> int:
+        return self.runner.passes
+
+    def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
+        return self.runner.map(partial(_typed, function, self.read), budget)
+
+    def fetch(self, positions: Sequence[int] | Array) -> Batch:
+        wanted, parts = np.unique(np.asarray(positions, np.int64)), self.runner.parts.parts
+        holding = np.unique(np.searchsorted([part.first for part in parts], wanted, side="right") - 1).tolist() or [0]
+        return joined_batches(
+            list(self.runner.map(partial(_rows_at, wanted, self.read), only=[parts[at] for at in holding]))
+        )
+
+    def sample(self, size: int, seed: int) -> Batch:
+        """From a few parts spread over the table, so that it costs far less than a pass."""
+        parts = self.runner.parts.parts
+        count = max(_SAMPLED_PARTS, -(-2 * size * len(parts) // self.rows))
+        chosen = [parts[at] for at in np.unique(np.linspace(0, len(parts) - 1, count).astype(int))]
+        rows = np.concatenate([np.arange(part.first, part.first + part.rows) for part in chosen])
+        return self.fetch(np.random.default_rng(seed).choice(rows, min(size, len(rows)), replace=False))

@@ -1,0 +1,13 @@
+"""Numbers as they appear in messages."""
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 or not share else f"{100 * share:.2g}%"
+
+
+def figure(number: float) -> str:
+    return f"{number:,}" if isinstance(number, int) else f"{number:,.6g}"
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{figure(count)} {noun if count == 1 else noun[:-1] + 'ies' if noun.endswith('y') else noun + 's'}"
