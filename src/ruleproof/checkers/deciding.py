@@ -84,7 +84,7 @@ def _lightest_hitting_set(sets: list[list[int]], weights: list[int]) -> list[int
 
 
 def errs_at_least(sample: Sample, least: int, conflicts: Sequence[Conflict], budget: Budget) -> bool:
-    net, forced, moved = sample.netted()
+    net, forced = sample.netted()
     weights, least = net.examples.weights.tolist(), least - forced
     if least <= 0 or sample.rule_class.unrestricted or least > sum(weights):
         return least <= 0
@@ -92,10 +92,10 @@ def errs_at_least(sample: Sample, least: int, conflicts: Sequence[Conflict], bud
         encoding = Encoding(net, sample.rule_class.max_terms, budget)
         return costs_at_least(encoding.clauses, encoding.wrong, weights, least, budget)
     hinted = [
-        conflict for conflict in conflicts if conflict.rows and all(position in moved for position in conflict.rows)
+        conflict for conflict in conflicts if conflict.rows and all(position in net.rows for position in conflict.rows)
     ]
     sets = [
-        [moved[position] for position in conflict.rows] for conflict in hinted if _is_conflict(sample, conflict, budget)
+        [net.rows[position] for position in conflict.rows] for conflict in hinted if _is_conflict(sample, conflict, budget)
     ]
     everyone = range(1, len(net) + 1)
     while not costs_at_least([[row + 1 for row in rows] for rows in sets], everyone, weights, least, budget):

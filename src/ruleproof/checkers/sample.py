@@ -44,6 +44,7 @@ class Sample:
 
     examples: Examples
     rule_class: RuleClass
+    merged: dict[int, int] | None = None  # the row that stands for each position, once equal rows are merged
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -73,13 +74,13 @@ class Sample:
     @cached_property
     def rows(self) -> dict[int, int]:
         """By position in the table."""
-        return {position: row for row, position in enumerate(self.examples.table.positions.tolist())}
+        return self.merged or {position: row for row, position in enumerate(self.examples.table.positions.tolist())}
 
     def take(self, rows: Sequence[int]) -> "Sample":
         return Sample(self.examples.take(np.array(rows, np.int64)), self.rule_class)
 
-    def netted(self) -> tuple["Sample", int, dict[int, int]]:
-        """One row for each set of equal rows, the errors that those force, and the new row for each position."""
+    def netted(self) -> tuple["Sample", int]:
+        """One row for each set of equal rows, and the errors that those force on every rule."""
         keys, labels = list(zip(*self.cells, strict=True)), self.examples.labels.tolist()
         totals: Counter[tuple[object, bool]] = Counter()
         first = {}
@@ -93,7 +94,7 @@ class Sample:
         moved = {
             position: kept[item] for position, row in self.rows.items() if (item := (keys[row], labels[row])) in kept
         }
-        return Sample(net, self.rule_class), (sum(totals.values()) - int(net.weights.sum())) // 2, moved
+        return Sample(net, self.rule_class, moved), (sum(totals.values()) - int(net.weights.sum())) // 2
 
     def held_with(self, rows: Sequence[int], others: Array) -> Array:
         """Those of `others` that every term over `rows` holds."""

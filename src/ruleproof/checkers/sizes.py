@@ -29,12 +29,12 @@ def too_small(
 ) -> bool:
     """Whether the evidence shows that no rule so small errs by at most `tolerated`."""
     family = sample.rule_class.family
-    if family is Family.HALFSPACE:
-        return literals is not None and not tolerated and _needs_weights(sample, literals + 1, evidence, budget)
     if tolerated or family is Family.LOOKUP:
-        sample, forced, _ = sample.netted()
+        sample, forced = sample.netted()
         if (tolerated := tolerated - forced) < 0:
             return True
+    if family is Family.HALFSPACE:
+        return literals is not None and not tolerated and _needs_weights(sample, literals + 1, evidence, budget)
     if family is Family.LOOKUP:
         kept = terms if literals is None else min(terms, literals // len(sample.cells))
         return int(np.sort(sample.examples.weights[sample.inside])[::-1][kept:].sum()) > tolerated

@@ -1,0 +1,32 @@
+"""A planted 2-term DNF over Parquet files of up to 50 million rows."""
+
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+
+import duckdb
+
+from benchmarks.common import PEAK, fresh, header, row, timed
+
+RULE = "(c1 > 700 AND c4 <= 250) OR (c7 > 400 AND c9 > 900)"
+FLIPPED = 31_415_926
+PROBE = """
+import time, ruleproof
+ruleproof.learn({{"a": [1, 2, 3, 4], "b": [4, 1, 3, 2]}}, [0, 1, 0, 1], rule_class="2-term-dnf")
+passes, started = set(), time.perf_counter()
+result = ruleproof.learn({path!r}, rule_class="2-term-dnf", time_limit=120, progress=lambda text: passes.add(text.split()[1] if text.startswith("pass") else 0))
+bounds, seconds = result.lower_bounds, time.perf_counter() - started
+proved = result.rule is not None and (result.terms, result.literals) == (bounds.terms, bounds.literals) == (2, 4)
+print(result.verdict, proved or {flipped} in result.witness.rows, seconds, len(passes - {{0}}), {peak})
+"""
+
+
+def run() -> Iterator[str]:
+    yield from header("rows", "file MB", "verdict", "proved simplest, or flipped row in witness", "seconds", "passes", "peak MB", "one count (s)", "ratio")
+    columns = ", ".join(f"(hash(range * 12 + {at}) % 1000)::INTEGER AS c{at}" for at in range(12))
+    with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
+        for rows, flipped in ((5_000_000, -1), (15_000_000, -1), (50_000_000, -1), (50_000_000, FLIPPED)):
+            duckdb.sql(f"COPY (SELECT {columns}, ({RULE}) <> (range = {flipped}) AS label FROM range({rows})) TO '{file.name}' (USE_TMP_FILE false)")
+            count, _ = timed(partial(lambda query: duckdb.sql(query).fetchall(), f"SELECT count(*) FROM '{file.name}' WHERE {RULE}"), 3)
+            verdict, good, seconds, passes, peak = fresh(PROBE.format(path=file.name, flipped=flipped, peak=PEAK))
+            yield row(f"{rows:,}", file.seek(0, 2) >> 20, verdict, good, float(seconds), passes, float(peak), count, float(seconds) / count)

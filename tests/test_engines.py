@@ -1,0 +1,106 @@
+"""Memory, DuckDB and Dask give the same answers."""
+
+import os
+
+import dask.dataframe as dd
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client
+from naive import CLASSES
+
+import ruleproof
+from ruleproof import limits
+from ruleproof.learners import driver
+from ruleproof.sources import opening, parts
+
+
+@pytest.fixture(autouse=True)
+def small_parts(monkeypatch):
+    monkeypatch.setattr(driver, "FIRST_CORE", 20)
+    monkeypatch.setattr(parts, "PART_CELLS", 500)
+
+
+def table(mixed):
+    """A decimal, a missing cell and a category each first appear in the last rows."""
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": random.integers(0, 6, 200), "flag": random.random(200) < 0.5, "count": random.integers(0, 2, 200)})
+    frame.loc[199, "count"] = 2
+    if mixed:
+        frame = frame.astype({"x": float}).assign(kind=["a", "b"] * 99 + ["late", "a"])
+        frame.loc[[196, 197], "x"] = 2.5, np.nan
+    return frame.assign(y=(frame.x > 2) & frame.flag | (frame["count"] == 2))
+
+
+def folder(frame, path, ending):
+    path.mkdir()
+    for at, part in enumerate((frame[:120], frame[120:])):
+        getattr(part, f"to_{ending}")(path / f"part-{at}.{ending}", index=False)
+    return path
+
+
+def answer(result):
+    return result.verdict, result.terms, result.literals, result.lower_bounds, result.fingerprint
+
+
+@pytest.mark.parametrize("rule_class", CLASSES)
+def test_engines_agree(rule_class, tmp_path):
+    frame = table(mixed=CLASSES.index(rule_class) % 3 == 0)
+    expected = answer(ruleproof.learn(frame, rule_class=rule_class))
+    for data in (folder(frame, tmp_path / "data", "parquet"), dd.from_pandas(frame, 3)):
+        result = ruleproof.learn(data, rule_class=rule_class, time_limit=120)
+        assert answer(result) == expected
+        assert all(claim.status == "confirmed" for claim in ruleproof.verify(result, data).claims)
+
+
+def test_text_files_globs_and_relations_stream(tmp_path, monkeypatch):
+    frame = table(mixed=True)
+    path, expected = folder(frame, tmp_path / "data", "csv"), ruleproof.learn(frame, rule_class="dnf")
+    monkeypatch.setattr(opening, "STREAMED_BYTES", 100)
+    frame.to_csv(tmp_path / "one.csv", sep=";", decimal=",", index=False)
+    for data in (path, str(path / "*.csv"), tmp_path / "one.csv", duckdb.from_df(frame)):
+        result = ruleproof.learn(data, rule_class="dnf", time_limit=120)
+        assert answer(result) == answer(expected) and ruleproof.evaluate(result, data).errors == 0
+        assert (expected.predict(data) == frame.y).all()
+
+
+def test_a_flipped_label_is_named_by_file_and_row(tmp_path):
+    frame = table(mixed=False)
+    frame.loc[150, "y"] ^= True
+    result = ruleproof.learn(folder(frame, tmp_path / "data", "parquet"), rule_class="2-term-dnf", best_fit=True, time_limit=120)
+    assert 150 in result.witness.rows and "part-1.parquet row 31" in result.witness.reason
+    assert (result.errors, result.lower_bounds.errors, result.exceptions.rows) == (1, 1, (150,))
+
+
+def test_faults_name_their_file(tmp_path, monkeypatch):
+    path = folder(frame := table(mixed=False), tmp_path / "data", "parquet")
+    with monkeypatch.context() as patch, pytest.raises(ruleproof.DataError, match="in memory"):
+        patch.setattr(limits, "CORE_ROWS", 20)
+        ruleproof.learn(path, rule_class="lookup")
+    frame.drop(columns="flag").to_parquet(path / "part-2.parquet")
+    with pytest.raises(ruleproof.DataError, match=r"part-2\.parquet.*'flag'"):
+        ruleproof.learn(path)
+    (path / "part-2.parquet").write_bytes(b"PAR1 cut short")
+    with pytest.raises(ruleproof.DataError, match=r"part-2\.parquet"):
+        ruleproof.learn(path)
+
+
+def test_a_worker_that_dies_changes_nothing(tmp_path):
+    frame, calls = table(mixed=True), tmp_path / "calls"
+
+    def dying(part):
+        """Ends its worker's process once, in the middle of the second pass."""
+        with calls.open("a") as file:
+            file.write(".")
+        if calls.stat().st_size >= 6 and not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(1)
+        return part
+
+    with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as client:
+        lazy = dd.from_pandas(frame, 4)
+        result = ruleproof.learn(lazy.map_partitions(dying, meta=lazy._meta), rule_class="dnf", time_limit=120)
+        from_files = ruleproof.learn(folder(frame, tmp_path / "data", "parquet"), rule_class="dnf", time_limit=120, client=client)
+    assert (tmp_path / "died").exists()
+    assert answer(result) == answer(from_files) == answer(ruleproof.learn(frame, rule_class="dnf"))

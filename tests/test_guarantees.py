@@ -1,0 +1,68 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.stats import beta
+
+import ruleproof
+from benchmarks.guarantees import CLASSES, trial
+from ruleproof.guarantees.binomial import error_bound
+
+
+@pytest.mark.parametrize(("errors", "rows", "nats"), [(0, 10, 0), (3, 50, 0), (40, 300, 25), (50_000, 400_000, 100)])
+def test_the_binomial_bound_is_clopper_pearson(errors, rows, nats):
+    assert error_bound(errors, rows, 0.95, nats) == pytest.approx(beta.isf(0.05 * math.exp(-nats), errors + 1, rows - errors), rel=1e-6)
+
+
+def test_the_bound_survives_tails_below_the_smallest_float():
+    assert error_bound(0, 10**6, 0.95, 5000) == pytest.approx(-math.expm1(-(5000 + math.log(20)) / 10**6), rel=1e-6)
+
+
+@pytest.mark.parametrize("rule_class", CLASSES)
+def test_guarantees_hold_and_say_something(rule_class):
+    for seed, noise in enumerate((0.0, 0.05, 0.15)):
+        bound, error = trial(rule_class, noise, seed, seconds=1)
+        assert error <= bound < error + 0.2
+
+
+@pytest.fixture
+def noisy():
+    random = np.random.default_rng(0)
+    x = random.random((600, 4)).round(2)
+    return x, (x[:, 0] > 0.8) != (random.random(600) < 0.1)
+
+
+def test_auto_prefers_a_short_rule_to_one_that_memorises(noisy):
+    result = ruleproof.learn(*noisy)
+    assert result.rule.columns == ("column1",) and result.verdict == "none" and "approximate rule" in str(result)
+    assert [point.literals for point in result.tradeoff if point.chosen] == [result.literals]
+    assert result.exceptions.rows == tuple(np.flatnonzero(result.predict(noisy[0]) != noisy[1]))
+
+
+def test_auto_prefers_an_exact_rule_that_predicts(noisy):
+    x = noisy[0]
+    result = ruleproof.learn(x, (x[:, 0] > 0.7) & (x[:, 1] > 0.3) | (x[:, 2] < 0.3) & (x[:, 3] < 0.6))
+    assert (result.verdict, result.errors, result.literals) == ("found", 0, 4)
+
+
+def test_weights_void_the_guarantee_and_balance_favours_the_rare_label():
+    x, labels = [0] * 90 + [1] * 10, [0] * 96 + [1] * 4
+    plain, balanced, weighted = (ruleproof.learn({"x": x}, labels, rule_class="conjunction", best_fit=True, **o) for o in ({}, {"balanced": True}, {"sample_weight": [0.5] * 100}))
+    assert (plain.recall, plain.errors, plain.forced_errors) == (0, 4, 4) and plain.guarantee is not None
+    assert balanced.recall == 1 and balanced.errors == pytest.approx(6 * 50 / 96)
+    assert weighted.errors == 2 and weighted.guarantee is None and "No guarantee" in str(weighted)
+
+
+def test_evaluate_counts_and_bounds_only_new_rows(noisy):
+    x, labels = noisy
+    result = ruleproof.learn(x[:300], labels[:300], rule_class="conjunction", best_fit=True, prefer="any")
+    evaluation, errors = ruleproof.evaluate(result, x[300:], labels[300:]), (result.predict(x[300:]) != labels[300:]).sum()
+    assert evaluation.errors == errors == evaluation.confusion["True"]["False"] + evaluation.confusion["False"]["True"]
+    assert evaluation.guarantee.error_at_most == pytest.approx(beta.isf(0.05, errors + 1, 300 - errors))
+    assert ruleproof.evaluate(result, x[:300], labels[:300]).guarantee is None
+
+
+def test_sample_sizes_are_the_textbook_ones():
+    assert ruleproof.sample_size("conjunction", 10, error=0.1).rows == 140
+    assert ruleproof.sample_size("halfspace", 2, error=0.1).rows == math.ceil(240 * math.log2(130))
+    assert ruleproof.sample_size("dnf", 50, error=0.1, literals=10).rows < 1000

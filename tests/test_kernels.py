@@ -1,0 +1,111 @@
+"""Each kernel against plain NumPy on the dense levels that the bit planes stand for."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from ruleproof.budget import Budget
+from ruleproof.data.raw import ReadOptions
+from ruleproof.data.schema import Roles
+from ruleproof.rules.classes import class_named
+from ruleproof.search import decoding
+from ruleproof.search.apart import rows_apart
+from ruleproof.search.encoding import Encoding, unpack
+from ruleproof.search.engines import drain
+from ruleproof.search.frontier import Frontier
+from ruleproof.search.local import LocalSearch, greedy_cover, narrow_term
+from ruleproof.search.pricing import Weighting
+from ruleproof.sources.opening import Machine, open_source
+
+
+@pytest.fixture(params=range(6))
+def world(request):
+    """An encoding of several words a side, and the levels of its positives and negatives computed without it."""
+    random = np.random.default_rng(request.param)
+    x, y = random.integers(0, 7, 900).astype(float), random.integers(0, 5, 900)
+    x[random.random(900) < 0.1 * (request.param % 2)] = np.nan
+    columns = {"x": x, "y": y, "kind": random.choice(["a", "b", "c"], 900), "flag": random.random(900) < 0.5}
+    labels = (np.nan_to_num(x) + y + 3 * columns["flag"] + 2 * (columns["kind"] == "b")) % 7 < 3
+    source = open_source(columns, Roles(labels), ReadOptions(), Machine())
+    encoding = Encoding(source.goal(True).examples(source.batch).distinct, class_named("dnf"))
+    chains, examples = encoding.chains, encoding.examples
+    codes = np.hstack([examples.ranking.codes, examples.table.matrix(examples.ranking.flags, int)])
+    levels = np.array([chains.levels(chain, codes[:, slot]) for chain, slot in enumerate(chains.slots)], int).T
+    return encoding, levels[encoding.pos.rows], levels[encoding.neg.rows], random
+
+
+def held(levels, term):
+    return (levels <= term).all(axis=1)
+
+
+def is_prime(term, top, negatives):
+    looser = (term + np.eye(len(top), dtype=int))[term < top]
+    return not held(negatives, term).any() and all(held(negatives, other).any() for other in looser)
+
+
+def test_levels_closure_selection_and_decoding(world):
+    encoding, positives, _, random = world
+    assert (encoding.pos.levels(np.arange(len(positives))) == positives).all()
+    for _ in range(20):
+        rows = random.choice(len(positives), 3)
+        bits = encoding.split(encoding.pos.rows[rows])[0]
+        assert ((term := encoding.pos.closure(bits)) == positives[rows].max(axis=0)).all()
+        assert encoding.pos.extreme(0, bits, highest=False) == positives[rows, 0].min()
+        assert (unpack(encoding.pos.held(term), len(positives)) == held(positives, term)).all()
+        for style in ("middle", "closed", "open"):
+            accepted = decoding.formula(encoding, [term], style).evaluate(encoding.examples.table)
+            assert (accepted[encoding.pos.rows] == held(positives, term)).all()
+
+
+def test_greedy_and_local_search_keep_an_irredundant_cover_of_primes(world):
+    encoding, positives, negatives, _ = world
+    first = drain(greedy_cover(encoding, Budget(), 0), Budget())
+    local = LocalSearch(encoding, first, 0)
+    local.run(0.01, 0, Budget().stop)
+    assert local.size == encoding.size(local.terms) <= encoding.size(first)
+    for terms in (first, local.terms):
+        covers = np.array([held(positives, term) for term in terms])
+        assert all(is_prime(term, encoding.top, negatives) for term in terms)
+        assert covers.any(axis=0).all() and covers[:, covers.sum(axis=0) == 1].any(axis=1).all()
+
+
+@pytest.mark.parametrize("width", [1, 3, 4])
+def test_narrow_terms_match_trying_every_choice_of_chains(world, width):
+    encoding, positives, negatives, _ = world
+    for row in range(0, len(positives), 9):
+        ways = negatives > positives[row]
+        exists = any(ways[:, chains].any(axis=1).all() for chains in itertools.combinations(range(len(encoding.top)), width))
+        term, _ = narrow_term(encoding.pos, encoding.neg, row, encoding.neg.all, width, Budget())
+        assert (term is not None) == exists
+        assert term is None or (encoding.width(term) <= width and held(positives, term)[row] and not held(negatives, term).any())
+
+
+def test_listing_finds_every_valuable_prime(world):
+    encoding, positives, negatives, random = world
+    rows, weights = random.choice(len(positives), 12, replace=False), random.integers(1, 9, 12)
+
+    def value(term):
+        return weights[held(positives[rows], term)].sum() - encoding.width(term)
+
+    listed, _, complete = Weighting(encoding, rows, weights, 1).terms(2, 10**7, 5000, Budget())
+    assert complete and all(is_prime(term, encoding.top, negatives) and value(term) >= 2 for term in listed)
+    primes = [encoding.neg.prime(positives[row]) for row in range(len(positives))]
+    assert {term.tobytes() for term in primes if value(term) >= 2} <= {term.tobytes() for term in listed} != set()
+
+
+def test_rows_apart_share_no_pure_term(world):
+    encoding, positives, negatives, random = world
+    rows, between = drain(rows_apart(encoding, np.arange(len(positives)), encoding.neg.all, random, 50), Budget())
+    assert len(rows) > 2
+    assert all(held(negatives[between], positives[[a, b]].max(axis=0)).any() for a, b in itertools.combinations(rows, 2))
+
+
+def test_the_histogram_picks_the_best_literal(world):
+    encoding, positives, negatives, random = world
+    levels = np.empty((len(encoding.examples), len(encoding.top)), int)
+    levels[encoding.pos.rows], levels[encoding.neg.rows] = positives, negatives
+    gains, rows = random.integers(-9, 9, len(levels)).astype(float), random.random(len(levels)) < 0.7
+    (chain, threshold), kept, _ = Frontier(encoding, 0)._choose(rows, gains, np.ones(len(encoding.top), bool))
+    every = [gains[rows & (levels[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
+    assert kept == max(every) == gains[rows & (levels[:, chain] <= threshold)].sum()
