@@ -64,7 +64,7 @@ def test_alternatives_are_all_the_simplest_dnfs(seed):
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "halfspace", "auto"])
 def test_twin_causes_are_reported(rule_class):
-    columns, labels = {"a": [0, 1, 0, 1], "load": [2, 9, 3, 7], "b": [0, 0, 1, 1]}, [0, 0, 0, 1]
+    columns, labels = {"a": [0, 1, 0, 1], "load": [2, 9, 3, 9], "b": [0, 0, 1, 1]}, [0, 0, 0, 1]
     answer = ruleproof.alternatives(columns, labels, rule_class=rule_class)
     assert (answer.count, answer.complete, answer.shared, len(answer.interchangeable)) == (2, True, ("b",), 1)
     assert not ruleproof.alternatives(columns, labels, rule_class=rule_class, limit=1).complete
@@ -81,7 +81,7 @@ def split_rows(whole, known, rule_class):
 @pytest.mark.parametrize("rule_class", [*BOOLEAN_CLASSES, *PLANES])
 def test_abstaining_and_suggesting_match_enumeration(rule_class):
     seen = set()
-    for seed in range(14):
+    for seed in range(24):
         whole = Case.random(seed, rule_class, rows=(9, 9))
         if not (case := whole.take(range(5))).fits(rule_class):
             continue

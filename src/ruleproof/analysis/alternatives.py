@@ -22,7 +22,7 @@ from ruleproof.search.covers import hitting_set
 from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import drain
 from ruleproof.search.separator import Cancellation
-from ruleproof.search.smallest import NOBODY, Attempt
+from ruleproof.search.smallest import MOST_COUNTED, NOBODY, Attempt
 from ruleproof.search.term_model import TermModel
 
 
@@ -85,6 +85,8 @@ def _formulas(search: Search, size: tuple[int, int], tolerated: int, budget: Bud
             rows_apart(encoding, random.permutation(len(encoding.pos))[:400], encoding.neg.all, random, 400), budget
         )
     attempt = Attempt(encoding, size[0], listed, tolerated - forced, apart, search.seed)
+    if attempt.model.used.size * size[1] > MOST_COUNTED:
+        raise OverflowError
     counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), size[1])
     while solution := drain(attempt.solve([-literal for literal in counter[size[1] :]]), budget):
         _block(attempt.model)

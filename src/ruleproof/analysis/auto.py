@@ -36,14 +36,10 @@ class Choice:
     held_out: Guarantee | None = None
 
 
-def _length(search: Search) -> tuple[int, bool, bool]:
-    """Fewest literals first; among equals a plain OR of ANDs reads best."""
-    family = search.rule_class.family
-    return (
-        search.rule.size[1] if search.rule else 1 << 60,
-        family in (Family.HALFSPACE, Family.LIST),
-        search.rule_class.dual and family is Family.DNF,
-    )
+def _length(search: Search) -> tuple[int, bool, bool, int]:
+    """Fewest literals first; among equals a plain OR of few ANDs reads best."""
+    family, (terms, literals) = search.rule_class.family, search.rule.size if search.rule else (0, 1 << 60)
+    return literals, family in (Family.HALFSPACE, Family.LIST), search.rule_class.dual and family is Family.DNF, terms
 
 
 class Auto:
@@ -97,8 +93,8 @@ class Auto:
         found = sorted((s for s in self.searches.values() if s.verdict is Verdict.FOUND), key=_length)
         if self.request.prefer != "any":
             for search in found:
-                if self._is_short(search) and _length(search)[0] <= 3 * min(map(_length, found))[0] + 12:
-                    search.simplify(self._part(0.02))
+                if search.rule_class.family is Family.HALFSPACE or (self._is_short(search) and _length(search)[0] <= 3 * min(map(_length, found))[0] + 12):
+                    search.simplify(self._part(0.1 if search.rule_class.name == "dnf" and _length(search)[0] <= 40 else 0.02))
         return min(found, key=_length, default=None)
 
     def _trusted(self, exact: Search) -> bool:

@@ -33,7 +33,7 @@ def _within(name: str, richer: str) -> bool:
 
 def implied(name: str, verdicts: Mapping[str, Verdict]) -> tuple[Verdict, str] | None:
     """The verdict that follows for a class from those known, and the class that it follows from."""
-    for other, verdict in verdicts.items():
+    for other, verdict in reversed(list(verdicts.items())):
         if (verdict is Verdict.FOUND and _within(other, name)) or (verdict is Verdict.NONE and _within(name, other)):
             return verdict, other
     return None

@@ -12,7 +12,7 @@ from ruleproof.data.examples import Examples
 from ruleproof.data.numbers import Array
 from ruleproof.learners.driver import Search
 from ruleproof.results.outcome import Tradeoff
-from ruleproof.rules import Cnf, Halfspace, Rule
+from ruleproof.rules import Cnf, Dnf, Halfspace, Rule
 from ruleproof.rules.classes import RuleClass, class_named
 from ruleproof.rules.halfspace import features_of
 from ruleproof.search import decoding, scorecards
@@ -58,6 +58,14 @@ def _class_of(rule: Rule) -> RuleClass:
     return class_named(single if rule.size[0] <= 1 else f"{rule.size[0]}-{several}")
 
 
+def _flattened(rule: Dnf | Cnf) -> Rule:
+    """Clauses of one condition each are a conjunction, and such terms a disjunction."""
+    if len(rule.parts) < 2 or any(len(part) != 1 for part in rule.parts):
+        return rule
+    conditions = tuple(part[0] for part in rule.parts)
+    return Dnf((conditions,)) if isinstance(rule, Cnf) else Cnf((conditions,))
+
+
 class Split:
     """Which rows are held out depends on their number and the seed alone. With few rows, none are."""
 
@@ -93,7 +101,7 @@ class Split:
         next(steps), next(steps)  # the two constants, however short the time
         with suppress(TimeUp):
             drain(steps, budget)
-        return (decoding.formula(encoding, frontier.terms(draft)) for _, draft in frontier.best.values())
+        return (_flattened(decoding.formula(encoding, frontier.terms(draft))) for _, draft in frontier.best.values())
 
     def _scorecards(self, budget: Budget) -> Iterator[Rule]:
         columns = self.training.table.columns

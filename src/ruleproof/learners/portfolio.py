@@ -10,19 +10,19 @@ from ruleproof.budget import Budget
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Rule
-from ruleproof.search.apart import rows_apart
+from ruleproof.search.apart import greedily_apart, rows_apart
 from ruleproof.search.encoding import Term
 from ruleproof.search.engines import Record, Steps, take_turns
 from ruleproof.search.local import LocalSearch
 from ruleproof.search.pricing import MOST_CHAINS, CoverProof
-from ruleproof.search.smallest import NOBODY, smallest
+from ruleproof.search.smallest import NOBODY, Apart, smallest
 from ruleproof.search.term_model import Solution
 
 
 class Portfolio:
     def __init__(self, learner: BooleanLearner, terms: list[Term], record: Record, budget: Budget) -> None:
         self.learner, self.encoding, self.record, self.budget = learner, learner.encoding, record, budget
-        self.terms, self.apart = terms, NOBODY
+        self.terms, self.apart, self._bounded = terms, NOBODY, False
         self.local = LocalSearch(self.encoding, terms, learner.seed)
         self.offer(terms)
 
@@ -36,7 +36,7 @@ class Portfolio:
             self.record.offer(size, partial(self._rule, terms))
 
     def _rule(self, terms: list[Term]) -> Rule:
-        return self.learner.rule(Solution([(term, True) for term in self.encoding.irredundant(terms)]))
+        return self.learner.rule(Solution([(term, True) for term in self.encoding.plainest(terms)]))
 
     @property
     def far_apart(self) -> bool:
@@ -61,23 +61,28 @@ class Portfolio:
                     if self.local.size < self.encoding.size(self.terms):
                         self._adopt(self.local.terms)
 
+    def _keep_apart(self, apart: Apart, negatives_known: bool) -> None:
+        if len(apart[0]) > len(self.apart[0]):
+            self.apart, encoding = apart, self.encoding
+            rows = encoding.examples.positions(encoding.pos.rows[apart[0]])
+            between = encoding.examples.positions(encoding.neg.rows[apart[1]])
+            self.record.bounds.prove("terms", len(rows), partial(Evidence, rows + between if negatives_known else None, rows))
+
     def _separate(self) -> Steps[None]:
+        """Rows that only one term covers are the likeliest to need a term of their own."""
         encoding, random = self.encoding, np.random.default_rng(self.learner.seed)
         for each in (3, 8, 20, 50):
-            private = LocalSearch(encoding, self.terms, 0).private_rows()
-            candidates = np.concatenate(
-                [random.permutation(rows)[: max(1, min(each, 30 * each // len(private)))] for rows in private]
-            )
-            extra = random.permutation(len(encoding.pos))[: 8 * each]
-            candidates = np.union1d(np.union1d(random.permutation(candidates)[:2500], extra), self.apart[0])
-            apart = yield from rows_apart(encoding, candidates, encoding.neg.all, random, 20 * each)
-            if len(apart[0]) > len(self.apart[0]):
-                self.apart, positions = apart, encoding.examples.positions
-                rows = positions(encoding.pos.rows[apart[0]])
-                self.record.bounds.prove(
-                    "terms", len(rows), partial(Evidence, rows + positions(encoding.neg.rows[apart[1]]), rows)
-                )
-            if self.record.fewest_terms and len(self.apart[0]) == self.record.size[0]:
+            private = sorted(LocalSearch(encoding, self.terms, 0).private_rows(), key=len)
+            quota = max(1, min(each, 30 * each // len(private)))
+            candidates = np.concatenate([random.permutation(rows)[:quota] for rows in private])
+            if len(candidates) > 30 * each:
+                rows = yield from greedily_apart(encoding, candidates[: 400 * each])
+                self._keep_apart((rows, np.arange(len(encoding.neg))), negatives_known=False)
+            else:
+                candidates = np.unique([*candidates, *random.permutation(len(encoding.pos))[: 8 * each], *self.apart[0]])
+                self._keep_apart((yield from rows_apart(encoding, candidates, encoding.neg.all, random, 20 * each)), negatives_known=True)
+            self._bounded = True
+            if len(self.apart[0]) == self.record.size[0]:
                 return
 
     def steps(self, done: Callable[[], bool], by_sat: Steps[None] | None = None) -> Steps[None]:
@@ -94,7 +99,7 @@ class Portfolio:
         )
         engines = [
             (self._improve(), lambda: 2.0 if self.far_apart else 0.7),
-            (self._separate(), lambda: 2 * proof_share()),
+            (self._separate(), lambda: 2 * proof_share() if self._bounded else 2.0),
             (by_sat, proof_share),
         ]
         if len(self.encoding.top) <= MOST_CHAINS:

@@ -8,10 +8,14 @@ from ruleproof.search.engines import Steps
 from ruleproof.search.kernels.growing import clashes
 
 
+def _pair_work(encoding: Encoding, negatives: Array) -> float:
+    return 2e-8 + 1e-10 * len(encoding.neg.planes) * (len(negatives) + 30)
+
+
 def separators(encoding: Encoding, rows: Array, negatives: Array) -> Steps[Array]:
     """For each pair of positive rows, a negative that any term over both holds, or -1."""
     levels, table = encoding.pos.levels(rows), np.full((len(rows), len(rows)), -1, np.int64)
-    cost, work = 2e-8 + 1.5e-10 * len(encoding.neg.planes) * (len(negatives) + 30), 0.0
+    cost, work = _pair_work(encoding, negatives), 0.0
     for row in range(1, len(rows)):
         clashes(levels, encoding.neg.planes, encoding.start, encoding.top, negatives, row, table[row])
         if (work := work + row * cost) > 0.01:
@@ -19,6 +23,18 @@ def separators(encoding: Encoding, rows: Array, negatives: Array) -> Steps[Array
             work = 0.0
     yield work
     return np.maximum(table, table.T)
+
+
+def greedily_apart(encoding: Encoding, candidates: Array) -> Steps[Array]:
+    """One pass that keeps each candidate apart from all kept so far. Far cheaper than trying all pairs of many."""
+    levels, kept, found = encoding.pos.levels(candidates), 0, np.empty(len(candidates), np.int64)
+    candidates, cost = candidates.copy(), _pair_work(encoding, encoding.neg.all)
+    for at in range(len(candidates)):
+        levels[kept], candidates[kept] = levels[at], candidates[at]
+        clashes(levels, encoding.neg.planes, encoding.start, encoding.top, encoding.neg.all, kept, found)
+        kept += bool((found[:kept] >= 0).all())
+        yield 1e-5 + kept * cost
+    return candidates[:kept]
 
 
 def large_clique(adjacent: Array, random: np.random.Generator, steps: int) -> Array:

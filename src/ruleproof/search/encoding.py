@@ -7,7 +7,7 @@ import numpy as np
 from ruleproof.data.examples import Examples
 from ruleproof.data.numbers import Array
 from ruleproof.rules.classes import RuleClass
-from ruleproof.search.chains import chains_of
+from ruleproof.search.chains import EQUAL, UNEQUAL, chains_of
 from ruleproof.search.kernels import bits, growing
 
 Term = Array  # one threshold a chain
@@ -151,6 +151,19 @@ class Encoding:
         for term in terms:
             held |= side.held(term)
         return held
+
+    def plainest(self, terms: list[Term]) -> list[Term]:
+        """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
+        terms, chains = self.irredundant(terms), self.chains
+        for at in range(len(terms) if len(terms) <= 30 and not self.rule_class.dual else 0):
+            floor = self.pos.closure(self.pos.all & ~self.union(self.pos, terms[:at] + terms[at + 1 :]))
+            for chain in np.flatnonzero((terms[at] < self.top) & (chains.kinds == UNEQUAL)):
+                equal = np.flatnonzero((floor < self.top) & (chains.kinds == EQUAL) & (chains.slots == chains.slots[chain]))
+                if len(equal) == 1:
+                    term = terms[at].copy()
+                    term[chain], term[equal] = 1, 0
+                    terms[at] = self.neg.prime(term)
+        return self.irredundant(terms)
 
     def irredundant(self, terms: list[Term], rows: Array | None = None) -> list[Term]:
         """The terms, the largest first, less those whose positive rows the others cover."""

@@ -13,6 +13,7 @@ from ruleproof.search.term_model import Solution, TermModel
 from ruleproof.search.tolerant import Allowance
 
 MOST_VARIABLES = 300_000
+MOST_COUNTED = 1_000_000  # variables times the count, which is about the clauses of a totalizer
 Apart = tuple[Array, Array]  # positives that need a term each, and the negatives that keep them apart
 NOBODY: Apart = (np.zeros(0, np.int64), np.zeros(0, np.int64))
 
@@ -57,6 +58,8 @@ def smallest(
             counter: list[int] = []
             while not record.simplest and slots == bounds["terms"] and len(apart()[0]) <= len(attempt.apart[0]):
                 if record.fewest_terms and not counter:
+                    if attempt.model.used.size * record.size[1] > MOST_COUNTED:
+                        return
                     counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), record.size[1])
                 most = record.size[1] - 1 if record.fewest_terms else None
                 steps = attempt.solve([-counter[most]] if most is not None and most < len(counter) else [])

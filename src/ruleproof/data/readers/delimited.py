@@ -59,7 +59,7 @@ def find_separator(text: str, given: str | None) -> str:
     scores = {separator: _evenness(head, separator) for separator in _SEPARATORS}
     best = max(share for share, _ in scores.values())
     if not best:
-        return " " if _evenness(head, " ")[0] > 0.8 else ","
+        return " " if _evenness(head, " ")[0] >= 0.75 else ","
     even = [separator for separator in _SEPARATORS if scores[separator][0] == best]
     # Decimal commas can be as regular as the separator between them.
     return even[0] if even[0] != "," else max(even, key=lambda separator: scores[separator][1])
