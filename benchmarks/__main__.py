@@ -16,7 +16,14 @@ def main() -> None:
             print(line, flush=True)
             lines.append(line)
         text, mark = "\n".join(lines), f"<!-- {name} -->"
-        PAGE.write_text(re.sub(f"{mark}.*?<!-- end -->", lambda _, new=f"{mark}\n{text}\n<!-- end -->": new, PAGE.read_text(), flags=re.S))
+        PAGE.write_text(
+            re.sub(
+                f"{mark}.*?<!-- end -->",
+                lambda _, new=f"{mark}\n{text}\n<!-- end -->": new,
+                PAGE.read_text(),
+                flags=re.S,
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -35,10 +35,18 @@ def _labels_needed(seed: int) -> tuple[int, int]:
     rows = random.random((5000, OPTIONS)) < 0.5
     wrong = rows[:, columns] != signs
     labels = ~wrong.any(axis=1)
-    found = ruleproof.identify(rows[:1], labels[:1], label=lambda r: bool((np.array(list(r.values()))[columns] == signs).all()), rule_class="conjunction", seed=seed)
+    found = ruleproof.identify(
+        rows[:1],
+        labels[:1],
+        label=lambda r: bool((np.array(list(r.values()))[columns] == signs).all()),
+        rule_class="conjunction",
+        seed=seed,
+    )
     assert found.determined and (found.result.predict(rows) == labels).all()
     # In random order the rule is determined once positives vary in every other option and a negative fails each literal alone.
-    varied = max(np.argmax(np.logical_or.accumulate((rows != rows[labels][0]) & labels[:, None]).sum(axis=1) == OPTIONS - 3), 0)
+    varied = max(
+        np.argmax(np.logical_or.accumulate((rows != rows[labels][0]) & labels[:, None]).sum(axis=1) == OPTIONS - 3), 0
+    )
     pinned = (wrong & (wrong.sum(axis=1) == 1)[:, None]).argmax(axis=0).max()
     return 1 + len(found.asked), 1 + int(max(varied, pinned))
 

@@ -17,7 +17,18 @@ PEAK = "int(next(line for line in open('/proc/self/status') if 'VmHWM' in line).
 
 
 def row(*cells: object) -> str:
-    return "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) and cell < 999 else f"{cell:.0f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |"
+    return (
+        "| "
+        + " | ".join(
+            f"{cell:.3g}"
+            if isinstance(cell, float) and cell < 999
+            else f"{cell:.0f}"
+            if isinstance(cell, float)
+            else str(cell)
+            for cell in cells
+        )
+        + " |"
+    )
 
 
 def header(*cells: str) -> Iterator[str]:
@@ -53,7 +64,9 @@ def capped(task: Callable[[], Any], seconds: float) -> tuple[float, Any]:
 
 def fresh(code: str) -> list[str]:
     """The words that a new Python process prints."""
-    return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1]).stdout.split()
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1]
+    ).stdout.split()
 
 
 def public(name: str, positive: str | None = None) -> tuple[pd.DataFrame, Any]:

@@ -27,5 +27,7 @@ def run() -> Iterator[str]:
         plain, errors = capped(partial(peers.plain_best_conjunction, frame, labels), CAP)
         assert errors is None or result.lower_bounds.errors <= errors <= result.errors
         ratios.append(plain / seconds)
-        yield row(name, positive, result.errors, result.lower_bounds.errors, seconds, f"> {CAP}" if errors is None else plain)
+        yield row(
+            name, positive, result.errors, result.lower_bounds.errors, seconds, f"> {CAP}" if errors is None else plain
+        )
     yield f"\nCP-SAT over ruleproof, geometric mean: at least {geometric_mean(ratios):.0f} times."

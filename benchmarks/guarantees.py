@@ -12,7 +12,9 @@ CLASSES = ("conjunction", "2-term-dnf", "1-decision-list", "halfspace", "auto")
 NOISES = (0.0, 0.05, 0.15)
 
 
-def trial(rule_class: str, noise: float, seed: int, rows: int = 1500, seconds: float = 0.3) -> tuple[float | None, float]:
+def trial(
+    rule_class: str, noise: float, seed: int, rows: int = 1500, seconds: float = 0.3
+) -> tuple[float | None, float]:
     """The guarantee, and the rule's true error. Odd seeds draw from a skewed distribution, even ones from a uniform."""
     random = np.random.default_rng([seed, int(100 * noise)])
     x, y, flag, colour = np.array(list(product(range(20), range(20), range(2), range(3)))).T
@@ -25,7 +27,14 @@ def trial(rule_class: str, noise: float, seed: int, rows: int = 1500, seconds: f
     chances = random.dirichlet(np.full(len(x), 0.3 if seed % 2 else 1000.0))
     drawn = random.choice(len(x), rows, p=chances)
     labels = truth[drawn] != (random.random(rows) < noise)
-    result = ruleproof.learn({name: cells[drawn] for name, cells in world.items()}, labels, rule_class=rule_class, best_fit=True, time_limit=seconds, seed=seed)
+    result = ruleproof.learn(
+        {name: cells[drawn] for name, cells in world.items()},
+        labels,
+        rule_class=rule_class,
+        best_fit=True,
+        time_limit=seconds,
+        seed=seed,
+    )
     error = float(chances @ np.where(result.predict(world) == truth, noise, 1 - noise))
     return result.guarantee and result.guarantee.error_at_most, error
 
@@ -33,8 +42,12 @@ def trial(rule_class: str, noise: float, seed: int, rows: int = 1500, seconds: f
 def run() -> Iterator[str]:
     from benchmarks.common import header, row
 
-    yield from header("class", "trials", "failed", "no guarantee", *(f"true error, bound at {noise:.0%} noise" for noise in NOISES))
+    yield from header(
+        "class", "trials", "failed", "no guarantee", *(f"true error, bound at {noise:.0%} noise" for noise in NOISES)
+    )
     for name in CLASSES:
         trials = np.array([[trial(name, noise, seed) for seed in range(12)] for noise in NOISES], float)
         means = (f"{error:.3f}, {bound:.3f}" for bound, error in np.nanmean(trials, axis=1))
-        yield row(name, trials[..., 0].size, (trials[..., 1] > trials[..., 0]).sum(), np.isnan(trials[..., 0]).sum(), *means)
+        yield row(
+            name, trials[..., 0].size, (trials[..., 1] > trials[..., 0]).sum(), np.isnan(trials[..., 0]).sum(), *means
+        )

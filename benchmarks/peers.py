@@ -28,7 +28,11 @@ def ripper(frame: pd.DataFrame, labels: Any) -> Any:
 
 def for_ripper(frame: pd.DataFrame) -> pd.DataFrame:
     numeric = frame.select_dtypes("number").columns
-    return frame.fillna(frame[numeric].median()).astype({name: object for name in frame if name not in numeric}).fillna("?")
+    return (
+        frame.fillna(frame[numeric].median())
+        .astype({name: object for name in frame if name not in numeric})
+        .fillna("?")
+    )
 
 
 def conditions(frame: pd.DataFrame) -> Any:

@@ -24,11 +24,36 @@ CLASSES = ("conjunction", "halfspace", "3-cnf", "5-term-dnf", "dnf", "2-decision
 
 def run() -> Iterator[str]:
     yield from header("class", *(f"{rows:,} x {columns:,}" for rows, columns in SHAPES))
-    for name, plant in (("conjunction", "conjunction"), ("box", "box"), ("3-cnf", "cnf"), ("dnf", "dnf"), ("halfspace", "halfspace")):
-        words = list(map(float, fresh(PROBE.format(name=name, plant=plant, shapes=SHAPES[: 4 if name == "halfspace" else 5], peak=PEAK))))
-        yield row(name, *(f"{words[at]:.2g} s, +{words[at + 1]:.0f} MB on {words[at + 2]:.0f}" for at in range(0, len(words), 3)))
+    for name, plant in (
+        ("conjunction", "conjunction"),
+        ("box", "box"),
+        ("3-cnf", "cnf"),
+        ("dnf", "dnf"),
+        ("halfspace", "halfspace"),
+    ):
+        words = list(
+            map(
+                float,
+                fresh(
+                    PROBE.format(name=name, plant=plant, shapes=SHAPES[: 4 if name == "halfspace" else 5], peak=PEAK)
+                ),
+            )
+        )
+        yield row(
+            name,
+            *(f"{words[at]:.2g} s, +{words[at + 1]:.0f} MB on {words[at + 2]:.0f}" for at in range(0, len(words), 3)),
+        )
     yield ""
     yield from header("seconds under a limit of 2", *CLASSES)
-    for label, data in (("1,000,000 x 100 Boolean", planted.dnf(1_000_000, 100)), ("1,000,000 x 50 numbers", planted.halfspace(1_000_000, 50))):
+    for label, data in (
+        ("1,000,000 x 100 Boolean", planted.dnf(1_000_000, 100)),
+        ("1,000,000 x 50 numbers", planted.halfspace(1_000_000, 50)),
+    ):
         noisy = planted.flipped(data, 1000)
-        yield row(label, *(timed(partial(ruleproof.learn, *noisy, rule_class=name, best_fit=True, time_limit=2))[0] for name in CLASSES))
+        yield row(
+            label,
+            *(
+                timed(partial(ruleproof.learn, *noisy, rule_class=name, best_fit=True, time_limit=2))[0]
+                for name in CLASSES
+            ),
+        )

@@ -42,7 +42,20 @@ def _ours(frame: Any, labels: Any) -> tuple[float, float, Any]:
 
 def run() -> Iterator[str]:
     _ours(*public("tic-tac-toe"))
-    yield from header("table", "label", "terms / literals", "lower bounds", "terms proved (s)", "all (s)", "plain SAT (s)", "tree", "tree (s)", "RIPPER", "RIPPER errors", "RIPPER (s)")
+    yield from header(
+        "table",
+        "label",
+        "terms / literals",
+        "lower bounds",
+        "terms proved (s)",
+        "all (s)",
+        "plain SAT (s)",
+        "tree",
+        "tree (s)",
+        "RIPPER",
+        "RIPPER errors",
+        "RIPPER (s)",
+    )
     ratios = []
     for name, positive in CASES:
         frame, labels = public(name, positive)
@@ -60,6 +73,17 @@ def run() -> Iterator[str]:
     yield f"\nTime to prove the fewest terms, plain SAT over ruleproof, geometric mean: at least {geometric_mean(ratios):.0f} times.\n"
     yield from header("too hard to finish", "terms", "lower bound", "seconds", "peak MB", "tree's terms")
     for file, positive in (("magic04.csv", "hadron"), ("connect-4.csv.gz", "win")):
-        seconds, words = timed(partial(fresh, f"import ruleproof; r = ruleproof.learn({str(TABLES / file)!r}, positive={positive!r}, rule_class='dnf'); print(r.terms, r.lower_bounds.terms, {PEAK})"))
+        seconds, words = timed(
+            partial(
+                fresh,
+                f"import ruleproof; r = ruleproof.learn({str(TABLES / file)!r}, positive={positive!r}, rule_class='dnf'); print(r.terms, r.lower_bounds.terms, {PEAK})",
+            )
+        )
         frame, labels = public(file.partition(".")[0], positive)
-        yield row(file, *words[:2], seconds, float(words[2]), peers.tree_size(DecisionTreeClassifier(random_state=0).fit(peers.dummies(frame), labels))[0])
+        yield row(
+            file,
+            *words[:2],
+            seconds,
+            float(words[2]),
+            peers.tree_size(DecisionTreeClassifier(random_state=0).fit(peers.dummies(frame), labels))[0],
+        )

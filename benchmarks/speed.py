@@ -71,12 +71,23 @@ def _learners() -> Iterator[str]:
     for name, plant, shape, peer_name, peer, target in ROWS:
         clean = plant(*shape)
         for data in (clean, planted.flipped(clean))[: 1 if name == "dnf" else 2]:
-            seconds, result = timed(partial(ruleproof.learn, *data, rule_class=name, prefer="any", time_limit=60), 2 if shape[1] > 100 else 4)
+            seconds, result = timed(
+                partial(ruleproof.learn, *data, rule_class=name, prefer="any", time_limit=60),
+                2 if shape[1] > 100 else 4,
+            )
             quick = peer in (_numpy_conjunction, _numpy_box)
             theirs, answer = timed(partial(peer, *data), 4) if quick else capped(partial(peer, *data), CAP)
             over = "> " * (answer is None)
             verdict = f"{result.verdict}{f', {result.terms} terms' * (name == 'dnf')}"
-            yield row(f"`{name}` {shape[0]:,} x {shape[1]}", verdict, seconds, peer_name, f"{over}{theirs:.3g}", f"{over}{theirs / seconds:.3g}", target)
+            yield row(
+                f"`{name}` {shape[0]:,} x {shape[1]}",
+                verdict,
+                seconds,
+                peer_name,
+                f"{over}{theirs:.3g}",
+                f"{over}{theirs / seconds:.3g}",
+                target,
+            )
     seconds, result = timed(partial(ruleproof.learn, *clean, rule_class="dnf"))
     yield f"\nWith `simplest`, the planted DNF gets {result.terms} terms (at least {result.lower_bounds.terms} needed) in {seconds:.1f} s."
 
@@ -104,7 +115,13 @@ def _kernel() -> Iterator[str]:
 
 def _processes() -> Iterator[str]:
     def command(*arguments: str, **environment: str) -> Callable[[], Any]:
-        return partial(subprocess.run, [sys.executable, "-m", "ruleproof", *arguments], capture_output=True, check=True, env=os.environ | environment)
+        return partial(
+            subprocess.run,
+            [sys.executable, "-m", "ruleproof", *arguments],
+            capture_output=True,
+            check=True,
+            env=os.environ | environment,
+        )
 
     path = str(TABLES / "mushroom.csv")
     tree = f"import pandas as p; from sklearn.tree import DecisionTreeClassifier as T; d = p.read_csv({path!r}); y = d.pop('class'); T().fit(p.get_dummies(d), y)"

@@ -22,11 +22,36 @@ print(result.verdict, proved or {flipped} in result.witness.rows, seconds, len(p
 
 
 def run() -> Iterator[str]:
-    yield from header("rows", "file MB", "verdict", "proved simplest, or flipped row in witness", "seconds", "passes", "peak MB", "one count (s)", "ratio")
+    yield from header(
+        "rows",
+        "file MB",
+        "verdict",
+        "proved simplest, or flipped row in witness",
+        "seconds",
+        "passes",
+        "peak MB",
+        "one count (s)",
+        "ratio",
+    )
     columns = ", ".join(f"(hash(range * 12 + {at}) % 1000)::INTEGER AS c{at}" for at in range(12))
     with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
         for rows, flipped in ((5_000_000, -1), (15_000_000, -1), (50_000_000, -1), (50_000_000, FLIPPED)):
-            duckdb.sql(f"COPY (SELECT {columns}, ({RULE}) <> (range = {flipped}) AS label FROM range({rows})) TO '{file.name}' (USE_TMP_FILE false)")
-            count, _ = timed(partial(lambda query: duckdb.sql(query).fetchall(), f"SELECT count(*) FROM '{file.name}' WHERE {RULE}"), 3)
+            duckdb.sql(
+                f"COPY (SELECT {columns}, ({RULE}) <> (range = {flipped}) AS label FROM range({rows})) TO '{file.name}' (USE_TMP_FILE false)"
+            )
+            count, _ = timed(
+                partial(lambda query: duckdb.sql(query).fetchall(), f"SELECT count(*) FROM '{file.name}' WHERE {RULE}"),
+                3,
+            )
             verdict, good, seconds, passes, peak = fresh(PROBE.format(path=file.name, flipped=flipped, peak=PEAK))
-            yield row(f"{rows:,}", file.seek(0, 2) >> 20, verdict, good, float(seconds), passes, float(peak), count, float(seconds) / count)
+            yield row(
+                f"{rows:,}",
+                file.seek(0, 2) >> 20,
+                verdict,
+                good,
+                float(seconds),
+                passes,
+                float(peak),
+                count,
+                float(seconds) / count,
+            )

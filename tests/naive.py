@@ -7,8 +7,22 @@ from functools import cache, reduce
 from operator import and_, or_
 
 BOOLEAN_CLASSES = [
-    "monotone-conjunction", "monotone-disjunction", "conjunction", "disjunction", "box", "1-dnf", "2-dnf", "1-cnf",
-    "2-cnf", "1-term-dnf", "2-term-dnf", "2-clause-cnf", "4-term-dnf", "dnf", "cnf", "1-decision-list",
+    "monotone-conjunction",
+    "monotone-disjunction",
+    "conjunction",
+    "disjunction",
+    "box",
+    "1-dnf",
+    "2-dnf",
+    "1-cnf",
+    "2-cnf",
+    "1-term-dnf",
+    "2-term-dnf",
+    "2-clause-cnf",
+    "4-term-dnf",
+    "dnf",
+    "cnf",
+    "1-decision-list",
     "2-decision-list",
 ]
 PLANES = ["halfspace", "homogeneous-halfspace"]
@@ -63,13 +77,19 @@ class Case:
             elif name.startswith("flag"):
                 plain = {(name, "true", None): self.mask(cell == 1 for cell in cells)}
             else:
-                plain = {(name, ">", t): self.mask(cell is not None and cell > t for cell in cells) for t in (-2, -1, 1, 2.5, 4)}
+                plain = {
+                    (name, ">", t): self.mask(cell is not None and cell > t for cell in cells)
+                    for t in (-2, -1, 1, 2.5, 4)
+                }
             found |= plain
             if not monotone:
                 found |= {(name, "not " + form, v): self.everyone & ~rows for (_, form, v), rows in plain.items()}
                 if missing and not name.startswith("kind"):
                     found |= {(name, form + " or missing", v): rows | missing for (_, form, v), rows in plain.items()}
-                    found |= {(name, "present, not " + form, v): self.everyone & ~rows & ~missing for (_, form, v), rows in plain.items()}
+                    found |= {
+                        (name, "present, not " + form, v): self.everyone & ~rows & ~missing
+                        for (_, form, v), rows in plain.items()
+                    }
                     found |= {(name, "missing", None): missing, (name, "present", None): self.everyone & ~missing}
         return found
 
@@ -93,12 +113,18 @@ class Case:
         if rule_class.endswith(("junction", "box")):
             sizes = {rows: (1, size) for rows, size in terms.items()}
             ordered = [cells for name, cells in self.columns.items() if name.startswith("size")]
-            if not monotone or (any(None not in cells for cells in ordered) if dual else any(not n.startswith("flag") for n in self.columns)):
+            if not monotone or (
+                any(None not in cells for cells in ordered)
+                if dual
+                else any(not n.startswith("flag") for n in self.columns)
+            ):
                 sizes[0] = (1, 0)
         else:
             sizes, layer = {0: (0, 0)}, {0: 0}
             for count in range(1, k + 1 if k and "-" in rest else 20):
-                pairs = sorted(((a + b, rows | more) for rows, a in layer.items() for more, b in terms.items()), reverse=True)
+                pairs = sorted(
+                    ((a + b, rows | more) for rows, a in layer.items() for more, b in terms.items()), reverse=True
+                )
                 layer = {rows: size for size, rows in pairs if rows not in sizes}
                 sizes |= {rows: (count, size) for rows, size in layer.items()}
         return {self.everyone & ~rows if dual else rows: size for rows, size in sizes.items()}
@@ -107,7 +133,12 @@ class Case:
         layer = {0: 0, self.everyone: 0}
         sizes = dict.fromkeys(layer, (0, 0))
         for count in range(1, 20):
-            pairs = [(a + b, rows) for tail, a in layer.items() for term, b in terms.items() for rows in (tail | term, tail & ~term)]
+            pairs = [
+                (a + b, rows)
+                for tail, a in layer.items()
+                for term, b in terms.items()
+                for rows in (tail | term, tail & ~term)
+            ]
             layer = {rows: size for size, rows in sorted(pairs, reverse=True) if rows not in sizes}
             sizes |= {rows: (count, size) for rows, size in layer.items()}
         return sizes
@@ -118,11 +149,17 @@ class Case:
             if name.startswith("kind"):
                 found += [[int(cell == value) for cell in cells] for value in dict.fromkeys(cells)]
             else:
-                found += [[Fraction(str(cell or 0)) for cell in cells], *[[int(cell is None) for cell in cells]] * (None in cells)]
+                found += [
+                    [Fraction(str(cell or 0)) for cell in cells],
+                    *[[int(cell is None) for cell in cells]] * (None in cells),
+                ]
         return found
 
     def separable(self, rule_class, features=None):
-        features = [*(self.features() if features is None else features), *[[1] * len(self.labels)] * (rule_class == "halfspace")]
+        features = [
+            *(self.features() if features is None else features),
+            *[[1] * len(self.labels)] * (rule_class == "halfspace"),
+        ]
         signs = [1 if label else -1 for label in self.labels]
         return feasible(frozenset((tuple(sign * f[row] for f in features), sign < 0) for row, sign in enumerate(signs)))
 
@@ -140,18 +177,32 @@ class Case:
 
     def fewest_weights(self, rule_class):
         features = self.features()
-        return next(n for n in range(len(features) + 1) if any(self.separable(rule_class, some) for some in itertools.combinations(features, n)))
+        return next(
+            n
+            for n in range(len(features) + 1)
+            if any(self.separable(rule_class, some) for some in itertools.combinations(features, n))
+        )
 
     def accepted_by(self, rule):
         """Evaluates a learned rule from its fields, sharing nothing with its own `evaluate`."""
 
         def holds(c):
             tests = {
-                "is true": lambda x: x == 1, "is false": lambda x: x == 0, "<=": lambda x: x <= c.value, "<": lambda x: x < c.value,
-                ">=": lambda x: x >= c.value, ">": lambda x: x > c.value, "=": lambda x: x == c.value, "!=": lambda x: x != c.value,
-                "is missing": lambda x: False, "is not missing": lambda x: True,
+                "is true": lambda x: x == 1,
+                "is false": lambda x: x == 0,
+                "<=": lambda x: x <= c.value,
+                "<": lambda x: x < c.value,
+                ">=": lambda x: x >= c.value,
+                ">": lambda x: x > c.value,
+                "=": lambda x: x == c.value,
+                "!=": lambda x: x != c.value,
+                "is missing": lambda x: False,
+                "is not missing": lambda x: True,
             }
-            return self.mask(c.or_missing or c.op in ("!=", "is missing") if x is None else tests[c.op](x) for x in self.columns[c.column])
+            return self.mask(
+                c.or_missing or c.op in ("!=", "is missing") if x is None else tests[c.op](x)
+                for x in self.columns[c.column]
+            )
 
         def every(term):
             return reduce(and_, map(holds, term), self.everyone)
@@ -163,14 +214,24 @@ class Case:
                 return reduce(and_, (reduce(or_, map(holds, clause), 0) for clause in rule.clauses), self.everyone)
             case "list":
                 start = self.everyone * rule.default
-                return reduce(lambda rows, e: rows | every(e.term) if e.positive else rows & ~every(e.term), reversed(rule.entries), start)
+                return reduce(
+                    lambda rows, e: rows | every(e.term) if e.positive else rows & ~every(e.term),
+                    reversed(rule.entries),
+                    start,
+                )
             case "lookup":
                 return self.mask(row in rule.rows for row in zip(*map(self.columns.get, rule.columns), strict=True))
 
         def value(feature, row):
-            return holds(feature.test) >> row & 1 if feature.test else Fraction(str(self.columns[feature.column][row] or 0))
+            return (
+                holds(feature.test) >> row & 1
+                if feature.test
+                else Fraction(str(self.columns[feature.column][row] or 0))
+            )
 
-        sums = (sum(Fraction(w.weight) * value(w.feature, row) for w in rule.weights) for row in range(len(self.labels)))
+        sums = (
+            sum(Fraction(w.weight) * value(w.feature, row) for w in rule.weights) for row in range(len(self.labels))
+        )
         return self.mask(total >= Fraction(rule.bound) for total in sums)
 
 
@@ -184,5 +245,16 @@ def feasible(rows):
     width = len(rows[0][0])
     at = min(range(width), key=lambda j: sum(r[j] > 0 for r, _ in rows) * sum(r[j] < 0 for r, _ in rows))
     kept = [(row, strict) for row, strict in rows if not row[at]]
-    kept += [(tuple(x * -b[at] + y * a[at] for x, y in zip(a, b, strict=True)), s or t) for a, s in rows if a[at] > 0 for b, t in rows if b[at] < 0]
-    return feasible(frozenset((tuple(Fraction(x) / (max(map(abs, row)) or 1) for j, x in enumerate(row) if j != at), strict) for row, strict in kept))
+    kept += [
+        (tuple(x * -b[at] + y * a[at] for x, y in zip(a, b, strict=True)), s or t)
+        for a, s in rows
+        if a[at] > 0
+        for b, t in rows
+        if b[at] < 0
+    ]
+    return feasible(
+        frozenset(
+            (tuple(Fraction(x) / (max(map(abs, row)) or 1) for j, x in enumerate(row) if j != at), strict)
+            for row, strict in kept
+        )
+    )

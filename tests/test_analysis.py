@@ -26,14 +26,24 @@ def test_separation(seed):
     direction = [int((answer.direction or {}).get(name, 0)) for name in ("a", "b", "Intercept")]
     assert np.sign(np.dot(rows, direction)).tolist() == [int(at in answer.separated) for at in range(7)]
     if not answer.collinear:
-        signs = {name: (reaches(unit.tolist()), reaches((-unit).tolist())) for name, unit in zip(("a", "b", "Intercept"), np.eye(3, dtype=int), strict=True)}
-        assert answer.infinite == {name: "?" if up and down else "+" if up else "-" for name, (up, down) in signs.items() if up or down}
+        signs = {
+            name: (reaches(unit.tolist()), reaches((-unit).tolist()))
+            for name, unit in zip(("a", "b", "Intercept"), np.eye(3, dtype=int), strict=True)
+        }
+        assert answer.infinite == {
+            name: "?" if up and down else "+" if up else "-" for name, (up, down) in signs.items() if up or down
+        }
 
 
 def test_separation_of_frames_and_design_matrices():
     frame = pd.DataFrame({"g": list("aaaabbb"), "x": [1, 2, 3, 4, 1, 3, None], "y": [0, 1, 0, 1, 1, 1, 0]})
     answer = ruleproof.separation(frame.assign(twice=2 * frame.x), "y")
-    assert (answer.separated, answer.infinite, answer.columns, answer.collinear) == ((4, 5), {"g=b": "+"}, ("g",), ("twice",))
+    assert (answer.separated, answer.infinite, answer.columns, answer.collinear) == (
+        (4, 5),
+        {"g=b": "+"},
+        ("g",),
+        ("twice",),
+    )
     assert answer.notes == ("dropped 1 row with missing cells",)
     labels, design = formulaic.model_matrix("y ~ g + x", frame)
     answer = ruleproof.separation(design, labels)
@@ -56,10 +66,17 @@ def test_alternatives_are_all_the_simplest_dnfs(seed):
             if (rows := int(np.bitwise_and.reduce([literals[key] for key in keys]))) and not rows & ~case.positives:
                 terms[frozenset((name, form == "true") for name, form, _ in keys)] = rows
     count, size = case.rules("dnf")[case.positives]
-    wanted = {frozenset(some) for some in itertools.combinations(terms, count) if sum(map(len, some)) == size and np.bitwise_or.reduce([terms[t] for t in some]) == case.positives}
+    wanted = {
+        frozenset(some)
+        for some in itertools.combinations(terms, count)
+        if sum(map(len, some)) == size and np.bitwise_or.reduce([terms[t] for t in some]) == case.positives
+    }
     answer = ruleproof.alternatives(case.columns, case.labels, rule_class="dnf", limit=500)
     assert answer.complete and answer.count == len(wanted)
-    assert {frozenset(frozenset((c.column, c.op == "is true") for c in term) for term in rule.terms) for rule in answer.rules} == wanted
+    assert {
+        frozenset(frozenset((c.column, c.op == "is true") for c in term) for term in rule.terms)
+        for rule in answer.rules
+    } == wanted
 
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "halfspace", "auto"])
@@ -74,7 +91,11 @@ def test_twin_causes_are_reported(rule_class):
 def split_rows(whole, known, rule_class):
     """The later rows on which rules that fit the first `known` disagree."""
     rows = range(known, len(whole.labels))
-    trials = [Case(whole.take([*range(known), row]).columns, [*whole.labels[:known], label]) for row in rows for label in (False, True)]
+    trials = [
+        Case(whole.take([*range(known), row]).columns, [*whole.labels[:known], label])
+        for row in rows
+        for label in (False, True)
+    ]
     return [trials[2 * at].fits(rule_class) and trials[2 * at + 1].fits(rule_class) for at in range(len(rows))]
 
 
@@ -92,7 +113,9 @@ def test_abstaining_and_suggesting_match_enumeration(rule_class):
         assert suggestion.determined == (not any(uncertain))
         if not suggestion.determined:
             row = 1 << 5 + suggestion.position
-            accepted = [whole.accepted_by(rule) & (case.everyone | row) for rule in (suggestion.accepting, suggestion.rejecting)]
+            accepted = [
+                whole.accepted_by(rule) & (case.everyone | row) for rule in (suggestion.accepting, suggestion.rejecting)
+            ]
             assert accepted == [case.positives | row, case.positives]
         seen.update(uncertain)
     assert seen == {True, False}
@@ -100,7 +123,12 @@ def test_abstaining_and_suggesting_match_enumeration(rule_class):
 
 @pytest.mark.parametrize(("rule_class", "options"), [("conjunction", 20), ("2-dnf", 4)])
 def test_identify_recovers_a_planted_rule(rule_class, options):
-    found = ruleproof.identify(np.zeros((1, options), bool), [False], label=lambda row: row["column2"] and not row["column4"], rule_class=rule_class)
+    found = ruleproof.identify(
+        np.zeros((1, options), bool),
+        [False],
+        label=lambda row: row["column2"] and not row["column4"],
+        rule_class=rule_class,
+    )
     assert found.determined and found.result.text == "column2 and not column4" and len(found.asked) < 30
 
 

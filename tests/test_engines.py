@@ -25,7 +25,9 @@ def small_parts(monkeypatch):
 def table(mixed):
     """A decimal, a missing cell and a category each first appear in the last rows."""
     random = np.random.default_rng(0)
-    frame = pd.DataFrame({"x": random.integers(0, 6, 200), "flag": random.random(200) < 0.5, "count": random.integers(0, 2, 200)})
+    frame = pd.DataFrame(
+        {"x": random.integers(0, 6, 200), "flag": random.random(200) < 0.5, "count": random.integers(0, 2, 200)}
+    )
     frame.loc[199, "count"] = 2
     if mixed:
         frame = frame.astype({"x": float}).assign(kind=["a", "b"] * 99 + ["late", "a"])
@@ -68,7 +70,9 @@ def test_text_files_globs_and_relations_stream(tmp_path, monkeypatch):
 def test_a_flipped_label_is_named_by_file_and_row(tmp_path):
     frame = table(mixed=False)
     frame.loc[150, "y"] ^= True
-    result = ruleproof.learn(folder(frame, tmp_path / "data", "parquet"), rule_class="2-term-dnf", best_fit=True, time_limit=120)
+    result = ruleproof.learn(
+        folder(frame, tmp_path / "data", "parquet"), rule_class="2-term-dnf", best_fit=True, time_limit=120
+    )
     assert 150 in result.witness.rows and "part-1.parquet row 31" in result.witness.reason
     assert (result.errors, result.lower_bounds.errors, result.exceptions.rows) == (1, 1, (150,))
 
@@ -101,6 +105,8 @@ def test_a_worker_that_dies_changes_nothing(tmp_path):
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50) as client:
         lazy = dd.from_pandas(frame, 4)
         result = ruleproof.learn(lazy.map_partitions(dying, meta=lazy._meta), rule_class="dnf", time_limit=120)
-        from_files = ruleproof.learn(folder(frame, tmp_path / "data", "parquet"), rule_class="dnf", time_limit=120, client=client)
+        from_files = ruleproof.learn(
+            folder(frame, tmp_path / "data", "parquet"), rule_class="dnf", time_limit=120, client=client
+        )
     assert (tmp_path / "died").exists()
     assert answer(result) == answer(from_files) == answer(ruleproof.learn(frame, rule_class="dnf"))

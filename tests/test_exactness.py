@@ -22,7 +22,9 @@ def test_thin_margins_and_far_scales(rule_class, seed):
     draw = random.Random(seed)
     xs = [draw.randint(-4, 4) for _ in range(6)]
     ys = [f"{x * 10**12 + draw.choice([-1, 0, 0, 1])}e{draw.choice([6, -12][seed % 2 :][:1])}" for x in xs]
-    case = Case({"size0": [float(f"{x}e-12") for x in xs], "size1": list(map(float, ys))}, [draw.random() < 0.5 for _ in xs])
+    case = Case(
+        {"size0": [float(f"{x}e-12") for x in xs], "size1": list(map(float, ys))}, [draw.random() < 0.5 for _ in xs]
+    )
     result = ruleproof.learn(case.columns, case.labels, rule_class=rule_class, **case.options)
     assert (result.verdict == "found") == case.fits(rule_class)
     assert result.rule is None or case.accepted_by(result.rule) == case.positives
@@ -44,7 +46,10 @@ def test_the_exact_simplex_always_gives_a_certificate():
 
 
 @pytest.mark.parametrize("rule_class", ["box", "halfspace", "lookup"])
-@pytest.mark.parametrize("cells", [[2**53, 2**53 + 1], [10**30, 10**30 + 1], [0.1, 0.10000000000000002], [-1.7e308, 1.7e308], [5e-324, 1e-323]])
+@pytest.mark.parametrize(
+    "cells",
+    [[2**53, 2**53 + 1], [10**30, 10**30 + 1], [0.1, 0.10000000000000002], [-1.7e308, 1.7e308], [5e-324, 1e-323]],
+)
 def test_neighbouring_numbers_stay_apart(rule_class, cells, write, tmp_path):
     path = write([("x", "y"), (cells[0], "no"), (cells[1], "yes")])
     ruleproof.learn(path, rule_class=rule_class).save(tmp_path / "model.json")
@@ -52,13 +57,24 @@ def test_neighbouring_numbers_stay_apart(rule_class, cells, write, tmp_path):
     assert list(model.predict(path)) == ["no", "yes"] and ruleproof.verify(model, path)
 
 
-@pytest.mark.parametrize(("cells", "text"), [([1.9, 3.0], "x > 2.4"), ([17, 18], "x > 17.5"), ([2e-7, 3e-7], "x > 2.5e-07"), ([-4, 5], "x > 0"), (["2024-01-01", "2024-01-09"], "x > 2024-01-05")])
+@pytest.mark.parametrize(
+    ("cells", "text"),
+    [
+        ([1.9, 3.0], "x > 2.4"),
+        ([17, 18], "x > 17.5"),
+        ([2e-7, 3e-7], "x > 2.5e-07"),
+        ([-4, 5], "x > 0"),
+        (["2024-01-01", "2024-01-09"], "x > 2024-01-05"),
+    ],
+)
 def test_thresholds_are_short_and_central(cells, text):
     assert ruleproof.learn({"x": cells}, [0, 1], rule_class="conjunction").text == text
 
 
 def test_the_specific_halfspace_has_the_widest_margin():
-    rule = ruleproof.learn({"x": [0, -3, 2, 5], "y": [0, 0, 4, 5]}, [0, 0, 1, 1], rule_class="halfspace", prefer="specific").rule
+    rule = ruleproof.learn(
+        {"x": [0, -3, 2, 5], "y": [0, 0, 4, 5]}, [0, 0, 1, 1], rule_class="halfspace", prefer="specific"
+    ).rule
     assert [float(item.weight / rule.bound) for item in rule.weights] == pytest.approx([0.2, 0.4], rel=1e-5)
 
 
@@ -69,7 +85,11 @@ def test_the_cover_proof_alone_matches_brute_force(seed, monkeypatch):
     rows = draw.sample(list(itertools.product([0, 1], repeat=4)), 11)
     case = Case({f"flag{at}": [row[at] for row in rows] for at in range(4)}, [at % 2 == 0 for at in range(11)])
     result = ruleproof.learn(case.columns, case.labels, rule_class="dnf")
-    assert (result.terms, result.literals) == (result.lower_bounds.terms, result.lower_bounds.literals) == case.rules("dnf")[case.positives]
+    assert (
+        (result.terms, result.literals)
+        == (result.lower_bounds.terms, result.lower_bounds.literals)
+        == case.rules("dnf")[case.positives]
+    )
     assert all(claim.status == "confirmed" for claim in ruleproof.verify(result, case.columns, case.labels).claims)
 
 

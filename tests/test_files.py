@@ -15,7 +15,12 @@ import pytest
 
 import ruleproof
 
-ROWS = [("Zürich", 1.5, "2024-01-13", "yes", "no"), ("Köln", 2.5, "2024-02-01", "no", "no"), ("Zürich", 1200.25, "2024-03-02", "yes", "yes"), ("Köln", None, "2024-04-30", "no", "yes")]
+ROWS = [
+    ("Zürich", 1.5, "2024-01-13", "yes", "no"),
+    ("Köln", 2.5, "2024-02-01", "no", "no"),
+    ("Zürich", 1200.25, "2024-03-02", "yes", "yes"),
+    ("Köln", None, "2024-04-30", "no", "yes"),
+]
 NAMES = ["city", "size", "day", "member", "ok"]
 CLEAN = "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in [NAMES, *ROWS])
 FRAME = pd.DataFrame(ROWS, columns=NAMES)
@@ -29,7 +34,12 @@ def workbook():
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["notes"])
     sheet = book.create_sheet("data")
-    for row in [["Members"], [], NAMES, *((*row[:2], date.fromisoformat(row[2]), row[3] == "yes", row[4]) for row in ROWS)]:
+    for row in [
+        ["Members"],
+        [],
+        NAMES,
+        *((*row[:2], date.fromisoformat(row[2]), row[3] == "yes", row[4]) for row in ROWS),
+    ]:
         sheet.append(row)
     book.save(buffer)
     return buffer.getvalue()
@@ -60,7 +70,8 @@ SPELLINGS = {
     "excel": workbook(),
     "parquet": FRAME.assign(day=pd.to_datetime(FRAME.day)).to_parquet(),
     "json lines": FRAME.to_json(orient="records", lines=True),
-    "arff": "% c\n@RELATION r\n@attribute 'city' {Köln, Zürich}\n@attribute size real\n@attribute day date\n@attribute member {yes,no}\n@attribute ok {yes,no}\n@data\n" + CLEAN.partition("\n")[2].replace(",,", ",\t?,"),
+    "arff": "% c\n@RELATION r\n@attribute 'city' {Köln, Zürich}\n@attribute size real\n@attribute day date\n@attribute member {yes,no}\n@attribute ok {yes,no}\n@data\n"
+    + CLEAN.partition("\n")[2].replace(",,", ",\t?,"),
 }
 
 
@@ -71,7 +82,17 @@ def test_every_spelling_is_the_same_table(spelling, write):
     assert (other.rule, other.fingerprint) == (clean.rule, clean.fingerprint)
 
 
-@pytest.mark.parametrize("convert", [pd.DataFrame.copy, pd.DataFrame.convert_dtypes, pl.from_pandas, pa.table, lambda f: f.to_dict("records"), duckdb.from_df])
+@pytest.mark.parametrize(
+    "convert",
+    [
+        pd.DataFrame.copy,
+        pd.DataFrame.convert_dtypes,
+        pl.from_pandas,
+        pa.table,
+        lambda f: f.to_dict("records"),
+        duckdb.from_df,
+    ],
+)
 def test_frames_are_the_same_table(convert, write):
     assert memorised(convert(FRAME)).fingerprint == memorised(write(CLEAN)).fingerprint
 
@@ -117,7 +138,13 @@ def test_bad_input_gets_one_line(content, flags, causes, write, cli):
 
 
 def test_options_settle_what_is_ambiguous_and_the_model_remembers(write):
-    result = ruleproof.learn(write("a;d;y\n1,234;01/02/2024;0\n2,500;03/04/2024;1\n"), rule_class="box", prefer="specific", decimal=",", date_order="mdy")
+    result = ruleproof.learn(
+        write("a;d;y\n1,234;01/02/2024;0\n2,500;03/04/2024;1\n"),
+        rule_class="box",
+        prefer="specific",
+        decimal=",",
+        date_order="mdy",
+    )
     assert result.text == "a >= 2.5 and a <= 2.5 and d >= 2024-03-04 and d <= 2024-03-04"
     assert list(result.predict(write("d;a\n03/04/2024;2,500\n04/03/2024;2,500\n"))) == ["1", "0"]
 
@@ -134,7 +161,10 @@ def test_identifiers_name_rows_and_stay_out_of_rules():
     assert [row.identifier for row in result.witness.excerpt.rows] == ["a", "i"] and "identifier" in result.notes[0]
 
 
-@pytest.mark.parametrize(("labels", "positive"), [(["-", "+", "+"], "+"), ([0, 1, 1], 1), (["cat", "dog", "dog"], "cat"), (["a", "b"], "b"), (["No"], "yes")])
+@pytest.mark.parametrize(
+    ("labels", "positive"),
+    [(["-", "+", "+"], "+"), ([0, 1, 1], 1), (["cat", "dog", "dog"], "cat"), (["a", "b"], "b"), (["No"], "yes")],
+)
 def test_the_default_positive_label(labels, positive):
     assert memorised(np.arange(len(labels))[:, None], target=labels).positive == positive
 
@@ -143,6 +173,8 @@ def test_predict_matches_names_and_notes_novelty(write, cli, tmp_path):
     model = tmp_path / "model.json"
     cli("learn", write("c,f,y\nred,1,=A1\nblue,1,plain\nred,0,plain\n"), "--class", "conjunction", "--save", model)
     done = cli("predict", model, write("f,extra,c\nyes,1,red\n1,1,pink\n,1,red\n"))
-    assert done.out.split() == ["prediction", "'=A1", "plain", "plain"] and "'pink'" in done.err and "line 4" in done.err
+    assert (
+        done.out.split() == ["prediction", "'=A1", "plain", "plain"] and "'pink'" in done.err and "line 4" in done.err
+    )
     assert "'f'" in cli("predict", model, write("c,g\nred,1\n")).err
     assert "'2' at line 3" in cli("predict", model, write("c,f\nred,1\nred,2\n")).err

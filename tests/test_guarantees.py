@@ -11,7 +11,9 @@ from ruleproof.guarantees.binomial import error_bound
 
 @pytest.mark.parametrize(("errors", "rows", "nats"), [(0, 10, 0), (3, 50, 0), (40, 300, 25), (50_000, 400_000, 100)])
 def test_the_binomial_bound_is_clopper_pearson(errors, rows, nats):
-    assert error_bound(errors, rows, 0.95, nats) == pytest.approx(beta.isf(0.05 * math.exp(-nats), errors + 1, rows - errors), rel=1e-6)
+    assert error_bound(errors, rows, 0.95, nats) == pytest.approx(
+        beta.isf(0.05 * math.exp(-nats), errors + 1, rows - errors), rel=1e-6
+    )
 
 
 def test_the_bound_survives_tails_below_the_smallest_float():
@@ -47,7 +49,10 @@ def test_auto_prefers_an_exact_rule_that_predicts(noisy):
 
 def test_weights_void_the_guarantee_and_balance_favours_the_rare_label():
     x, labels = [0] * 90 + [1] * 10, [0] * 96 + [1] * 4
-    plain, balanced, weighted = (ruleproof.learn({"x": x}, labels, rule_class="conjunction", best_fit=True, **o) for o in ({}, {"balanced": True}, {"sample_weight": [0.5] * 100}))
+    plain, balanced, weighted = (
+        ruleproof.learn({"x": x}, labels, rule_class="conjunction", best_fit=True, **o)
+        for o in ({}, {"balanced": True}, {"sample_weight": [0.5] * 100})
+    )
     assert (plain.recall, plain.errors, plain.forced_errors) == (0, 4, 4) and plain.guarantee is not None
     assert balanced.recall == 1 and balanced.errors == pytest.approx(6 * 50 / 96)
     assert weighted.errors == 2 and weighted.guarantee is None and "No guarantee" in str(weighted)
@@ -56,7 +61,10 @@ def test_weights_void_the_guarantee_and_balance_favours_the_rare_label():
 def test_evaluate_counts_and_bounds_only_new_rows(noisy):
     x, labels = noisy
     result = ruleproof.learn(x[:300], labels[:300], rule_class="conjunction", best_fit=True, prefer="any")
-    evaluation, errors = ruleproof.evaluate(result, x[300:], labels[300:]), (result.predict(x[300:]) != labels[300:]).sum()
+    evaluation, errors = (
+        ruleproof.evaluate(result, x[300:], labels[300:]),
+        (result.predict(x[300:]) != labels[300:]).sum(),
+    )
     assert evaluation.errors == errors == evaluation.confusion["True"]["False"] + evaluation.confusion["False"]["True"]
     assert evaluation.guarantee.error_at_most == pytest.approx(beta.isf(0.05, errors + 1, 300 - errors))
     assert ruleproof.evaluate(result, x[:300], labels[:300]).guarantee is None

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
+import ruleproof
 from ruleproof.budget import Budget
 from ruleproof.data.raw import ReadOptions
 from ruleproof.data.schema import Roles
@@ -17,6 +18,7 @@ from ruleproof.search.frontier import Frontier
 from ruleproof.search.local import LocalSearch, greedy_cover, narrow_term
 from ruleproof.search.pricing import Weighting
 from ruleproof.sources.opening import Machine, open_source
+from ruleproof.sources.scanning import scan
 
 
 @pytest.fixture(params=range(6))
@@ -75,10 +77,14 @@ def test_narrow_terms_match_trying_every_choice_of_chains(world, width):
     encoding, positives, negatives, _ = world
     for row in range(0, len(positives), 9):
         ways = negatives > positives[row]
-        exists = any(ways[:, chains].any(axis=1).all() for chains in itertools.combinations(range(len(encoding.top)), width))
+        exists = any(
+            ways[:, chains].any(axis=1).all() for chains in itertools.combinations(range(len(encoding.top)), width)
+        )
         term, _ = narrow_term(encoding.pos, encoding.neg, row, encoding.neg.all, width, Budget())
         assert (term is not None) == exists
-        assert term is None or (encoding.width(term) <= width and held(positives, term)[row] and not held(negatives, term).any())
+        assert term is None or (
+            encoding.width(term) <= width and held(positives, term)[row] and not held(negatives, term).any()
+        )
 
 
 def test_listing_finds_every_valuable_prime(world):
@@ -98,7 +104,9 @@ def test_rows_apart_share_no_pure_term(world):
     encoding, positives, negatives, random = world
     rows, between = drain(rows_apart(encoding, np.arange(len(positives)), encoding.neg.all, random, 50), Budget())
     assert len(rows) > 2
-    assert all(held(negatives[between], positives[[a, b]].max(axis=0)).any() for a, b in itertools.combinations(rows, 2))
+    assert all(
+        held(negatives[between], positives[[a, b]].max(axis=0)).any() for a, b in itertools.combinations(rows, 2)
+    )
 
 
 def test_the_histogram_picks_the_best_literal(world):
@@ -109,3 +117,16 @@ def test_the_histogram_picks_the_best_literal(world):
     (chain, threshold), kept, _ = Frontier(encoding, 0)._choose(rows, gains, np.ones(len(encoding.top), bool))
     every = [gains[rows & (levels[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
     assert kept == max(every) == gains[rows & (levels[:, chain] <= threshold)].sum()
+
+
+@pytest.mark.parametrize("rule_class", ["dnf", "cnf"])
+@pytest.mark.parametrize("values", [[0.5, 1, 2.5, np.nan], [0, 1, np.nan], [False, True], [-3, 0, 7]], ids=str)
+def test_the_array_scan_matches_the_rule(rule_class, values):
+    random = np.random.default_rng(0)
+    block, labels = random.choice(values, (700, 6)), random.random(700) < 0.5
+    table = open_source(block, Roles(labels), ReadOptions(), Machine()).batch.table
+    for prefer in ("any", "specific"):
+        rule = ruleproof.learn(block[:25], labels[:25], rule_class=rule_class, prefer=prefer, best_fit=True).rule
+        accepted, coverage = scan(rule, table, labels, jobs=2)
+        assert (accepted == rule.evaluate(table)).all()
+        assert coverage.tolist() == [[rows.sum(), (rows & labels).sum()] for rows in rule.decided(table)]

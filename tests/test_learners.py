@@ -16,7 +16,9 @@ SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 
 def learn(case, rule_class, **options):
     weights = case.weights if set(case.weights) != {1} else None
-    result = ruleproof.learn(case.columns, case.labels, rule_class=rule_class, sample_weight=weights, **case.options, **options)
+    result = ruleproof.learn(
+        case.columns, case.labels, rule_class=rule_class, sample_weight=weights, **case.options, **options
+    )
     claims = ruleproof.verify(result, case.columns, case.labels, sample_weight=weights).claims
     assert {claim.status for claim in claims} == {"confirmed"}, (claims, vars(case), result)
     return result
@@ -37,7 +39,9 @@ def check_verdict(case, rule_class, result):
 def check_minimum(case, rule_class, result):
     if result.verdict == "found" and rule_class != "lookup":
         size = (1, case.fewest_weights(rule_class)) if rule_class in PLANES else case.rules(rule_class)[case.positives]
-        assert (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals), vars(case)
+        assert (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals), (
+            vars(case)
+        )
 
 
 @pytest.mark.parametrize("rule_class", CLASSES)
@@ -82,7 +86,9 @@ def test_the_specific_rule_is_the_extreme_one(rule_class):
         if same_values and case.fits(rule_class):
             accepted = whole.accepted_by(learn(case, rule_class, prefer="specific").rule)
             fitting = [rows for rows in whole.rules(rule_class) if rows & case.everyone == case.positives]
-            assert all(rows & accepted == (rows if rule_class in ("disjunction", "2-dnf") else accepted) for rows in fitting)
+            assert all(
+                rows & accepted == (rows if rule_class in ("disjunction", "2-dnf") else accepted) for rows in fitting
+            )
             checked += 1
     assert checked
 
@@ -93,16 +99,23 @@ def test_fewest_errors(rule_class, weighted):
     for seed in SEEDS[::2]:
         case = Case.random(seed, rule_class, rows=(5, 7 if rule_class in PLANES else 10), weighted=weighted)
         result, fewest = learn(case, rule_class, best_fit=True), case.fewest_errors(rule_class)
-        assert result.errors == result.lower_bounds.errors == fewest == case.cost(case.accepted_by(result.rule)), vars(case)
+        assert result.errors == result.lower_bounds.errors == fewest == case.cost(case.accepted_by(result.rule)), vars(
+            case
+        )
         if rule_class in BOOLEAN_CLASSES:
             size = min(size for rows, size in case.rules(rule_class).items() if case.cost(rows) == fewest)
-            assert (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals), vars(case)
+            assert (
+                (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals)
+            ), vars(case)
 
 
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_an_allowance_of_errors(rule_class):
     for seed in SEEDS[::2]:
-        case, allowed = Case.random(seed, rule_class, rows=(6, 7 if rule_class in PLANES else 10), weighted=seed % 4 == 0), 1 + seed % 3 // 2
+        case, allowed = (
+            Case.random(seed, rule_class, rows=(6, 7 if rule_class in PLANES else 10), weighted=seed % 4 == 0),
+            1 + seed % 3 // 2,
+        )
         result = learn(case, rule_class, max_errors=allowed)
         if case.fewest_errors(rule_class) > allowed:
             rows = result.witness.rows
@@ -111,7 +124,9 @@ def test_an_allowance_of_errors(rule_class):
         assert result.verdict == "found" and case.cost(case.accepted_by(result.rule)) == result.errors <= allowed
         if rule_class in BOOLEAN_CLASSES:
             size = min(size for rows, size in case.rules(rule_class).items() if case.cost(rows) <= allowed)
-            assert (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals), vars(case)
+            assert (
+                (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals)
+            ), vars(case)
 
 
 def test_auto_agrees_with_each_class_it_tries():

@@ -19,7 +19,12 @@ ODD = 'it\'s "[red]"\n<b>'
 
 def table(seed, rows, words):
     random = np.random.default_rng(seed)
-    values = {ODD: [*words, None], "tiny": [1e-7, 2e-7, 3.5e-7, None], "flag": [True, False, None], "day": [datetime(2024, 1, 1) + timedelta(hours=12 * at) for at in range(4)]}
+    values = {
+        ODD: [*words, None],
+        "tiny": [1e-7, 2e-7, 3.5e-7, None],
+        "flag": [True, False, None],
+        "day": [datetime(2024, 1, 1) + timedelta(hours=12 * at) for at in range(4)],
+    }
     return [{name: cells[random.integers(len(cells))] for name, cells in values.items()} for _ in range(rows)]
 
 
@@ -29,40 +34,57 @@ def table(seed, rows, words):
 def test_exports_agree_with_predict(rule_class, labels):
     training, fresh = table(0, 18, ["O'Neil", "x\\"]), table(1, 200, ["O'Neil", "x\\", "unseen"])
     ignore = ["day"] * (rule_class == "halfspace")
-    result = ruleproof.learn(training, (labels * 9)[:18], rule_class=rule_class, best_fit=True, ignore=ignore, time_limit=1)
+    result = ruleproof.learn(
+        training, (labels * 9)[:18], rule_class=rule_class, best_fit=True, ignore=ignore, time_limit=1
+    )
     expected, scope = list(result.predict(fresh)), {}
     exec(result.export("python"), scope)
     assert [scope["predict"](row) for row in fresh] == expected and len(set(expected)) > 1
     expected = expected if len(labels) > 2 else [label == result.positive for label in expected]
     for connection in (duckdb.connect(), sqlite3.connect(":memory:")):
         connection.execute('CREATE TABLE t ("it\'s ""[red]""\n<b>" VARCHAR, tiny DOUBLE, flag BOOLEAN, day TIMESTAMP)')
-        connection.executemany("INSERT INTO t VALUES (?, ?, ?, ?)", [[*list(row.values())[:3], str(row["day"])] for row in fresh])
-        assert [answer for (answer,) in connection.execute(f"SELECT {result.export('sql')} FROM t").fetchall()] == expected
+        connection.executemany(
+            "INSERT INTO t VALUES (?, ?, ?, ?)", [[*list(row.values())[:3], str(row["day"])] for row in fresh]
+        )
+        assert [
+            answer for (answer,) in connection.execute(f"SELECT {result.export('sql')} FROM t").fetchall()
+        ] == expected
 
 
 @pytest.mark.parametrize("rule_class", ["dnf", "cnf", "halfspace", "lookup"])
 def test_an_exported_pla_is_the_same_function(rule_class, write):
     points = np.array(list(np.ndindex(2, 2, 2, 2)), bool)
     result = ruleproof.learn(points, labels := points @ [2, 1, 1, 0] >= 2, rule_class=rule_class)
-    assert ruleproof.learn(write(result.export("pla"), "rule.pla"), rule_class="lookup").predict(points).tolist() == labels.tolist()
+    assert (
+        ruleproof.learn(write(result.export("pla"), "rule.pla"), rule_class="lookup").predict(points).tolist()
+        == labels.tolist()
+    )
 
 
 def test_sql_warns_only_where_floats_could_differ(recwarn):
     ruleproof.learn({"x": [1.5, 2.5]}, [0, 1], rule_class="halfspace").export("sql")
     assert not recwarn
-    on_plane = ruleproof.learn({"x": [0.1, -0.1, 0], "y": [0.3, -0.3, -1]}, [1, 1, 0], rule_class="homogeneous-halfspace")
+    on_plane = ruleproof.learn(
+        {"x": [0.1, -0.1, 0], "y": [0.3, -0.3, -1]}, [1, 1, 0], rule_class="homogeneous-halfspace"
+    )
     with pytest.warns(UserWarning, match="2 rows"):
         on_plane.export("sql")
 
 
 def test_explanations_name_the_term_or_what_failed():
     result = ruleproof.learn({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0, 0, 0, 1], rule_class="dnf")
-    assert result.explain({"a": [1, 1], "b": [1, 0]}) == ["term 1: a and b", "nothing fired; nearest is term 1: a and b; failed: b"]
+    assert result.explain({"a": [1, 1], "b": [1, 0]}) == [
+        "term 1: a and b",
+        "nothing fired; nearest is term 1: a and b; failed: b",
+    ]
 
 
 def test_several_labels(write, cli, tmp_path):
     path, model = write("x,y\n1,low\n2,low\n5,mid\n6,mid\n9,high\n"), tmp_path / "model.json"
-    assert "one rule for each of 3 labels" in cli("learn", path, "--class", "conjunction", "--save", model, "--report", tmp_path / "r.html").out
+    assert (
+        "one rule for each of 3 labels"
+        in cli("learn", path, "--class", "conjunction", "--save", model, "--report", tmp_path / "r.html").out
+    )
     assert cli("predict", model, path).out.split()[1:] == ["low", "low", "mid", "mid", "high"]
     assert cli("verify", model, path).status == 0
     assert "1 error on 2 rows" in cli("evaluate", model, write("x,y\n0,low\n10,mid\n", "test.csv")).out
@@ -96,10 +118,31 @@ def test_the_report_shows_markup_as_text_in_a_browser(tmp_path):
     frame = pd.DataFrame({attack: [1.0, 2, 3], "y": ["no", attack, "no"]})
     result = ruleproof.learn(frame, rule_class="halfspace", best_fit=True)
     result.report(page := tmp_path / "report.html")
-    assert "<script" not in page.read_text() + result._repr_html_() and "http" not in page.read_text().partition("base64")[0]
+    assert (
+        "<script" not in page.read_text() + result._repr_html_()
+        and "http" not in page.read_text().partition("base64")[0]
+    )
     if (browser := shutil.which("chromium")) is None:
         pytest.skip("Chromium is not installed")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]
     flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    dom = subprocess.run([browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()], capture_output=True, text=True, timeout=120).stdout
-    assert "<title>ruleproof: y</title>" in dom and "&lt;script&gt;" in dom and "No halfspace fits" in dom and "<img" in dom
+    dom = subprocess.run(
+        [browser, *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", page.as_uri()],
+        capture_output=True,
+        text=True,
+        timeout=120,
+    ).stdout
+    assert (
+        "<title>ruleproof: y</title>" in dom
+        and "&lt;script&gt;" in dom
+        and "No halfspace fits" in dom
+        and "<img" in dom
+    )

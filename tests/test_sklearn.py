@@ -11,10 +11,16 @@ from ruleproof.sklearn import RuleClassifier
 
 
 def excused(estimator):
-    return {"check_sample_weight_equivalence_on_dense_data": "auto splits the rows"} if estimator.rule_class == "auto" else {}
+    return (
+        {"check_sample_weight_equivalence_on_dense_data": "auto splits the rows"}
+        if estimator.rule_class == "auto"
+        else {}
+    )
 
 
-@parametrize_with_checks([RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any")], expected_failed_checks=excused)
+@parametrize_with_checks(
+    [RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any")], expected_failed_checks=excused
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 
@@ -23,7 +29,9 @@ def test_raw_frames_in_a_grid_search():
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"kind": random.choice(["a", "b", None], 90), "size": random.choice([1.5, 2, 3, np.nan], 90)})
     labels = np.where((frame.kind == "a") != (frame["size"] > 1.7), "odd", "even")
-    search = GridSearchCV(make_pipeline(RuleClassifier()), {"ruleclassifier__rule_class": ["conjunction", "dnf"]}, cv=3).fit(frame, labels)
+    search = GridSearchCV(
+        make_pipeline(RuleClassifier()), {"ruleclassifier__rule_class": ["conjunction", "dnf"]}, cv=3
+    ).fit(frame, labels)
     model = pickle.loads(pickle.dumps(search.best_estimator_[-1]))
     assert model.result_.verdict == "found" and (model.predict(frame) == labels).all()
     fired = (labels == "odd").sum()

@@ -145,7 +145,7 @@ def alternatives(search: Search, allowed: int, limit: int, budget: Budget) -> Al
     rules, complete = _listed(search, search.rule, tolerated, limit, budget)
     texts = [{shape: text for part in _parts(rule) for shape, text in part.items()} for rule in rules]
     shapes = [Counter(shape for part in _parts(rule) for shape in part) for rule in rules]
-    pairs = {}
+    pairs: dict[frozenset[str], tuple[str, str]] = {}
     for one, other in combinations(range(min(len(rules), 200)), 2):
         if len(lost := shapes[one] - shapes[other]) == 1 == len(gained := shapes[other] - shapes[one]):
             pairs.setdefault(

@@ -93,8 +93,12 @@ class Auto:
         found = sorted((s for s in self.searches.values() if s.verdict is Verdict.FOUND), key=_length)
         if self.request.prefer != "any":
             for search in found:
-                if search.rule_class.family is Family.HALFSPACE or (self._is_short(search) and _length(search)[0] <= 3 * min(map(_length, found))[0] + 12):
-                    search.simplify(self._part(0.1 if search.rule_class.name == "dnf" and _length(search)[0] <= 40 else 0.02))
+                if search.rule_class.family is Family.HALFSPACE or (
+                    self._is_short(search) and _length(search)[0] <= 3 * min(map(_length, found))[0] + 12
+                ):
+                    search.simplify(
+                        self._part(0.1 if search.rule_class.name == "dnf" and _length(search)[0] <= 40 else 0.02)
+                    )
         return min(found, key=_length, default=None)
 
     def _trusted(self, exact: Search) -> bool:

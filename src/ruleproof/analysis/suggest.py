@@ -34,7 +34,6 @@ class Query:
     determined: bool = False
     accepting: Rule | None = None
     rejecting: Rule | None = None
-    share: float | None = None  # of the committee that accepts the row
 
 
 def composed(training: Examples, rule_class: RuleClass, random: np.random.Generator) -> tuple[Table, bool]:
@@ -49,8 +48,8 @@ def composed(training: Examples, rule_class: RuleClass, random: np.random.Genera
             else seen
         )
     if enough := math.prod(map(len, choices)) <= _WHOLE_GRID:
-        picks = np.indices([len(values) for values in choices if len(values) > 1] or [1])
-        picks = iter(picks.reshape(len(picks), -1))
+        grid = np.indices([len(values) for values in choices if len(values) > 1] or [1])
+        picks = iter(grid.reshape(len(grid), -1))
         count = math.prod(map(len, choices))
         values = [seen[next(picks)] if len(seen) > 1 else np.repeat(seen, count) for seen in choices]
     else:
@@ -128,20 +127,8 @@ def next_query(
     random = np.random.default_rng(seed)
     rows, enough = composed(training, rule_class, random) if pool is None else (pool, True)
     votes = _votes(training, rule_class, rule, rows, random, budget.share(0.5))
-    one_label = training.labels.all() or not training.labels.any()
-    unlike = _unlike(training, rows)
-    order = np.lexsort(
-        (
-            -unlike,
-            np.abs(votes - 0.5)
-            * (
-                not one_label
-                or (votes.any()
-                and rule_class.family is Family.CONJUNCTION
-                and (training.labels != rule_class.dual).any())
-            ),
-        )
-    )
+    blind = not (training.labels != rule_class.dual).any()  # until a row is accepted, all that helps is to explore
+    order = np.lexsort((-_unlike(training, rows), np.abs(votes - 0.5) * (not blind)))
     with suppress(TimeUp):
         for at, certain in zip(order, certainties(training, rule_class, rule, rows.take(order), budget), strict=True):
             if not certain:
@@ -149,6 +136,6 @@ def next_query(
                 answer = rule.evaluate(row)
                 rival = learner_for(rule_class)(rule_class, with_rows(training, row, ~answer), 0).decide(budget)
                 if not isinstance(rival, Clash):
-                    return Query(row, False, *((rule, rival) if answer[0] else (rival, rule)), float(votes[at]))
+                    return Query(row, False, *((rule, rival) if answer[0] else (rival, rule)))
         return Query(determined=enough)
     return Query()

@@ -1,6 +1,7 @@
 """`learn` and `load`."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -59,14 +60,18 @@ def learn_from(
     )
     if positive is None:
         return usable(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
-    finding = budget.run(lambda: find(source, positive, request, budget, seconds), progress)
+    with ThreadPoolExecutor(1) as pool:
+        fingerprint = (
+            pool.submit(source.fingerprint).result if source.in_memory and budget.jobs > 1 else source.fingerprint
+        )
+        finding = budget.run(lambda: find(source, positive, request, budget, seconds), progress)
     notes = [*source.notes, *[f"no row has the positive label {positive!r}"] * (not finding.positives)]
     return usable(
         finding,
         source,
         interrupted=budget.interrupted,
         schema=source.schema,
-        fingerprint=source.fingerprint(),
+        fingerprint=fingerprint(),
         notes=tuple(notes),
     )
 

@@ -130,7 +130,7 @@ def request(options: Mapping[str, Any]) -> Request:
         None if name.strip().lower() == "auto" else class_named(name),
         one_of("preference", options.get("prefer", "simplest"), get_args(Preference)),
         bool(options.get("best_fit")),
-        None if errors is None else int(errors) if float(errors).is_integer() else float(errors),
+        None if errors is None else int(float(errors)) if float(errors).is_integer() else float(errors),
         bool(options.get("balanced")),
         share("confidence", options.get("confidence", 0.95)),
         whole("the seed", options.get("seed", 0), 0),

@@ -98,7 +98,8 @@ class Audit:
     def _found(self, budget: Budget) -> str | None:
         if self.tally.cost > self.allowed:
             return f"the rule gets {self.tally.mistakes:,} rows wrong, the first at position {self.tally.wrong[0]}"
-        return self.finding.rule and outside_class(self.finding.rule, self.rule_class, self.source.schema.columns)
+        rule = self.finding.rule
+        return None if rule is None else outside_class(rule, self.rule_class, self.source.schema.columns)
 
     def _conflicts(self, sample: Sample, evidence: Evidence, budget: Budget) -> bool:
         if self.allowed:

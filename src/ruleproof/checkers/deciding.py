@@ -32,7 +32,7 @@ def _list_fits(sample: Sample, budget: Budget) -> bool:
     left, progress = np.ones(len(sample), bool), True
     while progress:
         progress = False
-        for row in np.flatnonzero(left):
+        for row in np.flatnonzero(left).tolist():
             budget.check()
             if _has_pure_term(sample, row, left & (sample.inside != sample.inside[row]), budget):
                 left[row], progress = False, True
@@ -64,7 +64,7 @@ def fits(sample: Sample, budget: Budget, apart: Sequence[int] = ()) -> bool:
     if rule_class.family is Family.LIST:
         return _list_fits(sample, budget)
     if rule_class.max_terms is None:
-        return all(_has_pure_term(sample, row, outside, budget) for row in inside)
+        return all(_has_pure_term(sample, row, outside, budget) for row in inside.tolist())
     placed = rows_apart(sample, apart, budget) if rule_class.max_terms > 2 else []
     if len(placed) > rule_class.max_terms:
         return False
@@ -95,7 +95,9 @@ def errs_at_least(sample: Sample, least: int, conflicts: Sequence[Conflict], bud
         conflict for conflict in conflicts if conflict.rows and all(position in net.rows for position in conflict.rows)
     ]
     sets = [
-        [net.rows[position] for position in conflict.rows] for conflict in hinted if _is_conflict(sample, conflict, budget)
+        [net.rows[position] for position in conflict.rows]
+        for conflict in hinted
+        if _is_conflict(sample, conflict, budget)
     ]
     everyone = range(1, len(net) + 1)
     while not costs_at_least([[row + 1 for row in rows] for rows in sets], everyone, weights, least, budget):

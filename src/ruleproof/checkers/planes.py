@@ -56,18 +56,14 @@ def separable(sample: Sample, budget: Budget) -> bool:
         return True
     equations = [[*line, Fraction(0)] for line in zip(*signed_vectors(sample), strict=True) if any(line)]
     equations.append([*(Fraction(int(not positive)) for positive in sample.inside), Fraction(1)])
-    basis, slack = (
-        [len(sample) + at for at in range(len(equations))],
-        [sum(column) for column in zip(*equations, strict=True)],
-    )
-    while (entering := next((at for at in range(len(sample)) if slack[at] > 0), None)) is not None:
+    basis = [len(sample) + at for at in range(len(equations))]
+    table = [*equations, [sum(column, Fraction(0)) for column in zip(*equations, strict=True)]]  # last: the total slack
+    while (entering := next((at for at in range(len(sample)) if table[-1][at] > 0), None)) is not None:
         budget.check()
-        ratios = [(line[-1] / line[entering], basis[at], at) for at, line in enumerate(equations) if line[entering] > 0]
-        leaving = min(ratios)[2]
-        pivot = [value / equations[leaving][entering] for value in equations[leaving]]
-        *equations, slack = (
-            [value - line[entering] * step for value, step in zip(line, pivot, strict=True)] if line[entering] else line
-            for line in (*equations, slack)
-        )
-        equations[leaving], basis[leaving] = pivot, entering
-    return slack[-1] > 0
+        leaving = min(
+            (line[-1] / line[entering], basis[at], at) for at, line in enumerate(table[:-1]) if line[entering] > 0
+        )[2]
+        pivot = [value / table[leaving][entering] for value in table[leaving]]
+        table = [[value - line[entering] * step for value, step in zip(line, pivot, strict=True)] for line in table]
+        table[leaving], basis[leaving] = pivot, entering
+    return table[-1][-1] > 0

@@ -19,7 +19,7 @@ _MOST_CELLS = 100_000_000
 def _ladders(column: Column, cells: list[Cell], plain: bool, negated: bool) -> Iterator[list[int]]:
     """`plain` admits `x`, `x = v` and `x > t`, and `negated` their opposites. Both together admit every condition."""
     if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN):
-        values: list[Cell] = [1, 0, None][: 1 + (plain and negated) * (1 + (None in cells))]
+        values = (1, 0, None)[: 1 + (plain and negated) * (1 + (None in cells))]
         for value in dict.fromkeys(cells) if column.kind is Kind.CATEGORICAL else values:
             if plain:
                 yield [cell != value for cell in cells]
@@ -83,7 +83,7 @@ class Sample:
         """One row for each set of equal rows, and the errors that those force on every rule."""
         keys, labels = list(zip(*self.cells, strict=True)), self.examples.labels.tolist()
         totals: Counter[tuple[object, bool]] = Counter()
-        first = {}
+        first: dict[tuple[object, bool], int] = {}
         for row, weight in enumerate(self.examples.weights.tolist()):
             totals[keys[row], labels[row]] += weight
             first.setdefault((keys[row], labels[row]), row)

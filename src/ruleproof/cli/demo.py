@@ -26,7 +26,7 @@ def _wins(board: Sequence[str], player: str) -> bool:
 
 
 def _final_boards() -> Iterator[tuple[str, ...]]:
-    boards = {("blank",) * 9}
+    boards: set[tuple[str, ...]] = {("blank",) * 9}
     for player in "xoxoxoxox":
         boards = {
             (*board[:at], player, *board[at + 1 :]) for board in boards for at in range(9) if board[at] == "blank"

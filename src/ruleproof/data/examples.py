@@ -50,7 +50,7 @@ class Examples:
         is_flag = np.array([column.kind is Kind.BOOLEAN and not column.has_missing for column in table.columns], bool)
         others = np.flatnonzero(~is_flag)
         codes, values = np.empty((table.rows, len(others)), np.int32), []
-        for at, column in enumerate(others):
+        for at, column in enumerate(others.tolist()):
             cells, kind = table.values[column], table.columns[column].kind
             if kind is Kind.CATEGORICAL:
                 distinct, codes[:, at] = cells[:0], cells

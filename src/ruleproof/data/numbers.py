@@ -67,9 +67,9 @@ def scaled_integers(values: Array) -> tuple[Array, int]:
     if values.dtype.kind == "f" and (places := decimal_places(values)) is not None:
         return np.rint(values.astype(np.float64) * 10**places).astype(np.int64).astype(object), 10**places
     distinct, inverse = np.unique(values, return_inverse=True)
-    fractions = [exact(value) for value in distinct.tolist()]
-    denominator = math.lcm(*(fraction.denominator for fraction in fractions))
-    integers = [fraction.numerator * (denominator // fraction.denominator) for fraction in fractions]
+    ratios = [Decimal(repr(value)).as_integer_ratio() for value in distinct.tolist()]
+    denominator = math.lcm(*(below for _, below in ratios))
+    integers = [above * (denominator // below) for above, below in ratios]
     return np.array(integers, object)[inverse], denominator
 
 
@@ -77,6 +77,8 @@ def decimal_places(values: Array) -> int | None:
     """The places after the point that these floats need, if 15 digits hold them all."""
     values = values.astype(np.float64, copy=False)
     largest = float(np.abs(values).max(initial=0))
+    if len(values) and len(repr(float(values[0])).partition("e")[0].strip("-0.")) > 16:
+        return None
     for places in range(16):
         if largest * 10**places >= 1e15:
             break

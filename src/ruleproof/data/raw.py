@@ -106,8 +106,8 @@ def as_text(column: RawColumn) -> Text:
         codes = column.astype(np.int8) if column.dtype.itemsize > 1 else column.view(np.int8)
         if codes.any() and not codes.all():
             return Text.coded(codes, np.array([0, 1], column.dtype).tolist())
-    values, codes = np.unique(column, return_inverse=True)
-    return Text.coded(codes.astype(np.int32), list(values) if values.dtype.kind == "M" else values.tolist())
+    values, inverse = np.unique(column, return_inverse=True)
+    return Text.coded(inverse.astype(np.int32), list(values) if values.dtype.kind == "M" else values.tolist())
 
 
 @dataclass

@@ -36,7 +36,7 @@ class ConjunctionLearner(BooleanLearner):
     def _surrounded(self, negative: int, candidates: Array, levels: Array) -> Array:
         """A negative and few positives that reach as far as it does on every chain."""
         wanted = self.encoding.neg.levels(np.array([negative]))[0]
-        reach, chosen = (levels >= wanted)[:, wanted > 0], []
+        reach, chosen = (levels >= wanted)[:, wanted > 0], list[int]()
         while reach.shape[1] or (not chosen and self._is_empty(np.zeros(1))):
             chosen.append(best := int(reach.sum(axis=1).argmax()))
             reach = reach[:, ~reach[best]]
@@ -105,7 +105,7 @@ class ConjunctionLearner(BooleanLearner):
             )
 
         def exact() -> Steps[None]:
-            covers = np.array([neg.all & ~neg.passing(chain, floor[chain], neg.all) for chain in chains])
+            covers = np.array([neg.all & ~neg.passing(chain, floor[chain], neg.all) for chain in chains.tolist()])
             yield 5e-6 * len(chains) + 0.002
             chosen = yield from cheapest_cover(
                 covers, len(neg), np.ones(len(chains), np.int64), budget, proved, most_cost=record.size[1] - 1

@@ -32,7 +32,7 @@ class ListLearner(BooleanLearner):
         """Pure terms around the next rows in the queue, which goes round once at most."""
         sides, width = {True: self.encoding.pos, False: self.encoding.neg}, self.rule_class.max_width or 0
         found: list[tuple[Term, bool]] = []
-        tried, work = [], 0.0
+        tried, work = list[tuple[bool, int]](), 0.0
         while queue and len(found) < wanted and not (found and len(tried) > 16 * wanted):
             label, row = item = queue.pop()
             if not int(left[label][row >> 6]) >> (row & 63) & 1:

@@ -179,7 +179,9 @@ class Search:
 
     def simplify(self, budget: Budget) -> None:
         literals = self.rule.size[1] if self.rule is not None else 0
-        budget = budget.part(budget.seconds_left - literals * (2e-5 + 3e-10 * len(self.core)))  # to write the rule out and count its rows
+        budget = budget.part(
+            budget.seconds_left - literals * (2e-5 + 3e-10 * len(self.core))
+        )  # to write the rule out and count its rows
         with suppress(TimeUp):
             while self.rule is not None and not self._simplify_core(self.rule, budget):
                 budget.check()

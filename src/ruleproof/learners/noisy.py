@@ -1,5 +1,7 @@
 """The fewest errors for any class. Costs here leave out the errors that contradictory rows force on every rule."""
 
+from itertools import chain
+
 import numpy as np
 
 from ruleproof.budget import Budget
@@ -121,12 +123,10 @@ def _simplify_on_right_rows(learner: Learner, record: Record, budget: Budget) ->
     yield meter.spent
     inner.offer(learner.rule_class.size(rule), lambda: rule)
     inner.bounds.prove("terms", min(1, inner.size[0]))
-    steps, work = fitter.simplify(inner, budget), 0.0
-    while work is not None:
+    for work in chain([0.0], fitter.simplify(inner, budget)):
         if inner.build is not None and inner.build is not seen and inner.size < record.size:
             offer_rule(learner, record, (seen := inner.build)())
         yield work + 1e-5
-        work = next(steps, None)  # type: ignore[assignment]
     if inner.build is not None:
         offer_rule(learner, record, inner.build())
 

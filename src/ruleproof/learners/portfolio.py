@@ -66,7 +66,9 @@ class Portfolio:
             self.apart, encoding = apart, self.encoding
             rows = encoding.examples.positions(encoding.pos.rows[apart[0]])
             between = encoding.examples.positions(encoding.neg.rows[apart[1]])
-            self.record.bounds.prove("terms", len(rows), partial(Evidence, rows + between if negatives_known else None, rows))
+            self.record.bounds.prove(
+                "terms", len(rows), partial(Evidence, rows + between if negatives_known else None, rows)
+            )
 
     def _separate(self) -> Steps[None]:
         """Rows that only one term covers are the likeliest to need a term of their own."""
@@ -79,8 +81,13 @@ class Portfolio:
                 rows = yield from greedily_apart(encoding, candidates[: 400 * each])
                 self._keep_apart((rows, np.arange(len(encoding.neg))), negatives_known=False)
             else:
-                candidates = np.unique([*candidates, *random.permutation(len(encoding.pos))[: 8 * each], *self.apart[0]])
-                self._keep_apart((yield from rows_apart(encoding, candidates, encoding.neg.all, random, 20 * each)), negatives_known=True)
+                candidates = np.unique(
+                    [*candidates, *random.permutation(len(encoding.pos))[: 8 * each], *self.apart[0]]
+                )
+                self._keep_apart(
+                    (yield from rows_apart(encoding, candidates, encoding.neg.all, random, 20 * each)),
+                    negatives_known=True,
+                )
             self._bounded = True
             if len(self.apart[0]) == self.record.size[0]:
                 return

@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -106,8 +107,8 @@ def _round(search: Search, allowed: int, simplest: bool, capped: bool, budget: B
     for name in ("terms", "literals"):
         evidence = record.bounds.evidence.get(name, Evidence())
         search.bounds.prove(
-            name, record.bounds[name], lambda evidence=evidence: replace(evidence, rows=None) if tolerated else evidence
-        )  # type: ignore[misc]
+            name, record.bounds[name], partial(replace, evidence, rows=None if tolerated else evidence.rows)
+        )
     search.anchor()
     return True
 

@@ -21,7 +21,7 @@ Document = dict[str, Any]
 
 
 @cache
-def _adapter(kind: type) -> Any:
+def _adapter(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -42,7 +42,8 @@ def _renamed(document: Document, old: str, new: str) -> Document:
 
 def dump(record: Any) -> Any:
     """Any record of this package as JSON values."""
-    return _adapter(type(record)).dump_python(record, mode="json")
+    kind: Any = type(record)
+    return _adapter(kind).dump_python(record, mode="json")
 
 
 def to_document(outcome: Outcome | LabelsOutcome) -> Document:

@@ -158,7 +158,9 @@ class Encoding:
         for at in range(len(terms) if len(terms) <= 30 and not self.rule_class.dual else 0):
             floor = self.pos.closure(self.pos.all & ~self.union(self.pos, terms[:at] + terms[at + 1 :]))
             for chain in np.flatnonzero((terms[at] < self.top) & (chains.kinds == UNEQUAL)):
-                equal = np.flatnonzero((floor < self.top) & (chains.kinds == EQUAL) & (chains.slots == chains.slots[chain]))
+                equal = np.flatnonzero(
+                    (floor < self.top) & (chains.kinds == EQUAL) & (chains.slots == chains.slots[chain])
+                )
                 if len(equal) == 1:
                     term = terms[at].copy()
                     term[chain], term[equal] = 1, 0

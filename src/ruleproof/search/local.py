@@ -39,7 +39,7 @@ def grown_term(own: Side, other: Side, row: int, wanted: Array, against: Array, 
 def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Term] | int]:
     """Pure terms that cover the positives, or a positive row that no term of the class can hold."""
     pos, neg, state, width = encoding.pos, encoding.neg, random_state(seed), encoding.rule_class.max_width
-    bare, terms, work = pos.all.copy(), [], growth_work(encoding)
+    bare, terms, work = pos.all.copy(), list[Term](), growth_work(encoding)
     while bare.any():
         row = bits.random_row(bare, state)
         tries = [

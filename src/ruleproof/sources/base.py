@@ -14,7 +14,7 @@ import numpy as np
 from ruleproof.budget import Budget
 from ruleproof.data.examples import Examples, combined
 from ruleproof.data.labels import Label, label_key
-from ruleproof.data.numbers import Array, is_missing, plain
+from ruleproof.data.numbers import Array, plain
 from ruleproof.data.schema import Batch, Schema
 from ruleproof.data.table import Kind, stacked
 from ruleproof.results.outcome import Fingerprint
@@ -91,7 +91,9 @@ class RowSource(ABC):
     def label_weights(self) -> list[int]:
         if self.schema.weight is None:
             return list(self.schema.counts)
-        return [int(total) for total in sum(self.map(partial(_label_weights, len(self.schema.labels))), np.int64(0))]
+        return [
+            int(total) for total in reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
+        ]
 
     def goal(self, positive: Label, balanced: bool = False) -> Goal:
         """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged."""
@@ -119,7 +121,8 @@ class RowSource(ABC):
             if column.kind is Kind.CATEGORICAL:
                 digest.update(json.dumps(column.categories).encode() + cells.astype("<i4").tobytes())
                 continue
-            numbers = np.where(is_missing(cells), np.inf, cells.astype("<f8") + 0.0)
+            numbers = cells.astype("<f8") + 0.0
+            numbers[numbers != numbers] = np.inf
             large = [plain(value) for value in cells[(np.abs(numbers) >= 2**53) & (numbers != np.inf)].tolist()]
             digest.update(numbers.tobytes() + repr(large).encode())
         digest.update(json.dumps([label_key(label) for label in self.schema.labels]).encode())

@@ -81,7 +81,11 @@ def _applied(rule: Rule, examples: Examples) -> tuple[Array, list[tuple[int, int
 
 
 def tally_of(rule: Rule, examples: Examples) -> Tally:
-    labels, (accepted, coverage, close) = examples.labels, _applied(rule, examples)
+    return tally_from(examples, *_applied(rule, examples))
+
+
+def tally_from(examples: Examples, accepted: Array, coverage: Array | list[tuple[int, int]], close: int = 0) -> Tally:
+    labels = examples.labels
     both, positives, fired = np.count_nonzero(labels & accepted), np.count_nonzero(labels), np.count_nonzero(accepted)
     rows = weights = np.array([[len(labels) - positives - fired + both, fired - both], [positives - both, both]])
     if examples.weights.strides != (0,):

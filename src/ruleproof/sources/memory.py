@@ -6,9 +6,12 @@ from typing import TypeVar
 import numpy as np
 
 from ruleproof.budget import Budget
+from ruleproof.data.examples import Examples
 from ruleproof.data.numbers import Array
 from ruleproof.data.schema import Batch, Schema
-from ruleproof.sources.base import RowSource
+from ruleproof.rules import Cnf, Dnf, Rule
+from ruleproof.sources.base import RowSource, spread
+from ruleproof.sources.goal import Goal, Tally, tally_from
 
 T = TypeVar("T")
 _CHUNK_ROWS = 1 << 17
@@ -20,9 +23,32 @@ class MemorySource(RowSource):
     def __init__(self, batch: Batch, schema: Schema, notes: Sequence[str] = (), jobs: int = 1) -> None:
         self.batch, self.schema, self.notes, self.jobs = batch, schema, list(notes), jobs
         self.rows = batch.table.rows
+        self._last_scan: tuple[Rule, Goal, tuple[Examples, Array, Array] | None] | None = None
+
+    def _scanned(self, rule: Rule, goal: Goal) -> tuple[Examples, Array, Array] | None:
+        """The examples, predictions and coverage by the kernel, which pays on large arrays. The last is kept."""
+        if self.rows < _CHUNK_ROWS or self.batch.table.block is None or not isinstance(rule, Dnf | Cnf):
+            return None
+        if (last := self._last_scan) is None or last[0] is not rule or last[1] != goal:
+            from ruleproof.sources.scanning import scan
+
+            examples = goal.examples(self.batch)
+            found = scan(rule, examples.table, examples.labels, self.jobs)
+            last = self._last_scan = rule, goal, found and (examples, *found)
+        return last[2]
+
+    def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
+        if (scanned := self._scanned(rule, goal)) is None:
+            return super().mistakes(rule, goal, most, budget)
+        return scanned[0].take(spread(np.flatnonzero(scanned[0].labels != scanned[1]), most))
+
+    def tally(self, rule: Rule, goal: Goal) -> Tally:
+        return super().tally(rule, goal) if (scanned := self._scanned(rule, goal)) is None else tally_from(*scanned)
 
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
         for start in range(0, self.rows, _CHUNK_ROWS):
+            if budget is not None:
+                budget.check()
             yield function(self.batch.take(slice(start, start + _CHUNK_ROWS)))
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:

@@ -202,7 +202,7 @@ def _in_parts(files: list[ParquetFile], scratch: Scratch, places: Places | None 
 
 
 def file_parts(path: str, options: ReadOptions, expected: Sequence[str]) -> Parts:
-    scratch, files, named, notes = Scratch(), [], True, []
+    scratch, files, named, notes = Scratch(), [], True, list[str]()
     for at, file in enumerate(files_at(path)):
         name, stored = os.path.relpath(file, path) if os.path.isdir(path) else file, file
         try:

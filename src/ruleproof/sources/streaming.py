@@ -70,7 +70,7 @@ class Runner:
             done += size
 
     def total(self, function: Callable[[RawTable], T], columns: Sequence[str] | None = None) -> T:
-        return reduce(operator.add, self.map(function, columns=columns))  # type: ignore[arg-type]
+        return reduce(operator.add, self.map(function, columns=columns))
 
 
 def _typed(function: Callable[[Batch], T], read: Callable[[RawTable], Batch], raw: RawTable) -> T:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 import charset_normalizer
 
@@ -34,7 +35,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
     return text, [f"read as {match.encoding}; --encoding overrides"] if guessed else []
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> "csv._reader":
+def _reader(text: str, separator: str, strict: bool = False) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
 
 

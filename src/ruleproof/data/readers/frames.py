@@ -29,7 +29,11 @@ def _series_column(series: Any) -> RawColumn:
     dtype = series.dtype
     if dtype == nw.Datetime and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
-    if dtype.is_float() or dtype in (nw.Datetime, nw.Duration) or ((dtype.is_integer() or dtype == nw.Boolean) and not series.null_count()):
+    if (
+        dtype.is_float()
+        or dtype in (nw.Datetime, nw.Duration)
+        or ((dtype.is_integer() or dtype == nw.Boolean) and not series.null_count())
+    ):
         cells = series.to_numpy()
     elif dtype.is_integer() and not (series.abs() > EXACT_FLOAT).any():
         cells = series.cast(nw.Float64).to_numpy()

@@ -86,9 +86,9 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, expected: Sequence[st
         notes.append(f"{places.name(start)} reads as data, so columns are named column1, ...; --header overrides")
     if not header:
         return Layout(start, default_names(len(first)), False, notes)
-    if body and all(len(row) == len(first) + 1 and row[-1] for row in body):
-        if len({row[0] for row in body}) == len(body):  # R writes row names with no heading above them
-            first = ["", *first]
+    one_longer = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
+    if one_longer and len({row[0] for row in body}) == len(body) > 1:  # R writes row names with no heading above them
+        first = ["", *first]
     return Layout(start + 1, first, True, notes)
 
 

@@ -59,7 +59,7 @@ def restrict(planes: Array, start: Array, chain: int, threshold: int, rows: Arra
 def level(planes: Array, start: Array, chain: int, row: int) -> int:
     value = 0
     for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
-        value = 2 * value + np.int64(planes[plane, row >> 6] >> np.uint64(row & 63) & ONE)
+        value = 2 * value + int(planes[plane, row >> 6] >> np.uint64(row & 63) & ONE != ZERO)
     return value
 
 
@@ -116,7 +116,7 @@ def draw(state: Array, below: int) -> int:
     x ^= x >> np.uint64(7)
     x ^= x << np.uint64(17)
     state[0] = x
-    return np.int64(x >> np.uint64(11)) % below
+    return int(np.int64(x >> np.uint64(11))) % below
 
 
 @kernel

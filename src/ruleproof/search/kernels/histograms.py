@@ -26,11 +26,11 @@ def best_literal(
         if not allowed[chain]:
             continue
         first, kind, size = offsets[slots[chain]], kinds[chain], values[chain]
-        if kind == EQUAL or kind == UNEQUAL:  # noqa: SIM109
+        if kind in (EQUAL, UNEQUAL):
             kept, size = sums[first + size] if kind == EQUAL else whole - sums[first + size], 0
         else:
-            kept = sums[first + size] if kind == UP_OR_MISSING or kind == DOWN_OR_MISSING else 0.0  # noqa: SIM109
-        falling = kind == DOWN or kind == DOWN_OR_MISSING
+            kept = sums[first + size] if kind in (UP_OR_MISSING, DOWN_OR_MISSING) else 0.0
+        falling = kind in (DOWN, DOWN_OR_MISSING)
         for threshold in range(size + 1):
             if threshold:
                 kept += sums[first + (size - threshold if falling else threshold - 1)]

@@ -1,0 +1,84 @@
+"""A DNF or CNF over a large array in one pass, a few rows at a time so that they stay in cache."""
+
+import math
+
+import numpy as np
+
+from ruleproof.data.blocks import in_parts
+from ruleproof.data.numbers import Array
+from ruleproof.data.table import Table
+from ruleproof.jit import kernel
+from ruleproof.rules import Cnf, Dnf
+from ruleproof.rules.conditions import Condition, Op
+from ruleproof.rules.formulas import Term
+
+_TILE = 256
+Span = tuple[float, float, bool]  # the closed range of values that pass, and whether a missing cell does
+
+
+@kernel
+def _scan(
+    block: Array, labels: Array, columns: Array, spans: Array, ends: Array, fired: Array, coverage: Array
+) -> None:
+    holds = np.empty(_TILE, np.bool_)
+    for first in range(0, len(block), _TILE):
+        tile, own, out = block[first : first + _TILE], labels[first : first + _TILE], fired[first : first + _TILE]
+        for part in range(len(ends) - 1):
+            holds[:] = True
+            for test in range(ends[part], ends[part + 1]):
+                cells, low, high, missing = tile[:, columns[test]], spans[test, 0], spans[test, 1], spans[test, 2] > 0
+                for row in range(len(tile)):
+                    cell = np.float64(cells[row])
+                    holds[row] &= ((cell >= low) & (cell <= high)) | (missing & (cell != cell))
+            rows, positives = 0, 0
+            for row in range(len(tile)):
+                out[row] |= holds[row]
+                rows, positives = rows + holds[row], positives + (holds[row] & own[row])
+            coverage[part, 0] += rows
+            coverage[part, 1] += positives
+
+
+def _span(condition: Condition) -> Span:
+    op = condition.op
+    if op in (Op.MISSING, Op.PRESENT):
+        return (math.inf, -math.inf, True) if op is Op.MISSING else (-math.inf, math.inf, False)
+    if op in (Op.TRUE, Op.FALSE):
+        return float(op is Op.TRUE), float(op is Op.TRUE), condition.or_missing
+    edge = float(condition.threshold)
+    edge = {Op.LT: math.nextafter(edge, -math.inf), Op.GT: math.nextafter(edge, math.inf)}.get(op, edge)
+    return (-math.inf, edge, condition.or_missing) if op in (Op.LE, Op.LT) else (edge, math.inf, condition.or_missing)
+
+
+def _spans(term: Term) -> dict[str, Span]:
+    spans: dict[str, Span] = {}
+    for condition in term:
+        one, other = spans.get(condition.column, (-math.inf, math.inf, True)), _span(condition)
+        spans[condition.column] = max(one[0], other[0]), min(one[1], other[1]), one[2] and other[2]
+    return spans
+
+
+def scan(rule: Dnf | Cnf, table: Table, labels: Array, jobs: int) -> tuple[Array, Array] | None:
+    """The predictions and each part's coverage, or None where comparing as floats would not be exact."""
+    block = table.block
+    if block is None or any(c.value is not None and abs(c.threshold) >= 2**52 for part in rule.parts for c in part):
+        return None
+    block = block.view(np.uint8) if block.dtype == bool else block
+    terms = [_spans(part if isinstance(rule, Dnf) else tuple(c.negated(True) for c in part)) for part in rule.parts]
+    columns = np.array([table.index[name] for term in terms for name in term], np.int64)
+    spans = np.array([span for term in terms for span in term.values()], np.float64).reshape(-1, 3)
+    ends, fired = np.cumsum([0, *map(len, terms)]), np.zeros(len(block), bool)
+
+    def part(rows: slice) -> Array:
+        _scan(
+            block[rows],
+            labels[rows],
+            columns,
+            spans,
+            ends,
+            fired[rows],
+            coverage := np.zeros((len(terms), 2), np.int64),
+        )
+        return coverage
+
+    coverage = np.sum(in_parts(part, len(block), block.shape[1], jobs), axis=0)
+    return fired if isinstance(rule, Dnf) else ~fired, coverage
