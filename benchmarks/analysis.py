@@ -43,7 +43,7 @@ def _labels_needed(seed: int) -> tuple[int, int]:
         seed=seed,
     )
     assert found.determined and (found.result.predict(rows) == labels).all()
-    # In random order the rule is determined once positives vary in every other option and a negative fails each literal alone.
+    # The rule is determined once positives vary in every other option and a negative fails each literal alone.
     varied = max(
         np.argmax(np.logical_or.accumulate((rows != rows[labels][0]) & labels[:, None]).sum(axis=1) == OPTIONS - 3), 0
     )
@@ -60,4 +60,7 @@ def run() -> Iterator[str]:
         plain, _ = timed(partial(_one_program, *data))
         yield row(outcome, seconds, plain, plain / seconds)
     ours, random_order = np.median([_labels_needed(seed) for seed in range(15)], axis=0)
-    yield f"\nLabels to determine a 3-literal conjunction over {OPTIONS} options, median of 15 seeds: {ours:g} with `suggest`, {random_order:g} in random order."
+    yield (
+        f"\nLabels to determine a 3-literal conjunction over {OPTIONS} options, median of 15 seeds: {ours:g} with "
+        f"`suggest`, {random_order:g} in random order."
+    )

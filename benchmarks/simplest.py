@@ -66,17 +66,30 @@ def run() -> Iterator[str]:
         ripped, rules = timed(partial(peers.ripper, frame, labels))
         ratios.append(plain / proved)
         yield row(
-            name, positive, f"{result.terms} / {result.literals}", f"{result.lower_bounds.terms} / {result.lower_bounds.literals}", proved, seconds,
-            plain if terms else f"> {CAP}", "{} / {}".format(*peers.tree_size(tree)), grown,
-            f"{rules.ruleset_.count_rules()} / {rules.ruleset_.count_conds()}", (rules.predict(peers.for_ripper(frame)) != labels).sum(), ripped,
-        )  # fmt: skip
-    yield f"\nTime to prove the fewest terms, plain SAT over ruleproof, geometric mean: at least {geometric_mean(ratios):.0f} times.\n"
+            name,
+            positive,
+            f"{result.terms} / {result.literals}",
+            f"{result.lower_bounds.terms} / {result.lower_bounds.literals}",
+            proved,
+            seconds,
+            plain if terms else f"> {CAP}",
+            "{} / {}".format(*peers.tree_size(tree)),
+            grown,
+            f"{rules.ruleset_.count_rules()} / {rules.ruleset_.count_conds()}",
+            (rules.predict(peers.for_ripper(frame)) != labels).sum(),
+            ripped,
+        )
+    yield (
+        "\nTime to prove the fewest terms, plain SAT over ruleproof, geometric mean: at least "
+        f"{geometric_mean(ratios):.0f} times.\n"
+    )
     yield from header("too hard to finish", "terms", "lower bound", "seconds", "peak MB", "tree's terms")
     for file, positive in (("magic04.csv", "hadron"), ("connect-4.csv.gz", "win")):
         seconds, words = timed(
             partial(
                 fresh,
-                f"import ruleproof; r = ruleproof.learn({str(TABLES / file)!r}, positive={positive!r}, rule_class='dnf'); print(r.terms, r.lower_bounds.terms, {PEAK})",
+                f"import ruleproof; r = ruleproof.learn({str(TABLES / file)!r}, positive={positive!r}, "
+                f"rule_class='dnf'); print(r.terms, r.lower_bounds.terms, {PEAK})",
             )
         )
         frame, labels = public(file.partition(".")[0], positive)

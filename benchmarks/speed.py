@@ -89,7 +89,10 @@ def _learners() -> Iterator[str]:
                 target,
             )
     seconds, result = timed(partial(ruleproof.learn, *clean, rule_class="dnf"))
-    yield f"\nWith `simplest`, the planted DNF gets {result.terms} terms (at least {result.lower_bounds.terms} needed) in {seconds:.1f} s."
+    yield (
+        f"\nWith `simplest`, the planted DNF gets {result.terms} terms (at least {result.lower_bounds.terms} "
+        f"needed) in {seconds:.1f} s."
+    )
 
 
 def _wide() -> Iterator[str]:
@@ -99,7 +102,10 @@ def _wide() -> Iterator[str]:
     seconds, result = timed(partial(ruleproof.learn, x, y, rule_class="conjunction", time_limit=5))
     theirs, machine = timed(partial(SetCoveringMachineClassifier(random_state=0).fit, x.view(np.uint8), y.astype(int)))
     errors = (machine.predict(x.view(np.uint8)) != y).sum()
-    yield f"\nConjunction, 1,000 x 200,000: {result.literals} literals and {result.errors} errors in {seconds:.1f} s; pyscm-ml, {len(machine.model_)} and {errors} in {theirs:.1f} s."
+    yield (
+        f"\nConjunction, 1,000 x 200,000: {result.literals} literals and {result.errors} errors in {seconds:.1f} "
+        f"s; pyscm-ml, {len(machine.model_)} and {errors} in {theirs:.1f} s."
+    )
 
 
 def _kernel() -> Iterator[str]:
@@ -110,7 +116,10 @@ def _kernel() -> Iterator[str]:
     one, _ = timed(lambda: [shared(*half) for half in words], 5)
     with ThreadPoolExecutor(2) as pool:
         two, _ = timed(lambda: list(pool.map(lambda half: shared(*half), words)), 5)
-    yield f"\nAND + popcount over 512 MB: {words.nbytes / one / 1e9:.1f} GB/s on one thread, {read / one:.0%} of a plain read; {one / two:.2f} times that on two."
+    yield (
+        f"\nAND + popcount over 512 MB: {words.nbytes / one / 1e9:.1f} GB/s on one thread, {read / one:.0%} of a "
+        f"plain read; {one / two:.2f} times that on two."
+    )
 
 
 def _processes() -> Iterator[str]:
@@ -124,9 +133,15 @@ def _processes() -> Iterator[str]:
         )
 
     path = str(TABLES / "mushroom.csv")
-    tree = f"import pandas as p; from sklearn.tree import DecisionTreeClassifier as T; d = p.read_csv({path!r}); y = d.pop('class'); T().fit(p.get_dummies(d), y)"
+    tree = (
+        f"import pandas as p; from sklearn.tree import DecisionTreeClassifier as T; d = p.read_csv({path!r}); y = "
+        "d.pop('class'); T().fit(p.get_dummies(d), y)"
+    )
     ours, theirs = timed(command("learn", path, "--class", "conjunction"), 4)[0], timed(partial(fresh, tree), 4)[0]
-    yield f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, {theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."
+    yield (
+        f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, "
+        f"{theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."
+    )
     with tempfile.TemporaryDirectory() as cache:
         first, second = (timed(command("demo", NUMBA_CACHE_DIR=cache))[0] for _ in range(2))
     yield f"The first `ruleproof demo`, which compiles, takes {first - second:.1f} s more than the second."

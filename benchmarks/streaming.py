@@ -14,7 +14,8 @@ PROBE = """
 import time, ruleproof
 ruleproof.learn({{"a": [1, 2, 3, 4], "b": [4, 1, 3, 2]}}, [0, 1, 0, 1], rule_class="2-term-dnf")
 passes, started = set(), time.perf_counter()
-result = ruleproof.learn({path!r}, rule_class="2-term-dnf", time_limit=120, progress=lambda text: passes.add(text.split()[1] if text.startswith("pass") else 0))
+count = lambda text: passes.add(text.split()[1] if text.startswith("pass") else 0)
+result = ruleproof.learn({path!r}, rule_class="2-term-dnf", time_limit=120, progress=count)
 bounds, seconds = result.lower_bounds, time.perf_counter() - started
 proved = result.rule is not None and (result.terms, result.literals) == (bounds.terms, bounds.literals) == (2, 4)
 print(result.verdict, proved or {flipped} in result.witness.rows, seconds, len(passes - {{0}}), {peak})
@@ -37,7 +38,8 @@ def run() -> Iterator[str]:
     with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
         for rows, flipped in ((5_000_000, -1), (15_000_000, -1), (50_000_000, -1), (50_000_000, FLIPPED)):
             duckdb.sql(
-                f"COPY (SELECT {columns}, ({RULE}) <> (range = {flipped}) AS label FROM range({rows})) TO '{file.name}' (USE_TMP_FILE false)"
+                f"COPY (SELECT {columns}, ({RULE}) <> (range = {flipped}) AS label FROM range({rows})) TO "
+                f"'{file.name}' (USE_TMP_FILE false)"
             )
             count, _ = timed(
                 partial(lambda query: duckdb.sql(query).fetchall(), f"SELECT count(*) FROM '{file.name}' WHERE {RULE}"),

@@ -21,7 +21,7 @@ from ruleproof.solvers.exact import alternative
 def test_thin_margins_and_far_scales(rule_class, seed):
     draw = random.Random(seed)
     xs = [draw.randint(-4, 4) for _ in range(6)]
-    ys = [f"{x * 10**12 + draw.choice([-1, 0, 0, 1])}e{draw.choice([6, -12][seed % 2 :][:1])}" for x in xs]
+    ys = [f"{x * 10**12 + draw.choice([-1, 0, 0, 1])}e{(6, -12)[seed % 2]}" for x in xs]
     case = Case(
         {"size0": [float(f"{x}e-12") for x in xs], "size1": list(map(float, ys))}, [draw.random() < 0.5 for _ in xs]
     )
@@ -94,7 +94,8 @@ def test_the_cover_proof_alone_matches_brute_force(seed, monkeypatch):
 
 
 def test_tic_tac_toe_has_the_same_minimum_on_any_threads(write):
-    assert len(boards := tic_tac_toe()) == 959
+    boards = tic_tac_toe()
+    assert len(boards) == 959
     path = write(boards)
     with ThreadPoolExecutor(2) as pool:
         one, two = pool.map(lambda jobs: ruleproof.learn(path, rule_class="dnf", n_jobs=jobs, time_limit=120), (1, 2))

@@ -70,7 +70,10 @@ SPELLINGS = {
     "excel": workbook(),
     "parquet": FRAME.assign(day=pd.to_datetime(FRAME.day)).to_parquet(),
     "json lines": FRAME.to_json(orient="records", lines=True),
-    "arff": "% c\n@RELATION r\n@attribute 'city' {Köln, Zürich}\n@attribute size real\n@attribute day date\n@attribute member {yes,no}\n@attribute ok {yes,no}\n@data\n"
+    "arff": (
+        "% c\n@RELATION r\n@attribute 'city' {Köln, Zürich}\n@attribute size real\n@attribute day "
+        "date\n@attribute member {yes,no}\n@attribute ok {yes,no}\n@data\n"
+    )
     + CLEAN.partition("\n")[2].replace(",,", ",\t?,"),
 }
 
@@ -95,6 +98,11 @@ def test_every_spelling_is_the_same_table(spelling, write):
 )
 def test_frames_are_the_same_table(convert, write):
     assert memorised(convert(FRAME)).fingerprint == memorised(write(CLEAN)).fingerprint
+
+
+@pytest.mark.parametrize("word", ["Daë Mîsô-Niçfübé", "滥盗懊烘", "Role 👩‍🎨 ✅"])
+def test_utf_8_is_never_taken_for_another_encoding(word, write):
+    assert memorised(write(f"a,y\n{word},1\nb,0\n")).rule.rows == ((word,),)
 
 
 def test_no_header_and_standard_input(write, cli, monkeypatch):

@@ -52,7 +52,8 @@ def test_levels_closure_selection_and_decoding(world):
     for _ in range(20):
         rows = random.choice(len(positives), 3)
         bits = encoding.split(encoding.pos.rows[rows])[0]
-        assert ((term := encoding.pos.closure(bits)) == positives[rows].max(axis=0)).all()
+        term = encoding.pos.closure(bits)
+        assert (term == positives[rows].max(axis=0)).all()
         assert encoding.pos.extreme(0, bits, highest=False) == positives[rows, 0].min()
         assert (unpack(encoding.pos.held(term), len(positives)) == held(positives, term)).all()
         for style in ("middle", "closed", "open"):

@@ -28,7 +28,7 @@ from ruleproof.search.term_model import TermModel
 
 @dataclass(frozen=True)
 class Alternatives:
-    """`shared` holds the conditions in every listed rule. Each pair in `interchangeable` turns one rule into another."""
+    """`shared` holds the conditions in every rule. Each pair in `interchangeable` turns one rule into another."""
 
     verdict: Verdict
     rule_class: str

@@ -37,9 +37,14 @@ class Choice:
 
 
 def _length(search: Search) -> tuple[int, bool, bool, int]:
-    """Fewest literals first; among equals a plain OR of few ANDs reads best."""
+    """Fewest literals first, a weight counting as two; among equals a plain OR of few ANDs reads best."""
     family, (terms, literals) = search.rule_class.family, search.rule.size if search.rule else (0, 1 << 60)
-    return literals, family in (Family.HALFSPACE, Family.LIST), search.rule_class.dual and family is Family.DNF, terms
+    return (
+        literals * (1 + (family is Family.HALFSPACE)),
+        family in (Family.HALFSPACE, Family.LIST),
+        search.rule_class.dual and family is Family.DNF,
+        terms,
+    )
 
 
 class Auto:

@@ -64,19 +64,36 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, positive: Label, neg
         text = f"every {name} {verb} {others}, which is labelled '{words[0]}'."
     elif rule_class.family is Family.CONJUNCTION:
         why = (
-            "every condition that fails on the former fails on the latter"
+            "each condition that it meets is met by one of them"
             if rule_class.dual
-            else "no condition tells it from all of the former"
+            else "it meets every condition that they share"
         )
         text = f"any {name} that {verb} {covered} also {verb} {others}: {why}."
     elif rule_class.homogeneous:
-        text = f"a weighted average of {others} is a sum of positive multiples of {covered}, so a half-space through the origin that holds the latter holds one of the former."
+        text = (
+            f"a weighted average of {others} is a sum of positive multiples of {covered}, so a half-space through "
+            "the origin that holds the latter holds one of the former."
+        )
     elif rule_class.family is Family.HALFSPACE:
-        text = f"a weighted average of {covered} equals a weighted average of {others}. No plane can have that point on both sides."
+        text = (
+            f"a weighted average of {covered} equals a weighted average of {others}. No plane can have that point "
+            "on both sides."
+        )
     elif rule_class.family is Family.LIST:
-        text = f"every test of at most {rule_class.max_width} condition{'s' * (rule_class.max_width != 1)} that picks out some of these rows picks both labels, so a list has no first entry."
+        text = (
+            f"every test of at most {rule_class.max_width} condition{'s' * (rule_class.max_width != 1)} that "
+            "picks out some of these rows picks both labels, so a list has no first entry."
+        )
     elif rule_class.max_terms is None:
-        text = f"any {rule_class.part} of at most {rule_class.max_width} condition{'s' * (rule_class.max_width != 1)} that {verb} {covered} also {verb} {'one of ' * (len(outs) > 1)}{others}."
+        text = (
+            f"any {rule_class.part} of at most {rule_class.max_width} "
+            f"condition{'s' * (rule_class.max_width != 1)} that {verb} {covered} also {verb} "
+            f"{'one of ' * (len(outs) > 1)}{others}."
+        )
     else:
-        text = f"however {covered} are shared among {rule_class.max_terms} {rule_class.part}{'s' * (rule_class.max_terms != 1)}, one of these also {verb} {'one of ' * (len(outs) > 1)}{others}."
+        text = (
+            f"however {covered} are shared among {rule_class.max_terms} "
+            f"{rule_class.part}{'s' * (rule_class.max_terms != 1)}, one of these also {verb} "
+            f"{'one of ' * (len(outs) > 1)}{others}."
+        )
     return text if table.places.files and text.startswith(places[0]) else text[0].upper() + text[1:]

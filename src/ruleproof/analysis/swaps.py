@@ -33,4 +33,7 @@ def swap_remarks(search: Search) -> Iterator[str]:
                 term = encoding.top.copy()
                 term[chain] = floor[chain]
                 rival = decoding.formula(encoding, [term]).parts[0][0]
-                yield f"These rows cannot tell {condition} from {rival}: either fits. 'alternatives' lists every simplest rule."
+                yield (
+                    f"These rows cannot tell {condition} from {rival}: either fits. 'alternatives' lists every "
+                    "simplest rule."
+                )

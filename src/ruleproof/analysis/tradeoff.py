@@ -134,7 +134,9 @@ class Split:
 
 
 def table_of(candidates: list[Candidate], chosen: Candidate | None) -> tuple[Tradeoff, ...]:
-    """At each length the rule that errs least in training, where it beats all shorter ones; the chosen and the exact."""
+    """At each length the rule that errs least in training, where it beats all shorter ones; the chosen and the
+    exact.
+    """
     rows, best = [], math.inf
     for candidate in sorted(candidates, key=lambda c: (c.literals, c is not chosen, c.training_error, c.rule.size[0])):
         if candidate.training_error < best or candidate is chosen or candidate.exact:

@@ -89,7 +89,10 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
             and len(rows := np.flatnonzero(table.missing(column.name)))
         ):
             first = table.places.name(table.positions[rows[0]])
-            yield f"column {column.name!r} had no missing cells in training but has {len(rows):,}, the first at {first}; conditions on them are false"
+            yield (
+                f"column {column.name!r} had no missing cells in training but has {len(rows):,}, the first at "
+                f"{first}; conditions on them are false"
+            )
 
 
 def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
@@ -122,4 +125,7 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
 def export_notes(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
         if isinstance(finding.rule, Halfspace) and finding.close_rows:
-            yield f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the other side of the plane; the python export is exact"
+            yield (
+                f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the "
+                "other side of the plane; the python export is exact"
+            )

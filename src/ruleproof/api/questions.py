@@ -219,7 +219,10 @@ def identify(
     max_labels: int = 1000,
     **options: Unpack[LearnOptions],
 ) -> Identification:
-    """Ask `label` about suggested rows until the rule is determined. It returns a label, or whether the row is positive."""
+    """Ask `label` about suggested rows until the rule is determined.
+
+    It returns a label, or whether the row is positive.
+    """
     source, positive, request = _open(data, target, options)
     if request.rule_class is None or source.schema.weight is not None:
         raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")

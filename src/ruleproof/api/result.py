@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterator
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any, Unpack, cast
 
 import numpy as np
@@ -48,7 +49,10 @@ class Usable:
     def _reopen(
         self, data: Any, target: Any, weight: Any, options: ReadingOptions, only: tuple[Column, ...] | None = None
     ) -> RowSource:
-        """Labelled rows. With `only`, just those columns and no weights, and labels must be ones that the model knows."""
+        """Labelled rows.
+
+        With `only`, just those columns and no weights, and labels must be ones that the model knows.
+        """
         schema = self._schema(options)
         weight = None if only is not None else given.role(schema.weight if weight is None else weight, "weights")
         roles = Roles(given.role(schema.target if target is None else target, "labels"), weight)
@@ -94,7 +98,8 @@ class Usable:
             labels, notes = applying.labels_for(model, table), list(applying.novelty_notes(schema, table))
             if source is not None:
                 budget = given.budget({"time_limit": time_limit})
-                sure, late = budget.run(lambda: applying.sure_rows(model, source, table, budget), machine.progress)  # noqa: B023
+                # Noqa: B023.
+                sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), machine.progress)
                 labels, notes = np.where(sure, labels.astype(object), applying.UNCERTAIN), notes + late
             yield Predictions(
                 labels, table.identifiers, applying.explanations(model, table) if explain else None, tuple(notes)

@@ -1,7 +1,8 @@
 """Checking a size bound from weights on rows.
 
-A term's value is the weight it holds less a price for each literal. If no pure term is worth more than v, each term of a
-rule with K terms and L literals is worth at least (total - price * L - (K - 1) * v). So list those, and try to cover.
+A term's value is the weight it holds less a price for each literal. If no pure term is worth more than v, each
+term of a rule with K terms and L literals is worth at least (total - price * L - (K - 1) * v). So list those,
+and try to cover.
 """
 
 from collections.abc import Iterator

@@ -189,7 +189,8 @@ def sample_size(
         print_json({"rows": size.rows, "method": size.method})
     else:
         print(
-            f"{size.rows} rows suffice ({size.method}): with {100 * confidence:g}% confidence, any {rule_class.lower()} that fits them errs on at most {100 * error:g}% of new rows."
+            f"{size.rows} rows suffice ({size.method}): with {100 * confidence:g}% confidence, any "
+            f"{rule_class.lower()} that fits them errs on at most {100 * error:g}% of new rows."
         )
     return 0
 

@@ -40,5 +40,5 @@ def column_facts(block: Array, jobs: int) -> tuple[Array, Array, Array]:
                 other[~other] = unusual.any(axis=0)
         return found
 
-    missing, other, infinite = np.any(in_parts(facts, *block.shape, jobs), axis=0)
+    missing, other, infinite = np.any(in_parts(facts, len(block), block.shape[1], jobs), axis=0)
     return missing, ~other, infinite

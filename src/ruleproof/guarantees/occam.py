@@ -81,7 +81,10 @@ def occam(rule: Rule, errors: int, rows: int, columns: int, confidence: float, b
 
 
 def held_out(errors: int, rows: int, candidates: int, confidence: float, bounds: int = 1) -> Guarantee | None:
-    """For one of `candidates` rules that never saw these rows. The last factor pays for the choice of positive label."""
+    """For one of `candidates` rules that never saw these rows.
+
+    The last factor pays for the choice of positive label.
+    """
     return _guarantee(HELD_OUT, errors, rows, confidence, math.log(candidates * bounds * 2))
 
 

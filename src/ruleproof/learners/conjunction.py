@@ -118,7 +118,7 @@ class ConjunctionLearner(BooleanLearner):
         yield from take_turns([(guess(), lambda: 0.3), (exact(), evenly)], lambda: record.simplest)
 
     def _branch(self, record: Record, width: int, beat: "int | None") -> Steps[int]:
-        """Offer terms of at most `width` literals that cost less than `beat`, or than the record. Returns the least cost."""
+        """Offer terms of at most `width` literals that cost less than `beat` or the record. Returns the cost."""
         from ruleproof.search.kernels.boxes import search_boxes
 
         encoding, chains = self.encoding, len(self.encoding.top)

@@ -90,7 +90,10 @@ class ListLearner(BooleanLearner):
         return self.rule(self.solution)
 
     def tidy(self, solution: Solution) -> Solution:
-        """Drop entries and literals for as long as that spoils no row. Each trial re-reads only the rows that it moves."""
+        """Drop entries and literals for as long as that spoils no row.
+
+        Each trial re-reads only the rows that it moves.
+        """
         sides = (self.encoding.pos, self.encoding.neg)
         entries, changed = list(solution.entries), True
         while changed:

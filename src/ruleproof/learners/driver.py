@@ -74,7 +74,8 @@ class Search:
             len(self.core) > limits.CORE_ROWS or len(self.core) * len(self.core.table.columns) > limits.MEMORY_CELLS
         ):
             raise DataError(
-                f"a {self.rule_class.name} for this table would need over {len(self.core):,} rows in memory; choose a class with shorter rules"
+                f"a {self.rule_class.name} for this table would need over {len(self.core):,} rows in memory; "
+                "choose a class with shorter rules"
             )
 
     def passes(self, rule: Rule, budget: Budget | None) -> bool:
@@ -142,7 +143,10 @@ class Search:
         name, (terms, literals) = self.rule_class.name, record.size
         if not record.fewest_terms:
             return f"{name}: {counted(terms, self.rule_class.part)}; at least {record.bounds['terms']} needed"
-        return f"{name}: {counted(terms, self.rule_class.part)}, {counted(literals, 'literal')}; at least {record.bounds['literals']} literals needed"
+        return (
+            f"{name}: {counted(terms, self.rule_class.part)}, {counted(literals, 'literal')}; at least "
+            f"{record.bounds['literals']} literals needed"
+        )
 
     def anchor(self) -> None:
         """Evidence that speaks of all the learner's rows must name them, unless they are the whole table."""

@@ -44,7 +44,10 @@ class Portfolio:
         return self.record.size[0] > 3 * self.record.bounds["terms"] + 30
 
     def _improve(self) -> Steps[None]:
-        """Rounds of local search. Each runs while the other engines take their turns, on a second core if there is one."""
+        """Rounds of local search.
+
+        Each runs while the other engines take their turns, on a second core if there is one.
+        """
         with ThreadPoolExecutor(1) as pool:
             for turn in range(1 << 62):
                 if self.local.size[0] > len(self.terms) or (

@@ -33,7 +33,8 @@ def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
         Line(
             ", ".join(
                 [
-                    f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}: accuracy {percent(evaluation.accuracy)}",
+                    f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}: accuracy "
+                    f"{percent(evaluation.accuracy)}",
                     *shares,
                 ]
             )
@@ -42,7 +43,9 @@ def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
         ),
         Grid(("actual \\ predicted", *evaluation.confusion[labels[0]]), rows, "l" + "r" * len(labels)),
         Line(
-            f"With {100 * bound.confidence:g}% confidence, the error on new rows from the same source is at most {100 * bound.error_at_most:.4g}% (assumes independent rows from one distribution, none used for learning)."
+            f"With {100 * bound.confidence:g}% confidence, the error on new rows from the same source is at "
+            f"most {100 * bound.error_at_most:.4g}% (assumes independent rows from one distribution, none "
+            "used for learning)."
         )
         if bound
         else Line("No guarantee: these are the rows that the rule was learned from."),
@@ -59,7 +62,8 @@ def separation_blocks(answer: "Separation") -> list[Block]:
     if answer.separation == "none":
         blocks.append(
             Line(
-                f"Every coefficient is finite: the labels overlap in all directions, as {counted(len(answer.overlap), 'row')} already show.",
+                "Every coefficient is finite: the labels overlap in all directions, as "
+                f"{counted(len(answer.overlap), 'row')} already show.",
                 "found",
                 "NO SEPARATION",
             )
@@ -70,7 +74,8 @@ def separation_blocks(answer: "Separation") -> list[Block]:
         )
         blocks += [
             Line(
-                f"{figure(answer.separated_rows)} of {counted(answer.rows, 'row')} can be predicted perfectly, so logistic regression has no finite optimum.",
+                f"{figure(answer.separated_rows)} of {counted(answer.rows, 'row')} can be predicted "
+                "perfectly, so logistic regression has no finite optimum.",
                 "none",
                 f"{answer.separation.upper()} SEPARATION",
             ),

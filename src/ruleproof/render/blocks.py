@@ -16,7 +16,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Grid:
-    """`align` has l or r for each column, or w for one that wraps. Columns past `fixed` are dropped for lack of room."""
+    """`align` has l or r for each column, or w for one that wraps. Columns past `fixed` go if room is short."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]

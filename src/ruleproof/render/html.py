@@ -11,14 +11,24 @@ from ruleproof.render.blocks import Block, Grid, Line
 from ruleproof.rules.conditions import printable
 
 _STYLE = """
-.ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 62em; margin: auto; padding: 1em }
-.ruleproof p { margin: .35em 0; overflow-wrap: anywhere } .ruleproof .gap { height: .7em } .ruleproof img { max-width: 100% }
-.ruleproof .scroll { overflow-x: auto } .ruleproof table { border-collapse: collapse; margin: .3em 0 }
+.ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
+.ruleproof { max-width: 62em; margin: auto; padding: 1em }
+.ruleproof p { margin: .35em 0; overflow-wrap: anywhere }
+.ruleproof .gap { height: .7em }
+.ruleproof img { max-width: 100% }
+.ruleproof .scroll { overflow-x: auto }
+.ruleproof table { border-collapse: collapse; margin: .3em 0 }
 .ruleproof td, .ruleproof th { padding: .15em .7em; text-align: left; white-space: pre; vertical-align: top }
-.ruleproof th { color: #666; font-weight: 500; border-bottom: 1px solid #ccc } .ruleproof tbody tr:nth-child(even) { background: #f6f7f8 }
-.ruleproof .r { text-align: right } .ruleproof .w { white-space: pre-wrap } .ruleproof .title { font-weight: 600 } .ruleproof .dim { color: #666 }
-.ruleproof .found { color: #16713a; font-weight: 700 } .ruleproof .none { color: #b3261e; font-weight: 700 }
-.ruleproof .unknown, .ruleproof .warning { color: #8a5a00; font-weight: 700 } .ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
+.ruleproof th { color: #666; font-weight: 500; border-bottom: 1px solid #ccc }
+.ruleproof tbody tr:nth-child(even) { background: #f6f7f8 }
+.ruleproof .r { text-align: right }
+.ruleproof .w { white-space: pre-wrap }
+.ruleproof .title { font-weight: 600 }
+.ruleproof .dim { color: #666 }
+.ruleproof .found { color: #16713a; font-weight: 700 }
+.ruleproof .none { color: #b3261e; font-weight: 700 }
+.ruleproof .unknown, .ruleproof .warning { color: #8a5a00; font-weight: 700 }
+.ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
 """
 
 
@@ -50,20 +60,21 @@ def _grid(grid: Grid) -> str:
 def _image(figure: Any) -> str:
     with io.BytesIO() as buffer, warnings.catch_warnings(action="ignore"):  # a font may lack a glyph of the user's
         figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
-        return f'<img alt="The rule drawn over the rows, and size against errors" src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+        return (
+            '<img alt="The rule drawn over the rows, and size against errors" '
+            f'src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
+        )
 
 
 def fragment(blocks: Sequence[Block], figure: Any = None, title: str = "") -> str:
-    parts = [f"<h1>{_text(title)}</h1>"] * bool(title) + [_line(b) if isinstance(b, Line) else _grid(b) for b in blocks]
-    return (
-        f'<style>{_STYLE}</style>\n<div class="ruleproof">\n'
-        + "\n".join([*parts, _image(figure) if figure else ""])
-        + "\n</div>"
-    )
+    first, *rest = (_line(block) if isinstance(block, Line) else _grid(block) for block in blocks)
+    parts = [f"<h1>{_text(title)}</h1>" * bool(title), first, _image(figure) if figure else "", *rest]
+    return f'<style>{_STYLE}</style>\n<div class="ruleproof">\n' + "\n".join(parts) + "\n</div>"
 
 
 def page(blocks: Sequence[Block], figure: Any, title: str) -> str:
     return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" '
+        'content="width=device-width">\n'
         f"<title>{_text(title)}</title></head><body>\n{fragment(blocks, figure, title)}\n</body></html>\n"
     )

@@ -44,7 +44,9 @@ def _classes(classes: tuple[Finding, ...], chosen: str) -> Iterator[Block]:
     yield Grid(("class", "exact fit", ""), rows, "llw", tones, toned_column=1)
     for (verdict, because), names in skipped.items():
         yield Line(
-            f"  As {because} {'fits, so do' if verdict is Verdict.FOUND else 'does not fit, nor do'}{'es' * (len(names) == 1)} {', '.join(names)}.",
+            f"  As {because} "
+            f"{'fits, so do' if verdict is Verdict.FOUND else 'does not fit, nor do'}{'es' * (len(names) == 1)}"
+            f" {', '.join(names)}.",
             "dim",
         )
     yield Line()
@@ -100,13 +102,20 @@ def _headline(finding: Finding) -> Line:
 def _standing(finding: Finding) -> str:
     bounds, rule_class = finding.lower_bounds, class_named(finding.rule_class)
     if (bounds.terms, bounds.literals) == (finding.terms, finding.literals):
-        return f"{_size(finding)}: proved the simplest {finding.rule_class}{' with so few errors' * bool(finding.errors or finding.max_errors)}."
+        return (
+            f"{_size(finding)}: proved the simplest "
+            f"{finding.rule_class}{' with so few errors' * bool(finding.errors or finding.max_errors)}."
+        )
     if finding.prefer != "simplest" or (finding.errors and (bounds.literals or 0) <= 1 and (bounds.terms or 0) <= 1):
         return f"{_size(finding)}."
     if bounds.terms != finding.terms:
         return f"{_size(finding)}; at least {counted(bounds.terms or 0, rule_class.part)} needed."
     fewest = f"the fewest {counted(2, rule_class.part)[2:]}, and " * (rule_class.family in (Family.DNF, Family.LIST))
-    return f"{_size(finding)}: {fewest}at least {counted(bounds.literals or 0, 'weight' if rule_class.family is Family.HALFSPACE else 'condition')} needed."
+    return (
+        f"{_size(finding)}: {fewest}at least "
+        f"{counted(bounds.literals or 0, 'weight' if rule_class.family is Family.HALFSPACE else 'condition')} "
+        "needed."
+    )
 
 
 def _errors(finding: Finding, weighted: bool) -> Iterator[Block]:
@@ -143,12 +152,12 @@ def _trust(finding: Finding, rule: Rule, weighted: bool) -> Iterator[Block]:
         shown = percent(bound) if bound >= 0.001 else f"{100 * bound:.4g}%"
         how = "Occam bound" if guarantee.method == OCCAM else f"{guarantee.rows:,} held-out rows"
         yield Line(
-            f"With {100 * guarantee.confidence:g}% confidence, the error on new rows from the same source is at most {shown} ({how}; assumes independent rows from one distribution)."
+            f"With {100 * guarantee.confidence:g}% confidence, the error on new rows from the same source is "
+            f"at most {shown} ({how}; assumes independent rows from one distribution)."
         )
     else:
-        yield Line(
-            f"No guarantee for new rows: {'weighted rows are not independent draws' if weighted else 'too few rows for a rule of this length and accuracy'}."
-        )
+        why = "weighted rows are not independent draws" if weighted else "too few rows for this length and accuracy"
+        yield Line(f"No guarantee for new rows: {why}.")
     if not finding.errors and memorises(rule, finding.rows, finding.positives):
         yield Line(
             "This rule is nearly as long as its data. It memorises the rows and may predict nothing.",
@@ -167,7 +176,10 @@ def _choice(finding: Finding) -> Iterator[Block]:
         text = "This is an approximate rule, chosen to predict well."
         if exact:
             shortest = min(exact, key=lambda other: other.literals or 0)
-            text += f" An exact {shortest.rule_class} exists ({_size(shortest)}) but shows no sign of predicting better; --class {shortest.rule_class} prints it."
+            text += (
+                f" An exact {shortest.rule_class} exists ({_size(shortest)}) but shows no sign of predicting "
+                f"better; --class {shortest.rule_class} prints it."
+            )
         yield Line(text)
     elif finding.tradeoff:
         yield Line("This is an exact rule, and on held-out rows no approximate one did better.")
@@ -210,7 +222,8 @@ def finding_blocks(finding: Finding, weighted: bool, whole: bool, ladder: bool =
     ):
         other = f"{rule_class.max_terms}-{'dnf' if rule_class.dual else 'cnf'}"
         yield Line(
-            f"Every {rule_class.name} can be written as a {other}, a larger class that is quick to decide: try --class {other}.",
+            f"Every {rule_class.name} can be written as a {other}, a larger class that is quick to decide: "
+            f"try --class {other}.",
             "dim",
         )
     yield from (Line(remark) for remark in finding.remarks)
@@ -229,7 +242,10 @@ def outcome_blocks(outcome: Outcome | LabelsOutcome, whole: bool = False) -> lis
     weighted, target = outcome.schema.weight is not None, name_text(outcome.target)
     size = f"{counted(outcome.rows, 'row')}, {counted(len(outcome.schema.columns), 'column')}"
     if isinstance(outcome, Outcome):
-        sides = f"{outcome.positive} ({figure(outcome.positives)}) against {outcome.negative} ({figure(outcome.rows - outcome.positives)})"
+        sides = (
+            f"{outcome.positive} ({figure(outcome.positives)}) against {outcome.negative} "
+            f"({figure(outcome.rows - outcome.positives)})"
+        )
         return [
             Line(f"Target {target}: positive label {sides}; {size}.", "dim"),
             Line(),
@@ -245,7 +261,8 @@ def outcome_blocks(outcome: Outcome | LabelsOutcome, whole: bool = False) -> lis
         *blocks,
         Line(),
         Line(
-            f"Together: {counted(outcome.errors, 'error')}. Where several rules fire, the first of {order} wins; where none does, {fallback}.",
+            f"Together: {counted(outcome.errors, 'error')}. Where several rules fire, the first of {order} "
+            f"wins; where none does, {fallback}.",
             "title",
         ),
     ]

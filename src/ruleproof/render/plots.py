@@ -121,11 +121,11 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
     if finding.witness is not None:
         marked = np.flatnonzero(np.isin(table.positions, finding.witness.rows[:200]))
         axes.scatter(x[marked], y[marked], s=110, facecolors="none", edgecolors=_INK, label=" witness")
-        for row in marked if len(marked) <= 8 else ():
+        for turn, row in enumerate(marked if len(marked) <= 8 else ()):
             axes.annotate(
                 _literal(table.places.name(table.positions[row])),
                 (x[row], y[row]),
-                (7, 5),
+                ((-38, 8), (8, -13), (8, 8), (-38, -13))[turn % 4],
                 textcoords="offset points",
                 fontsize=8,
             )

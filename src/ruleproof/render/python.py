@@ -16,10 +16,12 @@ _READERS = {
         if isinstance(cell, float) and cell.is_integer():
             cell = int(cell)
         text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
-        return None if not text or text in MISSING or (not isinstance(cell, str) and text in ("nan", "NaT", "<NA>")) else text
+        null = not isinstance(cell, str) and text in ("nan", "NaT", "<NA>")
+        return None if null or not text or text in MISSING else text
 """,
     Kind.BOOLEAN: """    def flag(name):
-        return {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": None}[value(name).lower().removesuffix(".0")]
+        words = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": None}
+        return words[value(name).lower().removesuffix(".0")]
 """,
     Kind.NUMBER: """    def number(name):
         text = value(name)

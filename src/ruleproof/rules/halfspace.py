@@ -65,7 +65,7 @@ def exact_sums(columns: Sequence[Array], weights: Sequence[Fraction], rows: Arra
 def float_signs(
     columns: Sequence[Array], weights: Sequence[Fraction], bound: Fraction, rows: int
 ) -> tuple[Array, Array]:
-    """The sign of each row's weighted sum less `bound` in floats, and the rows on which rounding may have changed it."""
+    """The sign of each row's weighted sum less `bound` in floats, and the rows where rounding may change it."""
     total = np.full(rows, -nearest_float(bound))
     size = np.abs(total)
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Positive rows of which no term holds two. Each needs a term of its own: a lower bound, and a way to break symmetry."""
+"""Positive rows of which no term holds two. They give a lower bound and break symmetry."""
 
 import numpy as np
 

@@ -1,7 +1,8 @@
 """Every condition as a threshold on a *chain*: a nested family of conditions that gives each row a level.
 
 A category has two chains of two levels (`=` and `!=`). An ordered column has one chain for each direction, and two more
-if it has missing cells. On those, values take the levels 1 to m in order, and missing takes m + 1 or, for `or missing`, 0.
+if it has missing cells. On those, values take the levels 1 to m in order, and missing takes m + 1 or, for `or
+missing`, 0.
 """
 
 from dataclasses import dataclass

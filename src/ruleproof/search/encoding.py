@@ -1,4 +1,4 @@
-"""Examples as bit planes, ready for the kernels. A column of m values takes log m bits a row, whatever its thresholds."""
+"""Examples as bit planes for the kernels. A column of m values takes log m bits a row, whatever its thresholds."""
 
 from dataclasses import dataclass
 

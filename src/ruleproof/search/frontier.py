@@ -62,7 +62,7 @@ class Frontier:
         )
 
     def _polished(self, draft: Draft) -> Draft:
-        """Replace each literal in turn by the best for the rows that it alone decides, until nothing improves."""
+        """Replace each literal in turn by the best for the rows that it alone decides."""
         for _ in range(3):
             changed = False
             for at in self.random.permutation(len(draft))[:6].tolist():
@@ -83,7 +83,9 @@ class Frontier:
         return [sorted(dict(sorted(term, reverse=True)).items()) for term in draft]
 
     def _extended(self, term: list[Literal], bare: Array, count: int) -> list[Literal]:
-        """Add literals, at first with positives overweighted and some chains barred, to reach past the greedy choice."""
+        """Add literals, at first with positives overweighted and some chains barred, to reach past the greedy
+        choice.
+        """
         allowed = self.random.random(len(self._all_chains)) < self.random.choice([0.3, 0.7, 1.0])
         for left in range(min(count, self.most_width - len(term)), 0, -1):
             rows = self._rows(term, bare)

@@ -70,7 +70,9 @@ class Weighting:
 
 
 class _Master:
-    """The relaxation over the terms and rows seen so far: of the number of terms, or of literals given `slots` terms."""
+    """The relaxation over the terms and rows seen so far: of the number of terms, or of literals given `slots`
+    terms.
+    """
 
     def __init__(self, encoding: Encoding, slots: int | None) -> None:
         self.encoding, self.slots = encoding, slots

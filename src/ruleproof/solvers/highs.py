@@ -63,7 +63,9 @@ class Program:
         columns = self.highs.getNumCol()
         starts, index = np.minimum(np.arange(columns), count).astype(np.int32), np.arange(count, dtype=np.int32)
         _accepted(
-            self.highs.passHessian(columns, count, highspy.HessianFormat.kTriangular, starts, index, np.ones(count))
+            self.highs.passHessian(
+                columns, count, int(highspy.HessianFormat.kTriangular), starts, index, np.ones(count)
+            )
         )
 
     def _run(self, seconds: float) -> Any:

@@ -1,4 +1,4 @@
-"""The row-source interface. An engine supplies `map` and `fetch`; the rest follows from them, and may be made faster."""
+"""The row-source interface. An engine supplies `map` and `fetch`; the rest follows, and may be made faster."""
 
 import hashlib
 import json

@@ -105,7 +105,8 @@ def _by_position(raw: RawTable, schema: Schema, from_file: bool) -> RawTable:
         if len(names) == len(raw.names):
             return replace(raw, names=list(names))
     raise DataError(
-        f"the table has {len(raw.names):,} columns, matched by position, and the model was learned on {len(schema.names):,}"
+        f"the table has {len(raw.names):,} columns, matched by position, and the model was learned on "
+        f"{len(schema.names):,}"
     )
 
 

@@ -40,7 +40,10 @@ class ParquetFile:
         import duckdb
 
         chosen = [readable(name, self.types[name]) for name in (self.types if columns is None else columns)]
-        source = f"SELECT {', '.join(chosen)}, file_row_number AS {quoted(POSITION)} FROM read_parquet(?, file_row_number = true, hive_partitioning = false)"
+        source = (
+            f"SELECT {', '.join(chosen)}, file_row_number AS {quoted(POSITION)} FROM read_parquet(?, "
+            "file_row_number = true, hive_partitioning = false)"
+        )
         try:
             with connect() as connection:
                 arrays: dict[str, Any] = connection.execute(
@@ -169,7 +172,10 @@ def _copy_text(
     skip = lines[layout.first] - 1 if layout.first < len(lines) else lines[-1]
     try:
         with connect() as connection:
-            reader = "read_csv(?, columns = ?, delim = ?, skip = ?, encoding = ?, header = false, auto_detect = false, quote = '\"', escape = '\"', hive_partitioning = false)"
+            reader = (
+                "read_csv(?, columns = ?, delim = ?, skip = ?, encoding = ?, header = false, auto_detect = "
+                "false, quote = '\"', escape = '\"', hive_partitioning = false)"
+            )
             filled = " OR ".join(f"TRIM({name}) <> ''" for name in columns)
             named = ", ".join(f"c{at} AS {quoted(name or ' ' * (at + 1))}" for at, name in enumerate(layout.names))
             connection.execute(

@@ -139,6 +139,9 @@ class DuckSource(StreamSource):
                 [(counts[part].sum(), counts[part & labels].sum()) for part in fired], np.int64
             ).reshape(-1, 2)
             if (labels != accepted).any() and len(wrong) < LISTED_EXCEPTIONS:
-                query = f"SELECT {quoted(POSITION)} FROM rows WHERE ({sql.rule(rule)}) <> {positive} LIMIT {LISTED_EXCEPTIONS}"
+                query = (
+                    f"SELECT {quoted(POSITION)} FROM rows WHERE ({sql.rule(rule)}) <> {positive} LIMIT "
+                    f"{LISTED_EXCEPTIONS}"
+                )
                 wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
         return Tally(rows, rows * np.array(goal.factors)[:, None], coverage, wrong[:LISTED_EXCEPTIONS])

@@ -8,19 +8,19 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-import charset_normalizer
-
 from ruleproof.data.raw import RawTable, ReadOptions
 from ruleproof.data.readers.grid import Row, grid_table, is_blank
 from ruleproof.errors import DataError, OptionError
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # tried in turn, unless a byte-order mark names one
 _LIBSVM = re.compile(r"[+-]?\d\S*(?:[ \t]+\d+:\S+){2,}\s*")
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
+    from bs4 import UnicodeDammit
+
     if encoding is not None:
         try:
             return data.decode(encoding).removeprefix("\ufeff"), []
@@ -28,11 +28,11 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
             raise OptionError(f"no encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin-1") from None
         except UnicodeError as error:
             raise DataError(f"not {encoding} text: {error}") from None
-    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None or "\0" in (text := str(match)):
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    if "\0" in (text := decoded.unicode_markup or ""):
         raise DataError("not a table in a known format or encoding; if it is text, name its --encoding")
-    guessed = not match.encoding.startswith(("utf", "ascii"))
-    return text, [f"read as {match.encoding}; --encoding overrides"] if guessed else []
+    guessed = not str(decoded.original_encoding or "utf").startswith("utf")
+    return text, [f"not UTF-8, so read as {decoded.original_encoding}; --encoding overrides"] if guessed else []
 
 
 def _reader(text: str, separator: str, strict: bool = False) -> Any:
