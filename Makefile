@@ -17,6 +17,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.bench
+	$(BIN)/pip install -q --no-deps pyscm-ml  # it asks for NumPy 1, and runs on 2
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml

@@ -105,6 +105,10 @@ def test_utf_8_is_never_taken_for_another_encoding(word, write):
     assert memorised(write(f"a,y\n{word},1\nb,0\n")).rule.rows == ((word,),)
 
 
+def test_a_missing_mark_matches_as_a_number(write):
+    assert ruleproof.learn(write("v,y\n-999.0,1\n1.5,0\n"), missing=["-999"]).text == "v is missing"
+
+
 def test_no_header_and_standard_input(write, cli, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.partition("\n")[2].encode())))
     done = cli("learn", "-", "--class", "lookup", "--json")
@@ -184,5 +188,6 @@ def test_predict_matches_names_and_notes_novelty(write, cli, tmp_path):
     assert (
         done.out.split() == ["prediction", "'=A1", "plain", "plain"] and "'pink'" in done.err and "line 4" in done.err
     )
+    assert "after line 2" in cli("predict", model, write("c,f\nred,1\n,\nred,0\n")).err
     assert "'f'" in cli("predict", model, write("c,g\nred,1\n")).err
     assert "'2' at line 3" in cli("predict", model, write("c,f\nred,1\nred,2\n")).err

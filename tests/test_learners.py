@@ -129,6 +129,27 @@ def test_an_allowance_of_errors(rule_class):
             ), vars(case)
 
 
+@pytest.mark.parametrize("rule_class", [*CLASSES, "auto"])
+def test_best_fit_with_an_allowance_and_on_rows_that_all_cancel(rule_class):
+    assert (
+        learn(
+            Case({"size0": [0, 0, 2, 3]}, [False, False, True, True]), rule_class, max_errors=2, best_fit=True
+        ).verdict
+        == "found"
+    )
+    result = learn(Case({"size0": [2, 2]}, [False, True]), rule_class, best_fit=True)
+    assert (result.errors, result.literals) == (1, 0)
+
+
+def test_rounded_weights_never_cause_a_wrong_none():
+    case = Case({"size0": [0, 0, 2]}, [True, False, True], [1 / 3, 2 / 3, 1])
+    assert [learn(case, "conjunction", max_errors=most).verdict for most in (0.3, 1 / 3, 0.34)] == [
+        "none",
+        "unknown",
+        "found",
+    ]
+
+
 def test_auto_agrees_with_each_class_it_tries():
     for seed in SEEDS:
         case = Case.random(seed, "auto", rows=(3, 10))

@@ -139,7 +139,9 @@ def _listed(search: Search, rule: Rule, tolerated: int, limit: int, budget: Budg
 def alternatives(search: Search, allowed: int, limit: int, budget: Budget) -> Alternatives:
     tolerated = max(search.cost, allowed)
     if tolerated and (not search.whole or search.rule_class.family in (Family.HALFSPACE, Family.LOOKUP)):
-        raise OptionError("alternatives with errors are listed for formulas and lists, on tables that fit in one core")
+        raise OptionError(
+            "alternatives that err are not listed for half-spaces, lookups or tables of millions of cells"
+        )
     if search.rule is None:
         return Alternatives(search.verdict, search.rule_class.name, 0, search.verdict is Verdict.NONE, (), (), ())
     rules, complete = _listed(search, search.rule, tolerated, limit, budget)

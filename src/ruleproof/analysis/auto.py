@@ -12,7 +12,7 @@ from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.learners.base import Clash
 from ruleproof.learners.driver import Search
-from ruleproof.learners.tolerance import adopt
+from ruleproof.learners.tolerance import adopt, fit_best
 from ruleproof.results.evidence import Evidence, Verdict
 from ruleproof.results.outcome import Guarantee, Tradeoff
 from ruleproof.rules.classes import Family, RuleClass, class_named
@@ -71,7 +71,7 @@ class Auto:
             search = self.searches[rule_class.name] = Search(
                 self.source, self.goal, rule_class, self.request.seed, shared
             )
-            self.core = search.core if search.whole else self.core
+            self.core = search.core if search.whole and rule_class.family is not Family.HALFSPACE else self.core
         search.decide(self._part(share))
         search.shrink(self._part(share / 2))
         return search
@@ -79,7 +79,7 @@ class Auto:
     def _climb(self) -> None:
         for name in LADDER:
             verdicts = {other: search.verdict for other, search in self.searches.items()}
-            if name == LADDER[3] and self.core is not None and self.core.contradiction():
+            if name == "halfspace" and self.core is not None and self.core.contradiction():
                 self._decided(class_named("dnf"), 0.1)
                 return
             known = implied(name, verdicts)
@@ -144,6 +144,7 @@ class Auto:
         if adopt(search, candidate.rule) == 0:
             search.verdict = Verdict.FOUND
         search.prove_the_obvious(search.cost)
+        search.thin()
         search.forced = search.core.netted()[1]
         search.bounds.prove("errors", search.forced, Evidence)
         search.anchor()
@@ -154,7 +155,8 @@ class Auto:
         stand_in = (
             self._stand_in(exact, split) if exact is not None and split.is_split and self._is_short(exact) else None
         )
-        with_halfspaces = "halfspace" in self.searches and self.searches["halfspace"].verdict is not Verdict.FOUND
+        plane = self.searches.get("halfspace")
+        with_halfspaces = self.features <= _MOST_HALFSPACE_FEATURES and (plane is None or plane.rule is None)
         candidates = split.candidates(self.budget.share(0.8), 0.17 * self.seconds, with_halfspaces)
         ranked, every = (
             sorted(candidates, key=lambda c: (split.score(c), c.rule.size[0])),
@@ -186,6 +188,8 @@ class Auto:
                 self.source, self.goal, class_named(name), self.request, self.budget.share(1 / left)
             )
         found = [search for search in self.searches.values() if search.verdict is Verdict.FOUND]
+        if not found and self.searches["dnf"].rule is None:
+            fit_best(self.searches["dnf"], self.budget, simplest=False)
         return Choice(min(found, key=_length, default=self.searches["dnf"]))
 
     def choose(self, exact_only: bool = False) -> Choice:

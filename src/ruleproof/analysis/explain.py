@@ -55,7 +55,9 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, positive: Label, neg
     covered, others = _places(ins, f"'{words[1]}'") if ins else "", _places(outs, f"'{words[0]}'") if outs else ""
     verb = "rejects" if rule_class.dual else "holds"
     if allowed:
-        return f"Every {name} makes more than {allowed} errors on these {len(places):,} rows alone."
+        return (
+            f"Every {name} makes more than {allowed} error{'s' * (allowed != 1)} on these {len(places):,} rows alone."
+        )
     if len(places) == 2 and ins and outs and all(len(set(table.cell_list(c.name))) == 1 for c in table.columns):
         text = (
             f"{_places(places, '')} are equal in every column but differ in label, so no rule of any class fits both."

@@ -85,6 +85,7 @@ def finding_of(search: Search, positive: Label, request: Request, held_out: Guar
         evidence={name: evidence for name, evidence in search.bounds.evidence.items() if name == "errors"},
         prefer=request.prefer,
         max_errors=request.max_errors,
+        best_fit=request.best_fit,
         balanced=request.balanced,
         remarks=tuple(dict.fromkeys(search.remarks)),
     )

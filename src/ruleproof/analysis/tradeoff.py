@@ -24,6 +24,7 @@ from ruleproof.search.linear import Vectors
 MOST_LITERALS = 24
 FEWEST_ROWS = 40
 _MOST_ROWS = 60_000
+_SAMPLE_CELLS = 1_000_000
 _MOST_CELLS = 20_000_000
 
 
@@ -71,7 +72,7 @@ class Split:
 
     def __init__(self, search: Search) -> None:
         source, self.seed = search.source, search.seed
-        size = max(1000, min(_MOST_ROWS, _MOST_CELLS // len(source.schema.columns)))
+        size = max(1000, min(_MOST_ROWS, _SAMPLE_CELLS // len(source.schema.columns)))
         rows = search.goal.examples(source.sample(size, self.seed))
         order = np.random.default_rng(self.seed).permutation(len(rows))
         self.is_split = len(rows) >= FEWEST_ROWS

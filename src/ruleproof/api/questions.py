@@ -119,7 +119,7 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
             budget,
             options.get("time_limit", given.DEFAULT_SECONDS),
         )
-        return analysis.alternatives(search, request.allowed(search.goal), limit, budget)
+        return analysis.alternatives(search, 0 if request.best_fit else request.allowed(search.goal), limit, budget)
 
     return replace(
         budget.run(run, options.get("progress")),

@@ -165,7 +165,7 @@ class Audit:
     def _size(self, name: str, budget: Budget) -> str | None:
         finding, bounds, family = self.finding, self.finding.lower_bounds, self.rule_class.family
         terms, literals = bounds.terms or 0, bounds.literals or 0
-        tolerated = max(self.allowed, self.tally.cost)
+        tolerated = self.tally.cost if finding.best_fit else max(self.allowed, self.tally.cost)
         sides = self.tally.weights.sum(axis=1)
         no_constant = bool(sides.min() > tolerated)
         if name == "terms":

@@ -64,12 +64,14 @@ def parse_words(text: Text, spelling: str, missing: Sequence[str]) -> list[Numbe
     key = (spelling, tuple(missing))
     if key not in text.parsed:
         parse, blank = SPELLINGS[spelling], {word.casefold() for word in missing} | {""}
+        marks = set(map(parse, missing)) - {None}  # so that -999 also stands for -999.0
         numbers: list[Number | None] = []
         failures = 0
         for word in text.words:
             if failures > _GIVE_UP and failures * 20 > len(text.words):
                 break
-            numbers.append(math.nan if word is None or word.casefold() in blank else parse(word))
+            value = math.nan if word is None or word.casefold() in blank else parse(word)
+            numbers.append(math.nan if value in marks else value)
             failures += numbers[-1] is None
         text.parsed[key] = numbers + [None] * (len(text.words) - len(numbers))
     return text.parsed[key]

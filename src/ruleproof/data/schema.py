@@ -40,6 +40,7 @@ class Schema:
     identifier: str | None = None
     weight: str | None = None
     weight_places: int = 0  # a weight is held as a whole number of units of 10 ** -weight_places
+    weights_rounded: bool = False
     named: bool = True
     reading: ReadOptions = field(default_factory=ReadOptions)
 
@@ -118,8 +119,8 @@ def _weights(raw: RawTable, role: str | RawColumn, options: ReadOptions) -> Arra
     name, cells = _role_cells(raw, role, "weight")
     seen = profile(raw, cells, options.missing)
     values = convert_column(raw, Column(name, Kind.NUMBER), cells, seen, Habits.of([], options))[1].astype(np.float64)
-    if (bad := ~(values >= 0)).any():
-        raise DataError(f"the weight at {raw.place(int(bad.argmax()))} is negative or missing")
+    if (bad := ~((values == 0) | ((values >= 1e-100) & (values <= 1e100)))).any():
+        raise DataError(f"the weight at {raw.place(int(bad.argmax()))} is missing, negative or beyond 1e±100")
     return values
 
 
@@ -185,7 +186,12 @@ def decide_schema(raw: RawTable, found: Survey, roles: Roles, options: ReadOptio
     places = min(found.weight_places, 12 - math.ceil(math.log10(found.weight_total)))
     if places < found.weight_places:
         notes.append(f"weights are rounded up to multiples of 1e{-places}")
-    return replace(schema, weight=roles.weight if isinstance(roles.weight, str) else "weight", weight_places=places)
+    return replace(
+        schema,
+        weight=roles.weight if isinstance(roles.weight, str) else "weight",
+        weight_places=places,
+        weights_rounded=places < found.weight_places,
+    )
 
 
 def read_batch(raw: RawTable, schema: Schema, roles: Roles, surveyed: bool, closed: bool = False) -> Batch:
@@ -195,4 +201,8 @@ def read_batch(raw: RawTable, schema: Schema, roles: Roles, surveyed: bool, clos
     if roles.weight is None:
         return Batch(table, labels, None)
     units = _weights(raw, roles.weight, schema.reading) * 10.0**schema.weight_places
+    if (tiny := (units > 0) & (units < 1 - 1e-9)).any():
+        raise DataError(
+            f"the weight at {raw.place(int(tiny.argmax()))} is under 1e-12 of the total; raise it or make it 0"
+        )
     return Batch(table, labels, np.ceil(units * (1 - 1e-14)).astype(np.int64))

@@ -117,7 +117,7 @@ class ConjunctionLearner(BooleanLearner):
 
         yield from take_turns([(guess(), lambda: 0.3), (exact(), evenly)], lambda: record.simplest)
 
-    def _branch(self, record: Record, width: int, beat: "int | None") -> Steps[int]:
+    def _branch(self, record: Record, width: int, beat: int | None, budget: Budget) -> Steps[int]:
         """Offer terms of at most `width` literals that cost less than `beat` or the record. Returns the cost."""
         from ruleproof.search.kernels.boxes import search_boxes
 
@@ -139,7 +139,17 @@ class ConjunctionLearner(BooleanLearner):
                 )
             state[1] = before = min(state[1], record.cost) if beat is None else state[1]
             search_boxes(
-                *encoding.arrays, encoding.pos.all, encoding.neg.all, *weights, width, stack, bounds, state, nodes, best
+                *encoding.arrays,
+                encoding.pos.all,
+                encoding.neg.all,
+                *weights,
+                width,
+                stack,
+                bounds,
+                state,
+                nodes,
+                budget.stop,
+                best,
             )
             if state[1] < before:
                 self.offer_terms(record, [best.copy()])
@@ -153,12 +163,12 @@ class ConjunctionLearner(BooleanLearner):
     def minimise_errors(self, record: Record, budget: Budget) -> Steps[None] | None:
         def steps() -> Steps[None]:
             yield 0.01  # a good rule to beat saves more than it costs
-            yield from self._branch(record, len(self.encoding.top), None)
+            yield from self._branch(record, len(self.encoding.top), None, budget)
 
         return steps() if len(self.encoding.top) <= _MOST_BRANCHING_CHAINS else None
 
     def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
         while not record.simplest and len(self.encoding.top) <= _MOST_BRANCHING_CHAINS:
             width, beat = record.bounds["literals"], record.tolerated + 1
-            if (yield from self._branch(record, width, beat)) == beat:
+            if (yield from self._branch(record, width, beat, budget)) == beat:
                 record.bounds.prove("literals", width + 1, Evidence)

@@ -17,7 +17,7 @@ from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.registry import learner_for
 from ruleproof.results.evidence import Verdict, Witness
 from ruleproof.rules import Rule
-from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.rules.classes import Family, RuleClass, class_named
 from ruleproof.search.engines import Bounds, Record
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Goal
@@ -56,9 +56,7 @@ class Search:
             if rule_class.family is Family.HALFSPACE
             else source.rows * len(source.schema.columns)
         )
-        return source.rows <= FIRST_CORE or (
-            source.in_memory and (cells <= learner_for(rule_class).whole_cells or rule_class.family is Family.LOOKUP)
-        )
+        return source.rows <= FIRST_CORE or (source.in_memory and cells <= learner_for(rule_class).whole_cells)
 
     @property
     def learner(self) -> Learner:
@@ -67,6 +65,15 @@ class Search:
                 self.rule_class, self.core.distinct if self._kind.merges_rows else self.core, self.seed
             )
         return self._learner
+
+    def thin(self) -> None:
+        """Only deciding a half-space can afford a huge table as its core. Searches that may err go on from a sample."""
+        if self.whole and not self.takes_all(self.source, class_named("dnf")):
+            kept = [
+                *self.source.sample(FIRST_CORE, self.seed).table.positions,
+                *(self.witness.rows if self.witness else ()),
+            ]
+            self.core, self.whole, self._learner = self.goal.examples(self.source.fetch(kept)), False, None
 
     def grow(self, rows: Examples) -> None:
         self.core, self._learner = combined([self.core, rows]), None
@@ -110,7 +117,7 @@ class Search:
 
     def _specific(self, rule: Rule, budget: Budget) -> Rule:
         try:
-            return self.learner.specific(rule, budget)
+            return self.learner.specific(rule, budget.share(0.5))  # a long rule takes as long again to count and print
         except TimeUp:
             self.remarks.append("This rule fits, but the most specific one was not reached.")
             return rule

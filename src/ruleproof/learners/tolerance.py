@@ -15,10 +15,12 @@ from ruleproof.learners.registry import learner_for
 from ruleproof.results.evidence import Evidence, Verdict, Witness
 from ruleproof.results.outcome import amount
 from ruleproof.rules import Rule
+from ruleproof.rules.classes import Family, RuleClass
 from ruleproof.search.engines import Bounds, Record, Steps, drain
 from ruleproof.search.shrinking import shrink
 
 SAMPLE_ROWS = 50_000
+_SAMPLE_CELLS = 1_000_000
 
 
 class _Round:
@@ -28,7 +30,7 @@ class _Round:
         self.search = search
         net, self.forced = rows.netted()
         self.learner = learner_for(search.rule_class)(
-            search.rule_class, net if len(net) else _weightless(rows), search.seed
+            search.rule_class, net if len(net) else _weightless(rows, search.rule_class), search.seed
         )
         self.allowed = allowed - self.forced
         self.record = Record(allowed=max(0, self.allowed))
@@ -51,9 +53,10 @@ class _Round:
                 budget.check()
 
 
-def _weightless(rows: Examples) -> Examples:
-    """Where every row cancels another, any rule is as good as any other."""
-    return replace(rows.take(slice(0, 1)), weights=np.zeros(1, np.int64))
+def _weightless(rows: Examples, rule_class: RuleClass) -> Examples:
+    """Where every row cancels another all rules tie, so leave one row that the class's smallest rule fits."""
+    label = (rule_class.family in (Family.CONJUNCTION, Family.HALFSPACE)) != rule_class.dual
+    return replace(rows.take(slice(0, 1)), labels=np.array([label]), weights=np.zeros(1, np.int64))
 
 
 def adopt(search: Search, rule: Rule, allowed: int = 0) -> int:
@@ -115,8 +118,10 @@ def _round(search: Search, allowed: int, simplest: bool, capped: bool, budget: B
 
 def fit_best(search: Search, budget: Budget, allowed: int = 0, simplest: bool = True, capped: bool = False) -> None:
     """On a large table this searches a sample, counts errors on all rows, and claims only what holds for all."""
-    if not search.whole and len(search.core) < SAMPLE_ROWS:
-        _widen(search, search.goal.examples(search.source.sample(SAMPLE_ROWS, search.seed + 1)))
+    search.thin()
+    size = min(SAMPLE_ROWS, _SAMPLE_CELLS // len(search.source.schema.columns))
+    if not search.whole and len(search.core) < size:
+        _widen(search, search.goal.examples(search.source.sample(size, search.seed + 1)))
     while not _round(search, allowed, simplest, capped, budget if search.whole else budget.share(0.5)):
         if search.whole or budget.over or search.rule is None or (capped and search.bounds["errors"] > allowed):
             break
@@ -152,12 +157,15 @@ def _too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
 
 def decide_within(search: Search, budget: Budget, allowed: int, simplest: bool, best_fit: bool) -> None:
     """Settle whether some rule errs by at most `allowed`."""
-    fit_best(search, budget, 0 if best_fit else allowed, simplest, capped=not best_fit)
+    # Weights that were rounded up overstate the errors by less than a unit a row, so `none` must clear that margin.
+    margin = search.source.rows * max(search.goal.factors) * search.source.schema.weights_rounded
+    fit_best(search, budget, 0 if best_fit else allowed + margin, simplest, capped=not best_fit)
     search.witness = None
     if search.rule is not None and search.cost <= allowed:
         search.verdict = Verdict.FOUND
-    elif search.bounds["errors"] > allowed:
-        search.verdict, search.witness = Verdict.NONE, _too_many_errors(search, allowed, budget)
+    elif search.bounds["errors"] > allowed + margin:
+        witness = _too_many_errors(search, allowed + margin, budget)
+        search.verdict, search.witness = Verdict.NONE, replace(witness, irreducible=witness.irreducible and not margin)
         if not best_fit:
             search.rule = None
     else:

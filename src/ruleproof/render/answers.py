@@ -138,10 +138,14 @@ def suggestion_blocks(answer: "Suggestion") -> list[Block]:
         if answer.determined:
             return [
                 Line(
-                    f"Every fitting {answer.rule_class} labels all candidate rows alike. The rule is: {answer.rule}",
+                    "Candidates are the pool, or rows of values already seen; a threshold stays open within its gap.",
+                    "dim",
+                ),
+                Line(
+                    f"Every fitting {answer.rule_class} labels all candidate rows as this one does: {answer.rule}",
                     "found",
                     "DETERMINED",
-                )
+                ),
             ]
         return [
             Line(

@@ -41,7 +41,9 @@ def _classes(classes: tuple[Finding, ...], chosen: str) -> Iterator[Block]:
             tones.append(_TONES[finding.verdict])
         elif known := implied(name, verdicts):
             skipped.setdefault(known, []).append(name)
-    yield Grid(("class", "exact fit", ""), rows, "llw", tones, toned_column=1)
+    yield Grid(
+        ("class", "within limit" if classes[0].max_errors else "exact fit", ""), rows, "llw", tones, toned_column=1
+    )
     for (verdict, because), names in skipped.items():
         yield Line(
             f"  As {because} "
@@ -88,7 +90,11 @@ def _excerpt(excerpt: Excerpt, target: str, total: int, most: int) -> Iterator[B
 def _headline(finding: Finding) -> Line:
     name, rows = finding.rule_class, counted(finding.rows, "row")
     fit = (
-        f"is within {counted(finding.max_errors, 'error')} on the {rows}" if finding.max_errors else f"fits all {rows}"
+        f"is within {counted(finding.max_errors, 'error')} on the {rows}"
+        if finding.max_errors
+        else f"fits all {rows}"
+        if finding.rows > 1
+        else "fits the row"
     )
     why = "Interrupted" if finding.interrupted else "Time ran out"
     text = {
@@ -193,9 +199,9 @@ def finding_blocks(finding: Finding, weighted: bool, whole: bool, ladder: bool =
     yield _headline(finding)
     if (witness := finding.witness) and witness.excerpt and (whole or not finding.classes or finding.rule is None):
         size = (
-            "Drop any one and a rule fits the rest."
+            f"Drop any one and {'that no longer holds' if finding.max_errors else 'a rule fits the rest'}."
             if witness.irreducible
-            else "Time ran out before this set was made minimal."
+            else "This set was not shown to be minimal."
         )
         yield from (
             Line(),

@@ -23,7 +23,7 @@ def _literal(text: object) -> str:
 
 
 def _coordinates(table: Table, name: str) -> Array:
-    values, column = table.cells(name).astype(float), table.column(name)
+    values, column = table.cells(name).astype(float).clip(-1e300, 1e300), table.column(name)
     jitter = np.random.default_rng(table.index[name]).uniform(-0.28, 0.28, table.rows)
     return values + jitter if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) else values
 

@@ -24,7 +24,10 @@ def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterato
         yield Line(f"{subject} on the {counted(len(rule.rows), 'row')} memorised, and {finding.negative} on any other.")
         return
     if not rule.size[1]:
-        yield Line(f"{subject} {'always' if str(rule) == 'true' else 'never'}: the rule is the constant {rule}.")
+        yield Line(
+            f"The rule is the constant {rule}: it {'always' if str(rule) == 'true' else 'never'} says "
+            f"{finding.positive}."
+        )
         return
     if isinstance(rule, Halfspace):
         yield Line(f"{subject} when these add up to {decimal_text(rule.bound)} or more", "title")

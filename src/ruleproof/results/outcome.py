@@ -123,6 +123,7 @@ class Finding:
     evidence: dict[str, Evidence] = field(default_factory=dict)
     prefer: Preference = "simplest"
     max_errors: Amount | None = None
+    best_fit: bool = False
     balanced: bool = False
     interrupted: bool = False
     remarks: tuple[str, ...] = ()

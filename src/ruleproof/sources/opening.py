@@ -73,7 +73,10 @@ def _remembered(options: ReadOptions, data: Any, named: bool) -> ReadOptions:
 def source_of(raw: RawTable, roles: Roles, options: ReadOptions, jobs: int) -> MemorySource:
     roles, notes = resolve(raw, roles), list(raw.notes)
     schema = decide_schema(raw, survey(raw, roles, options, jobs), roles, options, notes)
-    return MemorySource(read_batch(raw, schema, roles, surveyed=True), schema, notes, jobs)
+    batch = read_batch(raw, schema, roles, surveyed=True)
+    if batch.weights is not None and (idle := int((batch.weights == 0).sum())):
+        notes.append(f"rows of weight 0 do not count, so a rule need not fit them: {idle:,}")
+    return MemorySource(batch, schema, notes, jobs)
 
 
 def open_source(data: Any, roles: Roles, options: ReadOptions, machine: Machine) -> RowSource:

@@ -17,7 +17,7 @@ from ruleproof.data.readers import read_head
 from ruleproof.data.readers.delimited import decode, find_separator, split_rows
 from ruleproof.data.readers.frames import nullable_column, read_frame
 from ruleproof.data.readers.grid import find_layout
-from ruleproof.data.readers.records import connect, first_line, quoted, readable
+from ruleproof.data.readers.records import INTEGER_TYPES, connect, first_line, quoted, readable
 from ruleproof.errors import DataError, listing
 from ruleproof.rules.sql import literal
 
@@ -54,6 +54,24 @@ class ParquetFile:
             raise KeyboardInterrupt from None
         except duckdb.Error as error:
             raise DataError(f"{self.name} cannot be read: {first_line(error)}") from None
+
+    def footer_facts(self) -> dict[str, tuple[float, float, int]]:
+        """The least value, the greatest and the count of each integer column whose row groups all state them."""
+        stated = (
+            "count(*) = count(stats_min_value) AND count(*) = count(stats_max_value) AND count(*) = "
+            "count(stats_null_count)"
+        )
+        facts = (
+            "min(TRY_CAST(stats_min_value AS DOUBLE)), max(TRY_CAST(stats_max_value AS DOUBLE)), sum(stats_null_count)"
+        )
+        with connect() as connection:
+            query = f"SELECT path_in_schema, {facts} FROM parquet_metadata(?) GROUP BY 1 HAVING {stated}"
+            found = connection.execute(query, [glob.escape(self.path)]).fetchall()
+        return {
+            name: (low, high, self.rows - nulls)
+            for name, low, high, nulls in found
+            if self.types.get(name) in INTEGER_TYPES and None not in (low, high)
+        }
 
     def select(self, where: str, places: Places, columns: Sequence[str] | None = None) -> RawTable:
         arrays = self.query(f"SELECT * FROM rows WHERE {where}", columns)
@@ -219,6 +237,8 @@ def file_parts(path: str, options: ReadOptions, expected: Sequence[str]) -> Part
         except DataError as error:
             raise DataError(f"{name}: {error}") from None
         files.append(parquet_file(stored, name))
+    if keys := sorted({part.partition("=")[0] for file in files for part in Path(file.name).parts[:-1] if "=" in part}):
+        notes = [*notes, f"folder names are not read as columns, so rules cannot use {listing(keys)}"]
     return replace(_in_parts(files, scratch), named=named, notes=notes)
 
 

@@ -31,23 +31,19 @@ def _stored_as(runner: Runner, name: object, types: set[str]) -> bool:
 
 def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey | None:
     """None if a label is missing or a number is not finite, for the general survey to deal with."""
-    facts = (
-        ", ".join(f"min({quoted(name)})::DOUBLE, max({quoted(name)})::DOUBLE, count({quoted(name)})" for name in names)
-        or "1"
-    )
-    found = np.array(
-        [
-            np.ma.filled(cells.astype(float), 0)[0]
-            for cells in file.query(f"SELECT {facts} FROM rows", names or [target]).values()
-        ]
-    )
+    facts = file.footer_facts()
+    for name in set(names) - facts.keys():
+        query = f"SELECT min({quoted(name)})::DOUBLE, max({quoted(name)})::DOUBLE, count({quoted(name)}) FROM rows"
+        low, high, present = (np.ma.filled(cells, 0)[0] for cells in file.query(query, [name]).values())
+        facts[name] = float(low), float(high), int(present)
     labels, counts = file.query(
         f"SELECT {quoted(target)}, count(*) FROM rows GROUP BY 1 ORDER BY 1 LIMIT 10001", [target]
     ).values()
-    if np.ma.is_masked(labels) or not np.isfinite(found).all():
+    if np.ma.is_masked(labels) or not np.isfinite(list(facts.values())).all():
         return None
     profiles = {}
-    for name, (low, high, present) in zip(names, found[: 3 * len(names)].reshape(-1, 3).tolist(), strict=True):
+    for name in names:
+        low, high, present = facts[name]
         if (binary := {low, high} <= {0, 1}) and file.types[name] not in _WHOLE:
             binary = not len(
                 next(

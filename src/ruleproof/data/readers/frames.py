@@ -95,6 +95,8 @@ def _read_data_frame(data: Any) -> RawTable:
 
 
 def read_frame(data: Any) -> RawTable:
+    if isinstance(data, np.ndarray) and hasattr(data, "design_info"):  # patsy's design matrix
+        return _read_columns(dict(zip(data.design_info.column_names, np.asarray(data).T, strict=True)))
     if isinstance(data, np.ndarray):
         return _read_array(data)
     if isinstance(data, Mapping):

@@ -43,6 +43,7 @@ def pack_conflicts(
     unused: Array,
     spare: Array,
     enough: int,
+    stop: Array,
 ) -> int:
     """The weight of the conflicts packed. `unused` and `spare` are left with the positives and weights not in any."""
     chains = len(term)
@@ -51,7 +52,7 @@ def pack_conflicts(
     total, origin = 0, np.int64(0)
     for sweep in range(3):  # conflicts with few positives first, as they leave more for the others
         row = first_row(negs, origin)
-        while row >= 0 and total < enough:
+        while row >= 0 and total < enough and not stop[0]:
             ways, size = 0, 0
             for chain in range(chains):
                 if floor[chain] < term[chain]:
@@ -114,6 +115,7 @@ def search_boxes(
     bounds: Array,
     state: Array,
     nodes: int,
+    stop: Array,
     best: Array,
 ) -> None:
     """Visit up to `nodes` nodes of the stack. `state` holds its height, and the cost that `best` has or must beat."""
@@ -133,7 +135,7 @@ def search_boxes(
         np.empty(len(neg_weights), np.int64),
         np.empty(chains, np.int64),
     )
-    while state[0] and nodes:
+    while state[0] and nodes and not stop[0]:
         nodes -= 1
         node = state[0] - 1
         term, floor = stack[node, 0], stack[node, 1]
@@ -170,7 +172,7 @@ def search_boxes(
             copy(negs, open_negs)
             copy(neg_weights, unpacked)
             packed = outside + pack_conflicts(
-                pos, neg, start, term, floor, open_negs, unpacked, unused, spare, state[1] - outside
+                pos, neg, start, term, floor, open_negs, unpacked, unused, spare, state[1] - outside, stop
             )
             bounds[node] = max(bounds[node], packed)
             if packed < state[1] and raise_floors(pos, start, term, floor, unused, spare, state[1] - packed):
