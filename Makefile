@@ -16,8 +16,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.bench
-	$(BIN)/pip install -q --no-deps pyscm-ml  # it asks for NumPy 1, and runs on 2
+bench: $(VENV)/.bench $(VENV)/pyscm
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml
@@ -28,3 +27,8 @@ $(VENV)/.base: pyproject.toml
 $(VENV)/.%: $(VENV)/.base
 	$(BIN)/pip install -q -e '.[$*]'
 	@touch $@
+
+# This peer needs NumPy 1, so it gets an environment of its own.
+$(VENV)/pyscm:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install -q pyscm-ml

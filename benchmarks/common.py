@@ -62,10 +62,10 @@ def capped(task: Callable[[], Any], seconds: float) -> tuple[float, Any]:
     return answer
 
 
-def fresh(code: str) -> list[str]:
+def fresh(code: str, python: str = sys.executable) -> list[str]:
     """The words that a new Python process prints."""
     return subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1]
+        [python, "-c", code], capture_output=True, text=True, check=True, cwd=Path(__file__).parents[1]
     ).stdout.split()
 
 

@@ -95,16 +95,24 @@ def _learners() -> Iterator[str]:
     )
 
 
-def _wide() -> Iterator[str]:
-    from pyscm import SetCoveringMachineClassifier
+PYSCM = """
+import time, pyscm
+from benchmarks import planted
+x, y = planted.conjunction(1000, 200_000)
+started = time.perf_counter()
+machine = pyscm.SetCoveringMachineClassifier(random_state=0).fit(x.view("u1"), y.astype(int))
+print(time.perf_counter() - started, len(machine.model_), (machine.predict(x.view("u1")) != y).sum())
+"""
 
-    x, y = planted.conjunction(1000, 200_000)
-    seconds, result = timed(partial(ruleproof.learn, x, y, rule_class="conjunction", time_limit=5))
-    theirs, machine = timed(partial(SetCoveringMachineClassifier(random_state=0).fit, x.view(np.uint8), y.astype(int)))
-    errors = (machine.predict(x.view(np.uint8)) != y).sum()
+
+def _wide() -> Iterator[str]:
+    seconds, result = timed(
+        partial(ruleproof.learn, *planted.conjunction(1000, 200_000), rule_class="conjunction", time_limit=5)
+    )
+    theirs, literals, errors = fresh(PYSCM, os.path.join(sys.prefix, "pyscm", "bin", "python"))
     yield (
-        f"\nConjunction, 1,000 x 200,000: {result.literals} literals and {result.errors} errors in {seconds:.1f} "
-        f"s; pyscm-ml, {len(machine.model_)} and {errors} in {theirs:.1f} s."
+        f"\nConjunction, 1,000 x 200,000: {result.literals} literals and {result.errors} errors in {seconds:.1f} s; "
+        f"pyscm-ml, {literals} and {errors} in {float(theirs):.1f} s."
     )
 
 
@@ -142,9 +150,10 @@ def _processes() -> Iterator[str]:
         f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, "
         f"{theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."
     )
-    with tempfile.TemporaryDirectory() as cache:
-        first, second = (timed(command("demo", NUMBA_CACHE_DIR=cache))[0] for _ in range(2))
-    yield f"The first `ruleproof demo`, which compiles, takes {first - second:.1f} s more than the second."
+    for label, arguments in (("demo", ["demo"]), ("learn` on mushroom with `auto", ["learn", path])):
+        with tempfile.TemporaryDirectory() as cache:
+            first, second = (timed(command(*arguments, NUMBA_CACHE_DIR=cache))[0] for _ in range(2))
+        yield f"The first `{label}`, which compiles, takes {first - second:.1f} s more than the second."
 
 
 def run() -> Iterator[str]:

@@ -21,12 +21,23 @@ class _PauseClock(event.Listener):
 event.register("numba:compile", _PauseClock())
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+def kernel(function: Callable[..., Any], from_python: bool = True) -> Any:
+    options = {
+        "nogil": True,
+        "error_model": "numpy",
+        "no_rewrites": True,
+        "no_cfunc_wrapper": True,
+        "no_cpython_wrapper": not from_python,
+    }
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
         return numba.njit(**options)(function)
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """For a function that only kernels call, which compiles faster without an entry from Python."""
+    return kernel(function, from_python=False)
 
 
 @intrinsic

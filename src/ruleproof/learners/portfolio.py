@@ -43,6 +43,11 @@ class Portfolio:
         """Whether a proof is so far off that the time is better spent on the rule."""
         return self.record.size[0] > 3 * self.record.bounds["terms"] + 30
 
+    def _sat_odds(self) -> float:
+        """SAT tends to prove a few terms first, and set cover many."""
+        terms = self.record.size[0]
+        return 2.5 if terms <= 6 and not self.record.fewest_terms else 0.4 if terms >= 12 else 1.0
+
     def _improve(self) -> Steps[None]:
         """Rounds of local search.
 
@@ -110,13 +115,13 @@ class Portfolio:
         engines = [
             (self._improve(), lambda: 2.0 if self.far_apart else 0.7),
             (self._separate(), lambda: 2 * proof_share() if self._bounded else 2.0),
-            (by_sat, proof_share),
+            (by_sat, lambda: proof_share() * self._sat_odds()),
         ]
         if len(self.encoding.top) <= MOST_CHAINS:
             engines.append(
                 (
                     CoverProof(self.encoding, self.record, lambda: self.terms, self.offer, self.budget).steps(),
-                    proof_share,
+                    lambda: proof_share() / self._sat_odds(),
                 )
             )
         try:

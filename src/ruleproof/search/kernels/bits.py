@@ -7,12 +7,12 @@ so a threshold equal to the chain's `top` is no literal at all.
 import numpy as np
 
 from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel, lowest_bit, popcount
+from ruleproof.jit import inner, kernel, lowest_bit, popcount
 
 ZERO, ONE, ONES = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 
 
-@kernel
+@inner
 def copy(source: Array, out: Array) -> None:
     for at in range(len(source)):
         out[at] = source[at]
@@ -26,7 +26,7 @@ def count(rows: Array) -> int:
     return total
 
 
-@kernel
+@inner
 def passing(planes: Array, first: int, last: int, threshold: int, word: int) -> np.uint64:
     """One word of the rows whose level is at most `threshold`."""
     keep = ONES
@@ -55,7 +55,7 @@ def restrict(planes: Array, start: Array, chain: int, threshold: int, rows: Arra
     return total
 
 
-@kernel
+@inner
 def level(planes: Array, start: Array, chain: int, row: int) -> int:
     value = 0
     for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
@@ -98,7 +98,7 @@ def select(planes: Array, start: Array, top: Array, term: Array, rows: Array, ou
     return total
 
 
-@kernel
+@inner
 def first_row(rows: Array, since: int) -> int:
     """The first row from `since` on, or -1."""
     for word in range(since >> 6, len(rows)):
@@ -108,7 +108,7 @@ def first_row(rows: Array, since: int) -> int:
     return -1
 
 
-@kernel
+@inner
 def draw(state: Array, below: int) -> int:
     """A random whole number under `below`, from a xorshift generator."""
     x = state[0]

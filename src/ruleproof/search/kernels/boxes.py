@@ -7,11 +7,11 @@ packs disjoint conflicts: a negative with positives so placed that no literal le
 import numpy as np
 
 from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel, lowest_bit
+from ruleproof.jit import inner, kernel, lowest_bit
 from ruleproof.search.kernels.bits import ONE, ONES, ZERO, copy, count, extreme, first_row, level, restrict, select
 
 
-@kernel
+@inner
 def weigh(rows: Array, weights: Array) -> int:
     total = 0
     for word in range(len(rows)):
@@ -22,7 +22,7 @@ def weigh(rows: Array, weights: Array) -> int:
     return total
 
 
-@kernel
+@inner
 def above(planes: Array, start: Array, chain: int, threshold: int, rows: Array, out: Array) -> int:
     """Put the `rows` that fail one literal in `out`, which may not be `rows`, and count them."""
     restrict(planes, start, chain, threshold, rows, out)
@@ -31,7 +31,7 @@ def above(planes: Array, start: Array, chain: int, threshold: int, rows: Array, 
     return count(out)
 
 
-@kernel
+@inner
 def pack_conflicts(
     pos: Array,
     neg: Array,
@@ -84,7 +84,7 @@ def pack_conflicts(
     return total
 
 
-@kernel
+@inner
 def raise_floors(pos: Array, start: Array, term: Array, floor: Array, unused: Array, spare: Array, slack: int) -> bool:
     """Rule out the thresholds that would lose `slack` or more of the weight that the bound has not used."""
     lost, raised = np.empty(len(unused), np.uint64), False

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel, lowest_bit, popcount
+from ruleproof.jit import inner, kernel, lowest_bit, popcount
 from ruleproof.search.kernels.bits import ONE, copy, count, draw, level, random_row, select
 from ruleproof.search.kernels.growing import grow
 
@@ -33,7 +33,7 @@ def shared(one: Array, other: Array) -> int:
     return total
 
 
-@kernel
+@inner
 def seed_term(
     pos: Array,
     neg: Array,
@@ -56,7 +56,7 @@ def seed_term(
             copy(wider, floor)
 
 
-@kernel
+@inner
 def pick_victim(terms: Array, covers: Array, widths: Array, top: Array, once: Array, like: int, state: Array) -> int:
     """Of a few random terms, the one least needed, or if `like` is a term the one most like it."""
     best, victim = -(1 << 60), -1

@@ -60,9 +60,9 @@ def grow(
     copy(negatives, left)
     copy(top, term)
     good, bad = count(kept), count(left)
-    price = 0.03 * (1 << draw(state, 6))
+    price = 0.03 * (1 << draw(state, np.int64(6)))
     while bad:
-        best, best_chain, best_threshold = -1.0, -1, -1
+        best, best_chain, best_threshold = -1.0, int(np.int64(-1)), int(np.int64(-1))
         for chain in range(len(top)):
             if floor[chain] >= term[chain]:
                 continue
@@ -78,7 +78,7 @@ def grow(
                 if bad_after < bad:
                     good_after = restrict(pos, start, chain, threshold, kept, kept_trial)
                     loss = math.log((good + 0.5) / (good_after + 0.5)) + price
-                    score = math.log((bad + 0.5) / (bad_after + 0.5)) / loss * (1000 + draw(state, 200))
+                    score = math.log((bad + 0.5) / (bad_after + 0.5)) / loss * (1000 + draw(state, np.int64(200)))
                     if score > best:
                         best, best_chain, best_threshold = score, chain, threshold
         if best_chain < 0:
@@ -108,14 +108,14 @@ def narrow_term(
     path[0] = -1
     while depth >= 0:
         rows = left[depth]
-        blocker = first_row(rows, depth - depth)
+        blocker = first_row(rows, np.int64(0))
         if blocker < 0:
             for at in range(depth):
                 term[path[at]] = floor[path[at]]
             return steps
         if stop[0]:
             return 0
-        chosen = -1
+        chosen = int(np.int64(-1))
         for chain in range(path[depth] + 1, chains):
             if tried_at[chain] <= depth and tried_at[chain] < width:
                 continue
@@ -152,4 +152,4 @@ def clashes(levels: Array, neg: Array, start: Array, top: Array, negatives: Arra
     for other in range(first):
         for chain in range(len(top)):
             both[chain] = max(levels[first, chain], levels[other, chain])
-        out[other] = first_row(left, first - first) if select(neg, start, top, both, negatives, left) else -1
+        out[other] = first_row(left, np.int64(0)) if select(neg, start, top, both, negatives, left) else -1

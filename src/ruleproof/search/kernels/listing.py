@@ -7,13 +7,13 @@ so the search branches on the negative with the fewest ways out, and later branc
 import numpy as np
 
 from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel
+from ruleproof.jit import inner, kernel
 from ruleproof.search.kernels.bits import ONES, ZERO, copy, count, extreme, first_row, level, passing, restrict
 
 DEPTH = 192
 
 
-@kernel
+@inner
 def blocked(
     neg: Array, start: Array, top: Array, negatives: Array, term: Array, floor: Array, leaf: bool, work: Array
 ) -> bool:
@@ -40,7 +40,7 @@ def blocked(
     return True
 
 
-@kernel
+@inner
 def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, work: Array, span: Array) -> int:
     """The row that the fewest chains can still exclude. The counts are kept as bit planes in `work`."""
     for plane in range(span[1]):
