@@ -126,6 +126,15 @@ def test_ctrl_c_returns_the_best_rule_so_far(hard):
     assert (result.predict(hard[0]) == hard[1]).all() and "memorises" in str(result)
 
 
+@pytest.mark.parametrize("rule_class", ["2-cnf", "3-dnf", "2-decision-list", "3-term-dnf", "conjunction", "halfspace"])
+def test_witnesses_from_many_rows_are_irreducible(rule_class, hard):
+    result = ruleproof.learn(
+        bits := np.random.default_rng(1).random((600, 30)) < 0.5, hard[1], rule_class=rule_class, time_limit=120
+    )
+    assert result.witness.irreducible and len(result.witness.rows) > 1
+    assert all(claim.status == "confirmed" for claim in ruleproof.verify(result, bits, hard[1]).claims)
+
+
 def test_mushroom(public):
     result = ruleproof.learn(public / "tables/mushroom.csv", rule_class="dnf", time_limit=120)
     assert (result.positive, result.terms, result.literals, result.lower_bounds.literals) == ("poisonous", 3, 9, 9)

@@ -109,5 +109,6 @@ def find(source: RowSource, positive: Label, request: Request, budget: Budget, s
     if request.prefer == "simplest" and finding.errors == 0:
         from ruleproof.analysis.swaps import swap_remarks
 
-        finding = replace(finding, remarks=(*finding.remarks, *swap_remarks(search)))
+        if swaps := list(swap_remarks(search)):
+            finding = replace(finding, remarks=(*finding.remarks, *swaps, "'alternatives' lists every simplest rule."))
     return finding

@@ -11,7 +11,7 @@ from ruleproof.rules.formulas import all_hold, any_holds
 from ruleproof.search import decoding
 
 _MOST_LITERALS = 30
-_MOST_REMARKS = 3
+_MOST_REMARKS = 2
 
 
 def swap_remarks(search: Search) -> Iterator[str]:
@@ -33,7 +33,4 @@ def swap_remarks(search: Search) -> Iterator[str]:
                 term = encoding.top.copy()
                 term[chain] = floor[chain]
                 rival = decoding.formula(encoding, [term]).parts[0][0]
-                yield (
-                    f"These rows cannot tell {condition} from {rival}: either fits. 'alternatives' lists every "
-                    "simplest rule."
-                )
+                yield f"These rows cannot tell {condition} from {rival}: either fits."

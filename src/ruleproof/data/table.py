@@ -97,6 +97,8 @@ class Table:
         column, values = self.column(name), self.cells(name).tolist()
         if column.kind is Kind.CATEGORICAL:
             return [column.categories[code] for code in values]
+        if self.cells(name).dtype.kind in "biu":
+            return list(map(int, values))
         return [None if value != value else plain(value) for value in values]
 
     def matrix(self, columns: Sequence[int] | Array, dtype: Any) -> Array:

@@ -19,6 +19,8 @@ _MOST_BRANCHING_CHAINS = 4000
 
 
 class ConjunctionLearner(BooleanLearner):
+    merges_rows = False  # one pass decides, which is less than merging costs
+
     def _is_empty(self, positives: Array) -> bool:
         return not positives.any() and self.rule_class.has_empty_rule(self.examples.table.columns)
 
@@ -35,7 +37,7 @@ class ConjunctionLearner(BooleanLearner):
 
     def _surrounded(self, negative: int, candidates: Array, levels: Array) -> Array:
         """A negative and few positives that reach as far as it does on every chain."""
-        wanted = self.encoding.neg.levels(np.array([negative]))[0]
+        wanted = self.encoding.neg.tightest(negative)
         reach, chosen = (levels >= wanted)[:, wanted > 0], list[int]()
         while reach.shape[1] or (not chosen and self._is_empty(np.zeros(1))):
             chosen.append(best := int(reach.sum(axis=1).argmax()))

@@ -1,10 +1,11 @@
 """DNFs, with or without a limit on the terms or their width, and by duality CNFs."""
 
+from contextlib import suppress
 from functools import cached_property, partial
 
 import numpy as np
 
-from ruleproof.budget import Budget
+from ruleproof.budget import Budget, TimeUp
 from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
@@ -21,6 +22,7 @@ from ruleproof.search.smallest import MOST_VARIABLES, Attempt, smallest
 from ruleproof.search.term_model import Solution, TermModel
 from ruleproof.search.tolerant import fewest_errors
 
+_NEAREST = 127
 _FEW_TERMS = 3  # up to here, symmetry between terms costs less than breaking it
 
 
@@ -32,7 +34,7 @@ class DnfLearner(BooleanLearner):
     def _uncoverable(self, row: int, negatives: Array) -> Clash:
         """The row, after the negatives that leave it no term: the farthest first, as they matter least."""
         pos, neg = self.encoding.pos, self.encoding.neg
-        members, own = neg.members(negatives), pos.closure(pos.only(row))
+        members, own = neg.members(negatives), pos.tightest(row)
         distance = np.zeros(len(neg), np.int64)
         for chain in np.flatnonzero(own < pos.top)[:2000]:
             distance[neg.members(negatives & ~neg.passing(chain, own[chain], negatives))] += 1
@@ -52,6 +54,16 @@ class DnfLearner(BooleanLearner):
                 return Clash(np.append(neg.rows[neg.members(negatives)], pos.rows[row]))
             bare &= ~pos.held(term)
         return None
+
+    def irreducible(self, clash: Clash, budget: Budget) -> Clash:
+        """The nearest negatives nearly always suffice, and packed on their own they take a word or two."""
+        if self.rule_class.max_width is not None and len(clash.rows) > _NEAREST:
+            with suppress(TimeUp):
+                rows, near = clash.rows[-_NEAREST:], self.restricted(clash.rows[-_NEAREST:])
+                if near.clash_among(everyone := np.arange(_NEAREST), budget):
+                    shrunk = near.irreducible(Clash(everyone), budget)
+                    return Clash(rows[shrunk.rows], shrunk.irreducible)
+        return super().irreducible(clash, budget)
 
     def decide(self, budget: Budget) -> Rule | Clash:
         if pair := self.examples.contradiction():

@@ -53,10 +53,11 @@ class Side:
     def members(self, words: Array) -> Array:
         return np.flatnonzero(unpack(words, len(self)))
 
-    def only(self, row: int) -> Array:
-        words = np.zeros_like(self.all)
-        words[row >> 6] = 1 << (int(row) & 63)
-        return words
+    def tightest(self, row: int) -> Term:
+        """The tightest term that holds one row."""
+        term = np.empty_like(self.top)
+        bits.row_levels(self.planes, self.start, int(row), term)
+        return term
 
     def held(self, term: Term, rows: Array | None = None) -> Array:
         out = np.empty_like(self.all)

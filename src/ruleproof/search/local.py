@@ -21,17 +21,16 @@ def narrow_term(
     own: Side, other: Side, row: int, against: Array, width: int, budget: Budget
 ) -> tuple[Term | None, float]:
     """A prime term of at most `width` literals that holds a row of one side and none of `against`, and the work."""
-    term = np.empty_like(own.top)
-    steps = growing.narrow_term(
-        own.planes, other.planes, own.start, own.top, int(row), against, width, budget.stop, term
-    )
-    if steps == 0:
+    term, floor, path = own.top.copy(), own.tightest(row), np.empty(width, np.int64)
+    length, steps = growing.narrow_term(other.planes, own.start, floor, against, width, budget.stop, path)
+    if length == -2:
         raise TimeUp
-    return other.prime(term, against) if steps > 0 else None, 5e-6 + 5e-9 * abs(steps)
+    term[path[: max(length, 0)]] = floor[path[: max(length, 0)]]
+    return other.prime(term, against) if length >= 0 else None, 1e-5 + 5e-9 * steps
 
 
 def grown_term(own: Side, other: Side, row: int, wanted: Array, against: Array, state: Array) -> Term | None:
-    term, floor = np.empty_like(own.top), own.closure(own.only(row))
+    term, floor = np.empty_like(own.top), own.tightest(row)
     width = growing.grow(own.planes, other.planes, own.start, own.top, wanted, against, floor, state, term)
     return term if width >= 0 else None
 

@@ -19,7 +19,8 @@ def shrink(rows: Array, conflict_among: Callable[[Array], Array | None], budget:
             budget.check()
             run = max(1, min(run, len(rest) // 2))
             if (smaller := conflict_among(np.concatenate([needed, rest[run:]]))) is not None:
-                rest, run = rest[run:][np.isin(rest[run:], smaller)], 2 * run
+                rest, run = rest[run:], 2 * run
+                rest = rest[np.isin(rest, smaller)] if len(smaller) < len(needed) + len(rest) else rest
             elif run == 1:
                 needed, rest = np.append(needed, rest[0]), rest[1:]
             else:

@@ -80,7 +80,7 @@ class TermModel:
         encoding, add = self.encoding, self.sat.add
         positive = bool(encoding.covered[row])
         side = encoding.pos if positive else encoding.neg
-        levels = side.levels(np.searchsorted(side.rows, [row]))[0]
+        levels = side.tightest(int(np.searchsorted(side.rows, row)))
         chains = np.flatnonzero(levels)
         exits = [
             self._excludes(chain, level) for chain, level in zip(chains.tolist(), levels[chains].tolist(), strict=True)

@@ -22,6 +22,7 @@ from ruleproof.sources.streaming import Runner, StreamSource
 
 _WHOLE = INTEGER_TYPES | {"BOOLEAN"}
 _MOST_LITERALS = 300
+_FETCHED_ONE_BY_ONE = 20
 
 
 def _stored_as(runner: Runner, name: object, types: set[str]) -> bool:
@@ -83,6 +84,8 @@ def quick_survey(runner: Runner, head: RawTable, roles: Roles, options: ReadOpti
 
 class DuckSource(StreamSource):
     plain: set[str]
+    _last_tally: tuple[Rule, Goal, Tally] | None = None
+    _scanned = False
 
     def _sql(self, rule: Rule, goal: Goal) -> tuple[Sql, str] | None:
         """The translator, and the test for a positive label."""
@@ -105,6 +108,10 @@ class DuckSource(StreamSource):
         if (translated := self._sql(rule, goal)) is None:
             return super().mistakes(rule, goal, most, budget)
         sql, positive = translated
+        # A first rule is wrong early, but a later one is likely right, and counting its rows then saves a pass.
+        if self._scanned and (tally := self.tally(rule, goal)).mistakes <= _FETCHED_ONE_BY_ONE:
+            return goal.examples(self.fetch(tally.wrong))
+        self._scanned = True
         self.runner.start_pass()
 
         def found() -> Iterator[Examples]:
@@ -120,6 +127,8 @@ class DuckSource(StreamSource):
     def tally(self, rule: Rule, goal: Goal) -> Tally:
         if (translated := self._sql(rule, goal)) is None or not isinstance(rule, Dnf | Cnf):
             return super().tally(rule, goal)
+        if self._last_tally is not None and self._last_tally[:2] == (rule, goal):
+            return self._last_tally[2]
         (sql, positive), columns = translated, [*rule.columns, self.schema.target]
         parts = [
             sql.group(part, "AND") if isinstance(rule, Dnf) else f"NOT {sql.group(part, 'OR')}" for part in rule.parts
@@ -140,4 +149,9 @@ class DuckSource(StreamSource):
                     f"{LISTED_EXCEPTIONS}"
                 )
                 wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
-        return Tally(rows, rows * np.array(goal.factors)[:, None], coverage, wrong[:LISTED_EXCEPTIONS])
+        self._last_tally = (
+            rule,
+            goal,
+            Tally(rows, rows * np.array(goal.factors)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
+        )
+        return self._last_tally[2]

@@ -20,16 +20,22 @@ Span = tuple[float, float, bool]  # the closed range of values that pass, and wh
 def _scan(
     block: Array, labels: Array, columns: Array, spans: Array, ends: Array, fired: Array, coverage: Array
 ) -> None:
-    holds = np.empty(_TILE, np.bool_)
+    holds, cells = np.empty(_TILE, np.bool_), np.empty(_TILE, np.float64)
     for first in range(0, len(block), _TILE):
         tile, own, out = block[first : first + _TILE], labels[first : first + _TILE], fired[first : first + _TILE]
         for part in range(len(ends) - 1):
             holds[:] = True
             for test in range(ends[part], ends[part + 1]):
-                cells, low, high, missing = tile[:, columns[test]], spans[test, 0], spans[test, 1], spans[test, 2] > 0
+                column, low, high, missing = (
+                    np.uint64(columns[test]),
+                    spans[test, 0],
+                    spans[test, 1],
+                    spans[test, 2] > 0,
+                )
+                for row in range(len(tile)):  # gathered first, so that the comparisons can be vectorised
+                    cells[row] = tile[row, column]
                 for row in range(len(tile)):
-                    cell = np.float64(cells[row])
-                    holds[row] &= ((cell >= low) & (cell <= high)) | (missing & (cell != cell))
+                    holds[row] &= ((cells[row] >= low) & (cells[row] <= high)) | (missing & (cells[row] != cells[row]))
             rows, positives = 0, 0
             for row in range(len(tile)):
                 out[row] |= holds[row]

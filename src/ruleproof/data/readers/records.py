@@ -1,7 +1,9 @@
 """Parquet and JSON Lines."""
 
 import json
+import os
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +17,18 @@ INTEGER_TYPES = {prefix + name for prefix in ("", "U") for name in ("TINYINT", "
 _NUMPY_TYPES = INTEGER_TYPES | {"BOOLEAN", "FLOAT", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"}
 
 
-def connect() -> Any:
+@cache
+def _database(process: int) -> Any:
     import duckdb
 
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET enable_external_file_cache = false")  # it would hold on to a large file's pages
+    return connection
+
+
+def connect() -> Any:
+    """A connection of the caller's own. Opening a database costs far more, so each process has one."""
+    connection = _database(os.getpid()).cursor()
     connection.execute("SET enable_progress_bar = false")
     return connection
 

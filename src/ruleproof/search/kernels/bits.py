@@ -64,6 +64,12 @@ def level(planes: Array, start: Array, chain: int, row: int) -> int:
 
 
 @kernel
+def row_levels(planes: Array, start: Array, row: int, out: Array) -> None:
+    for chain in range(len(out)):
+        out[chain] = level(planes, start, chain, row)
+
+
+@kernel
 def extreme(planes: Array, start: Array, chain: int, rows: Array, flip: np.uint64, left: Array) -> int:
     """The highest level among `rows`, or with `flip` all ones the lowest. `left` gets the rows that have it."""
     copy(rows, left)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel
+from ruleproof.jit import inner, kernel
 from ruleproof.search.kernels.bits import (
+    ONE,
     ONES,
     ZERO,
     copy,
@@ -15,7 +16,6 @@ from ruleproof.search.kernels.bits import (
     extreme,
     first_row,
     level,
-    passing,
     random_row,
     restrict,
     select,
@@ -89,60 +89,65 @@ def grow(
     return make_prime(neg, start, top, negatives, term)
 
 
+@inner
+def keep_ways_out(neg: Array, start: Array, floor: Array, row: int, ways: Array, unknown: Array, chains: Array) -> bool:
+    """Keep in `chains` those that exclude a negative row, and say if any are left. `ways` remembers them by row."""
+    if unknown[row >> 6] >> np.uint64(row & 63) & ONE:
+        unknown[row >> 6] ^= ONE << np.uint64(row & 63)
+        for word in range(len(chains)):
+            ways[row, word] = ZERO
+        for chain in range(len(floor)):
+            if level(neg, start, chain, row) > floor[chain]:
+                ways[row, chain >> 6] |= ONE << np.uint64(chain & 63)
+    left = ZERO
+    for word in range(len(chains)):
+        chains[word] &= ways[row, word]
+        left |= chains[word]
+    return bool(left != ZERO)
+
+
 @kernel
 def narrow_term(
-    pos: Array, neg: Array, start: Array, top: Array, row: int, negatives: Array, width: int, stop: Array, term: Array
-) -> int:
-    """Search all terms of at most `width` literals that hold one positive row for a pure one.
+    neg: Array, start: Array, floor: Array, negatives: Array, width: int, stop: Array, path: Array
+) -> tuple[int, int]:
+    """Search for at most `width` literals of the term `floor` that exclude all negatives, and put their chains
+    in `path`.
 
-    Returns the steps taken: positive if `term` is pure, negative if none is, and 0 if told to stop.
-    Some literal must exclude the first negative left, so only those that do are tried.
+    Returns how many (-1 if there are none, -2 if told to stop) and the steps taken. Some literal must exclude the first
+    negative left, so only those that do are tried. The last must exclude them all, which the first few nearly settle.
     """
-    chains, words = len(top), len(negatives)
-    left = np.empty((width + 1, words), np.uint64)
-    floor, tried_at, path = np.empty(chains, np.int64), np.empty(chains, np.int64), np.empty(width + 1, np.int64)
-    for chain in range(chains):
-        floor[chain], tried_at[chain], term[chain] = level(pos, start, chain, row), width, top[chain]
+    words, span, origin = len(negatives), len(floor) // 64 + 1, np.int64(0)
+    left, unknown = np.empty((width + 1, words), np.uint64), np.empty(words, np.uint64)
+    untried, options = np.empty((width + 1, span), np.uint64), np.empty((width + 1, span), np.uint64)
+    ways = np.empty((64 * words, span), np.uint64)
     copy(negatives, left[0])
-    depth, steps = np.int64(0), chains + 1
-    path[0] = -1
-    while depth >= 0:
-        rows = left[depth]
-        blocker = first_row(rows, np.int64(0))
-        if blocker < 0:
-            for at in range(depth):
-                term[path[at]] = floor[path[at]]
-            return steps
-        if stop[0]:
-            return 0
-        chosen = int(np.int64(-1))
-        for chain in range(path[depth] + 1, chains):
-            if tried_at[chain] <= depth and tried_at[chain] < width:
-                continue
-            steps += 1
-            word = blocker >> 6
-            if depth + 1 < width:
-                word = words if level(neg, start, chain, blocker) > floor[chain] else word
-            else:
-                while word < words and not rows[word] & passing(
-                    neg, start[chain], start[chain + 1], floor[chain], word
-                ):
-                    word += 1
-            if word == words:
-                chosen = chain
-                break
-        if chosen < 0:
-            for chain in range(chains):
-                if tried_at[chain] == depth:
-                    tried_at[chain] = width
-            depth -= 1
-        else:
-            path[depth], tried_at[chosen] = chosen, depth
-            restrict(neg, start, chosen, floor[chosen], rows, left[depth + 1])
-            steps += words
-            depth += 1
-            path[depth] = -1
-    return -steps
+    copy(negatives, unknown)
+    for word in range(span):
+        untried[0, word] = ONES
+    depth, steps, entering = 0, 8 * len(floor), True
+    while depth >= 0 and not stop[0]:
+        if entering:
+            row, looks = first_row(left[depth], origin), 1 if depth + 1 < width else 16
+            if row < 0:
+                return depth, steps
+            copy(untried[depth], options[depth])
+            while (
+                depth < width
+                and looks
+                and row >= 0
+                and keep_ways_out(neg, start, floor, row, ways, unknown, options[depth])
+            ):
+                row, looks = first_row(left[depth], row + 1), looks - 1
+        chain = first_row(options[depth], origin) if depth < width else -1
+        entering = chain >= 0
+        if entering:
+            options[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
+            untried[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
+            copy(untried[depth], untried[depth + 1])
+            restrict(neg, start, chain, floor[chain], left[depth], left[depth + 1])
+            path[depth], steps = chain, steps + 20 + words * (start[chain + 1] - start[chain]) // 4
+        depth += 1 if entering else -1
+    return -2 if depth >= 0 else -1, steps
 
 
 @kernel
