@@ -112,7 +112,7 @@ class _Cone:
                 return "+" if first > 0 else "-"
         return "?"
 
-    def fewest_columns(self) -> tuple[list[str], Direction]:
+    def fewest_columns(self, needed: set[str]) -> tuple[list[str], Direction]:
         """Columns that separate the same rows, none of which can be left out; a single one if there is one."""
         features, best = self.vectors.features, self.found[0]
         size = max(map(abs, best))
@@ -132,9 +132,11 @@ class _Cone:
         with suppress(TimeUp):
             every = list(names)
             for name in every:
-                if suffice(fewer := [other for other in names if other != name]):
+                if name not in needed and suffice(fewer := [other for other in names if other != name]):
                     names = fewer
-            if len(names) > 1:  # a column that suffices alone was dropped, or would have made the others needless
+            if (
+                len(names) > 1 and not needed
+            ):  # a column that suffices alone was dropped, or would have made the others needless
                 names = next(([name] for name in every if name not in names and suffice([name])), names)
         return [column.name for column in self.vectors.examples.table.columns if column.name in names], best
 
@@ -149,7 +151,9 @@ def separation(examples: Examples, intercept: bool, budget: Budget) -> Separatio
         infinite = {name: cone.sign(at) for at, name in enumerate(names) if cone.free[at] and cone.found}
     except TimeUp:
         return Separation("unknown", len(examples))
-    columns, direction = cone.fewest_columns() if cone.found else ([], [])
+    # The cone is open, so a coefficient that could be zero could also change sign.
+    needed = {feature.column for feature in vectors.features if infinite.get(_name(feature), "?") != "?"}
+    columns, direction = cone.fewest_columns(needed) if cone.found else ([], [])
     separated = examples.positions(np.flatnonzero(cone.separated))
     complete = bool(cone.separated.all())
     return Separation(
