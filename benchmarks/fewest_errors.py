@@ -19,7 +19,8 @@ def run() -> Iterator[str]:
     import ortools.sat.python.cp_model  # noqa: F401  (so that the peer is not charged for its import)
 
     yield from header("table", "label", "errors", "lower bound", "seconds", "CP-SAT (s)")
-    learn, ratios = partial(ruleproof.learn, rule_class="conjunction", best_fit=True, prefer="any", time_limit=CAP), []
+    learn = partial(ruleproof.learn, rule_class="conjunction", best_fit=True, prefer="any", time_limit=CAP)
+    ratios = []
     learn(*public("iris", "virginica"))
     for name, positive in CASES:
         frame, labels = public(name, positive)

@@ -28,12 +28,14 @@ def box(rows: int, columns: int) -> Data:
 
 
 def cnf(rows: int, columns: int) -> Data:
-    x, picks = _bits(rows, columns), np.random.default_rng(1).permutation(columns)[:15].reshape(5, 3)
+    x = _bits(rows, columns)
+    picks = np.random.default_rng(1).permutation(columns)[:15].reshape(5, 3)
     return x, np.logical_and.reduce([x[:, a] | ~x[:, b] | x[:, c] for a, b, c in picks])
 
 
 def dnf(rows: int, columns: int) -> Data:
-    x, picks = _bits(rows, columns), np.random.default_rng(1).permutation(columns)[:20].reshape(5, 4)
+    x = _bits(rows, columns)
+    picks = np.random.default_rng(1).permutation(columns)[:20].reshape(5, 4)
     return x, np.logical_or.reduce([x[:, a] & ~x[:, b] & x[:, c] & x[:, d] for a, b, c, d in picks])
 
 

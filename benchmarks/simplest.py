@@ -12,7 +12,7 @@ from benchmarks import peers
 from benchmarks.common import PEAK, TABLES, capped, fresh, geometric_mean, header, public, row, timed
 from ruleproof.search.engines import Record
 
-CAP = 10
+CAP, PLAIN_CAP = 10, 20
 CASES = [
     ("mushroom", "poisonous"), ("mushroom", "edible"), ("tic-tac-toe", "positive"), ("tic-tac-toe", "negative"),
     ("monks-1-train", "1"), ("monks-2-test", "1"), ("monks-3-test", "1"), ("house-votes-84", "democrat"),
@@ -60,7 +60,7 @@ def run() -> Iterator[str]:
     for name, positive in CASES:
         frame, labels = public(name, positive)
         proved, seconds, result = _ours(frame, labels)
-        plain, terms = capped(partial(peers.plain_fewest_terms, frame, labels), CAP)
+        plain, terms = capped(partial(peers.plain_fewest_terms, frame, labels), PLAIN_CAP)
         assert terms is None or result.lower_bounds.terms <= terms <= result.terms
         grown, tree = timed(partial(DecisionTreeClassifier(random_state=0).fit, peers.dummies(frame), labels))
         ripped, rules = timed(partial(peers.ripper, frame, labels))
@@ -72,7 +72,7 @@ def run() -> Iterator[str]:
             f"{result.lower_bounds.terms} / {result.lower_bounds.literals}",
             proved,
             seconds,
-            plain if terms else f"> {CAP}",
+            plain if terms else f"> {PLAIN_CAP}",
             "{} / {}".format(*peers.tree_size(tree)),
             grown,
             f"{rules.ruleset_.count_rules()} / {rules.ruleset_.count_conds()}",
@@ -81,7 +81,7 @@ def run() -> Iterator[str]:
         )
     yield (
         "\nTime to prove the fewest terms, plain SAT over ruleproof, geometric mean: at least "
-        f"{geometric_mean(ratios):.0f} times.\n"
+        f"{geometric_mean(ratios):.1f} times.\n"
     )
     yield from header("too hard to finish", "terms", "lower bound", "seconds", "peak MB", "tree's terms")
     for file, positive in (("magic04.csv", "hadron"), ("connect-4.csv.gz", "win")):

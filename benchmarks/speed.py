@@ -100,7 +100,7 @@ import time, pyscm
 from benchmarks import planted
 x, y = planted.conjunction(1000, 200_000)
 started = time.perf_counter()
-machine = pyscm.SetCoveringMachineClassifier(random_state=0).fit(x.view("u1"), y.astype(int))
+machine = pyscm.SetCoveringMachineClassifier(p=1000, random_state=0).fit(x.view("u1"), y.astype(int))
 print(time.perf_counter() - started, len(machine.model_), (machine.predict(x.view("u1")) != y).sum())
 """
 
@@ -145,7 +145,8 @@ def _processes() -> Iterator[str]:
         f"import pandas as p; from sklearn.tree import DecisionTreeClassifier as T; d = p.read_csv({path!r}); y = "
         "d.pop('class'); T().fit(p.get_dummies(d), y)"
     )
-    ours, theirs = timed(command("learn", path, "--class", "conjunction"), 4)[0], timed(partial(fresh, tree), 4)[0]
+    ours = timed(command("learn", path, "--class", "conjunction"), 4)[0]
+    theirs = timed(partial(fresh, tree), 4)[0]
     yield (
         f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, "
         f"{theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."

@@ -105,7 +105,8 @@ class Case:
         """The least size (terms, literals) of a rule for each set of rows that the class can accept."""
         k, _, rest = rule_class.partition("-")
         k = int(k) if k.isdigit() else None
-        dual, monotone = rule_class.endswith(("cnf", "disjunction")), rule_class.startswith("monotone")
+        dual = rule_class.endswith(("cnf", "disjunction"))
+        monotone = rule_class.startswith("monotone")
         literals = {self.everyone & ~rows if dual else rows for rows in self.conditions(monotone).values()}
         terms = self.terms(literals, k if k and rest in ("dnf", "cnf", "decision-list") else 20)
         if rest == "decision-list":

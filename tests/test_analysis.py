@@ -81,7 +81,8 @@ def test_alternatives_are_all_the_simplest_dnfs(seed):
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "halfspace", "auto"])
 def test_twin_causes_are_reported(rule_class):
-    columns, labels = {"a": [0, 1, 0, 1], "load": [2, 9, 3, 9], "b": [0, 0, 1, 1]}, [0, 0, 0, 1]
+    columns = {"a": [0, 1, 0, 1], "load": [2, 9, 3, 9], "b": [0, 0, 1, 1]}
+    labels = [0, 0, 0, 1]
     answer = ruleproof.alternatives(columns, labels, rule_class=rule_class)
     assert (answer.count, answer.complete, answer.shared, len(answer.interchangeable)) == (2, True, ("b",), 1)
     assert not ruleproof.alternatives(columns, labels, rule_class=rule_class, limit=1).complete
@@ -133,7 +134,9 @@ def test_identify_recovers_a_planted_rule(rule_class, options):
 
 
 def test_a_saved_model_asks_for_its_training_table(write, cli, tmp_path):
-    path, new, model = write("x,y\n1,no\n5,yes\n9,yes\n"), write("x\n0\n3\n7\n", "new.csv"), tmp_path / "model.json"
+    path = write("x,y\n1,no\n5,yes\n9,yes\n")
+    new = write("x\n0\n3\n7\n", "new.csv")
+    model = tmp_path / "model.json"
     cli("learn", path, "--class", "box", "--save", model)
     assert "--training" in cli("predict", model, new, "--abstain").err
     assert cli("predict", model, new, "--abstain", "--training", path).out.split()[1:] == ["no", "uncertain", "yes"]

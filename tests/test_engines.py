@@ -58,7 +58,8 @@ def test_engines_agree(rule_class, tmp_path):
 
 def test_text_files_globs_and_relations_stream(tmp_path, monkeypatch):
     frame = table(mixed=True)
-    path, expected = folder(frame, tmp_path / "data", "csv"), ruleproof.learn(frame, rule_class="dnf")
+    path = folder(frame, tmp_path / "data", "csv")
+    expected = ruleproof.learn(frame, rule_class="dnf")
     monkeypatch.setattr(opening, "STREAMED_BYTES", 100)
     frame.to_csv(tmp_path / "one.csv", sep=";", decimal=",", index=False)
     for data in (path, str(path / "*.csv"), tmp_path / "one.csv", duckdb.from_df(frame)):

@@ -61,10 +61,8 @@ def test_weights_void_the_guarantee_and_balance_favours_the_rare_label():
 def test_evaluate_counts_and_bounds_only_new_rows(noisy):
     x, labels = noisy
     result = ruleproof.learn(x[:300], labels[:300], rule_class="conjunction", best_fit=True, prefer="any")
-    evaluation, errors = (
-        ruleproof.evaluate(result, x[300:], labels[300:]),
-        (result.predict(x[300:]) != labels[300:]).sum(),
-    )
+    evaluation = ruleproof.evaluate(result, x[300:], labels[300:])
+    errors = (result.predict(x[300:]) != labels[300:]).sum()
     assert evaluation.errors == errors == evaluation.confusion["True"]["False"] + evaluation.confusion["False"]["True"]
     assert evaluation.guarantee.error_at_most == pytest.approx(beta.isf(0.05, errors + 1, 300 - errors))
     assert ruleproof.evaluate(result, x[:300], labels[:300]).guarantee is None

@@ -98,7 +98,8 @@ def test_the_specific_rule_is_the_extreme_one(rule_class):
 def test_fewest_errors(rule_class, weighted):
     for seed in SEEDS[::2]:
         case = Case.random(seed, rule_class, rows=(5, 7 if rule_class in PLANES else 10), weighted=weighted)
-        result, fewest = learn(case, rule_class, best_fit=True), case.fewest_errors(rule_class)
+        result = learn(case, rule_class, best_fit=True)
+        fewest = case.fewest_errors(rule_class)
         assert result.errors == result.lower_bounds.errors == fewest == case.cost(case.accepted_by(result.rule)), vars(
             case
         )
@@ -112,10 +113,8 @@ def test_fewest_errors(rule_class, weighted):
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_an_allowance_of_errors(rule_class):
     for seed in SEEDS[::2]:
-        case, allowed = (
-            Case.random(seed, rule_class, rows=(6, 7 if rule_class in PLANES else 10), weighted=seed % 4 == 0),
-            1 + seed % 3 // 2,
-        )
+        case = Case.random(seed, rule_class, rows=(6, 7 if rule_class in PLANES else 10), weighted=seed % 4 == 0)
+        allowed = 1 + seed % 3 // 2
         result = learn(case, rule_class, max_errors=allowed)
         if case.fewest_errors(rule_class) > allowed:
             rows = result.witness.rows

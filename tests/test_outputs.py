@@ -32,7 +32,8 @@ def table(seed, rows, words):
 @pytest.mark.parametrize("labels", [["no", "y'es"], ["a", "b", "c"]], ids=["two", "three"])
 @pytest.mark.filterwarnings("ignore:SQL adds in floats")
 def test_exports_agree_with_predict(rule_class, labels):
-    training, fresh = table(0, 18, ["O'Neil", "x\\"]), table(1, 200, ["O'Neil", "x\\", "unseen"])
+    training = table(0, 18, ["O'Neil", "x\\"])
+    fresh = table(1, 200, ["O'Neil", "x\\", "unseen"])
     ignore = ["day"] * (rule_class == "halfspace")
     result = ruleproof.learn(
         training, (labels * 9)[:18], rule_class=rule_class, best_fit=True, ignore=ignore, time_limit=1
@@ -80,7 +81,8 @@ def test_explanations_name_the_term_or_what_failed():
 
 
 def test_several_labels(write, cli, tmp_path):
-    path, model = write("x,y\n1,low\n2,low\n5,mid\n6,mid\n9,high\n"), tmp_path / "model.json"
+    path = write("x,y\n1,low\n2,low\n5,mid\n6,mid\n9,high\n")
+    model = tmp_path / "model.json"
     assert (
         "one rule for each of 3 labels"
         in cli("learn", path, "--class", "conjunction", "--save", model, "--report", tmp_path / "r.html").out

@@ -47,10 +47,8 @@ def test_tampering_is_refuted(table, flags, key, value, claim, write, cli, tmp_p
     path, model = write(table), tmp_path / "model.json"
     cli("learn", path, "--class", *flags, "--save", model)
     assert cli("verify", model, path).status == 0
-    document, (*parents, last) = (
-        json.loads(model.read_text()),
-        [int(part) if part.isdigit() else part for part in key.split(".")],
-    )
+    document = json.loads(model.read_text())
+    (*parents, last) = [int(part) if part.isdigit() else part for part in key.split(".")]
     reduce(getitem, parents, document)[last] = value
     model.write_text(json.dumps(document))
     done = cli("verify", model, path, "--json")

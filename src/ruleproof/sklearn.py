@@ -97,10 +97,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _outcomes(self, X: Any) -> Array:
-        rules, tables = (
-            [rule for _, rule in ruled(self.result_)],
-            unlabelled(X, self.result_.schema, used_columns(self.result_), Machine()),
-        )
+        rules = [rule for _, rule in ruled(self.result_)]
+        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Machine())
         return np.concatenate([first_firing(rules, table) for table in tables])
 
     def _count(self, outcomes: Array, codes: Array, weights: Array) -> None:

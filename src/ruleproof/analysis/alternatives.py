@@ -78,7 +78,8 @@ def _block(model: TermModel) -> None:
 
 def _formulas(search: Search, size: tuple[int, int], tolerated: int, budget: Budget) -> Iterator[Rule]:
     rows, forced = search.core.netted()
-    encoding, listed = Encoding(rows, search.rule_class, every=True), search.rule_class.family is Family.LIST
+    encoding = Encoding(rows, search.rule_class, every=True)
+    listed = search.rule_class.family is Family.LIST
     apart, random = NOBODY, np.random.default_rng(search.seed)
     if not listed and size[0] > 1 and tolerated == forced:
         apart = drain(

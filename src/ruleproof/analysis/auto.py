@@ -38,7 +38,8 @@ class Choice:
 
 def _length(search: Search) -> tuple[int, bool, bool, int]:
     """Fewest literals first, a weight counting as two; among equals a plain OR of few ANDs reads best."""
-    family, (terms, literals) = search.rule_class.family, search.rule.size if search.rule else (0, 1 << 60)
+    family = search.rule_class.family
+    (terms, literals) = search.rule.size if search.rule else (0, 1 << 60)
     return (
         literals * (1 + (family is Family.HALFSPACE)),
         family in (Family.HALFSPACE, Family.LIST),
@@ -50,13 +51,11 @@ def _length(search: Search) -> tuple[int, bool, bool, int]:
 class Auto:
     def __init__(self, source: RowSource, goal: Goal, request: Request, budget: Budget, seconds: float) -> None:
         """`seconds` is the time limit as given, from which the shares of work are cut."""
-        self.source, self.goal, self.request, self.budget, self.seconds = (
-            source,
-            goal,
-            request,
-            budget,
-            min(seconds, 1e6),
-        )
+        self.source = source
+        self.goal = goal
+        self.request = request
+        self.budget = budget
+        self.seconds = min(seconds, 1e6)
         self.searches: dict[str, Search] = {}
         self.core: Examples | None = None
         self.features = sum(len(column.categories) or 1 for column in source.schema.columns)
@@ -117,10 +116,8 @@ class Auto:
 
     def _stand_in(self, exact: Search, split: Split) -> Candidate | None:
         """The exact rule has seen every row, so judge one that was learned the same way without the held-out ones."""
-        learner, budget = (
-            type(exact.learner)(exact.rule_class, split.training.distinct, self.request.seed),
-            self._part(0.06),
-        )
+        learner = type(exact.learner)(exact.rule_class, split.training.distinct, self.request.seed)
+        budget = self._part(0.06)
         record = Record(cost=0)
         with suppress(TimeUp):
             if not isinstance(rule := learner.decide(budget), Clash):
@@ -158,10 +155,8 @@ class Auto:
         plane = self.searches.get("halfspace")
         with_halfspaces = self.features <= _MOST_HALFSPACE_FEATURES and (plane is None or plane.rule is None)
         candidates = split.candidates(self.budget.share(0.8), 0.17 * self.seconds, with_halfspaces)
-        ranked, every = (
-            sorted(candidates, key=lambda c: (split.score(c), c.rule.size[0])),
-            candidates + ([stand_in] if stand_in else []),
-        )
+        ranked = sorted(candidates, key=lambda c: (split.score(c), c.rule.size[0]))
+        every = candidates + ([stand_in] if stand_in else [])
         for candidate in ranked:
             if (
                 exact is not None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ruleproof.data.labels import Label, label_text
+from ruleproof.data.labels import Label
 from ruleproof.data.schema import Batch, Schema
 from ruleproof.results.evidence import Excerpt, ShownRow
 from ruleproof.rules.classes import Family, RuleClass
@@ -21,7 +21,7 @@ def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
             table.places.name(position),
             None if table.identifiers is None else table.identifiers[row],
             tuple(column[row] for column in cells),
-            label_text(schema.labels[batch.labels[row]]),
+            str(schema.labels[batch.labels[row]]),
         )
         for row, position in enumerate(table.positions.tolist())
     )
@@ -48,11 +48,12 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, positive: Label, neg
     table, name = batch.table, rule_class.name
     places = [table.places.name(position) for position in table.positions.tolist()]
     inside = (batch.labels == label) != rule_class.dual
-    words = [label_text(negative), label_text(positive)][:: -1 if rule_class.dual else 1]
+    words = [str(negative), str(positive)][:: -1 if rule_class.dual else 1]
     ins, outs = (
         [place for place, side in zip(places, inside, strict=True) if side == wanted] for wanted in (True, False)
     )
-    covered, others = _places(ins, f"'{words[1]}'") if ins else "", _places(outs, f"'{words[0]}'") if outs else ""
+    covered = _places(ins, f"'{words[1]}'") if ins else ""
+    others = _places(outs, f"'{words[0]}'") if outs else ""
     verb = "rejects" if rule_class.dual else "holds"
     if allowed:
         return (

@@ -28,7 +28,8 @@ class Request:
 
 
 def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: Request, budget: Budget) -> Search:
-    search, simplest = Search(source, goal, rule_class, request.seed), request.prefer == "simplest"
+    search = Search(source, goal, rule_class, request.seed)
+    simplest = request.prefer == "simplest"
     if allowed := request.allowed(goal):
         from ruleproof.learners.tolerance import decide_within
 

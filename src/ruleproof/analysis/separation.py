@@ -147,7 +147,8 @@ def separation(examples: Examples, intercept: bool, budget: Budget) -> Separatio
         vectors = Vectors(examples, features := _dummy_coded(examples), intercept)
         if aliased := _aliased(vectors, budget):
             vectors = Vectors(examples, [f for at, f in enumerate(features) if at not in aliased], intercept)
-        names, cone = [*map(_name, vectors.features), *[INTERCEPT] * intercept], _Cone(vectors, budget)
+        names = [*map(_name, vectors.features), *[INTERCEPT] * intercept]
+        cone = _Cone(vectors, budget)
         infinite = {name: cone.sign(at) for at, name in enumerate(names) if cone.free[at] and cone.found}
     except TimeUp:
         return Separation("unknown", len(examples))

@@ -54,10 +54,8 @@ def composed(training: Examples, rule_class: RuleClass, random: np.random.Genera
         values = [seen[next(picks)] if len(seen) > 1 else np.repeat(seen, count) for seen in choices]
     else:
         inside = np.flatnonzero(training.labels != rule_class.dual)
-        stems, rates = (
-            random.choice(inside if len(inside) else len(training), _COMPOSED),
-            random.random(_COMPOSED) ** 2 if len(inside) else 1,
-        )
+        stems = random.choice(inside if len(inside) else len(training), _COMPOSED)
+        rates = random.random(_COMPOSED) ** 2 if len(inside) else 1
         # A conjunction that accepts more than the tightest one accepts some row one cell away from any positive row.
         enough = (
             rule_class.family is Family.CONJUNCTION and len(inside) > 0 and sum(map(len, choices)) <= _MOST_NEIGHBOURS
@@ -83,7 +81,8 @@ def _conjunction_votes(training: Examples, rule_class: RuleClass, rows: Table, r
         return np.ones(rows.rows)
     excludes = np.array([~condition.evaluate(training.table)[~inside] for condition in tightest], np.int64)
     fails = np.array([~condition.evaluate(rows) for condition in tightest], np.float32)
-    prior, members = min(0.5, 2 / len(training.table.columns)), np.ones((_MEMBERS, len(tightest)), bool)
+    prior = min(0.5, 2 / len(training.table.columns))
+    members = np.ones((_MEMBERS, len(tightest)), bool)
     times = members @ excludes
     for _ in range(12):
         for at in random.permutation(len(tightest)):

@@ -128,7 +128,8 @@ class Split:
 
         The held-out error is unbiased but noisy; the training error is steadier, once each literal's optimism is added.
         """
-        rows, error = len(self.training), max(candidate.held_out_error, 0.5 / len(self.held_out))
+        rows = len(self.training)
+        error = max(candidate.held_out_error, 0.5 / len(self.held_out))
         optimism = (1 if isinstance(candidate.rule, Halfspace) else 2.5) * math.sqrt(min(error, 0.25)) * 2 / rows
         estimate = (candidate.held_out_error + candidate.training_error + candidate.literals * optimism) / 2
         return estimate + candidate.literals * min(error, 0.2) * 0.004

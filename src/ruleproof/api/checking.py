@@ -53,7 +53,8 @@ def verify(
     from ruleproof.checkers.claims import Verification, settle, verify_findings
 
     given.seconds(time_limit)
-    source, budget = result._reopen(data, target, sample_weight, options), given.budget({"time_limit": time_limit})
+    source = result._reopen(data, target, sample_weight, options)
+    budget = given.budget({"time_limit": time_limit})
 
     def check() -> Verification:
         claims = [
@@ -98,7 +99,8 @@ def evaluate(
     **options: Unpack[ReadingOptions],
 ) -> Evaluation:
     """Count the errors on labelled test rows, and bound the error on further ones. Every row counts once."""
-    confidence, predicted = given.share("confidence", confidence), [str(label) for label in answers(result)]
+    confidence = given.share("confidence", confidence)
+    predicted = [str(label) for label in answers(result)]
     source = result._reopen(data, target, None, options, only=used_columns(result))
     names = [str(label) for label in source.schema.labels]
     if isinstance(result, Result):
@@ -125,11 +127,9 @@ def evaluate(
     )
     if isinstance(result, MultiResult):
         return evaluation
-    hits, fired, positives = (
-        confusion[predicted[0]][predicted[0]],
-        sum(row[predicted[0]] for row in confusion.values()),
-        sum(confusion[predicted[0]].values()),
-    )
+    hits = confusion[predicted[0]][predicted[0]]
+    fired = sum(row[predicted[0]] for row in confusion.values())
+    positives = sum(confusion[predicted[0]].values())
     return replace(
         evaluation, precision=hits / fired if fired else None, recall=hits / positives if positives else None
     )

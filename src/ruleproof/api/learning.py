@@ -53,11 +53,9 @@ def _each_label(source: RowSource, request: Request, budget: Budget, seconds: fl
 def learn_from(
     source: RowSource, positive: Label | None, request: Request, options: LearnOptions
 ) -> Result | MultiResult:
-    seconds, budget, progress = (
-        options.get("time_limit", given.DEFAULT_SECONDS),
-        given.budget(options),
-        options.get("progress"),
-    )
+    seconds = options.get("time_limit", given.DEFAULT_SECONDS)
+    budget = given.budget(options)
+    progress = options.get("progress")
     if positive is None:
         return usable(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
     with ThreadPoolExecutor(1) as pool:

@@ -108,7 +108,8 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     """All the simplest rules, up to `limit`. Under `auto`, those of the class with the shortest exact rule."""
     from ruleproof.analysis import alternatives as analysis
 
-    limit, (source, positive, request) = given.whole("the limit", limit, 1), _open(data, target, options)
+    limit = given.whole("the limit", limit, 1)
+    (source, positive, request) = _open(data, target, options)
     budget = given.budget(options)
 
     def run() -> "Alternatives":
@@ -153,7 +154,8 @@ def _suggest(
         raise OptionError(
             "suggestions rest on the rules that fit exactly, so they take neither --best-fit nor --max-errors"
         )
-    budget, seconds = given.budget(options), options.get("time_limit", given.DEFAULT_SECONDS)
+    budget = given.budget(options)
+    seconds = options.get("time_limit", given.DEFAULT_SECONDS)
 
     def run() -> tuple[Suggestion, Table | None]:
         search = _search(source, positive, request, budget.part(seconds / 2, seconds / 20), seconds / 2)
@@ -226,11 +228,9 @@ def identify(
     source, positive, request = _open(data, target, options)
     if request.rule_class is None or source.schema.weight is not None:
         raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
-    candidates, asked, negative = (
-        _pool(pool, source, options),
-        list[tuple[Row, bool]](),
-        negative_label(source.schema.labels, positive),
-    )
+    candidates = _pool(pool, source, options)
+    asked = list[tuple[Row, bool]]()
+    negative = negative_label(source.schema.labels, positive)
     known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
     batch = source.fetch(np.arange(source.rows))
     batch = replace(batch, labels=(batch.labels == source.goal(positive).label).astype(np.int8))

@@ -93,14 +93,17 @@ class Usable:
     ) -> Iterator[Predictions]:
         """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
         model, schema, machine = self._model, self._schema(options), given.machine(options)
-        columns, source = applying.used_columns(model), self._training(training, {}) if abstain else None
+        columns = applying.used_columns(model)
+        source = self._training(training, {}) if abstain else None
         for table in unlabelled(data, schema, schema.columns if abstain else columns, machine):
-            labels, notes = applying.labels_for(model, table), list(applying.novelty_notes(schema, table))
+            labels = applying.labels_for(model, table)
+            notes = list(applying.novelty_notes(schema, table))
             if source is not None:
                 budget = given.budget({"time_limit": time_limit})
                 # Noqa: B023.
                 sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), machine.progress)
-                labels, notes = np.where(sure, labels.astype(object), applying.UNCERTAIN), notes + late
+                labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
+                notes = notes + late
             yield Predictions(
                 labels, table.identifiers, applying.explanations(model, table) if explain else None, tuple(notes)
             )
@@ -162,7 +165,8 @@ class Usable:
 
     def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write one self-contained HTML page."""
-        blocks, title = outcome_blocks(self._model, whole=True), f"ruleproof: {self._model.target}"
+        blocks = outcome_blocks(self._model, whole=True)
+        title = f"ruleproof: {self._model.target}"
         write_atomically(path, html.page(blocks, self._figure(training), title))
 
     def __str__(self) -> str:

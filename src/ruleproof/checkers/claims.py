@@ -73,7 +73,9 @@ def settle(name: str, text: str, check: Check, budget: Budget) -> Claim:
 
 class Audit:
     def __init__(self, finding: Finding, source: RowSource) -> None:
-        self.finding, self.source, self.rule_class = finding, source, class_named(finding.rule_class)
+        self.finding = finding
+        self.source = source
+        self.rule_class = class_named(finding.rule_class)
         self.goal = source.goal(finding.positive, finding.balanced)
         self.allowed = self._units(finding.max_errors or 0, math.floor)
 
@@ -163,7 +165,9 @@ class Audit:
         )
 
     def _size(self, name: str, budget: Budget) -> str | None:
-        finding, bounds, family = self.finding, self.finding.lower_bounds, self.rule_class.family
+        finding = self.finding
+        bounds = self.finding.lower_bounds
+        family = self.rule_class.family
         terms, literals = bounds.terms or 0, bounds.literals or 0
         tolerated = self.tally.cost if finding.best_fit else max(self.allowed, self.tally.cost)
         sides = self.tally.weights.sum(axis=1)

@@ -51,7 +51,9 @@ def rows_apart(sample: Sample, hint: Sequence[int], budget: Budget, extend: bool
 
 
 def fits(sample: Sample, budget: Budget, apart: Sequence[int] = ()) -> bool:
-    rule_class, inside, outside = sample.rule_class, np.flatnonzero(sample.inside), np.flatnonzero(~sample.inside)
+    rule_class = sample.rule_class
+    inside = np.flatnonzero(sample.inside)
+    outside = np.flatnonzero(~sample.inside)
     if not len(outside):
         return True
     if rule_class.family is Family.HALFSPACE:

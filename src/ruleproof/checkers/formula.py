@@ -43,7 +43,10 @@ class Encoding:
         """The rows `placed`, of which no term holds two, go in the first slots in turn."""
         if slots * sample.heights.size > _MOST_LITERALS:
             raise TimeUp
-        self.sample, self.budget, self.pool, self.clauses = sample, budget, IDPool(), list[list[int]]()
+        self.sample = sample
+        self.budget = budget
+        self.pool = IDPool()
+        self.clauses = list[list[int]]()
         self.wrong = [self.pool.id(("wrong", row)) for row in range(len(sample))]
         self.used: list[int] = []
         for slot in range(slots):

@@ -23,13 +23,14 @@ class _Terms:
             if weight > 0 and position in sample.rows
         }
         rows = [row for row in weights if sample.inside[row]]
-        self.weights, self.price = (
-            np.array([min(weights[row], 1 << 40) for row in rows], np.int64),
-            max(0, evidence.price),
-        )
-        self.heavy, self.outside = sample.heights[rows], np.unique(sample.heights[~sample.inside], axis=0)
+        self.weights = np.array([min(weights[row], 1 << 40) for row in rows], np.int64)
+        self.price = max(0, evidence.price)
+        self.heavy = sample.heights[rows]
+        self.outside = np.unique(sample.heights[~sample.inside], axis=0)
         self.top = sample.heights.max(axis=0)
-        self.width, self.budget, self.least = sample.rule_class.max_width or len(self.top), budget, 0
+        self.width = sample.rule_class.max_width or len(self.top)
+        self.budget = budget
+        self.least = 0
 
     def worth(self) -> Iterator[tuple[int, Array]]:
         """Pure terms worth `least` or more, among them one that contains each such term and is no longer."""

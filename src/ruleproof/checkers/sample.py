@@ -61,7 +61,9 @@ class Sample:
     @cached_property
     def heights(self) -> Array:
         """One line a row, one column a ladder."""
-        monotone, dual, columns = self.rule_class.monotone, self.rule_class.dual, self.examples.table.columns
+        monotone = self.rule_class.monotone
+        dual = self.rule_class.dual
+        columns = self.examples.table.columns
         if len(self) * sum(min(len(self), len(column.categories) or 1) for column in columns) > _MOST_CELLS:
             raise TimeUp
         ladders = [

@@ -80,7 +80,9 @@ def predict(
     **flags: Any,
 ) -> int:
     """Label new rows, as CSV."""
-    result, writer, notes = ruleproof.load(model), csv.writer(sys.stdout, lineterminator="\n"), list[str]()
+    result = ruleproof.load(model)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    notes = list[str]()
     with working(flags) as options:
         for at, part in enumerate(
             result.predictions(file, explain=explain, abstain=abstain, training=training, **options)

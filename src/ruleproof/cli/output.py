@@ -76,10 +76,8 @@ def _client(stack: ExitStack, scheduler: str | None, workers: int | None) -> Any
 @contextmanager
 def working(flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """The library's options for the flags given, with a progress display and any cluster for as long as it works."""
-    options, started = (
-        {name: value for name, value in flags.items() if value is not None and value != []},
-        time.monotonic(),
-    )
+    options = {name: value for name, value in flags.items() if value is not None and value != []}
+    started = time.monotonic()
     with ExitStack() as stack:
         if "scheduler" in options or "workers" in options:
             options["client"] = _client(stack, options.pop("scheduler", None), options.pop("workers", None))

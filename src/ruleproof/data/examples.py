@@ -32,14 +32,8 @@ class Examples:
     def take(self, rows: Array | slice) -> "Examples":
         return Examples(self.table.take(rows), self.labels[rows], self.weights[rows])
 
-    def flipped(self) -> "Examples":
-        return replace(self, labels=~self.labels)
-
     def positions(self, rows: Array | Sequence[int]) -> tuple[int, ...]:
         return tuple(self.table.positions_of(np.asarray(rows, np.int64)).tolist())
-
-    def at_positions(self, positions: Sequence[int]) -> "Examples":
-        return self.take(np.isin(self.table.positions, positions))
 
     def cost(self, predictions: Array) -> int:
         return int(self.weights[predictions != self.labels].sum())

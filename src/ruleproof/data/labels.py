@@ -21,10 +21,6 @@ def label_key(label: object) -> str:
     return word.casefold() if (value := number(word)) is None else number_text(value)
 
 
-def label_text(label: Label) -> str:
-    return str(label)
-
-
 def _opposite(label: Label) -> Label | None:
     key = label_key(label)
     other = (_OPPOSITES | {no: yes for yes, no in _OPPOSITES.items()}).get(key)
@@ -114,7 +110,7 @@ def choose_positive(labels: Sequence[Label], counts: Sequence[int], wanted: obje
                 return labels[keys.index(candidate)]
         if len(labels) == 1 and isinstance(wanted, Label):
             return wanted
-        raise unknown("label", wanted, map(label_text, labels), most=20)
+        raise unknown("label", wanted, map(str, labels), most=20)
     if len(labels) > 2:
         return None
     if len(labels) == 1:
@@ -130,4 +126,4 @@ def negative_label(labels: Sequence[Label], positive: Label) -> Label:
     if len(others) == 1:
         return others[0]
     opposite = None if others else _opposite(positive)
-    return f"not {label_text(positive)}" if opposite is None else opposite
+    return f"not {positive}" if opposite is None else opposite

@@ -85,7 +85,9 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
     def spelled(names: Sequence[str]) -> tuple[str, ...]:
         return tuple(raw.names[raw.require(name)] for name in names)
 
-    ignore, categorical, ordered = spelled(roles.ignore), spelled(roles.categorical), spelled(roles.ordered)
+    ignore = spelled(roles.ignore)
+    categorical = spelled(roles.categorical)
+    ordered = spelled(roles.ordered)
     weight = spelled([roles.weight])[0] if isinstance(roles.weight, str) else roles.weight
     target = spelled([roles.target])[0] if isinstance(roles.target, str) else roles.target
     taken = {*ignore, *([weight] if isinstance(weight, str) else [])}

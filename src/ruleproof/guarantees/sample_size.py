@@ -49,13 +49,12 @@ def rows_needed(
         choices = math.comb(variables, used)  # of columns, over which the chance of failure is shared
         dimension = 2 * used if rule_class.ordered_only else used + (not rule_class.homogeneous)
         doubt = math.log2(2 / (1 - confidence)) + math.log2(choices)
-        rows, method = (
-            max(4 / error * doubt, 8 * dimension / error * math.log2(13 / error)),
-            f"VC dimension {dimension:,}",
-        )
+        rows = max(4 / error * doubt, 8 * dimension / error * math.log2(13 / error))
+        method = f"VC dimension {dimension:,}"
     else:
         size = _log_size(rule_class, variables, literals)
-        rows, method = (size - math.log1p(-confidence)) / error, f"class size, ln |H| <= {size:,.1f}"
+        rows = (size - math.log1p(-confidence)) / error
+        method = f"class size, ln |H| <= {size:,.1f}"
     if not rows < 1e30:
         raise OptionError(
             f"{rule_class.name} over {variables:,} variables needs more than 1e30 rows; limit it with --literals"

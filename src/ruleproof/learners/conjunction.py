@@ -47,7 +47,7 @@ class ConjunctionLearner(BooleanLearner):
     def _outermost(self, positives: Array) -> Array:
         """Positives that have the same tightest term as all of them."""
         pos, members = self.encoding.pos, self.encoding.pos.members(positives)
-        chosen = self.random.permutation(members)[: max(8, min(500, 2_000_000 // max(1, len(pos.planes))))]
+        chosen = self.random.permutation(members)[: max(8, min(200, 2_000_000 // max(1, len(pos.planes))))]
         tight = pos.closure(positives)
         while len(short := np.flatnonzero(pos.levels(chosen).max(axis=0, initial=0) < tight)):
             extra = [
@@ -61,7 +61,7 @@ class ConjunctionLearner(BooleanLearner):
             return None
         candidates = self._outermost(positives)
         levels = self.encoding.pos.levels(candidates)
-        tries = max(1, min(tries, 3_000_000 // max(1, levels.size)))
+        tries = max(1, min(tries, 400_000 // max(1, levels.size)))
         return Clash(
             min((self._surrounded(row, candidates, levels) for row in self.random.permutation(inside)[:tries]), key=len)
         )
@@ -87,7 +87,10 @@ class ConjunctionLearner(BooleanLearner):
         """The fewest literals of the tightest term that exclude every negative: a set cover."""
         from ruleproof.search.covers import cheapest_cover
 
-        encoding, pos, neg, state = self.encoding, self.encoding.pos, self.encoding.neg, random_state(self.seed + 1)
+        encoding = self.encoding
+        pos = self.encoding.pos
+        neg = self.encoding.neg
+        state = random_state(self.seed + 1)
         if self._is_empty(pos.all) or not len(neg):
             return
         floor = pos.closure(pos.all)
@@ -125,20 +128,16 @@ class ConjunctionLearner(BooleanLearner):
 
         encoding, chains = self.encoding, len(self.encoding.top)
         weights = [np.ascontiguousarray(self.examples.weights[side.rows]) for side in (encoding.pos, encoding.neg)]
-        stack, bounds = (
-            np.zeros((2 * len(encoding.pos.planes) + 4, 2, chains), np.int64),
-            np.zeros(2 * len(encoding.pos.planes) + 4, np.int64),
-        )
+        stack = np.zeros((2 * len(encoding.pos.planes) + 4, 2, chains), np.int64)
+        bounds = np.zeros(2 * len(encoding.pos.planes) + 4, np.int64)
         stack[0, 0], best = encoding.top, encoding.top.copy()
         state = np.array([1, record.cost if beat is None else beat])
         node_work = 5e-6 + 2e-10 * len(encoding.neg) * len(encoding.pos.planes) * (len(encoding.pos.all) + 4) / 8
         nodes = max(1, min(int(0.01 / node_work), 64))
         while state[0]:
             if state[0] + nodes >= len(stack):
-                stack, bounds = (
-                    np.concatenate([stack, np.zeros((nodes + len(stack), 2, chains), np.int64)]),
-                    np.pad(bounds, (0, nodes + len(bounds))),
-                )
+                stack = np.concatenate([stack, np.zeros((nodes + len(stack), 2, chains), np.int64)])
+                bounds = np.pad(bounds, (0, nodes + len(bounds)))
             state[1] = before = min(state[1], record.cost) if beat is None else state[1]
             search_boxes(
                 *encoding.arrays,

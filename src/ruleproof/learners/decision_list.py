@@ -30,7 +30,8 @@ class ListLearner(BooleanLearner):
         self, left: Left, queue: list[tuple[bool, int]], wanted: int, budget: Budget
     ) -> Steps[list[tuple[Term, bool]]]:
         """Pure terms around the next rows in the queue, which goes round once at most."""
-        sides, width = {True: self.encoding.pos, False: self.encoding.neg}, self.rule_class.max_width or 0
+        sides = {True: self.encoding.pos, False: self.encoding.neg}
+        width = self.rule_class.max_width or 0
         found: list[tuple[Term, bool]] = []
         tried, work = list[tuple[bool, int]](), 0.0
         while queue and len(found) < wanted and not (found and len(tried) > 16 * wanted):
@@ -53,7 +54,8 @@ class ListLearner(BooleanLearner):
         return found
 
     def _peel(self, positives: Array, negatives: Array, choices: int, budget: Budget) -> Steps[Solution | Clash]:
-        sides, left = {True: self.encoding.pos, False: self.encoding.neg}, {True: positives, False: negatives}
+        sides = {True: self.encoding.pos, False: self.encoding.neg}
+        left = {True: positives, False: negatives}
         rows = [(label, row) for label in sides for row in sides[label].members(left[label]).tolist()]
         queue, entries = [rows[at] for at in self.random.permutation(len(rows))], []
         self._state = random_state(int(self.random.integers(1 << 30)))

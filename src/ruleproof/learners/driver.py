@@ -16,7 +16,7 @@ from ruleproof.errors import DataError
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.registry import learner_for
 from ruleproof.results.evidence import Verdict, Witness
-from ruleproof.rules import Rule
+from ruleproof.rules import Dnf, Rule
 from ruleproof.rules.classes import Family, RuleClass, class_named
 from ruleproof.search.engines import Bounds, Record
 from ruleproof.sources.base import RowSource
@@ -47,6 +47,7 @@ class Search:
             goal.examples(source.sample(source.rows if self.whole else FIRST_CORE, seed)) if core is None else core
         )
         self._learner: Learner | None = None
+        self._decided: Learner | None = None
         self._clash: Clash | None = None
 
     @staticmethod
@@ -73,7 +74,9 @@ class Search:
                 *self.source.sample(FIRST_CORE, self.seed).table.positions,
                 *(self.witness.rows if self.witness else ()),
             ]
-            self.core, self.whole, self._learner = self.goal.examples(self.source.fetch(kept)), False, None
+            self.core = self.goal.examples(self.source.fetch(kept))
+            self.whole = False
+            self._learner = None
 
     def grow(self, rows: Examples) -> None:
         self.core, self._learner = combined([self.core, rows]), None
@@ -103,9 +106,10 @@ class Search:
                 budget.check()
                 if not len(self.core):  # every row drawn has weight zero
                     self.core = combined(
-                        [self.core, *(self.source.mistakes(rule, self.goal, 1) for rule in _constants())]
+                        [self.core, *(self.source.mistakes(Dnf(terms), self.goal, 1) for terms in ((), ((),)))]
                     )
                 answer = self.learner.decide(budget)
+                self._decided = self.learner
                 if isinstance(answer, Clash):
                     self._refute(answer)
                     continue
@@ -127,8 +131,8 @@ class Search:
         evidence = clash.evidence and replace(clash.evidence, rows=None)
         self.verdict, self._clash = Verdict.NONE, clash
         self.witness = Witness(conflict.rows, clash.irreducible, conflict.multipliers, evidence)
-        lightest = int(self.learner.examples.weights[clash.rows].min())
-        self.bounds.prove("errors", min(lightest, int(self.core.at_positions(conflict.rows).weights.min())))
+        own = np.isin(self.core.table.positions, conflict.rows)  # the learner's rows may carry their repeats' weight
+        self.bounds.prove("errors", int(self.core.weights[own].min()))
 
     def shrink(self, budget: Budget) -> None:
         if self._clash is not None and not self._clash.irreducible:
@@ -190,18 +194,15 @@ class Search:
 
     def simplify(self, budget: Budget) -> None:
         literals = self.rule.size[1] if self.rule is not None else 0
-        budget = budget.part(
-            budget.seconds_left - literals * (2e-5 + 3e-10 * len(self.core))
-        )  # to write the rule out and count its rows
+        reserve = literals * (2e-5 + 3e-10 * len(self.core))  # to write the rule out and count its rows
+        budget = budget.part(budget.seconds_left - reserve)
         with suppress(TimeUp):
-            while self.rule is not None and not self._simplify_core(self.rule, budget):
-                budget.check()
-                self.learner.decide(budget)
+            while self.rule is not None:
+                if self._decided is not self.learner:  # the core has grown since
+                    budget.check()
+                    self.learner.decide(budget)
+                    self._decided = self.learner
+                if self._simplify_core(self.rule, budget):
+                    break
         if self.rule is not None and self.rule.size[1]:
             self.bounds.prove("literals", self.bounds["terms"] if self.bounds["literals"] else 0)
-
-
-def _constants() -> tuple[Rule, Rule]:
-    from ruleproof.rules import Dnf
-
-    return Dnf(()), Dnf(((),))

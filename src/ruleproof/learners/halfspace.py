@@ -32,7 +32,10 @@ class HalfspaceLearner(Learner):
 
     def _through_origin(self, budget: Budget, active: Array, support: Array) -> Direction | Cancellation:
         """Positives that cancel must all lie on the plane. Confine the search to such planes, and look again."""
-        vectors, labels, level, strict = self.vectors, self.examples.labels, np.zeros(0, np.int64), active
+        vectors = self.vectors
+        labels = self.examples.labels
+        level = np.zeros(0, np.int64)
+        strict = active
         while isinstance(answer := Separator(vectors, budget, strict, support, level).solve(), Cancellation):
             level = np.union1d(level, answer.rows)
             if not labels[level].all():
@@ -141,12 +144,10 @@ class HalfspaceLearner(Learner):
 
     def simplify(self, record: Record, budget: Budget) -> Steps[None]:
         """Sparse directions from linear programs, then the smallest set of features that no cancellation rules out."""
-        count, spread, cancellations, needs = (
-            len(self.vectors.features),
-            self.vectors.frame[1],
-            list[Cancellation](),
-            list[Array](),
-        )
+        count = len(self.vectors.features)
+        spread = self.vectors.frame[1]
+        cancellations = list[Cancellation]()
+        needs = list[Array]()
 
         def attempt(support: Array) -> Steps[Direction | None]:
             answer = self.separate(meter := metered(budget), support=support)
@@ -215,7 +216,8 @@ class HalfspaceLearner(Learner):
             support = support if count <= 500 else self.support(weights)
             yield step_work
         while True:
-            pull, ridge = self.random.uniform(0.5, 1.5, len(vectors)), 10 ** self.random.uniform(-3, 0)
+            pull = self.random.uniform(0.5, 1.5, len(vectors))
+            ridge = 10 ** self.random.uniform(-3, 0)
             for _ in range(10):
                 weights, margins = scorecards.logistic(vectors, support, pull, ridge)
                 offer(weights)

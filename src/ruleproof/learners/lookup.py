@@ -11,7 +11,8 @@ from ruleproof.search.engines import Record, Steps
 
 class LookupLearner(Learner):
     def _memorised(self, rows: np.ndarray) -> Lookup:
-        table, names = self.examples.table.take(rows), tuple(column.name for column in self.examples.table.columns)
+        table = self.examples.table.take(rows)
+        names = tuple(column.name for column in self.examples.table.columns)
         return Lookup(names, tuple(dict.fromkeys(zip(*map(table.cell_list, names), strict=True))))
 
     def decide(self, budget: Budget) -> Rule | Clash:

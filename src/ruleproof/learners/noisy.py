@@ -52,7 +52,9 @@ def hit_conflicts(learner: Learner, record: Record, budget: Budget) -> Steps[Non
         return Evidence(conflicts=tuple(map(learner.conflict, clashes)))
 
     while True:
-        kept, known, disjoint = np.setdiff1d(np.arange(len(weights)), given_up), len(clashes), 0
+        kept = np.setdiff1d(np.arange(len(weights)), given_up)
+        known = len(clashes)
+        disjoint = 0
         while len(kept) and (clash := learner.clash_among(kept, meter := metered(budget))):
             clashes.append(clash := learner.irreducible(clash, meter))
             if known == 0:

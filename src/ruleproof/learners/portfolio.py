@@ -21,7 +21,10 @@ from ruleproof.search.term_model import Solution
 
 class Portfolio:
     def __init__(self, learner: BooleanLearner, terms: list[Term], record: Record, budget: Budget) -> None:
-        self.learner, self.encoding, self.record, self.budget = learner, learner.encoding, record, budget
+        self.learner = learner
+        self.encoding = learner.encoding
+        self.record = record
+        self.budget = budget
         self.terms, self.apart, self._bounded = terms, NOBODY, False
         self.local = LocalSearch(self.encoding, terms, learner.seed)
         self.offer(terms)

@@ -94,7 +94,8 @@ def _satisfiable(term: Term, chains: Chains, columns: tuple[Column, ...]) -> boo
         own = used[chains.columns[used] == column]
         kinds, values = chains.kinds[own], chains.values[own]
         if kinds[0] in (EQUAL, UNEQUAL):
-            equal, unequal = set(values[kinds == EQUAL].tolist()), set(values[kinds == UNEQUAL].tolist())
+            equal = set(values[kinds == EQUAL].tolist())
+            unequal = set(values[kinds == UNEQUAL].tolist())
             if len(equal) > 1 or equal & unequal or (columns[column].kind is Kind.BOOLEAN and len(unequal) == 3):
                 return False
         elif (kinds < UP_OR_MISSING).any():

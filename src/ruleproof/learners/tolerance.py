@@ -165,7 +165,8 @@ def decide_within(search: Search, budget: Budget, allowed: int, simplest: bool, 
         search.verdict = Verdict.FOUND
     elif search.bounds["errors"] > allowed + margin:
         witness = _too_many_errors(search, allowed + margin, budget)
-        search.verdict, search.witness = Verdict.NONE, replace(witness, irreducible=witness.irreducible and not margin)
+        search.verdict = Verdict.NONE
+        search.witness = replace(witness, irreducible=witness.irreducible and not margin)
         if not best_fit:
             search.rule = None
     else:

@@ -82,10 +82,8 @@ def _pins(names: Sequence[object]) -> str:
 def to_pla(outcome: Outcome | LabelsOutcome) -> str:
     """With several labels, each label's own rule is one output."""
     ruled(outcome)
-    findings, inputs = (
-        findings_in(outcome),
-        [column.name for column in outcome.schema.columns if column.kind is Kind.BOOLEAN],
-    )
+    findings = findings_in(outcome)
+    inputs = [column.name for column in outcome.schema.columns if column.kind is Kind.BOOLEAN]
     lines = [
         "".join("01"[cube[name]] if name in cube else "-" for name in inputs)
         + " "

@@ -19,7 +19,9 @@ _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Ver
 
 
 def _size(finding: Finding) -> str:
-    rule_class, terms, literals = class_named(finding.rule_class), finding.terms or 0, finding.literals or 0
+    rule_class = class_named(finding.rule_class)
+    terms = finding.terms or 0
+    literals = finding.literals or 0
     if rule_class.family is Family.HALFSPACE:
         return counted(literals, "weight")
     if rule_class.family is Family.LOOKUP:

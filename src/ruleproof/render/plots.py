@@ -65,7 +65,8 @@ def _label_axis(axis: Any, table: Table, name: str) -> None:
 
 def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> list[tuple[float, float]]:
     """Where along one axis the term can hold."""
-    column, own = table.column(name), [condition for condition in term if condition.column == name]
+    column = table.column(name)
+    own = [condition for condition in term if condition.column == name]
     if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) and own:
         codes = np.arange(len(column.categories) or 2)
         holds = np.all([condition.evaluate(Table((column,), [codes], len(codes))) for condition in own], axis=0)
@@ -76,7 +77,8 @@ def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> 
 
 
 def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) -> None:
-    limits, colour = (axes.get_xlim(), axes.get_ylim()), _POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
+    limits = (axes.get_xlim(), axes.get_ylim())
+    colour = _POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
     for part in rule.parts[:30]:
         term = part if isinstance(rule, Dnf) else tuple(condition.negated(False) for condition in part)
         style = "-" if {condition.column for condition in term} <= set(names) else "--"

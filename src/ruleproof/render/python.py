@@ -82,7 +82,8 @@ def _expression(rule: Rule, columns: Mapping[str, Column]) -> str:
 
 
 def to_python(outcome: Outcome | LabelsOutcome) -> str:
-    columns, rules = {column.name: column for column in outcome.schema.columns}, ruled(outcome)
+    columns = {column.name: column for column in outcome.schema.columns}
+    rules = ruled(outcome)
     used = dict.fromkeys(name for _, rule in rules for name in rule.columns)
     kinds = {columns[name].kind for name in used}
     readers = [_READERS[Kind.CATEGORICAL], *[_VALUE] * bool(kinds - {Kind.CATEGORICAL})]

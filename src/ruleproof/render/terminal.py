@@ -49,7 +49,8 @@ def _grid(grid: Grid, width: int | None) -> Iterator[Text]:
             own = style if grid.toned_column in (None, at) or not number else ""
             if align == "w" and width is not None:
                 first, *rest = _wrapped(Text(cell), size)
-                cell, overflow = first.plain, [Text(" " * (line.cell_len + 2) + part.plain, own) for part in rest]
+                cell = first.plain
+                overflow = [Text(" " * (line.cell_len + 2) + part.plain, own) for part in rest]
             elif align != "w" and cell_len(cell) > size:
                 cell = set_cell_size(cell, size - 1) + "…"
             padding = " " * (size - cell_len(cell))

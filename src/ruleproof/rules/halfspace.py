@@ -144,7 +144,8 @@ class Halfspace:
         for item in self.weights:
             weights[table.index[item.feature.column]] += nearest_float(Fraction(item.weight))
         with np.errstate(all="ignore"):
-            total, largest = block @ weights - bound, np.maximum(block.max(initial=1), -block.min(initial=0))
+            total = block @ weights - bound
+            largest = np.maximum(block.max(initial=1), -block.min(initial=0))
             band = (len(weights) + 4) * ROUNDING * (np.abs(weights).sum() * largest + abs(bound)) + UNDERFLOW
             return total > 0, np.flatnonzero(~(np.abs(total) > band))
 

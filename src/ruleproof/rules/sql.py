@@ -50,7 +50,9 @@ class Sql:
         )
 
     def condition(self, condition: Condition) -> str:
-        name, op, kind = quoted(condition.column), condition.op, self.columns[condition.column].kind
+        name = quoted(condition.column)
+        op = condition.op
+        kind = self.columns[condition.column].kind
         text = f"TRIM(CAST({name} AS VARCHAR))"
         absent = f"{name} IS NULL"
         if kind is Kind.CATEGORICAL or (kind is Kind.BOOLEAN and not self.typed):

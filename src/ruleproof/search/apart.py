@@ -27,7 +27,9 @@ def separators(encoding: Encoding, rows: Array, negatives: Array) -> Steps[Array
 
 def greedily_apart(encoding: Encoding, candidates: Array) -> Steps[Array]:
     """One pass that keeps each candidate apart from all kept so far. Far cheaper than trying all pairs of many."""
-    levels, kept, found = encoding.pos.levels(candidates), 0, np.empty(len(candidates), np.int64)
+    levels = encoding.pos.levels(candidates)
+    kept = 0
+    found = np.empty(len(candidates), np.int64)
     candidates, cost = candidates.copy(), _pair_work(encoding, encoding.neg.all)
     for at in range(len(candidates)):
         levels[kept], candidates[kept] = levels[at], candidates[at]
@@ -41,7 +43,9 @@ def large_clique(adjacent: Array, random: np.random.Generator, steps: int) -> Ar
     """Tabu search: add a vertex that fits, or else swap in one that misses a single member."""
     size, degree = len(adjacent), adjacent.sum(axis=1)
     strangers = (~adjacent).view(np.int8)
-    misses, inside, banned_until = np.zeros(size, np.int32), np.zeros(size, bool), np.zeros(size, np.int64)
+    misses = np.zeros(size, np.int32)
+    inside = np.zeros(size, bool)
+    banned_until = np.zeros(size, np.int64)
     best = np.zeros(0, np.int64)
     for step in range(steps + size if size else 0):
         allowed = ~inside & (banned_until <= step)

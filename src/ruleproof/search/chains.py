@@ -42,7 +42,8 @@ def _column_chains(column: Column, distinct: int, rule_class: RuleClass, every: 
         codes = range(len(column.categories) or 3)
         kinds = [EQUAL, UNEQUAL]
         if rule_class.monotone:
-            kinds, codes = [kinds[rule_class.dual]], codes if column.categories else range(1, 2)
+            kinds = [kinds[rule_class.dual]]
+            codes = codes if column.categories else range(1, 2)
         elif len(codes) <= 2 and not every:  # on this table `!=` says nothing that `=` cannot
             kinds = [UNEQUAL if rule_class.dual else EQUAL]
         return [(kind, code, 1) for kind in kinds for code in codes]

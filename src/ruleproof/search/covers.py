@@ -75,7 +75,8 @@ def cheapest_cover(
         holders += unpack(covers[first : first + step], count).sum(axis=0)
         yield 1e-9 * min(step, len(covers)) * count
     order = np.argsort(holders, kind="stable")
-    rows, nodes = order[: max(50, int(np.searchsorted(np.cumsum(holders[order]), 30_000)))], 200
+    rows = order[: max(50, int(np.searchsorted(np.cumsum(holders[order]), 30_000)))]
+    nodes = 200
     while True:
         held = bits_at(covers, rows)
         kept = _undominated(held, costs) if len(covers) else np.zeros(0, np.int64)

@@ -32,7 +32,8 @@ class _Ordered:
         chains, kind = encoding.chains, encoding.chains.kinds[chain]
         self.column = encoding.examples.table.columns[chains.columns[chain]]
         self.values = encoding.examples.ranking.values[chains.slots[chain]]
-        self.rising, self.or_missing = kind in (UP, UP_OR_MISSING), kind in (UP_OR_MISSING, DOWN_OR_MISSING)
+        self.rising = kind in (UP, UP_OR_MISSING)
+        self.or_missing = kind in (UP_OR_MISSING, DOWN_OR_MISSING)
         self.monotone = encoding.rule_class.monotone
 
     def value(self, level: int) -> Number:

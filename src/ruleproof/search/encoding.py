@@ -115,7 +115,8 @@ class Encoding:
         codes = np.ascontiguousarray(ranking.codes[rows].T)
         others = int(np.searchsorted(chains.slots >= len(codes), True))
         for chain in range(others):
-            levels, first = chains.levels(chain, codes[chains.slots[chain]]), self.start[chain]
+            levels = chains.levels(chain, codes[chains.slots[chain]])
+            first = self.start[chain]
             for bit in range(self.start[chain + 1] - first):
                 planes[first + bit] = pack(levels if levels.dtype == bool else levels & (1 << bit) != 0)
         if len(ranking.flags):

@@ -16,8 +16,12 @@ Draft = list[list[Literal]]
 
 class Frontier:
     def __init__(self, encoding: Encoding, seed: int, most_literals: int = 1 << 30) -> None:
-        self.encoding, self.most_literals, self.random = encoding, most_literals, np.random.default_rng(seed)
-        examples, chains, ranking = encoding.examples, encoding.chains, encoding.examples.ranking
+        self.encoding = encoding
+        self.most_literals = most_literals
+        self.random = np.random.default_rng(seed)
+        examples = encoding.examples
+        chains = encoding.chains
+        ranking = encoding.examples.ranking
         self.most_terms = encoding.rule_class.max_terms or 1 << 30
         self.most_width = encoding.rule_class.max_width or 1 << 30
         self._codes = np.hstack([ranking.codes, examples.table.matrix(ranking.flags, bool)]).astype(np.int32, order="C")
@@ -26,7 +30,8 @@ class Frontier:
         sizes = np.maximum(sizes, self._codes.max(axis=0, initial=0) + 1)
         self._offsets = np.concatenate([[0], np.cumsum(sizes)])
         self._gains = np.where(encoding.covered, 1.0, -1.0) * examples.weights
-        self._everyone, self._all_chains = np.ones(len(examples), bool), np.ones(len(chains), bool)
+        self._everyone = np.ones(len(examples), bool)
+        self._all_chains = np.ones(len(chains), bool)
         self._holds = lru_cache(max(64, (1 << 26) // max(1, len(examples))))(self._literal_rows)
         self._work = 0.0
         self.best: dict[int, tuple[int, Draft]] = {}  # by literals: the cost, and the rule
@@ -129,10 +134,8 @@ class Frontier:
 
     def _keep(self, draft: Draft) -> int | None:
         """The rule's cost, if no rule as short is better."""
-        size, cost = (
-            sum(map(len, draft)),
-            self.encoding.examples.cost(~self._bare(draft) == (not self.encoding.rule_class.dual)),
-        )
+        size = sum(map(len, draft))
+        cost = self.encoding.examples.cost(~self._bare(draft) == (not self.encoding.rule_class.dual))
         if size > self.most_literals or any(
             other < cost + (length < size) for length, (other, _) in self.best.items() if length <= size
         ):

@@ -47,7 +47,8 @@ class Vectors:
         some = self.matrix[:: max(1, len(self) // 2000)]
         low, high = some.min(axis=0) / 2, some.max(axis=0) / 2
         if (flat := low == high).any():
-            low[flat], high[flat] = self.matrix[:, flat].min(axis=0) / 2, self.matrix[:, flat].max(axis=0) / 2
+            low[flat] = self.matrix[:, flat].min(axis=0) / 2
+            high[flat] = self.matrix[:, flat].max(axis=0) / 2
         centre = np.where((low > 0) | (high < 0), low + high, 0) if self.offset else np.zeros(len(low))
         spread = np.maximum(np.abs(2 * high - centre), np.abs(2 * low - centre))
         return centre, np.where(spread > 1e-300, spread, 1.0)
@@ -88,12 +89,11 @@ class Vectors:
         unsure = np.flatnonzero(~((np.abs(margins) > band) & np.isfinite(margins)))
         signs = np.where(margins > 0, np.int8(1), np.int8(-1))
         if len(unsure):
-            table, used = self.examples.table.take(unsure), [at for at in range(len(self.features)) if direction[at]]
+            table = self.examples.table.take(unsure)
+            used = [at for at in range(len(self.features)) if direction[at]]
             bound = -Fraction(direction[-1]) / size if self.offset else Fraction(0)
-            columns, weights = (
-                [self.features[at].values(table) for at in used],
-                [Fraction(direction[at]) / size for at in used],
-            )
+            columns = [self.features[at].values(table) for at in used]
+            weights = [Fraction(direction[at]) / size for at in used]
             signs[unsure] = exact_signs(columns, weights, bound, len(unsure)) * self.signs[unsure]
         return signs
 

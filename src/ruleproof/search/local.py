@@ -37,7 +37,10 @@ def grown_term(own: Side, other: Side, row: int, wanted: Array, against: Array, 
 
 def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Term] | int]:
     """Pure terms that cover the positives, or a positive row that no term of the class can hold."""
-    pos, neg, state, width = encoding.pos, encoding.neg, random_state(seed), encoding.rule_class.max_width
+    pos = encoding.pos
+    neg = encoding.neg
+    state = random_state(seed)
+    width = encoding.rule_class.max_width
     bare, terms, work = pos.all.copy(), list[Term](), growth_work(encoding)
     while bare.any():
         row = bits.random_row(bare, state)
@@ -66,14 +69,15 @@ class LocalSearch:
 
     def restart(self, terms: list[Term]) -> None:
         pos, slots = self.encoding.pos, len(terms) + covering.SPARE
-        self._terms, self._covers = (
-            np.zeros((slots, len(pos.top)), np.int64),
-            np.zeros((slots, len(pos.all)), np.uint64),
-        )
-        self._widths, self._counts = np.full(slots, -1, np.int64), np.zeros(64 * len(pos.all), np.int64)
+        self._terms = np.zeros((slots, len(pos.top)), np.int64)
+        self._covers = np.zeros((slots, len(pos.all)), np.uint64)
+        self._widths = np.full(slots, -1, np.int64)
+        self._counts = np.zeros(64 * len(pos.all), np.int64)
         self._bare, self.once = pos.all.copy(), np.zeros_like(pos.all)
         for slot, term in enumerate(terms):
-            self._terms[slot], self._covers[slot], self._widths[slot] = term, pos.held(term), self.encoding.width(term)
+            self._terms[slot] = term
+            self._covers[slot] = pos.held(term)
+            self._widths[slot] = self.encoding.width(term)
             covering.toggle(self._covers[slot], 1, self._counts, self._bare, self.once)
 
     def run(self, work: float, slack: int, stop: Array) -> None:

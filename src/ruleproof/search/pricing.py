@@ -78,7 +78,8 @@ class _Master:
         self.encoding, self.slots = encoding, slots
         self.program = Program(presolve="off")
         self.program.add_rows(np.zeros((1, 0)), -INFINITY, INFINITY if slots is None else slots)
-        self.rows, self.covers = np.zeros(0, np.int64), np.zeros((0, len(encoding.pos.all)), np.uint64)
+        self.rows = np.zeros(0, np.int64)
+        self.covers = np.zeros((0, len(encoding.pos.all)), np.uint64)
         self.terms: dict[bytes, Term] = {}
 
     def add_terms(self, terms: list[Term]) -> int:
@@ -177,10 +178,8 @@ class CoverProof:
                 if complete:
                     break
                 nodes *= 2
-        most, guessed = (
-            max(1000, _MOST_LISTED_CELLS // max(1, len(self.encoding.top), len(self.encoding.pos.all))),
-            False,
-        )
+        most = max(1000, _MOST_LISTED_CELLS // max(1, len(self.encoding.top), len(self.encoding.pos.all)))
+        guessed = False
         while is_open():
             target = bounds[name]
             least = weighting.total - weighting.price * target - ((master.slots or target) - 1) * worth

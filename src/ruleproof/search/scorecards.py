@@ -122,10 +122,8 @@ def noisy_scorecard(vectors: Vectors, weights: Array, slack: float) -> Halfspace
 
 def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge: float = 1.0) -> tuple[Array, Array]:
     """Ridge logistic regression on some features by Newton's method: the weights, and each row's margin."""
-    basis, shares = (
-        vectors.standard_basis(support),
-        vectors.examples.weights / max(vectors.examples.weights.mean(), 1e-9),
-    )
+    basis = vectors.standard_basis(support)
+    shares = vectors.examples.weights / max(vectors.examples.weights.mean(), 1e-9)
     centre, spread = vectors.frame
     with np.errstate(all="ignore"):
         rows = np.hstack(
@@ -136,7 +134,8 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
         )
         rows = np.nan_to_num(rows, posinf=0, neginf=0).clip(-1e6, 1e6) * vectors.signs[:, None]
     shares = shares if pull is None else shares * pull
-    penalty, point = ridge * ((rows * vectors.signs[:, None]).var(axis=0) + 1e-4), np.zeros(rows.shape[1])
+    penalty = ridge * ((rows * vectors.signs[:, None]).var(axis=0) + 1e-4)
+    point = np.zeros(rows.shape[1])
     for _ in range(12):
         miss = 1 / (1 + np.exp((rows @ point).clip(-40, 40)))
         curvature = (rows.T * (shares * miss * (1 - miss))) @ rows + np.diag(penalty)

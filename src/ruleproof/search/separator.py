@@ -122,10 +122,13 @@ class Separator:
         vectors, size = self.vectors, self._floats.shape[1]
         batch, program = 2 * size + 20, Program(presolve="off")
         program.add_columns(np.append(np.zeros(size), -1.0), np.append(np.full(size, -1.0), -INFINITY), 1)
-        rows, tight, fresh = np.zeros(0, np.int64), np.zeros(0, np.int64), self._first_rows(batch)
+        rows = np.zeros(0, np.int64)
+        tight = np.zeros(0, np.int64)
+        fresh = self._first_rows(batch)
         try:
             if self.extra is not None:
-                rows, line = np.array([-1]), np.array([float(weight) for weight in self.extra]) @ self._floats
+                rows = np.array([-1])
+                line = np.array([float(weight) for weight in self.extra]) @ self._floats
                 program.add_rows(np.append(line / (np.abs(line).max(initial=0) or 1), -1)[None, :], 0)
             while size:
                 with np.errstate(all="ignore"):

@@ -70,7 +70,8 @@ class TermModel:
             known = self._known[chain]
             known.insert(at := bisect_left(known, level), level)
             for low in range(max(at - 1, 0), min(at + 1, len(known) - 1)):
-                lower, higher = self._variables[chain, known[low]], self._variables[chain, known[low + 1]]
+                lower = self._variables[chain, known[low]]
+                higher = self._variables[chain, known[low + 1]]
                 for slot in range(self.slots):
                     self.sat.add([-lower - slot, higher + slot])
         return first

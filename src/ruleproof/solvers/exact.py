@@ -71,7 +71,9 @@ def alternative(rows: Sequence[Vector], strict: Sequence[bool], budget: Budget) 
         [*line, *(int(at == row) for at in range(equations)), int(row == equations - 1)]
         for row, line in enumerate(lines)
     ]
-    tableau, basis, scale = fmpz_mat([*body, costs]), list(range(count, count + equations)), fmpz(1)
+    tableau = fmpz_mat([*body, costs])
+    basis = list(range(count, count + equations))
+    scale = fmpz(1)
     width = count + equations + 1
     while tableau[equations, width - 1] != 0:
         budget.check()

@@ -27,7 +27,8 @@ def _compressed(lines: Array | Sequence[Array]) -> tuple[int, Array, Array, Arra
     """A dense matrix, or for each line the places of its ones, in HiGHS's sparse form."""
     if isinstance(lines, np.ndarray):
         line, index = np.nonzero(lines)
-        starts, values = np.searchsorted(line, np.arange(len(lines))), lines[line, index].astype(np.float64)
+        starts = np.searchsorted(line, np.arange(len(lines)))
+        values = lines[line, index].astype(np.float64)
     else:
         index = np.concatenate([np.zeros(0, np.int32), *lines])
         starts, values = np.cumsum([0, *map(len, lines)])[:-1], np.ones(len(index))
@@ -61,7 +62,8 @@ class Program:
     def minimise_squares(self, count: int) -> None:
         """Add half the squares of the first `count` columns to the objective."""
         columns = self.highs.getNumCol()
-        starts, index = np.minimum(np.arange(columns), count).astype(np.int32), np.arange(count, dtype=np.int32)
+        starts = np.minimum(np.arange(columns), count).astype(np.int32)
+        index = np.arange(count, dtype=np.int32)
         _accepted(
             self.highs.passHessian(
                 columns, count, int(highspy.HessianFormat.kTriangular), starts, index, np.ones(count)

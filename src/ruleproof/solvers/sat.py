@@ -52,7 +52,8 @@ class Sat:
 
     def model(self) -> Array:
         """The truth of each variable, by its number."""
-        values, model = np.zeros(self.top + 1, bool), np.array(self._solver.get_model(), np.int64)
+        values = np.zeros(self.top + 1, bool)
+        model = np.array(self._solver.get_model(), np.int64)
         values[model[model > 0]] = True
         return values
 

@@ -70,10 +70,8 @@ def _applied(rule: Rule, examples: Examples) -> tuple[Array, list[tuple[int, int
         if isinstance(rule, DecisionList)
         else repeat(not isinstance(rule, Cnf))
     )
-    accepted, coverage = (
-        np.full(len(examples), rule.default if isinstance(rule, DecisionList) else isinstance(rule, Cnf)),
-        [],
-    )
+    accepted = np.full(len(examples), rule.default if isinstance(rule, DecisionList) else isinstance(rule, Cnf))
+    coverage = []
     for rows, answer in zip(parts, answers, strict=False):
         coverage.append((int(np.count_nonzero(rows)), int(np.count_nonzero(rows & examples.labels))))
         accepted = accepted | rows if answer else accepted & ~rows
@@ -86,7 +84,9 @@ def tally_of(rule: Rule, examples: Examples) -> Tally:
 
 def tally_from(examples: Examples, accepted: Array, coverage: Array | list[tuple[int, int]], close: int = 0) -> Tally:
     labels = examples.labels
-    both, positives, fired = np.count_nonzero(labels & accepted), np.count_nonzero(labels), np.count_nonzero(accepted)
+    both = np.count_nonzero(labels & accepted)
+    positives = np.count_nonzero(labels)
+    fired = np.count_nonzero(accepted)
     rows = weights = np.array([[len(labels) - positives - fired + both, fired - both], [positives - both, both]])
     if examples.weights.strides != (0,):
         sides = [(labels == label) & (accepted == answer) for label in (False, True) for answer in (False, True)]

@@ -15,6 +15,7 @@ from ruleproof.sources.goal import Goal, Tally, tally_from
 
 T = TypeVar("T")
 _CHUNK_ROWS = 1 << 17
+_KERNEL_CELLS = 1 << 22
 
 
 class MemorySource(RowSource):
@@ -27,7 +28,7 @@ class MemorySource(RowSource):
 
     def _scanned(self, rule: Rule, goal: Goal) -> tuple[Examples, Array, Array] | None:
         """The examples, predictions and coverage by the kernel, which pays on large arrays. The last is kept."""
-        if self.rows < _CHUNK_ROWS or self.batch.table.block is None or not isinstance(rule, Dnf | Cnf):
+        if (block := self.batch.table.block) is None or block.size < _KERNEL_CELLS or not isinstance(rule, Dnf | Cnf):
             return None
         if (last := self._last_scan) is None or last[0] is not rule or last[1] != goal:
             from ruleproof.sources.scanning import scan
@@ -54,7 +55,8 @@ class MemorySource(RowSource):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         rows = np.asarray(positions, np.int64)
         if not (rows[1:] > rows[:-1]).all():
-            rows = np.unique(rows)
+            rows = np.sort(rows)
+            rows = rows[np.append(True, rows[1:] > rows[:-1])]
         if len(rows) and rows[-1] == len(rows) - 1:
             return self.batch.take(slice(0, len(rows)))
         return self.batch.take(rows)

@@ -84,7 +84,8 @@ def open_source(data: Any, roles: Roles, options: ReadOptions, machine: Machine)
         raw = read_raw(data, options, target=roles.target if isinstance(roles.target, str) else None)
         return source_of(raw, roles, _remembered(options, data, raw.named), machine.jobs)
     _check_named(roles)
-    head, notes = RawTable(runner.parts.names, [], 0, named=runner.parts.named), list(runner.parts.notes)
+    head = RawTable(runner.parts.names, [], 0, named=runner.parts.named)
+    notes = list(runner.parts.notes)
     roles, options = resolve(head, roles), _remembered(options, data, head.named)
     found, plain = quick_survey(runner, head, roles, options) or (
         runner.total(partial(survey, roles=roles, options=options)),

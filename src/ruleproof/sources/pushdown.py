@@ -133,7 +133,9 @@ class DuckSource(StreamSource):
         parts = [
             sql.group(part, "AND") if isinstance(rule, Dnf) else f"NOT {sql.group(part, 'OR')}" for part in rule.parts
         ]
-        rows, coverage, wrong = np.zeros((2, 2), np.int64), np.zeros((len(parts), 2), np.int64), np.zeros(0, np.int64)
+        rows = np.zeros((2, 2), np.int64)
+        coverage = np.zeros((len(parts), 2), np.int64)
+        wrong = np.zeros(0, np.int64)
         self.runner.start_pass()
         for file in self.runner.parts.files:
             found = file.query(f"SELECT {', '.join([positive, *parts])}, count(*) FROM rows GROUP BY ALL", columns)

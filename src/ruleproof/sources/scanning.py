@@ -26,12 +26,10 @@ def _scan(
         for part in range(len(ends) - 1):
             holds[:] = True
             for test in range(ends[part], ends[part + 1]):
-                column, low, high, missing = (
-                    np.uint64(columns[test]),
-                    spans[test, 0],
-                    spans[test, 1],
-                    spans[test, 2] > 0,
-                )
+                column = np.uint64(columns[test])
+                low = spans[test, 0]
+                high = spans[test, 1]
+                missing = spans[test, 2] > 0
                 for row in range(len(tile)):  # gathered first, so that the comparisons can be vectorised
                     cells[row] = tile[row, column]
                 for row in range(len(tile)):

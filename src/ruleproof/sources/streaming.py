@@ -85,7 +85,10 @@ class StreamSource(RowSource):
     def __init__(
         self, runner: Runner, schema: Schema, roles: Roles, notes: Sequence[str], surveyed: bool, closed: bool = False
     ) -> None:
-        self.runner, self.schema, self.rows, self.notes = runner, schema, runner.parts.rows, list(notes)
+        self.runner = runner
+        self.schema = schema
+        self.rows = runner.parts.rows
+        self.notes = list(notes)
         self.read = partial(read_batch, schema=schema, roles=roles, surveyed=surveyed, closed=closed)
 
     @property

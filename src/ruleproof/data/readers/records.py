@@ -77,7 +77,8 @@ def read_json(text: str) -> RawTable:
         records, unit = dict(enumerate(_parsed(text, 1), 1)), "record"
     else:
         lines = enumerate(text.split("\n"), 1)
-        records, unit = {number: _parsed(line, number) for number, line in lines if line.strip()}, "line"
+        records = {number: _parsed(line, number) for number, line in lines if line.strip()}
+        unit = "line"
     for number, record in records.items():
         if not isinstance(record, dict) or any(isinstance(cell, list | dict) for cell in record.values()):
             raise DataError(f"{unit} {number} is not a flat JSON object of one value a column")

@@ -120,21 +120,15 @@ def search_boxes(
 ) -> None:
     """Visit up to `nodes` nodes of the stack. `state` holds its height, and the cost that `best` has or must beat."""
     chains, all_weight = len(top), weigh(positives, pos_weights)
-    poss, unused, lost = (
-        np.empty(len(positives), np.uint64),
-        np.empty(len(positives), np.uint64),
-        np.empty(len(positives), np.uint64),
-    )
-    negs, open_negs, out = (
-        np.empty(len(negatives), np.uint64),
-        np.empty(len(negatives), np.uint64),
-        np.empty(len(negatives), np.uint64),
-    )
-    spare, unpacked, gains = (
-        np.empty(len(pos_weights), np.int64),
-        np.empty(len(neg_weights), np.int64),
-        np.empty(chains, np.int64),
-    )
+    poss = np.empty(len(positives), np.uint64)
+    unused = np.empty(len(positives), np.uint64)
+    lost = np.empty(len(positives), np.uint64)
+    negs = np.empty(len(negatives), np.uint64)
+    open_negs = np.empty(len(negatives), np.uint64)
+    out = np.empty(len(negatives), np.uint64)
+    spare = np.empty(len(pos_weights), np.int64)
+    unpacked = np.empty(len(neg_weights), np.int64)
+    gains = np.empty(chains, np.int64)
     while state[0] and nodes and not stop[0]:
         nodes -= 1
         node = state[0] - 1
