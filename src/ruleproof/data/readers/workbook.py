@@ -3,9 +3,15 @@
 import io
 from collections.abc import Sequence
 
+from ruleproof.data.numbers import plain
 from ruleproof.data.raw import RawTable, ReadOptions
 from ruleproof.data.readers.grid import Row, grid_table, is_blank
 from ruleproof.errors import DataError, listing, unknown
+
+
+def _as_typed(cell: object) -> object:
+    """A workbook stores the 1 that was typed as 1.0, and Python would take its TRUE for 1."""
+    return str(cell).lower() if isinstance(cell, bool) else plain(cell) if isinstance(cell, float) else cell
 
 
 def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) -> RawTable:
@@ -29,9 +35,7 @@ def read_workbook(data: bytes, options: ReadOptions, expected: Sequence[str]) ->
     except CalamineError as error:
         raise DataError(f"not a readable workbook: {error}") from None
     numbers = [number for number, row in enumerate(cells, 1) if not is_blank(row)]
-    rows: list[Row] = [
-        [str(cell).lower() if isinstance(cell, bool) else cell for cell in cells[n - 1]] for n in numbers
-    ]
+    rows: list[Row] = [list(map(_as_typed, cells[n - 1])) for n in numbers]
     margin = min((next(at for at, cell in enumerate(row) if not is_blank([cell])) for row in rows), default=0)
     raw = grid_table([row[margin:] for row in rows], numbers, "row", options, expected)
     if len(filled) > 1:
