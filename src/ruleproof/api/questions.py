@@ -109,7 +109,7 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     from ruleproof.analysis import alternatives as analysis
 
     limit = given.whole("the limit", limit, 1)
-    (source, positive, request) = _open(data, target, options)
+    source, positive, request = _open(data, target, options)
     budget = given.budget(options)
 
     def run() -> "Alternatives":

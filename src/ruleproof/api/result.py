@@ -100,10 +100,9 @@ class Usable:
             notes = list(applying.novelty_notes(schema, table))
             if source is not None:
                 budget = given.budget({"time_limit": time_limit})
-                # Noqa: B023.
                 sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), machine.progress)
                 labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
-                notes = notes + late
+                notes += late
             yield Predictions(
                 labels, table.identifiers, applying.explanations(model, table) if explain else None, tuple(notes)
             )

@@ -73,15 +73,8 @@ def scan(rule: Dnf | Cnf, table: Table, labels: Array, jobs: int) -> tuple[Array
     ends, fired = np.cumsum([0, *map(len, terms)]), np.zeros(len(block), bool)
 
     def part(rows: slice) -> Array:
-        _scan(
-            block[rows],
-            labels[rows],
-            columns,
-            spans,
-            ends,
-            fired[rows],
-            coverage := np.zeros((len(terms), 2), np.int64),
-        )
+        coverage = np.zeros((len(terms), 2), np.int64)
+        _scan(block[rows], labels[rows], columns, spans, ends, fired[rows], coverage)
         return coverage
 
     coverage = np.sum(in_parts(part, len(block), block.shape[1], jobs), axis=0)
