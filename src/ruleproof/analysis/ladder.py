@@ -9,8 +9,8 @@ LADDER = (
     "2-decision-list", "3-dnf", "3-cnf", "dnf", "cnf",
 )  # fmt: skip
 _NEXT_RICHER = {
-    "conjunction": ("1-decision-list", "2-cnf", "2-term-dnf", "2-clause-cnf"),
-    "disjunction": ("1-decision-list", "2-dnf", "2-term-dnf", "2-clause-cnf"),
+    "conjunction": ("1-decision-list", "2-term-dnf"),
+    "disjunction": ("1-decision-list", "2-clause-cnf"),
     "halfspace": ("dnf",),
     "1-decision-list": ("2-decision-list",),
     "2-term-dnf": ("2-cnf",),
