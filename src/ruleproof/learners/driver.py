@@ -165,6 +165,12 @@ class Search:
             if evidence.rows is None and not self.whole:
                 self.bounds.evidence[name] = replace(evidence, rows=self.core.positions(np.arange(len(self.core))))
 
+    def _forget_literal_bound(self) -> None:
+        """It holds only for rules with as few terms as the core needed, and the table may need more."""
+        if self.rule is not None and self.rule_class.size(self.rule)[0] > self.bounds["terms"]:
+            self.bounds.values["literals"] = min(1, self.bounds["literals"])
+            self.bounds.evidence.pop("literals", None)
+
     def _simplify_core(self, rule: Rule, budget: Budget) -> bool:
         """Simplify on the present core. False if a candidate failed its scan, so that the core has grown."""
         record = Record(self.bounds, cost=0, size=self.rule_class.size(rule))
@@ -175,6 +181,7 @@ class Search:
             if record.build is not None:
                 candidate, record.build = record.build(), None
                 if not self.passes(candidate, limit):
+                    self._forget_literal_bound()
                     return False
                 self.rule = candidate
             return True
@@ -188,6 +195,7 @@ class Search:
                     if not confirmed(budget):
                         return False
         if budget.over and not self.source.in_memory:
+            self._forget_literal_bound()
             self.anchor()
             return True
         return confirmed(None)
