@@ -6,6 +6,8 @@ import dask.dataframe as dd
 import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from distributed import Client
 from naive import CLASSES
@@ -111,3 +113,19 @@ def test_a_worker_that_dies_changes_nothing(tmp_path):
         )
     assert (tmp_path / "died").exists()
     assert answer(result) == answer(from_files) == answer(ruleproof.learn(frame, rule_class="dnf"))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    ("cells", "labels", "text"),
+    [
+        ([1, 2, np.nan, 8, 9], [0, 0, 1, 1, 1], "(x > 5 or missing)"),
+        ([1, 2, np.nan, 8, 9], [0, 0, 0, 1, 1], "x > 5"),
+        ([0, 1, np.nan, 0, 1], [0, 0, 1, 0, 0], "x is missing"),
+    ],
+)
+def test_nan_in_streamed_parquet_is_missing(dtype, cells, labels, text, tmp_path):
+    stored = pa.table({"x": np.array(cells * 10, dtype), "y": labels * 10})
+    pq.write_table(stored, tmp_path / "part.parquet", row_group_size=7)
+    result = ruleproof.learn(tmp_path, rule_class="conjunction")
+    assert (result.text, result.errors) == (text, 0) and ruleproof.verify(result, tmp_path)

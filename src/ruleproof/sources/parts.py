@@ -42,7 +42,7 @@ class ParquetFile:
         chosen = [readable(name, self.types[name]) for name in (self.types if columns is None else columns)]
         source = (
             f"SELECT {', '.join(chosen)}, file_row_number AS {quoted(POSITION)} FROM read_parquet(?, "
-            "file_row_number = true, hive_partitioning = false)"
+            "file_row_number = true, hive_partitioning = false, can_have_nan = true)"  # statistics leave NaN out
         )
         try:
             with connect() as connection:

@@ -14,7 +14,7 @@ from ruleproof.data.readers.frames import nullable_column
 from ruleproof.errors import DataError
 
 INTEGER_TYPES = {prefix + name for prefix in ("", "U") for name in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")}
-_NUMPY_TYPES = INTEGER_TYPES | {"BOOLEAN", "FLOAT", "DOUBLE", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"}
+_NUMPY_TYPES = INTEGER_TYPES | {"BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"}
 
 
 @cache
@@ -39,6 +39,8 @@ def quoted(name: str) -> str:
 
 def readable(name: str, sql_type: str) -> str:
     """The column as a type that reaches NumPy unrounded."""
+    if sql_type in ("FLOAT", "DOUBLE"):  # to ruleproof NaN is missing, and to DuckDB the largest number
+        return f"CASE WHEN isnan({quoted(name)}) THEN NULL ELSE {quoted(name)} END AS {quoted(name)}"
     if sql_type in _NUMPY_TYPES:
         return quoted(name)
     if sql_type.startswith("TIMESTAMP"):
