@@ -12,21 +12,27 @@ CUBE = list(itertools.product([0, 1], repeat=3))
 CUBE_COLUMNS = {f"flag{at}": [point[at] for point in CUBE] for at in range(3)}
 
 
-def tables():
-    """Every function of three Booleans, then tables with every kind of column."""
+def verdicts():
+    """Which classes fit each function of three Booleans, and then tables with every kind of column."""
+    cube = Case(CUBE_COLUMNS, [False] * len(CUBE))
+    functions = {name: cube.rules(name) for name in LADDER if name != "halfspace"}
     for labels in itertools.product([False, True], repeat=len(CUBE)):
-        yield Case(CUBE_COLUMNS, list(labels))
+        case = Case(CUBE_COLUMNS, list(labels))
+        yield {name: case.positives in rules for name, rules in functions.items()} | {
+            "halfspace": case.fits("halfspace")
+        }
     for seed in range(60):
-        yield Case.random(seed, "auto", rows=(4, 7))
+        case = Case.random(seed, "auto", rows=(4, 7))
+        yield {name: case.fits(name) for name in LADDER}
 
 
 def test_every_inferred_verdict_is_the_true_one():
     inferred = set()
-    for case in tables():
-        truth = {name: ruleproof.Verdict("found" if case.fits(name) else "none") for name in LADDER}
+    for fits in verdicts():
+        truth = {name: ruleproof.Verdict("found" if fits[name] else "none") for name in LADDER}
         for known, other in itertools.permutations(LADDER, 2):
             if (inference := implied(other, {known: truth[known]})) is not None:
-                assert inference[0] == truth[other], (known, other, vars(case))
+                assert inference[0] == truth[other], (known, other)
                 inferred.add(inference[0])
     assert inferred == {"found", "none"}
 
