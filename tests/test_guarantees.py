@@ -72,3 +72,15 @@ def test_sample_sizes_are_the_textbook_ones():
     assert ruleproof.sample_size("conjunction", 10, error=0.1).rows == 140
     assert ruleproof.sample_size("halfspace", 2, error=0.1).rows == math.ceil(240 * math.log2(130))
     assert ruleproof.sample_size("dnf", 50, error=0.1, literals=10).rows < 1000
+
+
+@pytest.mark.parametrize("digits", [2, 17])
+def test_balance_holds_whatever_the_digits_of_the_weights(digits):
+    weights = np.random.default_rng(0).uniform(0.5, 1.5, 30_000).round(digits)
+    x, labels = np.arange(30_000) < 300, np.arange(30_000) < 2
+    best = weights[x & ~labels].sum() / weights[~labels].sum() * weights.sum() / 2
+    options = {"rule_class": "conjunction", "sample_weight": weights, "balanced": True}
+    result = ruleproof.learn({"x": x}, labels, best_fit=True, **options)
+    assert result.text == "x" and result.errors == pytest.approx(best, rel=1e-6)
+    verdicts = [ruleproof.learn({"x": x}, labels, max_errors=best * share, **options).verdict for share in (0.99, 1.01)]
+    assert verdicts == ["none", "found"]

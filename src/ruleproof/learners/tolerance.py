@@ -157,11 +157,10 @@ def _too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
 
 def decide_within(search: Search, budget: Budget, allowed: int, simplest: bool, best_fit: bool) -> None:
     """Settle whether some rule errs by at most `allowed`."""
-    # Weights that were rounded up overstate the errors by less than a unit a row, so `none` must clear that margin.
-    margin = search.source.rows * max(search.goal.factors) * search.source.schema.weights_rounded
+    margin = search.goal.overstated  # `none` must clear what rounding may have added
     fit_best(search, budget, 0 if best_fit else allowed + margin, simplest, capped=not best_fit)
     search.witness = None
-    if search.rule is not None and search.cost <= allowed:
+    if search.rule is not None and search.cost <= max(0, allowed - search.goal.understated):
         search.verdict = Verdict.FOUND
     elif search.bounds["errors"] > allowed + margin:
         witness = _too_many_errors(search, allowed + margin, budget)

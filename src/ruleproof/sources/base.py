@@ -5,7 +5,6 @@ import json
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fractions import Fraction
 from functools import partial, reduce
 from typing import TypeVar
 
@@ -19,7 +18,7 @@ from ruleproof.data.schema import Batch, Schema
 from ruleproof.data.table import Kind, stacked
 from ruleproof.results.outcome import Fingerprint
 from ruleproof.rules import Rule
-from ruleproof.sources.goal import Goal, Tally, tally_of
+from ruleproof.sources.goal import Goal, Tally, balanced_goal, plain_goal, tally_of
 
 T = TypeVar("T")
 _DIGESTED_CELLS = 1 << 20
@@ -101,11 +100,8 @@ class RowSource(ABC):
         label = keys.index(label_key(positive)) if label_key(positive) in keys else len(keys)
         weights = self.label_weights() if balanced else []
         if not (inside := sum(weights[label : label + 1])) or not (outside := sum(weights) - inside):
-            return Goal(label, unit=self.schema.weight_unit)
-        ratio = Fraction(min(inside, outside), max(inside, outside)).limit_denominator(max(1000, 2**52 // sum(weights)))
-        factors = (max(1, ratio.numerator), ratio.denominator)[:: 1 if inside < outside else -1]
-        unit = Fraction(sum(weights), outside * factors[0] + inside * factors[1])
-        return Goal(label, (factors[0], factors[1]), unit * self.schema.weight_unit)
+            return plain_goal(self.schema, label)
+        return balanced_goal(self.schema, label, inside, outside)
 
     def fingerprint(self) -> Fingerprint:
         """The number of rows and a digest of the first million cells, whatever the file's format or column order."""

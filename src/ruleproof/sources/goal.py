@@ -1,5 +1,6 @@
 """One label against the rest, and how a rule fares at telling them apart."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import repeat
@@ -8,26 +9,52 @@ import numpy as np
 
 from ruleproof.data.examples import Examples
 from ruleproof.data.numbers import Array
-from ruleproof.data.schema import Batch
+from ruleproof.data.schema import Batch, Schema
 from ruleproof.rules import Cnf, DecisionList, Halfspace, Rule
 
 LISTED_EXCEPTIONS = 1000
+_MOST_UNITS = 2**52  # up to here floats hold sums of weights exactly
+_ROUNDED_UNITS = 2**40  # the weight of each label where whole factors would pass that
 
 
 @dataclass(frozen=True)
 class Goal:
     label: int  # its place in the schema's labels; past the end if no row has it
-    factors: tuple[int, int] = (1, 1)  # on the weights of negative and of positive rows
+    factors: tuple[float, float] = (1, 1)  # on the weights of negative and of positive rows; products are rounded up
     unit: Fraction = Fraction(1)  # what one unit of weight is worth to the user
+    overstated: int = 0  # the most by which rounded weights can raise a rule's cost,
+    understated: int = 0  # and lower it
 
     def examples(self, batch: Batch) -> Examples:
         """The rows that count: all but those of weight zero."""
         labels = batch.labels == self.label
         weights = np.broadcast_to(np.int64(1), len(labels)) if batch.weights is None else batch.weights
         if self.factors != (1, 1):
-            weights = weights * np.where(labels, self.factors[1], self.factors[0])
+            weights = np.ceil(weights * np.where(labels, self.factors[1], self.factors[0])).astype(np.int64)
         examples = Examples(batch.table, labels, weights)
         return examples if batch.weights is None or weights.all() else examples.take(weights > 0)
+
+
+def plain_goal(schema: Schema, label: int) -> Goal:
+    """Each weight that was rounded up gained less than a unit."""
+    return Goal(label, unit=schema.weight_unit, overstated=sum(schema.counts) if schema.weights_rounded else 0)
+
+
+def balanced_goal(schema: Schema, label: int, positive_weight: int, negative_weight: int) -> Goal:
+    """Both labels get the same total weight, and the sum of all weights is unchanged."""
+    total, rows = positive_weight + negative_weight, sum(schema.counts)
+    each = math.lcm(positive_weight, negative_weight)
+    overstated = understated = 0
+    if each // min(positive_weight, negative_weight) * total > _MOST_UNITS:
+        each = _ROUNDED_UNITS
+        overstated = 2 * rows  # a unit a row for rounding up, and one for the float product
+    factors = (each / negative_weight, each / positive_weight)
+    if schema.weights_rounded:
+        # A unit a row is uncertain in each of three sums: the rule's errors, their label's weight, and the total.
+        positives = schema.counts[label]
+        understated = 3 * math.ceil((rows - positives) * factors[0] + positives * factors[1])
+        overstated += understated
+    return Goal(label, factors, Fraction(total, 2 * each) * schema.weight_unit, overstated, understated)
 
 
 @dataclass(frozen=True)

@@ -154,6 +154,6 @@ class DuckSource(StreamSource):
         self._last_tally = (
             rule,
             goal,
-            Tally(rows, rows * np.array(goal.factors)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
+            Tally(rows, rows * np.ceil(goal.factors).astype(np.int64)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
         )
         return self._last_tally[2]
