@@ -14,6 +14,7 @@ from naive import CLASSES
 
 import ruleproof
 from ruleproof import limits
+from ruleproof.analysis import tradeoff
 from ruleproof.learners import driver
 from ruleproof.sources import opening, parts
 
@@ -129,3 +130,16 @@ def test_nan_in_streamed_parquet_is_missing(dtype, cells, labels, text, tmp_path
     pq.write_table(stored, tmp_path / "part.parquet", row_group_size=7)
     result = ruleproof.learn(tmp_path, rule_class="conjunction")
     assert (result.text, result.errors) == (text, 0) and ruleproof.verify(result, tmp_path)
+
+
+def test_held_out_rows_come_from_every_part(tmp_path, monkeypatch):
+    """The rows are independent draws, stored one file a month, and two months in the middle are far noisier."""
+    monkeypatch.setattr(tradeoff, "_MOST_ROWS", 1000)
+    monkeypatch.setattr(parts, "PART_CELLS", 10_000)
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"month": random.integers(1, 13, 12_000), "x": random.integers(0, 100, 12_000)})
+    frame["y"] = (frame.x > 50) != (random.random(12_000) < np.where(frame.month.isin([6, 7]), 0.45, 0.002))
+    for month, part in frame.groupby("month"):
+        part.to_parquet(tmp_path / f"{month:02}.parquet", index=False)
+    result = ruleproof.learn(tmp_path, time_limit=3)
+    assert result.guarantee.error_at_most > result.errors / result.rows > 0.06

@@ -73,7 +73,7 @@ class Split:
     def __init__(self, search: Search) -> None:
         source, self.seed = search.source, search.seed
         size = max(1000, min(_MOST_ROWS, _SAMPLE_CELLS // len(source.schema.columns)))
-        rows = search.goal.examples(source.sample(size, self.seed))
+        rows = search.goal.examples(source.uniform_sample(size, self.seed))
         order = np.random.default_rng(self.seed).permutation(len(rows))
         self.is_split = len(rows) >= FEWEST_ROWS
         self.training = rows.take(np.sort(order[len(rows) // 4 :])) if self.is_split else rows

@@ -68,8 +68,13 @@ class RowSource(ABC):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         """The rows at these positions, in the table's order."""
 
-    def sample(self, size: int, seed: int) -> Batch:
+    def uniform_sample(self, size: int, seed: int) -> Batch:
+        """Every set of so many rows is as likely as any other."""
         return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
+
+    def sample(self, size: int, seed: int) -> Batch:
+        """Rows to start a search from. An engine may draw them in any way that is cheap, so no bound rests on them."""
+        return self.uniform_sample(size, seed)
 
     def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""

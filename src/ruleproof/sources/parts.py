@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ruleproof.data.numbers import Array
 from ruleproof.data.raw import Places, RawTable, ReadOptions
 from ruleproof.data.readers import read_head
 from ruleproof.data.readers.delimited import decode, find_separator, split_rows
@@ -22,6 +23,7 @@ from ruleproof.errors import DataError, listing
 from ruleproof.rules.sql import literal
 
 PART_CELLS = 3_000_000
+_MOST_NAMED_ROWS = 2000  # past this, loading the whole part is quicker than naming rows in SQL
 POSITION = "ruleproof position"
 _TEXT_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _PARQUET_ENDINGS = (".parquet", ".pq")
@@ -82,6 +84,13 @@ class ParquetFile:
         )
 
 
+def _rows_at(raw: RawTable, positions: Array) -> RawTable:
+    """In the table's order, which a query with a join does not keep."""
+    held = np.asarray(raw.positions)
+    rows = np.flatnonzero(np.isin(held, positions))
+    return raw.take(rows[np.argsort(held[rows])])
+
+
 @dataclass(frozen=True)
 class FilePart:
     file: ParquetFile
@@ -96,10 +105,15 @@ class FilePart:
     def rows(self) -> int:
         return self.stop - self.start
 
-    def load(self, places: Places, columns: Sequence[str] | None) -> RawTable:
-        return self.file.select(
-            f"{quoted(POSITION)} >= {self.start} AND {quoted(POSITION)} < {self.stop}", places, columns
-        )
+    def load(self, places: Places, positions: Array | None = None) -> RawTable:
+        """All its rows, or those at these positions in the whole table."""
+        where = f"{quoted(POSITION)} >= {self.start} AND {quoted(POSITION)} < {self.stop}"
+        if positions is None:
+            return self.file.select(where, places)
+        own = positions[(positions >= self.first) & (positions < self.first + self.rows)]
+        if 0 < len(own) <= _MOST_NAMED_ROWS:
+            where += f" AND {quoted(POSITION)} IN (SELECT unnest({(own - self.file.first).tolist()}))"
+        return _rows_at(self.file.select(where, places), own)
 
 
 @dataclass(frozen=True)
@@ -111,13 +125,14 @@ class FramePart:
     rows: int
     names: tuple[str, ...]
 
-    def load(self, places: Places, columns: Sequence[str] | None) -> RawTable:
+    def load(self, places: Places, positions: Array | None = None) -> RawTable:
         raw = read_frame(self.frame)
         if set(raw.names) != set(self.names) or raw.rows != self.rows:
             raise DataError(
                 f"the partition at {places.name(self.first)} differs in columns from the first, or has changed"
             )
-        return replace(raw, places=places, positions=np.arange(self.first, self.first + self.rows))
+        raw = replace(raw, places=places, positions=np.arange(self.first, self.first + self.rows))
+        return raw if positions is None else _rows_at(raw, positions)
 
 
 @dataclass

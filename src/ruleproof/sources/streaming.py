@@ -20,9 +20,9 @@ _WAVE = 8  # parts in flight for each worker thread, after the first few
 
 
 def _on_part(
-    function: Callable[[RawTable], T], places: Places, columns: Sequence[str] | None, part: FilePart | FramePart
+    function: Callable[[RawTable], T], places: Places, positions: Array | None, part: FilePart | FramePart
 ) -> T:
-    return function(part.load(places, columns))
+    return function(part.load(places, positions))
 
 
 class Runner:
@@ -50,35 +50,35 @@ class Runner:
         )
         return results
 
+    def _holding(self, positions: Array) -> Sequence[FilePart | FramePart]:
+        parts = self.parts.parts
+        places = np.searchsorted([part.first for part in parts], positions, side="right") - 1
+        return [parts[at] for at in np.unique(places).tolist() or [0]]
+
     def map(
-        self,
-        function: Callable[[RawTable], T],
-        budget: Budget | None = None,
-        only: Sequence[Any] | None = None,
-        columns: Sequence[str] | None = None,
+        self, function: Callable[[RawTable], T], budget: Budget | None = None, positions: Array | None = None
     ) -> Iterator[T]:
-        parts, done = self.parts.parts if only is None else only, 0
+        """Over all rows, which is a pass, or only those at `positions`."""
+        parts = self.parts.parts if positions is None else self._holding(positions)
         threads = sum(self.client.nthreads().values()) if self.client is not None else 2
-        self.passes += only is None
+        if positions is None:
+            self.passes += 1
+        done = 0
         while done < len(parts):
             if budget is not None:
                 budget.check()
-            if only is None:
+            if positions is None:
                 self.report(f": {done / len(parts):.0%}")
             size = max(1, threads) * (_WAVE if done else 1) if self.distributed else 1
-            yield from self._wave(partial(_on_part, function, self.parts.places, columns), parts[done : done + size])
+            yield from self._wave(partial(_on_part, function, self.parts.places, positions), parts[done : done + size])
             done += size
 
-    def total(self, function: Callable[[RawTable], T], columns: Sequence[str] | None = None) -> T:
-        return reduce(operator.add, self.map(function, columns=columns))
+    def total(self, function: Callable[[RawTable], T]) -> T:
+        return reduce(operator.add, self.map(function))
 
 
 def _typed(function: Callable[[Batch], T], read: Callable[[RawTable], Batch], raw: RawTable) -> T:
     return function(read(raw))
-
-
-def _rows_at(positions: Array, read: Callable[[RawTable], Batch], raw: RawTable) -> Batch:
-    return read(raw.take(np.flatnonzero(np.isin(np.asarray(raw.positions), positions))))
 
 
 class StreamSource(RowSource):
@@ -99,11 +99,8 @@ class StreamSource(RowSource):
         return self.runner.map(partial(_typed, function, self.read), budget)
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
-        wanted, parts = np.unique(np.asarray(positions, np.int64)), self.runner.parts.parts
-        holding = np.unique(np.searchsorted([part.first for part in parts], wanted, side="right") - 1).tolist() or [0]
-        return joined_batches(
-            list(self.runner.map(partial(_rows_at, wanted, self.read), only=[parts[at] for at in holding]))
-        )
+        wanted = np.unique(np.asarray(positions, np.int64))
+        return joined_batches(list(self.runner.map(self.read, positions=wanted)))
 
     def sample(self, size: int, seed: int) -> Batch:
         """From a few parts spread over the table, so that it costs far less than a pass."""
