@@ -84,3 +84,20 @@ def test_balance_holds_whatever_the_digits_of_the_weights(digits):
     assert result.text == "x" and result.errors == pytest.approx(best, rel=1e-6)
     verdicts = [ruleproof.learn({"x": x}, labels, max_errors=best * share, **options).verdict for share in (0.99, 1.01)]
     assert verdicts == ["none", "found"]
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced):
+    """A half-space fits the first table but not the second, which differs only in held-out rows."""
+    x = np.random.default_rng(0).random((200, 3)).round(2)
+    labels = x @ [3, 2, 1] > 3.5
+    held_out = np.random.default_rng(0).permutation(200)[:50]
+    changed = labels.copy()
+    changed[held_out[:12]] = True
+
+    def candidates(labels):
+        points = ruleproof.learn(x, labels, positive=True, balanced=balanced, time_limit=60).tradeoff
+        return {(p.rule_class, p.literals, p.training_error) for p in points if not p.exact and not p.chosen}
+
+    one, other = candidates(labels), candidates(changed)
+    assert len(one ^ other) <= 2 < len(one) and any(name == "halfspace" for name, _, _ in one)

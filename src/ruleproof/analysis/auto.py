@@ -152,8 +152,7 @@ class Auto:
         stand_in = (
             self._stand_in(exact, split) if exact is not None and split.is_split and self._is_short(exact) else None
         )
-        plane = self.searches.get("halfspace")
-        with_halfspaces = self.features <= _MOST_HALFSPACE_FEATURES and (plane is None or plane.rule is None)
+        with_halfspaces = self.features <= _MOST_HALFSPACE_FEATURES
         candidates = split.candidates(self.budget.share(0.8), 0.17 * self.seconds, with_halfspaces)
         ranked = sorted(candidates, key=lambda c: (split.score(c), c.rule.size[0]))
         every = candidates + ([stand_in] if stand_in else [])

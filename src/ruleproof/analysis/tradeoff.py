@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import drain
 from ruleproof.search.frontier import Frontier
 from ruleproof.search.linear import Vectors
+from ruleproof.sources.memory import MemorySource
 
 MOST_LITERALS = 24
 FEWEST_ROWS = 40
@@ -78,6 +79,11 @@ class Split:
         self.is_split = len(rows) >= FEWEST_ROWS
         self.training = rows.take(np.sort(order[len(rows) // 4 :])) if self.is_split else rows
         self.held_out = rows.take(np.sort(order[: len(rows) // 4])) if self.is_split else rows
+        if search.goal.factors != (1, 1):  # the balance over all rows depends on the held-out labels
+            batch = source.fetch(self.training.table.positions)
+            counts = tuple(np.bincount(batch.labels, minlength=len(source.schema.labels)).tolist())
+            own = MemorySource(batch, replace(source.schema, counts=counts))
+            self.training = own.goal(source.schema.labels[search.goal.label], balanced=True).examples(batch)
 
     def judge(self, rule: Rule, rule_class: RuleClass | None = None) -> Candidate:
         def wrong(rows: Examples) -> tuple[float, Array]:
