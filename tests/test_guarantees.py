@@ -101,3 +101,11 @@ def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced):
 
     one, other = candidates(labels), candidates(changed)
     assert len(one ^ other) <= 2 < len(one) and any(name == "halfspace" for name, _, _ in one)
+
+
+@pytest.mark.parametrize("weights", [None, np.full(600, 2)], ids=["plain", "weighted"])
+def test_evaluate_knows_the_training_table_without_its_weights_or_unused_columns(noisy, weights):
+    table = dict(zip("abcd", noisy[0].T, strict=True)) | {"same": np.zeros(600)}
+    result = ruleproof.learn(table, noisy[1], rule_class="dnf", prefer="any", sample_weight=weights)
+    assert ruleproof.evaluate(result, table, noisy[1]).guarantee is None
+    assert ruleproof.evaluate(result, {name: table[name] for name in "abcd"}, noisy[1]).guarantee is None

@@ -82,12 +82,16 @@ def verify(
 
 
 def _is_training_table(
-    result: Result | MultiResult, rows: int, data: Any, target: Any, options: ReadingOptions
+    result: Result | MultiResult, source: RowSource, data: Any, target: Any, options: ReadingOptions
 ) -> bool:
-    try:
-        return rows == result.rows and result._reopen(data, target, None, options).fingerprint() == result.fingerprint
-    except DataError:
+    """A table with the same labels counts as the training table unless its cells show otherwise."""
+    counts = crossed(source, [], weighted=False)[: len(result.schema.counts), 0]
+    if source.rows != result.rows or tuple(counts.tolist()) != result.schema.counts:
         return False
+    try:
+        return result._reopen(data, target, None, options).fingerprint() == result.fingerprint
+    except DataError:  # it lacks the weights, or a column that the rule does not use
+        return True
 
 
 def evaluate(
@@ -114,7 +118,7 @@ def evaluate(
         for answer, count in zip(predicted, counts, strict=True):
             confusion[actual][answer] += count
     errors = source.rows - sum(confusion[name][name] for name in confusion)
-    seen = _is_training_table(result, source.rows, data, target, options)
+    seen = _is_training_table(result, source, data, target, options)
     evaluation = Evaluation(
         source.rows,
         errors,
