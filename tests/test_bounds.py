@@ -17,3 +17,11 @@ def test_a_literal_bound_does_not_outlive_its_number_of_terms(seed, monkeypatch)
     x = np.array(common * 200 + [[1] + [0] * 7], bool)
     result = ruleproof.learn(x, x[:, 0] | x[:, 1], rule_class="dnf", seed=seed)
     assert (result.terms, result.literals) == (result.lower_bounds.terms, result.lower_bounds.literals) == (2, 2)
+
+
+def test_a_bound_on_the_errors_settles_the_verdict(monkeypatch):
+    """Deciding is given no time, so that only the search for the fewest errors can show that no rule fits."""
+    monkeypatch.setattr(driver.Search, "decide", lambda *_: None)
+    table = {"a": [0, 0, 1, 1] * 2, "b": [0, 1, 0, 1] * 2, "y": [0, 1, 1, 0] * 2}
+    result = ruleproof.learn(table, rule_class="conjunction", best_fit=True)
+    assert (result.verdict, result.lower_bounds.errors) == ("none", 2) and ruleproof.verify(result, table)

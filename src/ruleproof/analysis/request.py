@@ -42,9 +42,11 @@ def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: 
         return search
     search.shrink(budget.share(0.2) if request.best_fit else budget)
     if request.best_fit:
-        from ruleproof.learners.tolerance import fit_best
+        from ruleproof.learners.tolerance import fit_best, too_many_errors
 
         fit_best(search, budget, simplest=simplest)
         if search.rule is not None and search.cost == 0:
             search.verdict = Verdict.FOUND
+        elif search.verdict is Verdict.UNKNOWN and search.bounds["errors"] > 0:
+            search.verdict, search.witness = Verdict.NONE, too_many_errors(search, 0, budget)
     return search

@@ -132,7 +132,7 @@ def fit_best(search: Search, budget: Budget, allowed: int = 0, simplest: bool = 
         search.prove_the_obvious(max(search.cost, allowed))
 
 
-def _too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
+def too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
     """Rows on which every rule errs by more than allowed."""
     core, evidence = search.core, search.bounds.evidence.get("errors", Evidence())
     proofs = [evidence]
@@ -163,7 +163,7 @@ def decide_within(search: Search, budget: Budget, allowed: int, simplest: bool, 
     if search.rule is not None and search.cost <= max(0, allowed - search.goal.understated):
         search.verdict = Verdict.FOUND
     elif search.bounds["errors"] > allowed + margin:
-        witness = _too_many_errors(search, allowed + margin, budget)
+        witness = too_many_errors(search, allowed + margin, budget)
         search.verdict = Verdict.NONE
         search.witness = replace(witness, irreducible=witness.irreducible and not margin)
         if not best_fit:
