@@ -140,3 +140,10 @@ def test_a_saved_model_asks_for_its_training_table(write, cli, tmp_path):
     cli("learn", path, "--class", "box", "--save", model)
     assert "--training" in cli("predict", model, new, "--abstain").err
     assert cli("predict", model, new, "--abstain", "--training", path).out.split()[1:] == ["no", "uncertain", "yes"]
+
+
+@pytest.mark.parametrize(("rule_class", "label", "text"), [("conjunction", 0, "a and b"), ("disjunction", 1, "a or b")])
+def test_alternatives_leave_out_a_constant_that_the_class_lacks(rule_class, label, text):
+    table = {"a": [label, label, 1 - label], "b": [label, 1 - label, label], "y": [label] * 3}
+    answer = ruleproof.alternatives(table, rule_class=f"monotone-{rule_class}", positive=1)
+    assert ([str(rule) for rule in answer.rules], answer.complete) == ([text], True)

@@ -59,6 +59,8 @@ class TermModel:
         self.chains = np.flatnonzero(encoding.top > 0)
         used = np.array([self._excludes(chain, int(encoding.top[chain])) for chain in self.chains.tolist()], np.int64)
         self.used = used[None, :] + np.arange(slots)[:, None]
+        if slots and not encoding.rule_class.has_empty_rule(encoding.examples.table.columns):
+            self.sat.add([self.says])
         if (width := encoding.rule_class.max_width) is not None and width < len(used):
             for literals in self.used.tolist():
                 self.sat.add([-self.sat.counter(literals, width)[width]])
