@@ -77,7 +77,9 @@ def fits(sample: Sample, budget: Budget, apart: Sequence[int] = ()) -> bool:
 
 def _is_conflict(sample: Sample, conflict: Conflict, budget: Budget) -> bool:
     rows = sample.take([sample.rows[position] for position in conflict.rows])
-    return planes.leftover(rows, conflict.multipliers) == set() if conflict.multipliers else not fits(rows, budget)
+    if conflict.multipliers and sample.rule_class.family is Family.HALFSPACE:
+        return planes.leftover(rows, conflict.multipliers) == set()
+    return not fits(rows, budget)
 
 
 def _lightest_hitting_set(sets: list[list[int]], weights: list[int]) -> list[int]:
