@@ -12,3 +12,8 @@ def test_multipliers_say_nothing_of_other_classes():
     result = ruleproof.learn(table, rule_class="halfspace", max_errors=1)
     forged = statuses(edited(result, {"class": "2-dnf", "witness.irreducible": False}), table)
     assert (forged["verdict"], forged["errors"]) == ("refuted", "refuted")
+
+
+def test_an_unknown_verdict_is_never_confirmed():
+    verification = ruleproof.verify(ruleproof.learn(XOR, rule_class="2-term-dnf", time_limit=1e-9), XOR)
+    assert not verification.confirmed and not verification.refuted

@@ -20,7 +20,8 @@ def learn(case, rule_class, **options):
         case.columns, case.labels, rule_class=rule_class, sample_weight=weights, **case.options, **options
     )
     claims = ruleproof.verify(result, case.columns, case.labels, sample_weight=weights).claims
-    assert {claim.status for claim in claims} == {"confirmed"}, (claims, vars(case), result)
+    unsettled = ["verdict"] if result.verdict == "unknown" else []
+    assert [claim.name for claim in claims if claim.status != "confirmed"] == unsettled, (claims, vars(case), result)
     return result
 
 

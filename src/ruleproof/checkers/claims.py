@@ -50,7 +50,8 @@ class Verification:
     @property
     def confirmed(self) -> bool:
         """The verdict is confirmed and nothing is refuted."""
-        return not self.refuted and all(claim.status == "confirmed" for claim in self.claims if claim.name == "verdict")
+        verdicts = {claim.status for claim in self.claims if claim.name == "verdict"}
+        return not self.refuted and verdicts == {"confirmed"}
 
     def __bool__(self) -> bool:
         return self.confirmed
@@ -60,12 +61,22 @@ class _Refuted(Exception):
     pass
 
 
+class _NotChecked(Exception):
+    pass
+
+
+def _no_verdict(budget: Budget) -> None:
+    raise _NotChecked("the search reached no verdict")
+
+
 def settle(name: str, text: str, check: Check, budget: Budget) -> Claim:
     budget.report(f"checking: {text}")
     try:
         reason = check(budget)
     except TimeUp:
         return Claim(name, text, "not checked", "time ran out" if budget.over else "too large for the plain checker")
+    except _NotChecked as excuse:
+        return Claim(name, text, "not checked", str(excuse))
     except _Refuted as refusal:
         reason = str(refusal)
     return Claim(name, text, "refuted" if reason else "confirmed", reason or "")
@@ -218,6 +229,8 @@ class Audit:
             yield "verdict", f"the {finding.rule_class} fits every row{within}", self._found
         elif finding.verdict is Verdict.NONE:
             yield "verdict", f"no {finding.rule_class} fits the witness rows{within}", self._none
+        else:
+            yield "verdict", f"whether some {finding.rule_class} fits{within}", _no_verdict
         if finding.rule is not None:
             yield "rule", "the rule is in its class, with the size and errors stated", partial(self._rule, finding.rule)
             if finding.guarantee is not None:
