@@ -17,3 +17,11 @@ def test_multipliers_say_nothing_of_other_classes():
 def test_an_unknown_verdict_is_never_confirmed():
     verification = ruleproof.verify(ruleproof.learn(XOR, rule_class="2-term-dnf", time_limit=1e-9), XOR)
     assert not verification.confirmed and not verification.refuted
+
+
+def test_a_guarantee_that_the_table_contradicts_is_refuted():
+    table = {"x": [at % 10 for at in range(1000)], "y": [(at % 10 > 4) != (at % 3 == 0) for at in range(1000)]}
+    result = ruleproof.learn(table, rule_class="conjunction", best_fit=True)
+    for method in ("held-out", "occam", "trust me"):
+        forged = {"error_at_most": 0.003, "confidence": 0.95, "method": method, "rows": 999, "errors": 0, "nats": 0}
+        assert statuses(edited(result, {"guarantee": forged}), table)["guarantee"] == "refuted"

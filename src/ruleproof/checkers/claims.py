@@ -217,8 +217,10 @@ class Audit:
                 and claimed.errors >= self.tally.mistakes
                 and claimed.rows <= self.source.rows - pointers
             )
+        elif claimed.error_at_most < self.tally.mistakes / self.source.rows:
+            return "the rule errs more than that on this table"
         else:
-            sound = claimed.nats >= 0 and claimed.rows < self.source.rows and claimed.errors <= self.tally.mistakes
+            raise _NotChecked("the model does not say which rows were held out")
         bound = error_bound(claimed.errors, claimed.rows, claimed.confidence, claimed.nats) if sound else 1.0
         return None if claimed.error_at_most >= bound - 1e-9 else "the bound does not follow from the rule and the rows"
 
