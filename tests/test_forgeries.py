@@ -25,3 +25,14 @@ def test_a_guarantee_that_the_table_contradicts_is_refuted():
     for method in ("held-out", "occam", "trust me"):
         forged = {"error_at_most": 0.003, "confidence": 0.95, "method": method, "rows": 999, "errors": 0, "nats": 0}
         assert statuses(edited(result, {"guarantee": forged}), table)["guarantee"] == "refuted"
+
+
+def test_a_halfspace_may_not_weigh_a_threshold():
+    def step(cut, weight):
+        test = {"column": "x", "op": ">", "value": cut, "or_missing": False}
+        return {"feature": {"column": "x", "test": test}, "weight": weight}
+
+    table = {"x": [1, 2, 3], "y": [0, 1, 0]}
+    rule = {"form": "halfspace", "weights": [step(1.5, "1"), step(2.5, "-1")], "bound": "1"}
+    changes = {"class": "halfspace", "rule": rule, "text": "[x > 1.5] - [x > 2.5] >= 1"}
+    assert statuses(edited(ruleproof.learn(table, rule_class="conjunction"), changes), table)["verdict"] == "refuted"

@@ -20,6 +20,9 @@ def outside_class(rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) 
     if not isinstance(rule, forms.get(rule_class.family, Cnf if rule_class.dual else Dnf)):
         return f"it has the form {rule.form}"
     if isinstance(rule, Halfspace):
+        for item in rule.weights:
+            if item.feature.test is not None and item.feature.test.op not in (Op.EQ, Op.MISSING):
+                return f"it weighs {item.feature}, which is neither a column, a category nor a missing cell"
         return "its plane misses the origin" if rule_class.homogeneous and rule.bound else None
     if isinstance(rule, Lookup):
         return None if len(set(rule.columns)) == len(columns) else "it leaves out columns"
