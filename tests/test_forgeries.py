@@ -36,3 +36,9 @@ def test_a_halfspace_may_not_weigh_a_threshold():
     rule = {"form": "halfspace", "weights": [step(1.5, "1"), step(2.5, "-1")], "bound": "1"}
     changes = {"class": "halfspace", "rule": rule, "text": "[x > 1.5] - [x > 2.5] >= 1"}
     assert statuses(edited(ruleproof.learn(table, rule_class="conjunction"), changes), table)["verdict"] == "refuted"
+
+
+def test_errors_cannot_be_rescaled_by_a_unit_of_weight():
+    """The best conjunction errs five times."""
+    changes = {"schema.weight_places": -1, "max_errors": 9, "lower_bounds.errors": 10}
+    assert ruleproof.verify(edited(ruleproof.learn(XOR, rule_class="conjunction"), changes), XOR).refuted

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 def _table_fault(result: Result | MultiResult, source: RowSource) -> str | None:
     if source.rows != result.rows or source.rows != result.fingerprint.rows:
         return f"it has {source.rows:,} rows, not {result.rows:,}"
+    if result.schema.weight is None and (result.schema.weight_places or result.schema.weights_rounded):
+        return "it has no weights to scale or round"
     if source.fingerprint() != result.fingerprint:
         return "its cells or their order differ"
     counts = crossed(source, [], weighted=False)[:, 0].tolist()
