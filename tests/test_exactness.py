@@ -10,9 +10,9 @@ import pytest
 from naive import PLANES, Case
 
 import ruleproof
-from ruleproof.budget import Budget
 from ruleproof.cli.demo import tic_tac_toe
 from ruleproof.learners import portfolio
+from ruleproof.runtime.budget import Budget
 from ruleproof.solvers.exact import alternative
 
 

@@ -6,10 +6,8 @@ import numpy as np
 import pytest
 
 import ruleproof
-from ruleproof.budget import Budget
-from ruleproof.data.raw import ReadOptions
-from ruleproof.data.schema import Roles
 from ruleproof.rules.classes import class_named
+from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart
 from ruleproof.search.encoding import Encoding, unpack
@@ -19,6 +17,8 @@ from ruleproof.search.local import LocalSearch, greedy_cover, narrow_term
 from ruleproof.search.pricing import Weighting
 from ruleproof.sources.opening import Machine, open_source
 from ruleproof.sources.scanning import scan
+from ruleproof.table.raw import ReadOptions
+from ruleproof.table.schema import Roles
 
 
 @pytest.fixture(params=range(6))

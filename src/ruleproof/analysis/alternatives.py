@@ -8,7 +8,6 @@ from itertools import combinations
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
 from ruleproof.errors import OptionError
 from ruleproof.learners.driver import Search
 from ruleproof.learners.halfspace import HalfspaceLearner
@@ -16,6 +15,7 @@ from ruleproof.results.evidence import Verdict
 from ruleproof.rules import DecisionList, Halfspace, Lookup, Rule
 from ruleproof.rules.classes import Family
 from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart
 from ruleproof.search.covers import hitting_set

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from ruleproof.analysis.ladder import LADDER, implied
 from ruleproof.analysis.request import Request, search_class
 from ruleproof.analysis.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.learners.base import Clash
@@ -16,9 +14,11 @@ from ruleproof.learners.tolerance import adopt, fit_best
 from ruleproof.results.evidence import Evidence, Verdict
 from ruleproof.results.outcome import Guarantee, Tradeoff
 from ruleproof.rules.classes import Family, RuleClass, class_named
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Record, drain
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Goal
+from ruleproof.table.examples import Examples
 
 _TRUSTED_ERROR = 0.03  # an exact rule guaranteed to do so well needs no rivals
 _MOST_HALFSPACE_FEATURES = 1000

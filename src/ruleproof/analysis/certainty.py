@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.budget import Budget
-from ruleproof.data.examples import Examples, combined
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Table
 from ruleproof.errors import DataError
 from ruleproof.learners.registry import learner_for
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import RuleClass
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Goal
+from ruleproof.table.examples import Examples, combined
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Table
 
 _BATCH = 2000
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ruleproof.data.labels import Label
-from ruleproof.data.schema import Batch, Schema
 from ruleproof.results.evidence import Excerpt, ShownRow
 from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.table.labels import Label
+from ruleproof.table.schema import Batch, Schema
 
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 40

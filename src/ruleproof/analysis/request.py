@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ruleproof.budget import Budget
 from ruleproof.learners.driver import Search
 from ruleproof.results.evidence import Verdict
 from ruleproof.results.outcome import Amount, Preference
 from ruleproof.rules.classes import RuleClass
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Goal
 

@@ -12,16 +12,16 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Kind
 from ruleproof.rules.conditions import Op
 from ruleproof.rules.formulas import category_test
 from ruleproof.rules.halfspace import Feature
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.linear import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.search.separator import Cancellation, Separator
 from ruleproof.solvers.exact import digits, lowest_terms
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Kind
 
 INTERCEPT = "Intercept"
 

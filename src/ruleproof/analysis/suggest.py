@@ -8,17 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleproof.analysis.certainty import certainties, with_rows
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.raw import Places
-from ruleproof.data.table import Kind, Table
 from ruleproof.learners.base import Clash
 from ruleproof.learners.registry import learner_for
 from ruleproof.learners.textbook import tightest_term
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import Family, RuleClass
 from ruleproof.rules.formulas import Term
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.raw import Places
+from ruleproof.table.table import Kind, Table
 
 _WHOLE_GRID = 5000
 _COMPOSED = 1500

@@ -7,20 +7,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
 from ruleproof.learners.driver import Search
 from ruleproof.results.outcome import Tradeoff
 from ruleproof.rules import Cnf, Dnf, Halfspace, Rule
 from ruleproof.rules.classes import RuleClass, class_named
 from ruleproof.rules.halfspace import features_of
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding, scorecards
 from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import drain
 from ruleproof.search.frontier import Frontier
 from ruleproof.search.linear import Vectors
 from ruleproof.sources.memory import MemorySource
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
 
 MOST_LITERALS = 24
 FEWEST_ROWS = 40

@@ -6,11 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.labels import Label
-from ruleproof.data.numbers import Array
-from ruleproof.data.schema import Batch, Schema
-from ruleproof.data.table import Column, Kind, Table
 from ruleproof.errors import OptionError, listing
 from ruleproof.render.exports import fallback, ruled
 from ruleproof.render.reasons import reasons
@@ -19,7 +14,12 @@ from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
 from ruleproof.results.storage import findings_in
 from ruleproof.rules import Halfspace, Rule
 from ruleproof.rules.classes import class_named
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
+from ruleproof.table.labels import Label
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch, Schema
+from ruleproof.table.table import Column, Kind, Table
 from ruleproof.wording import counted
 
 Model = Outcome | LabelsOutcome

@@ -7,7 +7,6 @@ from ruleproof.api import options as given
 from ruleproof.api.applying import answers, crossed, used_columns
 from ruleproof.api.options import ReadingOptions
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.data.labels import label_key
 from ruleproof.errors import DataError
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
@@ -17,6 +16,7 @@ from ruleproof.results.outcome import amount
 from ruleproof.results.storage import findings_in
 from ruleproof.rules.classes import class_named
 from ruleproof.sources.base import RowSource
+from ruleproof.table.labels import label_key
 
 if TYPE_CHECKING:
     from ruleproof.checkers.claims import Verification

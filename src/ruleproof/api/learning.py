@@ -12,12 +12,12 @@ from ruleproof.api import options as given
 from ruleproof.api.applying import crossed
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, usable
-from ruleproof.budget import Budget
-from ruleproof.data.labels import Label, choose_positive, too_many_labels
 from ruleproof.results import storage
 from ruleproof.results.outcome import Finding, LabelsOutcome, amount
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
+from ruleproof.table.labels import Label, choose_positive, too_many_labels
 
 
 def _smoothed_precision(finding: Finding) -> float:

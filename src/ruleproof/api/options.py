@@ -8,14 +8,14 @@ from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof.analysis.request import Request
-from ruleproof.budget import Budget, Progress
-from ruleproof.data.raw import RawColumn, ReadOptions
-from ruleproof.data.readers.frames import read_column
-from ruleproof.data.schema import Roles
 from ruleproof.errors import OptionError, unknown
 from ruleproof.results.outcome import Preference
 from ruleproof.rules.classes import class_named
+from ruleproof.runtime.budget import Budget, Progress
 from ruleproof.sources.opening import Machine
+from ruleproof.table.raw import RawColumn, ReadOptions
+from ruleproof.table.readers.frames import read_column
+from ruleproof.table.schema import Roles
 
 DEFAULT_SECONDS = 10.0
 

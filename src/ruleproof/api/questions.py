@@ -12,19 +12,19 @@ from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.budget import Budget
-from ruleproof.data.labels import Label, choose_positive, label_key, negative_label
-from ruleproof.data.raw import Places, RawTable, as_text
-from ruleproof.data.readers import read_raw
-from ruleproof.data.schema import Batch, Roles, resolve
-from ruleproof.data.table import Kind, Table, stacked
 from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.learners.driver import Search
 from ruleproof.results.answers import Row, Suggestion
 from ruleproof.results.evidence import Verdict
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, source_of, unlabelled
+from ruleproof.table.labels import Label, choose_positive, label_key, negative_label
+from ruleproof.table.raw import Places, RawTable, as_text
+from ruleproof.table.readers import read_raw
+from ruleproof.table.schema import Batch, Roles, resolve
+from ruleproof.table.table import Kind, Table, stacked
 from ruleproof.wording import counted
 
 if TYPE_CHECKING:

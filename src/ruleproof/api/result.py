@@ -12,10 +12,6 @@ import numpy as np
 from ruleproof.api import applying
 from ruleproof.api import options as given
 from ruleproof.api.options import ReadingOptions
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.schema import Roles, Schema
-from ruleproof.data.table import Column
 from ruleproof.errors import DataError, OptionError
 from ruleproof.render import exports, html
 from ruleproof.render.learned import outcome_blocks
@@ -25,6 +21,10 @@ from ruleproof.results.files import write_atomically
 from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Roles, Schema
+from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8

@@ -10,7 +10,6 @@ from typing import Literal
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.budget import Budget, TimeUp
 from ruleproof.checkers import planes
 from ruleproof.checkers.deciding import errs_at_least, fits
 from ruleproof.checkers.membership import outside_class
@@ -22,6 +21,7 @@ from ruleproof.results.evidence import Evidence, Verdict, Witness
 from ruleproof.results.outcome import Amount, Finding
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import Family, class_named
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Tally
 

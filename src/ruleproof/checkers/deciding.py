@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from pysat.examples.hitman import Hitman
 
-from ruleproof.budget import Budget
 from ruleproof.checkers import planes
 from ruleproof.checkers.formula import Encoding, costs_at_least
 from ruleproof.checkers.sample import Sample
-from ruleproof.data.numbers import Array
 from ruleproof.results.evidence import Conflict
 from ruleproof.rules.classes import Family
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.numbers import Array
 
 
 def _can_exclude(ways: Array, width: int, budget: Budget) -> bool:

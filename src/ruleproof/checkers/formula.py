@@ -11,9 +11,9 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF, IDPool
 from pysat.solvers import Glucose42
 
-from ruleproof.budget import Budget, TimeUp
 from ruleproof.checkers.sample import Sample
 from ruleproof.rules.classes import Family
+from ruleproof.runtime.budget import Budget, TimeUp
 
 _MOST_LITERALS = 30_000_000
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from ruleproof.data.table import Column, Kind
 from ruleproof.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.rules.classes import Family, RuleClass
 from ruleproof.rules.conditions import Condition, Op
+from ruleproof.table.table import Column, Kind
 
 
 def _is_plain(condition: Condition, column: Column) -> bool:

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from ruleproof.budget import Budget
 from ruleproof.checkers.sample import Sample
-from ruleproof.data.numbers import exact
-from ruleproof.data.table import Kind
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.numbers import exact
+from ruleproof.table.table import Kind
 
 
 def signed_vectors(sample: Sample) -> list[list[Fraction]]:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
 from ruleproof.checkers.sample import Sample
-from ruleproof.data.numbers import Array
 from ruleproof.results.evidence import Evidence
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.table.numbers import Array
 
 
 class _Terms:

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.budget import TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Cell, Column, Kind
 from ruleproof.rules.classes import RuleClass
+from ruleproof.runtime.budget import TimeUp
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Cell, Column, Kind
 
 _MOST_CELLS = 100_000_000
 

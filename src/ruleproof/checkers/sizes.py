@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ruleproof.budget import Budget
 from ruleproof.checkers import planes, priced
 from ruleproof.checkers.deciding import rows_apart
 from ruleproof.checkers.formula import Encoding, costs_at_least
 from ruleproof.checkers.sample import Sample
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules.classes import Family
+from ruleproof.runtime.budget import Budget
 
 
 def _needs_weights(sample: Sample, least: int, evidence: Evidence, budget: Budget) -> bool:

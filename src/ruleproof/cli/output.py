@@ -31,7 +31,7 @@ def as_cell(value: object) -> str:
 
 
 def _progress(stack: ExitStack) -> Callable[[str], None]:
-    from ruleproof.budget import COMPILING
+    from ruleproof.runtime.budget import COMPILING
 
     if not sys.stderr.isatty():
         said: set[str] = set()

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterable
 from decimal import Decimal
 
-from ruleproof.data.numbers import number_text
 from ruleproof.guarantees.binomial import error_bound
 from ruleproof.results.outcome import Guarantee
 from ruleproof.rules import DecisionList, Halfspace, Lookup, Rule
 from ruleproof.rules.conditions import Condition, Op
+from ruleproof.table.numbers import number_text
 
 OCCAM, HELD_OUT = "occam", "held-out"
 VACUOUS = 0.5

@@ -7,13 +7,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
 from ruleproof.results.evidence import Conflict, Evidence
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import RuleClass
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.engines import Record, Steps
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
 
 
 @dataclass(frozen=True)

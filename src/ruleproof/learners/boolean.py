@@ -2,10 +2,10 @@
 
 from functools import cached_property, partial
 
-from ruleproof.budget import Budget
 from ruleproof.learners.base import Learner
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import Family
+from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Encoding, Term
 from ruleproof.search.engines import Record, Size, Steps

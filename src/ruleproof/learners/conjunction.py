@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.learners.textbook import tightest_term
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Dnf, Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Term
 from ruleproof.search.engines import Record, Steps, evenly, take_turns
 from ruleproof.search.kernels import growing
 from ruleproof.search.local import growth_work, random_state
+from ruleproof.table.numbers import Array
 
 _MOST_BRANCHING_CHAINS = 4000
 

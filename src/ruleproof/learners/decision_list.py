@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.rules import Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Term
 from ruleproof.search.engines import Record, Steps, drain, evenly, take_turns
@@ -16,6 +15,7 @@ from ruleproof.search.kernels import bits
 from ruleproof.search.local import grown_term, growth_work, narrow_term, random_state
 from ruleproof.search.smallest import smallest
 from ruleproof.search.term_model import Solution
+from ruleproof.table.numbers import Array
 
 Left = dict[bool, Array]  # the bits of the rows of each label that no entry has taken
 

@@ -5,14 +5,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.learners.portfolio import Portfolio
 from ruleproof.learners.textbook import every_pure_term, full_terms, tightest_term
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Dnf, Rule
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart
 from ruleproof.search.encoding import Term
@@ -21,6 +20,7 @@ from ruleproof.search.local import greedy_cover, narrow_term
 from ruleproof.search.smallest import MOST_VARIABLES, Attempt, smallest
 from ruleproof.search.term_model import Solution, TermModel
 from ruleproof.search.tolerant import fewest_errors
+from ruleproof.table.numbers import Array
 
 _NEAREST = 127
 _FEW_TERMS = 3  # up to here, symmetry between terms costs less than breaking it

@@ -10,17 +10,17 @@ from dataclasses import replace
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples, combined
 from ruleproof.errors import DataError
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.registry import learner_for
 from ruleproof.results.evidence import Verdict, Witness
 from ruleproof.rules import Dnf, Rule
 from ruleproof.rules.classes import Family, RuleClass, class_named
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Bounds, Record
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.goal import Goal
+from ruleproof.table.examples import Examples, combined
 from ruleproof.wording import counted
 
 FIRST_CORE = 4000

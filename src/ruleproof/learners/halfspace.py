@@ -5,13 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.noisy import metered, offer_rule
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Halfspace, Rule
 from ruleproof.rules.halfspace import features_of
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import scorecards
 from ruleproof.search.covers import hitting_set
 from ruleproof.search.engines import Record, Steps
@@ -19,6 +18,7 @@ from ruleproof.search.linear import Direction, Vectors, directions_zero_on, zero
 from ruleproof.search.separator import Cancellation, Separator, worst
 from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
+from ruleproof.table.numbers import Array
 
 
 class HalfspaceLearner(Learner):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ruleproof.budget import Budget
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Lookup, Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.engines import Record, Steps
 
 

@@ -4,13 +4,13 @@ from itertools import chain
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import hitting_set
 from ruleproof.search.engines import Record, Steps, evenly, take_turns
+from ruleproof.table.numbers import Array
 
 
 def offer_rule(learner: Learner, record: Record, rule: Rule) -> None:

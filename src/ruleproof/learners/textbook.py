@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import date_text, plain
-from ruleproof.data.table import Cell, Column, Kind, Table
 from ruleproof.errors import OptionError
 from ruleproof.rules import Rule, formulas
 from ruleproof.rules.classes import RuleClass
 from ruleproof.rules.conditions import Condition, Op
 from ruleproof.rules.formulas import category_test
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.chains import EQUAL, UNEQUAL, UP, UP_OR_MISSING, Chains
 from ruleproof.search.encoding import Encoding, Term
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import date_text, plain
+from ruleproof.table.table import Cell, Column, Kind, Table
 
 
 def _categories(column: Column, seen: list[Cell], plain_only: bool, negated_only: bool) -> Iterator[Condition]:

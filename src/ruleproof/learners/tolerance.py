@@ -6,9 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
 from ruleproof.learners.driver import FIRST_CORE, Search
 from ruleproof.learners.noisy import fewest_errors, simplest_within
 from ruleproof.learners.registry import learner_for
@@ -16,8 +13,11 @@ from ruleproof.results.evidence import Evidence, Verdict, Witness
 from ruleproof.results.outcome import amount
 from ruleproof.rules import Rule
 from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Bounds, Record, Steps, drain
 from ruleproof.search.shrinking import shrink
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
 
 SAMPLE_ROWS = 50_000
 _SAMPLE_CELLS = 1_000_000

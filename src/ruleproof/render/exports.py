@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ruleproof.data.table import Kind, Table
 from ruleproof.errors import OptionError
 from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
 from ruleproof.results.storage import findings_in
@@ -13,6 +12,7 @@ from ruleproof.rules import Dnf, Lookup, Rule
 from ruleproof.rules.conditions import Op, name_text, word_text
 from ruleproof.rules.formulas import spelled_out
 from ruleproof.rules.sql import Sql, literal
+from ruleproof.table.table import Kind, Table
 
 _MOST_ENUMERATED = 20
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array, date_text
-from ruleproof.data.table import Kind, Table
 from ruleproof.errors import missing_extra
 from ruleproof.results.outcome import Finding
 from ruleproof.rules import Cnf, Dnf, Halfspace
 from ruleproof.rules.conditions import COMPARISONS, Op, printable
 from ruleproof.rules.formulas import Term
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, date_text
+from ruleproof.table.table import Kind, Table
 
 _POSITIVE, _NEGATIVE, _INK = "#d1495b", "#00798c", "#222222"
 

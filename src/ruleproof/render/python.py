@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from ruleproof.data.numbers import number_text
-from ruleproof.data.table import Column, Kind
 from ruleproof.render.exports import fallback, ruled
 from ruleproof.results.outcome import LabelsOutcome, Outcome
 from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.rules.formulas import Term, spelled_out
+from ruleproof.table.numbers import number_text
+from ruleproof.table.table import Column, Kind
 
 _READERS = {
     Kind.CATEGORICAL: """    def word(name):

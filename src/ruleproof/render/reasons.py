@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ruleproof.data.table import Table
 from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.rules.formulas import group_text
 from ruleproof.rules.halfspace import decimal_text
+from ruleproof.table.table import Table
 
 
 def reasons(rule: Rule, table: Table) -> list[str]:

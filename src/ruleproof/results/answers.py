@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ruleproof.data.labels import Label
-from ruleproof.data.numbers import Array
 from ruleproof.results.outcome import Guarantee
 from ruleproof.rules import Rule
+from ruleproof.table.labels import Label
+from ruleproof.table.numbers import Array
 
 Row = dict[str, bool | int | float | str | None]
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from ruleproof.data.labels import Label
-from ruleproof.data.schema import Schema
 from ruleproof.results.evidence import Evidence, Excerpt, Verdict, Witness
 from ruleproof.rules import Rule
+from ruleproof.table.labels import Label
+from ruleproof.table.schema import Schema
 
 Amount = int | float
 Preference = Literal["simplest", "specific", "any"]

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ruleproof import limits
-from ruleproof.data.table import Column, Kind
 from ruleproof.errors import ModelError, RuleproofError
 from ruleproof.results.files import write_atomically
 from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
 from ruleproof.rules.classes import class_named
 from ruleproof.rules.wellformed import fault_in
+from ruleproof.table.table import Column, Kind
 
 FORMAT_VERSION = 1
 _FOR_THE_FILE_ONLY = ("schema", "fingerprint", "evidence")

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from ruleproof import limits
-from ruleproof.data.table import Column, Kind
 from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.rules import Rule
+from ruleproof.table.table import Column, Kind
 
 
 class Family(Enum):

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ruleproof.data.numbers import Array, Number, below, number_text
-from ruleproof.data.spellings import date
-from ruleproof.data.table import Table
+from ruleproof.table.numbers import Array, Number, below, number_text
+from ruleproof.table.spellings import date
+from ruleproof.table.table import Table
 
 _BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
 _KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.data.numbers import Array, date_text, number_text
-from ruleproof.data.table import Column, Kind, Table
 from ruleproof.rules.conditions import Condition, Op, name_text, phrases, word_text
+from ruleproof.table.numbers import Array, date_text, number_text
+from ruleproof.table.table import Column, Kind, Table
 
 Term = tuple[Condition, ...]
 

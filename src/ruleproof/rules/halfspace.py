@@ -9,10 +9,10 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.data.numbers import Array, is_missing, scaled_integers
-from ruleproof.data.table import Column, Kind, Table
 from ruleproof.rules.conditions import Condition, name_text
 from ruleproof.rules.formulas import category_test
+from ruleproof.table.numbers import Array, is_missing, scaled_integers
+from ruleproof.table.table import Column, Kind, Table
 
 ROUNDING = 2.0**-52
 UNDERFLOW = 1e-290

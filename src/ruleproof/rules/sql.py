@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ruleproof.data.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
-from ruleproof.data.readers.records import quoted
-from ruleproof.data.table import Column, Kind
 from ruleproof.errors import OptionError
 from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.rules.formulas import Term, spelled_out
 from ruleproof.rules.halfspace import Feature
+from ruleproof.table.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
+from ruleproof.table.readers.records import quoted
+from ruleproof.table.table import Column, Kind
 
 
 def literal(value: object) -> str:

@@ -3,8 +3,8 @@
 import math
 from fractions import Fraction
 
-from ruleproof.data.numbers import Number, date_text, exact, plain
-from ruleproof.data.spellings import date
+from ruleproof.table.numbers import Number, date_text, exact, plain
+from ruleproof.table.spellings import date
 
 
 def short_decimal(low: Fraction, high: Fraction) -> Fraction:

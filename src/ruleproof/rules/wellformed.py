@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from ruleproof.data.spellings import date
-from ruleproof.data.table import Column, Kind
 from ruleproof.rules import Halfspace, Lookup, Rule
 from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.table.spellings import date
+from ruleproof.table.table import Column, Kind
 
 
 def _suits(condition: Condition, column: Column) -> bool:

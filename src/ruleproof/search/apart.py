@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
 from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import Steps
 from ruleproof.search.kernels.growing import clashes
+from ruleproof.table.numbers import Array
 
 
 def _pair_work(encoding: Encoding, negatives: Array) -> float:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Column, Kind
 from ruleproof.rules.classes import RuleClass
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Column, Kind
 
 EQUAL, UNEQUAL, UP, DOWN, UP_OR_MISSING, DOWN_OR_MISSING = range(6)
 

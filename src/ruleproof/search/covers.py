@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.encoding import unpack
 from ruleproof.search.engines import Steps
 from ruleproof.solvers.highs import INFINITY, Program
+from ruleproof.table.numbers import Array
 
 
 @dataclass(frozen=True)

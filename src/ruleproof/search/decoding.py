@@ -5,14 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.data.numbers import Array, Number, date_text, exact, plain
-from ruleproof.data.table import Column, Kind
 from ruleproof.rules import formulas
 from ruleproof.rules.conditions import Condition, Op
 from ruleproof.rules.formulas import Cnf, DecisionList, Dnf, Entry, category_test, opposite
 from ruleproof.rules.thresholds import date_between, number_between
 from ruleproof.search.chains import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
 from ruleproof.search.encoding import Encoding, Term
+from ruleproof.table.numbers import Array, Number, date_text, exact, plain
+from ruleproof.table.table import Column, Kind
 
 Style = Literal["middle", "closed", "open"]  # a threshold in the gap, on the last value in, or on the first value out
 

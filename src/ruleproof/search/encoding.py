@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
 from ruleproof.rules.classes import RuleClass
 from ruleproof.search.chains import EQUAL, UNEQUAL, chains_of
 from ruleproof.search.kernels import bits, growing
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
 
 Term = Array  # one threshold a chain
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ruleproof.budget import Budget
 from ruleproof.results.evidence import Evidence
 from ruleproof.rules import Rule
+from ruleproof.runtime.budget import Budget
 
 T = TypeVar("T")
 Steps = Generator[float, None, T]

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
 from ruleproof.search.encoding import Encoding, Term
 from ruleproof.search.engines import Steps
 from ruleproof.search.kernels.histograms import best_literal
+from ruleproof.table.numbers import Array
 
 Literal = tuple[int, int]  # a chain and a threshold
 Draft = list[list[Literal]]

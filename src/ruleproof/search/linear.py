@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array, scaled_integers
 from ruleproof.rules.halfspace import ROUNDING, UNDERFLOW, Feature, exact_signs, nearest_float
 from ruleproof.solvers import exact
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, scaled_integers
 
 Direction = list[Fraction]
 

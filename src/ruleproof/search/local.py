@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.numbers import Array
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.encoding import Encoding, Side, Term
 from ruleproof.search.engines import Steps
 from ruleproof.search.kernels import bits, covering, growing
+from ruleproof.table.numbers import Array
 
 
 def random_state(seed: int) -> Array:

@@ -14,14 +14,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
 from ruleproof.results.evidence import Evidence
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import bits_at, cheapest_cover
 from ruleproof.search.encoding import Encoding, Term, unpack
 from ruleproof.search.engines import Record, Steps
 from ruleproof.search.kernels.listing import list_terms
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
+from ruleproof.table.numbers import Array
 
 _UNIT = 1 << 20
 _TOLERANCE = 64

@@ -9,11 +9,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
+from ruleproof.runtime.budget import Budget
 from ruleproof.search.linear import Direction, Vectors, directions_zero_on
 from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
+from ruleproof.table.numbers import Array
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ruleproof.budget import Budget, TimeUp
-from ruleproof.data.numbers import Array
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.table.numbers import Array
 
 
 def shrink(rows: Array, conflict_among: Callable[[Array], Array | None], budget: Budget) -> tuple[Array, bool]:

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
 from ruleproof.results.evidence import Evidence
 from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import Record, Steps
 from ruleproof.search.term_model import Solution, TermModel
 from ruleproof.search.tolerant import Allowance
+from ruleproof.table.numbers import Array
 
 MOST_VARIABLES = 300_000
 MOST_COUNTED = 1_000_000  # variables times the count, which is about the clauses of a totalizer

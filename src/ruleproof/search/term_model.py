@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
 from ruleproof.search.encoding import Encoding, Term
 from ruleproof.search.engines import Steps
 from ruleproof.solvers.sat import Sat
+from ruleproof.table.numbers import Array
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from flint import fmpz, fmpz_mat
 
-from ruleproof.budget import Budget
+from ruleproof.runtime.budget import Budget
 
 Vector = list[int]
 

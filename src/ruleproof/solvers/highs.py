@@ -7,8 +7,8 @@ from typing import Any
 import highspy
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.numbers import Array
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.numbers import Array
 
 Status = highspy.HighsModelStatus
 INFINITY = highspy.kHighsInf

@@ -6,7 +6,7 @@ import numpy as np
 from pysat.card import ITotalizer
 from pysat.solvers import Cadical195
 
-from ruleproof.data.numbers import Array
+from ruleproof.table.numbers import Array
 
 _SLICE_CONFLICTS = 1000
 

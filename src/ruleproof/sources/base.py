@@ -10,15 +10,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.examples import Examples, combined
-from ruleproof.data.labels import Label, label_key
-from ruleproof.data.numbers import Array, plain
-from ruleproof.data.schema import Batch, Schema
-from ruleproof.data.table import Kind, stacked
 from ruleproof.results.outcome import Fingerprint
 from ruleproof.rules import Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.goal import Goal, Tally, balanced_goal, plain_goal, tally_of
+from ruleproof.table.examples import Examples, combined
+from ruleproof.table.labels import Label, label_key
+from ruleproof.table.numbers import Array, plain
+from ruleproof.table.schema import Batch, Schema
+from ruleproof.table.table import Kind, stacked
 
 T = TypeVar("T")
 _DIGESTED_CELLS = 1 << 20

@@ -7,10 +7,10 @@ from itertools import repeat
 
 import numpy as np
 
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.schema import Batch, Schema
 from ruleproof.rules import Cnf, DecisionList, Halfspace, Rule
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch, Schema
 
 LISTED_EXCEPTIONS = 1000
 _MOST_UNITS = 2**52  # up to here floats hold sums of weights exactly

@@ -5,13 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.examples import Examples
-from ruleproof.data.numbers import Array
-from ruleproof.data.schema import Batch, Schema
 from ruleproof.rules import Cnf, Dnf, Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, spread
 from ruleproof.sources.goal import Goal, Tally, tally_from
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch, Schema
 
 T = TypeVar("T")
 _CHUNK_ROWS = 1 << 17

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ruleproof.budget import Progress
-from ruleproof.data.convert import convert
-from ruleproof.data.raw import RawTable, ReadOptions
-from ruleproof.data.readers import is_path, read_head, read_raw
-from ruleproof.data.schema import Roles, Schema, decide_schema, read_batch, resolve, survey
-from ruleproof.data.table import Column, Table
 from ruleproof.errors import DataError, OptionError
+from ruleproof.runtime.budget import Progress
 from ruleproof.sources import parts as stored
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.pushdown import DuckSource, quick_survey
 from ruleproof.sources.streaming import Runner, StreamSource
+from ruleproof.table.convert import convert
+from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.readers import is_path, read_head, read_raw
+from ruleproof.table.schema import Roles, Schema, decide_schema, read_batch, resolve, survey
+from ruleproof.table.table import Column, Table
 
 STREAMED_BYTES = 64 << 20
 STREAMED_CELLS = 10_000_000

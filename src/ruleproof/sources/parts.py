@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.data.raw import Places, RawTable, ReadOptions
-from ruleproof.data.readers import read_head
-from ruleproof.data.readers.delimited import decode, find_separator, split_rows
-from ruleproof.data.readers.frames import nullable_column, read_frame
-from ruleproof.data.readers.grid import find_layout
-from ruleproof.data.readers.records import INTEGER_TYPES, connect, first_line, quoted, readable
 from ruleproof.errors import DataError, listing
 from ruleproof.rules.sql import literal
+from ruleproof.table.numbers import Array
+from ruleproof.table.raw import Places, RawTable, ReadOptions
+from ruleproof.table.readers import read_head
+from ruleproof.table.readers.delimited import decode, find_separator, split_rows
+from ruleproof.table.readers.frames import nullable_column, read_frame
+from ruleproof.table.readers.grid import find_layout
+from ruleproof.table.readers.records import INTEGER_TYPES, connect, first_line, quoted, readable
 
 PART_CELLS = 3_000_000
 _MOST_NAMED_ROWS = 2000  # past this, loading the whole part is quicker than naming rows in SQL

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.budget import Budget
-from ruleproof.data.examples import Examples
-from ruleproof.data.labels import LabelCounts, label_key
-from ruleproof.data.profile import number_profile
-from ruleproof.data.raw import RawTable, ReadOptions
-from ruleproof.data.readers.records import INTEGER_TYPES, quoted
-from ruleproof.data.schema import Roles, Survey, feature_names, survey
-from ruleproof.data.table import Kind
 from ruleproof.rules import Cnf, Dnf, Rule
 from ruleproof.rules.sql import Sql, literal
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.goal import LISTED_EXCEPTIONS, Goal, Tally
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource
+from ruleproof.table.examples import Examples
+from ruleproof.table.labels import LabelCounts, label_key
+from ruleproof.table.profile import number_profile
+from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.readers.records import INTEGER_TYPES, quoted
+from ruleproof.table.schema import Roles, Survey, feature_names, survey
+from ruleproof.table.table import Kind
 
 _WHOLE = INTEGER_TYPES | {"BOOLEAN"}
 _MOST_LITERALS = 300

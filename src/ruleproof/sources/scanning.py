@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ruleproof.data.blocks import in_parts
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Table
-from ruleproof.jit import kernel
 from ruleproof.rules import Cnf, Dnf
 from ruleproof.rules.conditions import Condition, Op
 from ruleproof.rules.formulas import Term
+from ruleproof.runtime.jit import kernel
+from ruleproof.table.blocks import in_parts
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Table
 
 _TILE = 256
 Span = tuple[float, float, bool]  # the closed range of values that pass, and whether a missing cell does

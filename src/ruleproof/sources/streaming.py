@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ruleproof.budget import Budget, Progress
-from ruleproof.data.numbers import Array
-from ruleproof.data.raw import Places, RawTable
-from ruleproof.data.schema import Batch, Roles, Schema, read_batch
+from ruleproof.runtime.budget import Budget, Progress
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.parts import FilePart, FramePart, Parts
+from ruleproof.table.numbers import Array
+from ruleproof.table.raw import Places, RawTable
+from ruleproof.table.schema import Batch, Roles, Schema, read_batch
 
 T = TypeVar("T")
 _SAMPLED_PARTS = 4

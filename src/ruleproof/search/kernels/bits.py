@@ -6,8 +6,8 @@ so a threshold equal to the chain's `top` is no literal at all.
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import inner, kernel, lowest_bit, popcount
+from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
+from ruleproof.table.numbers import Array
 
 ZERO, ONE, ONES = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
 

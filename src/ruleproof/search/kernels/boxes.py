@@ -6,9 +6,9 @@ packs disjoint conflicts: a negative with positives so placed that no literal le
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import inner, kernel, lowest_bit
+from ruleproof.runtime.jit import inner, kernel, lowest_bit
 from ruleproof.search.kernels.bits import ONE, ONES, ZERO, copy, count, extreme, first_row, level, restrict, select
+from ruleproof.table.numbers import Array
 
 
 @inner

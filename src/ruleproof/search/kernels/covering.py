@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import inner, kernel, lowest_bit, popcount
+from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
 from ruleproof.search.kernels.bits import ONE, copy, count, draw, level, random_row, select
 from ruleproof.search.kernels.growing import grow
+from ruleproof.table.numbers import Array
 
 SPARE = 8  # free slots that one step may need
 

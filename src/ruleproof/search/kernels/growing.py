@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import inner, kernel
+from ruleproof.runtime.jit import inner, kernel
 from ruleproof.search.kernels.bits import (
     ONE,
     ONES,
@@ -20,6 +19,7 @@ from ruleproof.search.kernels.bits import (
     restrict,
     select,
 )
+from ruleproof.table.numbers import Array
 
 
 @kernel

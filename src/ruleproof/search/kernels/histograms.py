@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import kernel
+from ruleproof.runtime.jit import kernel
 from ruleproof.search.chains import DOWN, DOWN_OR_MISSING, EQUAL, UNEQUAL, UP_OR_MISSING
+from ruleproof.table.numbers import Array
 
 
 @kernel

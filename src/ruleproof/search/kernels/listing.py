@@ -6,9 +6,9 @@ so the search branches on the negative with the fewest ways out, and later branc
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.jit import inner, kernel
+from ruleproof.runtime.jit import inner, kernel
 from ruleproof.search.kernels.bits import ONES, ZERO, copy, count, extreme, first_row, level, passing, restrict
+from ruleproof.table.numbers import Array
 
 DEPTH = 192
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
-from ruleproof.data.table import Kind, Table, stacked
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Kind, Table, stacked
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.data.convert import convert, convert_column
-from ruleproof.data.kinds import Habits, decide_column
-from ruleproof.data.labels import Label, LabelCounts, count_labels, label_codes
-from ruleproof.data.numbers import Array, decimal_places
-from ruleproof.data.profile import Profile, infinity_error, number_profile, profile
-from ruleproof.data.raw import RawColumn, RawTable, ReadOptions
-from ruleproof.data.table import Column, Kind, Table
 from ruleproof.errors import DataError, OptionError
+from ruleproof.table.convert import convert, convert_column
+from ruleproof.table.kinds import Habits, decide_column
+from ruleproof.table.labels import Label, LabelCounts, count_labels, label_codes
+from ruleproof.table.numbers import Array, decimal_places
+from ruleproof.table.profile import Profile, infinity_error, number_profile, profile
+from ruleproof.table.raw import RawColumn, RawTable, ReadOptions
+from ruleproof.table.table import Column, Kind, Table
 
 _INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
 
@@ -130,7 +130,7 @@ def _block_profiles(raw: RawTable, block: Array, jobs: int) -> list[Profile]:
     shared = {(m, b): number_profile(raw.rows, m, b) for m in (False, True) for b in (False, True)}
     if block.dtype == bool:
         return [shared[False, True]] * block.shape[1]
-    from ruleproof.data.blocks import column_facts
+    from ruleproof.table.blocks import column_facts
 
     missing, binary, infinite = column_facts(block, jobs)
     if infinite.any():

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.data.numbers import Array, Number
-from ruleproof.data.raw import RawColumn, RawTable, Text, as_text
-from ruleproof.data.spellings import SPELLINGS, number
 from ruleproof.errors import DataError
+from ruleproof.table.numbers import Array, Number
+from ruleproof.table.raw import RawColumn, RawTable, Text, as_text
+from ruleproof.table.spellings import SPELLINGS, number
 
 _GIVE_UP = 64  # words that fail to parse before a spelling is ruled out
 

@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ruleproof.data.raw import RawTable, ReadOptions
-from ruleproof.data.readers.arff import read_arff
-from ruleproof.data.readers.delimited import decode, read_delimited
-from ruleproof.data.readers.frames import read_frame
-from ruleproof.data.readers.pla import read_pla
-from ruleproof.data.readers.records import read_json, read_parquet
-from ruleproof.data.readers.workbook import read_workbook
 from ruleproof.errors import DataError
+from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.readers.arff import read_arff
+from ruleproof.table.readers.delimited import decode, read_delimited
+from ruleproof.table.readers.frames import read_frame
+from ruleproof.table.readers.pla import read_pla
+from ruleproof.table.readers.records import read_json, read_parquet
+from ruleproof.table.readers.workbook import read_workbook
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

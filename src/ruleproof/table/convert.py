@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ruleproof.data.kinds import Habits
-from ruleproof.data.numbers import EXACT_FLOAT, MICROSECONDS_A_DAY, Array, is_missing, number_array
-from ruleproof.data.profile import Profile, infinity_error, marked_missing, parse_words, profile
-from ruleproof.data.raw import RawColumn, RawTable, ReadOptions, Text, as_text
-from ruleproof.data.table import BlockColumns, Column, Kind, Table
 from ruleproof.errors import DataError, listing
+from ruleproof.table.kinds import Habits
+from ruleproof.table.numbers import EXACT_FLOAT, MICROSECONDS_A_DAY, Array, is_missing, number_array
+from ruleproof.table.profile import Profile, infinity_error, marked_missing, parse_words, profile
+from ruleproof.table.raw import RawColumn, RawTable, ReadOptions, Text, as_text
+from ruleproof.table.table import BlockColumns, Column, Kind, Table
 
 _WANTED = {Kind.BOOLEAN: "Boolean (0/1, true/false, yes/no)", Kind.NUMBER: "a number", Kind.DATE: "a date"}
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.data.raw import Places, RawTable, ReadOptions, Text, default_names, word_of
-from ruleproof.data.spellings import SPELLINGS
 from ruleproof.errors import DataError
+from ruleproof.table.raw import Places, RawTable, ReadOptions, Text, default_names, word_of
+from ruleproof.table.spellings import SPELLINGS
 
 Row = Sequence[Any]
 _HEAD = 200

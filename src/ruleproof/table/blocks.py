@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.data.numbers import Array
+from ruleproof.table.numbers import Array
 
 T = TypeVar("T")
 _CELLS_WORTH_A_THREAD = 1 << 21

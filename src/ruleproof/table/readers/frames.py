@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ruleproof.data.numbers import EXACT_FLOAT
-from ruleproof.data.raw import RawColumn, RawTable, Text, as_text, default_names
-from ruleproof.data.table import BlockColumns
 from ruleproof.errors import DataError
+from ruleproof.table.numbers import EXACT_FLOAT
+from ruleproof.table.raw import RawColumn, RawTable, Text, as_text, default_names
+from ruleproof.table.table import BlockColumns
 
 
 def array_column(cells: Any) -> RawColumn:

@@ -7,7 +7,7 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
-from ruleproof.budget import CLOCK
+from ruleproof.runtime.budget import CLOCK
 
 
 class _PauseClock(event.Listener):

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from ruleproof.data.raw import RawTable, ReadOptions
-from ruleproof.data.readers.grid import Row, grid_table, is_blank
 from ruleproof.errors import DataError, OptionError
+from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.readers.grid import Row, grid_table, is_blank
 
 _SEPARATORS = ("\t", ";", ",", "|")
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}

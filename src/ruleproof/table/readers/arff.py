@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ruleproof.data.raw import Places, RawTable, Text
 from ruleproof.errors import DataError
+from ruleproof.table.raw import Places, RawTable, Text
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.data.numbers import Array, number_text
-from ruleproof.data.raw import RawColumn, RawTable, as_text, word_of
-from ruleproof.data.spellings import number
 from ruleproof.errors import DataError, listing, unknown
+from ruleproof.table.numbers import Array, number_text
+from ruleproof.table.raw import RawColumn, RawTable, as_text, word_of
+from ruleproof.table.spellings import number
 
 Label = bool | int | float | str
 _OPPOSITES = {"1": "0", "+": "-", "yes": "no", "true": "false", "positive": "negative"}

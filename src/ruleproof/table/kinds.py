@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ruleproof import limits
-from ruleproof.data.profile import Fit, Profile
-from ruleproof.data.raw import ReadOptions
-from ruleproof.data.table import Column, Kind
 from ruleproof.errors import DataError
+from ruleproof.table.profile import Fit, Profile
+from ruleproof.table.raw import ReadOptions
+from ruleproof.table.table import Column, Kind
 
 _FEWEST_IDENTIFIER_ROWS = 10
 

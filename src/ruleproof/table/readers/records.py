@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ruleproof.data.raw import Places, RawTable, Text
-from ruleproof.data.readers.frames import nullable_column
 from ruleproof.errors import DataError
+from ruleproof.table.raw import Places, RawTable, Text
+from ruleproof.table.readers.frames import nullable_column
 
 INTEGER_TYPES = {prefix + name for prefix in ("", "U") for name in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")}
 _NUMPY_TYPES = INTEGER_TYPES | {"BOOLEAN", "DATE", "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"}

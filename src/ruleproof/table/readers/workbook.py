@@ -3,10 +3,10 @@
 import io
 from collections.abc import Sequence
 
-from ruleproof.data.numbers import plain
-from ruleproof.data.raw import RawTable, ReadOptions
-from ruleproof.data.readers.grid import Row, grid_table, is_blank
 from ruleproof.errors import DataError, listing, unknown
+from ruleproof.table.numbers import plain
+from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.readers.grid import Row, grid_table, is_blank
 
 
 def _as_typed(cell: object) -> object:

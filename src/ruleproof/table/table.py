@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from ruleproof.data.numbers import Array, Number, date_text, is_missing, number_text, plain
-from ruleproof.data.raw import Places
+from ruleproof.table.numbers import Array, Number, date_text, is_missing, number_text, plain
+from ruleproof.table.raw import Places
 
 Cell = Number | str | None
 

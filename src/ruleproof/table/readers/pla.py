@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.data.numbers import Array
-from ruleproof.data.raw import Places, RawTable
 from ruleproof.errors import DataError, unknown
+from ruleproof.table.numbers import Array
+from ruleproof.table.raw import Places, RawTable
 
 _SYNONYMS = str.maketrans({"2": "-", "4": "1", "3": "~", "x": "-", "X": "-", "|": None, " ": None, "\t": None})
 _IGNORED = (".p", ".model", ".name", ".phase", ".pair")

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.data.numbers import Array, number_text
 from ruleproof.errors import DataError, OptionError, unknown
+from ruleproof.table.numbers import Array, number_text
 
 MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL")
 

@@ -1,0 +1,1 @@
+"""Time, work, progress and compiling."""
