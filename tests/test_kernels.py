@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ruleproof
-from ruleproof.rules.classes import class_named
+from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart

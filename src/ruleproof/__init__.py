@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ruleproof.api.learning import learn, load
     from ruleproof.api.questions import alternatives, identify, separation, suggest
     from ruleproof.api.result import MultiResult, Result
-    from ruleproof.results.evidence import Verdict
+    from ruleproof.model.evidence import Verdict
 
 __all__ = [
     "DataError",
@@ -37,7 +37,7 @@ _HOMES = {
     "api.learning": ("learn", "load"),
     "api.questions": ("alternatives", "identify", "separation", "suggest"),
     "api.result": ("MultiResult", "Result"),
-    "results.evidence": ("Verdict",),
+    "model.evidence": ("Verdict",),
 }
 
 

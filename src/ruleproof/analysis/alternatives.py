@@ -11,10 +11,10 @@ import numpy as np
 from ruleproof.errors import OptionError
 from ruleproof.learners.driver import Search
 from ruleproof.learners.halfspace import HalfspaceLearner
-from ruleproof.results.evidence import Verdict
-from ruleproof.rules import DecisionList, Halfspace, Lookup, Rule
-from ruleproof.rules.classes import Family
-from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.classes import Family
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart

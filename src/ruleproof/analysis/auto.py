@@ -11,13 +11,13 @@ from ruleproof.guarantees.memorising import memorises
 from ruleproof.learners.base import Clash
 from ruleproof.learners.driver import Search
 from ruleproof.learners.tolerance import adopt, fit_best
-from ruleproof.results.evidence import Evidence, Verdict
-from ruleproof.results.outcome import Guarantee, Tradeoff
-from ruleproof.rules.classes import Family, RuleClass, class_named
+from ruleproof.model.classes import Family, RuleClass, class_named
+from ruleproof.model.evidence import Evidence, Verdict
+from ruleproof.model.findings import Guarantee, Tradeoff
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Record, drain
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.goal import Goal
+from ruleproof.sources.task import Goal
 from ruleproof.table.examples import Examples
 
 _TRUSTED_ERROR = 0.03  # an exact rule guaranteed to do so well needs no rivals

@@ -8,11 +8,11 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import DataError
 from ruleproof.learners.registry import learner_for
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.goal import Goal
+from ruleproof.sources.task import Goal
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table

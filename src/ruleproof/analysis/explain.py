@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ruleproof.results.evidence import Excerpt, ShownRow
-from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.evidence import Excerpt, ShownRow
 from ruleproof.table.labels import Label
 from ruleproof.table.schema import Batch, Schema
 

@@ -6,9 +6,9 @@ from ruleproof.analysis import explain
 from ruleproof.analysis.request import Request, search_class
 from ruleproof.guarantees import occam
 from ruleproof.learners.driver import Search
-from ruleproof.results.evidence import Verdict, Witness
-from ruleproof.results.outcome import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
-from ruleproof.rules import Rule
+from ruleproof.model.evidence import Verdict, Witness
+from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label, negative_label

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ruleproof.results.evidence import Verdict
+from ruleproof.model.evidence import Verdict
 
 LADDER = (
     "conjunction", "disjunction", "halfspace", "1-decision-list", "2-dnf", "2-cnf", "2-term-dnf", "2-clause-cnf",

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from ruleproof.learners.driver import Search
-from ruleproof.results.evidence import Verdict
-from ruleproof.results.outcome import Amount, Preference
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import Amount, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.goal import Goal
+from ruleproof.sources.task import Goal
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.rules.conditions import Op
-from ruleproof.rules.formulas import category_test
-from ruleproof.rules.halfspace import Feature
+from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.formulas import category_test
+from ruleproof.model.rules.halfspace import Feature
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.linear import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.search.separator import Cancellation, Separator

@@ -6,8 +6,8 @@ import numpy as np
 
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.learners.driver import Search
-from ruleproof.rules import Cnf, Dnf
-from ruleproof.rules.formulas import all_hold, any_holds
+from ruleproof.model.rules import Cnf, Dnf
+from ruleproof.model.rules.formulas import all_hold, any_holds
 from ruleproof.search import decoding
 
 _MOST_LITERALS = 30

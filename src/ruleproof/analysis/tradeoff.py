@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleproof.learners.driver import Search
-from ruleproof.results.outcome import Tradeoff
-from ruleproof.rules import Cnf, Dnf, Halfspace, Rule
-from ruleproof.rules.classes import RuleClass, class_named
-from ruleproof.rules.halfspace import features_of
+from ruleproof.model.classes import RuleClass, class_named
+from ruleproof.model.findings import Tradeoff
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
+from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding, scorecards
 from ruleproof.search.encoding import Encoding

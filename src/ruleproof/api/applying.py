@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ruleproof.errors import OptionError, listing
+from ruleproof.model.classes import class_named
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.modelfile.storage import findings_in
 from ruleproof.render.exports import fallback, ruled
 from ruleproof.render.reasons import reasons
-from ruleproof.results.evidence import Verdict
-from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
-from ruleproof.results.storage import findings_in
-from ruleproof.rules import Halfspace, Rule
-from ruleproof.rules.classes import class_named
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label

@@ -10,11 +10,11 @@ from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
+from ruleproof.model.answers import Evaluation
+from ruleproof.model.classes import class_named
+from ruleproof.model.findings import amount
+from ruleproof.modelfile.storage import findings_in
 from ruleproof.render.exports import ruled
-from ruleproof.results.answers import Evaluation
-from ruleproof.results.outcome import amount
-from ruleproof.results.storage import findings_in
-from ruleproof.rules.classes import class_named
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import label_key
 

@@ -12,8 +12,8 @@ from ruleproof.api import options as given
 from ruleproof.api.applying import crossed
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, usable
-from ruleproof.results import storage
-from ruleproof.results.outcome import Finding, LabelsOutcome, amount
+from ruleproof.model.findings import Finding, LabelsOutcome, amount
+from ruleproof.modelfile import storage
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source

@@ -9,8 +9,8 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof.analysis.request import Request
 from ruleproof.errors import OptionError, unknown
-from ruleproof.results.outcome import Preference
-from ruleproof.rules.classes import class_named
+from ruleproof.model.classes import class_named
+from ruleproof.model.findings import Preference
 from ruleproof.runtime.budget import Budget, Progress
 from ruleproof.sources.opening import Machine
 from ruleproof.table.raw import RawColumn, ReadOptions

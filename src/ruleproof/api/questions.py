@@ -14,8 +14,8 @@ from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.learners.driver import Search
-from ruleproof.results.answers import Row, Suggestion
-from ruleproof.results.evidence import Verdict
+from ruleproof.model.answers import Row, Suggestion
+from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource

@@ -13,12 +13,12 @@ from ruleproof.api import applying
 from ruleproof.api import options as given
 from ruleproof.api.options import ReadingOptions
 from ruleproof.errors import DataError, OptionError
+from ruleproof.model.answers import Predictions
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.modelfile import storage
 from ruleproof.render import exports, html
 from ruleproof.render.learned import outcome_blocks
-from ruleproof.results import storage
-from ruleproof.results.answers import Predictions
-from ruleproof.results.files import write_atomically
-from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
+from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.examples import Examples

@@ -17,13 +17,13 @@ from ruleproof.checkers.sample import Sample
 from ruleproof.checkers.sizes import too_small
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.results.evidence import Evidence, Verdict, Witness
-from ruleproof.results.outcome import Amount, Finding
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import Family, class_named
+from ruleproof.model.classes import Family, class_named
+from ruleproof.model.evidence import Evidence, Verdict, Witness
+from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.goal import Tally
+from ruleproof.sources.task import Tally
 
 Status = Literal["confirmed", "refuted", "not checked"]
 Check = Callable[[Budget], str | None]  # gives the reason for refuting a claim, or None

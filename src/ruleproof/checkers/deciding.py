@@ -8,8 +8,8 @@ from pysat.examples.hitman import Hitman
 from ruleproof.checkers import planes
 from ruleproof.checkers.formula import Encoding, costs_at_least
 from ruleproof.checkers.sample import Sample
-from ruleproof.results.evidence import Conflict
-from ruleproof.rules.classes import Family
+from ruleproof.model.classes import Family
+from ruleproof.model.evidence import Conflict
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.numbers import Array
 

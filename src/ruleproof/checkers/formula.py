@@ -12,7 +12,7 @@ from pysat.formula import WCNF, IDPool
 from pysat.solvers import Glucose42
 
 from ruleproof.checkers.sample import Sample
-from ruleproof.rules.classes import Family
+from ruleproof.model.classes import Family
 from ruleproof.runtime.budget import Budget, TimeUp
 
 _MOST_LITERALS = 30_000_000

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ruleproof.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
-from ruleproof.rules.classes import Family, RuleClass
-from ruleproof.rules.conditions import Condition, Op
+from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.table.table import Column, Kind
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruleproof.checkers.sample import Sample
-from ruleproof.results.evidence import Evidence
+from ruleproof.model.evidence import Evidence
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.table.numbers import Array
 

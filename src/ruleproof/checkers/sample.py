@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.runtime.budget import TimeUp
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -6,8 +6,8 @@ from ruleproof.checkers import planes, priced
 from ruleproof.checkers.deciding import rows_apart
 from ruleproof.checkers.formula import Encoding, costs_at_least
 from ruleproof.checkers.sample import Sample
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules.classes import Family
+from ruleproof.model.classes import Family
+from ruleproof.model.evidence import Evidence
 from ruleproof.runtime.budget import Budget
 
 

@@ -20,8 +20,8 @@ UNSETTLED = 3
 
 
 def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
+    from ruleproof.modelfile.storage import dump
     from ruleproof.render import answers, terminal
-    from ruleproof.results.storage import dump
 
     note(getattr(record, "notes", ()))
     if as_json:
@@ -31,7 +31,7 @@ def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
 
 
 def _check_outputs(file: str, *outputs: str | None) -> None:
-    from ruleproof.results.files import check_writable
+    from ruleproof.runtime.files import check_writable
 
     paths = [path for path in outputs if path is not None]
     for path in paths:
@@ -49,9 +49,9 @@ def learn(
     **flags: Any,
 ) -> int:
     """Find the simplest rule that fits, or show that none does."""
+    from ruleproof.modelfile.storage import findings_in
     from ruleproof.render.learned import outcome_blocks
     from ruleproof.render.terminal import show
-    from ruleproof.results.storage import findings_in
 
     _check_outputs(file, save, report)
     if report is not None and find_spec("matplotlib") is None:
@@ -150,7 +150,7 @@ def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
     """List all the simplest rules."""
-    from ruleproof.results.storage import dump
+    from ruleproof.modelfile.storage import dump
 
     with working(flags) as options:
         answer = ruleproof.alternatives(file, limit=limit, **options)

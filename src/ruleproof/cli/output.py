@@ -12,7 +12,7 @@ from ruleproof.errors import OptionError, missing_extra
 
 
 def note(texts: Iterable[str]) -> None:
-    from ruleproof.rules.conditions import printable
+    from ruleproof.model.rules.conditions import printable
 
     for text in texts:
         print(f"note: {printable(text)}", file=sys.stderr)
@@ -24,7 +24,7 @@ def print_json(document: Any) -> None:
 
 def as_cell(value: object) -> str:
     """Text that a spreadsheet will not run as a formula, nor a terminal as a command."""
-    from ruleproof.rules.conditions import printable
+    from ruleproof.model.rules.conditions import printable
 
     text = printable(str(value))
     return "'" + text if re.match(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?$)", text) else text

@@ -1,6 +1,6 @@
 """Telling a rule that explains its rows from one that lists them."""
 
-from ruleproof.rules import Lookup, Rule
+from ruleproof.model.rules import Lookup, Rule
 
 
 def memorises(rule: Rule, rows: int, positives: int) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.results.outcome import Guarantee
-from ruleproof.rules import DecisionList, Halfspace, Lookup, Rule
-from ruleproof.rules.conditions import Condition, Op
+from ruleproof.model.findings import Guarantee
+from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.table.numbers import number_text
 
 OCCAM, HELD_OUT = "occam", "held-out"

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ruleproof.errors import OptionError
-from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.model.classes import Family, RuleClass
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from ruleproof.results.evidence import Conflict, Evidence
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.evidence import Conflict, Evidence
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.engines import Record, Steps
 from ruleproof.table.examples import Examples

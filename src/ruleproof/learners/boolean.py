@@ -3,8 +3,8 @@
 from functools import cached_property, partial
 
 from ruleproof.learners.base import Learner
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import Family
+from ruleproof.model.classes import Family
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Encoding, Term

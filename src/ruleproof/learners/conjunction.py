@@ -5,8 +5,8 @@ import numpy as np
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.learners.textbook import tightest_term
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Dnf, Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Term

@@ -6,7 +6,7 @@ import numpy as np
 
 from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
-from ruleproof.rules import Rule
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search import decoding
 from ruleproof.search.encoding import Term

@@ -9,8 +9,8 @@ from ruleproof.learners.base import Clash
 from ruleproof.learners.boolean import BooleanLearner
 from ruleproof.learners.portfolio import Portfolio
 from ruleproof.learners.textbook import every_pure_term, full_terms, tightest_term
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Dnf, Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.apart import rows_apart

@@ -13,13 +13,13 @@ from ruleproof import limits
 from ruleproof.errors import DataError
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.registry import learner_for
-from ruleproof.results.evidence import Verdict, Witness
-from ruleproof.rules import Dnf, Rule
-from ruleproof.rules.classes import Family, RuleClass, class_named
+from ruleproof.model.classes import Family, RuleClass, class_named
+from ruleproof.model.evidence import Verdict, Witness
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Bounds, Record
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.goal import Goal
+from ruleproof.sources.task import Goal
 from ruleproof.table.examples import Examples, combined
 from ruleproof.wording import counted
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ruleproof.learners.base import Clash, Learner
 from ruleproof.learners.noisy import metered, offer_rule
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Halfspace, Rule
-from ruleproof.rules.halfspace import features_of
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import scorecards
 from ruleproof.search.covers import hitting_set

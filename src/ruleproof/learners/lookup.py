@@ -3,8 +3,8 @@
 import numpy as np
 
 from ruleproof.learners.base import Clash, Learner
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Lookup, Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Lookup, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.engines import Record, Steps
 

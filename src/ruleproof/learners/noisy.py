@@ -5,8 +5,8 @@ from itertools import chain
 import numpy as np
 
 from ruleproof.learners.base import Clash, Learner
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import hitting_set
 from ruleproof.search.engines import Record, Steps, evenly, take_turns

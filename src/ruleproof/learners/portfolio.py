@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from ruleproof.learners.boolean import BooleanLearner
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.apart import greedily_apart, rows_apart
 from ruleproof.search.encoding import Term

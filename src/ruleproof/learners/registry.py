@@ -1,7 +1,7 @@
 """Which learner serves which class. Learners are imported late, as each brings its solver along."""
 
 from ruleproof.learners.base import Learner
-from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.model.classes import Family, RuleClass
 
 
 def learner_for(rule_class: RuleClass) -> type[Learner]:

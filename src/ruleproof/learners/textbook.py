@@ -6,10 +6,10 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import OptionError
-from ruleproof.rules import Rule, formulas
-from ruleproof.rules.classes import RuleClass
-from ruleproof.rules.conditions import Condition, Op
-from ruleproof.rules.formulas import category_test
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Rule, formulas
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import category_test
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search import decoding
 from ruleproof.search.chains import EQUAL, UNEQUAL, UP, UP_OR_MISSING, Chains

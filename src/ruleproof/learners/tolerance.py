@@ -9,10 +9,10 @@ import numpy as np
 from ruleproof.learners.driver import FIRST_CORE, Search
 from ruleproof.learners.noisy import fewest_errors, simplest_within
 from ruleproof.learners.registry import learner_for
-from ruleproof.results.evidence import Evidence, Verdict, Witness
-from ruleproof.results.outcome import amount
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import Family, RuleClass
+from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.evidence import Evidence, Verdict, Witness
+from ruleproof.model.findings import amount
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Bounds, Record, Steps, drain
 from ruleproof.search.shrinking import shrink

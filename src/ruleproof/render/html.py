@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import Any
 
+from ruleproof.model.rules.conditions import printable
 from ruleproof.render.blocks import Block, Grid, Line
-from ruleproof.rules.conditions import printable
 
 _STYLE = """
 .ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from ruleproof.analysis.ladder import LADDER, implied
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.guarantees.occam import OCCAM
+from ruleproof.model.classes import Family, class_named
+from ruleproof.model.evidence import Excerpt, Verdict
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import name_text
 from ruleproof.render.blocks import Block, Grid, Line, Tone
 from ruleproof.render.rule_view import rule_blocks
-from ruleproof.results.evidence import Excerpt, Verdict
-from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
-from ruleproof.rules import Rule
-from ruleproof.rules.classes import Family, class_named
-from ruleproof.rules.conditions import name_text
 from ruleproof.wording import counted, figure, percent
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}

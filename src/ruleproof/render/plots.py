@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ruleproof.errors import missing_extra
-from ruleproof.results.outcome import Finding
-from ruleproof.rules import Cnf, Dnf, Halfspace
-from ruleproof.rules.conditions import COMPARISONS, Op, printable
-from ruleproof.rules.formulas import Term
+from ruleproof.model.findings import Finding
+from ruleproof.model.rules import Cnf, Dnf, Halfspace
+from ruleproof.model.rules.conditions import COMPARISONS, Op, printable
+from ruleproof.model.rules.formulas import Term
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, date_text
 from ruleproof.table.table import Kind, Table

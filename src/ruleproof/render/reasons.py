@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
-from ruleproof.rules.formulas import group_text
-from ruleproof.rules.halfspace import decimal_text
+from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.formulas import group_text
+from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.table.table import Table
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ruleproof.model.findings import Coverage, Finding
+from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import name_text, phrases
+from ruleproof.model.rules.formulas import group_text
+from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.render.blocks import Block, Grid, Line
-from ruleproof.results.outcome import Coverage, Finding
-from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
-from ruleproof.rules.conditions import name_text, phrases
-from ruleproof.rules.formulas import group_text
-from ruleproof.rules.halfspace import decimal_text
 from ruleproof.wording import counted, figure
 
 _STACKED_LINES = 24  # a longer rule gets one part a line

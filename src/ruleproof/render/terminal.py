@@ -6,8 +6,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from ruleproof.model.rules.conditions import printable
 from ruleproof.render.blocks import Block, Grid, Line
-from ruleproof.rules.conditions import printable
 
 _STYLES = {
     "title": "bold",

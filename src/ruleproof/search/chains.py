@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Column, Kind

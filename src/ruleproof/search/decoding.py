@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.rules import formulas
-from ruleproof.rules.conditions import Condition, Op
-from ruleproof.rules.formulas import Cnf, DecisionList, Dnf, Entry, category_test, opposite
-from ruleproof.rules.thresholds import date_between, number_between
+from ruleproof.model.rules import formulas
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, category_test, opposite
+from ruleproof.model.rules.thresholds import date_between, number_between
 from ruleproof.search.chains import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
 from ruleproof.search.encoding import Encoding, Term
 from ruleproof.table.numbers import Array, Number, date_text, exact, plain

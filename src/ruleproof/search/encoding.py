@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.rules.classes import RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.search.chains import EQUAL, UNEQUAL, chains_of
 from ruleproof.search.kernels import bits, growing
 from ruleproof.table.examples import Examples

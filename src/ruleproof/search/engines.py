@@ -4,8 +4,8 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ruleproof.results.evidence import Evidence
-from ruleproof.rules import Rule
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 
 T = TypeVar("T")

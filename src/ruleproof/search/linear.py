@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.rules.halfspace import ROUNDING, UNDERFLOW, Feature, exact_signs, nearest_float
+from ruleproof.model.rules.halfspace import ROUNDING, UNDERFLOW, Feature, exact_signs, nearest_float
 from ruleproof.solvers import exact
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, scaled_integers

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.results.evidence import Evidence
+from ruleproof.model.evidence import Evidence
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import bits_at, cheapest_cover
 from ruleproof.search.encoding import Encoding, Term, unpack

@@ -6,8 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.rules.halfspace import Halfspace, Weight, as_decimal
-from ruleproof.rules.thresholds import short_decimal
+from ruleproof.model.rules.halfspace import Halfspace, Weight, as_decimal
+from ruleproof.model.rules.thresholds import short_decimal
 from ruleproof.search.linear import Direction, Vectors
 from ruleproof.solvers.exact import lowest_terms
 from ruleproof.table.numbers import Array

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.results.evidence import Evidence
+from ruleproof.model.evidence import Evidence
 from ruleproof.search.encoding import Encoding
 from ruleproof.search.engines import Record, Steps
 from ruleproof.search.term_model import Solution, TermModel

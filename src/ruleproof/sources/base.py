@@ -10,10 +10,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.results.outcome import Fingerprint
-from ruleproof.rules import Rule
+from ruleproof.model.findings import Fingerprint
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.sources.goal import Goal, Tally, balanced_goal, plain_goal, tally_of
+from ruleproof.sources.task import Goal, Tally, balanced_goal, plain_goal, tally_of
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.labels import Label, label_key
 from ruleproof.table.numbers import Array, plain

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, spread
-from ruleproof.sources.goal import Goal, Tally, tally_from
+from ruleproof.sources.task import Goal, Tally, tally_from
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema

@@ -6,12 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.rules import Cnf, Dnf, Rule
-from ruleproof.rules.sql import Sql, literal
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules.sql import Sql, literal
 from ruleproof.runtime.budget import Budget
-from ruleproof.sources.goal import LISTED_EXCEPTIONS, Goal, Tally
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource
+from ruleproof.sources.task import LISTED_EXCEPTIONS, Goal, Tally
 from ruleproof.table.examples import Examples
 from ruleproof.table.labels import LabelCounts, label_key
 from ruleproof.table.profile import number_profile

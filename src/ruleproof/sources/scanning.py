@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ruleproof.rules import Cnf, Dnf
-from ruleproof.rules.conditions import Condition, Op
-from ruleproof.rules.formulas import Term
+from ruleproof.model.rules import Cnf, Dnf
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import Term
 from ruleproof.runtime.jit import kernel
 from ruleproof.table.blocks import in_parts
 from ruleproof.table.numbers import Array

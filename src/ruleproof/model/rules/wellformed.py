@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from ruleproof.rules import Halfspace, Lookup, Rule
-from ruleproof.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.rules import Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.table.spellings import date
 from ruleproof.table.table import Column, Kind
 

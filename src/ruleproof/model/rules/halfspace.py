@@ -9,8 +9,8 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.rules.conditions import Condition, name_text
-from ruleproof.rules.formulas import category_test
+from ruleproof.model.rules.conditions import Condition, name_text
+from ruleproof.model.rules.formulas import category_test
 from ruleproof.table.numbers import Array, is_missing, scaled_integers
 from ruleproof.table.table import Column, Kind, Table
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from ruleproof.results.evidence import Evidence, Excerpt, Verdict, Witness
-from ruleproof.rules import Rule
+from ruleproof.model.evidence import Evidence, Excerpt, Verdict, Witness
+from ruleproof.model.rules import Rule
 from ruleproof.table.labels import Label
 from ruleproof.table.schema import Schema
 

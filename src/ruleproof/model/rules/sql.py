@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ruleproof.errors import OptionError
-from ruleproof.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
-from ruleproof.rules.conditions import COMPARISONS, Condition, Op
-from ruleproof.rules.formulas import Term, spelled_out
-from ruleproof.rules.halfspace import Feature
+from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.rules.formulas import Term, spelled_out
+from ruleproof.model.rules.halfspace import Feature
 from ruleproof.table.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
 from ruleproof.table.readers.records import quoted
 from ruleproof.table.table import Column, Kind

@@ -9,10 +9,10 @@ from typing import Any
 
 from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
-from ruleproof.results.files import write_atomically
-from ruleproof.results.outcome import Finding, LabelsOutcome, Outcome
-from ruleproof.rules.classes import class_named
-from ruleproof.rules.wellformed import fault_in
+from ruleproof.model.classes import class_named
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.rules.wellformed import fault_in
+from ruleproof.runtime.files import write_atomically
 from ruleproof.table.table import Column, Kind
 
 FORMAT_VERSION = 1

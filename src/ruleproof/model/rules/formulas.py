@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.rules.conditions import Condition, Op, name_text, phrases, word_text
+from ruleproof.model.rules.conditions import Condition, Op, name_text, phrases, word_text
 from ruleproof.table.numbers import Array, date_text, number_text
 from ruleproof.table.table import Column, Kind, Table
 

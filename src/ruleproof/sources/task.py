@@ -7,7 +7,7 @@ from itertools import repeat
 
 import numpy as np
 
-from ruleproof.rules import Cnf, DecisionList, Halfspace, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Rule
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema

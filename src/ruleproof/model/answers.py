@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ruleproof.results.outcome import Guarantee
-from ruleproof.rules import Rule
+from ruleproof.model.findings import Guarantee
+from ruleproof.model.rules import Rule
 from ruleproof.table.labels import Label
 from ruleproof.table.numbers import Array
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, listing, unknown
-from ruleproof.rules import Rule
+from ruleproof.model.rules import Rule
 from ruleproof.table.table import Column, Kind
 
 

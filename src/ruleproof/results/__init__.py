@@ -1,1 +1,0 @@
-"""What a search returns, and its saved form."""
