@@ -6,7 +6,7 @@ import pytest
 from naive import Case
 
 import ruleproof
-from ruleproof.analysis.ladder import LADDER, implied
+from ruleproof.selection.ladder import LADDER, implied
 
 CUBE = list(itertools.product([0, 1], repeat=3))
 CUBE_COLUMNS = {f"flag{at}": [point[at] for point in CUBE] for at in range(3)}

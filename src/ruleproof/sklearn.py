@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from ruleproof.api.applying import answers, first_firing, used_columns
 from ruleproof.api.learning import learn
 from ruleproof.errors import RuleproofError
+from ruleproof.export.formats import ruled
 from ruleproof.modelfile.storage import findings_in
-from ruleproof.render.exports import ruled
 from ruleproof.sources.opening import Machine, unlabelled
 from ruleproof.table.numbers import Array
 

@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from ruleproof.errors import OptionError, listing
+from ruleproof.export.formats import fallback, ruled
 from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.modelfile.storage import findings_in
-from ruleproof.render.exports import fallback, ruled
-from ruleproof.render.reasons import reasons
+from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label
@@ -105,7 +105,7 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
 
 def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
     """Where every fitting rule agrees, for every label."""
-    from ruleproof.analysis.certainty import all_rows, certainties
+    from ruleproof.queries.certainty import all_rows, certainties
 
     sure, notes = np.ones(table.rows, bool), []
     for finding in findings_in(model):

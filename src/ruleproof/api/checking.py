@@ -8,13 +8,13 @@ from ruleproof.api.applying import answers, crossed, used_columns
 from ruleproof.api.options import ReadingOptions
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError
+from ruleproof.export.formats import ruled
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
 from ruleproof.model.answers import Evaluation
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import amount
 from ruleproof.modelfile.storage import findings_in
-from ruleproof.render.exports import ruled
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import label_key
 

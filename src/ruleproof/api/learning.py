@@ -6,15 +6,15 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ruleproof import limits
-from ruleproof.analysis.findings import find
-from ruleproof.analysis.request import Request
 from ruleproof.api import options as given
 from ruleproof.api.applying import crossed
+from ruleproof.api.findings import find
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, usable
 from ruleproof.model.findings import Finding, LabelsOutcome, amount
 from ruleproof.modelfile import storage
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.request import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
 from ruleproof.table.labels import Label, choose_positive, too_many_labels

@@ -7,11 +7,11 @@ from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
-from ruleproof.analysis.request import Request
 from ruleproof.errors import OptionError, unknown
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Preference
 from ruleproof.runtime.budget import Budget, Progress
+from ruleproof.solve.request import Request
 from ruleproof.sources.opening import Machine
 from ruleproof.table.raw import RawColumn, ReadOptions
 from ruleproof.table.readers.frames import read_column

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from ruleproof.analysis.request import Request, search_class
 from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
@@ -17,6 +16,7 @@ from ruleproof.learners.driver import Search
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, source_of, unlabelled
@@ -28,8 +28,8 @@ from ruleproof.table.table import Kind, Table, stacked
 from ruleproof.wording import counted
 
 if TYPE_CHECKING:
-    from ruleproof.analysis.alternatives import Alternatives
-    from ruleproof.analysis.separation import Separation
+    from ruleproof.queries.alternatives import Alternatives
+    from ruleproof.queries.separation import Separation
 
 
 _INTERCEPTS = ("intercept", "const", "(intercept)")
@@ -54,7 +54,7 @@ def _search(source: RowSource, positive: Label, request: Request, budget: Budget
     goal = source.goal(positive, request.balanced)
     if request.rule_class is not None:
         return search_class(source, goal, request.rule_class, request, budget)
-    from ruleproof.analysis.auto import Auto
+    from ruleproof.selection.auto import Auto
 
     return Auto(source, goal, request, budget, seconds).choose(exact_only=True).search
 
@@ -78,7 +78,7 @@ def separation(
 
     `data` may also be a design matrix or a statsmodels model. An intercept is added unless the table brings its own.
     """
-    from ruleproof.analysis import separation as analysis
+    from ruleproof.queries import separation as analysis
 
     given.check_names(options, TableOptions)
     if hasattr(data, "exog") and hasattr(data, "endog"):
@@ -106,7 +106,7 @@ def separation(
 
 def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: Unpack[LearnOptions]) -> "Alternatives":
     """All the simplest rules, up to `limit`. Under `auto`, those of the class with the shortest exact rule."""
-    from ruleproof.analysis import alternatives as analysis
+    from ruleproof.queries import alternatives as analysis
 
     limit = given.whole("the limit", limit, 1)
     source, positive, request = _open(data, target, options)
@@ -147,8 +147,8 @@ def _as_row(table: Table) -> Row:
 def _suggest(
     source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
 ) -> tuple[Suggestion, Table | None]:
-    from ruleproof.analysis.certainty import all_rows
-    from ruleproof.analysis.suggest import next_query
+    from ruleproof.queries.certainty import all_rows
+    from ruleproof.queries.suggest import next_query
 
     if request.best_fit or request.max_errors:
         raise OptionError(

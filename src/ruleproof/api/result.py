@@ -13,11 +13,12 @@ from ruleproof.api import applying
 from ruleproof.api import options as given
 from ruleproof.api.options import ReadingOptions
 from ruleproof.errors import DataError, OptionError
+from ruleproof.export import formats as exports
 from ruleproof.model.answers import Predictions
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.modelfile import storage
-from ruleproof.render import exports, html
-from ruleproof.render.learned import outcome_blocks
+from ruleproof.report import html
+from ruleproof.report.learned import outcome_blocks
 from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
@@ -133,7 +134,7 @@ class Usable:
 
     def export(self, to: str) -> str:
         """The rule as sql, python, pla or text. Warns where float arithmetic could change an answer."""
-        from ruleproof.render.python import to_python
+        from ruleproof.export.python import to_python
 
         writers = {"sql": exports.to_sql, "python": to_python, "pla": exports.to_pla, "text": exports.to_text}
         text = writers[to := given.one_of("export format", to, writers)](self._model)
@@ -142,7 +143,7 @@ class Usable:
         return text
 
     def _figure(self, training: Any) -> Any:
-        from ruleproof.render.plots import figure_of
+        from ruleproof.report.plots import figure_of
 
         source = self._source if training is None else self._training(training, {})
 
@@ -169,7 +170,7 @@ class Usable:
         write_atomically(path, html.page(blocks, self._figure(training), title))
 
     def __str__(self) -> str:
-        from ruleproof.render.terminal import plain
+        from ruleproof.report.terminal import plain
 
         return plain(outcome_blocks(self._model))
 

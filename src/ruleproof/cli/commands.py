@@ -21,7 +21,7 @@ UNSETTLED = 3
 
 def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
     from ruleproof.modelfile.storage import dump
-    from ruleproof.render import answers, terminal
+    from ruleproof.report import answers, terminal
 
     note(getattr(record, "notes", ()))
     if as_json:
@@ -50,8 +50,8 @@ def learn(
 ) -> int:
     """Find the simplest rule that fits, or show that none does."""
     from ruleproof.modelfile.storage import findings_in
-    from ruleproof.render.learned import outcome_blocks
-    from ruleproof.render.terminal import show
+    from ruleproof.report.learned import outcome_blocks
+    from ruleproof.report.terminal import show
 
     _check_outputs(file, save, report)
     if report is not None and find_spec("matplotlib") is None:

@@ -42,9 +42,9 @@ def tic_tac_toe() -> list[Sequence[str]]:
 
 def demo() -> int:
     """Take a short tour."""
-    from ruleproof.render.blocks import Grid, Line
-    from ruleproof.render.learned import outcome_blocks
-    from ruleproof.render.terminal import show
+    from ruleproof.report.blocks import Grid, Line
+    from ruleproof.report.learned import outcome_blocks
+    from ruleproof.report.terminal import show
 
     header, *rows = apples()
     show(

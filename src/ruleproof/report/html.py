@@ -8,7 +8,7 @@ from html import escape
 from typing import Any
 
 from ruleproof.model.rules.conditions import printable
-from ruleproof.render.blocks import Block, Grid, Line
+from ruleproof.report.blocks import Block, Grid, Line
 
 _STYLE = """
 .ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }

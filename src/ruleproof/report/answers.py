@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING
 
 from ruleproof.model.evidence import Verdict
-from ruleproof.render.blocks import Block, Grid, Line, Tone
+from ruleproof.report.blocks import Block, Grid, Line, Tone
 from ruleproof.wording import counted, figure, percent
 
 if TYPE_CHECKING:
-    from ruleproof.analysis.alternatives import Alternatives
-    from ruleproof.analysis.separation import Separation
     from ruleproof.checkers.claims import Verification
     from ruleproof.model.answers import Evaluation, Suggestion
+    from ruleproof.queries.alternatives import Alternatives
+    from ruleproof.queries.separation import Separation
 
 _STATUS_TONES: dict[str, Tone] = {"confirmed": "found", "refuted": "none", "not checked": "unknown"}
 _SIGNS = {"+": "+infinity", "-": "-infinity", "?": "not estimable; the data leave its sign open"}

@@ -7,7 +7,7 @@ from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import name_text, phrases
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
-from ruleproof.render.blocks import Block, Grid, Line
+from ruleproof.report.blocks import Block, Grid, Line
 from ruleproof.wording import counted, figure
 
 _STACKED_LINES = 24  # a longer rule gets one part a line

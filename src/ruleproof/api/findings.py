@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ruleproof.analysis import explain
-from ruleproof.analysis.request import Request, search_class
 from ruleproof.guarantees import occam
 from ruleproof.learners.driver import Search
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule
+from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label, negative_label
 
@@ -100,14 +100,14 @@ def find(source: RowSource, positive: Label, request: Request, budget: Budget, s
         search = search_class(source, goal, request.rule_class, request, budget)
         finding = finding_of(search, positive, request)
     else:
-        from ruleproof.analysis.auto import Auto
+        from ruleproof.selection.auto import Auto
 
         choice = Auto(source, goal, request, budget, seconds).choose()
         finding = finding_of(search := choice.search, positive, request, choice.held_out)
         classes = tuple(finding if other is search else finding_of(other, positive, request) for other in choice.tried)
         finding = replace(finding, classes=classes, tradeoff=choice.tradeoff)
     if request.prefer == "simplest" and finding.errors == 0:
-        from ruleproof.analysis.swaps import swap_remarks
+        from ruleproof.queries.swaps import swap_remarks
 
         if swaps := list(swap_remarks(search)):
             finding = replace(finding, remarks=(*finding.remarks, *swaps, "'alternatives' lists every simplest rule."))

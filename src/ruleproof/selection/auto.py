@@ -3,9 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from ruleproof.analysis.ladder import LADDER, implied
-from ruleproof.analysis.request import Request, search_class
-from ruleproof.analysis.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.learners.base import Clash
@@ -16,6 +13,9 @@ from ruleproof.model.evidence import Evidence, Verdict
 from ruleproof.model.findings import Guarantee, Tradeoff
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.engines import Record, drain
+from ruleproof.selection.ladder import LADDER, implied
+from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
+from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import Goal
 from ruleproof.table.examples import Examples

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-from ruleproof.analysis.ladder import LADDER, implied
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.guarantees.occam import OCCAM
 from ruleproof.model.classes import Family, class_named
@@ -11,8 +10,9 @@ from ruleproof.model.evidence import Excerpt, Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import name_text
-from ruleproof.render.blocks import Block, Grid, Line, Tone
-from ruleproof.render.rule_view import rule_blocks
+from ruleproof.report.blocks import Block, Grid, Line, Tone
+from ruleproof.report.rule_view import rule_blocks
+from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.wording import counted, figure, percent
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ruleproof.model.rules.conditions import printable
-from ruleproof.render.blocks import Block, Grid, Line
+from ruleproof.report.blocks import Block, Grid, Line
 
 _STYLES = {
     "title": "bold",

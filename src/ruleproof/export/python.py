@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from ruleproof.export.formats import fallback, ruled
 from ruleproof.model.findings import LabelsOutcome, Outcome
 from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.formulas import Term, spelled_out
-from ruleproof.render.exports import fallback, ruled
 from ruleproof.table.numbers import number_text
 from ruleproof.table.table import Column, Kind
 

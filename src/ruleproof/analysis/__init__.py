@@ -1,1 +1,0 @@
-"""Questions answered by calling the learners several times."""

@@ -1,0 +1,1 @@
+"""Questions other than which rule fits."""

@@ -1,0 +1,1 @@
+"""`auto`: choosing the class as well as the rule."""
