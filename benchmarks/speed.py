@@ -117,7 +117,7 @@ def _wide() -> Iterator[str]:
 
 
 def _kernel() -> Iterator[str]:
-    from ruleproof.search.kernels.covering import shared
+    from ruleproof.families.dnfs.kernels.covering import shared
 
     words = np.random.default_rng(0).integers(0, 2**63, (2, 2, 1 << 24), np.uint64)
     read, _ = timed(partial(np.bitwise_or.reduce, words.ravel()), 5)

@@ -14,8 +14,8 @@ from naive import CLASSES
 
 import ruleproof
 from ruleproof import limits
-from ruleproof.learners import driver
 from ruleproof.selection import tradeoff
+from ruleproof.solve import core as driver
 from ruleproof.sources import opening, parts
 
 

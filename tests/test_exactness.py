@@ -11,7 +11,7 @@ from naive import PLANES, Case
 
 import ruleproof
 from ruleproof.cli.demo import tic_tac_toe
-from ruleproof.learners import portfolio
+from ruleproof.families.dnfs import simplest as portfolio
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers.exact import alternative
 

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import ruleproof
+from ruleproof.families.dnfs.pricing import Weighting
+from ruleproof.families.terms.frontier import Frontier
+from ruleproof.families.terms.growing import LocalSearch, greedy_cover, narrow_term
+from ruleproof.families.terms.incompatible import rows_apart
+from ruleproof.features import decoding
+from ruleproof.features.planes import Encoding, unpack
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
-from ruleproof.search import decoding
-from ruleproof.search.apart import rows_apart
-from ruleproof.search.encoding import Encoding, unpack
-from ruleproof.search.engines import drain
-from ruleproof.search.frontier import Frontier
-from ruleproof.search.local import LocalSearch, greedy_cover, narrow_term
-from ruleproof.search.pricing import Weighting
+from ruleproof.solve.incumbent import drain
 from ruleproof.sources.opening import Machine, open_source
 from ruleproof.sources.scanning import scan
 from ruleproof.table.raw import ReadOptions

@@ -7,9 +7,9 @@ import pytest
 from naive import BOOLEAN_CLASSES, CLASSES, PLANES, Case
 
 import ruleproof
-from ruleproof.learners import driver
-from ruleproof.learners.base import Learner
-from ruleproof.learners.halfspace import HalfspaceLearner
+from ruleproof.families.halfspaces.learner import HalfspaceLearner
+from ruleproof.solve import core as driver
+from ruleproof.solve.learner import Learner
 
 SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from ruleproof.guarantees import occam
-from ruleproof.learners.driver import Search
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule
 from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.core import Search
 from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label, negative_label

@@ -12,10 +12,10 @@ from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError, OptionError, listing
-from ruleproof.learners.driver import Search
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.core import Search
 from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource

@@ -9,21 +9,21 @@ from itertools import combinations
 import numpy as np
 
 from ruleproof.errors import OptionError
-from ruleproof.learners.driver import Search
-from ruleproof.learners.halfspace import HalfspaceLearner
+from ruleproof.families.halfspaces.learner import HalfspaceLearner
+from ruleproof.families.halfspaces.separator import Cancellation
+from ruleproof.families.terms.incompatible import rows_apart
+from ruleproof.families.terms.sat_model import TermModel
+from ruleproof.families.terms.smallest import MOST_COUNTED, NOBODY, Attempt
+from ruleproof.features import decoding
+from ruleproof.features.planes import Encoding
 from ruleproof.model.classes import Family
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search import decoding
-from ruleproof.search.apart import rows_apart
-from ruleproof.search.covers import hitting_set
-from ruleproof.search.encoding import Encoding
-from ruleproof.search.engines import drain
-from ruleproof.search.separator import Cancellation
-from ruleproof.search.smallest import MOST_COUNTED, NOBODY, Attempt
-from ruleproof.search.term_model import TermModel
+from ruleproof.solve.core import Search
+from ruleproof.solve.incumbent import drain
+from ruleproof.solvers.covers import hitting_set
 
 
 @dataclass(frozen=True)

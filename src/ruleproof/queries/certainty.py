@@ -7,7 +7,7 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.learners.registry import learner_for
+from ruleproof.families.registry import learner_for
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget

@@ -12,12 +12,12 @@ from typing import Literal
 
 import numpy as np
 
+from ruleproof.families.halfspaces.separator import Cancellation, Separator
+from ruleproof.features.vectors import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.formulas import category_test
 from ruleproof.model.rules.halfspace import Feature
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.linear import Direction, Vectors, directions_zero_on, zero_on_all
-from ruleproof.search.separator import Cancellation, Separator
 from ruleproof.solvers.exact import digits, lowest_terms
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ruleproof.learners.base import Clash
-from ruleproof.learners.registry import learner_for
-from ruleproof.learners.textbook import tightest_term
+from ruleproof.families.registry import learner_for
+from ruleproof.families.terms.textbook import tightest_term
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
 from ruleproof.queries.certainty import certainties, with_rows
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.solve.learner import Clash
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import Places

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ruleproof.learners.boolean import BooleanLearner
-from ruleproof.learners.driver import Search
+from ruleproof.families.terms.learner import BooleanLearner
+from ruleproof.features import decoding
 from ruleproof.model.rules import Cnf, Dnf
 from ruleproof.model.rules.formulas import all_hold, any_holds
-from ruleproof.search import decoding
+from ruleproof.solve.core import Search
 
 _MOST_LITERALS = 30
 _MOST_REMARKS = 2

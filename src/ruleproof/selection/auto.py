@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
-from ruleproof.learners.base import Clash
-from ruleproof.learners.driver import Search
-from ruleproof.learners.tolerance import adopt, fit_best
 from ruleproof.model.classes import Family, RuleClass, class_named
 from ruleproof.model.evidence import Evidence, Verdict
 from ruleproof.model.findings import Guarantee, Tradeoff
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.engines import Record, drain
 from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
+from ruleproof.solve.core import Search
+from ruleproof.solve.incumbent import Record, drain
+from ruleproof.solve.learner import Clash
 from ruleproof.solve.request import Request, search_class
+from ruleproof.solve.tolerance import adopt, fit_best
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import Goal
 from ruleproof.table.examples import Examples

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from ruleproof.learners.driver import Search
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Amount, Preference
 from ruleproof.runtime.budget import Budget
+from ruleproof.solve.core import Search
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import Goal
 
@@ -31,7 +31,7 @@ def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: 
     search = Search(source, goal, rule_class, request.seed)
     simplest = request.prefer == "simplest"
     if allowed := request.allowed(goal):
-        from ruleproof.learners.tolerance import decide_within
+        from ruleproof.solve.tolerance import decide_within
 
         decide_within(search, budget, allowed, simplest, request.best_fit)
         return search
@@ -42,7 +42,7 @@ def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: 
         return search
     search.shrink(budget.share(0.2) if request.best_fit else budget)
     if request.best_fit:
-        from ruleproof.learners.tolerance import fit_best, too_many_errors
+        from ruleproof.solve.tolerance import fit_best, too_many_errors
 
         fit_best(search, budget, simplest=simplest)
         if search.rule is not None and search.cost == 0:

@@ -1,0 +1,1 @@
+"""One folder a family of classes, each with its learner and kernels."""

@@ -1,0 +1,1 @@
+"""Conjunctions and boxes."""

@@ -1,0 +1,1 @@
+"""DNFs, with or without a limit on their terms or the width of those."""

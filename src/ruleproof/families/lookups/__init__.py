@@ -1,0 +1,1 @@
+"""The class of all functions."""

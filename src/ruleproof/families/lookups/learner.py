@@ -1,0 +1,40 @@
+"""The class of all functions: memorise the positives."""
+
+import numpy as np
+
+from ruleproof.model.evidence import Evidence
+from ruleproof.model.rules import Lookup, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.learner import Clash, Learner
+
+
+class LookupLearner(Learner):
+    def _memorised(self, rows: np.ndarray) -> Lookup:
+        table = self.examples.table.take(rows)
+        names = tuple(column.name for column in self.examples.table.columns)
+        return Lookup(names, tuple(dict.fromkeys(zip(*map(table.cell_list, names), strict=True))))
+
+    def decide(self, budget: Budget) -> Rule | Clash:
+        if pair := self.examples.contradiction():
+            return Clash(np.array(pair), irreducible=True)
+        return self._memorised(self.examples.labels)
+
+    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+        yield from self.simplify_within(record, budget)
+
+    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+        rule = self._memorised(self.examples.labels)
+        record.offer(rule.size, lambda: rule)
+        yield 0.0
+
+    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
+        """Forget the lightest positives."""
+        positives = np.flatnonzero(self.examples.labels)
+        positives = positives[np.argsort(self.examples.weights[positives], kind="stable")]
+        forgotten = int(np.searchsorted(np.cumsum(self.examples.weights[positives]), record.tolerated, side="right"))
+        rule = self._memorised(np.sort(positives[forgotten:]))
+        record.offer(rule.size, lambda: rule, int(self.examples.weights[positives[:forgotten]].sum()))
+        record.bounds.prove("terms", rule.size[0], Evidence)
+        record.bounds.prove("literals", rule.size[1], Evidence)
+        yield 0.0

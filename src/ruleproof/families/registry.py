@@ -1,0 +1,28 @@
+"""Which learner serves which class. Learners are imported late, as each brings its solver along."""
+
+from ruleproof.model.classes import Family, RuleClass
+from ruleproof.solve.learner import Learner
+
+
+def learner_for(rule_class: RuleClass) -> type[Learner]:
+    match rule_class.family:
+        case Family.CONJUNCTION:
+            from ruleproof.families.conjunctions.learner import ConjunctionLearner
+
+            return ConjunctionLearner
+        case Family.DNF:
+            from ruleproof.families.dnfs.learner import DnfLearner, FewTermsLearner
+
+            return DnfLearner if rule_class.max_terms is None else FewTermsLearner
+        case Family.LIST:
+            from ruleproof.families.lists.learner import ListLearner
+
+            return ListLearner
+        case Family.HALFSPACE:
+            from ruleproof.families.halfspaces.learner import HalfspaceLearner
+
+            return HalfspaceLearner
+        case Family.LOOKUP:
+            from ruleproof.families.lookups.learner import LookupLearner
+
+            return LookupLearner

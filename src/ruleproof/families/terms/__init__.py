@@ -1,0 +1,1 @@
+"""What the families whose rules are made of terms share."""

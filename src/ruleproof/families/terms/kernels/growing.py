@@ -1,0 +1,160 @@
+"""Building one pure term: one that holds some positive rows and no negative one."""
+
+import math
+
+import numpy as np
+
+from ruleproof.features.bits import (
+    ONE,
+    ONES,
+    ZERO,
+    copy,
+    count,
+    draw,
+    extreme,
+    first_row,
+    level,
+    random_row,
+    restrict,
+    select,
+)
+from ruleproof.runtime.jit import inner, kernel
+from ruleproof.table.numbers import Array
+
+
+@kernel
+def make_prime(neg: Array, start: Array, top: Array, negatives: Array, term: Array) -> int:
+    """Drop every literal of a pure term that can go, loosen the rest as far as they go, and count them."""
+    others, left = np.empty(len(negatives), np.uint64), np.empty(len(negatives), np.uint64)
+    width = 0
+    for sweep in range(2):
+        for chain in range(len(top)):
+            threshold = term[chain]
+            if threshold < top[chain] and (sweep == 0 or top[chain] > 1):
+                term[chain] = top[chain]
+                if select(neg, start, top, term, negatives, others):
+                    term[chain] = extreme(neg, start, chain, others, ONES, left) - 1 if sweep else threshold
+                    width += 1 - sweep
+    return width
+
+
+@kernel
+def grow(
+    pos: Array,
+    neg: Array,
+    start: Array,
+    top: Array,
+    wanted: Array,
+    negatives: Array,
+    floor: Array,
+    state: Array,
+    term: Array,
+) -> int:
+    """A prime term that contains the pure term `floor`, chosen greedily to hold many `wanted` rows. Returns its width.
+
+    Each step takes the literal that shrinks the negatives most for what it loses, both measured in logarithms.
+    """
+    kept, left = np.empty(len(wanted), np.uint64), np.empty(len(negatives), np.uint64)
+    kept_trial, left_trial = np.empty(len(wanted), np.uint64), np.empty(len(negatives), np.uint64)
+    copy(wanted, kept)
+    copy(negatives, left)
+    copy(top, term)
+    good, bad = count(kept), count(left)
+    price = 0.03 * (1 << draw(state, np.int64(6)))
+    while bad:
+        best, best_chain, best_threshold = -1.0, int(np.int64(-1)), int(np.int64(-1))
+        for chain in range(len(top)):
+            if floor[chain] >= term[chain]:
+                continue
+            for trial in range(1 if top[chain] == 1 or good == 0 else 4):
+                threshold = floor[chain]
+                if trial == 1:
+                    threshold = extreme(pos, start, chain, kept, ZERO, kept_trial)
+                elif trial:
+                    threshold = level(pos, start, chain, random_row(kept, state))
+                if trial and not floor[chain] < threshold < term[chain]:
+                    continue
+                bad_after = restrict(neg, start, chain, threshold, left, left_trial)
+                if bad_after < bad:
+                    good_after = restrict(pos, start, chain, threshold, kept, kept_trial)
+                    loss = math.log((good + 0.5) / (good_after + 0.5)) + price
+                    score = math.log((bad + 0.5) / (bad_after + 0.5)) / loss * (1000 + draw(state, np.int64(200)))
+                    if score > best:
+                        best, best_chain, best_threshold = score, chain, threshold
+        if best_chain < 0:
+            return -1
+        term[best_chain] = best_threshold
+        good = restrict(pos, start, best_chain, best_threshold, kept, kept)
+        bad = restrict(neg, start, best_chain, best_threshold, left, left)
+    return make_prime(neg, start, top, negatives, term)
+
+
+@inner
+def keep_ways_out(neg: Array, start: Array, floor: Array, row: int, ways: Array, unknown: Array, chains: Array) -> bool:
+    """Keep in `chains` those that exclude a negative row, and say if any are left. `ways` remembers them by row."""
+    if unknown[row >> 6] >> np.uint64(row & 63) & ONE:
+        unknown[row >> 6] ^= ONE << np.uint64(row & 63)
+        for word in range(len(chains)):
+            ways[row, word] = ZERO
+        for chain in range(len(floor)):
+            if level(neg, start, chain, row) > floor[chain]:
+                ways[row, chain >> 6] |= ONE << np.uint64(chain & 63)
+    left = ZERO
+    for word in range(len(chains)):
+        chains[word] &= ways[row, word]
+        left |= chains[word]
+    return bool(left != ZERO)
+
+
+@kernel
+def narrow_term(
+    neg: Array, start: Array, floor: Array, negatives: Array, width: int, stop: Array, path: Array
+) -> tuple[int, int]:
+    """Search for at most `width` literals of the term `floor` that exclude all negatives, and put their chains
+    in `path`.
+
+    Returns how many (-1 if there are none, -2 if told to stop) and the steps taken. Some literal must exclude the first
+    negative left, so only those that do are tried. The last must exclude them all, which the first few nearly settle.
+    """
+    words, span, origin = len(negatives), len(floor) // 64 + 1, np.int64(0)
+    left, unknown = np.empty((width + 1, words), np.uint64), np.empty(words, np.uint64)
+    untried, options = np.empty((width + 1, span), np.uint64), np.empty((width + 1, span), np.uint64)
+    ways = np.empty((64 * words, span), np.uint64)
+    copy(negatives, left[0])
+    copy(negatives, unknown)
+    for word in range(span):
+        untried[0, word] = ONES
+    depth, steps, entering = 0, 8 * len(floor), True
+    while depth >= 0 and not stop[0]:
+        if entering:
+            row, looks = first_row(left[depth], origin), 1 if depth + 1 < width else 16
+            if row < 0:
+                return depth, steps
+            copy(untried[depth], options[depth])
+            while (
+                depth < width
+                and looks
+                and row >= 0
+                and keep_ways_out(neg, start, floor, row, ways, unknown, options[depth])
+            ):
+                row, looks = first_row(left[depth], row + 1), looks - 1
+        chain = first_row(options[depth], origin) if depth < width else -1
+        entering = chain >= 0
+        if entering:
+            options[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
+            untried[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
+            copy(untried[depth], untried[depth + 1])
+            restrict(neg, start, chain, floor[chain], left[depth], left[depth + 1])
+            path[depth], steps = chain, steps + 20 + words * (start[chain + 1] - start[chain]) // 4
+        depth += 1 if entering else -1
+    return -2 if depth >= 0 else -1, steps
+
+
+@kernel
+def clashes(levels: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array) -> None:
+    """For row `first` of `levels` and each earlier one: a negative that every term over both holds, or -1."""
+    both, left = np.empty(len(top), np.int64), np.empty(len(negatives), np.uint64)
+    for other in range(first):
+        for chain in range(len(top)):
+            both[chain] = max(levels[first, chain], levels[other, chain])
+        out[other] = first_row(left, np.int64(0)) if select(neg, start, top, both, negatives, left) else -1

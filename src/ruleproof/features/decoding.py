@@ -1,0 +1,119 @@
+"""From thresholds on chains back to conditions and rules that people read."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+
+from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
+from ruleproof.features.planes import Encoding, Term
+from ruleproof.model.rules import formulas
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, category_test, opposite
+from ruleproof.model.rules.thresholds import date_between, number_between
+from ruleproof.table.numbers import Array, Number, date_text, exact, plain
+from ruleproof.table.table import Column, Kind
+
+Style = Literal["middle", "closed", "open"]  # a threshold in the gap, on the last value in, or on the first value out
+
+
+def _binary(column: Column, kind: int, code: int) -> Condition:
+    if column.kind is Kind.CATEGORICAL:
+        condition = category_test(column.name, column.categories[code])
+    else:
+        condition = Condition(column.name, (Op.FALSE, Op.TRUE, Op.MISSING)[code])
+    return condition if kind == EQUAL else condition.negated(column.has_missing)
+
+
+class _Ordered:
+    """One ordered chain, with its values by level."""
+
+    def __init__(self, encoding: Encoding, chain: int) -> None:
+        chains, kind = encoding.chains, encoding.chains.kinds[chain]
+        self.column = encoding.examples.table.columns[chains.columns[chain]]
+        self.values = encoding.examples.ranking.values[chains.slots[chain]]
+        self.rising = kind in (UP, UP_OR_MISSING)
+        self.or_missing = kind in (UP_OR_MISSING, DOWN_OR_MISSING)
+        self.monotone = encoding.rule_class.monotone
+
+    def value(self, level: int) -> Number:
+        if not len(self.values):
+            return 0
+        return plain(self.values[level - 1 if self.rising else len(self.values) - level])
+
+    def _condition(self, op: Op, value: Number | str) -> Condition:
+        if self.column.kind is Kind.DATE and not isinstance(value, str):
+            value = date_text(value)
+        return Condition(self.column.name, op, value, bool(self.or_missing))
+
+    def closed(self, level: int) -> Condition:
+        if level:
+            return self._condition(Op.LE if self.rising else Op.GE, self.value(level))
+        return Condition(self.column.name, Op.MISSING) if self.or_missing and not self.monotone else self.open(0)
+
+    def open(self, level: int) -> Condition:
+        if level >= len(self.values) and self.column.has_missing and not self.or_missing:
+            return self.closed(max(level, 1)) if self.monotone else Condition(self.column.name, Op.PRESENT)
+        return self._condition(Op.LT if self.rising else Op.GT, self.value(level + 1))
+
+    def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
+        """A condition that passes level `inside` and fails level `outside`, and the last level that it passes."""
+        if outside > len(self.values):
+            return self.open(len(self.values)), len(self.values)
+        if inside == 0:
+            return self.closed(0), 0
+        between: Callable[[Number, Number], Number | str | None]
+        between = date_between if self.column.kind is Kind.DATE else number_between
+        if (value := between(*sorted((self.value(inside), self.value(outside))))) is None:
+            return self.closed(inside), inside
+        condition = self._condition(Op.LE if self.rising else Op.GT, value)
+        cut, low, high = exact(condition.threshold), inside, outside
+        while high - low > 1:
+            level = (low + high) // 2
+            low, high = (level, high) if (exact(self.value(level)) <= cut) == self.rising else (low, level)
+        return condition, low
+
+
+def conditions(
+    encoding: Encoding, term: Term, style: Style = "middle", rows: tuple[Array, Array] | None = None
+) -> formulas.Term:
+    """The term's conditions. They hold exactly the same of `rows` (bits of each side; by default all) as it does."""
+    chains, columns, term = encoding.chains, encoding.examples.table.columns, term.copy()
+    sides = list(zip((encoding.pos, encoding.neg), rows or (encoding.pos.all, encoding.neg.all), strict=True))
+    result = []
+    for chain in sorted(
+        np.flatnonzero(term < chains.top).tolist(), key=lambda at: (chains.columns[at], chains.kinds[at] % 2 == 0)
+    ):
+        if chains.kinds[chain] in (EQUAL, UNEQUAL):
+            result.append(_binary(columns[chains.columns[chain]], chains.kinds[chain], chains.values[chain]))
+            continue
+        ordered, threshold = _Ordered(encoding, chain), int(term[chain])
+        if style != "middle":
+            result.append(ordered.open(threshold) if style == "open" else ordered.closed(threshold))
+            continue
+        term[chain] = chains.top[chain]
+        inside, outside = [], []
+        for side, among in sides:
+            others = side.held(term, among)
+            held = side.passing(chain, threshold, others)
+            inside += [side.extreme(chain, held, highest=True)] if held.any() else []
+            outside += [side.extreme(chain, others & ~held, highest=False)] if (others & ~held).any() else []
+        condition, term[chain] = ordered.middle(max(inside, default=threshold), min(outside, default=threshold + 1))
+        result.append(condition)
+    return tuple(result)
+
+
+def formula(encoding: Encoding, terms: list[Term], style: Style = "middle") -> Dnf | Cnf:
+    return oriented(encoding, Dnf(tuple(conditions(encoding, term, style) for term in terms)))
+
+
+def oriented(encoding: Encoding, cover: Dnf) -> Dnf | Cnf:
+    return opposite(cover, encoding.examples.table) if encoding.rule_class.dual else cover
+
+
+def decision_list(encoding: Encoding, entries: list[tuple[Term, bool]], default: bool) -> DecisionList:
+    left, decoded = (encoding.pos.all, encoding.neg.all), []
+    for term, positive in entries:
+        decoded.append(Entry(conditions(encoding, term, rows=left), positive))
+        left = (left[0] & ~encoding.pos.held(term), left[1] & ~encoding.neg.held(term))
+    return DecisionList(tuple(decoded), default)

@@ -1,1 +1,0 @@
-"""One learner a family of classes, and the loop that drives them."""

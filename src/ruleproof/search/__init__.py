@@ -1,1 +1,0 @@
-"""Bit-packed rows, their kernels, and search strategies that serve several classes."""
