@@ -1,4 +1,4 @@
-"""Each kernel against plain NumPy on the dense levels that the bit planes stand for."""
+"""Each kernel against plain NumPy on the dense ranks that the bit planes stand for."""
 
 import itertools
 
@@ -23,7 +23,7 @@ from ruleproof.table.schema import Roles
 
 @pytest.fixture(params=range(6))
 def world(request):
-    """An encoding of several words a side, and the levels of its positives and negatives computed without it."""
+    """An encoding of several words a side, and the ranks of its positives and negatives computed without it."""
     random = np.random.default_rng(request.param)
     x, y = random.integers(0, 7, 900).astype(float), random.integers(0, 5, 900)
     x[random.random(900) < 0.1 * (request.param % 2)] = np.nan
@@ -31,14 +31,14 @@ def world(request):
     labels = (np.nan_to_num(x) + y + 3 * columns["flag"] + 2 * (columns["kind"] == "b")) % 7 < 3
     source = open_source(columns, Roles(labels), ReadOptions(), Machine())
     encoding = Encoding(source.goal(True).examples(source.batch).distinct, class_named("dnf"))
-    chains, examples = encoding.chains, encoding.examples
+    features, examples = encoding.features, encoding.examples
     codes = np.hstack([examples.ranking.codes, examples.table.matrix(examples.ranking.flags, int)])
-    levels = np.array([chains.levels(chain, codes[:, slot]) for chain, slot in enumerate(chains.slots)], int).T
-    return encoding, levels[encoding.pos.rows], levels[encoding.neg.rows], random
+    ranks = np.array([features.ranks(feature, codes[:, slot]) for feature, slot in enumerate(features.slots)], int).T
+    return encoding, ranks[encoding.pos.rows], ranks[encoding.neg.rows], random
 
 
-def held(levels, term):
-    return (levels <= term).all(axis=1)
+def held(ranks, term):
+    return (ranks <= term).all(axis=1)
 
 
 def is_prime(term, top, negatives):
@@ -48,7 +48,7 @@ def is_prime(term, top, negatives):
 
 def test_levels_closure_selection_and_decoding(world):
     encoding, positives, _, random = world
-    assert (encoding.pos.levels(np.arange(len(positives))) == positives).all()
+    assert (encoding.pos.ranks(np.arange(len(positives))) == positives).all()
     for _ in range(20):
         rows = random.choice(len(positives), 3)
         bits = encoding.split(encoding.pos.rows[rows])[0]
@@ -79,7 +79,7 @@ def test_narrow_terms_match_trying_every_choice_of_chains(world, width):
     for row in range(0, len(positives), 9):
         ways = negatives > positives[row]
         exists = any(
-            ways[:, chains].any(axis=1).all() for chains in itertools.combinations(range(len(encoding.top)), width)
+            ways[:, features].any(axis=1).all() for features in itertools.combinations(range(len(encoding.top)), width)
         )
         term, _ = narrow_term(encoding.pos, encoding.neg, row, encoding.neg.all, width, Budget())
         assert (term is not None) == exists
@@ -112,12 +112,12 @@ def test_rows_apart_share_no_pure_term(world):
 
 def test_the_histogram_picks_the_best_literal(world):
     encoding, positives, negatives, random = world
-    levels = np.empty((len(encoding.examples), len(encoding.top)), int)
-    levels[encoding.pos.rows], levels[encoding.neg.rows] = positives, negatives
-    gains, rows = random.integers(-9, 9, len(levels)).astype(float), random.random(len(levels)) < 0.7
-    (chain, threshold), kept, _ = Frontier(encoding, 0)._choose(rows, gains, np.ones(len(encoding.top), bool))
-    every = [gains[rows & (levels[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
-    assert kept == max(every) == gains[rows & (levels[:, chain] <= threshold)].sum()
+    ranks = np.empty((len(encoding.examples), len(encoding.top)), int)
+    ranks[encoding.pos.rows], ranks[encoding.neg.rows] = positives, negatives
+    gains, rows = random.integers(-9, 9, len(ranks)).astype(float), random.random(len(ranks)) < 0.7
+    (feature, threshold), kept, _ = Frontier(encoding, 0)._choose(rows, gains, np.ones(len(encoding.top), bool))
+    every = [gains[rows & (ranks[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
+    assert kept == max(every) == gains[rows & (ranks[:, feature] <= threshold)].sum()
 
 
 @pytest.mark.parametrize("rule_class", ["dnf", "cnf"])

@@ -1,7 +1,7 @@
-"""Sets of rows as bits, and each chain's levels as bit planes: `planes[start[chain] + b]` holds bit b of each level.
+"""Sets of rows as bits, and each feature's ranks as bit planes: `planes[start[feature] + b]` holds bit b of each rank.
 
-A term is an array with one threshold a chain. It holds a row whose level is at most the threshold on every chain,
-so a threshold equal to the chain's `top` is no literal at all.
+A term is an array with one threshold a feature. It holds a row whose rank is at most the threshold on every feature,
+so a threshold equal to the feature's `top` is no literal at all.
 """
 
 import numpy as np
@@ -28,7 +28,7 @@ def count(rows: Array) -> int:
 
 @inner
 def passing(planes: Array, first: int, last: int, threshold: int, word: int) -> np.uint64:
-    """One word of the rows whose level is at most `threshold`."""
+    """One word of the rows whose rank is at most `threshold`."""
     keep = ONES
     for plane in range(first, last):
         low = ~planes[plane, word]
@@ -37,9 +37,9 @@ def passing(planes: Array, first: int, last: int, threshold: int, word: int) -> 
 
 
 @kernel
-def restrict(planes: Array, start: Array, chain: int, threshold: int, rows: Array, out: Array) -> int:
+def restrict(planes: Array, start: Array, feature: int, threshold: int, rows: Array, out: Array) -> int:
     """Put the `rows` that pass one literal in `out`, which may be `rows`, and count them."""
-    first, last, total = start[chain], start[chain + 1], 0
+    first, last, total = start[feature], start[feature + 1], 0
     if last - first == 1 and threshold == 0:
         for word in range(len(rows)):
             kept = rows[word] & ~planes[first, word]
@@ -56,25 +56,25 @@ def restrict(planes: Array, start: Array, chain: int, threshold: int, rows: Arra
 
 
 @inner
-def level(planes: Array, start: Array, chain: int, row: int) -> int:
+def rank(planes: Array, start: Array, feature: int, row: int) -> int:
     value = 0
-    for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
+    for plane in range(start[feature + 1] - 1, start[feature] - 1, -1):
         value = 2 * value + int(planes[plane, row >> 6] >> np.uint64(row & 63) & ONE != ZERO)
     return value
 
 
 @kernel
-def row_levels(planes: Array, start: Array, row: int, out: Array) -> None:
-    for chain in range(len(out)):
-        out[chain] = level(planes, start, chain, row)
+def row_ranks(planes: Array, start: Array, row: int, out: Array) -> None:
+    for feature in range(len(out)):
+        out[feature] = rank(planes, start, feature, row)
 
 
 @kernel
-def extreme(planes: Array, start: Array, chain: int, rows: Array, flip: np.uint64, left: Array) -> int:
-    """The highest level among `rows`, or with `flip` all ones the lowest. `left` gets the rows that have it."""
+def extreme(planes: Array, start: Array, feature: int, rows: Array, flip: np.uint64, left: Array) -> int:
+    """The highest rank among `rows`, or with `flip` all ones the lowest. `left` gets the rows that have it."""
     copy(rows, left)
     value = 0
-    for plane in range(start[chain + 1] - 1, start[chain] - 1, -1):
+    for plane in range(start[feature + 1] - 1, start[feature] - 1, -1):
         seen = ZERO
         for word in range(len(left)):
             seen |= left[word] & (planes[plane, word] ^ flip)
@@ -89,8 +89,8 @@ def extreme(planes: Array, start: Array, chain: int, rows: Array, flip: np.uint6
 def closure(planes: Array, start: Array, rows: Array, out: Array) -> None:
     """The tightest term that holds all `rows`."""
     left = np.empty(len(rows), np.uint64)
-    for chain in range(len(out)):
-        out[chain] = extreme(planes, start, chain, rows, ZERO, left)
+    for feature in range(len(out)):
+        out[feature] = extreme(planes, start, feature, rows, ZERO, left)
 
 
 @kernel
@@ -98,9 +98,9 @@ def select(planes: Array, start: Array, top: Array, term: Array, rows: Array, ou
     """Put the `rows` that the term holds in `out`, and count them."""
     copy(rows, out)
     total = count(rows)
-    for chain in range(len(top)):
-        if total and term[chain] < top[chain]:
-            total = restrict(planes, start, chain, term[chain], out, out)
+    for feature in range(len(top)):
+        if total and term[feature] < top[feature]:
+            total = restrict(planes, start, feature, term[feature], out, out)
     return total
 
 

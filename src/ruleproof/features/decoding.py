@@ -1,4 +1,4 @@
-"""From thresholds on chains back to conditions and rules that people read."""
+"""From thresholds on features back to conditions and rules that people read."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -26,38 +26,38 @@ def _binary(column: Column, kind: int, code: int) -> Condition:
 
 
 class _Ordered:
-    """One ordered chain, with its values by level."""
+    """One ordered feature, with its values by rank."""
 
-    def __init__(self, encoding: Encoding, chain: int) -> None:
-        chains, kind = encoding.chains, encoding.chains.kinds[chain]
-        self.column = encoding.examples.table.columns[chains.columns[chain]]
-        self.values = encoding.examples.ranking.values[chains.slots[chain]]
+    def __init__(self, encoding: Encoding, feature: int) -> None:
+        features, kind = encoding.features, encoding.features.kinds[feature]
+        self.column = encoding.examples.table.columns[features.columns[feature]]
+        self.values = encoding.examples.ranking.values[features.slots[feature]]
         self.rising = kind in (UP, UP_OR_MISSING)
         self.or_missing = kind in (UP_OR_MISSING, DOWN_OR_MISSING)
         self.monotone = encoding.rule_class.monotone
 
-    def value(self, level: int) -> Number:
+    def value(self, rank: int) -> Number:
         if not len(self.values):
             return 0
-        return plain(self.values[level - 1 if self.rising else len(self.values) - level])
+        return plain(self.values[rank - 1 if self.rising else len(self.values) - rank])
 
     def _condition(self, op: Op, value: Number | str) -> Condition:
         if self.column.kind is Kind.DATE and not isinstance(value, str):
             value = date_text(value)
         return Condition(self.column.name, op, value, bool(self.or_missing))
 
-    def closed(self, level: int) -> Condition:
-        if level:
-            return self._condition(Op.LE if self.rising else Op.GE, self.value(level))
+    def closed(self, rank: int) -> Condition:
+        if rank:
+            return self._condition(Op.LE if self.rising else Op.GE, self.value(rank))
         return Condition(self.column.name, Op.MISSING) if self.or_missing and not self.monotone else self.open(0)
 
-    def open(self, level: int) -> Condition:
-        if level >= len(self.values) and self.column.has_missing and not self.or_missing:
-            return self.closed(max(level, 1)) if self.monotone else Condition(self.column.name, Op.PRESENT)
-        return self._condition(Op.LT if self.rising else Op.GT, self.value(level + 1))
+    def open(self, rank: int) -> Condition:
+        if rank >= len(self.values) and self.column.has_missing and not self.or_missing:
+            return self.closed(max(rank, 1)) if self.monotone else Condition(self.column.name, Op.PRESENT)
+        return self._condition(Op.LT if self.rising else Op.GT, self.value(rank + 1))
 
     def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
-        """A condition that passes level `inside` and fails level `outside`, and the last level that it passes."""
+        """A condition that passes rank `inside` and fails rank `outside`, and the last rank that it passes."""
         if outside > len(self.values):
             return self.open(len(self.values)), len(self.values)
         if inside == 0:
@@ -69,8 +69,8 @@ class _Ordered:
         condition = self._condition(Op.LE if self.rising else Op.GT, value)
         cut, low, high = exact(condition.threshold), inside, outside
         while high - low > 1:
-            level = (low + high) // 2
-            low, high = (level, high) if (exact(self.value(level)) <= cut) == self.rising else (low, level)
+            rank = (low + high) // 2
+            low, high = (rank, high) if (exact(self.value(rank)) <= cut) == self.rising else (low, rank)
         return condition, low
 
 
@@ -78,27 +78,29 @@ def conditions(
     encoding: Encoding, term: Term, style: Style = "middle", rows: tuple[Array, Array] | None = None
 ) -> formulas.Term:
     """The term's conditions. They hold exactly the same of `rows` (bits of each side; by default all) as it does."""
-    chains, columns, term = encoding.chains, encoding.examples.table.columns, term.copy()
+    features, columns, term = encoding.features, encoding.examples.table.columns, term.copy()
     sides = list(zip((encoding.pos, encoding.neg), rows or (encoding.pos.all, encoding.neg.all), strict=True))
     result = []
-    for chain in sorted(
-        np.flatnonzero(term < chains.top).tolist(), key=lambda at: (chains.columns[at], chains.kinds[at] % 2 == 0)
+    for feature in sorted(
+        np.flatnonzero(term < features.top).tolist(), key=lambda at: (features.columns[at], features.kinds[at] % 2 == 0)
     ):
-        if chains.kinds[chain] in (EQUAL, UNEQUAL):
-            result.append(_binary(columns[chains.columns[chain]], chains.kinds[chain], chains.values[chain]))
+        if features.kinds[feature] in (EQUAL, UNEQUAL):
+            result.append(
+                _binary(columns[features.columns[feature]], features.kinds[feature], features.values[feature])
+            )
             continue
-        ordered, threshold = _Ordered(encoding, chain), int(term[chain])
+        ordered, threshold = _Ordered(encoding, feature), int(term[feature])
         if style != "middle":
             result.append(ordered.open(threshold) if style == "open" else ordered.closed(threshold))
             continue
-        term[chain] = chains.top[chain]
+        term[feature] = features.top[feature]
         inside, outside = [], []
         for side, among in sides:
             others = side.held(term, among)
-            held = side.passing(chain, threshold, others)
-            inside += [side.extreme(chain, held, highest=True)] if held.any() else []
-            outside += [side.extreme(chain, others & ~held, highest=False)] if (others & ~held).any() else []
-        condition, term[chain] = ordered.middle(max(inside, default=threshold), min(outside, default=threshold + 1))
+            held = side.passing(feature, threshold, others)
+            inside += [side.extreme(feature, held, highest=True)] if held.any() else []
+            outside += [side.extreme(feature, others & ~held, highest=False)] if (others & ~held).any() else []
+        condition, term[feature] = ordered.middle(max(inside, default=threshold), min(outside, default=threshold + 1))
         result.append(condition)
     return tuple(result)
 

@@ -1,7 +1,7 @@
-"""Every condition as a threshold on a *chain*: a nested family of conditions that gives each row a level.
+"""Every condition as a threshold on a *feature*: a nested family of conditions that gives each row a rank.
 
-A category has two chains of two levels (`=` and `!=`). An ordered column has one chain for each direction, and two more
-if it has missing cells. On those, values take the levels 1 to m in order, and missing takes m + 1 or, for `or
+A category has two features of two ranks (`=` and `!=`). An ordered column has one feature for each direction, and two more
+if it has missing cells. On those, values take the ranks 1 to m in order, and missing takes m + 1 or, for `or
 missing`, 0.
 """
 
@@ -18,26 +18,26 @@ EQUAL, UNEQUAL, UP, DOWN, UP_OR_MISSING, DOWN_OR_MISSING = range(6)
 
 
 @dataclass(frozen=True, eq=False)
-class Chains:
+class OrdinalFeatures:
     columns: Array  # the table's column
     slots: Array  # its place among the ranking's other columns, and after them its flags
     kinds: Array
-    values: Array  # the code that a binary chain tests, or the number of distinct values of an ordered one
+    values: Array  # the code that a binary feature tests, or the number of distinct values of an ordered one
     top: Array
 
     def __len__(self) -> int:
         return len(self.top)
 
-    def levels(self, chain: int, codes: Array) -> Array:
-        kind, value = self.kinds[chain], int(self.values[chain])
+    def ranks(self, feature: int, codes: Array) -> Array:
+        kind, value = self.kinds[feature], int(self.values[feature])
         if kind in (EQUAL, UNEQUAL):
             return codes != value if kind == EQUAL else codes == value
         ranks = codes + 1 if kind in (UP, UP_OR_MISSING) else value - codes
         return np.where(codes == value, value + 1 if kind in (UP, DOWN) else 0, ranks)
 
 
-def _column_chains(column: Column, distinct: int, rule_class: RuleClass, every: bool) -> list[tuple[int, int, int]]:
-    """The kind, value and top level of each."""
+def _column_features(column: Column, distinct: int, rule_class: RuleClass, every: bool) -> list[tuple[int, int, int]]:
+    """The kind, value and top rank of each."""
     if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN):
         codes = range(len(column.categories) or 3)
         kinds = [EQUAL, UNEQUAL]
@@ -53,17 +53,17 @@ def _column_chains(column: Column, distinct: int, rule_class: RuleClass, every: 
     return [(kind, distinct, distinct + (column.has_missing and kind in (UP, DOWN))) for kind in kinds]
 
 
-def chains_of(examples: Examples, rule_class: RuleClass, every: bool = False) -> Chains:
+def ordinal_features(examples: Examples, rule_class: RuleClass, every: bool = False) -> OrdinalFeatures:
     """`every` also keeps the conditions that differ from another only on categories not seen."""
     ranking, columns = examples.ranking, examples.table.columns
     others = [
-        (column, slot, *chain)
+        (column, slot, *feature)
         for slot, column in enumerate(ranking.others.tolist())
-        for chain in _column_chains(columns[column], len(ranking.values[slot]), rule_class, every)
+        for feature in _column_features(columns[column], len(ranking.values[slot]), rule_class, every)
     ]
     codes = [int(not rule_class.dual)] if rule_class.monotone else [1, 0]
     flags = np.ones((len(codes), len(ranking.flags), 5), np.int64)
     flags[..., 0], flags[..., 1] = ranking.flags, len(ranking.others) + np.arange(len(ranking.flags))
     flags[..., 2], flags[..., 3] = EQUAL, np.array(codes)[:, None]
     table = np.concatenate([np.array(others, np.int64).reshape(-1, 5), flags.reshape(-1, 5)])
-    return Chains(*np.ascontiguousarray(table.T))
+    return OrdinalFeatures(*np.ascontiguousarray(table.T))

@@ -6,12 +6,12 @@ import numpy as np
 
 from ruleproof.families.terms.kernels import growing
 from ruleproof.features import bits
-from ruleproof.features.ordinal import EQUAL, UNEQUAL, chains_of
+from ruleproof.features.ordinal import EQUAL, UNEQUAL, ordinal_features
 from ruleproof.model.classes import RuleClass
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 
-Term = Array  # one threshold a chain
+Term = Array  # one threshold a feature
 
 
 def pack(mask: Array) -> Array:
@@ -57,7 +57,7 @@ class Side:
     def tightest(self, row: int) -> Term:
         """The tightest term that holds one row."""
         term = np.empty_like(self.top)
-        bits.row_levels(self.planes, self.start, int(row), term)
+        bits.row_ranks(self.planes, self.start, int(row), term)
         return term
 
     def held(self, term: Term, rows: Array | None = None) -> Array:
@@ -65,22 +65,22 @@ class Side:
         bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
         return out
 
-    def passing(self, chain: int, threshold: int, rows: Array) -> Array:
+    def passing(self, feature: int, threshold: int, rows: Array) -> Array:
         out = np.empty_like(rows)
-        bits.restrict(self.planes, self.start, int(chain), int(threshold), rows, out)
+        bits.restrict(self.planes, self.start, int(feature), int(threshold), rows, out)
         return out
 
-    def extreme(self, chain: int, rows: Array, highest: bool) -> int:
+    def extreme(self, feature: int, rows: Array, highest: bool) -> int:
         flip = bits.ZERO if highest else bits.ONES
-        return int(bits.extreme(self.planes, self.start, int(chain), rows, flip, np.empty_like(rows)))
+        return int(bits.extreme(self.planes, self.start, int(feature), rows, flip, np.empty_like(rows)))
 
     def closure(self, rows: Array) -> Term:
         term = np.empty_like(self.top)
         bits.closure(self.planes, self.start, rows, term)
         return term
 
-    def levels(self, rows: Array) -> Array:
-        """The level of each of `rows` on each chain."""
+    def ranks(self, rows: Array) -> Array:
+        """The rank of each of `rows` on each feature."""
         rows = np.asarray(rows, np.int64)
         if not len(self.top):
             return np.zeros((len(rows), 0), np.int64)
@@ -102,28 +102,30 @@ class Encoding:
 
     def __init__(self, examples: Examples, rule_class: RuleClass, every: bool = False) -> None:
         self.examples, self.rule_class = examples, rule_class
-        self.chains = chains_of(examples, rule_class, every)
-        self.top = self.chains.top
+        self.features = ordinal_features(examples, rule_class, every)
+        self.top = self.features.top
         self.start = np.concatenate([[0], np.cumsum(np.frexp(np.maximum(self.top, 1))[1])]).astype(np.int64)
         self.covered = examples.labels != rule_class.dual
         flags = examples.table.matrix(examples.ranking.flags, bool)
         self.pos, self.neg = (self._side(np.flatnonzero(side), flags) for side in (self.covered, ~self.covered))
 
     def _side(self, rows: Array, flags: Array) -> Side:
-        chains, ranking = self.chains, self.examples.ranking
+        features, ranking = self.features, self.examples.ranking
         everyone = pack(np.ones(len(rows), bool))
         planes = np.empty((self.start[-1], len(everyone)), np.uint64)
         codes = np.ascontiguousarray(ranking.codes[rows].T)
-        others = int(np.searchsorted(chains.slots >= len(codes), True))
-        for chain in range(others):
-            levels = chains.levels(chain, codes[chains.slots[chain]])
-            first = self.start[chain]
-            for bit in range(self.start[chain + 1] - first):
-                planes[first + bit] = pack(levels if levels.dtype == bool else levels & (1 << bit) != 0)
+        others = int(np.searchsorted(features.slots >= len(codes), True))
+        for feature in range(others):
+            ranks = features.ranks(feature, codes[features.slots[feature]])
+            first = self.start[feature]
+            for bit in range(self.start[feature + 1] - first):
+                planes[first + bit] = pack(ranks if ranks.dtype == bool else ranks & (1 << bit) != 0)
         if len(ranking.flags):
             true = _pack_down(flags, rows)
-            for chain in range(others, len(chains), len(true)):
-                planes[self.start[chain] : self.start[chain] + len(true)] = ~true if chains.values[chain] else true
+            for feature in range(others, len(features), len(true)):
+                planes[self.start[feature] : self.start[feature] + len(true)] = (
+                    ~true if features.values[feature] else true
+                )
         return Side(rows, planes, self.start, self.top, everyone)
 
     @property
@@ -157,16 +159,16 @@ class Encoding:
 
     def plainest(self, terms: list[Term]) -> list[Term]:
         """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
-        terms, chains = self.irredundant(terms), self.chains
+        terms, features = self.irredundant(terms), self.features
         for at in range(len(terms) if len(terms) <= 30 and not self.rule_class.dual else 0):
             floor = self.pos.closure(self.pos.all & ~self.union(self.pos, terms[:at] + terms[at + 1 :]))
-            for chain in np.flatnonzero((terms[at] < self.top) & (chains.kinds == UNEQUAL)):
+            for feature in np.flatnonzero((terms[at] < self.top) & (features.kinds == UNEQUAL)):
                 equal = np.flatnonzero(
-                    (floor < self.top) & (chains.kinds == EQUAL) & (chains.slots == chains.slots[chain])
+                    (floor < self.top) & (features.kinds == EQUAL) & (features.slots == features.slots[feature])
                 )
                 if len(equal) == 1:
                     term = terms[at].copy()
-                    term[chain], term[equal] = 1, 0
+                    term[feature], term[equal] = 1, 0
                     terms[at] = self.neg.prime(term)
         return self.irredundant(terms)
 

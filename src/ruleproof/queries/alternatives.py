@@ -63,7 +63,7 @@ def signature(rule: Rule) -> object:
 
 
 def _block(model: TermModel) -> None:
-    """Rule out the present choice of chains; in a DNF, in whichever slots they stand."""
+    """Rule out the present choice of features; in a DNF, in whichever slots they stand."""
     truth, sat = model.sat.model(), model.sat
     patterns = truth[model.used]
     says = [variable if truth[variable] else -variable for variable in range(model.says, model.says + model.slots + 1)]

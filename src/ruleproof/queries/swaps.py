@@ -27,10 +27,12 @@ def swap_remarks(search: Search) -> Iterator[str]:
         for condition in part:
             rest = tuple(other for other in part if other != condition)
             loose = encoding.neg.among(all_hold(rest, table) if isinstance(rule, Dnf) else ~any_holds(rest, table))
-            chains = np.flatnonzero((floor < encoding.top) & (encoding.chains.columns != table.index[condition.column]))
-            chain = next((c for c in chains[:2000] if not encoding.neg.passing(c, floor[c], loose).any()), None)
-            if chain is not None and loose.any() and (remarks := remarks + 1) <= _MOST_REMARKS:
+            features = np.flatnonzero(
+                (floor < encoding.top) & (encoding.features.columns != table.index[condition.column])
+            )
+            feature = next((c for c in features[:2000] if not encoding.neg.passing(c, floor[c], loose).any()), None)
+            if feature is not None and loose.any() and (remarks := remarks + 1) <= _MOST_REMARKS:
                 term = encoding.top.copy()
-                term[chain] = floor[chain]
+                term[feature] = floor[feature]
                 rival = decoding.formula(encoding, [term]).parts[0][0]
                 yield f"These rows cannot tell {condition} from {rival}: either fits."

@@ -6,7 +6,7 @@ packs disjoint conflicts: a negative with positives so placed that no literal le
 
 import numpy as np
 
-from ruleproof.features.bits import ONE, ONES, ZERO, copy, count, extreme, first_row, level, restrict, select
+from ruleproof.features.bits import ONE, ONES, ZERO, copy, count, extreme, first_row, rank, restrict, select
 from ruleproof.runtime.jit import inner, kernel, lowest_bit
 from ruleproof.table.numbers import Array
 
@@ -23,9 +23,9 @@ def weigh(rows: Array, weights: Array) -> int:
 
 
 @inner
-def above(planes: Array, start: Array, chain: int, threshold: int, rows: Array, out: Array) -> int:
+def above(planes: Array, start: Array, feature: int, threshold: int, rows: Array, out: Array) -> int:
     """Put the `rows` that fail one literal in `out`, which may not be `rows`, and count them."""
-    restrict(planes, start, chain, threshold, rows, out)
+    restrict(planes, start, feature, threshold, rows, out)
     for word in range(len(rows)):
         out[word] ^= rows[word]
     return count(out)
@@ -46,18 +46,18 @@ def pack_conflicts(
     stop: Array,
 ) -> int:
     """The weight of the conflicts packed. `unused` and `spare` are left with the positives and weights not in any."""
-    chains = len(term)
-    exits, heights, members = np.empty(chains, np.int64), np.empty(chains, np.int64), np.empty(chains, np.int64)
+    features = len(term)
+    exits, heights, members = np.empty(features, np.int64), np.empty(features, np.int64), np.empty(features, np.int64)
     pool, trial = np.empty(len(unused), np.uint64), np.empty(len(unused), np.uint64)
     total, origin = 0, np.int64(0)
     for sweep in range(3):  # conflicts with few positives first, as they leave more for the others
         row = first_row(negs, origin)
         while row >= 0 and total < enough and not stop[0]:
             ways, size = 0, 0
-            for chain in range(chains):
-                if floor[chain] < term[chain]:
-                    heights[ways] = level(neg, start, chain, row)
-                    exits[ways], ways = chain, ways + (heights[ways] > floor[chain])
+            for feature in range(features):
+                if floor[feature] < term[feature]:
+                    heights[ways] = rank(neg, start, feature, row)
+                    exits[ways], ways = feature, ways + (heights[ways] > floor[feature])
             weight = neg_weights[row]
             while ways and weight:
                 copy(unused, pool)
@@ -88,15 +88,15 @@ def pack_conflicts(
 def raise_floors(pos: Array, start: Array, term: Array, floor: Array, unused: Array, spare: Array, slack: int) -> bool:
     """Rule out the thresholds that would lose `slack` or more of the weight that the bound has not used."""
     lost, raised = np.empty(len(unused), np.uint64), False
-    for chain in range(len(term)):
-        low, high = floor[chain], term[chain]
+    for feature in range(len(term)):
+        low, high = floor[feature], term[feature]
         middle = low
         while low < high:
-            above(pos, start, chain, middle, unused, lost)
+            above(pos, start, feature, middle, unused, lost)
             low, high = (middle + 1, high) if weigh(lost, spare) >= slack else (low, middle)
             middle = (low + high) // 2
-        raised |= low > floor[chain]
-        floor[chain] = low
+        raised |= low > floor[feature]
+        floor[feature] = low
     return raised
 
 
@@ -119,7 +119,7 @@ def search_boxes(
     best: Array,
 ) -> None:
     """Visit up to `nodes` nodes of the stack. `state` holds its height, and the cost that `best` has or must beat."""
-    chains, all_weight = len(top), weigh(positives, pos_weights)
+    features, all_weight = len(top), weigh(positives, pos_weights)
     poss = np.empty(len(positives), np.uint64)
     unused = np.empty(len(positives), np.uint64)
     lost = np.empty(len(positives), np.uint64)
@@ -128,19 +128,19 @@ def search_boxes(
     out = np.empty(len(negatives), np.uint64)
     spare = np.empty(len(pos_weights), np.int64)
     unpacked = np.empty(len(neg_weights), np.int64)
-    gains = np.empty(chains, np.int64)
+    gains = np.empty(features, np.int64)
     while state[0] and nodes and not stop[0]:
         nodes -= 1
         node = state[0] - 1
         term, floor = stack[node, 0], stack[node, 1]
         select(pos, start, top, term, positives, poss)
         width = 0
-        for chain in range(chains):
-            if most_width >= chains:  # literals are free, so cut off whatever lies beyond the positives
-                term[chain] = max(floor[chain], extreme(pos, start, chain, poss, ZERO, lost))
-            width += term[chain] < top[chain]
-        for chain in range(chains if width == most_width else 0):
-            floor[chain] = top[chain] if term[chain] == top[chain] else floor[chain]
+        for feature in range(features):
+            if most_width >= features:  # literals are free, so cut off whatever lies beyond the positives
+                term[feature] = max(floor[feature], extreme(pos, start, feature, poss, ZERO, lost))
+            width += term[feature] < top[feature]
+        for feature in range(features if width == most_width else 0):
+            floor[feature] = top[feature] if term[feature] == top[feature] else floor[feature]
         select(neg, start, top, term, negatives, negs)
         outside = all_weight - weigh(poss, pos_weights)
         cost = outside + weigh(negs, neg_weights)
@@ -150,16 +150,16 @@ def search_boxes(
         copy(poss, unused)
         copy(pos_weights, spare)
         raise_floors(pos, start, term, floor, unused, spare, state[1] - outside)
-        if most_width < chains:  # the literals left cannot exclude more than the best of them do apart
-            for chain in range(chains):
-                above(neg, start, chain, floor[chain], negs, out)
-                gains[chain] = weigh(out, neg_weights)
-                if term[chain] < top[chain]:
-                    cost, gains[chain] = cost - gains[chain], 0
+        if most_width < features:  # the literals left cannot exclude more than the best of them do apart
+            for feature in range(features):
+                above(neg, start, feature, floor[feature], negs, out)
+                gains[feature] = weigh(out, neg_weights)
+                if term[feature] < top[feature]:
+                    cost, gains[feature] = cost - gains[feature], 0
             for _ in range(most_width - width):
                 largest = 0
-                for chain in range(chains):
-                    largest = chain if gains[chain] > gains[largest] else largest
+                for feature in range(features):
+                    largest = feature if gains[feature] > gains[largest] else largest
                 cost, gains[largest] = cost - gains[largest], 0
             bounds[node] = max(bounds[node], cost)
         if bounds[node] < state[1]:
@@ -172,15 +172,15 @@ def search_boxes(
             if packed < state[1] and raise_floors(pos, start, term, floor, unused, spare, state[1] - packed):
                 continue
         score, split, cut = 0, -1, -1
-        for chain in range(chains if bounds[node] < state[1] else 0):
-            if floor[chain] < term[chain] and above(neg, start, chain, floor[chain], negs, open_negs):
-                low = extreme(neg, start, chain, open_negs, ONES, out)
-                threshold = (low + extreme(neg, start, chain, open_negs, ZERO, out)) // 2 - 1
-                merit = above(neg, start, chain, threshold, negs, out) * (
-                    1 + above(pos, start, chain, threshold, poss, lost)
+        for feature in range(features if bounds[node] < state[1] else 0):
+            if floor[feature] < term[feature] and above(neg, start, feature, floor[feature], negs, open_negs):
+                low = extreme(neg, start, feature, open_negs, ONES, out)
+                threshold = (low + extreme(neg, start, feature, open_negs, ZERO, out)) // 2 - 1
+                merit = above(neg, start, feature, threshold, negs, out) * (
+                    1 + above(pos, start, feature, threshold, poss, lost)
                 )
                 if merit > score:
-                    score, split, cut = merit, chain, threshold
+                    score, split, cut = merit, feature, threshold
         if split < 0:
             state[0] -= 1
             continue

@@ -15,7 +15,7 @@ from ruleproof.solve.incumbent import Record, Steps, evenly, take_turns
 from ruleproof.solve.learner import Clash
 from ruleproof.table.numbers import Array
 
-_MOST_BRANCHING_CHAINS = 4000
+_MOST_BRANCHING_FEATURES = 4000
 
 
 class ConjunctionLearner(BooleanLearner):
@@ -35,10 +35,10 @@ class ConjunctionLearner(BooleanLearner):
         growing.grow(*encoding.arrays, np.zeros_like(encoding.pos.all), encoding.neg.all, floor, state, term)
         return term
 
-    def _surrounded(self, negative: int, candidates: Array, levels: Array) -> Array:
-        """A negative and few positives that reach as far as it does on every chain."""
+    def _surrounded(self, negative: int, candidates: Array, ranks: Array) -> Array:
+        """A negative and few positives that reach as far as it does on every feature."""
         wanted = self.encoding.neg.tightest(negative)
-        reach, chosen = (levels >= wanted)[:, wanted > 0], list[int]()
+        reach, chosen = (ranks >= wanted)[:, wanted > 0], list[int]()
         while reach.shape[1] or (not chosen and self._is_empty(np.zeros(1))):
             chosen.append(best := int(reach.sum(axis=1).argmax()))
             reach = reach[:, ~reach[best]]
@@ -49,9 +49,10 @@ class ConjunctionLearner(BooleanLearner):
         pos, members = self.encoding.pos, self.encoding.pos.members(positives)
         chosen = self.random.permutation(members)[: max(8, min(200, 2_000_000 // max(1, len(pos.planes))))]
         tight = pos.closure(positives)
-        while len(short := np.flatnonzero(pos.levels(chosen).max(axis=0, initial=0) < tight)):
+        while len(short := np.flatnonzero(pos.ranks(chosen).max(axis=0, initial=0) < tight)):
             extra = [
-                pos.members(positives & ~pos.passing(chain, tight[chain] - 1, positives))[0] for chain in short[:64]
+                pos.members(positives & ~pos.passing(feature, tight[feature] - 1, positives))[0]
+                for feature in short[:64]
             ]
             chosen = np.union1d(chosen, extra)
         return chosen
@@ -60,10 +61,10 @@ class ConjunctionLearner(BooleanLearner):
         if not len(inside := self._inside(positives, negatives)):
             return None
         candidates = self._outermost(positives)
-        levels = self.encoding.pos.levels(candidates)
-        tries = max(1, min(tries, 400_000 // max(1, levels.size)))
+        ranks = self.encoding.pos.ranks(candidates)
+        tries = max(1, min(tries, 400_000 // max(1, ranks.size)))
         return Clash(
-            min((self._surrounded(row, candidates, levels) for row in self.random.permutation(inside)[:tries]), key=len)
+            min((self._surrounded(row, candidates, ranks) for row in self.random.permutation(inside)[:tries]), key=len)
         )
 
     def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
@@ -94,7 +95,7 @@ class ConjunctionLearner(BooleanLearner):
         if self._is_empty(pos.all) or not len(neg):
             return
         floor = pos.closure(pos.all)
-        chains = np.flatnonzero(floor < encoding.top)
+        features = np.flatnonzero(floor < encoding.top)
 
         def guess() -> Steps[None]:
             while True:
@@ -110,14 +111,16 @@ class ConjunctionLearner(BooleanLearner):
             )
 
         def exact() -> Steps[None]:
-            covers = np.array([neg.all & ~neg.passing(chain, floor[chain], neg.all) for chain in chains.tolist()])
-            yield 5e-6 * len(chains) + 0.002
+            covers = np.array(
+                [neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()]
+            )
+            yield 5e-6 * len(features) + 0.002
             chosen = yield from cheapest_cover(
-                covers, len(neg), np.ones(len(chains), np.int64), budget, proved, most_cost=record.size[1] - 1
+                covers, len(neg), np.ones(len(features), np.int64), budget, proved, most_cost=record.size[1] - 1
             )
             if chosen is not None:
                 term = encoding.top.copy()
-                term[chains[chosen]] = floor[chains[chosen]]
+                term[features[chosen]] = floor[features[chosen]]
                 self.offer_terms(record, [term])
 
         yield from take_turns([(guess(), lambda: 0.3), (exact(), evenly)], lambda: record.simplest)
@@ -126,9 +129,9 @@ class ConjunctionLearner(BooleanLearner):
         """Offer terms of at most `width` literals that cost less than `beat` or the record. Returns the cost."""
         from ruleproof.families.conjunctions.kernels import search_boxes
 
-        encoding, chains = self.encoding, len(self.encoding.top)
+        encoding, features = self.encoding, len(self.encoding.top)
         weights = [np.ascontiguousarray(self.examples.weights[side.rows]) for side in (encoding.pos, encoding.neg)]
-        stack = np.zeros((2 * len(encoding.pos.planes) + 4, 2, chains), np.int64)
+        stack = np.zeros((2 * len(encoding.pos.planes) + 4, 2, features), np.int64)
         bounds = np.zeros(2 * len(encoding.pos.planes) + 4, np.int64)
         stack[0, 0], best = encoding.top, encoding.top.copy()
         state = np.array([1, record.cost if beat is None else beat])
@@ -136,7 +139,7 @@ class ConjunctionLearner(BooleanLearner):
         nodes = max(1, min(int(0.01 / node_work), 64))
         while state[0]:
             if state[0] + nodes >= len(stack):
-                stack = np.concatenate([stack, np.zeros((nodes + len(stack), 2, chains), np.int64)])
+                stack = np.concatenate([stack, np.zeros((nodes + len(stack), 2, features), np.int64)])
                 bounds = np.pad(bounds, (0, nodes + len(bounds)))
             state[1] = before = min(state[1], record.cost) if beat is None else state[1]
             search_boxes(
@@ -166,10 +169,10 @@ class ConjunctionLearner(BooleanLearner):
             yield 0.01  # a good rule to beat saves more than it costs
             yield from self._branch(record, len(self.encoding.top), None, budget)
 
-        return steps() if len(self.encoding.top) <= _MOST_BRANCHING_CHAINS else None
+        return steps() if len(self.encoding.top) <= _MOST_BRANCHING_FEATURES else None
 
     def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
-        while not record.simplest and len(self.encoding.top) <= _MOST_BRANCHING_CHAINS:
+        while not record.simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
             width, beat = record.bounds["literals"], record.tolerated + 1
             if (yield from self._branch(record, width, beat, budget)) == beat:
                 record.bounds.prove("literals", width + 1, Evidence)

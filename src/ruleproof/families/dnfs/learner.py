@@ -36,8 +36,8 @@ class DnfLearner(BooleanLearner):
         pos, neg = self.encoding.pos, self.encoding.neg
         members, own = neg.members(negatives), pos.tightest(row)
         distance = np.zeros(len(neg), np.int64)
-        for chain in np.flatnonzero(own < pos.top)[:2000]:
-            distance[neg.members(negatives & ~neg.passing(chain, own[chain], negatives))] += 1
+        for feature in np.flatnonzero(own < pos.top)[:2000]:
+            distance[neg.members(negatives & ~neg.passing(feature, own[feature], negatives))] += 1
         return Clash(np.append(neg.rows[members[np.argsort(-distance[members], kind="stable")]], pos.rows[row]))
 
     def clash_among(self, rows: Array, budget: Budget) -> Clash | None:

@@ -26,7 +26,7 @@ from ruleproof.table.numbers import Array
 _UNIT = 1 << 20
 _TOLERANCE = 64
 _MOST_LISTED_CELLS = 20_000_000
-MOST_CHAINS = 20_000
+MOST_FEATURES = 20_000
 
 
 class Weighting:
@@ -34,11 +34,11 @@ class Weighting:
 
     def __init__(self, encoding: Encoding, rows: Array, weights: Array, price: int) -> None:
         self.encoding, self.rows, self.weights, self.price = encoding, rows, weights, price
-        levels = encoding.pos.levels(rows).T
-        self._order = np.ascontiguousarray(np.argsort(-levels, axis=1, kind="stable"))
-        self._heights = np.ascontiguousarray(np.take_along_axis(levels, self._order, axis=1))
+        ranks = encoding.pos.ranks(rows).T
+        self._order = np.ascontiguousarray(np.argsort(-ranks, axis=1, kind="stable"))
+        self._heights = np.ascontiguousarray(np.take_along_axis(ranks, self._order, axis=1))
         self.total = int(weights.sum())
-        self.node_work = 2e-7 + 4e-10 * len(encoding.neg.planes) * (len(encoding.neg.all) + 4) + 2e-10 * levels.size
+        self.node_work = 2e-7 + 4e-10 * len(encoding.neg.planes) * (len(encoding.neg.all) + 4) + 2e-10 * ranks.size
 
     def terms(
         self, least: int, nodes: int, most: int, budget: Budget, rising: bool = False, any_rows: bool = False
@@ -166,7 +166,7 @@ class CoverProof:
             yield work
             if complete:
                 if len(better):
-                    held = (self.encoding.pos.levels(weighting.rows) <= better[-1]).all(axis=1)
+                    held = (self.encoding.pos.ranks(weighting.rows) <= better[-1]).all(axis=1)
                     worth = int(weighting.weights[held].sum()) - weighting.price * self.encoding.width(better[-1])
                 spare, each = (
                     (weighting.total, worth)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.families.dnfs.pricing import MOST_CHAINS, CoverProof
+from ruleproof.families.dnfs.pricing import MOST_FEATURES, CoverProof
 from ruleproof.families.terms.growing import LocalSearch
 from ruleproof.families.terms.incompatible import greedily_apart, rows_apart
 from ruleproof.families.terms.learner import BooleanLearner
@@ -120,7 +120,7 @@ class Portfolio:
             (self._separate(), lambda: 2 * proof_share() if self._bounded else 2.0),
             (by_sat, lambda: proof_share() * self._sat_odds()),
         ]
-        if len(self.encoding.top) <= MOST_CHAINS:
+        if len(self.encoding.top) <= MOST_FEATURES:
             engines.append(
                 (
                     CoverProof(self.encoding, self.record, lambda: self.terms, self.offer, self.budget).steps(),

@@ -10,7 +10,7 @@ from ruleproof.features.planes import Encoding, Term
 from ruleproof.solve.incumbent import Steps
 from ruleproof.table.numbers import Array
 
-Literal = tuple[int, int]  # a chain and a threshold
+Literal = tuple[int, int]  # a feature and a threshold
 Draft = list[list[Literal]]
 
 
@@ -20,25 +20,25 @@ class Frontier:
         self.most_literals = most_literals
         self.random = np.random.default_rng(seed)
         examples = encoding.examples
-        chains = encoding.chains
+        features = encoding.features
         ranking = encoding.examples.ranking
         self.most_terms = encoding.rule_class.max_terms or 1 << 30
         self.most_width = encoding.rule_class.max_width or 1 << 30
         self._codes = np.hstack([ranking.codes, examples.table.matrix(ranking.flags, bool)]).astype(np.int32, order="C")
         sizes = np.zeros(self._codes.shape[1], np.int64)
-        np.maximum.at(sizes, chains.slots, chains.values + 1)
+        np.maximum.at(sizes, features.slots, features.values + 1)
         sizes = np.maximum(sizes, self._codes.max(axis=0, initial=0) + 1)
         self._offsets = np.concatenate([[0], np.cumsum(sizes)])
         self._gains = np.where(encoding.covered, 1.0, -1.0) * examples.weights
         self._everyone = np.ones(len(examples), bool)
-        self._all_chains = np.ones(len(chains), bool)
+        self._all_features = np.ones(len(features), bool)
         self._holds = lru_cache(max(64, (1 << 26) // max(1, len(examples))))(self._literal_rows)
         self._work = 0.0
         self.best: dict[int, tuple[int, Draft]] = {}  # by literals: the cost, and the rule
 
     def _literal_rows(self, literal: Literal) -> Array:
-        chains = self.encoding.chains
-        return chains.levels(literal[0], self._codes[:, chains.slots[literal[0]]]) <= literal[1]
+        features = self.encoding.features
+        return features.ranks(literal[0], self._codes[:, features.slots[literal[0]]]) <= literal[1]
 
     def _rows(self, term: list[Literal], among: Array) -> Array:
         for literal in term:
@@ -53,16 +53,16 @@ class Frontier:
 
     def _choose(self, rows: Array, gains: Array, allowed: Array) -> tuple[Literal | None, float, float]:
         """The best literal on `rows` if any beats having none, the gain then kept, and the gain with none."""
-        chains = self.encoding.chains
-        chain, threshold, kept, whole = best_literal(
-            self._codes, self._offsets, rows, gains, chains.slots, chains.kinds, chains.values, allowed
+        features = self.encoding.features
+        feature, threshold, kept, whole = best_literal(
+            self._codes, self._offsets, rows, gains, features.slots, features.kinds, features.values, allowed
         )
         self._work += 2e-5 + 1e-9 * (
             np.count_nonzero(rows) * self._codes.shape[1] + 4 * len(rows) + 3 * self._offsets[-1]
         )
         return (
-            ((chain, threshold), kept, whole)
-            if kept > whole and threshold < chains.top[chain]
+            ((feature, threshold), kept, whole)
+            if kept > whole and threshold < features.top[feature]
             else (None, whole, whole)
         )
 
@@ -75,7 +75,7 @@ class Frontier:
                 for literal in list(term):
                     others = [other for other in term if other != literal]
                     rows = self._rows(others, bare)
-                    better, kept, _ = self._choose(rows, self._gains, self._all_chains)
+                    better, kept, _ = self._choose(rows, self._gains, self._all_features)
                     if better is None or kept > self._gains @ (rows & self._holds(literal)):
                         term, changed = others + ([better] if better else []), True
                 draft[at] = term
@@ -88,10 +88,10 @@ class Frontier:
         return [sorted(dict(sorted(term, reverse=True)).items()) for term in draft]
 
     def _extended(self, term: list[Literal], bare: Array, count: int) -> list[Literal]:
-        """Add literals, at first with positives overweighted and some chains barred, to reach past the greedy
+        """Add literals, at first with positives overweighted and some features barred, to reach past the greedy
         choice.
         """
-        allowed = self.random.random(len(self._all_chains)) < self.random.choice([0.3, 0.7, 1.0])
+        allowed = self.random.random(len(self._all_features)) < self.random.choice([0.3, 0.7, 1.0])
         for left in range(min(count, self.most_width - len(term)), 0, -1):
             rows = self._rows(term, bare)
             gains = self._gains * rows
@@ -128,8 +128,8 @@ class Frontier:
     def terms(self, draft: Draft) -> list[Term]:
         terms = [self.encoding.top.copy() for _ in draft]
         for term, literals in zip(terms, draft, strict=True):
-            for chain, threshold in literals:
-                term[chain] = threshold
+            for feature, threshold in literals:
+                term[feature] = threshold
         return terms
 
     def _keep(self, draft: Draft) -> int | None:

@@ -14,10 +14,10 @@ def _pair_work(encoding: Encoding, negatives: Array) -> float:
 
 def separators(encoding: Encoding, rows: Array, negatives: Array) -> Steps[Array]:
     """For each pair of positive rows, a negative that any term over both holds, or -1."""
-    levels, table = encoding.pos.levels(rows), np.full((len(rows), len(rows)), -1, np.int64)
+    ranks, table = encoding.pos.ranks(rows), np.full((len(rows), len(rows)), -1, np.int64)
     cost, work = _pair_work(encoding, negatives), 0.0
     for row in range(1, len(rows)):
-        clashes(levels, encoding.neg.planes, encoding.start, encoding.top, negatives, row, table[row])
+        clashes(ranks, encoding.neg.planes, encoding.start, encoding.top, negatives, row, table[row])
         if (work := work + row * cost) > 0.01:
             yield work
             work = 0.0
@@ -27,13 +27,13 @@ def separators(encoding: Encoding, rows: Array, negatives: Array) -> Steps[Array
 
 def greedily_apart(encoding: Encoding, candidates: Array) -> Steps[Array]:
     """One pass that keeps each candidate apart from all kept so far. Far cheaper than trying all pairs of many."""
-    levels = encoding.pos.levels(candidates)
+    ranks = encoding.pos.ranks(candidates)
     kept = 0
     found = np.empty(len(candidates), np.int64)
     candidates, cost = candidates.copy(), _pair_work(encoding, encoding.neg.all)
     for at in range(len(candidates)):
-        levels[kept], candidates[kept] = levels[at], candidates[at]
-        clashes(levels, encoding.neg.planes, encoding.start, encoding.top, encoding.neg.all, kept, found)
+        ranks[kept], candidates[kept] = ranks[at], candidates[at]
+        clashes(ranks, encoding.neg.planes, encoding.start, encoding.top, encoding.neg.all, kept, found)
         kept += bool((found[:kept] >= 0).all())
         yield 1e-5 + kept * cost
     return candidates[:kept]

@@ -1,7 +1,7 @@
 """A SAT model of a DNF or a decision list with a fixed number of slots for terms, to which rows are added as needed.
 
-For each slot, chain and level seen, one variable says "this term excludes that level". Each implies the next higher
-one, so a row costs one literal a chain however many thresholds there are.
+For each slot, feature and rank seen, one variable says "this term excludes that rank". Each implies the next higher
+one, so a row costs one literal a feature however many thresholds there are.
 """
 
 from bisect import bisect_left
@@ -56,8 +56,10 @@ class TermModel:
         self.selectors: dict[int, int] = {}  # by example
         self._known: list[list[int]] = [[] for _ in encoding.top]
         self._variables: dict[tuple[int, int], int] = {}
-        self.chains = np.flatnonzero(encoding.top > 0)
-        used = np.array([self._excludes(chain, int(encoding.top[chain])) for chain in self.chains.tolist()], np.int64)
+        self.features = np.flatnonzero(encoding.top > 0)
+        used = np.array(
+            [self._excludes(feature, int(encoding.top[feature])) for feature in self.features.tolist()], np.int64
+        )
         self.used = used[None, :] + np.arange(slots)[:, None]
         if slots and not encoding.rule_class.has_empty_rule(encoding.examples.table.columns):
             self.sat.add([self.says])
@@ -65,15 +67,15 @@ class TermModel:
             for literals in self.used.tolist():
                 self.sat.add([-self.sat.counter(literals, width)[width]])
 
-    def _excludes(self, chain: int, level: int) -> int:
+    def _excludes(self, feature: int, rank: int) -> int:
         """The variable for the first slot; those for the others follow it."""
-        if (first := self._variables.get((chain, level))) is None:
-            first = self._variables[chain, level] = self.sat.new(self.slots)
-            known = self._known[chain]
-            known.insert(at := bisect_left(known, level), level)
+        if (first := self._variables.get((feature, rank))) is None:
+            first = self._variables[feature, rank] = self.sat.new(self.slots)
+            known = self._known[feature]
+            known.insert(at := bisect_left(known, rank), rank)
             for low in range(max(at - 1, 0), min(at + 1, len(known) - 1)):
-                lower = self._variables[chain, known[low]]
-                higher = self._variables[chain, known[low + 1]]
+                lower = self._variables[feature, known[low]]
+                higher = self._variables[feature, known[low + 1]]
                 for slot in range(self.slots):
                     self.sat.add([-lower - slot, higher + slot])
         return first
@@ -83,10 +85,11 @@ class TermModel:
         encoding, add = self.encoding, self.sat.add
         positive = bool(encoding.covered[row])
         side = encoding.pos if positive else encoding.neg
-        levels = side.tightest(int(np.searchsorted(side.rows, row)))
-        chains = np.flatnonzero(levels)
+        ranks = side.tightest(int(np.searchsorted(side.rows, row)))
+        features = np.flatnonzero(ranks)
         exits = [
-            self._excludes(chain, level) for chain, level in zip(chains.tolist(), levels[chains].tolist(), strict=True)
+            self._excludes(feature, rank)
+            for feature, rank in zip(features.tolist(), ranks[features].tolist(), strict=True)
         ]
         self.selectors[row] = self.sat.new() if self.soft else 0
         unless = [-self.selectors[row]] if self.soft else []
@@ -108,12 +111,12 @@ class TermModel:
 
     def solution(self) -> Solution:
         truth = self.sat.model()
-        chains, levels = np.array(list(self._variables), np.int64).reshape(-1, 2).T
+        features, ranks = np.array(list(self._variables), np.int64).reshape(-1, 2).T
         firsts, entries = np.fromiter(self._variables.values(), np.int64), []
         for slot in range(self.slots):
             if self.listed or truth[self.says + slot]:
                 term, chosen = self.encoding.top.copy(), truth[firsts + slot]
-                np.minimum.at(term, chains[chosen], levels[chosen] - 1)
+                np.minimum.at(term, features[chosen], ranks[chosen] - 1)
                 entries.append((term, bool(truth[self.says + slot])))
         return Solution(entries, self.listed and bool(truth[self.says + self.slots]))
 

@@ -7,7 +7,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.features import decoding
-from ruleproof.features.ordinal import EQUAL, UNEQUAL, UP, UP_OR_MISSING, Chains
+from ruleproof.features.ordinal import EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, formulas
@@ -87,12 +87,12 @@ def full_terms(rows: Table, rule_class: RuleClass, budget: Budget) -> tuple[form
     return tuple(terms)
 
 
-def _satisfiable(term: Term, chains: Chains, columns: tuple[Column, ...]) -> bool:
+def _satisfiable(term: Term, features: OrdinalFeatures, columns: tuple[Column, ...]) -> bool:
     """Whether some row, seen or not, meets a term whose ordered conditions are open."""
-    used = np.flatnonzero(term < chains.top)
-    for column in set(chains.columns[used].tolist()):
-        own = used[chains.columns[used] == column]
-        kinds, values = chains.kinds[own], chains.values[own]
+    used = np.flatnonzero(term < features.top)
+    for column in set(features.columns[used].tolist()):
+        own = used[features.columns[used] == column]
+        kinds, values = features.kinds[own], features.values[own]
         if kinds[0] in (EQUAL, UNEQUAL):
             equal = set(values[kinds == EQUAL].tolist())
             unequal = set(values[kinds == UNEQUAL].tolist())
@@ -121,6 +121,6 @@ def every_pure_term(examples: Examples, rule_class: RuleClass, budget: Budget) -
     terms = []
     for term in listed:
         budget.check()
-        if _satisfiable(term, encoding.chains, examples.table.columns):
+        if _satisfiable(term, encoding.features, examples.table.columns):
             terms.append(decoding.conditions(encoding, term, "open"))
     return decoding.oriented(encoding, formulas.Dnf(tuple(terms)))

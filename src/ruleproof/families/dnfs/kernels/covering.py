@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruleproof.families.terms.kernels.growing import grow
-from ruleproof.features.bits import ONE, copy, count, draw, level, random_row, select
+from ruleproof.features.bits import ONE, copy, count, draw, random_row, rank, select
 from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
 from ruleproof.table.numbers import Array
 
@@ -49,9 +49,9 @@ def seed_term(
     wider, left = np.empty(len(top), np.int64), np.empty(len(negatives), np.uint64)
     for attempt in range(tries + 1):
         row, grew = random_row(bare, state), attempt == 0
-        for chain in range(len(top)):
-            wider[chain] = max(level(pos, start, chain, row), floor[chain] if attempt else 0)
-            grew |= wider[chain] != floor[chain]
+        for feature in range(len(top)):
+            wider[feature] = max(rank(pos, start, feature, row), floor[feature] if attempt else 0)
+            grew |= wider[feature] != floor[feature]
         if attempt == 0 or (grew and select(neg, start, top, wider, negatives, left) == 0):
             copy(wider, floor)
 
@@ -67,10 +67,10 @@ def pick_victim(terms: Array, covers: Array, widths: Array, top: Array, once: Ar
             if like < 0:
                 score = -shared(covers[slot], once)
             else:
-                for chain in range(len(top)):
-                    if terms[slot, chain] < top[chain] or terms[like, chain] < top[chain]:
-                        score += 2 * top[chain] - 3 * abs(terms[slot, chain] - terms[like, chain]) > 0
-                        score -= terms[slot, chain] == top[chain] or terms[like, chain] == top[chain]
+                for feature in range(len(top)):
+                    if terms[slot, feature] < top[feature] or terms[like, feature] < top[feature]:
+                        score += 2 * top[feature] - 3 * abs(terms[slot, feature] - terms[like, feature]) > 0
+                        score -= terms[slot, feature] == top[feature] or terms[like, feature] == top[feature]
             if score > best:
                 best, victim = score, slot
     return victim

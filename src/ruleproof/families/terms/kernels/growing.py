@@ -13,8 +13,8 @@ from ruleproof.features.bits import (
     draw,
     extreme,
     first_row,
-    level,
     random_row,
+    rank,
     restrict,
     select,
 )
@@ -28,12 +28,12 @@ def make_prime(neg: Array, start: Array, top: Array, negatives: Array, term: Arr
     others, left = np.empty(len(negatives), np.uint64), np.empty(len(negatives), np.uint64)
     width = 0
     for sweep in range(2):
-        for chain in range(len(top)):
-            threshold = term[chain]
-            if threshold < top[chain] and (sweep == 0 or top[chain] > 1):
-                term[chain] = top[chain]
+        for feature in range(len(top)):
+            threshold = term[feature]
+            if threshold < top[feature] and (sweep == 0 or top[feature] > 1):
+                term[feature] = top[feature]
                 if select(neg, start, top, term, negatives, others):
-                    term[chain] = extreme(neg, start, chain, others, ONES, left) - 1 if sweep else threshold
+                    term[feature] = extreme(neg, start, feature, others, ONES, left) - 1 if sweep else threshold
                     width += 1 - sweep
     return width
 
@@ -62,47 +62,49 @@ def grow(
     good, bad = count(kept), count(left)
     price = 0.03 * (1 << draw(state, np.int64(6)))
     while bad:
-        best, best_chain, best_threshold = -1.0, int(np.int64(-1)), int(np.int64(-1))
-        for chain in range(len(top)):
-            if floor[chain] >= term[chain]:
+        best, best_feature, best_threshold = -1.0, int(np.int64(-1)), int(np.int64(-1))
+        for feature in range(len(top)):
+            if floor[feature] >= term[feature]:
                 continue
-            for trial in range(1 if top[chain] == 1 or good == 0 else 4):
-                threshold = floor[chain]
+            for trial in range(1 if top[feature] == 1 or good == 0 else 4):
+                threshold = floor[feature]
                 if trial == 1:
-                    threshold = extreme(pos, start, chain, kept, ZERO, kept_trial)
+                    threshold = extreme(pos, start, feature, kept, ZERO, kept_trial)
                 elif trial:
-                    threshold = level(pos, start, chain, random_row(kept, state))
-                if trial and not floor[chain] < threshold < term[chain]:
+                    threshold = rank(pos, start, feature, random_row(kept, state))
+                if trial and not floor[feature] < threshold < term[feature]:
                     continue
-                bad_after = restrict(neg, start, chain, threshold, left, left_trial)
+                bad_after = restrict(neg, start, feature, threshold, left, left_trial)
                 if bad_after < bad:
-                    good_after = restrict(pos, start, chain, threshold, kept, kept_trial)
+                    good_after = restrict(pos, start, feature, threshold, kept, kept_trial)
                     loss = math.log((good + 0.5) / (good_after + 0.5)) + price
                     score = math.log((bad + 0.5) / (bad_after + 0.5)) / loss * (1000 + draw(state, np.int64(200)))
                     if score > best:
-                        best, best_chain, best_threshold = score, chain, threshold
-        if best_chain < 0:
+                        best, best_feature, best_threshold = score, feature, threshold
+        if best_feature < 0:
             return -1
-        term[best_chain] = best_threshold
-        good = restrict(pos, start, best_chain, best_threshold, kept, kept)
-        bad = restrict(neg, start, best_chain, best_threshold, left, left)
+        term[best_feature] = best_threshold
+        good = restrict(pos, start, best_feature, best_threshold, kept, kept)
+        bad = restrict(neg, start, best_feature, best_threshold, left, left)
     return make_prime(neg, start, top, negatives, term)
 
 
 @inner
-def keep_ways_out(neg: Array, start: Array, floor: Array, row: int, ways: Array, unknown: Array, chains: Array) -> bool:
-    """Keep in `chains` those that exclude a negative row, and say if any are left. `ways` remembers them by row."""
+def keep_ways_out(
+    neg: Array, start: Array, floor: Array, row: int, ways: Array, unknown: Array, features: Array
+) -> bool:
+    """Keep in `features` those that exclude a negative row, and say if any are left. `ways` remembers them by row."""
     if unknown[row >> 6] >> np.uint64(row & 63) & ONE:
         unknown[row >> 6] ^= ONE << np.uint64(row & 63)
-        for word in range(len(chains)):
+        for word in range(len(features)):
             ways[row, word] = ZERO
-        for chain in range(len(floor)):
-            if level(neg, start, chain, row) > floor[chain]:
-                ways[row, chain >> 6] |= ONE << np.uint64(chain & 63)
+        for feature in range(len(floor)):
+            if rank(neg, start, feature, row) > floor[feature]:
+                ways[row, feature >> 6] |= ONE << np.uint64(feature & 63)
     left = ZERO
-    for word in range(len(chains)):
-        chains[word] &= ways[row, word]
-        left |= chains[word]
+    for word in range(len(features)):
+        features[word] &= ways[row, word]
+        left |= features[word]
     return bool(left != ZERO)
 
 
@@ -110,7 +112,7 @@ def keep_ways_out(neg: Array, start: Array, floor: Array, row: int, ways: Array,
 def narrow_term(
     neg: Array, start: Array, floor: Array, negatives: Array, width: int, stop: Array, path: Array
 ) -> tuple[int, int]:
-    """Search for at most `width` literals of the term `floor` that exclude all negatives, and put their chains
+    """Search for at most `width` literals of the term `floor` that exclude all negatives, and put their features
     in `path`.
 
     Returns how many (-1 if there are none, -2 if told to stop) and the steps taken. Some literal must exclude the first
@@ -138,23 +140,23 @@ def narrow_term(
                 and keep_ways_out(neg, start, floor, row, ways, unknown, options[depth])
             ):
                 row, looks = first_row(left[depth], row + 1), looks - 1
-        chain = first_row(options[depth], origin) if depth < width else -1
-        entering = chain >= 0
+        feature = first_row(options[depth], origin) if depth < width else -1
+        entering = feature >= 0
         if entering:
-            options[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
-            untried[depth, chain >> 6] ^= ONE << np.uint64(chain & 63)
+            options[depth, feature >> 6] ^= ONE << np.uint64(feature & 63)
+            untried[depth, feature >> 6] ^= ONE << np.uint64(feature & 63)
             copy(untried[depth], untried[depth + 1])
-            restrict(neg, start, chain, floor[chain], left[depth], left[depth + 1])
-            path[depth], steps = chain, steps + 20 + words * (start[chain + 1] - start[chain]) // 4
+            restrict(neg, start, feature, floor[feature], left[depth], left[depth + 1])
+            path[depth], steps = feature, steps + 20 + words * (start[feature + 1] - start[feature]) // 4
         depth += 1 if entering else -1
     return -2 if depth >= 0 else -1, steps
 
 
 @kernel
-def clashes(levels: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array) -> None:
-    """For row `first` of `levels` and each earlier one: a negative that every term over both holds, or -1."""
+def clashes(ranks: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array) -> None:
+    """For row `first` of `ranks` and each earlier one: a negative that every term over both holds, or -1."""
     both, left = np.empty(len(top), np.int64), np.empty(len(negatives), np.uint64)
     for other in range(first):
-        for chain in range(len(top)):
-            both[chain] = max(levels[first, chain], levels[other, chain])
+        for feature in range(len(top)):
+            both[feature] = max(ranks[first, feature], ranks[other, feature])
         out[other] = first_row(left, np.int64(0)) if select(neg, start, top, both, negatives, left) else -1

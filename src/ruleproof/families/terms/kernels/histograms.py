@@ -11,7 +11,7 @@ from ruleproof.table.numbers import Array
 def best_literal(
     codes: Array, offsets: Array, rows: Array, gains: Array, slots: Array, kinds: Array, values: Array, allowed: Array
 ) -> tuple[int, int, float, float]:
-    """The chain, the threshold and the gain that it keeps of `rows`, and their whole gain. The chain is -1 for none."""
+    """The feature, the threshold and the gain that it keeps of `rows`, and their whole gain. The feature is -1 for none."""
     sums, whole = np.empty(offsets[-1], np.float64), 0.0
     for at in range(len(sums)):
         sums[at] = 0.0
@@ -21,11 +21,11 @@ def best_literal(
             whole += gain
             for slot in range(codes.shape[1]):
                 sums[offsets[slot] + codes[row, slot]] += gain
-    best, best_chain, best_threshold = -np.inf, -1, 0
-    for chain in range(len(kinds)):
-        if not allowed[chain]:
+    best, best_feature, best_threshold = -np.inf, -1, 0
+    for feature in range(len(kinds)):
+        if not allowed[feature]:
             continue
-        first, kind, size = offsets[slots[chain]], kinds[chain], values[chain]
+        first, kind, size = offsets[slots[feature]], kinds[feature], values[feature]
         if kind in (EQUAL, UNEQUAL):
             kept, size = sums[first + size] if kind == EQUAL else whole - sums[first + size], 0
         else:
@@ -35,5 +35,5 @@ def best_literal(
             if threshold:
                 kept += sums[first + (size - threshold if falling else threshold - 1)]
             if kept > best:
-                best, best_chain, best_threshold = kept, chain, threshold
-    return best_chain, best_threshold, best, whole
+                best, best_feature, best_threshold = kept, feature, threshold
+    return best_feature, best_threshold, best, whole
