@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 import ruleproof
 from benchmarks import peers
 from benchmarks.common import PEAK, TABLES, capped, fresh, geometric_mean, header, public, row, timed
-from ruleproof.solve.incumbent import Record
+from ruleproof.solve.incumbent import Incumbent
 
 CAP, PLAIN_CAP = 10, 20
 CASES = [
@@ -26,17 +26,17 @@ CASES = [
 def _ours(frame: Any, labels: Any) -> tuple[float, float, Any]:
     """The time until the terms are proved fewest, the whole time, and the result."""
     proved: list[float] = []
-    original: Any = vars(Record)["fewest_terms"]
+    original: Any = vars(Incumbent)["fewest_terms"]
 
-    def watched(record: Record) -> bool:
-        if (answer := bool(original.fget(record))) and not proved:
+    def watched(incumbent: Incumbent) -> bool:
+        if (answer := bool(original.fget(incumbent))) and not proved:
             proved.append(time.perf_counter())
         return answer
 
-    Record.fewest_terms = property(watched)  # type: ignore[assignment]
+    Incumbent.fewest_terms = property(watched)  # type: ignore[assignment]
     started = time.perf_counter()
     seconds, result = timed(lambda: ruleproof.learn(frame, labels, rule_class="dnf", time_limit=CAP))
-    Record.fewest_terms = original  # type: ignore[method-assign]
+    Incumbent.fewest_terms = original  # type: ignore[method-assign]
     return proved[0] - started if proved else seconds, seconds, result
 
 

@@ -12,7 +12,7 @@ from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
 from ruleproof.solve.core import Search
-from ruleproof.solve.incumbent import Record, drain
+from ruleproof.solve.incumbent import Incumbent, drain
 from ruleproof.solve.learner import Clash
 from ruleproof.solve.request import Request, search_class
 from ruleproof.solve.tolerance import adopt, fit_best
@@ -118,12 +118,12 @@ class Auto:
         """The exact rule has seen every row, so judge one that was learned the same way without the held-out ones."""
         learner = type(exact.learner)(exact.rule_class, split.training.distinct, self.request.seed)
         budget = self._part(0.06)
-        record = Record(cost=0)
+        incumbent = Incumbent(cost=0)
         with suppress(TimeUp):
             if not isinstance(rule := learner.decide(budget), Clash):
-                record.offer(exact.rule_class.size(rule), lambda: rule)
-                drain(learner.simplify(record, budget), budget)
-        return split.judge(record.build(), exact.rule_class) if record.build else None
+                incumbent.offer(exact.rule_class.size(rule), lambda: rule)
+                drain(learner.simplify(incumbent, budget), budget)
+        return split.judge(incumbent.build(), exact.rule_class) if incumbent.build else None
 
     def _finish(self, exact: Search) -> Search:
         if self.request.prefer == "simplest":

@@ -16,7 +16,7 @@ from ruleproof.model.classes import Family, RuleClass, class_named
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Bounds, Record
+from ruleproof.solve.incumbent import Bounds, Incumbent
 from ruleproof.solve.learner import Clash, Learner
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import Goal
@@ -150,13 +150,13 @@ class Search:
         self.bounds.prove("terms", int(single or needs_term))
         self.bounds.prove("literals", int(min(sides) > tolerated))
 
-    def describe(self, record: Record) -> str:
-        name, (terms, literals) = self.rule_class.name, record.size
-        if not record.fewest_terms:
-            return f"{name}: {counted(terms, self.rule_class.part)}; at least {record.bounds['terms']} needed"
+    def describe(self, incumbent: Incumbent) -> str:
+        name, (terms, literals) = self.rule_class.name, incumbent.size
+        if not incumbent.fewest_terms:
+            return f"{name}: {counted(terms, self.rule_class.part)}; at least {incumbent.bounds['terms']} needed"
         return (
             f"{name}: {counted(terms, self.rule_class.part)}, {counted(literals, 'literal')}; at least "
-            f"{record.bounds['literals']} literals needed"
+            f"{incumbent.bounds['literals']} literals needed"
         )
 
     def anchor(self) -> None:
@@ -173,23 +173,23 @@ class Search:
 
     def _simplify_core(self, rule: Rule, budget: Budget) -> bool:
         """Simplify on the present core. False if a candidate failed its scan, so that the core has grown."""
-        record = Record(self.bounds, cost=0, size=self.rule_class.size(rule))
+        incumbent = Incumbent(self.bounds, cost=0, size=self.rule_class.size(rule))
         next_scan, work = 0.3, 0.0
 
         def confirmed(limit: Budget | None) -> bool:
             self.anchor()
-            if record.build is not None:
-                candidate, record.build = record.build(), None
+            if incumbent.build is not None:
+                candidate, incumbent.build = incumbent.build(), None
                 if not self.passes(candidate, limit):
                     self._forget_literal_bound()
                     return False
                 self.rule = candidate
             return True
 
-        with suppress(TimeUp), closing(self.learner.simplify(record, budget)) as steps:
-            while not record.simplest and not budget.over and (step := next(steps, None)) is not None:
+        with suppress(TimeUp), closing(self.learner.simplify(incumbent, budget)) as steps:
+            while not incumbent.simplest and not budget.over and (step := next(steps, None)) is not None:
                 budget.charge(step)
-                budget.report(self.describe(record))
+                budget.report(self.describe(incumbent))
                 if not self.whole and (work := work + step) > next_scan:
                     next_scan *= 2
                     if not confirmed(budget):

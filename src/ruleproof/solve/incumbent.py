@@ -25,12 +25,14 @@ def drain(steps: Steps[T], budget: Budget) -> T:
         budget.check()
 
 
-def take_turns(engines: Sequence[tuple[Steps[None], Callable[[], float]]], done: Callable[[], bool]) -> Steps[None]:
+def run_portfolio(
+    strategies: Sequence[tuple[Steps[None], Callable[[], float]]], done: Callable[[], bool]
+) -> Steps[None]:
     """Step whichever engine has had least for its share, until `done` or all have finished."""
-    spent = dict.fromkeys(range(len(engines)), 0.0)
+    spent = dict.fromkeys(range(len(strategies)), 0.0)
     while spent and not done():
         turn = min(spent, key=spent.__getitem__)
-        steps, share = engines[turn]
+        steps, share = strategies[turn]
         if (work := next(steps, None)) is None:
             del spent[turn]
         else:
@@ -61,7 +63,7 @@ class Bounds:
 
 
 @dataclass
-class Record:
+class Incumbent:
     """The best rule so far. Errors up to `allowed` are free; past that fewer errors win, and then the smaller size."""
 
     bounds: Bounds = field(default_factory=Bounds)

@@ -11,7 +11,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Conflict, Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.incumbent import Incumbent, Steps
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 
@@ -46,20 +46,20 @@ class Learner(ABC):
         """The textbook rule, given the one that `decide` found."""
         return rule
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """After `decide` found a rule: offer smaller ones that fit, and prove bounds, until they meet."""
         yield from ()
 
     @abstractmethod
-    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Offer rules with few errors, a first one at once."""
 
-    def minimise_errors(self, record: Record, budget: Budget) -> Steps[None] | None:
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         """An exact search for the fewest errors, where the class has a better one than hitting its conflicts."""
         return None
 
-    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
-        """Offer smaller rules that err no more than the record tolerates, and prove bounds."""
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        """Offer smaller rules that err no more than the incumbent tolerates, and prove bounds."""
         yield from ()
 
     def restricted(self, rows: Array) -> "Learner":

@@ -13,7 +13,7 @@ from ruleproof.model.findings import amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.solve.core import FIRST_CORE, Search
-from ruleproof.solve.incumbent import Bounds, Record, Steps, drain
+from ruleproof.solve.incumbent import Bounds, Incumbent, Steps, drain
 from ruleproof.solve.noisy import fewest_errors, simplest_within
 from ruleproof.solve.shrinking import shrink
 from ruleproof.table.examples import Examples
@@ -33,21 +33,23 @@ class _Round:
             search.rule_class, net if len(net) else _weightless(rows, search.rule_class), search.seed
         )
         self.allowed = allowed - self.forced
-        self.record = Record(allowed=max(0, self.allowed))
+        self.incumbent = Incumbent(allowed=max(0, self.allowed))
 
     @property
     def bound(self) -> int:
-        return self.forced + self.record.bounds["errors"]
+        return self.forced + self.incumbent.bounds["errors"]
 
     def run(self, steps: Steps[None], budget: Budget) -> None:
-        search, record = self.search, self.record
+        search, incumbent = self.search, self.incumbent
         with suppress(TimeUp), closing(steps):
             for work in steps:
                 budget.charge(work)
-                errors, least = (amount(units, search.goal.unit) for units in (record.cost + self.forced, self.bound))
+                errors, least = (
+                    amount(units, search.goal.unit) for units in (incumbent.cost + self.forced, self.bound)
+                )
                 budget.report(
-                    search.describe(record)
-                    if record.fewest_errors
+                    search.describe(incumbent)
+                    if incumbent.fewest_errors
                     else f"{search.rule_class.name}: {errors:,} errors; at least {least:,}"
                 )
                 budget.check()
@@ -86,31 +88,31 @@ def _widen(search: Search, rows: Examples) -> bool:
 def _round(search: Search, allowed: int, simplest: bool, capped: bool, budget: Budget) -> bool:
     """Search the core. True if the answer there is the answer for all rows."""
     this = _Round(search, search.core, allowed)
-    record = this.record
-    this.run(fewest_errors(this.learner, record, budget, capped and this.allowed >= 0), budget)
+    incumbent = this.incumbent
+    this.run(fewest_errors(this.learner, incumbent, budget, capped and this.allowed >= 0), budget)
     search.forced = max(search.forced, this.forced)
-    search.bounds.prove("errors", this.bound, lambda: record.bounds.evidence.get("errors", Evidence()))
+    search.bounds.prove("errors", this.bound, lambda: incumbent.bounds.evidence.get("errors", Evidence()))
     search.anchor()
-    if simplest and record.fewest_errors and not (capped and this.bound > allowed):
+    if simplest and incumbent.fewest_errors and not (capped and this.bound > allowed):
         search.bounds = Bounds(
             search.bounds.values | {"terms": 0, "literals": 0},
             {k: v for k, v in search.bounds.evidence.items() if k == "errors"},
         )
-        search.prove_the_obvious(record.tolerated + this.forced)
+        search.prove_the_obvious(incumbent.tolerated + this.forced)
         for name in ("terms", "literals"):
-            record.bounds.prove(name, search.bounds[name])
-        this.run(simplest_within(this.learner, record, budget), budget)
-    if record.build is None:
+            incumbent.bounds.prove(name, search.bounds[name])
+        this.run(simplest_within(this.learner, incumbent, budget), budget)
+    if incumbent.build is None:
         return False
-    tolerated = record.tolerated + this.forced
-    if adopt(search, record.build(), allowed) > tolerated:
+    tolerated = incumbent.tolerated + this.forced
+    if adopt(search, incumbent.build(), allowed) > tolerated:
         for name in ("terms", "literals"):
             search.bounds.values[name] = 0
         return False
     for name in ("terms", "literals"):
-        evidence = record.bounds.evidence.get(name, Evidence())
+        evidence = incumbent.bounds.evidence.get(name, Evidence())
         search.bounds.prove(
-            name, record.bounds[name], partial(replace, evidence, rows=None if tolerated else evidence.rows)
+            name, incumbent.bounds[name], partial(replace, evidence, rows=None if tolerated else evidence.rows)
         )
     search.anchor()
     return True
@@ -142,10 +144,10 @@ def too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
             return None
         this = _Round(search, core.take(rows), allowed)
         if this.allowed >= 0:
-            drain(fewest_errors(this.learner, this.record, budget, capped=True), budget)
+            drain(fewest_errors(this.learner, this.incumbent, budget, capped=True), budget)
         if this.bound <= allowed:
             return None
-        proofs.append(this.record.bounds.evidence.get("errors", Evidence()))
+        proofs.append(this.incumbent.bounds.evidence.get("errors", Evidence()))
         return rows
 
     order = np.arange(len(core))

@@ -11,7 +11,7 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps, evenly, take_turns
+from ruleproof.solve.incumbent import Incumbent, Steps, evenly, run_portfolio
 from ruleproof.solve.learner import Clash
 from ruleproof.table.numbers import Array
 
@@ -84,7 +84,7 @@ class ConjunctionLearner(BooleanLearner):
         term = tightest_term(self.examples.table.take(self.encoding.covered), self.rule_class, self.examples.table)
         return decoding.oriented(self.encoding, Dnf((term,)))
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """The fewest literals of the tightest term that exclude every negative: a set cover."""
         from ruleproof.solvers.covers import cheapest_cover
 
@@ -100,14 +100,14 @@ class ConjunctionLearner(BooleanLearner):
         def guess() -> Steps[None]:
             while True:
                 term = self._short_term(floor, state)
-                if encoding.width(term) < record.size[1]:
-                    self.offer_terms(record, [term])
+                if encoding.width(term) < incumbent.size[1]:
+                    self.offer_terms(incumbent, [term])
                 yield 3e-5 + growth_work(encoding) / 4
 
         def proved(bound: float, negatives: Array) -> None:
             rows = np.concatenate([pos.rows[self._outermost(pos.all)], neg.rows[negatives]])
-            record.bounds.prove(
-                "literals", int(min(bound, record.size[1])), lambda: Evidence(self.examples.positions(rows))
+            incumbent.bounds.prove(
+                "literals", int(min(bound, incumbent.size[1])), lambda: Evidence(self.examples.positions(rows))
             )
 
         def exact() -> Steps[None]:
@@ -116,17 +116,17 @@ class ConjunctionLearner(BooleanLearner):
             )
             yield 5e-6 * len(features) + 0.002
             chosen = yield from cheapest_cover(
-                covers, len(neg), np.ones(len(features), np.int64), budget, proved, most_cost=record.size[1] - 1
+                covers, len(neg), np.ones(len(features), np.int64), budget, proved, most_cost=incumbent.size[1] - 1
             )
             if chosen is not None:
                 term = encoding.top.copy()
                 term[features[chosen]] = floor[features[chosen]]
-                self.offer_terms(record, [term])
+                self.offer_terms(incumbent, [term])
 
-        yield from take_turns([(guess(), lambda: 0.3), (exact(), evenly)], lambda: record.simplest)
+        yield from run_portfolio([(guess(), lambda: 0.3), (exact(), evenly)], lambda: incumbent.simplest)
 
-    def _branch(self, record: Record, width: int, beat: int | None, budget: Budget) -> Steps[int]:
-        """Offer terms of at most `width` literals that cost less than `beat` or the record. Returns the cost."""
+    def _branch(self, incumbent: Incumbent, width: int, beat: int | None, budget: Budget) -> Steps[int]:
+        """Offer terms of at most `width` literals that cost less than `beat` or the incumbent. Returns the cost."""
         from ruleproof.families.conjunctions.kernels import search_boxes
 
         encoding, features = self.encoding, len(self.encoding.top)
@@ -134,14 +134,14 @@ class ConjunctionLearner(BooleanLearner):
         stack = np.zeros((2 * len(encoding.pos.planes) + 4, 2, features), np.int64)
         bounds = np.zeros(2 * len(encoding.pos.planes) + 4, np.int64)
         stack[0, 0], best = encoding.top, encoding.top.copy()
-        state = np.array([1, record.cost if beat is None else beat])
+        state = np.array([1, incumbent.cost if beat is None else beat])
         node_work = 5e-6 + 2e-10 * len(encoding.neg) * len(encoding.pos.planes) * (len(encoding.pos.all) + 4) / 8
         nodes = max(1, min(int(0.01 / node_work), 64))
         while state[0]:
             if state[0] + nodes >= len(stack):
                 stack = np.concatenate([stack, np.zeros((nodes + len(stack), 2, features), np.int64)])
                 bounds = np.pad(bounds, (0, nodes + len(bounds)))
-            state[1] = before = min(state[1], record.cost) if beat is None else state[1]
+            state[1] = before = min(state[1], incumbent.cost) if beat is None else state[1]
             search_boxes(
                 *encoding.arrays,
                 encoding.pos.all,
@@ -156,23 +156,25 @@ class ConjunctionLearner(BooleanLearner):
                 best,
             )
             if state[1] < before:
-                self.offer_terms(record, [best.copy()])
+                self.offer_terms(incumbent, [best.copy()])
                 if beat is not None:
                     break
             if beat is None:
-                record.bounds.prove("errors", min(int(bounds[: state[0]].min(initial=state[1])), record.cost), Evidence)
+                incumbent.bounds.prove(
+                    "errors", min(int(bounds[: state[0]].min(initial=state[1])), incumbent.cost), Evidence
+                )
             yield nodes * node_work
         return int(state[1])
 
-    def minimise_errors(self, record: Record, budget: Budget) -> Steps[None] | None:
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         def steps() -> Steps[None]:
             yield 0.01  # a good rule to beat saves more than it costs
-            yield from self._branch(record, len(self.encoding.top), None, budget)
+            yield from self._branch(incumbent, len(self.encoding.top), None, budget)
 
         return steps() if len(self.encoding.top) <= _MOST_BRANCHING_FEATURES else None
 
-    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
-        while not record.simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
-            width, beat = record.bounds["literals"], record.tolerated + 1
-            if (yield from self._branch(record, width, beat, budget)) == beat:
-                record.bounds.prove("literals", width + 1, Evidence)
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        while not incumbent.simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
+            width, beat = incumbent.bounds["literals"], incumbent.tolerated + 1
+            if (yield from self._branch(incumbent, width, beat, budget)) == beat:
+                incumbent.bounds.prove("literals", width + 1, Evidence)

@@ -18,7 +18,7 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Record, Steps, drain, evenly, take_turns
+from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
 from ruleproof.solve.learner import Clash
 from ruleproof.table.numbers import Array
 
@@ -80,19 +80,19 @@ class DnfLearner(BooleanLearner):
         rows = self.examples.table.take(self.encoding.covered)
         return decoding.oriented(self.encoding, Dnf(full_terms(rows, self.rule_class, budget)))
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         if self.terms:
-            portfolio = Portfolio(self, self.terms, record, budget)
+            portfolio = Portfolio(self, self.terms, incumbent, budget)
             try:
-                yield from portfolio.steps(lambda: record.simplest)
+                yield from portfolio.steps(lambda: incumbent.simplest)
             finally:
                 self.terms = portfolio.terms
 
-    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         def offer(solution: Solution) -> None:
-            self.offer(record, solution)
+            self.offer(incumbent, solution)
 
-        yield from smallest(self.encoding, record, offer, False, self.seed)
+        yield from smallest(self.encoding, incumbent, offer, False, self.seed)
 
 
 class FewTermsLearner(DnfLearner):
@@ -141,21 +141,21 @@ class FewTermsLearner(DnfLearner):
             if isinstance(terms, int):
                 answers.append(self._uncoverable(terms, encoding.neg.all))
                 return
-            record = Record()
+            incumbent = Incumbent()
             if len(terms) > self.slots:
-                portfolio = Portfolio(self, terms, record, budget)
+                portfolio = Portfolio(self, terms, incumbent, budget)
                 yield from portfolio.steps(
-                    lambda: not record.bounds["terms"] <= self.slots < record.size[0], by_sat=(0.0 for _ in ())
+                    lambda: not incumbent.bounds["terms"] <= self.slots < incumbent.size[0], by_sat=(0.0 for _ in ())
                 )
                 terms = portfolio.terms
             if len(terms) <= self.slots:
                 answers.append(Solution([(term, True) for term in terms]))
-            elif (evidence := record.bounds.evidence.get("terms")) and record.bounds["terms"] > self.slots:
+            elif (evidence := incumbent.bounds.evidence.get("terms")) and incumbent.bounds["terms"] > self.slots:
                 everyone = self.examples.table.positions
                 answers.append(Clash(np.flatnonzero(np.isin(everyone, evidence.rows or everyone)), evidence=evidence))
 
         drain(
-            take_turns(
+            run_portfolio(
                 [(by_sat(), evenly), (by_covering(), lambda: 0.5 if self.slots <= _FEW_TERMS else 2.0)],
                 lambda: bool(answers),
             ),
@@ -173,13 +173,13 @@ class FewTermsLearner(DnfLearner):
         )
         return decoding.oriented(self.encoding, Dnf(tuple(terms)))
 
-    def minimise_errors(self, record: Record, budget: Budget) -> Steps[None] | None:
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         if self.slots * len(self.encoding.top) > MOST_VARIABLES:
             return None
 
         def seen(solution: Solution) -> None:
-            if solution.cost(self.encoding) <= record.tolerated:
-                self.offer(record, solution)
+            if solution.cost(self.encoding) <= incumbent.tolerated:
+                self.offer(incumbent, solution)
 
         model = TermModel(self.encoding, self.slots, soft=True, seed=self.seed)
-        return fewest_errors(model, seen, partial(record.bounds.prove, "errors", evidence=Evidence))
+        return fewest_errors(model, seen, partial(incumbent.bounds.prove, "errors", evidence=Evidence))

@@ -18,7 +18,7 @@ from ruleproof.families.dnfs.kernels.primes import list_terms
 from ruleproof.features.planes import Encoding, Term, unpack
 from ruleproof.model.evidence import Evidence
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.incumbent import Incumbent, Steps
 from ruleproof.solvers.covers import bits_at, cheapest_cover
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array
@@ -122,8 +122,8 @@ class _Master:
 @dataclass
 class CoverProof:
     encoding: Encoding
-    record: Record
-    incumbent: Callable[[], list[Term]]
+    incumbent: Incumbent
+    best_terms: Callable[[], list[Term]]
     offer: Callable[[list[Term]], None]
     budget: Budget
 
@@ -131,8 +131,8 @@ class CoverProof:
         try:
             master = _Master(self.encoding, None)
             yield from self._close(master, "terms", 0)
-            if self.record.fewest_terms:
-                literals = _Master(self.encoding, self.record.size[0])
+            if self.incumbent.fewest_terms:
+                literals = _Master(self.encoding, self.incumbent.size[0])
                 literals.add_terms(list(master.terms.values()))
                 literals.add_rows(master.rows)
                 yield from self._close(literals, "literals", 1)
@@ -154,13 +154,13 @@ class CoverProof:
         return chosen is not None
 
     def _close(self, master: _Master, name: str, part: int) -> Steps[None]:
-        bounds, nodes = self.record.bounds, 2000
+        bounds, nodes = self.incumbent.bounds, 2000
 
         def is_open() -> bool:
-            return bounds[name] < self.record.size[part]
+            return bounds[name] < self.incumbent.size[part]
 
         while is_open():
-            master.add_terms(self.incumbent())
+            master.add_terms(self.best_terms())
             weighting, worth = yield from master.solve(self.budget)
             better, work, complete = weighting.terms(worth + 1, nodes, 200, self.budget, rising=True)
             yield work
@@ -190,7 +190,7 @@ class CoverProof:
             elif not complete:
                 if not guessed and (work > 0.2 or len(listed) == most):  # a better rule may be among those at hand
                     guessed = True
-                    yield from self._cover(np.array(list(master.terms.values())), master, self.record.size[part] - 1)
+                    yield from self._cover(np.array(list(master.terms.values())), master, self.incumbent.size[part] - 1)
                 if len(listed) == most or nodes > 1 << 40:
                     return
                 nodes *= 3

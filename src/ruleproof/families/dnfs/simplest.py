@@ -16,14 +16,14 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps, take_turns
+from ruleproof.solve.incumbent import Incumbent, Steps, run_portfolio
 
 
 class Portfolio:
-    def __init__(self, learner: BooleanLearner, terms: list[Term], record: Record, budget: Budget) -> None:
+    def __init__(self, learner: BooleanLearner, terms: list[Term], incumbent: Incumbent, budget: Budget) -> None:
         self.learner = learner
         self.encoding = learner.encoding
-        self.record = record
+        self.incumbent = incumbent
         self.budget = budget
         self.terms, self.apart, self._bounded = terms, NOBODY, False
         self.local = LocalSearch(self.encoding, terms, learner.seed)
@@ -36,7 +36,7 @@ class Portfolio:
     def _adopt(self, terms: list[Term]) -> None:
         if (size := self.encoding.size(terms)) <= self.encoding.size(self.terms):
             self.terms = terms
-            self.record.offer(size, partial(self._rule, terms))
+            self.incumbent.offer(size, partial(self._rule, terms))
 
     def _rule(self, terms: list[Term]) -> Rule:
         return self.learner.rule(Solution([(term, True) for term in self.encoding.plainest(terms)]))
@@ -44,17 +44,17 @@ class Portfolio:
     @property
     def far_apart(self) -> bool:
         """Whether a proof is so far off that the time is better spent on the rule."""
-        return self.record.size[0] > 3 * self.record.bounds["terms"] + 30
+        return self.incumbent.size[0] > 3 * self.incumbent.bounds["terms"] + 30
 
     def _sat_odds(self) -> float:
         """SAT tends to prove a few terms first, and set cover many."""
-        terms = self.record.size[0]
-        return 2.5 if terms <= 6 and not self.record.fewest_terms else 0.4 if terms >= 12 else 1.0
+        terms = self.incumbent.size[0]
+        return 2.5 if terms <= 6 and not self.incumbent.fewest_terms else 0.4 if terms >= 12 else 1.0
 
     def _improve(self) -> Steps[None]:
         """Rounds of local search.
 
-        Each runs while the other engines take their turns, on a second core if there is one.
+        Each runs while the other strategies take their turns, on a second core if there is one.
         """
         with ThreadPoolExecutor(1) as pool:
             for turn in range(1 << 62):
@@ -77,7 +77,7 @@ class Portfolio:
             self.apart, encoding = apart, self.encoding
             rows = encoding.examples.positions(encoding.pos.rows[apart[0]])
             between = encoding.examples.positions(encoding.neg.rows[apart[1]])
-            self.record.bounds.prove(
+            self.incumbent.bounds.prove(
                 "terms", len(rows), partial(Evidence, rows + between if negatives_known else None, rows)
             )
 
@@ -100,7 +100,7 @@ class Portfolio:
                     negatives_known=True,
                 )
             self._bounded = True
-            if len(self.apart[0]) == self.record.size[0]:
+            if len(self.apart[0]) == self.incumbent.size[0]:
                 return
 
     def steps(self, done: Callable[[], bool], by_sat: Steps[None] | None = None) -> Steps[None]:
@@ -109,26 +109,26 @@ class Portfolio:
 
         by_sat = by_sat or smallest(
             self.encoding,
-            self.record,
+            self.incumbent,
             lambda found: self.offer(found.terms),
             False,
             self.learner.seed,
             lambda: self.apart,
         )
-        engines = [
+        strategies = [
             (self._improve(), lambda: 2.0 if self.far_apart else 0.7),
             (self._separate(), lambda: 2 * proof_share() if self._bounded else 2.0),
             (by_sat, lambda: proof_share() * self._sat_odds()),
         ]
         if len(self.encoding.top) <= MOST_FEATURES:
-            engines.append(
+            strategies.append(
                 (
-                    CoverProof(self.encoding, self.record, lambda: self.terms, self.offer, self.budget).steps(),
+                    CoverProof(self.encoding, self.incumbent, lambda: self.terms, self.offer, self.budget).steps(),
                     lambda: proof_share() / self._sat_odds(),
                 )
             )
         try:
-            yield from take_turns(engines, done)
+            yield from run_portfolio(strategies, done)
         finally:
-            for engine, _ in engines:
+            for engine, _ in strategies:
                 engine.close()

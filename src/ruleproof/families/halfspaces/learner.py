@@ -12,7 +12,7 @@ from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.incumbent import Incumbent, Steps
 from ruleproof.solve.learner import Clash, Learner
 from ruleproof.solve.noisy import metered, offer_rule
 from ruleproof.solvers import exact
@@ -142,7 +142,7 @@ class HalfspaceLearner(Learner):
         columns = [list(column) for column in zip(*self.vectors.whole_numbers(answer.rows)[0], strict=True)]
         return self.support(np.array(exact.product([answer.multipliers], columns)[0], object))
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Sparse directions from linear programs, then the smallest set of features that no cancellation rules out."""
         count = len(self.vectors.features)
         spread = self.vectors.frame[1]
@@ -154,11 +154,11 @@ class HalfspaceLearner(Learner):
             if isinstance(answer, Cancellation):
                 cancellations.append(answer)
                 needs.append(self.unbalanced(answer))
-            elif len(self.support(answer)) <= record.size[1]:
+            elif len(self.support(answer)) <= incumbent.size[1]:
                 card = self.card(answer, meter)
-                if card.size == record.size and len(needs) == 0:  # as few weights, and smaller ones
-                    record.build = lambda: card
-                record.offer(card.size, lambda: card)
+                if card.size == incumbent.size and len(needs) == 0:  # as few weights, and smaller ones
+                    incumbent.build = lambda: card
+                incumbent.offer(card.size, lambda: card)
             yield meter.spent + 3e-3
             return None if isinstance(answer, Cancellation) else answer
 
@@ -185,30 +185,30 @@ class HalfspaceLearner(Learner):
                 tuple(sorted({row for conflict in conflicts for row in conflict.rows})), conflicts=conflicts
             )
 
-        record.bounds.prove("terms", 1)
+        incumbent.bounds.prove("terms", 1)
         for turn in range(1 << 62):
-            if record.simplest:
+            if incumbent.simplest:
                 return
             if turn % 8 == 0:
                 yield from prune(self.random.uniform(0.2, 1, count) if turn else np.ones(count))
             choice = hitting_set(needs, np.ones(count, np.int64), budget, 100 * (turn + 1))
-            record.bounds.prove("literals", int(min(choice.bound, record.size[1])), evidence)
+            incumbent.bounds.prove("literals", int(min(choice.bound, incumbent.size[1])), evidence)
             yield choice.work
             support = choice.items
-            while support is not None and len(support) < record.size[1] and (yield from attempt(support)) is None:
+            while support is not None and len(support) < incumbent.size[1] and (yield from attempt(support)) is None:
                 support = np.union1d(support, self.random.choice(needs[-1], 1))
 
-    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Logistic regression, sparse and then full, which is made to ignore the rows that it gets most wrong."""
         vectors, count = self.vectors, len(self.vectors.features)
         for offset in (0, -1) if vectors.offset else (0,):
-            offer_rule(self, record, scorecards.halfspace(vectors, [Fraction(0)] * count + [Fraction(offset)]))
+            offer_rule(self, incumbent, scorecards.halfspace(vectors, [Fraction(0)] * count + [Fraction(offset)]))
         yield 1e-4
         step_work = 2e-3 + 2e-8 * vectors.matrix.size
 
         def offer(weights: Array) -> None:
             if (card := scorecards.noisy_scorecard(vectors, weights, 0)) is not None:
-                offer_rule(self, record, card)
+                offer_rule(self, incumbent, card)
 
         support = np.arange(count)
         for weights in scorecards.forward_selection(vectors, 30):

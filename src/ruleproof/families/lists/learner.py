@@ -12,7 +12,7 @@ from ruleproof.features import bits, decoding
 from ruleproof.features.planes import Term
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps, drain, evenly, take_turns
+from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
 from ruleproof.solve.learner import Clash
 from ruleproof.table.numbers import Array
 
@@ -129,13 +129,13 @@ class ListLearner(BooleanLearner):
             ]
         return result[::-1]
 
-    def _exactly(self, record: Record) -> Steps[None]:
+    def _exactly(self, incumbent: Incumbent) -> Steps[None]:
         def offer(solution: Solution) -> None:
-            self.offer(record, solution)
+            self.offer(incumbent, solution)
 
-        return smallest(self.encoding, record, offer, True, self.seed)
+        return smallest(self.encoding, incumbent, offer, True, self.seed)
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         def again() -> Steps[None]:
             while True:
                 choices = int(self.random.choice([8, 32, 128]))
@@ -143,22 +143,22 @@ class ListLearner(BooleanLearner):
                     answer := (yield from self._peel(self.encoding.pos.all, self.encoding.neg.all, choices, budget)),
                     Solution,
                 ):
-                    self.offer(record, answer)
+                    self.offer(incumbent, answer)
                     yield 1e-4 * len(answer.entries)
 
-        self.offer(record, self.solution)
-        engines = [(again(), evenly), (self._exactly(record), lambda: 0.2 if record.size[0] > 30 else 2.0)]
-        yield from take_turns(engines, lambda: record.simplest)
+        self.offer(incumbent, self.solution)
+        strategies = [(again(), evenly), (self._exactly(incumbent), lambda: 0.2 if incumbent.size[0] > 30 else 2.0)]
+        yield from run_portfolio(strategies, lambda: incumbent.simplest)
 
-    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """A DNF of either label is a list."""
         from ruleproof.families.terms.frontier import Frontier
         from ruleproof.features.planes import Encoding
 
         def search(label: bool) -> Steps[None]:
             def found(terms: list[Term], cost: int) -> None:
-                if cost <= record.tolerated:
-                    self.offer(record, Solution([(term, label) for term in terms], not label))
+                if cost <= incumbent.tolerated:
+                    self.offer(incumbent, Solution([(term, label) for term in terms], not label))
 
             encoding = (
                 self.encoding
@@ -167,7 +167,7 @@ class ListLearner(BooleanLearner):
             )
             return Frontier(encoding, self.seed).steps(found)
 
-        yield from take_turns([(search(True), evenly), (search(False), evenly)], lambda: False)
+        yield from run_portfolio([(search(True), evenly), (search(False), evenly)], lambda: False)
 
-    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
-        return self._exactly(record)
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        return self._exactly(incumbent)

@@ -5,7 +5,7 @@ import numpy as np
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.incumbent import Incumbent, Steps
 from ruleproof.solve.learner import Clash, Learner
 
 
@@ -20,21 +20,21 @@ class LookupLearner(Learner):
             return Clash(np.array(pair), irreducible=True)
         return self._memorised(self.examples.labels)
 
-    def simplify(self, record: Record, budget: Budget) -> Steps[None]:
-        yield from self.simplify_within(record, budget)
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        yield from self.simplify_within(incumbent, budget)
 
-    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         rule = self._memorised(self.examples.labels)
-        record.offer(rule.size, lambda: rule)
+        incumbent.offer(rule.size, lambda: rule)
         yield 0.0
 
-    def simplify_within(self, record: Record, budget: Budget) -> Steps[None]:
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Forget the lightest positives."""
         positives = np.flatnonzero(self.examples.labels)
         positives = positives[np.argsort(self.examples.weights[positives], kind="stable")]
-        forgotten = int(np.searchsorted(np.cumsum(self.examples.weights[positives]), record.tolerated, side="right"))
+        forgotten = int(np.searchsorted(np.cumsum(self.examples.weights[positives]), incumbent.tolerated, side="right"))
         rule = self._memorised(np.sort(positives[forgotten:]))
-        record.offer(rule.size, lambda: rule, int(self.examples.weights[positives[:forgotten]].sum()))
-        record.bounds.prove("terms", rule.size[0], Evidence)
-        record.bounds.prove("literals", rule.size[1], Evidence)
+        incumbent.offer(rule.size, lambda: rule, int(self.examples.weights[positives[:forgotten]].sum()))
+        incumbent.bounds.prove("terms", rule.size[0], Evidence)
+        incumbent.bounds.prove("literals", rule.size[1], Evidence)
         yield 0.0

@@ -8,7 +8,7 @@ from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.classes import Family
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Record, Size, Steps
+from ruleproof.solve.incumbent import Incumbent, Size, Steps
 from ruleproof.solve.learner import Learner
 
 
@@ -33,17 +33,17 @@ class BooleanLearner(Learner):
             terms = kept
         return Solution([(term, True) for term in terms])
 
-    def offer(self, record: Record, solution: Solution) -> bool:
+    def offer(self, incumbent: Incumbent, solution: Solution) -> bool:
         solution = self.tidy(solution)
-        return record.offer(self.size(solution.terms), partial(self.rule, solution), solution.cost(self.encoding))
+        return incumbent.offer(self.size(solution.terms), partial(self.rule, solution), solution.cost(self.encoding))
 
-    def offer_terms(self, record: Record, terms: list[Term], cost: int = 0) -> bool:
-        return cost <= record.tolerated and self.offer(record, Solution([(term, True) for term in terms]))
+    def offer_terms(self, incumbent: Incumbent, terms: list[Term], cost: int = 0) -> bool:
+        return cost <= incumbent.tolerated and self.offer(incumbent, Solution([(term, True) for term in terms]))
 
-    def approximate(self, record: Record, budget: Budget) -> Steps[None]:
+    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         from ruleproof.families.terms.frontier import Frontier
 
         def found(terms: list[Term], cost: int) -> None:
-            self.offer_terms(record, terms, cost)
+            self.offer_terms(incumbent, terms, cost)
 
         yield from Frontier(self.encoding, self.seed).steps(found)

@@ -9,7 +9,7 @@ from ruleproof.families.terms.maxsat import Allowance
 from ruleproof.families.terms.sat_model import Solution, TermModel
 from ruleproof.features.planes import Encoding
 from ruleproof.model.evidence import Evidence
-from ruleproof.solve.incumbent import Record, Steps
+from ruleproof.solve.incumbent import Incumbent, Steps
 from ruleproof.table.numbers import Array
 
 MOST_VARIABLES = 300_000
@@ -44,26 +44,26 @@ class Attempt:
 
 def smallest(
     encoding: Encoding,
-    record: Record,
+    incumbent: Incumbent,
     offer: Callable[[Solution], None],
     listed: bool,
     seed: int,
     apart: Callable[[], Apart] = lambda: NOBODY,
 ) -> Steps[None]:
-    """Other engines may improve the record between steps; an attempt that they overtake is dropped."""
-    bounds = record.bounds
+    """Other strategies may improve the incumbent between steps; an attempt that they overtake is dropped."""
+    bounds = incumbent.bounds
     try:
-        while not record.simplest and (slots := bounds["terms"]) * len(encoding.top) <= MOST_VARIABLES:
-            attempt = Attempt(encoding, slots, listed, record.tolerated, apart(), seed)
+        while not incumbent.simplest and (slots := bounds["terms"]) * len(encoding.top) <= MOST_VARIABLES:
+            attempt = Attempt(encoding, slots, listed, incumbent.tolerated, apart(), seed)
             counter: list[int] = []
-            while not record.simplest and slots == bounds["terms"] and len(apart()[0]) <= len(attempt.apart[0]):
-                if record.fewest_terms and not counter:
-                    if attempt.model.used.size * record.size[1] > MOST_COUNTED:
+            while not incumbent.simplest and slots == bounds["terms"] and len(apart()[0]) <= len(attempt.apart[0]):
+                if incumbent.fewest_terms and not counter:
+                    if attempt.model.used.size * incumbent.size[1] > MOST_COUNTED:
                         return
-                    counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), record.size[1])
-                most = record.size[1] - 1 if record.fewest_terms else None
+                    counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), incumbent.size[1])
+                most = incumbent.size[1] - 1 if incumbent.fewest_terms else None
                 steps = attempt.solve([-counter[most]] if most is not None and most < len(counter) else [])
-                state = partial(_question, record, apart)
+                state = partial(_question, incumbent, apart)
                 solution = yield from _unless_overtaken(steps, state)
                 if isinstance(solution, Solution):
                     offer(solution)
@@ -75,8 +75,8 @@ def smallest(
         return
 
 
-def _question(record: Record, apart: Callable[[], Apart]) -> object:
-    return record.bounds["terms"], record.size if record.fewest_terms else None, len(apart()[0])
+def _question(incumbent: Incumbent, apart: Callable[[], Apart]) -> object:
+    return incumbent.bounds["terms"], incumbent.size if incumbent.fewest_terms else None, len(apart()[0])
 
 
 def _unless_overtaken(steps: Steps[Solution | None], question: Callable[[], object]) -> Steps[Solution | bool | None]:
