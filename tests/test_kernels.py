@@ -30,7 +30,7 @@ def world(request):
     columns = {"x": x, "y": y, "kind": random.choice(["a", "b", "c"], 900), "flag": random.random(900) < 0.5}
     labels = (np.nan_to_num(x) + y + 3 * columns["flag"] + 2 * (columns["kind"] == "b")) % 7 < 3
     source = open_source(columns, Roles(labels), ReadOptions(), Machine())
-    encoding = Encoding(source.goal(True).examples(source.batch).distinct, class_named("dnf"))
+    encoding = Encoding(source.task(True).examples(source.batch).distinct, class_named("dnf"))
     features, examples = encoding.features, encoding.examples
     codes = np.hstack([examples.ranking.codes, examples.table.matrix(examples.ranking.flags, int)])
     ranks = np.array([features.ranks(feature, codes[:, slot]) for feature, slot in enumerate(features.slots)], int).T

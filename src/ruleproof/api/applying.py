@@ -116,7 +116,7 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
         known: list[bool] = []
         with suppress(TimeUp):
             for answer in certainties(
-                all_rows(training, training.goal(finding.positive)),
+                all_rows(training, training.task(finding.positive)),
                 class_named(finding.rule_class),
                 finding.rule,
                 table,

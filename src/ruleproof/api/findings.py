@@ -17,7 +17,7 @@ from ruleproof.table.labels import Label, negative_label
 def _explained(search: Search, witness: Witness, finding: Finding) -> Witness:
     batch = search.source.fetch(witness.rows)
     reason = explain.reason(
-        search.rule_class, batch, search.goal.label, finding.positive, finding.negative, finding.max_errors
+        search.rule_class, batch, search.task.label, finding.positive, finding.negative, finding.max_errors
     )
     shown = batch.take(slice(0, explain.SHOWN_ROWS))
     return replace(
@@ -26,9 +26,9 @@ def _explained(search: Search, witness: Witness, finding: Finding) -> Witness:
 
 
 def _with_rule(finding: Finding, search: Search, rule: Rule, request: Request, held_out: Guarantee | None) -> Finding:
-    source, unit = search.source, search.goal.unit
-    tally = source.tally(rule, search.goal)
-    if finding.verdict is Verdict.FOUND and tally.cost > request.allowed(search.goal):
+    source, unit = search.source, search.task.unit
+    tally = source.tally(rule, search.task)
+    if finding.verdict is Verdict.FOUND and tally.cost > request.allowed(search.task):
         raise AssertionError("a rule that was found to fit does not")
     (true_negatives, false_positives), (false_negatives, true_positives) = tally.weights.tolist()
     confusion = Confusion(
@@ -71,7 +71,7 @@ def _with_rule(finding: Finding, search: Search, rule: Rule, request: Request, h
 
 
 def finding_of(search: Search, positive: Label, request: Request, held_out: Guarantee | None = None) -> Finding:
-    schema, goal = search.source.schema, search.goal
+    schema, task = search.source.schema, search.task
     finding = Finding(
         verdict=search.verdict,
         rule_class=search.rule_class.name,
@@ -79,9 +79,9 @@ def finding_of(search: Search, positive: Label, request: Request, held_out: Guar
         positive=positive,
         negative=negative_label(schema.labels, positive),
         rows=search.source.rows,
-        positives=sum(schema.counts[goal.label : goal.label + 1]),
-        lower_bounds=LowerBounds(errors=amount(search.bounds["errors"], goal.unit)),
-        forced_errors=amount(search.forced, goal.unit),
+        positives=sum(schema.counts[task.label : task.label + 1]),
+        lower_bounds=LowerBounds(errors=amount(search.bounds["errors"], task.unit)),
+        forced_errors=amount(search.forced, task.unit),
         evidence={name: evidence for name, evidence in search.bounds.evidence.items() if name == "errors"},
         prefer=request.prefer,
         max_errors=request.max_errors,
@@ -95,14 +95,14 @@ def finding_of(search: Search, positive: Label, request: Request, held_out: Guar
 
 
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
-    goal = source.goal(positive, request.balanced)
+    task = source.task(positive, request.balanced)
     if request.rule_class is not None:
-        search = search_class(source, goal, request.rule_class, request, budget)
+        search = search_class(source, task, request.rule_class, request, budget)
         finding = finding_of(search, positive, request)
     else:
         from ruleproof.selection.auto import Auto
 
-        choice = Auto(source, goal, request, budget, seconds).choose()
+        choice = Auto(source, task, request, budget, seconds).choose()
         finding = finding_of(search := choice.search, positive, request, choice.held_out)
         classes = tuple(finding if other is search else finding_of(other, positive, request) for other in choice.tried)
         finding = replace(finding, classes=classes, tradeoff=choice.tradeoff)

@@ -51,12 +51,12 @@ def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Lab
 
 
 def _search(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Search:
-    goal = source.goal(positive, request.balanced)
+    task = source.task(positive, request.balanced)
     if request.rule_class is not None:
-        return search_class(source, goal, request.rule_class, request, budget)
+        return search_class(source, task, request.rule_class, request, budget)
     from ruleproof.selection.auto import Auto
 
-    return Auto(source, goal, request, budget, seconds).choose(exact_only=True).search
+    return Auto(source, task, request, budget, seconds).choose(exact_only=True).search
 
 
 def _labelled_rows(raw: RawTable, roles: Roles, missing: tuple[str, ...]) -> tuple[RawTable, Roles]:
@@ -87,7 +87,7 @@ def separation(
     everything = read_raw(data, reading, target=target if isinstance(target, str) else None)
     raw, roles = _labelled_rows(everything, resolve(everything, given.roles(target, options)), reading.missing)
     source = source_of(raw, roles, reading, budget.jobs)
-    examples = source.goal(positive := _positive(source, options)).examples(source.batch)
+    examples = source.task(positive := _positive(source, options)).examples(source.batch)
     if gaps := [examples.table.missing(column.name) for column in examples.table.columns if column.has_missing]:
         examples = examples.take(~np.any(gaps, axis=0))
     if not len(examples):
@@ -120,7 +120,7 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
             budget,
             options.get("time_limit", given.DEFAULT_SECONDS),
         )
-        return analysis.alternatives(search, 0 if request.best_fit else request.allowed(search.goal), limit, budget)
+        return analysis.alternatives(search, 0 if request.best_fit else request.allowed(search.task), limit, budget)
 
     return replace(
         budget.run(run, options.get("progress")),
@@ -163,7 +163,7 @@ def _suggest(
             why = "fits these rows; 'learn' shows why" if search.verdict is Verdict.NONE else "was found in time"
             raise DataError(f"no {search.rule_class.name} {why}, so there is nothing to narrow down")
         query = next_query(
-            all_rows(source, search.goal), search.rule_class, search.rule, pool, (request.seed, source.rows), budget
+            all_rows(source, search.task), search.rule_class, search.rule, pool, (request.seed, source.rows), budget
         )
         answer = Suggestion(
             search.rule_class.name,
@@ -233,7 +233,7 @@ def identify(
     negative = negative_label(source.schema.labels, positive)
     known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
     batch = source.fetch(np.arange(source.rows))
-    batch = replace(batch, labels=(batch.labels == source.goal(positive).label).astype(np.int8))
+    batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
     for turn in count():
         counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))
         source = MemorySource(

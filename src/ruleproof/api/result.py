@@ -151,7 +151,7 @@ class Usable:
             if source is None:
                 return None
             drawn = source.sample(_DRAWN_ROWS, 0).table.positions
-            return source.goal(finding.positive).examples(
+            return source.task(finding.positive).examples(
                 source.fetch([*drawn, *(finding.witness.rows[:200] if finding.witness else ())])
             )
 

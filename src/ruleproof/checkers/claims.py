@@ -87,17 +87,17 @@ class Audit:
         self.finding = finding
         self.source = source
         self.rule_class = class_named(finding.rule_class)
-        self.goal = source.goal(finding.positive, finding.balanced)
+        self.task = source.task(finding.positive, finding.balanced)
         self.allowed = self._units(finding.max_errors or 0, math.floor)
 
     def _units(self, value: Amount, rounded: Callable[[Fraction], int] = round) -> int:
-        return rounded(Fraction(str(value)) / self.goal.unit)
+        return rounded(Fraction(str(value)) / self.task.unit)
 
     @cached_property
     def tally(self) -> Tally:
         if self.finding.rule is None:
             raise _Refuted("there is no rule")
-        return self.source.tally(self.finding.rule, self.goal)
+        return self.source.tally(self.finding.rule, self.task)
 
     def _sample(self, positions: Sequence[int] | None) -> Sample:
         if positions is None:
@@ -106,7 +106,7 @@ class Audit:
             positions = range(self.source.rows)
         elif len(set(positions)) < len(positions) or not all(0 <= at < self.source.rows for at in positions):
             raise _Refuted("it names a row twice, or one that the table lacks")
-        return Sample(self.goal.examples(self.source.fetch(np.array(positions, np.int64))), self.rule_class)
+        return Sample(self.task.examples(self.source.fetch(np.array(positions, np.int64))), self.rule_class)
 
     def _found(self, budget: Budget) -> str | None:
         if self.tally.cost > self.allowed:
@@ -153,7 +153,7 @@ class Audit:
         if (size := self.rule_class.size(rule)) != (finding.terms, finding.literals):
             return f"its size is {size[0]} and {size[1]}"
         if finding.errors is None or self._units(finding.errors) != tally.cost:
-            return f"its errors come to {float(tally.cost * self.goal.unit):g}"
+            return f"its errors come to {float(tally.cost * self.task.unit):g}"
         if [[part.rows, part.positives] for part in finding.coverage] != tally.coverage.tolist():
             return "its parts cover other numbers of rows"
         if (finding.exceptions.rows if finding.exceptions else ()) != tuple(tally.wrong.tolist()):

@@ -12,7 +12,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import Goal
+from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table
@@ -20,12 +20,12 @@ from ruleproof.table.table import Table
 _BATCH = 2000
 
 
-def all_rows(source: RowSource, goal: Goal) -> Examples:
+def all_rows(source: RowSource, task: BinaryTask) -> Examples:
     if not source.in_memory and source.rows * len(source.schema.columns) > limits.MEMORY_CELLS // 10:
         raise DataError(
             f"this needs the training rows in memory, and takes at most {limits.MEMORY_CELLS // 10:,} cells"
         )
-    return goal.examples(source.fetch(np.arange(source.rows))).distinct
+    return task.examples(source.fetch(np.arange(source.rows))).distinct
 
 
 def with_rows(training: Examples, rows: Table, labels: Array) -> Examples:
@@ -45,12 +45,12 @@ def certainties(training: Examples, rule_class: RuleClass, rule: Rule, rows: Tab
             if first >= len(training) and first not in answers and not rule_class.unrestricted:
                 budget.check()
                 # The rows that settled earlier questions usually settle this one too, and are few.
-                clash = learner.clash_among(np.append(telling, row), budget) if len(telling) else None
+                subset = learner.infeasible_among(np.append(telling, row), budget) if len(telling) else None
                 if (
-                    clash is None
-                    and (clash := learner.clash_among(np.append(known, row), budget))
-                    and len(clash.rows) < 100
+                    subset is None
+                    and (subset := learner.infeasible_among(np.append(known, row), budget))
+                    and len(subset.rows) < 100
                 ):
-                    telling = np.union1d(telling[-300:], clash.rows[clash.rows != row])
-                answers[first] = clash is not None
+                    telling = np.union1d(telling[-300:], subset.rows[subset.rows != row])
+                answers[first] = subset is not None
             yield first < len(training) or answers.get(first, False)

@@ -14,7 +14,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
 from ruleproof.queries.certainty import certainties, with_rows
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.learner import Clash
+from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import Places
@@ -106,7 +106,8 @@ def _votes(
             both = with_rows(training, extra, random.random(extra.rows) < 0.5)
             budget.check()
             if not isinstance(
-                member := learner_for(rule_class)(rule_class, both, int(random.integers(1 << 30))).decide(budget), Clash
+                member := learner_for(rule_class)(rule_class, both, int(random.integers(1 << 30))).decide(budget),
+                InfeasibleSubset,
             ):
                 committee.append(member)
     return np.mean([member.evaluate(rows) for member in committee], axis=0)
@@ -134,7 +135,7 @@ def next_query(
                 row = rows.take(np.array([at]))
                 answer = rule.evaluate(row)
                 rival = learner_for(rule_class)(rule_class, with_rows(training, row, ~answer), 0).decide(budget)
-                if not isinstance(rival, Clash):
+                if not isinstance(rival, InfeasibleSubset):
                     return Query(row, False, *((rule, rival) if answer[0] else (rival, rule)))
         return Query(determined=enough)
     return Query()

@@ -13,11 +13,11 @@ from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
 from ruleproof.solve.core import Search
 from ruleproof.solve.incumbent import Incumbent, drain
-from ruleproof.solve.learner import Clash
+from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.solve.request import Request, search_class
 from ruleproof.solve.tolerance import adopt, fit_best
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import Goal
+from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 
 _TRUSTED_ERROR = 0.03  # an exact rule guaranteed to do so well needs no rivals
@@ -49,10 +49,10 @@ def _length(search: Search) -> tuple[int, bool, bool, int]:
 
 
 class Auto:
-    def __init__(self, source: RowSource, goal: Goal, request: Request, budget: Budget, seconds: float) -> None:
+    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget, seconds: float) -> None:
         """`seconds` is the time limit as given, from which the shares of work are cut."""
         self.source = source
-        self.goal = goal
+        self.task = task
         self.request = request
         self.budget = budget
         self.seconds = min(seconds, 1e6)
@@ -68,7 +68,7 @@ class Auto:
         if (search := self.searches.get(rule_class.name)) is None:
             shared = self.core if Search.takes_all(self.source, rule_class) else None
             search = self.searches[rule_class.name] = Search(
-                self.source, self.goal, rule_class, self.request.seed, shared
+                self.source, self.task, rule_class, self.request.seed, shared
             )
             self.core = search.core if search.whole and rule_class.family is not Family.HALFSPACE else self.core
         search.decide(self._part(share))
@@ -110,7 +110,7 @@ class Auto:
         if exact.rule is None or exact.rule.size[1] <= 2:
             return True
         if rows < FEWEST_ROWS:
-            return not memorises(exact.rule, rows, sum(schema.counts[self.goal.label : self.goal.label + 1]))
+            return not memorises(exact.rule, rows, sum(schema.counts[self.task.label : self.task.label + 1]))
         bound = occam.occam(exact.rule, 0, rows, len(schema.names), 0.95)
         return bound is not None and bound.error_at_most <= _TRUSTED_ERROR
 
@@ -120,7 +120,7 @@ class Auto:
         budget = self._part(0.06)
         incumbent = Incumbent(cost=0)
         with suppress(TimeUp):
-            if not isinstance(rule := learner.decide(budget), Clash):
+            if not isinstance(rule := learner.decide(budget), InfeasibleSubset):
                 incumbent.offer(exact.rule_class.size(rule), lambda: rule)
                 drain(learner.simplify(incumbent, budget), budget)
         return split.judge(incumbent.build(), exact.rule_class) if incumbent.build else None
@@ -129,7 +129,7 @@ class Auto:
         if self.request.prefer == "simplest":
             exact.simplify(self.budget)
         elif self.request.prefer == "specific":
-            search = search_class(self.source, self.goal, exact.rule_class, self.request, self.budget)
+            search = search_class(self.source, self.task, exact.rule_class, self.request, self.budget)
             exact = self.searches[exact.rule_class.name] = search if search.rule is not None else exact
         return exact
 
@@ -179,7 +179,7 @@ class Auto:
         names = ("conjunction", "disjunction", "dnf")
         for left, name in zip((3, 2, 1), names, strict=True):
             self.searches[name] = search_class(
-                self.source, self.goal, class_named(name), self.request, self.budget.share(1 / left)
+                self.source, self.task, class_named(name), self.request, self.budget.share(1 / left)
             )
         found = [search for search in self.searches.values() if search.verdict is Verdict.FOUND]
         if not found and self.searches["dnf"].rule is None:
@@ -187,7 +187,7 @@ class Auto:
         return Choice(min(found, key=_length, default=self.searches["dnf"]))
 
     def choose(self, exact_only: bool = False) -> Choice:
-        if self.request.allowed(self.goal):
+        if self.request.allowed(self.task):
             choice = self._within_allowance()
         else:
             self._climb()

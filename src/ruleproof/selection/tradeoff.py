@@ -75,16 +75,16 @@ class Split:
     def __init__(self, search: Search) -> None:
         source, self.seed = search.source, search.seed
         size = max(1000, min(_MOST_ROWS, _SAMPLE_CELLS // len(source.schema.columns)))
-        rows = search.goal.examples(source.uniform_sample(size, self.seed))
+        rows = search.task.examples(source.uniform_sample(size, self.seed))
         order = np.random.default_rng(self.seed).permutation(len(rows))
         self.is_split = len(rows) >= FEWEST_ROWS
         self.training = rows.take(np.sort(order[len(rows) // 4 :])) if self.is_split else rows
         self.held_out = rows.take(np.sort(order[: len(rows) // 4])) if self.is_split else rows
-        if search.goal.factors != (1, 1):  # the balance over all rows depends on the held-out labels
+        if search.task.factors != (1, 1):  # the balance over all rows depends on the held-out labels
             batch = source.fetch(self.training.table.positions)
             counts = tuple(np.bincount(batch.labels, minlength=len(source.schema.labels)).tolist())
             own = MemorySource(batch, replace(source.schema, counts=counts))
-            self.training = own.goal(source.schema.labels[search.goal.label], balanced=True).examples(batch)
+            self.training = own.task(source.schema.labels[search.task.label], balanced=True).examples(batch)
 
     def judge(self, rule: Rule, rule_class: RuleClass | None = None) -> Candidate:
         def wrong(rows: Examples) -> tuple[float, Array]:

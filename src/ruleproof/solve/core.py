@@ -17,9 +17,9 @@ from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.solve.incumbent import Bounds, Incumbent
-from ruleproof.solve.learner import Clash, Learner
+from ruleproof.solve.learner import InfeasibleSubset, Learner
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import Goal
+from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples, combined
 from ruleproof.wording import counted
 
@@ -30,10 +30,10 @@ class Search:
     """One class on one table. Each step leaves the best answer so far in the attributes, however it ends."""
 
     def __init__(
-        self, source: RowSource, goal: Goal, rule_class: RuleClass, seed: int, core: Examples | None = None
+        self, source: RowSource, task: BinaryTask, rule_class: RuleClass, seed: int, core: Examples | None = None
     ) -> None:
         rule_class.check_columns(source.schema.columns)
-        self.source, self.goal, self.rule_class, self.seed = source, goal, rule_class, seed
+        self.source, self.task, self.rule_class, self.seed = source, task, rule_class, seed
         self.verdict = Verdict.UNKNOWN
         self.rule: Rule | None = None
         self.cost = 0
@@ -44,11 +44,11 @@ class Search:
         self._kind = learner_for(rule_class)
         self.whole = self.takes_all(source, rule_class)
         self.core = (
-            goal.examples(source.sample(source.rows if self.whole else FIRST_CORE, seed)) if core is None else core
+            task.examples(source.sample(source.rows if self.whole else FIRST_CORE, seed)) if core is None else core
         )
         self._learner: Learner | None = None
         self._decided: Learner | None = None
-        self._clash: Clash | None = None
+        self._clash: InfeasibleSubset | None = None
 
     @staticmethod
     def takes_all(source: RowSource, rule_class: RuleClass) -> bool:
@@ -74,7 +74,7 @@ class Search:
                 *self.source.sample(FIRST_CORE, self.seed).table.positions,
                 *(self.witness.rows if self.witness else ()),
             ]
-            self.core = self.goal.examples(self.source.fetch(kept))
+            self.core = self.task.examples(self.source.fetch(kept))
             self.whole = False
             self._learner = None
 
@@ -92,7 +92,7 @@ class Search:
         """Whether a rule that fits the core fits all rows. If not, some of its mistakes join the core."""
         if self.whole:
             return True
-        wrong = self.source.mistakes(rule, self.goal, max(FIRST_CORE, len(self.core) // 2), budget)
+        wrong = self.source.mistakes(rule, self.task, max(FIRST_CORE, len(self.core) // 2), budget)
         if len(wrong):
             if np.isin(wrong.table.positions, self.core.table.positions).any():
                 raise AssertionError("a learner's rule does not fit its own core")
@@ -106,11 +106,11 @@ class Search:
                 budget.check()
                 if not len(self.core):  # every row drawn has weight zero
                     self.core = combined(
-                        [self.core, *(self.source.mistakes(Dnf(terms), self.goal, 1) for terms in ((), ((),)))]
+                        [self.core, *(self.source.mistakes(Dnf(terms), self.task, 1) for terms in ((), ((),)))]
                     )
                 answer = self.learner.decide(budget)
                 self._decided = self.learner
-                if isinstance(answer, Clash):
+                if isinstance(answer, InfeasibleSubset):
                     self._refute(answer)
                     continue
                 if specific:
@@ -126,11 +126,11 @@ class Search:
             self.remarks.append("This rule fits, but the most specific one was not reached.")
             return rule
 
-    def _refute(self, clash: Clash) -> None:
-        conflict = self.learner.conflict(clash)
-        evidence = clash.evidence and replace(clash.evidence, rows=None)
-        self.verdict, self._clash = Verdict.NONE, clash
-        self.witness = Witness(conflict.rows, clash.irreducible, conflict.multipliers, evidence)
+    def _refute(self, subset: InfeasibleSubset) -> None:
+        conflict = self.learner.conflict(subset)
+        evidence = subset.evidence and replace(subset.evidence, rows=None)
+        self.verdict, self._clash = Verdict.NONE, subset
+        self.witness = Witness(conflict.rows, subset.irreducible, conflict.multipliers, evidence)
         own = np.isin(self.core.table.positions, conflict.rows)  # the learner's rows may carry their repeats' weight
         self.bounds.prove("errors", int(self.core.weights[own].min()))
 

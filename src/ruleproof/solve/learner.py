@@ -17,7 +17,7 @@ from ruleproof.table.numbers import Array
 
 
 @dataclass(frozen=True)
-class Clash:
+class InfeasibleSubset:
     """Examples that no rule of the class fits, by their places in the core, the least useful first."""
 
     rows: Array
@@ -35,12 +35,16 @@ class Learner(ABC):
         self.random = np.random.default_rng(seed)
 
     @abstractmethod
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         """A rule that fits the core, or rows that none fits. Raises TimeUp."""
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         answer = self.restricted(rows).decide(budget)
-        return Clash(rows[answer.rows], answer.irreducible, answer.multipliers) if isinstance(answer, Clash) else None
+        return (
+            InfeasibleSubset(rows[answer.rows], answer.irreducible, answer.multipliers)
+            if isinstance(answer, InfeasibleSubset)
+            else None
+        )
 
     def specific(self, rule: Rule, budget: Budget) -> Rule:
         """The textbook rule, given the one that `decide` found."""
@@ -65,18 +69,18 @@ class Learner(ABC):
     def restricted(self, rows: Array) -> "Learner":
         return type(self)(self.rule_class, self.examples.take(rows), self.seed)
 
-    def conflict(self, clash: Clash) -> Conflict:
-        order = np.argsort(self.examples.table.positions[clash.rows])
-        multipliers = tuple(clash.multipliers[at] for at in order) if clash.multipliers else ()
-        return Conflict(self.examples.positions(clash.rows[order]), multipliers)
+    def conflict(self, subset: InfeasibleSubset) -> Conflict:
+        order = np.argsort(self.examples.table.positions[subset.rows])
+        multipliers = tuple(subset.multipliers[at] for at in order) if subset.multipliers else ()
+        return Conflict(self.examples.positions(subset.rows[order]), multipliers)
 
-    def irreducible(self, clash: Clash, budget: Budget) -> Clash:
+    def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
         from ruleproof.solve.shrinking import shrink
 
-        if clash.irreducible:
-            return clash
-        rows, finished = shrink(clash.rows, self._oracle(budget), budget)
-        return Clash(rows, finished, evidence=clash.evidence if len(rows) == len(clash.rows) else None)
+        if subset.irreducible:
+            return subset
+        rows, finished = shrink(subset.rows, self._oracle(budget), budget)
+        return InfeasibleSubset(rows, finished, evidence=subset.evidence if len(rows) == len(subset.rows) else None)
 
     def _oracle(self, budget: Budget) -> Callable[[Array], Array | None]:
-        return lambda rows: None if (clash := self.clash_among(rows, budget)) is None else clash.rows
+        return lambda rows: None if (subset := self.infeasible_among(rows, budget)) is None else subset.rows

@@ -8,7 +8,7 @@ from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.incumbent import Incumbent, Steps, evenly, run_portfolio
-from ruleproof.solve.learner import Clash, Learner
+from ruleproof.solve.learner import InfeasibleSubset, Learner
 from ruleproof.solvers.covers import hitting_set
 from ruleproof.table.numbers import Array
 
@@ -32,9 +32,9 @@ def metered(budget: Budget) -> Budget:
     return meter
 
 
-def _offer_fit(learner: Learner, incumbent: Incumbent, rows: Array, budget: Budget) -> Clash | None:
+def _offer_fit(learner: Learner, incumbent: Incumbent, rows: Array, budget: Budget) -> InfeasibleSubset | None:
     answer = learner.restricted(rows).decide(budget)
-    if isinstance(answer, Clash):
+    if isinstance(answer, InfeasibleSubset):
         return answer
     offer_rule(learner, incumbent, answer)
     return None
@@ -45,29 +45,29 @@ def hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> Ste
 
     If a rule fits the other rows it is the best; if not, they hold new conflicts.
     """
-    weights, clashes = learner.examples.weights, list[Clash]()
+    weights, subsets = learner.examples.weights, list[InfeasibleSubset]()
     given_up, nodes = np.zeros(0, np.int64), 100
 
     def evidence() -> Evidence:
-        return Evidence(conflicts=tuple(map(learner.conflict, clashes)))
+        return Evidence(conflicts=tuple(map(learner.conflict, subsets)))
 
     while True:
         kept = np.setdiff1d(np.arange(len(weights)), given_up)
-        known = len(clashes)
+        known = len(subsets)
         disjoint = 0
-        while len(kept) and (clash := learner.clash_among(kept, meter := metered(budget))):
-            clashes.append(clash := learner.irreducible(clash, meter))
+        while len(kept) and (subset := learner.infeasible_among(kept, meter := metered(budget))):
+            subsets.append(subset := learner.irreducible(subset, meter))
             if known == 0:
-                disjoint += int(weights[clash.rows].min())
-                if disjoint < 20 or len(clashes) % 8 == 0:
+                disjoint += int(weights[subset.rows].min())
+                if disjoint < 20 or len(subsets) % 8 == 0:
                     incumbent.bounds.prove("errors", disjoint, evidence)
-            kept = np.setdiff1d(kept, clash.rows if known == 0 else learner.random.choice(clash.rows, 1))
+            kept = np.setdiff1d(kept, subset.rows if known == 0 else learner.random.choice(subset.rows, 1))
             yield meter.spent + 1e-3
         if len(kept):
             _offer_fit(learner, incumbent, kept, meter := metered(budget))
             yield meter.spent + 2e-3
         choice = hitting_set(
-            [clash.rows for clash in clashes], weights, budget, nodes := nodes * (2 if len(clashes) == known else 1)
+            [subset.rows for subset in subsets], weights, budget, nodes := nodes * (2 if len(subsets) == known else 1)
         )
         incumbent.bounds.prove("errors", int(choice.bound), evidence)
         given_up = given_up if choice.items is None else choice.items
@@ -85,7 +85,7 @@ def win_back_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> Ste
         for row in wrong:
             tried.add((cost, row))
             rows, meter = np.append(np.flatnonzero(right), row), metered(budget)
-            if learner.clash_among(rows, meter) is None:
+            if learner.infeasible_among(rows, meter) is None:
                 _offer_fit(learner, incumbent, rows, meter)
             yield meter.spent + 1e-3
             if incumbent.cost < cost:
@@ -120,7 +120,7 @@ def _simplify_on_right_rows(learner: Learner, incumbent: Incumbent, budget: Budg
     if not (right := _right_rows(learner, incumbent)).any():
         return
     fitter, inner, seen = learner.restricted(np.flatnonzero(right)), Incumbent(), None
-    if isinstance(rule := fitter.decide(meter := metered(budget)), Clash):
+    if isinstance(rule := fitter.decide(meter := metered(budget)), InfeasibleSubset):
         return
     yield meter.spent
     inner.offer(learner.rule_class.size(rule), lambda: rule)

@@ -10,7 +10,7 @@ from ruleproof.model.findings import Amount, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.core import Search
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import Goal
+from ruleproof.sources.task import BinaryTask
 
 
 @dataclass(frozen=True)
@@ -23,14 +23,16 @@ class Request:
     confidence: float = 0.95
     seed: int = 0
 
-    def allowed(self, goal: Goal) -> int:
-        return min(1 << 60, math.floor(Fraction(str(self.max_errors or 0)) / goal.unit))
+    def allowed(self, task: BinaryTask) -> int:
+        return min(1 << 60, math.floor(Fraction(str(self.max_errors or 0)) / task.unit))
 
 
-def search_class(source: RowSource, goal: Goal, rule_class: RuleClass, request: Request, budget: Budget) -> Search:
-    search = Search(source, goal, rule_class, request.seed)
+def search_class(
+    source: RowSource, task: BinaryTask, rule_class: RuleClass, request: Request, budget: Budget
+) -> Search:
+    search = Search(source, task, rule_class, request.seed)
     simplest = request.prefer == "simplest"
-    if allowed := request.allowed(goal):
+    if allowed := request.allowed(task):
         from ruleproof.solve.tolerance import decide_within
 
         decide_within(search, budget, allowed, simplest, request.best_fit)

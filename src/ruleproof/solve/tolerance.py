@@ -45,7 +45,7 @@ class _Round:
             for work in steps:
                 budget.charge(work)
                 errors, least = (
-                    amount(units, search.goal.unit) for units in (incumbent.cost + self.forced, self.bound)
+                    amount(units, search.task.unit) for units in (incumbent.cost + self.forced, self.bound)
                 )
                 budget.report(
                     search.describe(incumbent)
@@ -66,7 +66,7 @@ def adopt(search: Search, rule: Rule, allowed: int = 0) -> int:
     cost = (
         search.core.cost(rule.evaluate(search.core.table))
         if search.whole
-        else search.source.tally(rule, search.goal).cost
+        else search.source.tally(rule, search.task).cost
     )
     size = search.rule_class.size
     if search.rule is None or (max(cost, allowed), size(rule), cost) < (
@@ -123,11 +123,11 @@ def fit_best(search: Search, budget: Budget, allowed: int = 0, simplest: bool = 
     search.thin()
     size = min(SAMPLE_ROWS, _SAMPLE_CELLS // len(search.source.schema.columns))
     if not search.whole and len(search.core) < size:
-        _widen(search, search.goal.examples(search.source.sample(size, search.seed + 1)))
+        _widen(search, search.task.examples(search.source.sample(size, search.seed + 1)))
     while not _round(search, allowed, simplest, capped, budget if search.whole else budget.share(0.5)):
         if search.whole or budget.over or search.rule is None or (capped and search.bounds["errors"] > allowed):
             break
-        wrong = search.source.mistakes(search.rule, search.goal, FIRST_CORE)
+        wrong = search.source.mistakes(search.rule, search.task, FIRST_CORE)
         if len(wrong) >= FIRST_CORE or not _widen(search, wrong):
             break
     if search.rule is not None and not search.bounds["terms"]:
@@ -159,10 +159,10 @@ def too_many_errors(search: Search, allowed: int, budget: Budget) -> Witness:
 
 def decide_within(search: Search, budget: Budget, allowed: int, simplest: bool, best_fit: bool) -> None:
     """Settle whether some rule errs by at most `allowed`."""
-    margin = search.goal.overstated  # `none` must clear what rounding may have added
+    margin = search.task.overstated  # `none` must clear what rounding may have added
     fit_best(search, budget, 0 if best_fit else allowed + margin, simplest, capped=not best_fit)
     search.witness = None
-    if search.rule is not None and search.cost <= max(0, allowed - search.goal.understated):
+    if search.rule is not None and search.cost <= max(0, allowed - search.task.understated):
         search.verdict = Verdict.FOUND
     elif search.bounds["errors"] > allowed + margin:
         witness = too_many_errors(search, allowed + margin, budget)

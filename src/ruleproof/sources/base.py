@@ -13,7 +13,7 @@ import numpy as np
 from ruleproof.model.findings import Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.sources.task import Goal, Tally, balanced_goal, plain_goal, tally_of
+from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.labels import Label, label_key
 from ruleproof.table.numbers import Array, plain
@@ -30,16 +30,16 @@ def joined_batches(batches: Sequence[Batch]) -> Batch:
     return Batch(stacked([batch.table for batch in batches]), labels, np.concatenate(weights) if weights else None)
 
 
-def _tally(rule: Rule, goal: Goal, batch: Batch) -> Tally:
-    return tally_of(rule, goal.examples(batch))
+def _tally(rule: Rule, task: BinaryTask, batch: Batch) -> Tally:
+    return tally_of(rule, task.examples(batch))
 
 
 def spread(rows: Array, most: int) -> Array:
     return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.int64)]
 
 
-def wrong_rows(rule: Rule, goal: Goal, most: int, batch: Batch) -> Examples:
-    examples = goal.examples(batch)
+def wrong_rows(rule: Rule, task: BinaryTask, most: int, batch: Batch) -> Examples:
+    examples = task.examples(batch)
     return examples.take(spread(np.flatnonzero(rule.evaluate(examples.table) != examples.labels), most))
 
 
@@ -76,9 +76,9 @@ class RowSource(ABC):
         """Rows to start a search from. An engine may draw them in any way that is cheap, so no bound rests on them."""
         return self.uniform_sample(size, seed)
 
-    def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
+    def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""
-        return self._gather(self.map(partial(wrong_rows, rule, goal, most), budget), most)
+        return self._gather(self.map(partial(wrong_rows, rule, task, most), budget), most)
 
     @staticmethod
     def _gather(parts: Iterable[Examples], most: int) -> Examples:
@@ -89,8 +89,8 @@ class RowSource(ABC):
                 break
         return combined(found)
 
-    def tally(self, rule: Rule, goal: Goal) -> Tally:
-        return reduce(operator.add, self.map(partial(_tally, rule, goal)))
+    def tally(self, rule: Rule, task: BinaryTask) -> Tally:
+        return reduce(operator.add, self.map(partial(_tally, rule, task)))
 
     def label_weights(self) -> list[int]:
         if self.schema.weight is None:
@@ -99,14 +99,14 @@ class RowSource(ABC):
             int(total) for total in reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
         ]
 
-    def goal(self, positive: Label, balanced: bool = False) -> Goal:
+    def task(self, positive: Label, balanced: bool = False) -> BinaryTask:
         """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged."""
         keys = [label_key(label) for label in self.schema.labels]
         label = keys.index(label_key(positive)) if label_key(positive) in keys else len(keys)
         weights = self.label_weights() if balanced else []
         if not (inside := sum(weights[label : label + 1])) or not (outside := sum(weights) - inside):
-            return plain_goal(self.schema, label)
-        return balanced_goal(self.schema, label, inside, outside)
+            return plain_task(self.schema, label)
+        return balanced_task(self.schema, label, inside, outside)
 
     def fingerprint(self) -> Fingerprint:
         """The number of rows and a digest of the first million cells, whatever the file's format or column order."""

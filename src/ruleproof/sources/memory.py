@@ -8,7 +8,7 @@ import numpy as np
 from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, spread
-from ruleproof.sources.task import Goal, Tally, tally_from
+from ruleproof.sources.task import BinaryTask, Tally, tally_from
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -24,27 +24,27 @@ class MemorySource(RowSource):
     def __init__(self, batch: Batch, schema: Schema, notes: Sequence[str] = (), jobs: int = 1) -> None:
         self.batch, self.schema, self.notes, self.jobs = batch, schema, list(notes), jobs
         self.rows = batch.table.rows
-        self._last_scan: tuple[Rule, Goal, tuple[Examples, Array, Array] | None] | None = None
+        self._last_scan: tuple[Rule, BinaryTask, tuple[Examples, Array, Array] | None] | None = None
 
-    def _scanned(self, rule: Rule, goal: Goal) -> tuple[Examples, Array, Array] | None:
+    def _scanned(self, rule: Rule, task: BinaryTask) -> tuple[Examples, Array, Array] | None:
         """The examples, predictions and coverage by the kernel, which pays on large arrays. The last is kept."""
         if (block := self.batch.table.block) is None or block.size < _KERNEL_CELLS or not isinstance(rule, Dnf | Cnf):
             return None
-        if (last := self._last_scan) is None or last[0] is not rule or last[1] != goal:
+        if (last := self._last_scan) is None or last[0] is not rule or last[1] != task:
             from ruleproof.sources.scanning import scan
 
-            examples = goal.examples(self.batch)
+            examples = task.examples(self.batch)
             found = scan(rule, examples.table, examples.labels, self.jobs)
-            last = self._last_scan = rule, goal, found and (examples, *found)
+            last = self._last_scan = rule, task, found and (examples, *found)
         return last[2]
 
-    def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
-        if (scanned := self._scanned(rule, goal)) is None:
-            return super().mistakes(rule, goal, most, budget)
+    def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
+        if (scanned := self._scanned(rule, task)) is None:
+            return super().mistakes(rule, task, most, budget)
         return scanned[0].take(spread(np.flatnonzero(scanned[0].labels != scanned[1]), most))
 
-    def tally(self, rule: Rule, goal: Goal) -> Tally:
-        return super().tally(rule, goal) if (scanned := self._scanned(rule, goal)) is None else tally_from(*scanned)
+    def tally(self, rule: Rule, task: BinaryTask) -> Tally:
+        return super().tally(rule, task) if (scanned := self._scanned(rule, task)) is None else tally_from(*scanned)
 
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
         for start in range(0, self.rows, _CHUNK_ROWS):

@@ -11,7 +11,7 @@ from ruleproof.model.rules.sql import Sql, literal
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource
-from ruleproof.sources.task import LISTED_EXCEPTIONS, Goal, Tally
+from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.examples import Examples
 from ruleproof.table.labels import LabelCounts, label_key
 from ruleproof.table.profile import number_profile
@@ -84,10 +84,10 @@ def quick_survey(runner: Runner, head: RawTable, roles: Roles, options: ReadOpti
 
 class DuckSource(StreamSource):
     plain: set[str]
-    _last_tally: tuple[Rule, Goal, Tally] | None = None
+    _last_tally: tuple[Rule, BinaryTask, Tally] | None = None
     _scanned = False
 
-    def _sql(self, rule: Rule, goal: Goal) -> tuple[Sql, str] | None:
+    def _sql(self, rule: Rule, task: BinaryTask) -> tuple[Sql, str] | None:
         """The translator, and the test for a positive label."""
         columns = {column.name: column for column in self.schema.columns}
         if not isinstance(rule, Dnf | Cnf) or rule.size[1] > _MOST_LITERALS or not set(rule.columns) <= self.plain:
@@ -98,19 +98,19 @@ class DuckSource(StreamSource):
             for c in part
             if c.value is not None and columns[c.column].kind is Kind.NUMBER
         ]
-        if any(abs(number) >= 2**52 for number in numbers) or goal.label >= len(self.schema.labels):
+        if any(abs(number) >= 2**52 for number in numbers) or task.label >= len(self.schema.labels):
             return None
         return Sql(
             columns, (), typed=True
-        ), f"({quoted(self.schema.target)} = {literal(self.schema.labels[goal.label])})"
+        ), f"({quoted(self.schema.target)} = {literal(self.schema.labels[task.label])})"
 
-    def mistakes(self, rule: Rule, goal: Goal, most: int, budget: Budget | None = None) -> Examples:
-        if (translated := self._sql(rule, goal)) is None:
-            return super().mistakes(rule, goal, most, budget)
+    def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
+        if (translated := self._sql(rule, task)) is None:
+            return super().mistakes(rule, task, most, budget)
         sql, positive = translated
         # A first rule is wrong early, but a later one is likely right, and counting its rows then saves a pass.
-        if self._scanned and (tally := self.tally(rule, goal)).mistakes <= _FETCHED_ONE_BY_ONE:
-            return goal.examples(self.fetch(tally.wrong))
+        if self._scanned and (tally := self.tally(rule, task)).mistakes <= _FETCHED_ONE_BY_ONE:
+            return task.examples(self.fetch(tally.wrong))
         self._scanned = True
         self.runner.start_pass()
 
@@ -118,16 +118,16 @@ class DuckSource(StreamSource):
             for file in self.runner.parts.files:
                 if budget is not None:
                     budget.check()
-                yield goal.examples(
+                yield task.examples(
                     self.read(file.select(f"({sql.rule(rule)}) <> {positive} LIMIT {most}", self.runner.parts.places))
                 )
 
         return self._gather(found(), most)
 
-    def tally(self, rule: Rule, goal: Goal) -> Tally:
-        if (translated := self._sql(rule, goal)) is None or not isinstance(rule, Dnf | Cnf):
-            return super().tally(rule, goal)
-        if self._last_tally is not None and self._last_tally[:2] == (rule, goal):
+    def tally(self, rule: Rule, task: BinaryTask) -> Tally:
+        if (translated := self._sql(rule, task)) is None or not isinstance(rule, Dnf | Cnf):
+            return super().tally(rule, task)
+        if self._last_tally is not None and self._last_tally[:2] == (rule, task):
             return self._last_tally[2]
         (sql, positive), columns = translated, [*rule.columns, self.schema.target]
         parts = [
@@ -153,7 +153,7 @@ class DuckSource(StreamSource):
                 wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
         self._last_tally = (
             rule,
-            goal,
-            Tally(rows, rows * np.ceil(goal.factors).astype(np.int64)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
+            task,
+            Tally(rows, rows * np.ceil(task.factors).astype(np.int64)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
         )
         return self._last_tally[2]

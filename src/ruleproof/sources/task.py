@@ -18,7 +18,7 @@ _ROUNDED_UNITS = 2**40  # the weight of each label where whole factors would pas
 
 
 @dataclass(frozen=True)
-class Goal:
+class BinaryTask:
     label: int  # its place in the schema's labels; past the end if no row has it
     factors: tuple[float, float] = (1, 1)  # on the weights of negative and of positive rows; products are rounded up
     unit: Fraction = Fraction(1)  # what one unit of weight is worth to the user
@@ -35,12 +35,12 @@ class Goal:
         return examples if batch.weights is None or weights.all() else examples.take(weights > 0)
 
 
-def plain_goal(schema: Schema, label: int) -> Goal:
+def plain_task(schema: Schema, label: int) -> BinaryTask:
     """Each weight that was rounded up gained less than a unit."""
-    return Goal(label, unit=schema.weight_unit, overstated=sum(schema.counts) if schema.weights_rounded else 0)
+    return BinaryTask(label, unit=schema.weight_unit, overstated=sum(schema.counts) if schema.weights_rounded else 0)
 
 
-def balanced_goal(schema: Schema, label: int, positive_weight: int, negative_weight: int) -> Goal:
+def balanced_task(schema: Schema, label: int, positive_weight: int, negative_weight: int) -> BinaryTask:
     """Both labels get the same total weight, and the sum of all weights is unchanged."""
     total, rows = positive_weight + negative_weight, sum(schema.counts)
     each = math.lcm(positive_weight, negative_weight)
@@ -54,7 +54,7 @@ def balanced_goal(schema: Schema, label: int, positive_weight: int, negative_wei
         positives = schema.counts[label]
         understated = 3 * math.ceil((rows - positives) * factors[0] + positives * factors[1])
         overstated += understated
-    return Goal(label, factors, Fraction(total, 2 * each) * schema.weight_unit, overstated, understated)
+    return BinaryTask(label, factors, Fraction(total, 2 * each) * schema.weight_unit, overstated, understated)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.incumbent import Incumbent, Steps, evenly, run_portfolio
-from ruleproof.solve.learner import Clash
+from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 _MOST_BRANCHING_FEATURES = 4000
@@ -57,24 +57,24 @@ class ConjunctionLearner(BooleanLearner):
             chosen = np.union1d(chosen, extra)
         return chosen
 
-    def _clash(self, positives: Array, negatives: Array, tries: int) -> Clash | None:
+    def _clash(self, positives: Array, negatives: Array, tries: int) -> InfeasibleSubset | None:
         if not len(inside := self._inside(positives, negatives)):
             return None
         candidates = self._outermost(positives)
         ranks = self.encoding.pos.ranks(candidates)
         tries = max(1, min(tries, 400_000 // max(1, ranks.size)))
-        return Clash(
+        return InfeasibleSubset(
             min((self._surrounded(row, candidates, ranks) for row in self.random.permutation(inside)[:tries]), key=len)
         )
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         budget.charge(2e-4)
         return self._clash(*self.encoding.split(rows), tries=1)
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         pos, neg = self.encoding.pos, self.encoding.neg
-        if clash := self._clash(pos.all, neg.all, tries=24):
-            return clash
+        if subset := self._clash(pos.all, neg.all, tries=24):
+            return subset
         terms = [] if self._is_empty(pos.all) else [self._short_term(pos.closure(pos.all), random_state(self.seed))]
         return decoding.formula(self.encoding, terms)
 

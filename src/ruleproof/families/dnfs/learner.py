@@ -19,7 +19,7 @@ from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
-from ruleproof.solve.learner import Clash
+from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 _NEAREST = 127
@@ -31,43 +31,45 @@ class DnfLearner(BooleanLearner):
 
     terms: list[Term]
 
-    def _uncoverable(self, row: int, negatives: Array) -> Clash:
+    def _uncoverable(self, row: int, negatives: Array) -> InfeasibleSubset:
         """The row, after the negatives that leave it no term: the farthest first, as they matter least."""
         pos, neg = self.encoding.pos, self.encoding.neg
         members, own = neg.members(negatives), pos.tightest(row)
         distance = np.zeros(len(neg), np.int64)
         for feature in np.flatnonzero(own < pos.top)[:2000]:
             distance[neg.members(negatives & ~neg.passing(feature, own[feature], negatives))] += 1
-        return Clash(np.append(neg.rows[members[np.argsort(-distance[members], kind="stable")]], pos.rows[row]))
+        return InfeasibleSubset(
+            np.append(neg.rows[members[np.argsort(-distance[members], kind="stable")]], pos.rows[row])
+        )
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         pos, neg, width = self.encoding.pos, self.encoding.neg, self.rule_class.max_width
         if width is None:
             pair = self.examples.take(rows).contradiction()
-            return None if pair is None else Clash(rows[list(pair)], irreducible=True)
+            return None if pair is None else InfeasibleSubset(rows[list(pair)], irreducible=True)
         bare, negatives = self.encoding.split(rows)
         while bare.any():
             row = int(pos.members(bare)[0])
             term, work = narrow_term(pos, neg, row, negatives, width, budget)
             budget.charge(work + 3e-5)
             if term is None:
-                return Clash(np.append(neg.rows[neg.members(negatives)], pos.rows[row]))
+                return InfeasibleSubset(np.append(neg.rows[neg.members(negatives)], pos.rows[row]))
             bare &= ~pos.held(term)
         return None
 
-    def irreducible(self, clash: Clash, budget: Budget) -> Clash:
+    def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
         """The nearest negatives nearly always suffice, and packed on their own they take a word or two."""
-        if self.rule_class.max_width is not None and len(clash.rows) > _NEAREST:
+        if self.rule_class.max_width is not None and len(subset.rows) > _NEAREST:
             with suppress(TimeUp):
-                rows, near = clash.rows[-_NEAREST:], self.restricted(clash.rows[-_NEAREST:])
-                if near.clash_among(everyone := np.arange(_NEAREST), budget):
-                    shrunk = near.irreducible(Clash(everyone), budget)
-                    return Clash(rows[shrunk.rows], shrunk.irreducible)
-        return super().irreducible(clash, budget)
+                rows, near = subset.rows[-_NEAREST:], self.restricted(subset.rows[-_NEAREST:])
+                if near.infeasible_among(everyone := np.arange(_NEAREST), budget):
+                    shrunk = near.irreducible(InfeasibleSubset(everyone), budget)
+                    return InfeasibleSubset(rows[shrunk.rows], shrunk.irreducible)
+        return super().irreducible(subset, budget)
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.examples.contradiction():
-            return Clash(np.array(pair), irreducible=True)
+            return InfeasibleSubset(np.array(pair), irreducible=True)
         answer = drain(greedy_cover(self.encoding, budget, self.seed), budget)
         if isinstance(answer, int):
             return self._uncoverable(answer, self.encoding.neg.all)
@@ -106,30 +108,30 @@ class FewTermsLearner(DnfLearner):
     def _selective(self) -> TermModel:
         return TermModel(self.encoding, self.slots, soft=True, seed=self.seed)
 
-    def _attempt(self, positives: Array, negatives: Array) -> Steps[Solution | Clash]:
+    def _attempt(self, positives: Array, negatives: Array) -> Steps[Solution | InfeasibleSubset]:
         encoding = self.encoding
         candidates = self.random.permutation(encoding.pos.members(positives))[: 30 + 10 * self.slots]
         apart = yield from rows_apart(encoding, candidates, negatives, self.random, 10 * self.slots)
         attempt = Attempt(encoding, self.slots, False, 0, (apart[0][: self.slots + 1], apart[1]), self.seed)
         solution = yield from attempt.model.solve(among=(positives, negatives))
-        return solution or Clash(attempt.rows, evidence=attempt.evidence())
+        return solution or InfeasibleSubset(attempt.rows, evidence=attempt.evidence())
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         if self.slots > _FEW_TERMS or len(rows) > 500:
             answer = drain(self._attempt(*self.encoding.split(rows)), budget)
-            return answer if isinstance(answer, Clash) else None
+            return answer if isinstance(answer, InfeasibleSubset) else None
         model = self._selective
         for row in set(rows.tolist()) - model.selectors.keys():
             model.add(row)
         selectors = np.array([model.selectors[row] for row in rows.tolist()], np.int64)
         if drain(model.sat.solve(selectors.tolist()), budget):
             return None
-        return Clash(rows[np.isin(selectors, model.sat.core())])
+        return InfeasibleSubset(rows[np.isin(selectors, model.sat.core())])
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.examples.contradiction():
-            return Clash(np.array(pair), irreducible=True)
-        encoding, answers = self.encoding, list[Solution | Clash]()
+            return InfeasibleSubset(np.array(pair), irreducible=True)
+        encoding, answers = self.encoding, list[Solution | InfeasibleSubset]()
 
         def by_sat() -> Steps[None]:
             yield 0.0
@@ -152,7 +154,9 @@ class FewTermsLearner(DnfLearner):
                 answers.append(Solution([(term, True) for term in terms]))
             elif (evidence := incumbent.bounds.evidence.get("terms")) and incumbent.bounds["terms"] > self.slots:
                 everyone = self.examples.table.positions
-                answers.append(Clash(np.flatnonzero(np.isin(everyone, evidence.rows or everyone)), evidence=evidence))
+                answers.append(
+                    InfeasibleSubset(np.flatnonzero(np.isin(everyone, evidence.rows or everyone)), evidence=evidence)
+                )
 
         drain(
             run_portfolio(
@@ -161,7 +165,7 @@ class FewTermsLearner(DnfLearner):
             ),
             budget,
         )
-        if isinstance(answers[0], Clash):
+        if isinstance(answers[0], InfeasibleSubset):
             return answers[0]
         self.terms = self.tidy(answers[0]).terms
         return decoding.formula(encoding, self.terms)

@@ -13,7 +13,7 @@ from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.solve.incumbent import Incumbent, Steps
-from ruleproof.solve.learner import Clash, Learner
+from ruleproof.solve.learner import InfeasibleSubset, Learner
 from ruleproof.solve.noisy import metered, offer_rule
 from ruleproof.solvers import exact
 from ruleproof.solvers.covers import hitting_set
@@ -62,15 +62,15 @@ class HalfspaceLearner(Learner):
         )
 
     @staticmethod
-    def _clash(answer: Cancellation) -> Clash:
-        return Clash(answer.rows, True, tuple(map(exact.digits, answer.multipliers)))
+    def _clash(answer: Cancellation) -> InfeasibleSubset:
+        return InfeasibleSubset(answer.rows, True, tuple(map(exact.digits, answer.multipliers)))
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         active = np.zeros(len(self.examples), bool)
         active[rows] = True
         return self._clash(answer) if isinstance(answer := self.separate(budget, active), Cancellation) else None
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if isinstance(answer := self.separate(budget), Cancellation):
             return self._clash(answer)
         self.direction = answer

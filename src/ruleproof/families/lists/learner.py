@@ -13,7 +13,7 @@ from ruleproof.features.planes import Term
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
-from ruleproof.solve.learner import Clash
+from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 Left = dict[bool, Array]  # the bits of the rows of each label that no entry has taken
@@ -52,7 +52,9 @@ class ListLearner(BooleanLearner):
         yield work + 5e-5 * len(found)
         return found
 
-    def _peel(self, positives: Array, negatives: Array, choices: int, budget: Budget) -> Steps[Solution | Clash]:
+    def _peel(
+        self, positives: Array, negatives: Array, choices: int, budget: Budget
+    ) -> Steps[Solution | InfeasibleSubset]:
         sides = {True: self.encoding.pos, False: self.encoding.neg}
         left = {True: positives, False: negatives}
         rows = [(label, row) for label in sides for row in sides[label].members(left[label]).tolist()]
@@ -65,27 +67,27 @@ class ListLearner(BooleanLearner):
 
         while left[True].any() and left[False].any():
             if not (fresh := (yield from self._candidates(left, queue, choices, budget))):
-                return Clash(self.encoding.join(left[True], left[False]))
+                return InfeasibleSubset(self.encoding.join(left[True], left[False]))
             pool = sorted(fresh + pool[: 2 * choices], key=taken, reverse=True)
             term, label = pool.pop(0)
             entries.append((term := sides[not label].prime(term, left[not label]), label))
             left[label] = left[label] & ~sides[label].held(term)
         return Solution(entries, bool(left[True].any()))
 
-    def clash_among(self, rows: Array, budget: Budget) -> Clash | None:
+    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
         answer = drain(self._peel(*self.encoding.split(rows), 1, budget), budget)
-        return answer if isinstance(answer, Clash) else None
+        return answer if isinstance(answer, InfeasibleSubset) else None
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.examples.contradiction():
-            return Clash(np.array(pair), irreducible=True)
+            return InfeasibleSubset(np.array(pair), irreducible=True)
         order, size = self.random.permutation(len(self.examples)), 64
         while 4 * size < len(order):  # a small conflict is quicker to find, and to shrink
-            if clash := self.clash_among(order[:size], budget):
-                return clash
+            if subset := self.infeasible_among(order[:size], budget):
+                return subset
             size *= 4
         answer = drain(self._peel(self.encoding.pos.all, self.encoding.neg.all, 8, budget), budget)
-        if isinstance(answer, Clash):
+        if isinstance(answer, InfeasibleSubset):
             return answer
         self.solution = self.tidy(answer)
         return self.rule(self.solution)

@@ -6,7 +6,7 @@ from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.incumbent import Incumbent, Steps
-from ruleproof.solve.learner import Clash, Learner
+from ruleproof.solve.learner import InfeasibleSubset, Learner
 
 
 class LookupLearner(Learner):
@@ -15,9 +15,9 @@ class LookupLearner(Learner):
         names = tuple(column.name for column in self.examples.table.columns)
         return Lookup(names, tuple(dict.fromkeys(zip(*map(table.cell_list, names), strict=True))))
 
-    def decide(self, budget: Budget) -> Rule | Clash:
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.examples.contradiction():
-            return Clash(np.array(pair), irreducible=True)
+            return InfeasibleSubset(np.array(pair), irreducible=True)
         return self._memorised(self.examples.labels)
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
