@@ -15,7 +15,7 @@ from ruleproof.features.planes import Encoding, unpack
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.incumbent import drain
-from ruleproof.sources.opening import Machine, open_source
+from ruleproof.sources.opening import Resources, open_source
 from ruleproof.sources.scanning import scan
 from ruleproof.table.raw import ReadOptions
 from ruleproof.table.schema import Roles
@@ -29,7 +29,7 @@ def world(request):
     x[random.random(900) < 0.1 * (request.param % 2)] = np.nan
     columns = {"x": x, "y": y, "kind": random.choice(["a", "b", "c"], 900), "flag": random.random(900) < 0.5}
     labels = (np.nan_to_num(x) + y + 3 * columns["flag"] + 2 * (columns["kind"] == "b")) % 7 < 3
-    source = open_source(columns, Roles(labels), ReadOptions(), Machine())
+    source = open_source(columns, Roles(labels), ReadOptions(), Resources())
     encoding = Encoding(source.task(True).examples(source.batch).distinct, class_named("dnf"))
     features, examples = encoding.features, encoding.examples
     codes = np.hstack([examples.ranking.codes, examples.table.matrix(examples.ranking.flags, int)])
@@ -125,7 +125,7 @@ def test_the_histogram_picks_the_best_literal(world):
 def test_the_array_scan_matches_the_rule(rule_class, values):
     random = np.random.default_rng(0)
     block, labels = random.choice(values, (700, 6)), random.random(700) < 0.5
-    table = open_source(block, Roles(labels), ReadOptions(), Machine()).batch.table
+    table = open_source(block, Roles(labels), ReadOptions(), Resources()).batch.table
     for prefer in ("any", "specific"):
         rule = ruleproof.learn(block[:25], labels[:25], rule_class=rule_class, prefer=prefer, best_fit=True).rule
         accepted, coverage = scan(rule, table, labels, jobs=2)

@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from ruleproof.api.applying import answers, first_firing, used_columns
 from ruleproof.api.learning import learn
 from ruleproof.errors import RuleproofError
-from ruleproof.export.formats import ruled
+from ruleproof.export.formats import rules_in_order
 from ruleproof.modelfile.storage import findings_in
-from ruleproof.sources.opening import Machine, unlabelled
+from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.numbers import Array
 
 __all__ = ["RuleClassifier"]
@@ -97,8 +97,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self
 
     def _outcomes(self, X: Any) -> Array:
-        rules = [rule for _, rule in ruled(self.result_)]
-        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Machine())
+        rules = [rule for _, rule in rules_in_order(self.result_)]
+        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources())
         return np.concatenate([first_firing(rules, table) for table in tables])
 
     def _count(self, outcomes: Array, codes: Array, weights: Array) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof.errors import OptionError, listing
-from ruleproof.export.formats import fallback, ruled
+from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
@@ -27,7 +27,7 @@ UNCERTAIN = "uncertain"
 
 
 def used_columns(model: Model) -> tuple[Column, ...]:
-    used = {name for _, rule in ruled(model) for name in rule.columns}
+    used = {name for _, rule in rules_in_order(model) for name in rule.columns}
     return tuple(column for column in model.schema.columns if column.name in used)
 
 
@@ -38,16 +38,18 @@ def first_firing(rules: Sequence[Rule], table: Table) -> Array:
 
 def answers(model: Model) -> list[Label]:
     """The label for each result of `first_firing`."""
-    return [*(finding.positive for finding, _ in ruled(model)), fallback(model)]
+    return [*(finding.positive for finding, _ in rules_in_order(model)), fallback(model)]
 
 
 def labels_for(model: Model, table: Table) -> Array:
     choices = answers(model)
     one_type = len(set(map(type, choices))) == 1 and not isinstance(choices[0], str)
-    return np.array(choices, None if one_type else object)[first_firing([rule for _, rule in ruled(model)], table)]
+    return np.array(choices, None if one_type else object)[
+        first_firing([rule for _, rule in rules_in_order(model)], table)
+    ]
 
 
-def _crossed(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -> Array:
+def _count_batch(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -> Array:
     counts = np.zeros((labels + 1, len(rules) + 1), np.int64)
     np.add.at(
         counts,
@@ -57,13 +59,13 @@ def _crossed(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -
     return counts
 
 
-def crossed(source: RowSource, rules: Sequence[Rule], weighted: bool) -> Array:
+def count_by_label_and_rule(source: RowSource, rules: Sequence[Rule], weighted: bool) -> Array:
     """Rows by their label (last: one not in the schema) and by the first rule that fires."""
-    return np.sum(list(source.map(partial(_crossed, rules, len(source.schema.labels), weighted))), axis=0)
+    return np.sum(list(source.map(partial(_count_batch, rules, len(source.schema.labels), weighted))), axis=0)
 
 
 def explanations(model: Model, table: Table) -> list[str]:
-    pairs = ruled(model)
+    pairs = rules_in_order(model)
     texts = [reasons(rule, table) for _, rule in pairs]
     if isinstance(model, Outcome):
         return texts[0]

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ruleproof.api import options as given
-from ruleproof.api.applying import answers, crossed, used_columns
+from ruleproof.api.applying import answers, count_by_label_and_rule, used_columns
 from ruleproof.api.options import ReadingOptions
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError
-from ruleproof.export.formats import ruled
+from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
 from ruleproof.model.answers import Evaluation
@@ -29,7 +29,7 @@ def _table_fault(result: Result | MultiResult, source: RowSource) -> str | None:
         return "it has no weights to scale or round"
     if source.fingerprint() != result.fingerprint:
         return "its cells or their order differ"
-    counts = crossed(source, [], weighted=False)[:, 0].tolist()
+    counts = count_by_label_and_rule(source, [], weighted=False)[:, 0].tolist()
     by_key = dict(zip(map(label_key, result.schema.labels), counts, strict=False))
     stated = all(by_key.get(label_key(finding.positive), 0) == finding.positives for finding in findings_in(result))
     return None if stated and counts == [*result.schema.counts, 0] else "its labels differ in number"
@@ -37,7 +37,7 @@ def _table_fault(result: Result | MultiResult, source: RowSource) -> str | None:
 
 def _joint_fault(result: MultiResult, source: RowSource) -> str | None:
     asked = {at: rule for at in result.order if (rule := result.labels[at].rule) is not None}
-    counts = crossed(source, list(asked.values()), weighted=True)
+    counts = count_by_label_and_rule(source, list(asked.values()), weighted=True)
     wrong = int(counts.sum()) - sum(int(counts[label, at]) for at, label in enumerate([*asked, result.fallback]))
     return None if (errors := amount(wrong, result.schema.weight_unit)) == result.errors else f"they make {errors}"
 
@@ -87,7 +87,7 @@ def _is_training_table(
     result: Result | MultiResult, source: RowSource, data: Any, target: Any, options: ReadingOptions
 ) -> bool:
     """A table with the same labels counts as the training table unless its cells show otherwise."""
-    counts = crossed(source, [], weighted=False)[: len(result.schema.counts), 0]
+    counts = count_by_label_and_rule(source, [], weighted=False)[: len(result.schema.counts), 0]
     if source.rows != result.rows or tuple(counts.tolist()) != result.schema.counts:
         return False
     try:
@@ -115,7 +115,9 @@ def evaluate(
         ]
     confusion = {actual: dict.fromkeys([*predicted, *names], 0) for actual in dict.fromkeys([*predicted, *names])}
     for actual, counts in zip(
-        names, crossed(source, [rule for _, rule in ruled(result)], weighted=False).tolist(), strict=False
+        names,
+        count_by_label_and_rule(source, [rule for _, rule in rules_in_order(result)], weighted=False).tolist(),
+        strict=False,
     ):
         for answer, count in zip(predicted, counts, strict=True):
             confusion[actual][answer] += count

@@ -7,10 +7,10 @@ from typing import Any, Unpack
 
 from ruleproof import limits
 from ruleproof.api import options as given
-from ruleproof.api.applying import crossed
+from ruleproof.api.applying import count_by_label_and_rule
 from ruleproof.api.findings import find
 from ruleproof.api.options import LearnOptions
-from ruleproof.api.result import MultiResult, Result, usable
+from ruleproof.api.result import MultiResult, Result, as_result
 from ruleproof.model.findings import Finding, LabelsOutcome, amount
 from ruleproof.modelfile import storage
 from ruleproof.runtime.budget import Budget
@@ -34,7 +34,7 @@ def _each_label(source: RowSource, request: Request, budget: Budget, seconds: fl
         findings.append(replace(finding, interrupted=budget.interrupted))
     order = sorted(range(count), key=lambda at: -_smoothed_precision(findings[at]))
     asked = {at: rule for at in order if (rule := findings[at].rule) is not None}
-    counts = crossed(source, list(asked.values()), weighted=True)[:count]
+    counts = count_by_label_and_rule(source, list(asked.values()), weighted=True)[:count]
     fallback = max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
     right = sum(int(counts[label, at]) for at, label in enumerate([*asked, fallback]))
     return LabelsOutcome(
@@ -57,14 +57,14 @@ def learn_from(
     budget = given.budget(options)
     progress = options.get("progress")
     if positive is None:
-        return usable(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
+        return as_result(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
     with ThreadPoolExecutor(1) as pool:
         fingerprint = (
             pool.submit(source.fingerprint).result if source.in_memory and budget.jobs > 1 else source.fingerprint
         )
         finding = budget.run(lambda: find(source, positive, request, budget, seconds), progress)
     notes = [*source.notes, *[f"no row has the positive label {positive!r}"] * (not finding.positives)]
-    return usable(
+    return as_result(
         finding,
         source,
         interrupted=budget.interrupted,
@@ -83,7 +83,7 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
     """
     given.check_names(options, LearnOptions)
     request = given.request(options)
-    source = open_source(data, given.roles(target, options), given.reading(options), given.machine(options))
+    source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
     return learn_from(
         source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
     )
@@ -91,4 +91,4 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
 
 def load(path: str | os.PathLike[str]) -> Result | MultiResult:
     """Open a model written by `save`, in this release or any earlier one."""
-    return usable(storage.load(path))
+    return as_result(storage.load(path))

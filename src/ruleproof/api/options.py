@@ -12,7 +12,7 @@ from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Preference
 from ruleproof.runtime.budget import Budget, Progress
 from ruleproof.solve.request import Request
-from ruleproof.sources.opening import Machine
+from ruleproof.sources.opening import Resources
 from ruleproof.table.raw import RawColumn, ReadOptions
 from ruleproof.table.readers.frames import read_column
 from ruleproof.table.schema import Roles
@@ -111,14 +111,14 @@ def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -
     return replace(remembered or ReadOptions(), **given)
 
 
-def machine(options: Mapping[str, Any]) -> Machine:
+def resources(options: Mapping[str, Any]) -> Resources:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     jobs = min(cores, 8) if options.get("n_jobs") in (None, -1) else whole("the number of jobs", options["n_jobs"], 1)
-    return Machine(jobs, options.get("client"), options.get("progress"))
+    return Resources(jobs, options.get("client"), options.get("progress"))
 
 
 def budget(options: Mapping[str, Any], default: float = DEFAULT_SECONDS) -> Budget:
-    return Budget(seconds(options.get("time_limit", default)), jobs=machine(options).jobs)
+    return Budget(seconds(options.get("time_limit", default)), jobs=resources(options).jobs)
 
 
 def request(options: Mapping[str, Any]) -> Request:

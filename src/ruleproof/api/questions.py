@@ -46,7 +46,7 @@ def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
 def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
     given.check_names(options, LearnOptions)
     request = given.request(options)
-    source = open_source(data, given.roles(target, options), given.reading(options), given.machine(options))
+    source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
     return source, _positive(source, options), request
 
 
@@ -193,7 +193,7 @@ def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
     return (
         None
         if pool is None
-        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.machine(options))))
+        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.resources(options))))
     )
 
 

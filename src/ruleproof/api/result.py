@@ -31,7 +31,7 @@ _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8
 
 
-class Usable:
+class ModelMethods:
     """The methods of both kinds of result. One fresh from `learn` remembers its table, for pictures and abstaining."""
 
     _source: RowSource | None = None
@@ -67,7 +67,7 @@ class Usable:
                 ),
             ]
             schema = replace(schema, columns=only, labels=tuple(labels))
-        return reopen_source(data, schema, roles, given.machine(options), closed=only is not None)
+        return reopen_source(data, schema, roles, given.resources(options), closed=only is not None)
 
     def _training(self, training: Any, options: ReadingOptions) -> RowSource:
         if training is None:
@@ -93,15 +93,15 @@ class Usable:
         **options: Unpack[ReadingOptions],
     ) -> Iterator[Predictions]:
         """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
-        model, schema, machine = self._model, self._schema(options), given.machine(options)
+        model, schema, resources = self._model, self._schema(options), given.resources(options)
         columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
-        for table in unlabelled(data, schema, schema.columns if abstain else columns, machine):
+        for table in unlabelled(data, schema, schema.columns if abstain else columns, resources):
             labels = applying.labels_for(model, table)
             notes = list(applying.novelty_notes(schema, table))
             if source is not None:
                 budget = given.budget({"time_limit": time_limit})
-                sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), machine.progress)
+                sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), resources.progress)
                 labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
                 notes += late
             yield Predictions(
@@ -182,21 +182,21 @@ class Usable:
         return html.fragment(outcome_blocks(self._model), figure)
 
 
-class Result(Usable, Outcome):
+class Result(ModelMethods, Outcome):
     """The verdict, rule and evidence for one positive label."""
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict} {self.rule_class}: {(self.text or 'no rule')[:200]}>"
 
 
-class MultiResult(Usable, LabelsOutcome):
+class MultiResult(ModelMethods, LabelsOutcome):
     """One rule for each label, in `labels`."""
 
     def __repr__(self) -> str:
         return f"<MultiResult {self.target}: {len(self.labels)} labels, {self.errors} errors>"
 
 
-def usable(record: Finding | LabelsOutcome, source: RowSource | None = None, **more: Any) -> Result | MultiResult:
+def as_result(record: Finding | LabelsOutcome, source: RowSource | None = None, **more: Any) -> Result | MultiResult:
     kind = MultiResult if isinstance(record, LabelsOutcome) else Result
     result = kind(**({field.name: getattr(record, field.name) for field in fields(record)} | more))
     object.__setattr__(result, "_source", source)

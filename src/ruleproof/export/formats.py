@@ -17,7 +17,7 @@ from ruleproof.table.table import Kind, Table
 _MOST_ENUMERATED = 20
 
 
-def ruled(outcome: Outcome | LabelsOutcome) -> list[tuple[Finding, Rule]]:
+def rules_in_order(outcome: Outcome | LabelsOutcome) -> list[tuple[Finding, Rule]]:
     """The findings that have a rule, in the order in which they are asked."""
     findings = [outcome] if isinstance(outcome, Outcome) else [outcome.labels[at] for at in outcome.order]
     if not (pairs := [(finding, finding.rule) for finding in findings if finding.rule is not None]):
@@ -33,10 +33,10 @@ def fallback(outcome: Outcome | LabelsOutcome) -> bool | int | float | str:
 
 def to_text(outcome: Outcome | LabelsOutcome) -> str:
     if isinstance(outcome, Outcome):
-        return str(ruled(outcome)[0][1])
+        return str(rules_in_order(outcome)[0][1])
     lines = [
         f"{name_text(outcome.target)} = {word_text(str(finding.positive))} if {rule}"
-        for finding, rule in ruled(outcome)
+        for finding, rule in rules_in_order(outcome)
     ]
     return "\nelse ".join([*lines, f"{name_text(outcome.target)} = {word_text(str(fallback(outcome)))}"])
 
@@ -44,8 +44,10 @@ def to_text(outcome: Outcome | LabelsOutcome) -> str:
 def to_sql(outcome: Outcome | LabelsOutcome) -> str:
     sql = Sql({column.name: column for column in outcome.schema.columns}, outcome.schema.reading.missing)
     if isinstance(outcome, Outcome):
-        return sql.rule(ruled(outcome)[0][1])
-    cases = "".join(f"\n  WHEN {sql.rule(rule)} THEN {literal(finding.positive)}" for finding, rule in ruled(outcome))
+        return sql.rule(rules_in_order(outcome)[0][1])
+    cases = "".join(
+        f"\n  WHEN {sql.rule(rule)} THEN {literal(finding.positive)}" for finding, rule in rules_in_order(outcome)
+    )
     return f"CASE{cases}\n  ELSE {literal(fallback(outcome))}\nEND"
 
 
@@ -81,7 +83,7 @@ def _pins(names: Sequence[object]) -> str:
 
 def to_pla(outcome: Outcome | LabelsOutcome) -> str:
     """With several labels, each label's own rule is one output."""
-    ruled(outcome)
+    rules_in_order(outcome)
     findings = findings_in(outcome)
     inputs = [column.name for column in outcome.schema.columns if column.kind is Kind.BOOLEAN]
     lines = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ruleproof.export.formats import fallback, ruled
+from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.findings import LabelsOutcome, Outcome
 from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
@@ -83,7 +83,7 @@ def _expression(rule: Rule, columns: Mapping[str, Column]) -> str:
 
 def to_python(outcome: Outcome | LabelsOutcome) -> str:
     columns = {column.name: column for column in outcome.schema.columns}
-    rules = ruled(outcome)
+    rules = rules_in_order(outcome)
     used = dict.fromkeys(name for _, rule in rules for name in rule.columns)
     kinds = {columns[name].kind for name in used}
     readers = [_READERS[Kind.CATEGORICAL], *[_VALUE] * bool(kinds - {Kind.CATEGORICAL})]

@@ -25,7 +25,7 @@ STREAMED_CELLS = 10_000_000
 
 
 @dataclass(frozen=True)
-class Machine:
+class Resources:
     jobs: int = 1
     client: Any = None
     progress: Progress | None = None
@@ -47,18 +47,18 @@ def _is_large(path: str) -> bool:
     )
 
 
-def _runner(data: Any, options: ReadOptions, machine: Machine, expected: Sequence[str] = ()) -> Runner | None:
+def _runner(data: Any, options: ReadOptions, resources: Resources, expected: Sequence[str] = ()) -> Runner | None:
     if type(data).__name__ == "DuckDBPyRelation":
         parts = stored.relation_parts(data)
     elif hasattr(data, "to_delayed") and hasattr(data, "columns"):
         parts = stored.frame_parts(data)
-    elif is_path(data) and (machine.client is not None or _is_large(os.fspath(data))):
+    elif is_path(data) and (resources.client is not None or _is_large(os.fspath(data))):
         parts = stored.file_parts(os.fspath(data), options, expected)
     else:
         return None
     if not parts.parts:
         raise DataError("the table has no rows")
-    return Runner(parts, machine.client, machine.progress)
+    return Runner(parts, resources.client, resources.progress)
 
 
 def _check_named(roles: Roles) -> None:
@@ -79,10 +79,10 @@ def source_of(raw: RawTable, roles: Roles, options: ReadOptions, jobs: int) -> M
     return MemorySource(batch, schema, notes, jobs)
 
 
-def open_source(data: Any, roles: Roles, options: ReadOptions, machine: Machine) -> RowSource:
-    if (runner := _runner(data, options, machine)) is None:
+def open_source(data: Any, roles: Roles, options: ReadOptions, resources: Resources) -> RowSource:
+    if (runner := _runner(data, options, resources)) is None:
         raw = read_raw(data, options, target=roles.target if isinstance(roles.target, str) else None)
-        return source_of(raw, roles, _remembered(options, data, raw.named), machine.jobs)
+        return source_of(raw, roles, _remembered(options, data, raw.named), resources.jobs)
     _check_named(roles)
     head = RawTable(runner.parts.names, [], 0, named=runner.parts.named)
     notes = list(runner.parts.notes)
@@ -123,21 +123,23 @@ def _read_for(data: Any, schema: Schema, expected: Sequence[str]) -> RawTable:
     return _by_position(raw, schema, is_path(data))
 
 
-def reopen_source(data: Any, schema: Schema, roles: Roles, machine: Machine, closed: bool = False) -> RowSource:
+def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, closed: bool = False) -> RowSource:
     """Labelled rows, read as the model's table was."""
     expected = [column.name for column in schema.columns] + [schema.target]
-    if (runner := _runner(data, schema.reading, machine, expected)) is not None:
+    if (runner := _runner(data, schema.reading, resources, expected)) is not None:
         _check_named(roles)
         return StreamSource(runner, schema, roles, runner.parts.notes, surveyed=False, closed=closed)
     raw = _read_for(data, schema, expected)
-    return MemorySource(read_batch(raw, schema, roles, surveyed=False, closed=closed), schema, raw.notes, machine.jobs)
+    return MemorySource(
+        read_batch(raw, schema, roles, surveyed=False, closed=closed), schema, raw.notes, resources.jobs
+    )
 
 
-def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], machine: Machine) -> Iterator[Table]:
+def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: Resources) -> Iterator[Table]:
     """The given columns of new rows, a part at a time."""
     expected = [column.name for column in schema.columns]
     read = partial(convert, columns=columns, options=schema.reading, identifier=schema.identifier)
-    if (runner := _runner(data, schema.reading, machine, expected)) is not None:
+    if (runner := _runner(data, schema.reading, resources, expected)) is not None:
         yield from runner.map(read)
     else:
         yield read(_read_for(data, schema, expected))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import DataError, listing
-from ruleproof.table.kinds import Habits
+from ruleproof.table.kinds import SpellingClues
 from ruleproof.table.numbers import EXACT_FLOAT, MICROSECONDS_A_DAY, Array, is_missing, number_array
 from ruleproof.table.profile import Profile, infinity_error, marked_missing, parse_words, profile
 from ruleproof.table.raw import RawColumn, RawTable, ReadOptions, Text, as_text
@@ -29,16 +29,16 @@ def _categories(column: Column, cells: RawColumn, missing: Sequence[str]) -> tup
     return column, np.array(codes, np.int16 if len(index) < 2**15 else np.int32)[text.codes]
 
 
-def _parsed(raw: RawTable, column: Column, text: Text, seen: Profile | None, habits: Habits) -> Array:
+def _parsed(raw: RawTable, column: Column, text: Text, seen: Profile | None, clues: SpellingClues) -> Array:
     if seen is None:
         spelling = column.spelling or ("dmy" if column.kind is Kind.DATE else ".")
     elif column.kind is Kind.DATE:
-        spelling = habits.date_spelling(column.name, seen, column.spelling)
+        spelling = clues.date_spelling(column.name, seen, column.spelling)
     else:
-        spelling = habits.number_spelling(column.name, seen, column.spelling)
-    numbers = parse_words(text, spelling, habits.options.missing)
+        spelling = clues.number_spelling(column.name, seen, column.spelling)
+    numbers = parse_words(text, spelling, clues.options.missing)
     if column.kind is Kind.BOOLEAN and None in numbers:
-        words = parse_words(text, "words", habits.options.missing)
+        words = parse_words(text, "words", clues.options.missing)
         numbers = [word if number is None else number for number, word in zip(numbers, words, strict=True)]
     if None in numbers:
         raise _wrong_kind(raw, column, text, int(np.argmax(text.codes == numbers.index(None))))
@@ -62,13 +62,13 @@ def _stored(raw: RawTable, column: Column, cells: Array, missing: Sequence[str])
 
 
 def convert_column(
-    raw: RawTable, column: Column, cells: RawColumn, seen: Profile | None, habits: Habits
+    raw: RawTable, column: Column, cells: RawColumn, seen: Profile | None, clues: SpellingClues
 ) -> tuple[Column, Array]:
-    missing = habits.options.missing
+    missing = clues.options.missing
     if column.kind is Kind.CATEGORICAL:
         return _categories(column, cells, missing)
     values = (
-        _parsed(raw, column, cells, seen, habits) if isinstance(cells, Text) else _stored(raw, column, cells, missing)
+        _parsed(raw, column, cells, seen, clues) if isinstance(cells, Text) else _stored(raw, column, cells, missing)
     )
     if values.dtype.kind in "fO" and (infinite := np.abs(values) == np.inf).any():
         raise infinity_error(raw, column.name, int(infinite.argmax()))
@@ -104,9 +104,9 @@ def convert(
         for column, at in zip(columns, places, strict=True)
         if not surveyed and column.kind is not Kind.CATEGORICAL and isinstance(cells := raw.columns[at], Text)
     }
-    habits = Habits.of(profiles.values(), options)
+    clues = SpellingClues.of(profiles.values(), options)
     converted = [
-        convert_column(raw, column, raw.columns[at], profiles.get(at), habits)
+        convert_column(raw, column, raw.columns[at], profiles.get(at), clues)
         for column, at in zip(columns, places, strict=True)
     ]
     identifiers = None

@@ -14,7 +14,7 @@ _FEWEST_IDENTIFIER_ROWS = 10
 
 
 @dataclass(frozen=True)
-class Habits:
+class SpellingClues:
     """What the options, or a file's unambiguous columns, say about its ambiguous ones."""
 
     options: ReadOptions
@@ -22,7 +22,7 @@ class Habits:
     date_order: str | None
 
     @classmethod
-    def of(cls, profiles: Iterable[Profile], options: ReadOptions) -> "Habits":
+    def of(cls, profiles: Iterable[Profile], options: ReadOptions) -> "SpellingClues":
         shown = {
             spelling
             for profile in profiles
@@ -68,9 +68,9 @@ def _telling(profile: Profile, spelling: str, rival: str) -> str | None:
     return spelling if profile.fits[rival].failures or {spelling, rival} & profile.ambiguous.keys() else None
 
 
-def _ordered_column(name: str, profile: Profile, habits: Habits, ordered: bool) -> Column | None:
+def _ordered_column(name: str, profile: Profile, clues: SpellingClues, ordered: bool) -> Column | None:
     fits = profile.fits
-    decimal = habits.number_spelling(name, profile) if not profile.declared or ordered else "."
+    decimal = clues.number_spelling(name, profile) if not profile.declared or ordered else "."
     if not (fit := fits[decimal]).failures and (ordered or fit.binary or not profile.declared):
         kind = Kind.BOOLEAN if fit.binary and not ordered and (fit.cells or not fit.missing) else Kind.NUMBER
         return Column(name, kind, fit.missing, spelling=_telling(profile, decimal, "." if decimal == "," else ","))
@@ -78,7 +78,7 @@ def _ordered_column(name: str, profile: Profile, habits: Habits, ordered: bool) 
         return Column(name, Kind.BOOLEAN, fits["words"].missing)
     if profile.declared and not ordered:
         return None
-    order = habits.date_spelling(name, profile)
+    order = clues.date_spelling(name, profile)
     if not fits[order].failures:
         rival = "dmy" if order == "mdy" else "mdy"
         return Column(name, Kind.DATE, fits[order].missing, spelling=_telling(profile, order, rival))
@@ -105,11 +105,16 @@ def _category_notes(name: str, profile: Profile) -> Iterable[str]:
 
 
 def decide_column(
-    name: str, profile: Profile, habits: Habits, notes: list[str], categorical: bool = False, ordered: bool = False
+    name: str,
+    profile: Profile,
+    clues: SpellingClues,
+    notes: list[str],
+    categorical: bool = False,
+    ordered: bool = False,
 ) -> Column | None:
     """The column, or None for an identifier."""
     if not categorical:
-        if column := _ordered_column(name, profile, habits, ordered):
+        if column := _ordered_column(name, profile, clues, ordered):
             return column
         if profile.distinct and profile.rows >= _FEWEST_IDENTIFIER_ROWS:
             notes.append(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleproof.errors import DataError, OptionError
 from ruleproof.table.convert import convert, convert_column
-from ruleproof.table.kinds import Habits, decide_column
+from ruleproof.table.kinds import SpellingClues, decide_column
 from ruleproof.table.labels import Label, LabelCounts, count_labels, label_codes
 from ruleproof.table.numbers import Array, decimal_places
 from ruleproof.table.profile import Profile, infinity_error, number_profile, profile
@@ -120,7 +120,9 @@ def _role_cells(raw: RawTable, role: str | RawColumn | None, what: str) -> tuple
 def _weights(raw: RawTable, role: str | RawColumn, options: ReadOptions) -> Array:
     name, cells = _role_cells(raw, role, "weight")
     seen = profile(raw, cells, options.missing)
-    values = convert_column(raw, Column(name, Kind.NUMBER), cells, seen, Habits.of([], options))[1].astype(np.float64)
+    values = convert_column(raw, Column(name, Kind.NUMBER), cells, seen, SpellingClues.of([], options))[1].astype(
+        np.float64
+    )
     if (bad := ~((values == 0) | ((values >= 1e-100) & (values <= 1e100)))).any():
         raise DataError(f"the weight at {raw.place(int(bad.argmax()))} is missing, negative or beyond 1e±100")
     return values
@@ -158,7 +160,7 @@ def survey(raw: RawTable, roles: Roles, options: ReadOptions, jobs: int = 1) -> 
 
 
 def decide_schema(raw: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Schema:
-    habits = Habits.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
+    clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
     identifier = None
     if raw.names[0] in _INDEX_NAMES and raw.names[0] not in found.profiles:
         identifier = raw.names[0]
@@ -168,7 +170,7 @@ def decide_schema(raw: RawTable, found: Survey, roles: Roles, options: ReadOptio
     for name, seen in found.profiles.items():
         if id(seen) in numeric and name not in roles.ordered:
             columns.append(Column(name, *numeric[id(seen)][1:]))
-        elif column := decide_column(name, seen, habits, notes, name in roles.categorical, name in roles.ordered):
+        elif column := decide_column(name, seen, clues, notes, name in roles.categorical, name in roles.ordered):
             columns.append(column)
             if name not in roles.ordered:
                 numeric[id(seen)] = column
