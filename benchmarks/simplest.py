@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 import ruleproof
 from benchmarks import peers
 from benchmarks.common import PEAK, TABLES, capped, fresh, geometric_mean, header, public, row, timed
-from ruleproof.solve.incumbent import Incumbent
+from ruleproof.search.incumbent import Incumbent
 
 CAP, PLAIN_CAP = 10, 20
 CASES = [

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import ruleproof
+from ruleproof.search.learner import Learner
 from ruleproof.solve import core as driver
-from ruleproof.solve.learner import Learner
 
 
 @pytest.mark.parametrize("seed", range(5))

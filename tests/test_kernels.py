@@ -14,7 +14,7 @@ from ruleproof.features import decoding
 from ruleproof.features.planes import Encoding, unpack
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import drain
+from ruleproof.search.incumbent import drain
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.sources.scanning import scan
 from ruleproof.table.raw import ReadOptions

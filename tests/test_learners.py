@@ -8,8 +8,8 @@ from naive import BOOLEAN_CLASSES, CLASSES, PLANES, Case
 
 import ruleproof
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
+from ruleproof.search.learner import Learner
 from ruleproof.solve import core as driver
-from ruleproof.solve.learner import Learner
 
 SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
+from ruleproof.export.sql_expression import Sql, literal
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
 from ruleproof.model.rules.formulas import spelled_out
-from ruleproof.model.rules.sql import Sql, literal
 from ruleproof.modelfile.storage import findings_in
 from ruleproof.table.table import Kind, Table
 

@@ -1,7 +1,7 @@
 """Which learner serves which class. Learners are imported late, as each brings its solver along."""
 
 from ruleproof.model.classes import Family, RuleClass
-from ruleproof.solve.learner import Learner
+from ruleproof.search.learner import Learner
 
 
 def learner_for(rule_class: RuleClass) -> type[Learner]:

@@ -10,20 +10,20 @@ import numpy as np
 
 from ruleproof.errors import OptionError
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
-from ruleproof.families.halfspaces.separator import Cancellation
 from ruleproof.families.terms.incompatible import rows_apart
 from ruleproof.families.terms.sat_model import TermModel
 from ruleproof.families.terms.smallest import MOST_COUNTED, NOBODY, Attempt
 from ruleproof.features import decoding
 from ruleproof.features.planes import Encoding
+from ruleproof.linear.separator import Cancellation
 from ruleproof.model.classes import Family
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.covers import hitting_set
+from ruleproof.search.incumbent import drain
 from ruleproof.solve.core import Search
-from ruleproof.solve.incumbent import drain
-from ruleproof.solvers.covers import hitting_set
 
 
 @dataclass(frozen=True)

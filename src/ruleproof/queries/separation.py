@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.families.halfspaces.separator import Cancellation, Separator
-from ruleproof.features.vectors import Direction, Vectors, directions_zero_on, zero_on_all
+from ruleproof.linear.separator import Cancellation, Separator
+from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.formulas import category_test
 from ruleproof.model.rules.halfspace import Feature

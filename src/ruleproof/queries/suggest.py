@@ -14,7 +14,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
 from ruleproof.queries.certainty import certainties, with_rows
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.learner import InfeasibleSubset
+from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import Places

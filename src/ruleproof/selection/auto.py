@@ -9,11 +9,11 @@ from ruleproof.model.classes import Family, RuleClass, class_named
 from ruleproof.model.evidence import Evidence, Verdict
 from ruleproof.model.findings import Guarantee, Tradeoff
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.incumbent import Incumbent, drain
+from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
 from ruleproof.solve.core import Search
-from ruleproof.solve.incumbent import Incumbent, drain
-from ruleproof.solve.learner import InfeasibleSubset
 from ruleproof.solve.request import Request, search_class
 from ruleproof.solve.tolerance import adopt, fit_best
 from ruleproof.sources.base import RowSource

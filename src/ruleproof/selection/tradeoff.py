@@ -11,14 +11,14 @@ from ruleproof.families.halfspaces import rounding as scorecards
 from ruleproof.families.terms.frontier import Frontier
 from ruleproof.features import decoding
 from ruleproof.features.planes import Encoding
-from ruleproof.features.vectors import Vectors
+from ruleproof.linear.vectors import Vectors
 from ruleproof.model.classes import RuleClass, class_named
 from ruleproof.model.findings import Tradeoff
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.incumbent import drain
 from ruleproof.solve.core import Search
-from ruleproof.solve.incumbent import drain
 from ruleproof.sources.memory import MemorySource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -16,8 +16,8 @@ from ruleproof.model.classes import Family, RuleClass, class_named
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Bounds, Incumbent
-from ruleproof.solve.learner import InfeasibleSubset, Learner
+from ruleproof.search.incumbent import Bounds, Incumbent
+from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples, combined

@@ -12,10 +12,10 @@ from ruleproof.model.evidence import Evidence, Verdict, Witness
 from ruleproof.model.findings import amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.incumbent import Bounds, Incumbent, Steps, drain
+from ruleproof.search.shrinking import shrink
 from ruleproof.solve.core import FIRST_CORE, Search
-from ruleproof.solve.incumbent import Bounds, Incumbent, Steps, drain
 from ruleproof.solve.noisy import fewest_errors, simplest_within
-from ruleproof.solve.shrinking import shrink
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ruleproof.errors import DataError, listing
-from ruleproof.model.rules.sql import literal
+from ruleproof.export.sql_expression import literal
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import Places, RawTable, ReadOptions
 from ruleproof.table.readers import read_head

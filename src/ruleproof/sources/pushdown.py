@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from ruleproof.export.sql_expression import Sql, literal
 from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.model.rules.sql import Sql, literal
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource

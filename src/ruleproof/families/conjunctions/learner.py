@@ -11,8 +11,8 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Steps, evenly, run_portfolio
-from ruleproof.solve.learner import InfeasibleSubset
+from ruleproof.search.incumbent import Incumbent, Steps, evenly, run_portfolio
+from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 _MOST_BRANCHING_FEATURES = 4000
@@ -86,7 +86,7 @@ class ConjunctionLearner(BooleanLearner):
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """The fewest literals of the tightest term that exclude every negative: a set cover."""
-        from ruleproof.solvers.covers import cheapest_cover
+        from ruleproof.search.covers import cheapest_cover
 
         encoding = self.encoding
         pos = self.encoding.pos

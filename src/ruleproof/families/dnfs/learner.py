@@ -18,8 +18,8 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
-from ruleproof.solve.learner import InfeasibleSubset
+from ruleproof.search.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
+from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 _NEAREST = 127

@@ -16,7 +16,7 @@ from ruleproof.features.planes import Term
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Steps, run_portfolio
+from ruleproof.search.incumbent import Incumbent, Steps, run_portfolio
 
 
 class Portfolio:

@@ -6,17 +6,17 @@ from functools import cached_property
 import numpy as np
 
 from ruleproof.families.halfspaces import rounding as scorecards
-from ruleproof.families.halfspaces.separator import Cancellation, Separator, worst
-from ruleproof.features.vectors import Direction, Vectors, directions_zero_on, zero_on_all
+from ruleproof.linear.separator import Cancellation, Separator, worst
+from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Incumbent, Steps
-from ruleproof.solve.learner import InfeasibleSubset, Learner
+from ruleproof.search.covers import hitting_set
+from ruleproof.search.incumbent import Incumbent, Steps
+from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.solve.noisy import metered, offer_rule
 from ruleproof.solvers import exact
-from ruleproof.solvers.covers import hitting_set
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.features.vectors import Direction, Vectors
+from ruleproof.linear.vectors import Direction, Vectors
 from ruleproof.model.rules.halfspace import Halfspace, Weight, as_decimal
 from ruleproof.model.rules.thresholds import short_decimal
 from ruleproof.solvers.exact import lowest_terms

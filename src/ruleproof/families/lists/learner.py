@@ -12,8 +12,8 @@ from ruleproof.features import bits, decoding
 from ruleproof.features.planes import Term
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
-from ruleproof.solve.learner import InfeasibleSubset
+from ruleproof.search.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
+from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array
 
 Left = dict[bool, Array]  # the bits of the rows of each label that no entry has taken

@@ -5,8 +5,8 @@ import numpy as np
 from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Steps
-from ruleproof.solve.learner import InfeasibleSubset, Learner
+from ruleproof.search.incumbent import Incumbent, Steps
+from ruleproof.search.learner import InfeasibleSubset, Learner
 
 
 class LookupLearner(Learner):

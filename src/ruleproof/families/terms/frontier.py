@@ -7,7 +7,7 @@ import numpy as np
 
 from ruleproof.families.terms.kernels.histograms import best_literal
 from ruleproof.features.planes import Encoding, Term
-from ruleproof.solve.incumbent import Steps
+from ruleproof.search.incumbent import Steps
 from ruleproof.table.numbers import Array
 
 Literal = tuple[int, int]  # a feature and a threshold

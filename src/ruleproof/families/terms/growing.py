@@ -7,7 +7,7 @@ from ruleproof.families.terms.kernels import growing
 from ruleproof.features import bits
 from ruleproof.features.planes import Encoding, Side, Term
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.solve.incumbent import Steps
+from ruleproof.search.incumbent import Steps
 from ruleproof.table.numbers import Array
 
 

@@ -8,8 +8,8 @@ from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.classes import Family
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Size, Steps
-from ruleproof.solve.learner import Learner
+from ruleproof.search.incumbent import Incumbent, Size, Steps
+from ruleproof.search.learner import Learner
 
 
 class BooleanLearner(Learner):

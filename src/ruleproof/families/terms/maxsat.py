@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ruleproof.families.terms.sat_model import Solution, TermModel
-from ruleproof.solve.incumbent import Steps
+from ruleproof.search.incumbent import Steps
 
 _MOST_COUNTER_VARIABLES = 1_500_000
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleproof.features.planes import Encoding, Term
-from ruleproof.solve.incumbent import Steps
+from ruleproof.search.incumbent import Steps
 from ruleproof.solvers.sat import Sat
 from ruleproof.table.numbers import Array
 

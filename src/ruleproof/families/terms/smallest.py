@@ -9,7 +9,7 @@ from ruleproof.families.terms.maxsat import Allowance
 from ruleproof.families.terms.sat_model import Solution, TermModel
 from ruleproof.features.planes import Encoding
 from ruleproof.model.evidence import Evidence
-from ruleproof.solve.incumbent import Incumbent, Steps
+from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.table.numbers import Array
 
 MOST_VARIABLES = 300_000

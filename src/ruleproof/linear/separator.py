@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.features.vectors import Direction, Vectors, directions_zero_on
+from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble

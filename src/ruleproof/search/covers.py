@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.features.planes import unpack
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Steps
+from ruleproof.search.incumbent import Steps
 from ruleproof.solvers.highs import INFINITY, Program
 from ruleproof.table.numbers import Array
 

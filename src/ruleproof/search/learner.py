@@ -11,7 +11,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Conflict, Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.incumbent import Incumbent, Steps
+from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 
@@ -75,7 +75,7 @@ class Learner(ABC):
         return Conflict(self.examples.positions(subset.rows[order]), multipliers)
 
     def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
-        from ruleproof.solve.shrinking import shrink
+        from ruleproof.search.shrinking import shrink
 
         if subset.irreducible:
             return subset

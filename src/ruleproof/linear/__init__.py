@@ -1,0 +1,1 @@
+"""Rows as vectors, and the exact search for a direction that separates them."""

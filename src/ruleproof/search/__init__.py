@@ -1,0 +1,1 @@
+"""What a learner is, and the tools that learners of any family share."""
