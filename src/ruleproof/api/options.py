@@ -10,7 +10,8 @@ from typing import Any, Literal, TypedDict, get_args
 from ruleproof.errors import OptionError, unknown
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Preference
-from ruleproof.runtime.budget import Budget, Progress
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.progress import Progress
 from ruleproof.solve.request import Request
 from ruleproof.sources.opening import Resources
 from ruleproof.table.raw import RawColumn, ReadOptions

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ruleproof.errors import OptionError, missing_extra
+from ruleproof.runtime.progress import Stage, Status
 
 
 def note(texts: Iterable[str]) -> None:
@@ -30,16 +31,14 @@ def as_cell(value: object) -> str:
     return "'" + text if re.match(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?$)", text) else text
 
 
-def _progress(stack: ExitStack) -> Callable[[str], None]:
-    from ruleproof.runtime.budget import COMPILING
-
+def _progress(stack: ExitStack) -> Callable[[Status], None]:
     if not sys.stderr.isatty():
         said: set[str] = set()
 
-        def mention(status: str) -> None:
-            if (status == COMPILING or status.startswith("pass ")) and (start := status.partition(":")[0]) not in said:
-                said.add(start)
-                note([start])
+        def mention(status: Status) -> None:
+            if status.stage is not Stage.SEARCHING and status.headline not in said:
+                said.add(status.headline)
+                note([status.headline])
 
         return mention
     from rich.console import Console

@@ -20,7 +20,7 @@ from ruleproof.model.classes import Family
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.search.covers import hitting_set
 from ruleproof.search.incumbent import drain
 from ruleproof.solve.core import Search
@@ -87,7 +87,7 @@ def _formulas(search: Search, size: tuple[int, int], tolerated: int, budget: Bud
         )
     attempt = Attempt(encoding, size[0], listed, tolerated - forced, apart, search.seed)
     if attempt.model.used.size * size[1] > MOST_COUNTED:
-        raise OverflowError
+        raise TooLarge
     counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), size[1])
     while solution := drain(attempt.solve([-literal for literal in counter[size[1] :]]), budget):
         _block(attempt.model)
@@ -117,7 +117,7 @@ def _listed(search: Search, rule: Rule, tolerated: int, limit: int, budget: Budg
         return [rule], False
     if isinstance(rule, Lookup) or not size[1]:
         return [rule], True
-    with suppress(TimeUp, OverflowError):
+    with suppress(TimeUp, TooLarge):
         while True:
             learner = search.learner
             for other in (

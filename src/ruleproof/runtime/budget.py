@@ -6,53 +6,25 @@ share out work rather than time, so one that finishes gives the same answer on a
 
 import math
 import threading
-import time
 import weakref
 from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
 
+from ruleproof.runtime.clock import CLOCK
+from ruleproof.runtime.progress import COMPILING, Progress, Status
+
 T = TypeVar("T")
-Progress = Callable[[str], None]
+_WATCH_SECONDS = 0.02  # how often the caller's thread looks at the clock
 
 
 class TimeUp(Exception):
     """The budget is spent. Never leaves the library."""
 
 
-class Clock:
-    """Monotonic time that stands still while kernels compile."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._pauses = 0
-        self._paused_at = 0.0
-        self._lost = 0.0
-
-    @property
-    def paused(self) -> bool:
-        return self._pauses > 0
-
-    def now(self) -> float:
-        with self._lock:
-            return (self._paused_at if self._pauses else time.monotonic()) - self._lost
-
-    def pause(self) -> None:
-        with self._lock:
-            if not self._pauses:
-                self._paused_at = time.monotonic()
-            self._pauses += 1
-
-    def resume(self) -> None:
-        with self._lock:
-            self._pauses -= 1
-            if not self._pauses:
-                self._lost += time.monotonic() - self._paused_at
-
-
-CLOCK = Clock()
-COMPILING = "compiling kernels for this machine (first run only; not charged to the time limit)"
+class TooLarge(Exception):
+    """A method would need more memory than it may have, however much time is left. Never leaves the library."""
 
 
 class Budget:
@@ -76,6 +48,12 @@ class Budget:
 
     def share(self, fraction: float) -> "Budget":
         return self.part(self.seconds_left * fraction)
+
+    def meter(self) -> "Budget":
+        """The same deadline, with its work counted apart, so that a step can yield what it spent."""
+        meter = self.part()
+        meter.charges_parent = False
+        return meter
 
     @property
     def seconds_left(self) -> float:
@@ -125,10 +103,10 @@ class Budget:
         shown = ""
         while True:
             try:
-                if done.wait(0.02):
+                if done.wait(_WATCH_SECONDS):
                     break
                 self._signal_kernels()
-                status = COMPILING if CLOCK.paused else self.status
+                status = COMPILING if CLOCK.paused else Status(self.status)
                 if progress is not None and status != shown:
                     progress(shown := status)
             except KeyboardInterrupt:

@@ -7,7 +7,7 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
-from ruleproof.runtime.budget import CLOCK
+from ruleproof.runtime.clock import CLOCK
 
 
 class _PauseClock(event.Listener):

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from ruleproof.errors import DataError, OptionError
-from ruleproof.runtime.budget import Progress
+from ruleproof.runtime.progress import Progress
 from ruleproof.sources import parts as stored
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import MemorySource

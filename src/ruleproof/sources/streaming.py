@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ruleproof.runtime.budget import Budget, Progress
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.progress import Progress, Stage, Status
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.parts import FilePart, FramePart, Parts
 from ruleproof.table.numbers import Array
@@ -38,7 +39,7 @@ class Runner:
 
     def report(self, detail: str) -> None:
         if self.progress is not None:
-            self.progress(f"pass {self.passes} over {self.parts.rows:,} rows{detail}")
+            self.progress(Status(f"pass {self.passes} over {self.parts.rows:,} rows", Stage.SCANNING, detail))
 
     def _wave(self, task: Callable[[Any], T], parts: Sequence[Any]) -> Sequence[T]:
         if not self.distributed:
@@ -68,7 +69,7 @@ class Runner:
             if budget is not None:
                 budget.check()
             if positions is None:
-                self.report(f": {done / len(parts):.0%}")
+                self.report(f"{done / len(parts):.0%}")
             size = max(1, threads) * (_WAVE if done else 1) if self.distributed else 1
             yield from self._wave(partial(_on_part, function, self.parts.places, positions), parts[done : done + size])
             done += size

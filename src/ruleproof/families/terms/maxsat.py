@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ruleproof.families.terms.sat_model import Solution, TermModel
+from ruleproof.runtime.budget import TooLarge
 from ruleproof.search.incumbent import Steps
 
 _MOST_COUNTER_VARIABLES = 1_500_000
@@ -86,14 +87,14 @@ class Allowance:
         self._reached = reached
 
     def solve(self, assumptions: list[int]) -> Steps[Solution | None]:
-        """Raises OverflowError if the sums grow too many to count."""
+        """Raises TooLarge if the sums grow too many to count."""
         while (yield from self.model.sat.solve(assumptions)):
             solution = self.model.solution()
             if solution.cost(self.model.encoding) <= self.most:
                 return solution
             for row in self.model.unseen_mistakes(solution, 4 + len(self.model.selectors) // 16):
                 if self.model.sat.top + len(self._reached) > _MOST_COUNTER_VARIABLES:
-                    raise OverflowError
+                    raise TooLarge
                 self._add(row)
                 yield 1e-4 + 3e-6 * len(self._reached)
         return None

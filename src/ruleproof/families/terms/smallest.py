@@ -9,6 +9,7 @@ from ruleproof.families.terms.maxsat import Allowance
 from ruleproof.families.terms.sat_model import Solution, TermModel
 from ruleproof.features.planes import Encoding
 from ruleproof.model.evidence import Evidence
+from ruleproof.runtime.budget import TooLarge
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.table.numbers import Array
 
@@ -71,7 +72,7 @@ def smallest(
                     bounds.prove("terms", slots + 1, attempt.evidence)
                 elif solution is None and most is not None:
                     bounds.prove("literals", most + 1, attempt.evidence)
-    except OverflowError:
+    except TooLarge:
         return
 
 

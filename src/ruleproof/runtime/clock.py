@@ -1,0 +1,37 @@
+"""The clock that time limits are measured on."""
+
+import threading
+import time
+
+
+class Clock:
+    """Monotonic time that stands still while kernels compile."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pauses = 0
+        self._paused_at = 0.0
+        self._lost = 0.0
+
+    @property
+    def paused(self) -> bool:
+        return self._pauses > 0
+
+    def now(self) -> float:
+        with self._lock:
+            return (self._paused_at if self._pauses else time.monotonic()) - self._lost
+
+    def pause(self) -> None:
+        with self._lock:
+            if not self._pauses:
+                self._paused_at = time.monotonic()
+            self._pauses += 1
+
+    def resume(self) -> None:
+        with self._lock:
+            self._pauses -= 1
+            if not self._pauses:
+                self._lost += time.monotonic() - self._paused_at
+
+
+CLOCK = Clock()
