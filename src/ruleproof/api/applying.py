@@ -11,7 +11,7 @@ from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
-from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.modelfile.storage import findings_in
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -134,7 +134,7 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
 
 def export_notes(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
-        if isinstance(finding.rule, Halfspace) and finding.close_rows:
+        if finding.close_rows:
             yield (
                 f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the "
                 "other side of the plane; the python export is exact"

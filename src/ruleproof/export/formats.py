@@ -10,7 +10,6 @@ from ruleproof.export.sql_expression import Sql, literal
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
-from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.modelfile.storage import findings_in
 from ruleproof.table.table import Kind, Table
 
@@ -57,7 +56,9 @@ def _cubes(rule: Rule, outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]
         raise OptionError(
             f"PLA takes Boolean columns with no missing cells, and {others[0]!r} is not one; export to sql or python"
         )
-    if isinstance(rule := spelled_out(rule, columns) if isinstance(rule, Lookup) else rule, Dnf):
+    if isinstance(rule, Lookup):
+        rule = rule.as_dnf(columns)
+    if isinstance(rule, Dnf):
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]
     if len(rule.columns) > _MOST_ENUMERATED:

@@ -1,12 +1,12 @@
 """A model as one Python function that needs only the standard library, and is exact."""
 
 from collections.abc import Mapping
+from typing import assert_never
 
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.findings import LabelsOutcome, Outcome
-from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
-from ruleproof.model.rules.formulas import Term, spelled_out
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.table.numbers import number_text
 from ruleproof.table.table import Column, Kind
 
@@ -58,27 +58,37 @@ def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
     return f"({cell} is None or {test})" if condition.or_missing else f"({cell} is not None and {test})"
 
 
-def _expression(rule: Rule, columns: Mapping[str, Column]) -> str:
-    def group(conditions: Term, joiner: str) -> str:
-        return f" {joiner} ".join(_condition(condition, columns) for condition in conditions) or str(joiner == "and")
+def _listed(items: list[str]) -> str:
+    return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
 
-    def listed(items: list[str]) -> str:
-        return "[\n" + "".join(f"        {item},\n" for item in items) + "    ]"
 
-    if isinstance(rule, Halfspace):
-        cells = [
-            _condition(w.feature.test, columns) if w.feature.test else f"x[{w.feature.column!r}] or 0"
-            for w in rule.weights
-        ]
-        products = [f"Fraction('{item.weight}') * ({cell})" for item, cell in zip(rule.weights, cells, strict=True)]
-        return f"sum({listed(products)}) >= Fraction('{rule.bound}')"
-    if isinstance(rule, DecisionList):
-        entries = [f"({group(entry.term, 'and')}, {entry.positive})" for entry in rule.entries]
-        return f"next((answer for applies, answer in {listed(entries)} if applies), {rule.default})"
-    if isinstance(rule, Cnf):
-        return f"all({listed([group(clause, 'or') for clause in rule.clauses])})"
-    terms = (spelled_out(rule, columns) if isinstance(rule, Lookup) else rule).terms
-    return f"any({listed([group(term, 'and') for term in terms])})"
+def _operands(operands: tuple[Expression, ...], joiner: str, columns: Mapping[str, Column]) -> str:
+    """Conditions go on one line, and anything longer gets a line each."""
+    texts = [_expression(operand, columns) for operand in operands]
+    if all(isinstance(operand, Condition) for operand in operands):
+        return f" {joiner} ".join(texts) or str(joiner == "and")
+    return f"{'all' if joiner == 'and' else 'any'}({_listed(texts)})"
+
+
+def _expression(expression: Expression, columns: Mapping[str, Column]) -> str:
+    match expression:
+        case Condition():
+            return _condition(expression, columns)
+        case AllOf(operands):
+            return _operands(operands, "and", columns)
+        case AnyOf(operands):
+            return _operands(operands, "or", columns)
+        case FirstOf(cases, otherwise):
+            entries = [f"({_expression(test, columns)}, {answer})" for test, answer in cases]
+            return f"next((answer for applies, answer in {_listed(entries)} if applies), {otherwise})"
+        case SumAtLeast(products, bound):
+            terms = []
+            for weight, factor in products:
+                cell = f"x[{factor!r}] or 0" if isinstance(factor, str) else _condition(factor, columns)
+                terms.append(f"Fraction('{weight}') * ({cell})")
+            return f"sum({_listed(terms)}) >= Fraction('{bound}')"
+        case _:
+            assert_never(expression)
 
 
 def to_python(outcome: Outcome | LabelsOutcome) -> str:
@@ -90,7 +100,8 @@ def to_python(outcome: Outcome | LabelsOutcome) -> str:
     readers += [text for kind, text in _READERS.items() if kind in kinds - {Kind.CATEGORICAL}]
     cells = "".join(f"        {name!r}: {_READER_NAMES[columns[name].kind]}({name!r}),\n" for name in used)
     tests = "".join(
-        f"    if {_expression(rule, columns)}:\n        return {finding.positive!r}\n" for finding, rule in rules
+        f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
+        for finding, rule in rules
     )
     imports = "from datetime import datetime, timedelta\n" * (Kind.DATE in kinds) + "from fractions import Fraction\n"
     return (

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import assert_never
 
 from ruleproof.errors import OptionError
-from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
-from ruleproof.model.rules.formulas import Term, spelled_out
-from ruleproof.model.rules.halfspace import Feature
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.table.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
 from ruleproof.table.readers.records import quoted
 from ruleproof.table.table import Column, Kind
@@ -70,27 +70,32 @@ class Sql:
             test = f"LOWER({text}) IN ({words})"
         return f"({absent} OR {test})" if condition.or_missing else f"({name} IS NOT NULL AND {test})"
 
-    def group(self, conditions: Term, joiner: str) -> str:
-        return _joined([self.condition(condition) for condition in conditions], joiner)
+    def _factor(self, factor: Condition | str) -> str:
+        if isinstance(factor, str):
+            kind = self.columns[factor].kind
+            if kind is Kind.DATE:
+                raise OptionError(f"SQL has no portable way to weigh the date column {factor!r}; export to python")
+            if kind is not Kind.BOOLEAN:
+                return f"COALESCE({quoted(factor)}, 0)"
+            factor = Condition(factor, Op.TRUE)
+        return f"CASE WHEN {self.condition(factor)} THEN 1 ELSE 0 END"
 
-    def _feature(self, feature: Feature) -> str:
-        kind = self.columns[feature.column].kind
-        if feature.test is not None or kind is Kind.BOOLEAN:
-            return f"CASE WHEN {self.condition(feature.test or Condition(feature.column, Op.TRUE))} THEN 1 ELSE 0 END"
-        if kind is Kind.DATE:
-            raise OptionError(f"SQL has no portable way to weigh the date column {feature.column!r}; export to python")
-        return f"COALESCE({quoted(feature.column)}, 0)"
+    def expression(self, expression: Expression) -> str:
+        match expression:
+            case Condition():
+                return self.condition(expression)
+            case AllOf(operands):
+                return _joined([self.expression(operand) for operand in operands], "AND")
+            case AnyOf(operands):
+                return _joined([self.expression(operand) for operand in operands], "OR")
+            case FirstOf(cases, otherwise):
+                branches = "".join(f"WHEN {self.expression(test)} THEN {literal(answer)} " for test, answer in cases)
+                return f"CASE {branches}ELSE {literal(otherwise)} END" if cases else literal(otherwise)
+            case SumAtLeast(products, bound):
+                terms = [f"{weight:f}e0 * {self._factor(factor)}" for weight, factor in products]
+                return f"({_joined(terms or ['0'], '+')} >= {bound:f}e0)"
+            case _:
+                assert_never(expression)
 
     def rule(self, rule: Rule) -> str:
-        if isinstance(rule, Lookup):
-            rule = spelled_out(rule, self.columns)
-        if isinstance(rule, Halfspace):
-            products = [f"{item.weight:f}e0 * {self._feature(item.feature)}" for item in rule.weights]
-            return f"({_joined(products or ['0'], '+')} >= {rule.bound:f}e0)"
-        if isinstance(rule, DecisionList):
-            cases = "".join(
-                f"WHEN {self.group(entry.term, 'AND')} THEN {literal(entry.positive)} " for entry in rule.entries
-            )
-            return f"CASE {cases}ELSE {literal(rule.default)} END" if cases else literal(rule.default)
-        inner, outer = ("OR", "AND") if isinstance(rule, Cnf) else ("AND", "OR")
-        return _joined([self.group(part, inner) for part in rule.parts], outer)
+        return self.expression(rule.expression(self.columns))

@@ -8,8 +8,8 @@ import numpy as np
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
 from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.rules import formulas
-from ruleproof.model.rules.conditions import Condition, Op
-from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, category_test, opposite
+from ruleproof.model.rules.conditions import Condition, Op, category_test
+from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, negation
 from ruleproof.model.rules.thresholds import date_between, number_between
 from ruleproof.table.numbers import Array, Number, date_text, exact, plain
 from ruleproof.table.table import Column, Kind
@@ -22,7 +22,7 @@ def _binary(column: Column, kind: int, code: int) -> Condition:
         condition = category_test(column.name, column.categories[code])
     else:
         condition = Condition(column.name, (Op.FALSE, Op.TRUE, Op.MISSING)[code])
-    return condition if kind == EQUAL else condition.negated(column.has_missing)
+    return condition if kind == EQUAL else condition.negated(has_missing=column.has_missing)
 
 
 class _Ordered:
@@ -110,7 +110,7 @@ def formula(encoding: Encoding, terms: list[Term], style: Style = "middle") -> D
 
 
 def oriented(encoding: Encoding, cover: Dnf) -> Dnf | Cnf:
-    return opposite(cover, encoding.examples.table) if encoding.rule_class.dual else cover
+    return negation(cover, encoding.examples.table.columns) if encoding.rule_class.dual else cover
 
 
 def decision_list(encoding: Encoding, entries: list[tuple[Term, bool]], default: bool) -> DecisionList:

@@ -11,7 +11,6 @@ from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
-from ruleproof.model.rules.wellformed import fault_in
 from ruleproof.runtime.files import write_atomically
 from ruleproof.table.table import Column, Kind
 
@@ -113,7 +112,11 @@ def _check(outcome: Outcome | LabelsOutcome) -> None:
     for top in findings_in(outcome):
         for finding in (top, *(top.classes or ())):
             class_named(finding.rule_class)
-            if finding.rule is not None and (fault := fault_in(finding.rule, columns)):
+            if finding.rule is None:
+                continue
+            if absent := [name for name in finding.rule.columns if name not in columns]:
+                raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
+            if fault := finding.rule.fault(columns):
                 raise ValueError(fault)
     if isinstance(outcome, LabelsOutcome):
         every = list(range(len(outcome.labels)))

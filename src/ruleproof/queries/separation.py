@@ -14,8 +14,7 @@ import numpy as np
 
 from ruleproof.linear.separator import Cancellation, Separator
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
-from ruleproof.model.rules.conditions import Op
-from ruleproof.model.rules.formulas import category_test
+from ruleproof.model.rules.conditions import Op, category_test
 from ruleproof.model.rules.halfspace import Feature
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.solvers.exact import digits, lowest_terms

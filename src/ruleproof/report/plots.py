@@ -80,7 +80,7 @@ def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) 
     limits = (axes.get_xlim(), axes.get_ylim())
     colour = _POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
     for part in rule.parts[:30]:
-        term = part if isinstance(rule, Dnf) else tuple(condition.negated(False) for condition in part)
+        term = part if isinstance(rule, Dnf) else tuple(condition.negated(has_missing=False) for condition in part)
         style = "-" if {condition.column for condition in term} <= set(names) else "--"
         for left, right in _spans(term, table, names[0], limits[0]):
             for bottom, top in _spans(term, table, names[1], limits[1]):

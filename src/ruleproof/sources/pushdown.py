@@ -8,6 +8,7 @@ import numpy as np
 
 from ruleproof.export.sql_expression import Sql, literal
 from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource
@@ -131,7 +132,8 @@ class DuckSource(StreamSource):
             return self._last_tally[2]
         (sql, positive), columns = translated, [*rule.columns, self.schema.target]
         parts = [
-            sql.group(part, "AND") if isinstance(rule, Dnf) else f"NOT {sql.group(part, 'OR')}" for part in rule.parts
+            sql.expression(AllOf(part)) if isinstance(rule, Dnf) else f"NOT {sql.expression(AnyOf(part))}"
+            for part in rule.parts
         ]
         rows = np.zeros((2, 2), np.int64)
         coverage = np.zeros((len(parts), 2), np.int64)

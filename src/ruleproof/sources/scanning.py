@@ -67,7 +67,10 @@ def scan(rule: Dnf | Cnf, table: Table, labels: Array, jobs: int) -> tuple[Array
     if block is None or any(c.value is not None and abs(c.threshold) >= 2**52 for part in rule.parts for c in part):
         return None
     block = block.view(np.uint8) if block.dtype == bool else block
-    terms = [_spans(part if isinstance(rule, Dnf) else tuple(c.negated(True) for c in part)) for part in rule.parts]
+    terms = [
+        _spans(part if isinstance(rule, Dnf) else tuple(c.negated(has_missing=True) for c in part))
+        for part in rule.parts
+    ]
     columns = np.array([table.index[name] for term in terms for name in term], np.int64)
     spans = np.array([span for term in terms for span in term.values()], np.float64).reshape(-1, 3)
     ends, fired = np.cumsum([0, *map(len, terms)]), np.zeros(len(block), bool)

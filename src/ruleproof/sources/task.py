@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import repeat
 
 import numpy as np
 
-from ruleproof.model.rules import Cnf, DecisionList, Halfspace, Rule
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.base import settle
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -86,27 +86,14 @@ class Tally:
         )
 
 
-def _applied(rule: Rule, examples: Examples) -> tuple[Array, list[tuple[int, int]], int]:
-    """The rule's predictions, the coverage of its parts and the number of close rows, from one evaluation."""
-    close, parts = 0, rule.decided(examples.table)
-    if isinstance(rule, Halfspace):
-        accepted, close = rule.sides(examples.table)
-        parts = iter([accepted])
-    answers = (
-        [entry.positive for entry in rule.entries]
-        if isinstance(rule, DecisionList)
-        else repeat(not isinstance(rule, Cnf))
-    )
-    accepted = np.full(len(examples), rule.default if isinstance(rule, DecisionList) else isinstance(rule, Cnf))
-    coverage = []
-    for rows, answer in zip(parts, answers, strict=False):
-        coverage.append((int(np.count_nonzero(rows)), int(np.count_nonzero(rows & examples.labels))))
-        accepted = accepted | rows if answer else accepted & ~rows
-    return accepted, coverage, close
-
-
 def tally_of(rule: Rule, examples: Examples) -> Tally:
-    return tally_from(examples, *_applied(rule, examples))
+    decisions = rule.decisions(examples.table)
+    accepted = np.full(len(examples), rule.otherwise)
+    coverage = []
+    for rows, answer in zip(decisions.by_part, rule.answers, strict=True):
+        coverage.append((int(np.count_nonzero(rows)), int(np.count_nonzero(rows & examples.labels))))
+        settle(accepted, rows, answer=answer)
+    return tally_from(examples, accepted, coverage, decisions.close_rows)
 
 
 def tally_from(examples: Examples, accepted: Array, coverage: Array | list[tuple[int, int]], close: int = 0) -> Tally:

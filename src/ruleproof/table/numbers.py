@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Mask = NDArray[np.bool_]  # one truth value a row
 Number = int | float
 EXACT_FLOAT = 2**53
 EPOCH = datetime(1970, 1, 1)

@@ -11,8 +11,7 @@ from ruleproof.features.ordinal import EQUAL, UNEQUAL, UP, UP_OR_MISSING, Ordina
 from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, formulas
-from ruleproof.model.rules.conditions import Condition, Op
-from ruleproof.model.rules.formulas import category_test
+from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import date_text, plain
@@ -24,7 +23,9 @@ def _categories(column: Column, seen: list[Cell], plain_only: bool, negated_only
         yield from (category_test(column.name, value) for value in column.categories if value in seen)
     elif not plain_only:
         yield from (
-            category_test(column.name, value).negated(False) for value in column.categories if value not in seen
+            category_test(column.name, value).negated(has_missing=False)
+            for value in column.categories
+            if value not in seen
         )
 
 

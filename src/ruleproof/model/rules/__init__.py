@@ -1,6 +1,11 @@
 """Immutable conditions and rules that evaluate themselves."""
 
-from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Lookup
+from ruleproof.model.rules.base import Size
+from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf
 from ruleproof.model.rules.halfspace import Halfspace
+from ruleproof.model.rules.lookup import Lookup
 
+__all__ = ["Cnf", "DecisionList", "Dnf", "Halfspace", "Lookup", "Rule", "Size"]
+
+# A new form goes here. mypy then names each `match` on rules that lacks a case for it.
 Rule = Dnf | Cnf | DecisionList | Halfspace | Lookup

@@ -2,13 +2,14 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from ruleproof.table.numbers import Array, Number, below, number_text
 from ruleproof.table.spellings import date
-from ruleproof.table.table import Table
+from ruleproof.table.table import Column, Kind, Table
 
 _BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
 _KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
@@ -81,7 +82,22 @@ class Condition:
                 return holds if self.or_missing or cells.dtype.kind not in "fO" else holds & (cells == cells)
         return holds | (cells != cells) if self.or_missing else holds
 
-    def negated(self, has_missing: bool) -> "Condition":
+    def suits(self, column: Column) -> bool:
+        """Whether this is one of the tests that a column of that kind has."""
+        if self.op in (Op.MISSING, Op.PRESENT):
+            return self.value is None and not self.or_missing
+        match column.kind:
+            case Kind.CATEGORICAL:
+                return self.op in (Op.EQ, Op.NE) and isinstance(self.value, str) and not self.or_missing
+            case Kind.BOOLEAN:
+                return self.op in (Op.TRUE, Op.FALSE) and self.value is None
+            case Kind.DATE:
+                return self.op in COMPARISONS and isinstance(self.value, str) and date(self.value, "dmy") is not None
+            case Kind.NUMBER:
+                is_number = isinstance(self.value, int | float) and abs(self.value) <= sys.float_info.max
+                return self.op in COMPARISONS and is_number
+
+    def negated(self, *, has_missing: bool) -> "Condition":
         """The opposite test, on a column that does or does not have missing cells."""
         ordered = self.op in COMPARISONS or self.op in (Op.TRUE, Op.FALSE)
         return Condition(self.column, _OPPOSITE[self.op], self.value, ordered and has_missing and not self.or_missing)
@@ -97,6 +113,10 @@ class Condition:
         else:
             text = f"{name} {self.op} {self.value if isinstance(self.value, str) else number_text(self.value)}"
         return f"({text} or missing)" if self.or_missing else text
+
+
+def category_test(column: str, category: str | None) -> Condition:
+    return Condition(column, Op.MISSING) if category is None else Condition(column, Op.EQ, category)
 
 
 def phrases(conditions: Sequence[Condition], joiner: str) -> Iterable[str]:

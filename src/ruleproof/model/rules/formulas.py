@@ -1,26 +1,29 @@
-"""Rules made of conditions, and the lookup table."""
+"""Rules made of conditions: DNFs, CNFs and decision lists."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.conditions import Condition, Op, name_text, phrases, word_text
-from ruleproof.table.numbers import Array, date_text, number_text
-from ruleproof.table.table import Column, Kind, Table
+from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.conditions import Condition, phrases
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf
+from ruleproof.table.numbers import Mask
+from ruleproof.table.table import Column, Table
 
 Term = tuple[Condition, ...]
 
 
-def all_hold(term: Term, table: Table) -> Array:
+def all_hold(term: Term, table: Table) -> Mask:
     holds = np.ones(table.rows, bool)
     for condition in term:
         holds &= condition.evaluate(table)
     return holds
 
 
-def any_holds(clause: Term, table: Table) -> Array:
+def any_holds(clause: Term, table: Table) -> Mask:
     holds = np.zeros(table.rows, bool)
     for condition in clause:
         holds |= condition.evaluate(table)
@@ -38,20 +41,24 @@ def _nested_text(groups: Sequence[Term], inner: str, outer: str) -> str:
     return f" {outer} ".join(f"({text})" if long else text for text, long in texts) or group_text((), outer)
 
 
-class Formula:
-    """What DNFs, CNFs and decision lists share: they are built from groups of conditions, their *parts*."""
+class Formula(RuleForm):
+    """A rule each of whose parts is a group of conditions."""
 
     @property
-    def parts(self) -> tuple[Term, ...]:
-        raise NotImplementedError
+    @abstractmethod
+    def parts(self) -> tuple[Term, ...]: ...
 
     @property
-    def size(self) -> tuple[int, int]:
-        return len(self.parts), sum(map(len, self.parts))
+    def size(self) -> Size:
+        return Size(len(self.parts), sum(map(len, self.parts)))
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(condition for part in self.parts for condition in part)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(condition.column for part in self.parts for condition in part))
+        return tuple(dict.fromkeys(condition.column for condition in self.conditions))
 
 
 @dataclass(frozen=True)
@@ -65,15 +72,15 @@ class Dnf(Formula):
     def parts(self) -> tuple[Term, ...]:
         return self.terms
 
-    def decided(self, table: Table) -> Iterator[Array]:
-        """For each part, the rows whose label it settles."""
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return (True,) * len(self.terms)
+
+    def decided(self, table: Table) -> Iterator[Mask]:
         return (all_hold(term, table) for term in self.terms)
 
-    def evaluate(self, table: Table) -> Array:
-        accepted = np.zeros(table.rows, bool)
-        for rows in self.decided(table):
-            accepted |= rows
-        return accepted
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return AnyOf(tuple(map(AllOf, self.terms)))
 
     def __str__(self) -> str:
         return _nested_text(self.terms, "and", "or")
@@ -90,14 +97,19 @@ class Cnf(Formula):
     def parts(self) -> tuple[Term, ...]:
         return self.clauses
 
-    def decided(self, table: Table) -> Iterator[Array]:
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return (False,) * len(self.clauses)
+
+    @property
+    def otherwise(self) -> bool:
+        return True
+
+    def decided(self, table: Table) -> Iterator[Mask]:
         return (~any_holds(clause, table) for clause in self.clauses)
 
-    def evaluate(self, table: Table) -> Array:
-        accepted = np.ones(table.rows, bool)
-        for rows in self.decided(table):
-            accepted &= ~rows
-        return accepted
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return AllOf(tuple(map(AnyOf, self.clauses)))
 
     def __str__(self) -> str:
         return _nested_text(self.clauses, "or", "and")
@@ -119,69 +131,33 @@ class DecisionList(Formula):
     def parts(self) -> tuple[Term, ...]:
         return tuple(entry.term for entry in self.entries)
 
-    def decided(self, table: Table) -> Iterator[Array]:
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return tuple(entry.positive for entry in self.entries)
+
+    @property
+    def otherwise(self) -> bool:
+        return self.default
+
+    def decided(self, table: Table) -> Iterator[Mask]:
         left = np.ones(table.rows, bool)
         for entry in self.entries:
-            yield (rows := left & all_hold(entry.term, table))
+            rows = left & all_hold(entry.term, table)
+            yield rows
             left &= ~rows
 
-    def evaluate(self, table: Table) -> Array:
-        accepted = np.full(table.rows, self.default)
-        for entry, rows in zip(self.entries, self.decided(table), strict=True):
-            accepted[rows] = entry.positive
-        return accepted
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return FirstOf(tuple((AllOf(entry.term), entry.positive) for entry in self.entries), self.default)
 
     def __str__(self) -> str:
         steps = [f"if {group_text(entry.term, 'and')} then {str(entry.positive).lower()}" for entry in self.entries]
         return " else ".join([*steps, str(self.default).lower()])
 
 
-@dataclass(frozen=True)
-class Lookup:
-    """True on the listed rows alone."""
-
-    columns: tuple[str, ...]
-    rows: tuple[tuple[int | float | str | None, ...], ...]
-    form: Literal["lookup"] = "lookup"
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return len(self.rows), len(self.rows) * len(self.columns)
-
-    def decided(self, table: Table) -> Iterator[Array]:
-        yield self.evaluate(table)
-
-    def evaluate(self, table: Table) -> Array:
-        known = set(self.rows)
-        return np.fromiter((row in known for row in zip(*map(table.cell_list, self.columns), strict=True)), bool)
-
-    def __str__(self) -> str:
-        def cell_text(cell: int | float | str | None) -> str:
-            return "missing" if cell is None else word_text(cell) if isinstance(cell, str) else number_text(cell)
-
-        rows = ", ".join(f"({', '.join(map(cell_text, row))})" for row in self.rows)
-        return f"({', '.join(map(name_text, self.columns))}) in {{{rows}}}"
-
-
-def opposite(rule: Dnf, table: Table) -> Cnf:
-    """The rule's negation, by De Morgan's laws."""
-    return Cnf(tuple(tuple(c.negated(table.column(c.column).has_missing) for c in term) for term in rule.terms))
-
-
-def category_test(column: str, category: str | None) -> Condition:
-    return Condition(column, Op.MISSING) if category is None else Condition(column, Op.EQ, category)
-
-
-def spelled_out(rule: Lookup, columns: Mapping[str, Column]) -> Dnf:
-    """The lookup as a DNF with one term a row."""
-
-    def equal(column: Column, cell: int | float | str | None) -> Term:
-        if cell is None or isinstance(cell, str):
-            return (category_test(column.name, cell),)
-        if column.kind is Kind.BOOLEAN:
-            return (Condition(column.name, Op.TRUE if cell else Op.FALSE),)
-        value = date_text(cell) if column.kind is Kind.DATE else cell
-        return Condition(column.name, Op.GE, value), Condition(column.name, Op.LE, value)
-
-    rows = (zip(rule.columns, row, strict=True) for row in rule.rows)
-    return Dnf(tuple(tuple(test for name, cell in row for test in equal(columns[name], cell)) for row in rows))
+def negation(rule: Dnf | Cnf, columns: Sequence[Column]) -> Dnf | Cnf:
+    """By De Morgan's laws. It is exact on any table whose missing cells lie in the columns that say they have some."""
+    gapped = {column.name for column in columns if column.has_missing}
+    parts = tuple(
+        tuple(condition.negated(has_missing=condition.column in gapped) for condition in part) for part in rule.parts
+    )
+    return Cnf(parts) if isinstance(rule, Dnf) else Dnf(parts)

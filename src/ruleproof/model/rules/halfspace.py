@@ -1,7 +1,7 @@
 """Half-spaces, evaluated exactly: floats settle the clear rows and integers the rest."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -9,13 +9,15 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.conditions import Condition, name_text
-from ruleproof.model.rules.formulas import category_test
-from ruleproof.table.numbers import Array, is_missing, scaled_integers
+from ruleproof.model.rules.base import Decisions, RuleForm, Size
+from ruleproof.model.rules.conditions import Condition, category_test, name_text
+from ruleproof.model.rules.expressions import Expression, SumAtLeast
+from ruleproof.table.numbers import Array, Mask, is_missing, scaled_integers
 from ruleproof.table.table import Column, Kind, Table
 
 ROUNDING = 2.0**-52
 UNDERFLOW = 1e-290
+_MOST_EXPONENT = 100_000  # of a weight in a model file
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class Weight:
 
 
 @dataclass(frozen=True)
-class Halfspace:
+class Halfspace(RuleForm):
     """True where the weighted sum is at least `bound`."""
 
     weights: tuple[Weight, ...]
@@ -121,15 +123,48 @@ class Halfspace:
     form: Literal["halfspace"] = "halfspace"
 
     @property
-    def size(self) -> tuple[int, int]:
-        return 1, len(self.weights)
+    def size(self) -> Size:
+        return Size(1, len(self.weights))
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(item.feature.test for item in self.weights if item.feature.test is not None)
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(item.feature.column for item in self.weights))
 
-    def decided(self, table: Table) -> Iterator[Array]:
-        yield self.evaluate(table)
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return (True,)
+
+    def decided(self, table: Table) -> Iterator[Mask]:
+        yield from self.decisions(table).by_part
+
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return SumAtLeast(
+            tuple((item.weight, item.feature.test or item.feature.column) for item in self.weights), self.bound
+        )
+
+    def fault(self, columns: Mapping[str, Column]) -> str | None:
+        numbers = [self.bound, *(item.weight for item in self.weights)]
+        if any(abs(number.adjusted()) > _MOST_EXPONENT for number in numbers):
+            return "a weight is out of range"
+        for feature in (item.feature for item in self.weights):
+            if feature.test is None:
+                suits = columns[feature.column].kind is not Kind.CATEGORICAL
+            else:
+                suits = feature.test.column == feature.column
+            if not suits:
+                return f"column {feature.column!r} cannot be weighted in this way"
+        return super().fault(columns)
+
+    def sums(self, table: Table) -> Array:
+        """In floats, for showing."""
+        total = np.zeros(table.rows)
+        for item in self.weights:
+            total += float(item.weight) * item.feature.values(table).astype(float)
+        return total
 
     def _parts(self, table: Table) -> tuple[list[Array], list[Fraction], Fraction, int]:
         columns = [item.feature.values(table) for item in self.weights]
@@ -149,18 +184,14 @@ class Halfspace:
             band = (len(weights) + 4) * ROUNDING * (np.abs(weights).sum() * largest + abs(bound)) + UNDERFLOW
             return total > 0, np.flatnonzero(~(np.abs(total) > band))
 
-    def sides(self, table: Table) -> tuple[Array, int]:
-        """The exact answers, and on how many rows float arithmetic might give another."""
+    def decisions(self, table: Table) -> Decisions:
         accepted, near = self._rough(table)
         columns, weights, bound, rows = self._parts(table if len(near) == table.rows else table.take(near))
         signs, unsure = float_signs(columns, weights, bound, rows)
         if len(unsure):
             signs[unsure] = exact_signs([cells[unsure] for cells in columns], weights, bound, len(unsure))
         accepted[near] = signs >= 0
-        return accepted, len(unsure)
-
-    def evaluate(self, table: Table) -> Array:
-        return self.sides(table)[0]
+        return Decisions([accepted], len(unsure))
 
     def __str__(self) -> str:
         if not self.weights:

@@ -1,0 +1,84 @@
+"""What every form of rule offers, so that code which applies, counts or exports a rule need not know its form."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.expressions import Expression
+from ruleproof.table.numbers import Mask
+from ruleproof.table.table import Column, Table
+
+
+class Size(NamedTuple):
+    """Ordered as simplicity is: by terms, then by literals."""
+
+    terms: int
+    literals: int
+
+
+class Decisions(NamedTuple):
+    by_part: Iterable[Mask]  # the rows whose label each part settles
+    close_rows: int  # those to which float arithmetic might give another label
+
+
+class RuleForm(ABC):
+    """A rule is made of *parts*. Each settles the label of some rows, and the rest get the label `otherwise`.
+
+    Parts that give different labels never settle the same row. Every form also has `form`, its name in the model file,
+    and `columns`, the names of those that it reads.
+    """
+
+    @property
+    @abstractmethod
+    def size(self) -> Size: ...
+
+    @property
+    @abstractmethod
+    def conditions(self) -> tuple[Condition, ...]: ...
+
+    @property
+    @abstractmethod
+    def answers(self) -> tuple[bool, ...]:
+        """The label that each part gives."""
+
+    @property
+    def otherwise(self) -> bool:
+        return False
+
+    @abstractmethod
+    def decided(self, table: Table) -> Iterator[Mask]:
+        """For each part, the rows whose label it settles."""
+
+    @abstractmethod
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        """The same function, in the terms that exports are written from."""
+
+    def fault(self, columns: Mapping[str, Column]) -> str | None:
+        """Why a rule read from a file cannot be evaluated on these columns, all of which it names."""
+        for condition in self.conditions:
+            column = columns[condition.column]
+            if not condition.suits(column):
+                return (
+                    f"'{condition.op}' with {condition.value!r} is no test for the {column.kind} column {column.name!r}"
+                )
+        return None
+
+    def decisions(self, table: Table) -> Decisions:
+        return Decisions(self.decided(table), close_rows=0)
+
+    def evaluate(self, table: Table) -> Mask:
+        accepted = np.full(table.rows, self.otherwise)
+        for rows, answer in zip(self.decided(table), self.answers, strict=True):
+            settle(accepted, rows, answer=answer)
+        return accepted
+
+
+def settle(accepted: Mask, rows: Mask, *, answer: bool) -> None:
+    """`accepted[rows] = answer`, several times faster."""
+    if answer:
+        accepted |= rows
+    else:
+        accepted &= ~rows

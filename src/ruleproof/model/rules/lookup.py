@@ -1,0 +1,71 @@
+"""The rule that lists its rows."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.conditions import Condition, Op, category_test, name_text, word_text
+from ruleproof.model.rules.expressions import Expression
+from ruleproof.model.rules.formulas import Dnf, Term
+from ruleproof.table.numbers import Mask, date_text, number_text
+from ruleproof.table.table import Cell, Column, Kind, Table
+
+
+def _equal_to(column: Column, cell: Cell) -> Term:
+    if cell is None or isinstance(cell, str):
+        return (category_test(column.name, cell),)
+    if column.kind is Kind.BOOLEAN:
+        return (Condition(column.name, Op.TRUE if cell else Op.FALSE),)
+    value = date_text(cell) if column.kind is Kind.DATE else cell
+    return Condition(column.name, Op.GE, value), Condition(column.name, Op.LE, value)
+
+
+def _cell_text(cell: Cell) -> str:
+    if cell is None:
+        return "missing"
+    return word_text(cell) if isinstance(cell, str) else number_text(cell)
+
+
+@dataclass(frozen=True)
+class Lookup(RuleForm):
+    """True on the listed rows alone. They count as one part."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    form: Literal["lookup"] = "lookup"
+
+    @property
+    def size(self) -> Size:
+        return Size(len(self.rows), len(self.rows) * len(self.columns))
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return ()
+
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return (True,)
+
+    def decided(self, table: Table) -> Iterator[Mask]:
+        known = set(self.rows)
+        yield np.fromiter((row in known for row in zip(*map(table.cell_list, self.columns), strict=True)), bool)
+
+    def as_dnf(self, columns: Mapping[str, Column]) -> Dnf:
+        """With one term a row."""
+        rows = (zip(self.columns, row, strict=True) for row in self.rows)
+        return Dnf(tuple(tuple(test for name, cell in row for test in _equal_to(columns[name], cell)) for row in rows))
+
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return self.as_dnf(columns).expression(columns)
+
+    def fault(self, columns: Mapping[str, Column]) -> str | None:
+        if self.columns and all(len(row) == len(self.columns) for row in self.rows):
+            return None
+        return "the rows of the lookup do not match its columns"
+
+    def __str__(self) -> str:
+        rows = ", ".join(f"({', '.join(map(_cell_text, row))})" for row in self.rows)
+        return f"({', '.join(map(name_text, self.columns))}) in {{{rows}}}"
