@@ -7,11 +7,13 @@ from enum import Enum, auto
 
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, listing, unknown
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Rule, Size
 from ruleproof.table.table import Column, Kind
 
 
 class Family(Enum):
+    """Classes that share a learner and a checker."""
+
     CONJUNCTION = auto()
     DNF = auto()
     LIST = auto()
@@ -20,65 +22,129 @@ class Family(Enum):
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What code that serves all families must know of one."""
+
+    termless: tuple[bool, ...]  # the constants that it writes with no term; if none, each rule counts as one term
+    linear: bool = False  # its literals are weights on features, not conditions
+    universal: bool = False  # with no limit on size, it holds every function of the rows
+
+
+_TRAITS = {
+    Family.CONJUNCTION: Traits(termless=()),
+    Family.DNF: Traits(termless=(False,), universal=True),
+    Family.LIST: Traits(termless=(False, True), universal=True),
+    Family.HALFSPACE: Traits(termless=(), linear=True),
+    Family.LOOKUP: Traits(termless=(False,), universal=True),
+}
+
+
+class Signs(Enum):
+    """Which conditions a class may use: the plain ones (`x`, `x = v`, `x > t`), their negations, or all.
+
+    Where a plain and a negated condition say the same of a table, the one that comes first is written.
+    """
+
+    PLAIN_FIRST = auto()
+    NEGATED_FIRST = auto()
+    PLAIN_ONLY = auto()
+    NEGATED_ONLY = auto()
+
+    @property
+    def has_plain(self) -> bool:
+        return self is not Signs.NEGATED_ONLY
+
+    @property
+    def has_negated(self) -> bool:
+        return self is not Signs.PLAIN_ONLY
+
+    @property
+    def has_all(self) -> bool:
+        return self.has_plain and self.has_negated
+
+
+_OPPOSITE_SIGNS = {Signs.PLAIN_FIRST: Signs.NEGATED_FIRST, Signs.PLAIN_ONLY: Signs.NEGATED_ONLY}
+
+
+@dataclass(frozen=True)
 class RuleClass:
     name: str
     family: Family
-    dual: bool = False  # the negation of a rule of the family: a disjunction or a CNF
+    part: str = "term"  # the word for what `terms` counts
+    dual: bool = False  # its rules are the negations of those of `primal`: disjunctions and CNFs
     max_terms: int | None = None
     max_width: int | None = None
-    monotone: bool = False
+    signs: Signs = Signs.PLAIN_FIRST
     ordered_only: bool = False
     homogeneous: bool = False
 
     @property
-    def part(self) -> str:
-        """What `terms` counts."""
-        return {Family.LIST: "entry", Family.LOOKUP: "row"}.get(self.family, "clause" if self.dual else "term")
+    def traits(self) -> Traits:
+        return _TRAITS[self.family]
+
+    @property
+    def primal(self) -> "RuleClass":
+        """For a dual class, that of its rules' negations. Any other class is its own."""
+        return replace(self, dual=False, signs=_OPPOSITE_SIGNS[self.signs]) if self.dual else self
+
+    @property
+    def monotone(self) -> bool:
+        return not self.signs.has_all
+
+    @property
+    def literal(self) -> str:
+        """The word for what `literals` counts."""
+        return "weight" if self.traits.linear else "condition"
+
+    @property
+    def one_term(self) -> bool:
+        return not self.traits.termless
 
     @property
     def unrestricted(self) -> bool:
         """Whether the class fits every table without a contradiction."""
-        return self.family in (Family.DNF, Family.LOOKUP) and self.max_terms is None and self.max_width is None
+        return self.traits.universal and self.max_terms is None and self.max_width is None
 
-    def size(self, rule: Rule) -> tuple[int, int]:
-        terms, literals = rule.size
-        return (1 if self.family is Family.CONJUNCTION else terms), literals
+    def size(self, rule: Rule) -> Size:
+        return Size(1, rule.size.literals) if self.one_term else rule.size
 
     def has_empty_rule(self, columns: Sequence[Column]) -> bool:
         """Whether a conjunction can be false on every possible row (dually, a disjunction true)."""
-        if not self.monotone:
-            return True
-        if self.dual:
+        signs = self.primal.signs
+        if signs is Signs.PLAIN_ONLY:  # a category that no row has, or a threshold above all
+            return any(column.kind is not Kind.BOOLEAN for column in columns)
+        if signs is Signs.NEGATED_ONLY:  # `x <= t or missing` holds on a missing cell however low t is
             return any(column.kind in (Kind.NUMBER, Kind.DATE) and not column.has_missing for column in columns)
-        return any(column.kind is not Kind.BOOLEAN for column in columns)
+        return True
 
     def check_columns(self, columns: Sequence[Column]) -> None:
         if self.ordered_only and (names := [column.name for column in columns if column.kind is Kind.CATEGORICAL]):
             raise DataError(f"a box takes no categorical column: --ignore {listing(names)}, or use --class conjunction")
-        if self.family is Family.HALFSPACE:
+        if self.traits.linear:
             features = sum(len(column.categories) or 1 + column.has_missing for column in columns)
             if features > limits.HALFSPACE_FEATURES:
                 raise DataError(f"a half-space takes at most {limits.HALFSPACE_FEATURES:,} features, not {features:,}")
 
 
+_K = 0  # stands for the number in the class's name
 _CLASSES = {
     entry.name: entry
     for entry in (
-        RuleClass("monotone-conjunction", Family.CONJUNCTION, max_terms=1, monotone=True),
-        RuleClass("monotone-disjunction", Family.CONJUNCTION, max_terms=1, monotone=True, dual=True),
+        RuleClass("monotone-conjunction", Family.CONJUNCTION, max_terms=1, signs=Signs.PLAIN_ONLY),
+        RuleClass("monotone-disjunction", Family.CONJUNCTION, "clause", dual=True, max_terms=1, signs=Signs.PLAIN_ONLY),
         RuleClass("conjunction", Family.CONJUNCTION, max_terms=1),
-        RuleClass("disjunction", Family.CONJUNCTION, max_terms=1, dual=True),
+        RuleClass("disjunction", Family.CONJUNCTION, "clause", dual=True, max_terms=1),
         RuleClass("box", Family.CONJUNCTION, max_terms=1, ordered_only=True),
         RuleClass("halfspace", Family.HALFSPACE),
         RuleClass("homogeneous-halfspace", Family.HALFSPACE, homogeneous=True),
-        RuleClass("K-cnf", Family.DNF, max_width=0, dual=True),
-        RuleClass("K-dnf", Family.DNF, max_width=0),
-        RuleClass("K-term-dnf", Family.DNF, max_terms=0),
-        RuleClass("K-clause-cnf", Family.DNF, max_terms=0, dual=True),
+        RuleClass("K-cnf", Family.DNF, "clause", dual=True, max_width=_K),
+        RuleClass("K-dnf", Family.DNF, max_width=_K),
+        RuleClass("K-term-dnf", Family.DNF, max_terms=_K),
+        RuleClass("K-clause-cnf", Family.DNF, "clause", dual=True, max_terms=_K),
         RuleClass("dnf", Family.DNF),
-        RuleClass("cnf", Family.DNF, dual=True),
-        RuleClass("K-decision-list", Family.LIST, max_width=0),
-        RuleClass("lookup", Family.LOOKUP),
+        RuleClass("cnf", Family.DNF, "clause", dual=True),
+        RuleClass("K-decision-list", Family.LIST, "entry", max_width=_K),
+        RuleClass("lookup", Family.LOOKUP, "row"),
     )
 }
 CLASS_NAMES = ("auto", *_CLASSES)
