@@ -1,5 +1,8 @@
 """Particular false claims, each of which a careless checker would confirm."""
 
+import numpy as np
+import pandas as pd
+import pytest
 from tampering import edited, statuses
 
 import ruleproof
@@ -42,3 +45,23 @@ def test_errors_cannot_be_rescaled_by_a_unit_of_weight():
     """The best conjunction errs five times."""
     changes = {"schema.weight_places": -1, "max_errors": 9, "lower_bounds.errors": 10}
     assert ruleproof.verify(edited(ruleproof.learn(XOR, rule_class="conjunction"), changes), XOR).refuted
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int64, np.float32, np.float64])
+def test_a_change_to_the_last_cell_of_a_large_table_is_noticed(dtype):
+    x = np.random.default_rng(0).integers(0, 2 if dtype is bool else 9, (12_000, 100)).astype(dtype)
+    labels = x[:, 0] > 0
+    result = ruleproof.learn(x, labels, rule_class="conjunction", prefer="any")
+    assert statuses(result, np.asfortranarray(x, float), labels)["table"] == "confirmed"
+    x[-1, -1] = not x[-1, -1]
+    assert statuses(result, x, labels) == {"table": "refuted"}
+
+
+def test_a_file_that_changes_before_the_model_is_saved_is_not_vouched_for(tmp_path):
+    frame = pd.DataFrame(XOR)
+    frame.to_parquet(tmp_path / "part.parquet")
+    kept, changed = (ruleproof.learn(tmp_path, rule_class="dnf") for _ in range(2))
+    assert kept.fingerprint.covers == "all cells"
+    frame.assign(a=1 - frame.a).to_parquet(tmp_path / "part.parquet", compression=None)
+    assert changed.fingerprint.covers == "first million cells"
+    assert ruleproof.verify(changed, tmp_path).refuted and ruleproof.verify(changed, frame).confirmed

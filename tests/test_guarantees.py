@@ -109,3 +109,11 @@ def test_evaluate_knows_the_training_table_without_its_weights_or_unused_columns
     result = ruleproof.learn(table, noisy[1], rule_class="dnf", prefer="any", sample_weight=weights)
     assert ruleproof.evaluate(result, table, noisy[1]).guarantee is None
     assert ruleproof.evaluate(result, {name: table[name] for name in "abcd"}, noisy[1]).guarantee is None
+
+
+def test_evaluate_knows_the_training_table_once_it_is_shuffled(noisy):
+    x, labels = noisy
+    result = ruleproof.learn(x, labels, rule_class="dnf", prefer="any")
+    order = np.random.default_rng(0).permutation(len(x))
+    assert ruleproof.evaluate(result, x[order], labels[order]).guarantee is None
+    assert ruleproof.evaluate(result, x[order], labels).guarantee is not None

@@ -1,16 +1,14 @@
-"""Saved models: tampering is refuted, damage is refused, and old files open whole."""
+"""Saved models: tampering is refuted, and damage is refused."""
 
 import json
 from functools import reduce
 from operator import getitem
-from pathlib import Path
 
 import pytest
 
 import ruleproof
 from ruleproof.cli.demo import apples
 
-SAMPLES = Path(__file__).parent / "samples"
 XOR = "a,b,y\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n0,1,1\n"
 STEP = "x,y\n" + "".join(f"{x},{int(x > 40) ^ (x == 7)}\n" for x in range(300))
 
@@ -68,9 +66,10 @@ def test_another_table_is_noticed_but_another_spelling_is_not(write):
         (lambda text: text[:200], "damaged"),
         (lambda text: "[" * 200_000, "nested"),
         (lambda text: "{}", "not a ruleproof model"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "newer"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "newer"),
         (lambda text: text.replace('"op": "is true"', '"op": "<="'), "no test"),
         (lambda text: text.replace('"column": "a"', '"column": "z"'), "'z'"),
+        (lambda text: text.replace('"errors": 0}', '"errors": 1e999}'), "finite"),
         (lambda text: text.replace('"verdict": "found"', '"verdict": 3'), "verdict"),
     ],
 )
@@ -79,17 +78,3 @@ def test_a_damaged_model_gets_one_line(damage, cause, write, cli, tmp_path):
     model.write_text(damage(model.read_text()))
     done = cli("predict", model, path)
     assert done.status == 2 and cause in done.err and done.err.count("\n") == 1
-
-
-def contains(whole, part):
-    if isinstance(part, dict):
-        return all(key in whole and contains(whole[key], value) for key, value in part.items())
-    return len(whole) == len(part) and all(map(contains, whole, part)) if isinstance(part, list) else whole == part
-
-
-@pytest.mark.parametrize("name", ["auto", "cnf", "halfspace", "labels", "list", "lookup", "none"])
-def test_format_1_opens_whole(name, tmp_path):
-    model = ruleproof.load(path := SAMPLES / "format-1" / f"{name}.json")
-    assert all(claim.status == "confirmed" for claim in ruleproof.verify(model, SAMPLES / "loans.csv").claims)
-    model.save(tmp_path / "again.json")
-    assert contains(json.loads((tmp_path / "again.json").read_text()), json.loads(path.read_text()))

@@ -12,7 +12,7 @@ from ruleproof.api.applying import answers, first_firing, used_columns
 from ruleproof.api.learning import learn
 from ruleproof.errors import RuleproofError
 from ruleproof.export.formats import rules_in_order
-from ruleproof.modelfile.storage import findings_in
+from ruleproof.model.findings import findings_in
 from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.numbers import Array
 

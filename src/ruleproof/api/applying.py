@@ -10,9 +10,8 @@ from ruleproof.errors import OptionError, listing
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.findings import Finding, Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
-from ruleproof.modelfile.storage import findings_in
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
@@ -22,7 +21,6 @@ from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.wording import counted
 
-Model = Outcome | LabelsOutcome
 UNCERTAIN = "uncertain"
 
 

@@ -1,6 +1,7 @@
 """`verify`, `evaluate` and `sample_size`."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ruleproof.api import options as given
@@ -13,33 +14,12 @@ from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
 from ruleproof.model.answers import Evaluation
 from ruleproof.model.classes import class_named
-from ruleproof.model.findings import amount
-from ruleproof.modelfile.storage import findings_in
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.fingerprint import probes_in
 from ruleproof.table.labels import label_key
 
 if TYPE_CHECKING:
     from ruleproof.checkers.claims import Verification
-
-
-def _table_fault(result: Result | MultiResult, source: RowSource) -> str | None:
-    if source.rows != result.rows or source.rows != result.fingerprint.rows:
-        return f"it has {source.rows:,} rows, not {result.rows:,}"
-    if result.schema.weight is None and (result.schema.weight_places or result.schema.weights_rounded):
-        return "it has no weights to scale or round"
-    if source.fingerprint() != result.fingerprint:
-        return "its cells or their order differ"
-    counts = count_by_label_and_rule(source, [], weighted=False)[:, 0].tolist()
-    by_key = dict(zip(map(label_key, result.schema.labels), counts, strict=False))
-    stated = all(by_key.get(label_key(finding.positive), 0) == finding.positives for finding in findings_in(result))
-    return None if stated and counts == [*result.schema.counts, 0] else "its labels differ in number"
-
-
-def _joint_fault(result: MultiResult, source: RowSource) -> str | None:
-    asked = {at: rule for at in result.order if (rule := result.labels[at].rule) is not None}
-    counts = count_by_label_and_rule(source, list(asked.values()), weighted=True)
-    wrong = int(counts.sum()) - sum(int(counts[label, at]) for at, label in enumerate([*asked, result.fallback]))
-    return None if (errors := amount(wrong, result.schema.weight_unit)) == result.errors else f"they make {errors}"
 
 
 def verify(
@@ -52,46 +32,27 @@ def verify(
     **options: Unpack[ReadingOptions],
 ) -> "Verification":
     """Re-check every claim of a result against its table. Pass `target` and `sample_weight` if they are not columns."""
-    from ruleproof.checkers.claims import Verification, settle, verify_findings
+    from ruleproof.checkers.verification import verify_model
 
     given.seconds(time_limit)
     source = result._reopen(data, target, sample_weight, options)
     budget = given.budget({"time_limit": time_limit})
-
-    def check() -> Verification:
-        claims = [
-            settle(
-                "table",
-                "this is the table that the model was learned from",
-                lambda _: _table_fault(result, source),
-                budget,
-            )
-        ]
-        if claims[0].status == "confirmed":
-            claims += verify_findings(findings_in(result), source, budget)
-            if isinstance(result, MultiResult):
-                claims.append(
-                    settle(
-                        "labels",
-                        f"together the rules make {result.errors} errors",
-                        lambda _: _joint_fault(result, source),
-                        budget,
-                    )
-                )
-        return Verification(tuple(claims))
-
-    return budget.run(check, options.get("progress"))
+    return budget.run(lambda: verify_model(result, source, budget), options.get("progress"))
 
 
 def _is_training_table(
     result: Result | MultiResult, source: RowSource, data: Any, target: Any, options: ReadingOptions
 ) -> bool:
-    """A table with the same labels counts as the training table unless its cells show otherwise."""
+    """A table with as many rows of each label counts as the training table, unless its cells show otherwise."""
     counts = count_by_label_and_rule(source, [], weighted=False)[: len(result.schema.counts), 0]
     if source.rows != result.rows or tuple(counts.tolist()) != result.schema.counts:
         return False
+    fingerprint = result.fingerprint
     try:
-        return result._reopen(data, target, None, options).fingerprint() == result.fingerprint
+        if not fingerprint.probes:
+            return result._reopen(data, target, None, options).has_fingerprint(fingerprint)
+        whole = result._reopen(data, target, None, options, only=result.schema.columns)
+        return set().union(*whole.map(partial(probes_in, fingerprint))) == set(fingerprint.probes)
     except DataError:  # it lacks the weights, or a column that the rule does not use
         return True
 

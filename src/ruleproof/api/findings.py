@@ -1,6 +1,7 @@
 """From a finished search to the frozen finding: counts on all rows, the guarantee, and the witness in words."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from ruleproof.guarantees import occam
 from ruleproof.model.evidence import Verdict, Witness
@@ -12,6 +13,21 @@ from ruleproof.solve.core import Search
 from ruleproof.solve.request import Request, search_class
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label, negative_label
+
+
+def _typed(finding: Finding) -> Finding:
+    from ruleproof.modelfile import format_1
+    from ruleproof.modelfile.certificates import StoredEvidence
+
+    def record(document: Any) -> Any:
+        return StoredEvidence.model_validate(document).record()
+
+    old = {name: value for name, value in asdict(replace(finding, rule=None)).items() if name != "guarantee"}
+    new = format_1.migrated_finding(old, 1)
+    witness = finding.witness
+    if witness is not None and witness.evidence is not None:
+        witness = replace(witness, evidence=record({"certificate": new["witness"]["evidence"]}).certificate)
+    return replace(finding, witness=witness, evidence={name: record(item) for name, item in new["evidence"].items()})
 
 
 def _explained(search: Search, witness: Witness, finding: Finding) -> Witness:
@@ -45,6 +61,7 @@ def _with_rule(finding: Finding, search: Search, rule: Rule, request: Request, h
             1 + (request.rule_class is None),
         ),
     ]
+    bounds = [bound for bound in bounds if bound and bound.error_at_most >= tally.mistakes / source.rows]
     guarantee = min((bound for bound in bounds if bound), key=lambda bound: bound.error_at_most, default=None)
     exceptions = None
     if tally.mistakes:
@@ -91,7 +108,7 @@ def finding_of(search: Search, positive: Label, request: Request, held_out: Guar
     )
     if search.witness is not None:
         finding = replace(finding, witness=_explained(search, search.witness, finding))
-    return finding if search.rule is None else _with_rule(finding, search, search.rule, request, held_out)
+    return _typed(finding if search.rule is None else _with_rule(finding, search, search.rule, request, held_out))
 
 
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
@@ -104,6 +121,7 @@ def find(source: RowSource, positive: Label, request: Request, budget: Budget, s
 
         choice = Auto(source, task, request, budget, seconds).choose()
         finding = finding_of(search := choice.search, positive, request, choice.held_out)
+        finding = replace(finding, held_out=choice.draw)
         classes = tuple(finding if other is search else finding_of(other, positive, request) for other in choice.tried)
         finding = replace(finding, classes=classes, tradeoff=choice.tradeoff)
     if request.prefer == "simplest" and finding.errors == 0:

@@ -3,6 +3,7 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any, Unpack
 
 from ruleproof import limits
@@ -10,9 +11,8 @@ from ruleproof.api import options as given
 from ruleproof.api.applying import count_by_label_and_rule
 from ruleproof.api.findings import find
 from ruleproof.api.options import LearnOptions
-from ruleproof.api.result import MultiResult, Result, as_result
-from ruleproof.model.findings import Finding, LabelsOutcome, amount
-from ruleproof.modelfile import storage
+from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
+from ruleproof.model.findings import Finding, amount
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.request import Request
 from ruleproof.sources.base import RowSource
@@ -25,7 +25,7 @@ def _smoothed_precision(finding: Finding) -> float:
     return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
 
 
-def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> LabelsOutcome:
+def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
     schema, findings = source.schema, []
     if (count := len(schema.labels)) > limits.LABELS:
         raise too_many_labels(schema.target, count)
@@ -37,17 +37,23 @@ def _each_label(source: RowSource, request: Request, budget: Budget, seconds: fl
     counts = count_by_label_and_rule(source, list(asked.values()), weighted=True)[:count]
     fallback = max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
     right = sum(int(counts[label, at]) for at, label in enumerate([*asked, fallback]))
-    return LabelsOutcome(
-        target=schema.target,
-        rows=source.rows,
-        errors=amount(int(counts.sum()) - right, schema.weight_unit),
-        labels=tuple(findings),
-        order=tuple(order),
-        fallback=fallback,
-        schema=schema,
-        fingerprint=source.fingerprint(),
-        notes=tuple(source.notes),
-    )
+    return {
+        "target": schema.target,
+        "rows": source.rows,
+        "errors": amount(int(counts.sum()) - right, schema.weight_unit),
+        "labels": tuple(findings),
+        "order": tuple(order),
+        "fallback": fallback,
+        "notes": tuple(source.notes),
+    }
+
+
+def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
+    finding = find(source, positive, request, budget, seconds)
+    notes = list(source.notes)
+    if not finding.positives:
+        notes.append(f"no row has the positive label {positive!r}")
+    return vars(finding) | {"interrupted": budget.interrupted, "notes": tuple(notes)}
 
 
 def learn_from(
@@ -55,23 +61,13 @@ def learn_from(
 ) -> Result | MultiResult:
     seconds = options.get("time_limit", given.DEFAULT_SECONDS)
     budget = given.budget(options)
-    progress = options.get("progress")
-    if positive is None:
-        return as_result(budget.run(lambda: _each_label(source, request, budget, seconds), progress), source)
+    search = partial(_each_label, source) if positive is None else partial(_one_label, source, positive)
     with ThreadPoolExecutor(1) as pool:
-        fingerprint = (
-            pool.submit(source.fingerprint).result if source.in_memory and budget.jobs > 1 else source.fingerprint
-        )
-        finding = budget.run(lambda: find(source, positive, request, budget, seconds), progress)
-    notes = [*source.notes, *[f"no row has the positive label {positive!r}"] * (not finding.positives)]
-    return as_result(
-        finding,
-        source,
-        interrupted=budget.interrupted,
-        schema=source.schema,
-        fingerprint=fingerprint(),
-        notes=tuple(notes),
-    )
+        # The caller may change an array once this returns, so a table in memory is digested now, beside the search.
+        digesting = pool.submit(source.fingerprint) if source.in_memory and budget.jobs > 1 else None
+        learned = budget.run(partial(search, request, budget, seconds), options.get("progress"))
+    fingerprint = digesting.result() if digesting else source.later_fingerprint() or source.fingerprint()
+    return fresh_result(learned, source, fingerprint)
 
 
 def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Result | MultiResult:
@@ -91,4 +87,6 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
 
 def load(path: str | os.PathLike[str]) -> Result | MultiResult:
     """Open a model written by `save`, in this release or any earlier one."""
+    from ruleproof.modelfile import storage
+
     return as_result(storage.load(path))

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any, Unpack, cast
@@ -15,8 +15,7 @@ from ruleproof.api.options import ReadingOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
 from ruleproof.model.answers import Predictions
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
-from ruleproof.modelfile import storage
+from ruleproof.model.findings import Finding, Fingerprint, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.runtime.files import write_atomically
@@ -29,6 +28,7 @@ from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8
+_LATER_FINGERPRINT = "_later_fingerprint"
 
 
 class ModelMethods:
@@ -37,11 +37,17 @@ class ModelMethods:
     _source: RowSource | None = None
 
     @property
-    def _model(self) -> applying.Model:
-        return cast(applying.Model, self)
+    def _model(self) -> Model:
+        return cast(Model, self)
+
+    def __getattr__(self, name: str) -> Any:
+        """The fingerprint of a streamed table is taken when it is first asked for."""
+        if name != "fingerprint" or _LATER_FINGERPRINT not in vars(self):
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        return vars(self).setdefault(name, vars(self)[_LATER_FINGERPRINT]())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_source"}
+        return {field.name: getattr(self, field.name) for field in fields(self._model)}
 
     def _schema(self, options: ReadingOptions) -> Schema:
         given.check_names(options, ReadingOptions)
@@ -78,7 +84,7 @@ class ModelMethods:
             return self._source
         data, target = training if isinstance(training, tuple) and len(training) == 2 else (training, None)
         source = self._reopen(data, target, None, options)
-        if source.fingerprint() != self._model.fingerprint:
+        if not source.has_fingerprint(self._model.fingerprint):
             raise DataError("the training table is not the one that the model was learned from")
         return source
 
@@ -126,10 +132,14 @@ class ModelMethods:
         return [text for part in self.predictions(data, explain=True, **options) for text in part.explanations or ()]
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        from ruleproof.modelfile import storage
+
         storage.save(self._model, path)
 
     def to_dict(self) -> dict[str, Any]:
         """What `learn --json` prints."""
+        from ruleproof.modelfile import storage
+
         return storage.to_summary(self._model)
 
     def export(self, to: str) -> str:
@@ -138,7 +148,7 @@ class ModelMethods:
 
         writers = {"sql": exports.to_sql, "python": to_python, "pla": exports.to_pla, "text": exports.to_text}
         text = writers[to := given.one_of("export format", to, writers)](self._model)
-        for note in applying.export_notes(storage.findings_in(self._model)) if to == "sql" else ():
+        for note in applying.export_notes(findings_in(self._model)) if to == "sql" else ():
             warnings.warn(note, stacklevel=2)
         return text
 
@@ -155,7 +165,7 @@ class ModelMethods:
                 source.fetch([*drawn, *(finding.witness.rows[:200] if finding.witness else ())])
             )
 
-        return figure_of([(finding, points(finding)) for finding in storage.findings_in(self._model)[:_DRAWN_LABELS]])
+        return figure_of([(finding, points(finding)) for finding in findings_in(self._model)[:_DRAWN_LABELS]])
 
     def plot(self, training: Any = None) -> Any:
         """A matplotlib figure. A loaded model needs the `training` table to draw the rows."""
@@ -196,8 +206,18 @@ class MultiResult(ModelMethods, LabelsOutcome):
         return f"<MultiResult {self.target}: {len(self.labels)} labels, {self.errors} errors>"
 
 
-def as_result(record: Finding | LabelsOutcome, source: RowSource | None = None, **more: Any) -> Result | MultiResult:
-    kind = MultiResult if isinstance(record, LabelsOutcome) else Result
-    result = kind(**({field.name: getattr(record, field.name) for field in fields(record)} | more))
-    object.__setattr__(result, "_source", source)
+def as_result(model: Model) -> Result | MultiResult:
+    kind = Result if isinstance(model, Outcome) else MultiResult
+    return kind(**{field.name: getattr(model, field.name) for field in fields(model)})
+
+
+def fresh_result(
+    learned: dict[str, Any], source: RowSource, fingerprint: Fingerprint | Callable[[], Fingerprint]
+) -> Result | MultiResult:
+    """From the fields that the search filled, and the table that it ran on."""
+    kind: Any = MultiResult if "labels" in learned else Result
+    result: Result | MultiResult = kind(**learned, schema=source.schema, fingerprint=fingerprint)
+    vars(result)["_source"] = source
+    if not isinstance(fingerprint, Fingerprint):
+        vars(result)[_LATER_FINGERPRINT] = vars(result).pop("fingerprint")
     return result

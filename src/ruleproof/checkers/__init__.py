@@ -1,1 +1,4 @@
-"""Plain checkers for every claim in a result. They share no code with the search, and use another SAT solver."""
+"""`verify`: plain checkers for every claim in a model. docs/model-file.md lists what they still trust.
+
+They share no code with the search, evaluate rules themselves, and use another SAT solver and no linear programming.
+"""

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, Json, with_flags
-from ruleproof.cli.output import as_cell, note, print_json, working
+from ruleproof.cli.output import as_cell, dump, note, print_json, working
 from ruleproof.errors import OptionError, missing_extra
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
@@ -20,7 +20,6 @@ UNSETTLED = 3
 
 
 def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
-    from ruleproof.modelfile.storage import dump
     from ruleproof.report import answers, terminal
 
     note(getattr(record, "notes", ()))
@@ -49,7 +48,7 @@ def learn(
     **flags: Any,
 ) -> int:
     """Find the simplest rule that fits, or show that none does."""
-    from ruleproof.modelfile.storage import findings_in
+    from ruleproof.model.findings import findings_in
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
 
@@ -150,7 +149,6 @@ def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
     """List all the simplest rules."""
-    from ruleproof.modelfile.storage import dump
 
     with working(flags) as options:
         answer = ruleproof.alternatives(file, limit=limit, **options)

@@ -19,6 +19,13 @@ def note(texts: Iterable[str]) -> None:
         print(f"note: {printable(text)}", file=sys.stderr)
 
 
+def dump(record: Any) -> Any:
+    """An answer that is not a model, as JSON values."""
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(type(record)).dump_python(record, mode="json")
+
+
 def print_json(document: Any) -> None:
     print("{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}")
 

@@ -7,10 +7,9 @@ import numpy as np
 
 from ruleproof.errors import OptionError
 from ruleproof.export.sql_expression import Sql, literal
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
-from ruleproof.modelfile.storage import findings_in
 from ruleproof.table.table import Kind, Table
 
 _MOST_ENUMERATED = 20

@@ -1,32 +1,15 @@
-"""What backs a verdict or a lower bound. Rows are 0-based positions among the table's data rows."""
+"""The verdict, and the witness that backs `none`."""
 
 from dataclasses import dataclass
 from enum import StrEnum
+
+from ruleproof.model.certificates import Certificate, Evidence, Exhaustion, FarkasMultipliers, Positions
 
 
 class Verdict(StrEnum):
     FOUND = "found"
     NONE = "none"
     UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True)
-class Conflict:
-    """Rows that no rule fits. For half-spaces, whole numbers that make the rows cancel, one a row."""
-
-    rows: tuple[int, ...]
-    multipliers: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Rows on which a claim already holds (None for all rows), and hints that let a checker see it quickly."""
-
-    rows: tuple[int, ...] | None = None
-    apart: tuple[int, ...] = ()  # no term covers two of these
-    weights: tuple[tuple[int, int], ...] = ()  # (row, weight): no term covers much weight
-    price: int = 0  # the weight that a literal costs
-    conflicts: tuple[Conflict, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,9 +33,21 @@ class Excerpt:
 class Witness:
     """Rows that no rule of the class fits. If `irreducible`, some rule fits once any one of them is dropped."""
 
-    rows: tuple[int, ...]
+    rows: Positions
     irreducible: bool
-    multipliers: tuple[str, ...] = ()
-    evidence: Evidence | None = None
+    multipliers: tuple[str, ...] = ()  # for half-spaces
+    evidence: Certificate | None = None  # any other certificate
     reason: str = ""
     excerpt: Excerpt | None = None
+
+    @classmethod
+    def of(cls, rows: Positions, certificate: Certificate, *, irreducible: bool) -> "Witness":
+        if isinstance(certificate, FarkasMultipliers):
+            return cls(rows, irreducible, multipliers=certificate.multipliers)
+        return cls(rows, irreducible, evidence=certificate)
+
+    @property
+    def proof(self) -> Evidence:
+        if self.multipliers:
+            return Evidence(FarkasMultipliers(self.multipliers), self.rows)
+        return Evidence(self.evidence or Exhaustion(), self.rows)

@@ -1,16 +1,20 @@
 """The frozen record of one search."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from fractions import Fraction
 from typing import Literal
 
-from ruleproof.model.evidence import Evidence, Excerpt, Verdict, Witness
+from ruleproof.model.certificates import Evidence
+from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.table.labels import Label
 from ruleproof.table.schema import Schema
 
 Amount = int | float
 Preference = Literal["simplest", "specific", "any"]
+FORMAT_VERSION = 2  # of the model file
+LISTED_EXCEPTIONS = 1000
 
 
 def amount(units: int, unit: Fraction) -> Amount:
@@ -38,6 +42,17 @@ class Guarantee:
     rows: int  # the bound is the exact binomial one for these rows and errors,
     errors: int
     nats: float  # at a chance of failure smaller by this logarithm
+    prior: int | None = None  # for an Occam bound, the version of the prior
+    candidates: int | None = None  # for a held-out bound, the number of rules that were tried on those rows
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """How rows were drawn and split, which lets a checker draw them again."""
+
+    seed: int
+    drawn: int
+    checksum: str | None  # of the positions held out; None where the seed is only presumed
 
 
 @dataclass(frozen=True)
@@ -86,12 +101,22 @@ class Tradeoff:
     held_out_error: float
     chosen: bool = False
     exact: bool = False
+    rule: Rule | None = None
+
+
+class Digested(StrEnum):
+    ALL = "all cells"
+    HEAD = "first million cells"
 
 
 @dataclass(frozen=True)
 class Fingerprint:
+    """Tells a table from others, whatever its file format or the order of its columns."""
+
     rows: int
     digest: str
+    covers: Digested
+    probes: tuple[str, ...] = ()  # digests of a few single rows, which tell the table even once it is shuffled
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,6 +154,7 @@ class Finding:
     remarks: tuple[str, ...] = ()
     classes: "tuple[Finding, ...] | None" = None
     tradeoff: tuple[Tradeoff, ...] = ()
+    held_out: HeldOut | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +164,7 @@ class Outcome(Finding):
     schema: Schema
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
+    first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,3 +180,12 @@ class LabelsOutcome:
     schema: Schema
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
+    first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
+
+
+Model = Outcome | LabelsOutcome
+
+
+def findings_in(outcome: Finding | LabelsOutcome) -> list[Finding]:
+    """One for each label that has a rule of its own."""
+    return list(outcome.labels) if isinstance(outcome, LabelsOutcome) else [outcome]

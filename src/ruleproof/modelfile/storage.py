@@ -2,66 +2,49 @@
 
 import json
 import os
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
 from ruleproof.model.classes import class_named
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, Outcome, findings_in
+from ruleproof.model.rules import Rule
+from ruleproof.modelfile import format_1
+from ruleproof.modelfile.schema import StoredFinding, StoredLabels, StoredLabelsOutcome, StoredOutcome
+from ruleproof.modelfile.stored import Stored
 from ruleproof.runtime.files import write_atomically
 from ruleproof.table.table import Column, Kind
 
-FORMAT_VERSION = 1
-_FOR_THE_FILE_ONLY = ("schema", "fingerprint", "evidence")
 Document = dict[str, Any]
+_HEADING = {"format": "ruleproof", "format_version": FORMAT_VERSION}
+_MIGRATIONS = {1: format_1.migrated}  # each brings its format up to the next
+_KEYS_SHOWN = 6  # of the path to a damaged value
 
 
-@cache
-def _adapter(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
+def _document(stored: type[Stored], model: Model) -> Document:
+    return stored.model_validate(model).model_dump(mode="json", by_alias=True)
 
 
-def _each_finding(document: Document, change: Callable[[Document], Document]) -> Document:
-    nested = {
-        key: [_each_finding(item, change) for item in document[key]]
-        for key in ("classes", "labels", "tradeoff")
-        if isinstance(document.get(key), list)
-    }
-    return change(document | nested)
+def to_document(model: Model) -> Document:
+    return _HEADING | _document(StoredOutcome if isinstance(model, Outcome) else StoredLabelsOutcome, model)
 
 
-def _renamed(document: Document, old: str, new: str) -> Document:
-    return _each_finding(document, lambda item: {new if key == old else key: value for key, value in item.items()})
+def _without_evidence(document: Document) -> Document:
+    nested = {key: list(map(_without_evidence, document[key])) for key in ("classes", "labels") if document.get(key)}
+    return {key: value for key, value in (document | nested).items() if key != "evidence"}
 
 
-def dump(record: Any) -> Any:
-    """Any record of this package as JSON values."""
-    kind: Any = type(record)
-    return _adapter(kind).dump_python(record, mode="json")
-
-
-def to_document(outcome: Outcome | LabelsOutcome) -> Document:
-    kind = Outcome if isinstance(outcome, Outcome) else LabelsOutcome
-    document = _renamed(_adapter(kind).dump_python(outcome, mode="json"), "rule_class", "class")
-    columns = document["schema"]["columns"]
-    document["schema"]["columns"] = [dict(zip(Column._fields, column, strict=True)) for column in columns]
-    return {"format": "ruleproof", "format_version": FORMAT_VERSION} | document
-
-
-def to_summary(outcome: Outcome | LabelsOutcome) -> Document:
+def to_summary(model: Model) -> Document:
     """What `--json` prints: the model less the parts that only `predict` and `verify` read."""
-    return _each_finding(
-        to_document(outcome), lambda item: {k: v for k, v in item.items() if k not in _FOR_THE_FILE_ONLY}
-    )
+    findings = _document(StoredFinding if isinstance(model, Outcome) else StoredLabels, model)
+    return _HEADING | _without_evidence(findings) | {"notes": list(model.notes)}
 
 
-def save(outcome: Outcome | LabelsOutcome, path: str | os.PathLike[str]) -> None:
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(outcome).items()]
+def save(model: Model, path: str | os.PathLike[str]) -> None:
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(model).items()]
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     if len(text) > limits.MODEL_BYTES:
         raise ModelError(f"the model is larger than the limit of {limits.MODEL_BYTES >> 20} MB")
@@ -94,53 +77,64 @@ def _read(path: Path) -> Document:
     return document
 
 
-def findings_in(outcome: Finding | LabelsOutcome) -> list[Finding]:
-    return list(outcome.labels) if isinstance(outcome, LabelsOutcome) else [outcome]
+def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
+    if rule is None:
+        return
+    if absent := [name for name in rule.columns if name not in columns]:
+        raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
+    if fault := rule.fault(columns):
+        raise ValueError(fault)
 
 
-def _check(outcome: Outcome | LabelsOutcome) -> None:
-    columns = {column.name: column for column in outcome.schema.columns}
-    if (
-        not columns
-        or len(outcome.schema.labels) != len(outcome.schema.counts)
-        or abs(outcome.schema.weight_places) > 330
-    ):
+def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
+    class_named(finding.rule_class)
+    _check_rule(finding.rule, columns)
+    for point in finding.tradeoff:
+        class_named(point.rule_class)
+        _check_rule(point.rule, columns)
+    for tried in finding.classes or ():
+        _check_finding(tried, columns)
+
+
+def _check(model: Model) -> None:
+    """What the types of the keys do not ensure, and applying the model needs."""
+    schema = model.schema
+    columns = {column.name: column for column in schema.columns}
+    if len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
         raise ValueError("its schema is incomplete")
-    for column in columns.values():
+    for column in schema.columns:
         if column.spelling not in ((None, "dmy", "mdy") if column.kind is Kind.DATE else (None, ".", ",")):
             raise ValueError(f"column {column.name!r} has an unknown spelling")
-    for top in findings_in(outcome):
-        for finding in (top, *(top.classes or ())):
-            class_named(finding.rule_class)
-            if finding.rule is None:
-                continue
-            if absent := [name for name in finding.rule.columns if name not in columns]:
-                raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
-            if fault := finding.rule.fault(columns):
-                raise ValueError(fault)
-    if isinstance(outcome, LabelsOutcome):
-        every = list(range(len(outcome.labels)))
-        if sorted(outcome.order) != every or outcome.fallback not in every or len(every) != len(outcome.schema.labels):
+        categories = column.categories
+        if bool(categories) != (column.kind is Kind.CATEGORICAL) or len(set(categories)) < len(categories):
+            raise ValueError(f"the categories of column {column.name!r} do not suit its kind")
+    for finding in findings_in(model):
+        _check_finding(finding, columns)
+    if isinstance(model, LabelsOutcome):
+        every = list(range(len(model.labels)))
+        if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
             raise ValueError("its order of labels does not match its rules")
 
 
-def _parse(document: Document) -> Outcome | LabelsOutcome:
-    from pydantic import ValidationError
-
+def _parse(document: Document) -> Model:
     try:
-        outcome: Outcome | LabelsOutcome = _adapter(LabelsOutcome if "labels" in document else Outcome).validate_python(
-            _renamed(document, "class", "rule_class")
+        for version in range(document["format_version"], FORMAT_VERSION):
+            document = _MIGRATIONS[version](document)
+        model: Model = (
+            (StoredLabelsOutcome if "labels" in document else StoredOutcome).model_validate(document).record()
         )
-        _check(outcome)
+        _check(model)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ModelError(f"damaged model: {'.'.join(map(str, first['loc'][:6]))}: {first['msg']}") from None
-    except (ValueError, TypeError, AttributeError, RecursionError, RuleproofError) as error:
+        raise ModelError(f"damaged model: {'.'.join(map(str, first['loc'][:_KEYS_SHOWN]))}: {first['msg']}") from None
+    except KeyError as error:
+        raise ModelError(f"damaged model: it lacks the key {error}") from None
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, RuleproofError) as error:
         raise ModelError(f"damaged model: {error}") from None
-    return outcome
+    return model
 
 
-def load(path: str | os.PathLike[str]) -> Outcome | LabelsOutcome:
+def load(path: str | os.PathLike[str]) -> Model:
     try:
         return _parse(_read(Path(path)))
     except ModelError as error:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hints import Evidence
 
 T = TypeVar("T")
 Steps = Generator[float, None, T]

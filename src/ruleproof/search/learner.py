@@ -8,9 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from ruleproof.model.classes import RuleClass
-from ruleproof.model.evidence import Conflict, Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hints import Conflict, Evidence
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
 from ruleproof.model.classes import Family, RuleClass, class_named
-from ruleproof.model.evidence import Evidence, Verdict
-from ruleproof.model.findings import Guarantee, Tradeoff
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, drain
 from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.selection.ladder import LADDER, implied
@@ -34,6 +35,7 @@ class Choice:
     tried: list[Search] = field(default_factory=list)
     tradeoff: tuple[Tradeoff, ...] = ()
     held_out: Guarantee | None = None
+    draw: HeldOut | None = None
 
 
 def _length(search: Search) -> tuple[int, bool, bool, int]:
@@ -163,14 +165,14 @@ class Auto:
                 and stand_in.held_out_error <= candidate.held_out_error
                 and (stand_in.held_out_error <= 0.02 or split.score(stand_in) <= split.score(candidate))
             ):
-                return Choice(self._finish(exact), tradeoff=table_of(every, stand_in))
+                return Choice(self._finish(exact), tradeoff=table_of(every, stand_in), draw=split.draw)
             if (search := self._adopted(candidate)) is not None:
                 if not split.is_split:
                     return Choice(search)
                 bound = occam.held_out(
-                    candidate.held_out_mistakes, len(split.held_out), len(candidates), self.request.confidence, 2
+                    candidate.held_out_mistakes, len(split.held_out), len(candidates), self.request.confidence
                 )
-                return Choice(search, tradeoff=table_of(every, candidate), held_out=bound)
+                return Choice(search, tradeoff=table_of(every, candidate), held_out=bound, draw=split.draw)
             if candidate.training_error == 0 and candidate.held_out_error == 0:
                 break
         return Choice(self._finish(min((s for s in self.searches.values() if s.verdict is Verdict.FOUND), key=_length)))

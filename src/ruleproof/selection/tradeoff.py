@@ -11,9 +11,10 @@ from ruleproof.families.halfspaces import rounding as scorecards
 from ruleproof.families.terms.frontier import Frontier
 from ruleproof.features import decoding
 from ruleproof.features.planes import Encoding
+from ruleproof.guarantees.splitting import split_rows
 from ruleproof.linear.vectors import Vectors
 from ruleproof.model.classes import RuleClass, class_named
-from ruleproof.model.findings import Tradeoff
+from ruleproof.model.findings import HeldOut, Tradeoff
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -51,6 +52,7 @@ class Candidate:
             self.held_out_error,
             chosen,
             self.exact,
+            self.rule,
         )
 
 
@@ -75,11 +77,14 @@ class Split:
     def __init__(self, search: Search) -> None:
         source, self.seed = search.source, search.seed
         size = max(1000, min(_MOST_ROWS, _SAMPLE_CELLS // len(source.schema.columns)))
-        rows = search.task.examples(source.uniform_sample(size, self.seed))
-        order = np.random.default_rng(self.seed).permutation(len(rows))
+        drawn = min(size, source.rows)
+        positions = split_rows(source.rows, drawn, self.seed)
+        self.draw = HeldOut(self.seed, drawn, positions.checksum)
+        rows = search.task.examples(source.fetch(np.concatenate(positions)))
         self.is_split = len(rows) >= FEWEST_ROWS
-        self.training = rows.take(np.sort(order[len(rows) // 4 :])) if self.is_split else rows
-        self.held_out = rows.take(np.sort(order[: len(rows) // 4])) if self.is_split else rows
+        held_out = np.isin(rows.table.positions, positions.held_out)
+        self.training = self.seen = rows.take(~held_out) if self.is_split else rows
+        self.held_out = rows.take(held_out) if self.is_split else rows
         if search.task.factors != (1, 1):  # the balance over all rows depends on the held-out labels
             batch = source.fetch(self.training.table.positions)
             counts = tuple(np.bincount(batch.labels, minlength=len(source.schema.labels)).tolist())
@@ -95,7 +100,7 @@ class Split:
         return Candidate(
             rule,
             rule_class or _class_of(rule),
-            wrong(self.training)[0],
+            wrong(self.seen)[0],
             held_out,
             int(mistakes.sum()),
             rule_class is not None,

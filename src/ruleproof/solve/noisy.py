@@ -4,10 +4,10 @@ from itertools import chain
 
 import numpy as np
 
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import hitting_set
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps, evenly, run_portfolio
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.table.numbers import Array

@@ -8,10 +8,11 @@ import numpy as np
 
 from ruleproof.families.registry import learner_for
 from ruleproof.model.classes import Family, RuleClass
-from ruleproof.model.evidence import Evidence, Verdict, Witness
+from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Bounds, Incumbent, Steps, drain
 from ruleproof.search.shrinking import shrink
 from ruleproof.solve.core import FIRST_CORE, Search

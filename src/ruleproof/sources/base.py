@@ -1,7 +1,5 @@
 """The row-source interface. An engine supplies `map` and `fetch`; the rest follows, and may be made faster."""
 
-import hashlib
-import json
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,24 +8,28 @@ from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.model.findings import Fingerprint
+from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.sources.fingerprint import HEAD_CELLS, head_fingerprint, whole_fingerprint
 from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.labels import Label, label_key
-from ruleproof.table.numbers import Array, plain
+from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
-from ruleproof.table.table import Kind, stacked
+from ruleproof.table.table import stacked
 
 T = TypeVar("T")
-_DIGESTED_CELLS = 1 << 20
 
 
 def joined_batches(batches: Sequence[Batch]) -> Batch:
     weights = [batch.weights for batch in batches if batch.weights is not None]
     labels = np.concatenate([batch.labels for batch in batches])
     return Batch(stacked([batch.table for batch in batches]), labels, np.concatenate(weights) if weights else None)
+
+
+def _unchanged(batch: Batch) -> Batch:
+    return batch
 
 
 def _tally(rule: Rule, task: BinaryTask, batch: Batch) -> Tally:
@@ -68,13 +70,9 @@ class RowSource(ABC):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         """The rows at these positions, in the table's order."""
 
-    def uniform_sample(self, size: int, seed: int) -> Batch:
-        """Every set of so many rows is as likely as any other."""
-        return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
-
     def sample(self, size: int, seed: int) -> Batch:
-        """Rows to start a search from. An engine may draw them in any way that is cheap, so no bound rests on them."""
-        return self.uniform_sample(size, seed)
+        """Rows to start a search from. An engine may draw them in any way that is cheap, so no guarantee rests on them."""
+        return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""
@@ -108,25 +106,19 @@ class RowSource(ABC):
             return plain_task(self.schema, label)
         return balanced_task(self.schema, label, inside, outside)
 
-    def fingerprint(self) -> Fingerprint:
-        """The number of rows and a digest of the first million cells, whatever the file's format or column order."""
-        head = self.fetch(np.arange(min(self.rows, max(1, _DIGESTED_CELLS // len(self.schema.columns)))))
-        table, digest = head.table, hashlib.sha256()
-        flags = [
-            at for at, column in enumerate(table.columns) if column.kind is Kind.BOOLEAN and not column.has_missing
-        ]
-        flagged = table.matrix(flags, None if table.block is not None else np.float32)
-        digest.update(np.packbits(flagged != 0).tobytes() + bytes([bool((flagged != flagged).any())]))
-        for at in sorted(set(range(len(table.columns))) - set(flags)):
-            column, cells = table.columns[at], table.values[at]
-            if column.kind is Kind.CATEGORICAL:
-                digest.update(json.dumps(column.categories).encode() + cells.astype("<i4").tobytes())
-                continue
-            numbers = cells.astype("<f8") + 0.0
-            numbers[numbers != numbers] = np.inf
-            large = [plain(value) for value in cells[(np.abs(numbers) >= 2**53) & (numbers != np.inf)].tolist()]
-            digest.update(numbers.tobytes() + repr(large).encode())
-        digest.update(json.dumps([label_key(label) for label in self.schema.labels]).encode())
-        digest.update(head.labels.astype("<i4").tobytes())
-        digest.update(b"" if head.weights is None else head.weights.astype("<i8").tobytes())
-        return Fingerprint(self.rows, digest.hexdigest())
+    def batches(self) -> Iterable[Batch]:
+        """All rows, in order, brought to this process."""
+        return self.map(_unchanged)
+
+    def fingerprint(self, covers: Digested = Digested.ALL) -> Fingerprint:
+        if covers is Digested.ALL:
+            return whole_fingerprint(self.schema, self.batches(), self.rows)
+        head = self.fetch(np.arange(min(self.rows, max(1, HEAD_CELLS // len(self.schema.columns)))))
+        return head_fingerprint(self.schema, head, self.rows)
+
+    def has_fingerprint(self, fingerprint: Fingerprint) -> bool:
+        return self.rows == fingerprint.rows and self.fingerprint(fingerprint.covers) == fingerprint
+
+    def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
+        """A way to get the fingerprint of the table as it is now, at some later time. None if it must be taken now."""
+        return None

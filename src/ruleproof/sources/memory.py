@@ -1,6 +1,6 @@
 """A table held in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -51,6 +51,9 @@ class MemorySource(RowSource):
             if budget is not None:
                 budget.check()
             yield function(self.batch.take(slice(start, start + _CHUNK_ROWS)))
+
+    def batches(self) -> Iterable[Batch]:
+        return [self.batch]
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         rows = np.asarray(positions, np.int64)

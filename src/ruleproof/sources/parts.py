@@ -149,6 +149,14 @@ class Parts:
     def rows(self) -> int:
         return sum(part.rows for part in self.parts)
 
+    def stamps(self) -> list[tuple[int, ...]] | None:
+        """Numbers that change when a file does. None if one is gone."""
+        try:
+            facts = [os.stat(file.path) for file in self.files]
+        except OSError:
+            return None
+        return [(fact.st_ino, fact.st_size, fact.st_mtime_ns) for fact in facts]
+
 
 class Scratch:
     """A temporary folder that lasts as long as this object."""

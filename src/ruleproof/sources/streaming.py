@@ -1,5 +1,6 @@
 """Row sources that hold one part at a time: read here through DuckDB, or on the workers of a Dask cluster."""
 
+import copy
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress, Stage, Status
 from ruleproof.sources.base import RowSource, joined_batches
@@ -102,6 +104,20 @@ class StreamSource(RowSource):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         wanted = np.unique(np.asarray(positions, np.int64))
         return joined_batches(list(self.runner.map(self.read, positions=wanted)))
+
+    def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
+        """Digesting every cell costs more than most searches, so it waits until a model is saved or verified.
+
+        If the files have changed by then, only the digest of their head, taken now, speaks of the table learned from.
+        """
+        parts = self.runner.parts
+        if not parts.files:
+            return None
+        stamps, head = parts.stamps(), self.fingerprint(Digested.HEAD)
+        here = copy.copy(self)
+        here.runner = Runner(parts, progress=self.runner.progress)  # a cluster may be gone by then
+        here.runner.passes = self.runner.passes
+        return lambda: here.fingerprint() if parts.stamps() == stamps else head
 
     def sample(self, size: int, seed: int) -> Batch:
         """From a few parts spread over the table, so that it costs far less than a pass."""

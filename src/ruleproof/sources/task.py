@@ -6,13 +6,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from ruleproof.model.findings import LISTED_EXCEPTIONS
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.base import settle
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 
-LISTED_EXCEPTIONS = 1000
 _MOST_UNITS = 2**52  # up to here floats hold sums of weights exactly
 _ROUNDED_UNITS = 2**40  # the weight of each label where whole factors would pass that
 

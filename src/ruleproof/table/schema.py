@@ -11,12 +11,14 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.table.convert import convert, convert_column
 from ruleproof.table.kinds import SpellingClues, decide_column
 from ruleproof.table.labels import Label, LabelCounts, count_labels, label_codes
-from ruleproof.table.numbers import Array, decimal_places
+from ruleproof.table.numbers import EXACT_FLOAT, Array, decimal_places
 from ruleproof.table.profile import Profile, infinity_error, number_profile, profile
 from ruleproof.table.raw import RawColumn, RawTable, ReadOptions
 from ruleproof.table.table import Column, Kind, Table
 
 _INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
+WEIGHT_DIGITS = 12  # weights are exact to so many digits of their total
+_FLOAT_NOISE = 1e-14
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,12 @@ class Batch:
 
     table: Table
     labels: Array
-    weights: Array | None
+    weights: Array | None  # in whole units
+    rounded: Array | None = None  # whether each weight had to be rounded up to them
 
     def take(self, rows: Array | slice) -> "Batch":
-        return Batch(self.table.take(rows), self.labels[rows], None if self.weights is None else self.weights[rows])
+        weights, rounded = (None if cells is None else cells[rows] for cells in (self.weights, self.rounded))
+        return Batch(self.table.take(rows), self.labels[rows], weights, rounded)
 
 
 @dataclass(frozen=True)
@@ -187,7 +191,7 @@ def decide_schema(raw: RawTable, found: Survey, roles: Roles, options: ReadOptio
         return schema
     if not found.weight_total > 0:
         raise DataError("every weight is zero")
-    places = min(found.weight_places, 12 - math.ceil(math.log10(found.weight_total)))
+    places = min(found.weight_places, WEIGHT_DIGITS - math.ceil(math.log10(found.weight_total)))
     if places < found.weight_places:
         notes.append(f"weights are rounded up to multiples of 1e{-places}")
     return replace(
@@ -204,9 +208,11 @@ def read_batch(raw: RawTable, schema: Schema, roles: Roles, surveyed: bool, clos
     labels = label_codes(raw, name, cells, schema.reading.missing, schema.labels, closed)
     if roles.weight is None:
         return Batch(table, labels, None)
-    units = _weights(raw, roles.weight, schema.reading) * 10.0**schema.weight_places
+    with np.errstate(over="ignore"):
+        units = _weights(raw, roles.weight, schema.reading) * np.float64(10) ** schema.weight_places
     if (tiny := (units > 0) & (units < 1 - 1e-9)).any():
         raise DataError(
             f"the weight at {raw.place(int(tiny.argmax()))} is under 1e-12 of the total; raise it or make it 0"
         )
-    return Batch(table, labels, np.ceil(units * (1 - 1e-14)).astype(np.int64))
+    whole = np.ceil(np.minimum(units, EXACT_FLOAT) * (1 - _FLOAT_NOISE))
+    return Batch(table, labels, whole.astype(np.int64), rounded=whole > units * (1 + _FLOAT_NOISE))

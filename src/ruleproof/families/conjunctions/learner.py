@@ -8,9 +8,9 @@ from ruleproof.families.terms.learner import BooleanLearner
 from ruleproof.families.terms.textbook import tightest_term
 from ruleproof.features import decoding
 from ruleproof.features.planes import Term
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps, evenly, run_portfolio
 from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array

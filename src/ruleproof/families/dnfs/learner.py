@@ -15,9 +15,9 @@ from ruleproof.families.terms.smallest import MOST_VARIABLES, Attempt, smallest
 from ruleproof.families.terms.textbook import every_pure_term, full_terms, tightest_term
 from ruleproof.features import decoding
 from ruleproof.features.planes import Term
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
 from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.table.numbers import Array

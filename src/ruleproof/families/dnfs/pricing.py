@@ -16,9 +16,9 @@ import numpy as np
 
 from ruleproof.families.dnfs.kernels.primes import list_terms
 from ruleproof.features.planes import Encoding, Term, unpack
-from ruleproof.model.evidence import Evidence
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import bits_at, cheapest_cover
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array

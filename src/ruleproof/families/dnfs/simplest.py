@@ -13,9 +13,9 @@ from ruleproof.families.terms.learner import BooleanLearner
 from ruleproof.families.terms.sat_model import Solution
 from ruleproof.families.terms.smallest import NOBODY, Apart, smallest
 from ruleproof.features.planes import Term
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps, run_portfolio
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from ruleproof.families.halfspaces import rounding as scorecards
 from ruleproof.linear.separator import Cancellation, Separator, worst
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.covers import hitting_set
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.solve.noisy import metered, offer_rule

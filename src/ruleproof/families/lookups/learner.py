@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ruleproof.model.evidence import Evidence
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.search.learner import InfeasibleSubset, Learner
 

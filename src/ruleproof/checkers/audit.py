@@ -1,0 +1,229 @@
+"""The claims of one finding, each with its check."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.checkers.certificates import Judge, checked_conflicts
+from ruleproof.checkers.claims import VERDICT, Check, NotChecked, Refuted, require
+from ruleproof.checkers.exhaustion import some_rule_within
+from ruleproof.checkers.families import checker_for
+from ruleproof.checkers.families.halfspaces import cancels_one_way
+from ruleproof.checkers.figures import check_excerpt, check_rule_figures, states_rule_figures
+from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
+from ruleproof.checkers.held_out import check_tradeoff
+from ruleproof.checkers.recount import Recount, recount
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.table import TableFacts
+from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
+from ruleproof.model.classes import class_named
+from ruleproof.model.evidence import Verdict, Witness
+from ruleproof.model.findings import Amount, Finding, Guarantee, amount
+from ruleproof.model.rules import Rule, Size
+from ruleproof.runtime.budget import Budget, TooLarge
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.schema import Batch
+
+_MOST_SAMPLE_CELLS = limits.MEMORY_CELLS // 10
+_SAMPLES_KEPT = 2
+_IMBALANCE = 0.01  # format 1 balanced many-digit weights only roughly
+
+
+def _label_weights(task: BinaryTask, batch: Batch) -> tuple[int, int]:
+    examples = task.examples(batch)
+    return int(examples.weights[~examples.labels].sum()), int(examples.weights[examples.labels].sum())
+
+
+class Audit:
+    def __init__(self, finding: Finding, source: RowSource, task: BinaryTask, facts: TableFacts, *, auto: bool) -> None:
+        self.finding = finding
+        self.source = source
+        self.task = task
+        self.facts = facts
+        self.auto = auto
+        self.rule_class = class_named(finding.rule_class)
+        self.allowed = math.floor(Fraction(str(finding.max_errors or 0)) / task.unit)
+        self._sample_at = lru_cache(_SAMPLES_KEPT)(self._sample)
+        self._recount: Recount | None = None
+
+    def _units(self, errors: Amount) -> int:
+        """The fewest units that are as many errors, allowing for the float that they were written as."""
+        units = Fraction(errors) / self.task.unit
+        return round(units) if amount(round(units), self.task.unit) == errors else math.ceil(units)
+
+    def _sample(self, positions: Positions | None) -> Sample:
+        if positions is None:
+            if self.source.rows * len(self.source.schema.columns) > _MOST_SAMPLE_CELLS:
+                raise TooLarge
+            positions = tuple(range(self.source.rows))
+        require(len(set(positions)) == len(positions), "it names a row twice")
+        require(all(0 <= at < self.source.rows for at in positions), "it names a row that the table lacks")
+        return Sample.of(self.task.examples(self.source.fetch(np.array(positions, np.int64))), self.rule_class)
+
+    @cached_property
+    def _label_weights(self) -> dict[bool, int]:
+        if self.finding.balanced:
+            parts = list(self.source.map(partial(_label_weights, self.task)))
+            return {False: sum(part[0] for part in parts), True: sum(part[1] for part in parts)}
+        positive = self.facts.weights[self.task.label]
+        return {False: self.facts.weights.total() - positive, True: positive}
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self.rule_class, self._sample_at, self._label_weights)
+
+    @property
+    def _rule(self) -> Rule:
+        if self.finding.rule is None:
+            raise Refuted("there is no rule")
+        return self.finding.rule
+
+    @property
+    def _size(self) -> Size:
+        return checker_for(self.rule_class).size_in_class(self._rule, self.rule_class, self.source.schema.columns)
+
+    def _counts(self, budget: Budget) -> Recount:
+        if self._recount is None:
+            self._recount = recount(self._rule, self.source, self.task, budget)
+        return self._recount
+
+    def _check_balance(self) -> None:
+        """Any claim about weighted errors rests on this."""
+        lighter, heavier = sorted(self._label_weights.values())
+        balanced = lighter == 0 or lighter >= heavier * (1 - _IMBALANCE)
+        require(balanced or not self.finding.balanced, "the model's weights do not balance the labels")
+
+    def _found(self, budget: Budget) -> None:
+        counts = self._counts(budget)
+        if counts.cost > max(0, self.allowed - self.task.understated):
+            raise Refuted(
+                f"the rule gets {counts.mistakes:,} rows wrong, the first at position {counts.first_wrong[0]}"
+            )
+        checker_for(self.rule_class).size_in_class(self._rule, self.rule_class, self.source.schema.columns)
+        require(self.finding.witness is None, "the model also holds a witness that no rule fits")
+        if self.allowed:
+            self._check_balance()
+
+    def _beyond_allowance(self) -> Limits:
+        """`none` must clear what the rounding of weights may have added."""
+        return Limits(self.allowed + self.task.overstated if self.allowed else 0)
+
+    def _none(self, budget: Budget) -> None:
+        if (witness := self.finding.witness) is None:
+            raise Refuted("there is no witness")
+        if self.allowed:
+            self._check_balance()
+        if not self._judge.rules_out(self._beyond_allowance(), witness.proof, budget):
+            cancelling = witness.multipliers and self._judge.accepts(witness.proof.certificate)
+            raise Refuted(
+                "the witness rows do not cancel" if cancelling else "a rule of the class fits the witness rows"
+            )
+        check_excerpt(witness.excerpt, witness.rows, self.source)
+
+    def _unknown(self, budget: Budget) -> None:
+        require(self.finding.witness is None, "the model holds a witness that no rule fits")
+        raise NotChecked("the search reached no verdict")
+
+    def _irreducible(self, witness: Witness, budget: Budget) -> None:
+        sample, certificate = self._sample_at(witness.rows), witness.proof.certificate
+        require(self._judge.rules_out(Limits(self.allowed), witness.proof, budget), "these rows do not conflict")
+        require(len(sample) == len(witness.rows), "a row of weight 0 can be dropped")
+        if isinstance(certificate, FarkasMultipliers) and self._judge.accepts(certificate):
+            require(cancels_one_way(sample), "fewer rows conflict")
+            return
+        conflicts = checked_conflicts(self._judge, certificate, budget)
+        hint: Positions = ()
+        match certificate:
+            case SatRefutation(hint) | IncompatiblePositives(hint):
+                pass
+            case DualWeights(weights):
+                hint = tuple(position for position, _ in weights)
+        for position, row in sample.rows.items():
+            budget.check()
+            rest = sample.take([other for other in range(len(sample)) if other != row])
+            fitted = some_rule_within(rest, Limits(self.allowed), budget, hint=hint, conflicts=conflicts)
+            require(fitted, f"the rest conflict without the row at position {position}")
+
+    def _figures(self, budget: Budget) -> None:
+        counts = self._counts(budget)
+        self._check_balance()
+        check_rule_figures(self.finding, self._size, counts, self.task.unit)
+        if self.finding.exceptions is not None:
+            check_excerpt(self.finding.exceptions.excerpt, counts.first_wrong, self.source)
+
+    def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
+        counts = self._counts(budget)
+        check_guarantee(stated, self._rule, self.finding, counts, self.source, self.task, auto=self.auto)
+
+    def _forced_errors(self, budget: Budget) -> None:
+        """A large table's are counted on the rows that its evidence names. Format 1 did not always name them."""
+        evidence = self.finding.evidence.get("forced_errors")
+        _, forced = self._sample_at(evidence.rows if evidence else None).netted
+        stated = self._units(self.finding.forced_errors)
+        self._check_balance()
+        require(
+            stated == forced if evidence else 0 <= stated <= forced, f"they force {amount(forced, self.task.unit):,}"
+        )
+
+    def _errors(self, budget: Budget) -> None:
+        least = self._units(self.finding.lower_bounds.errors)
+        if self.finding.rule is not None:
+            require(least <= self._counts(budget).cost, "the rule itself errs less")
+        require(least <= sum(self._label_weights.values()), "the table has fewer rows than that")
+        self._check_balance()
+        self._judge.require(Limits(least - 1), self.finding.evidence.get("errors"), budget)
+
+    def _tolerated(self, budget: Budget) -> int:
+        """Bounds on size speak of rules that err no more than the rule itself, or than was allowed."""
+        cost = self._counts(budget).cost
+        tolerated = cost if self.finding.best_fit else max(self.allowed, cost)
+        if tolerated:
+            self._check_balance()
+        return tolerated
+
+    def _terms(self, least: int, budget: Budget) -> None:
+        require(least <= self._size.terms, "the rule itself is smaller")
+        within = Limits(self._tolerated(budget), terms=least - 1)
+        self._judge.require(within, self.finding.evidence.get("terms"), budget)
+
+    def _literals(self, least: int, budget: Budget) -> None:
+        require(least <= self._size.literals, "the rule itself is smaller")
+        within = Limits(self._tolerated(budget), terms=self._size.terms, literals=least - 1)
+        self._judge.require(within, self.finding.evidence.get("literals"), budget)
+
+    def _verdict_check(self) -> Check:
+        name = self.finding.rule_class
+        within = f" but for {self.finding.max_errors} errors" if self.finding.max_errors else ""
+        match self.finding.verdict:
+            case Verdict.FOUND:
+                return Check(VERDICT, f"the {name} fits every row{within}", self._found)
+            case Verdict.NONE:
+                return Check(VERDICT, f"no {name} fits the witness rows{within}", self._none)
+            case Verdict.UNKNOWN:
+                return Check(VERDICT, f"whether some {name} fits every row{within}", self._unknown)
+
+    def checks(self) -> Iterator[Check]:
+        finding, bounds = self.finding, self.finding.lower_bounds
+        yield self._verdict_check()
+        if finding.rule is not None or states_rule_figures(finding):
+            yield Check("rule", "the rule is in its class, with the size, errors and counts stated", self._figures)
+        if finding.guarantee is not None:
+            yield Check("guarantee", guarantee_text(finding.guarantee), partial(self._guarantee, finding.guarantee))
+        if finding.witness is not None and finding.witness.irreducible:
+            yield Check("irreducibility", "the witness is irreducible", partial(self._irreducible, finding.witness))
+        if finding.forced_errors or "forced_errors" in finding.evidence:
+            yield Check("forced errors", f"equal rows force errors: {finding.forced_errors:,}", self._forced_errors)
+        if bounds.errors > 0:
+            yield Check("errors", f"errors: at least {bounds.errors:,}", self._errors)
+        if bounds.terms is not None and bounds.terms > 0:
+            yield Check("terms", f"terms: at least {bounds.terms:,}", partial(self._terms, bounds.terms))
+        if bounds.literals is not None and bounds.literals > 0:
+            yield Check("literals", f"literals: at least {bounds.literals:,}", partial(self._literals, bounds.literals))
+        if finding.tradeoff:
+            text = "the rules of each size have the errors stated"
+            yield Check("tradeoff", text, partial(check_tradeoff, finding, self.source, self.task))

@@ -1,0 +1,193 @@
+"""One checker for each kind of certificate, with the families for which its argument is valid.
+
+Every claim that a certificate backs has one form: no rule of the class is within these limits.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ruleproof.checkers import dual_weights
+from ruleproof.checkers.claims import NotChecked, Refuted
+from ruleproof.checkers.exhaustion import some_rule_within
+from ruleproof.checkers.families import checker_for
+from ruleproof.checkers.families.dnfs import incompatible_positives, rows_hinted
+from ruleproof.checkers.families.halfspaces import uncancelled_features
+from ruleproof.checkers.families.terms import most_terms
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sat import hitting_sets_weigh
+from ruleproof.model.certificates import (
+    Certificate,
+    ConflictSets,
+    ConstantsErr,
+    Contradictions,
+    DualWeights,
+    Evidence,
+    Exhaustion,
+    FarkasMultipliers,
+    IncompatiblePositives,
+    LiteralPerTerm,
+    PartialCancellations,
+    Positions,
+    SatRefutation,
+)
+from ruleproof.model.classes import Family, RuleClass
+from ruleproof.runtime.budget import Budget
+
+_NO_ERRORS = Limits(errors=0)
+
+
+class Judge:
+    """Checks evidence about one class on one table, and remembers what it has settled."""
+
+    def __init__(
+        self, rule_class: RuleClass, sample_at: Callable[[Positions | None], Sample], label_weights: dict[bool, int]
+    ) -> None:
+        self.rule_class = rule_class
+        self.sample_at = sample_at
+        self.label_weights = label_weights
+        self._settled: dict[tuple[Limits, Evidence], bool] = {}
+
+    def accepts(self, certificate: Certificate) -> bool:
+        argument = _ARGUMENTS.get(type(certificate))
+        return argument is not None and self.rule_class.family in argument.families
+
+    def rules_out(self, limits: Limits, evidence: Evidence, budget: Budget) -> bool:
+        """Whether the evidence shows that no rule is within the limits.
+
+        A certificate that is unknown, or is no argument for this family, is ignored: the checker searches for itself.
+        """
+        checker_for(self.rule_class)
+        if (limits, evidence) not in self._settled:
+            if not self.accepts(evidence.certificate):
+                evidence = replace(evidence, certificate=Exhaustion())
+            argument = _ARGUMENTS[type(evidence.certificate)]
+            self._settled[limits, evidence] = argument.check(self, limits, evidence, evidence.certificate, budget)
+        return self._settled[limits, evidence]
+
+    def require(self, limits: Limits, evidence: Evidence | None, budget: Budget) -> None:
+        if evidence is None or not self.accepts(evidence.certificate):
+            evidence = Evidence(Exhaustion())
+        if not self.rules_out(limits, evidence, budget):
+            raise Refuted("its evidence allows fewer")
+
+    def to_fit_exactly(self, limits: Limits, evidence: Evidence) -> Sample:
+        """Rows on which a rule within the limits makes no error at all."""
+        sample = self.sample_at(evidence.rows)
+        if limits.errors == 0:
+            return sample
+        net, forced = sample.netted
+        if limits.errors > forced:
+            raise Refuted("its evidence speaks only of rules that make no avoidable error")
+        return net
+
+
+def _exhaustion(judge: Judge, limits: Limits, evidence: Evidence, certificate: Exhaustion, budget: Budget) -> bool:
+    if _constants_err(judge, limits, evidence, ConstantsErr(), budget):
+        return True
+    return not some_rule_within(judge.sample_at(evidence.rows), limits, budget)
+
+
+def _constants_err(judge: Judge, limits: Limits, evidence: Evidence, certificate: ConstantsErr, budget: Budget) -> bool:
+    if limits.terms == 0:
+        constants = [answer != judge.rule_class.dual for answer in judge.rule_class.traits.termless]
+    elif limits.literals == 0:
+        constants = [False, True]
+    else:
+        return False
+    return all(judge.label_weights[not answer] > limits.errors for answer in constants)
+
+
+def _literal_per_term(
+    judge: Judge, limits: Limits, evidence: Evidence, certificate: LiteralPerTerm, budget: Budget
+) -> bool:
+    """A rule with at most L literals, where L is 1 or more, says the same as one with at most L terms."""
+    if not limits.literals:
+        return False
+    return judge.rules_out(Limits(limits.errors, terms=limits.literals), certificate.terms, budget)
+
+
+def _contradictions(
+    judge: Judge, limits: Limits, evidence: Evidence, certificate: Contradictions, budget: Budget
+) -> bool:
+    _, forced = judge.sample_at(evidence.rows).netted
+    return forced > limits.errors
+
+
+def _farkas(judge: Judge, limits: Limits, evidence: Evidence, certificate: FarkasMultipliers, budget: Budget) -> bool:
+    rows = judge.sample_at(evidence.rows).at(evidence.rows)
+    return limits.errors == 0 and rows is not None and uncancelled_features(rows, certificate.multipliers) == []
+
+
+def _incompatible_positives(
+    judge: Judge, limits: Limits, evidence: Evidence, certificate: IncompatiblePositives, budget: Budget
+) -> bool:
+    sample = judge.to_fit_exactly(limits, evidence)
+    return len(incompatible_positives(sample, rows_hinted(sample, certificate.positives), budget)) > most_terms(
+        sample, limits
+    )
+
+
+def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate: DualWeights, budget: Budget) -> bool:
+    sample = judge.to_fit_exactly(limits, evidence)
+    if (terms := most_terms(sample, limits)) == 0:
+        return bool(sample.positive.any())
+    return not dual_weights.dnf_exists(sample, terms, limits.literals, certificate, budget)
+
+
+def _sat_refutation(
+    judge: Judge, limits: Limits, evidence: Evidence, certificate: SatRefutation, budget: Budget
+) -> bool:
+    return not some_rule_within(judge.sample_at(evidence.rows), limits, budget, hint=certificate.incompatible)
+
+
+def checked_conflicts(judge: Judge, certificate: Certificate, budget: Budget) -> list[Positions]:
+    """Those of a certificate's conflicts, if it has any, that no rule fits indeed."""
+    if not isinstance(certificate, ConflictSets):
+        return []
+    return [each.rows for each in certificate.conflicts if each.rows and judge.rules_out(_NO_ERRORS, each, budget)]
+
+
+def _conflict_sets(judge: Judge, limits: Limits, evidence: Evidence, certificate: ConflictSets, budget: Budget) -> bool:
+    conflicts = checked_conflicts(judge, certificate, budget)
+    return not some_rule_within(judge.sample_at(evidence.rows), limits, budget, conflicts=conflicts)
+
+
+def _partial_cancellations(
+    judge: Judge, limits: Limits, evidence: Evidence, certificate: PartialCancellations, budget: Budget
+) -> bool:
+    if limits.literals is None:
+        raise NotChecked("cancellations bound only the number of weights")
+    sample, needs = judge.to_fit_exactly(limits, evidence), []
+    for each in certificate.cancellations:
+        budget.check()
+        rows = sample.at(each.rows)
+        if rows is not None and isinstance(each.certificate, FarkasMultipliers):
+            features = uncancelled_features(rows, each.certificate.multipliers)
+            if features is not None:
+                needs.append(features)
+    if [] in needs:
+        return True
+    features_named = 1 + max((max(features) for features in needs), default=0)
+    return bool(needs) and hitting_sets_weigh(limits.literals + 1, needs, [1] * features_named, budget)
+
+
+@dataclass(frozen=True)
+class _Argument:
+    check: Callable[[Judge, Limits, Evidence, Any, Budget], bool]
+    families: frozenset[Family]
+
+
+_ANY_FAMILY = frozenset(Family)  # for arguments that rest only on the family's own checker and traits
+_ARGUMENTS: dict[type, _Argument] = {
+    Exhaustion: _Argument(_exhaustion, _ANY_FAMILY),
+    ConstantsErr: _Argument(_constants_err, _ANY_FAMILY),
+    Contradictions: _Argument(_contradictions, _ANY_FAMILY),
+    ConflictSets: _Argument(_conflict_sets, _ANY_FAMILY),
+    LiteralPerTerm: _Argument(_literal_per_term, frozenset({Family.DNF, Family.LIST, Family.LOOKUP})),
+    SatRefutation: _Argument(_sat_refutation, frozenset({Family.CONJUNCTION, Family.DNF, Family.LIST})),
+    IncompatiblePositives: _Argument(_incompatible_positives, frozenset({Family.DNF})),
+    DualWeights: _Argument(_dual_weights, frozenset({Family.DNF})),
+    FarkasMultipliers: _Argument(_farkas, frozenset({Family.HALFSPACE})),
+    PartialCancellations: _Argument(_partial_cancellations, frozenset({Family.HALFSPACE})),
+}

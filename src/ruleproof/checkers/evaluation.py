@@ -1,0 +1,198 @@
+"""What a rule says of each row, worked out from its fields. None of the rule's own methods is called."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import assert_never
+
+import numpy as np
+
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.table import Kind, Table
+
+_EPSILON = 2.0**-52
+_WHOLE_FLOATS = 2.0**53  # below this, sums of whole numbers are exact in floats
+_TINY = 1e-290  # nearer to zero than this, or further than its inverse, floats may lose digits
+_SAFETY = 1000  # floats settle a row only if its sum is so many times their worst error
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    accepted: Mask
+    coverage: list[tuple[int, int]]  # for each part, the rows that it settles and the positives among them
+    close_rows: tuple[int, int] = (0, 0)  # the fewest and the most that can be said to lie too near a plane for floats
+
+
+def exact(number: float) -> Fraction:
+    """A float means the shortest decimal that gives it back."""
+    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
+
+
+def _compared(cells: Array, threshold: float) -> Array:
+    """-1, 0 or 1 as a cell is below, at or above the threshold, and NaN where it is missing.
+
+    Rounding to floats never reverses an order. It can only make a tie, and ties are settled in fractions.
+    """
+    floats = cells.astype(np.float64)
+    with np.errstate(over="ignore"):
+        signs = np.sign(floats - float(threshold))
+    tied = np.flatnonzero(signs == 0)
+    for value in set(cells[tied].tolist()):
+        difference = exact(value) - exact(threshold)
+        signs[tied[cells[tied] == value]] = np.sign(difference.numerator)
+    return signs
+
+
+def _is_category(table: Table, name: str, value: object) -> Mask:
+    return np.array([category == value for category in table.column(name).categories])[table.cells(name)]
+
+
+def _is_missing(table: Table, name: str) -> Mask:
+    if table.column(name).kind is Kind.CATEGORICAL:
+        return _is_category(table, name, None)
+    return np.isnan(table.cells(name).astype(np.float64))
+
+
+def _passes(condition: Condition, table: Table) -> Mask:
+    name, cells = condition.column, table.cells(condition.column)
+    match condition.op:
+        case Op.EQ:
+            return _is_category(table, name, condition.value)
+        case Op.NE:
+            return ~_is_category(table, name, condition.value)
+        case Op.MISSING:
+            return _is_missing(table, name)
+        case Op.PRESENT:
+            return ~_is_missing(table, name)
+        case Op.TRUE:
+            return cells == 1
+        case Op.FALSE:
+            return cells == 0
+        case Op.LT:
+            return _compared(cells, condition.threshold) < 0
+        case Op.LE:
+            return _compared(cells, condition.threshold) <= 0
+        case Op.GE:
+            return _compared(cells, condition.threshold) >= 0
+        case Op.GT:
+            return _compared(cells, condition.threshold) > 0
+        case _:
+            assert_never(condition.op)
+
+
+def holds(condition: Condition, table: Table) -> Mask:
+    passes = _passes(condition, table)
+    return passes | _is_missing(table, condition.column) if condition.or_missing else passes
+
+
+def _all_hold(term: Sequence[Condition], table: Table) -> Mask:
+    rows = np.ones(table.rows, bool)
+    for condition in term:
+        rows &= holds(condition, table)
+    return rows
+
+
+def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
+    rows = np.ones(table.rows, bool)
+    for condition in clause:
+        rows &= ~holds(condition, table)
+    return rows
+
+
+def _counted(rows: Mask, labels: Mask) -> tuple[int, int]:
+    return int(np.count_nonzero(rows)), int(np.count_nonzero(rows & labels))
+
+
+def _dnf(rule: Dnf, table: Table, labels: Mask) -> Evaluation:
+    accepted, coverage = np.zeros(table.rows, bool), []
+    for term in rule.terms:
+        rows = _all_hold(term, table)
+        accepted |= rows
+        coverage.append(_counted(rows, labels))
+    return Evaluation(accepted, coverage)
+
+
+def _cnf(rule: Cnf, table: Table, labels: Mask) -> Evaluation:
+    rejected, coverage = np.zeros(table.rows, bool), []
+    for clause in rule.clauses:
+        rows = _none_holds(clause, table)
+        rejected |= rows
+        coverage.append(_counted(rows, labels))
+    return Evaluation(~rejected, coverage)
+
+
+def _decision_list(rule: DecisionList, table: Table, labels: Mask) -> Evaluation:
+    accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
+    for entry in rule.entries:
+        rows = left & _all_hold(entry.term, table)
+        accepted[rows] = entry.positive
+        left &= ~rows
+        coverage.append(_counted(rows, labels))
+    return Evaluation(accepted, coverage)
+
+
+def _lookup(rule: Lookup, table: Table, labels: Mask) -> Evaluation:
+    listed = set(rule.rows)
+    accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
+    return Evaluation(accepted, [_counted(accepted, labels)])
+
+
+def _as_float(number: Fraction) -> float:
+    """NaN, which settles nothing, where floats would lose its digits."""
+    return float(number) if number == 0 or _TINY < abs(number) < 1 / _TINY else np.nan
+
+
+def _halfspace(rule: Halfspace, table: Table, labels: Mask) -> Evaluation:
+    weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
+    features = []
+    for feature in (item.feature for item in rule.weights):
+        if feature.test is not None:
+            features.append(holds(feature.test, table))
+        else:
+            features.append(np.where(_is_missing(table, feature.column), 0, table.cells(feature.column)))
+
+    @cache
+    def reaches_bound(*values: float) -> bool:
+        return sum(weight * exact(value) for weight, value in zip(weights, values, strict=True)) >= bound
+
+    with np.errstate(all="ignore"):
+        total = np.full(table.rows, -_as_float(bound))
+        size = np.abs(total)
+        whole = np.full(table.rows, all(number.denominator == 1 for number in (*weights, bound)))
+        for weight, values in zip(weights, features, strict=True):
+            product = _as_float(weight) * values.astype(np.float64)
+            total += product
+            size += np.abs(product)
+            whole &= values.astype(np.float64) % 1 == 0
+        exact_in_floats = whole & (size < _WHOLE_FLOATS)
+        underflow = _TINY * (1 + sum(abs(_as_float(weight)) for weight in weights))
+        worst_error = (len(weights) + 4) * _EPSILON * size + underflow
+
+        def within(distance: Array) -> Mask:
+            return ~(np.abs(total) > distance) & ~exact_in_floats
+
+        accepted = total >= 0
+        unsure = np.flatnonzero(within(_SAFETY * worst_error))
+        close_rows = int(within(_EPSILON * size).sum()), int(within(worst_error).sum())
+    cells = [values[unsure].tolist() for values in features]
+    accepted[unsure] = [reaches_bound(*(column[at] for column in cells)) for at in range(len(unsure))]
+    return Evaluation(accepted, [_counted(accepted, labels)], close_rows)
+
+
+def evaluate(rule: Rule, table: Table, labels: Mask) -> Evaluation:
+    match rule:
+        case Dnf():
+            return _dnf(rule, table, labels)
+        case Cnf():
+            return _cnf(rule, table, labels)
+        case DecisionList():
+            return _decision_list(rule, table, labels)
+        case Halfspace():
+            return _halfspace(rule, table, labels)
+        case Lookup():
+            return _lookup(rule, table, labels)
+        case _:
+            assert_never(rule)

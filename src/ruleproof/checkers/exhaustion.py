@@ -1,0 +1,66 @@
+"""Settling by plain search whether any rule of a class is within some limits on a sample."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ruleproof.checkers.families import checker_for
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sat import hitting_sets_weigh, lightest_hitting_set
+from ruleproof.model.certificates import Positions
+from ruleproof.runtime.budget import Budget
+
+
+def fits(sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
+    checker = checker_for(sample.rule_class)
+    return bool(sample.positive.all()) or checker.fits(sample, budget, hint)  # every class can accept a set of rows
+
+
+def _conflict_among(sample: Sample, rows: list[int], budget: Budget) -> list[int] | None:
+    """An irreducible set of these rows that no rule fits, or None if one fits them all."""
+    if fits(sample.take(rows), budget):
+        return None
+    for row in list(rows):
+        fewer = [other for other in rows if other != row]
+        if not fits(sample.take(fewer), budget):
+            rows = fewer
+    return rows
+
+
+def _can_hit_conflicts(sample: Sample, errors: int, conflicts: list[list[int]], budget: Budget) -> bool:
+    """Implicit hitting sets. A rule errs on a row of each conflict, so give up the lightest rows that hit them all.
+
+    If those are too heavy, every rule errs too much. If not, either a rule fits the rest or they hold a new conflict.
+    """
+    weights = sample.examples.weights.tolist()
+    while not hitting_sets_weigh(errors + 1, conflicts, weights, budget):
+        given_up = set(lightest_hitting_set(conflicts, weights))
+        conflict = _conflict_among(sample, [row for row in range(len(sample)) if row not in given_up], budget)
+        if conflict is None:
+            return True
+        conflicts.append(conflict)
+    return False
+
+
+def some_rule_within(
+    sample: Sample, limits: Limits, budget: Budget, *, hint: Positions = (), conflicts: Sequence[Positions] = ()
+) -> bool:
+    """`hint` names positives that may be incompatible. `conflicts` must be sets of rows known to fit no rule."""
+    checker = checker_for(sample.rule_class)
+    if limits.errors:
+        sample, forced = sample.netted
+        limits = replace(limits, errors=limits.errors - forced)
+    if limits.errors < 0:
+        return False
+    weights = sample.examples.weights.tolist()
+    known = [[sample.rows[at] for at in rows] for rows in conflicts if all(at in sample.rows for at in rows)]
+    if known and hitting_sets_weigh(limits.errors + 1, known, weights, budget):
+        return False
+    if limits.on_size:
+        return checker.has_small_rule(sample, limits, budget, hint)
+    if limits.errors == 0 or sample.rule_class.unrestricted:
+        return fits(sample, budget, hint)
+    if limits.errors >= sum(weights):
+        return True
+    if (answer := checker.errs_at_most(sample, limits.errors, budget)) is not None:
+        return answer
+    return _can_hit_conflicts(sample, limits.errors, known, budget)

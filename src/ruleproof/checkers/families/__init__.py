@@ -1,0 +1,24 @@
+"""The checker of each family. A family that is not listed here gets nothing confirmed."""
+
+from ruleproof.checkers.claims import NotChecked
+from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.families.conjunctions import ConjunctionChecker
+from ruleproof.checkers.families.dnfs import DnfChecker
+from ruleproof.checkers.families.halfspaces import HalfspaceChecker
+from ruleproof.checkers.families.lists import ListChecker
+from ruleproof.checkers.families.lookups import LookupChecker
+from ruleproof.model.classes import Family, RuleClass
+
+CHECKERS: dict[Family, FamilyChecker] = {
+    Family.CONJUNCTION: ConjunctionChecker(),
+    Family.DNF: DnfChecker(),
+    Family.LIST: ListChecker(),
+    Family.HALFSPACE: HalfspaceChecker(),
+    Family.LOOKUP: LookupChecker(),
+}
+
+
+def checker_for(rule_class: RuleClass) -> FamilyChecker:
+    if rule_class.family not in CHECKERS:
+        raise NotChecked(f"there is no checker for a {rule_class.name}")
+    return CHECKERS[rule_class.family]

@@ -1,0 +1,32 @@
+"""Conjunctions and boxes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.families.terms import dnf_errs_at_most, dnf_formula, size_of_formula
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.model.certificates import Positions
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Rule, Size
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.table import Column
+
+
+class ConjunctionChecker(FamilyChecker):
+    def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+        return Size(1, size_of_formula(rule, rule_class, columns).literals)
+
+    def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
+        """If any term over the positives covers no negative, the tightest does not."""
+        positives = np.flatnonzero(sample.positive).tolist()
+        if not positives and sample.rule_class.has_empty_rule(sample.examples.table.columns):
+            return True
+        return not len(sample.always_covered(positives, np.flatnonzero(~sample.positive)))
+
+    def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
+        return limits.terms != 0 and dnf_formula(sample, 1, budget).has_solution_within(limits)
+
+    def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool:
+        return dnf_errs_at_most(sample, 1, errors, budget)

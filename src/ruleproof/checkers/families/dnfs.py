@@ -1,0 +1,65 @@
+"""DNFs."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.families.terms import (
+    dnf_errs_at_most,
+    dnf_formula,
+    has_narrow_term,
+    most_terms,
+    size_of_formula,
+)
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.model.certificates import Positions
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Rule, Size
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.table import Column
+
+_ROWS_TRIED = 300  # beyond those hinted at, as incompatible positives
+_FEW_TERMS = 2  # up to here, symmetry between terms costs less than breaking it
+
+
+def incompatible_positives(sample: Sample, candidates: Iterable[int], budget: Budget) -> list[int]:
+    """Each candidate is kept if it is positive, and a term over it and any kept before must cover a negative."""
+    negatives, kept = np.flatnonzero(~sample.positive), list[int]()
+    for row in dict.fromkeys(candidates):
+        budget.check()
+        if sample.positive[row] and all(len(sample.always_covered([row, other], negatives)) for other in kept):
+            kept.append(row)
+    return kept
+
+
+def rows_hinted(sample: Sample, hint: Positions) -> list[int]:
+    return [sample.rows[position] for position in hint if position in sample.rows]
+
+
+class DnfChecker(FamilyChecker):
+    def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+        return size_of_formula(rule, rule_class, columns)
+
+    def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
+        """With no limit on their number, each positive needs only some term that covers it and no negative."""
+        if sample.rule_class.max_terms is not None:
+            return self.has_small_rule(sample, Limits(errors=0), budget, hint)
+        if (width := sample.rule_class.max_width) is None:
+            return sample.netted[1] == 0
+        negatives = np.flatnonzero(~sample.positive)
+        positives = np.flatnonzero(sample.positive).tolist()
+        return all(has_narrow_term(sample, row, negatives, width, budget) for row in positives)
+
+    def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
+        terms, incompatible = most_terms(sample, limits), list[int]()
+        if limits.errors == 0 and (hint or terms > _FEW_TERMS):
+            candidates = [*rows_hinted(sample, hint), *range(min(len(sample), _ROWS_TRIED))]
+            incompatible = incompatible_positives(sample, candidates, budget)
+        if len(incompatible) > terms:
+            return False
+        return dnf_formula(sample, terms, budget, incompatible).has_solution_within(limits)
+
+    def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
+        terms = sample.rule_class.max_terms
+        return None if terms is None else dnf_errs_at_most(sample, terms, errors, budget)

@@ -1,0 +1,101 @@
+"""Half-spaces, in fractions."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from flint import fmpq, fmpq_mat, fmpz
+
+from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.evaluation import exact
+from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.model.certificates import Positions
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Halfspace, Rule, Size
+from ruleproof.model.rules.conditions import Op
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.table import Column, Kind
+
+
+def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
+    """Each row's features, then a one unless the plane is through the origin; negated for negative rows.
+
+    A half-space fits just if its weights have a product of 0 or more with each, and above 0 with the negative rows'.
+    """
+    features: list[list[Fraction]] = []
+    for column, cells in zip(sample.examples.table.columns, sample.cells, strict=True):
+        if column.kind is Kind.CATEGORICAL:
+            features += [[Fraction(cell == value) for cell in cells] for value in column.categories]
+        else:
+            features.append([exact(cell) if isinstance(cell, int | float) else Fraction(0) for cell in cells])
+            features.append([Fraction(cell is None) for cell in cells])
+    if not sample.rule_class.homogeneous:
+        features.append([Fraction(1)] * len(sample))
+    rows = zip(zip(*features, strict=True), sample.positive, strict=True)
+    return [[value if positive else -value for value in row] for row, positive in rows]
+
+
+def _matrix(rows: Sequence[Sequence[Fraction]]) -> fmpq_mat:
+    return fmpq_mat([[fmpq(value.numerator, value.denominator) for value in row] for row in rows])
+
+
+def uncancelled_features(sample: Sample, multipliers: Sequence[str]) -> list[int] | None:
+    """The features on which the signed rows, so multiplied, do not add up to zero. None if they prove nothing.
+
+    The weights of a fitting half-space have a positive product with that sum, so one of them is on such a feature. If
+    there is none, no half-space fits (Farkas' lemma).
+    """
+    if len(multipliers) != len(sample) or not all(text.isascii() and text.isdigit() for text in multipliers):
+        return None
+    numbers = [fmpz(text) for text in multipliers]
+    if not all(numbers) or sample.positive.all():
+        return None
+    sums = (fmpq_mat([numbers]) * _matrix(_signed_vectors(sample))).entries()
+    if not sample.rule_class.homogeneous and sums[-1]:  # the offset, which is not counted as a weight, could serve
+        return None
+    return [feature for feature, total in enumerate(sums) if total]
+
+
+def cancels_one_way(sample: Sample) -> bool:
+    """If rows cancel under positive multipliers and in no other proportions, no fewer of them cancel."""
+    return bool(_matrix(_signed_vectors(sample)).rank() == len(sample) - 1)
+
+
+class HalfspaceChecker(FamilyChecker):
+    def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+        if not isinstance(rule, Halfspace):
+            raise Refuted(f"it has the form {rule.form}")
+        require(not rule_class.homogeneous or rule.bound == 0, "its plane misses the origin")
+        for feature in (item.feature for item in rule.weights):
+            require(
+                feature.test is None or feature.test.op in (Op.EQ, Op.MISSING),
+                f"it weighs {feature}, which is neither a column, a category nor a missing cell",
+            )
+        return Size(1, len(rule.weights))
+
+    def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
+        """By Farkas' lemma, unless non-negative multipliers cancel the rows and give the negatives a total of one.
+
+        This looks for them by phase one of the simplex method, with Bland's rule. The last column of the tableau is the
+        right-hand side, and its last line the sum of the equations' slacks, which reaches zero just if they exist.
+        """
+        equations = [[*line, Fraction(0)] for line in zip(*_signed_vectors(sample), strict=True) if any(line)]
+        equations.append([*(Fraction(0 if positive else 1) for positive in sample.positive), Fraction(1)])
+        basis = [len(sample) + at for at in range(len(equations))]
+        tableau = [*equations, [sum(column, Fraction(0)) for column in zip(*equations, strict=True)]]
+        while True:
+            budget.check()
+            improving = [at for at in range(len(sample)) if tableau[-1][at] > 0]
+            if not improving:
+                return tableau[-1][-1] > 0
+            entering = improving[0]
+            lines = [at for at in range(len(equations)) if tableau[at][entering] > 0]
+            _, _, leaving = min((tableau[at][-1] / tableau[at][entering], basis[at], at) for at in lines)
+            pivot = [value / tableau[leaving][entering] for value in tableau[leaving]]
+            tableau = [
+                [value - line[entering] * step for value, step in zip(line, pivot, strict=True)] for line in tableau
+            ]
+            tableau[leaving], basis[leaving] = pivot, entering
+
+    def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
+        raise NotChecked("the model does not hold the cancellations that would show it")

@@ -1,0 +1,148 @@
+"""What the checkers of conjunctions, DNFs and decision lists share."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sat import Formula, costs_at_least
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Cnf, Dnf, Rule, Size
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.runtime.budget import Budget, TooLarge
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.table import Column, Kind
+
+_MOST_LITERALS = 30_000_000
+_MOST_TOTALS = 2_000_000
+
+
+def _is_plain(condition: Condition, column: Column) -> bool:
+    if condition.op is Op.MISSING:  # missing is one more category
+        return column.kind is Kind.CATEGORICAL
+    return condition.op in (Op.TRUE, Op.EQ, Op.GT, Op.GE) and not condition.or_missing
+
+
+def size_of_parts(parts: Sequence[Sequence[Condition]], rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+    """Raises Refuted if the class does not allow these terms, clauses or entries."""
+    by_name = {column.name: column for column in columns}
+    require(rule_class.max_terms is None or len(parts) <= rule_class.max_terms, f"it has {len(parts)} parts")
+    require(parts or rule_class.has_empty_rule(columns), "the class lacks this constant")
+    for part in parts:
+        require(rule_class.max_width is None or len(part) <= rule_class.max_width, f"a part has {len(part)} literals")
+        for condition in part:
+            column = by_name[condition.column]
+            if rule_class.monotone and not _is_plain(condition, column):
+                raise Refuted(f"it uses {condition}, which is not monotone")
+            if rule_class.ordered_only and column.kind is Kind.CATEGORICAL:
+                raise Refuted(f"it uses {condition}, on a categorical column")
+    return Size(len(parts), sum(map(len, parts)))
+
+
+def size_of_formula(rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+    if isinstance(rule, Dnf) and not rule_class.dual:
+        return size_of_parts(rule.terms, rule_class, columns)
+    if isinstance(rule, Cnf) and rule_class.dual:
+        return size_of_parts(rule.clauses, rule_class, columns)
+    raise Refuted(f"it has the form {rule.form}")
+
+
+def _can_exclude(excluding: Mask, width: int, budget: Budget) -> bool:
+    """`excluding` says which features exclude each row. Whether `width` features exclude them all."""
+    if not len(excluding):
+        return True
+    if width <= 1:
+        return width == 1 and bool(excluding.all(axis=0).any())
+    budget.check()
+    hardest = excluding[excluding.sum(axis=1).argmin()]  # some feature must exclude this row, so try each that does
+    return any(_can_exclude(excluding[~excluding[:, at]], width - 1, budget) for at in np.flatnonzero(hardest))
+
+
+def has_narrow_term(sample: Sample, row: int, others: Array, width: int, budget: Budget) -> bool:
+    """Whether a term of at most `width` literals covers the row and none of `others`. Each cut may as well be tight."""
+    return _can_exclude(sample.ranks[others] > sample.ranks[row], width, budget)
+
+
+class TermFormula(Formula):
+    """A direct encoding of a number of terms over all the rows of a sample.
+
+    ("excludes", term, feature, rank) says that the term's cut on the feature is below that rank. `wrong[row]` may be
+    true to excuse a row.
+    """
+
+    def __init__(self, sample: Sample, terms: int, budget: Budget) -> None:
+        if terms * sample.ranks.size > _MOST_LITERALS:
+            raise TooLarge
+        super().__init__(budget)
+        self.sample = sample
+        self.wrong = [self.variable("wrong", row) for row in range(len(sample))]
+        self._literals: list[int] = []
+        for term in range(terms):
+            self._add_term(term)
+
+    def _add_term(self, term: int) -> None:
+        literals = []
+        for feature, ranks in enumerate(self.sample.ranks.T):
+            excludes = [self.variable("excludes", term, feature, rank) for rank in np.unique(ranks[ranks > 0]).tolist()]
+            self.clauses += [[-lower, higher] for lower, higher in pairwise(excludes)]
+            literals += excludes[-1:]  # a term has a literal on a feature just if it excludes the highest rank
+        if self.sample.rule_class.max_width is not None:
+            self.at_most(literals, self.sample.rule_class.max_width)
+        self._literals += literals
+
+    def exclusions(self, term: int, row: int) -> list[int]:
+        """The term misses the row just if one of these is true."""
+        ranks = self.sample.ranks[row].tolist()
+        return [self.variable("excludes", term, feature, rank) for feature, rank in enumerate(ranks) if rank]
+
+    def covers(self, term: int, row: int) -> int:
+        """A variable that can be true only if the term covers the row."""
+        covers = self.variable("covers", term, row)
+        self.clauses += [[-covers, -excludes] for excludes in self.exclusions(term, row)]
+        return covers
+
+    def has_solution_within(self, limits: Limits) -> bool:
+        weights = self.sample.examples.weights.tolist()
+        if limits.literals is not None:
+            self.at_most(self._literals, limits.literals)
+        if limits.errors * len(weights) > _MOST_TOTALS:  # MaxSAT needs no variable for each running total
+            return not costs_at_least(self.clauses, self.wrong, weights, limits.errors + 1, self.budget)
+        self.weigh_at_most(self.wrong, weights, limits.errors)
+        return self.satisfiable()
+
+
+def most_terms(sample: Sample, limits: Limits) -> int:
+    """No rule needs more terms than literals, but for the constant of one empty term."""
+    candidates = [limits.terms, sample.rule_class.max_terms]
+    if limits.literals is not None:
+        candidates.append(max(1, limits.literals))
+    if not (known := [count for count in candidates if count is not None]):
+        raise NotChecked("the number of terms has no limit")
+    return min(known)
+
+
+def dnf_formula(sample: Sample, terms: int, budget: Budget, incompatible: Sequence[int] = ()) -> TermFormula:
+    """A term counts only if it is ("on", term). The incompatible positives go to the first terms in turn."""
+    formula = TermFormula(sample, terms, budget)
+    on = [formula.variable("on", term) for term in range(terms)]
+    for row in range(len(sample)):
+        budget.check()
+        if sample.positive[row]:
+            covers = [formula.covers(term, row) for term in range(terms)]
+            formula.clauses.append([formula.wrong[row], *covers])
+            formula.clauses += [[-covers[term], on[term]] for term in range(terms)]
+        else:
+            formula.clauses += [
+                [formula.wrong[row], -on[term], *formula.exclusions(term, row)] for term in range(terms)
+            ]
+    formula.clauses += [[formula.variable("covers", term, row)] for term, row in enumerate(incompatible[:terms])]
+    if not sample.rule_class.has_empty_rule(sample.examples.table.columns):
+        formula.clauses.append(on)
+    return formula
+
+
+def dnf_errs_at_most(sample: Sample, terms: int, errors: int, budget: Budget) -> bool:
+    formula = dnf_formula(sample, terms, budget)
+    return not costs_at_least(formula.clauses, formula.wrong, sample.examples.weights.tolist(), errors + 1, budget)

@@ -1,0 +1,68 @@
+"""How a rule fares on the whole table, counted afresh."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from ruleproof.checkers.evaluation import evaluate
+from ruleproof.model.findings import LISTED_EXCEPTIONS
+from ruleproof.model.rules import Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.examples import Examples
+from ruleproof.table.schema import Batch
+
+
+@dataclass
+class Recount:
+    weights: Counter[tuple[bool, bool]] = field(default_factory=Counter)  # by label, then by the rule's answer
+    covered: Counter[int] = field(default_factory=Counter)  # by part
+    covered_positives: Counter[int] = field(default_factory=Counter)
+    mistakes: int = 0
+    first_wrong: list[int] = field(default_factory=list)  # positions
+    fewest_close: int = 0
+    most_close: int = 0
+
+    @property
+    def cost(self) -> int:
+        return self.weights[True, False] + self.weights[False, True]
+
+    def add(self, later: "Recount") -> None:
+        self.weights.update(later.weights)
+        self.covered.update(later.covered)
+        self.covered_positives.update(later.covered_positives)
+        self.mistakes += later.mistakes
+        self.first_wrong = (self.first_wrong + later.first_wrong)[:LISTED_EXCEPTIONS]
+        self.fewest_close += later.fewest_close
+        self.most_close += later.most_close
+
+
+def recount_on(rule: Rule, examples: Examples) -> Recount:
+    evaluation = evaluate(rule, examples.table, examples.labels)
+    counts = Recount()
+    for label in (False, True):
+        for answer in (False, True):
+            rows = (examples.labels == label) & (evaluation.accepted == answer)
+            counts.weights[label, answer] = int(examples.weights[rows].sum())
+    for part, (covered, positives) in enumerate(evaluation.coverage):
+        counts.covered[part] = covered
+        counts.covered_positives[part] = positives
+    wrong = np.flatnonzero(evaluation.accepted != examples.labels)
+    counts.mistakes = len(wrong)
+    counts.first_wrong = list(examples.positions(wrong[:LISTED_EXCEPTIONS]))
+    counts.fewest_close, counts.most_close = evaluation.close_rows
+    return counts
+
+
+def _recount_batch(rule: Rule, task: BinaryTask, batch: Batch) -> Recount:
+    return recount_on(rule, task.examples(batch))
+
+
+def recount(rule: Rule, source: RowSource, task: BinaryTask, budget: Budget) -> Recount:
+    total = Recount()
+    for part in source.map(partial(_recount_batch, rule, task), budget):
+        total.add(part)
+    return total

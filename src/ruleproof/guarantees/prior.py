@@ -1,0 +1,83 @@
+"""The prior over rules behind the Occam bound. docs/guarantees.md lists its factors, which sum to exactly 1.
+
+A saved guarantee names the version of its prior, and `verify` recomputes it. So version 1 must never change: a new form
+of rule or kind of condition needs a version of its own, with the weights shared out anew.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from typing import NamedTuple, assert_never
+
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.table.numbers import number_text
+
+_FORM = math.log(4)  # DNF, CNF, list or half-space
+_BIT = math.log(2)
+_FIRST_DIGIT = math.log(9)
+_DIGIT = math.log(10)
+_COMMON_TESTS = {Op.EQ: 0.15, Op.NE: 0.15, Op.LE: 0.15, Op.GT: 0.15, Op.TRUE: 0.1, Op.FALSE: 0.1}
+_RARE_TEST = 0.02  # there are ten others
+
+
+class Description(NamedTuple):
+    nats: float  # minus the logarithm of the rule's prior
+    pointers: int  # the rows that it points at, to name its categories and the positive label
+
+
+def _count(number: int) -> float:
+    """Under the prior 1 / ((n + 1)(n + 2)) on 0, 1, 2, ..."""
+    return math.log((number + 1) * (number + 2))
+
+
+def _decimal(number: Decimal) -> float:
+    digits = len("".join(map(str, number.as_tuple().digits)).strip("0"))
+    if not digits:
+        return _count(0)
+    sign, exponent = _BIT, _BIT + _count(abs(number.adjusted()))
+    return _count(digits) + _FIRST_DIGIT + (digits - 1) * _DIGIT + sign + exponent
+
+
+def _condition(condition: Condition, columns: int) -> float:
+    test = _RARE_TEST if condition.or_missing else _COMMON_TESTS.get(condition.op, _RARE_TEST)
+    nats = math.log(columns) - math.log(test)
+    if condition.value is None or condition.op in (Op.EQ, Op.NE):
+        return nats
+    return nats + _decimal(Decimal(number_text(condition.threshold)))
+
+
+def _orderings(items: Iterable[object]) -> float:
+    """Distinct items mean the same in any order, so the prior of every order counts."""
+    return math.lgamma(len(set(items)) + 1)
+
+
+def _parts(rule: Dnf | Cnf | DecisionList) -> float:
+    return _count(len(rule.parts)) + sum(_count(len(part)) - _orderings(part) for part in rule.parts)
+
+
+def _structure(rule: Rule, columns: int) -> float:
+    """All but its conditions."""
+    match rule:
+        case Dnf() | Cnf():
+            return _parts(rule) - _orderings(map(frozenset, rule.parts))
+        case DecisionList():
+            return _parts(rule) + (len(rule.entries) + 1) * _BIT
+        case Halfspace():
+            weights = sum(_BIT + _decimal(item.weight) for item in rule.weights) - _orderings(rule.weights)
+            on_columns = len(rule.weights) - len(rule.conditions)
+            return _count(len(rule.weights)) + weights + _decimal(rule.bound) + on_columns * math.log(columns)
+        case Lookup():
+            return math.inf
+        case _:
+            assert_never(rule)
+
+
+def _version_1(rule: Rule, columns: int, rows: int) -> Description:
+    pointers = 1 + sum(condition.op in (Op.EQ, Op.NE) for condition in rule.conditions)
+    conditions = sum(_condition(condition, columns) for condition in rule.conditions)
+    return Description(_FORM + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
+
+
+PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1}
+CURRENT_PRIOR = max(PRIORS)

@@ -1,0 +1,209 @@
+"""The keys of a model file of the current format. docs/model-file.md describes them."""
+
+import warnings
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from ruleproof.model import evidence, findings
+from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
+from ruleproof.modelfile.rules import StoredRule
+from ruleproof.modelfile.stored import Stored
+from ruleproof.table.raw import MISSING_WORDS, ReadOptions
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Column, Kind
+
+_MOST_WEIGHT_PLACES = 330
+Label = bool | int | float | str
+Amount = int | float
+Positions = tuple[int, ...]
+
+
+class StoredColumn(Stored):
+    stands_for = Column
+    name: str
+    kind: Kind
+    has_missing: bool = False
+    categories: tuple[str | None, ...] = ()
+    spelling: str | None = None
+
+
+class StoredReading(Stored):
+    stands_for = ReadOptions
+    header: bool | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    missing: tuple[str, ...] = MISSING_WORDS
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+
+
+class StoredSchema(Stored):
+    stands_for = Schema
+    columns: Annotated[tuple[StoredColumn, ...], Field(min_length=1)]
+    names: tuple[str, ...]
+    target: str
+    labels: tuple[Label, ...]
+    counts: tuple[int, ...]
+    identifier: str | None = None
+    weight: str | None = None
+    weight_places: Annotated[int, Field(ge=-_MOST_WEIGHT_PLACES, le=_MOST_WEIGHT_PLACES)] = 0
+    weights_rounded: bool = False
+    named: bool = True
+    reading: StoredReading
+
+
+class StoredFingerprint(Stored):
+    stands_for = findings.Fingerprint
+    rows: int
+    digest: str
+    covers: findings.Digested
+    probes: tuple[str, ...] = ()
+
+
+class StoredShownRow(Stored):
+    stands_for = evidence.ShownRow
+    position: int
+    place: str
+    identifier: str | None
+    cells: tuple[str, ...]
+    label: str
+
+
+class StoredExcerpt(Stored):
+    stands_for = evidence.Excerpt
+    columns: tuple[str, ...]
+    rows: tuple[StoredShownRow, ...]
+
+
+class StoredWitness(Stored):
+    stands_for = evidence.Witness
+    rows: Positions
+    irreducible: bool
+    multipliers: tuple[str, ...] = ()
+    evidence: StoredCertificate | None = None
+    reason: str = ""
+    excerpt: StoredExcerpt | None = None
+
+
+class StoredLowerBounds(Stored):
+    stands_for = findings.LowerBounds
+    terms: int | None = None
+    literals: int | None = None
+    errors: Amount = 0
+
+
+class StoredGuarantee(Stored):
+    stands_for = findings.Guarantee
+    error_at_most: float
+    confidence: float
+    method: str
+    rows: int
+    errors: int
+    nats: float
+    prior: int | None = None
+    candidates: int | None = None
+
+
+class StoredHeldOut(Stored):
+    stands_for = findings.HeldOut
+    seed: Annotated[int, Field(ge=0)]
+    drawn: int
+    checksum: str | None
+
+
+class StoredConfusion(Stored):
+    stands_for = findings.Confusion
+    true_positives: Amount
+    false_positives: Amount
+    false_negatives: Amount
+    true_negatives: Amount
+
+
+class StoredCoverage(Stored):
+    stands_for = findings.Coverage
+    rows: int
+    positives: int
+
+
+class StoredExceptions(Stored):
+    stands_for = findings.Exceptions
+    count: int
+    rows: Positions
+    excerpt: StoredExcerpt | None = None
+
+
+class StoredTradeoff(Stored):
+    stands_for = findings.Tradeoff
+    rule_class: str = Field(alias="class")
+    terms: int
+    literals: int
+    training_error: float
+    held_out_error: float
+    chosen: bool = False
+    exact: bool = False
+    rule: StoredRule | None = None
+
+
+class StoredFinding(Stored):
+    stands_for: ClassVar[Callable[..., Any]] = findings.Finding
+    verdict: evidence.Verdict
+    rule_class: str = Field(alias="class")
+    target: str
+    positive: Label
+    negative: Label
+    rows: int
+    positives: int
+    rule: StoredRule | None = None
+    text: str | None = None
+    terms: int | None = None
+    literals: int | None = None
+    errors: Amount | None = None
+    lower_bounds: StoredLowerBounds
+    witness: StoredWitness | None = None
+    guarantee: StoredGuarantee | None = None
+    precision: float | None = None
+    recall: float | None = None
+    confusion: StoredConfusion | None = None
+    coverage: tuple[StoredCoverage, ...] = ()
+    exceptions: StoredExceptions | None = None
+    forced_errors: Amount = 0
+    close_rows: int = 0
+    evidence: dict[str, StoredEvidence] = Field(default_factory=dict)
+    prefer: findings.Preference = "simplest"
+    max_errors: Annotated[Amount, Field(ge=0)] | None = None
+    best_fit: bool = False
+    balanced: bool = False
+    interrupted: bool = False
+    remarks: tuple[str, ...] = ()
+    classes: "tuple[StoredFinding, ...] | None" = None
+    tradeoff: tuple[StoredTradeoff, ...] = ()
+    held_out: StoredHeldOut | None = None
+
+
+class StoredLabels(Stored):
+    target: str
+    rows: int
+    errors: Amount
+    labels: tuple[StoredFinding, ...]
+    order: tuple[int, ...]
+    fallback: int
+
+
+with warnings.catch_warnings(action="ignore", category=UserWarning):  # pydantic has a retired method named `schema`
+
+    class _Context(Stored):
+        """What a model needs in order to be applied and checked."""
+
+        schema: StoredSchema  # type: ignore[assignment]
+        fingerprint: StoredFingerprint
+        notes: tuple[str, ...] = ()
+        first_format: Annotated[int, Field(ge=1, le=findings.FORMAT_VERSION)]
+
+    class StoredOutcome(_Context, StoredFinding):
+        stands_for = findings.Outcome
+
+    class StoredLabelsOutcome(_Context, StoredLabels):
+        stands_for = findings.LabelsOutcome

@@ -1,0 +1,56 @@
+"""A model saved in any format opens whole, and verifies as it did."""
+
+import json
+from pathlib import Path
+
+import pytest
+from tampering import document_of, edited, loaded, statuses
+
+import ruleproof
+
+SAMPLES = Path(__file__).parent / "samples"
+MODELS = sorted(SAMPLES.glob("format-*/*.json"))
+each_model = pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+
+
+def table_of(model):
+    return SAMPLES / ("orders.csv" if model.target == "held" else "loans.csv")
+
+
+def contains(whole, part):
+    """A later format only adds keys, except inside `evidence`."""
+    if isinstance(part, dict):
+        same = (key in ("evidence", "format_version") or contains(whole[key], value) for key, value in part.items())
+        return part.keys() <= whole.keys() and all(same)
+    return len(whole) == len(part) and all(map(contains, whole, part)) if isinstance(part, list) else whole == part
+
+
+def test_every_format_has_samples():
+    current = document_of(ruleproof.learn({"x": [0, 1], "y": [0, 1]}))["format_version"]
+    assert {json.loads(path.read_text())["format_version"] for path in MODELS} == set(range(1, current + 1))
+
+
+@each_model
+def test_a_sample_opens_whole_and_can_be_saved_again(path):
+    model = ruleproof.load(path)
+    again = document_of(model)
+    assert contains(again, json.loads(path.read_text())) and loaded(again) == model
+
+
+@each_model
+def test_a_sample_verifies(path):
+    model = ruleproof.load(path)
+    unconfirmed = {name: status for name, status in statuses(model, table_of(model)).items() if status != "confirmed"}
+    lacks_rules = any(point.rule is None for point in getattr(model, "tradeoff", ()))
+    assert unconfirmed == ({"tradeoff": "not checked"} if lacks_rules else {})
+
+
+def test_format_1_did_not_record_its_seed():
+    model = ruleproof.load(SAMPLES / "format-1" / "held-out.json")
+    assert model.guarantee.method == "held-out"
+    assert statuses(edited(model, {"held_out.seed": 1}), table_of(model))["guarantee"] == "not checked"
+
+
+def test_format_1_vouches_only_for_the_head_of_its_table():
+    model = ruleproof.load(SAMPLES / "format-1" / "cnf.json")
+    assert "first million cells" in ruleproof.verify(model, table_of(model)).claims[0].text
