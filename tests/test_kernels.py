@@ -11,7 +11,7 @@ from ruleproof.families.terms.frontier import Frontier
 from ruleproof.families.terms.growing import LocalSearch, greedy_cover, narrow_term
 from ruleproof.families.terms.incompatible import rows_apart
 from ruleproof.features import decoding
-from ruleproof.features.planes import Encoding, unpack
+from ruleproof.features.encoding import Encoding, unpack
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.incumbent import drain
@@ -55,7 +55,7 @@ def test_levels_closure_selection_and_decoding(world):
         term = encoding.pos.closure(bits)
         assert (term == positives[rows].max(axis=0)).all()
         assert encoding.pos.extreme(0, bits, highest=False) == positives[rows, 0].min()
-        assert (unpack(encoding.pos.held(term), len(positives)) == held(positives, term)).all()
+        assert (unpack(encoding.pos.covered(term), len(positives)) == held(positives, term)).all()
         for style in ("middle", "closed", "open"):
             accepted = decoding.formula(encoding, [term], style).evaluate(encoding.examples.table)
             assert (accepted[encoding.pos.rows] == held(positives, term)).all()

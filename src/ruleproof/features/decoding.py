@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
-from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.rules import formulas
 from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, negation
@@ -75,7 +75,7 @@ class _Ordered:
 
 
 def conditions(
-    encoding: Encoding, term: Term, style: Style = "middle", rows: tuple[Array, Array] | None = None
+    encoding: Encoding, term: Cuts, style: Style = "middle", rows: tuple[Array, Array] | None = None
 ) -> formulas.Term:
     """The term's conditions. They hold exactly the same of `rows` (bits of each side; by default all) as it does."""
     features, columns, term = encoding.features, encoding.examples.table.columns, term.copy()
@@ -96,7 +96,7 @@ def conditions(
         term[feature] = features.top[feature]
         inside, outside = [], []
         for side, among in sides:
-            others = side.held(term, among)
+            others = side.covered(term, among)
             held = side.passing(feature, threshold, others)
             inside += [side.extreme(feature, held, highest=True)] if held.any() else []
             outside += [side.extreme(feature, others & ~held, highest=False)] if (others & ~held).any() else []
@@ -105,7 +105,7 @@ def conditions(
     return tuple(result)
 
 
-def formula(encoding: Encoding, terms: list[Term], style: Style = "middle") -> Dnf | Cnf:
+def formula(encoding: Encoding, terms: list[Cuts], style: Style = "middle") -> Dnf | Cnf:
     return oriented(encoding, Dnf(tuple(conditions(encoding, term, style) for term in terms)))
 
 
@@ -113,9 +113,9 @@ def oriented(encoding: Encoding, cover: Dnf) -> Dnf | Cnf:
     return negation(cover, encoding.examples.table.columns) if encoding.rule_class.dual else cover
 
 
-def decision_list(encoding: Encoding, entries: list[tuple[Term, bool]], default: bool) -> DecisionList:
+def decision_list(encoding: Encoding, entries: list[tuple[Cuts, bool]], default: bool) -> DecisionList:
     left, decoded = (encoding.pos.all, encoding.neg.all), []
     for term, positive in entries:
         decoded.append(Entry(conditions(encoding, term, rows=left), positive))
-        left = (left[0] & ~encoding.pos.held(term), left[1] & ~encoding.neg.held(term))
+        left = (left[0] & ~encoding.pos.covered(term), left[1] & ~encoding.neg.covered(term))
     return DecisionList(tuple(decoded), default)

@@ -14,7 +14,7 @@ from ruleproof.families.terms.incompatible import rows_apart
 from ruleproof.families.terms.sat_model import TermModel
 from ruleproof.families.terms.smallest import MOST_COUNTED, NOBODY, Attempt
 from ruleproof.features import decoding
-from ruleproof.features.planes import Encoding
+from ruleproof.features.encoding import Encoding
 from ruleproof.linear.separator import Cancellation
 from ruleproof.model.classes import Family
 from ruleproof.model.evidence import Verdict

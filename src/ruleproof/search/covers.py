@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.features.planes import unpack
+from ruleproof.features.encoding import unpack
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.incumbent import Steps
 from ruleproof.solvers.highs import INFINITY, Program

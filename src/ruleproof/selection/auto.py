@@ -15,8 +15,8 @@ from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
 from ruleproof.solve.core import Search
+from ruleproof.solve.inexact import adopt, fit_best
 from ruleproof.solve.request import Request, search_class
-from ruleproof.solve.tolerance import adopt, fit_best
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples

@@ -10,7 +10,7 @@ import numpy as np
 from ruleproof.families.halfspaces import rounding as scorecards
 from ruleproof.families.terms.frontier import Frontier
 from ruleproof.features import decoding
-from ruleproof.features.planes import Encoding
+from ruleproof.features.encoding import Encoding
 from ruleproof.guarantees.splitting import split_rows
 from ruleproof.linear.vectors import Vectors
 from ruleproof.model.classes import RuleClass, class_named

@@ -33,7 +33,7 @@ def search_class(
     search = Search(source, task, rule_class, request.seed)
     simplest = request.prefer == "simplest"
     if allowed := request.allowed(task):
-        from ruleproof.solve.tolerance import decide_within
+        from ruleproof.solve.inexact import decide_within
 
         decide_within(search, budget, allowed, simplest, request.best_fit)
         return search
@@ -44,7 +44,7 @@ def search_class(
         return search
     search.shrink(budget.share(0.2) if request.best_fit else budget)
     if request.best_fit:
-        from ruleproof.solve.tolerance import fit_best, too_many_errors
+        from ruleproof.solve.inexact import fit_best, too_many_errors
 
         fit_best(search, budget, simplest=simplest)
         if search.rule is not None and search.cost == 0:

@@ -7,7 +7,7 @@ from ruleproof.families.terms.kernels import growing
 from ruleproof.families.terms.learner import BooleanLearner
 from ruleproof.families.terms.textbook import tightest_term
 from ruleproof.features import decoding
-from ruleproof.features.planes import Term
+from ruleproof.features.encoding import Cuts
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.hints import Evidence
@@ -28,9 +28,9 @@ class ConjunctionLearner(BooleanLearner):
         """The negatives that every term over the positives holds."""
         if self._is_empty(positives):
             return np.zeros(0, np.int64)
-        return self.encoding.neg.members(self.encoding.neg.held(self.encoding.pos.closure(positives), negatives))
+        return self.encoding.neg.members(self.encoding.neg.covered(self.encoding.pos.closure(positives), negatives))
 
-    def _short_term(self, floor: Term, state: Array) -> Term:
+    def _short_term(self, floor: Cuts, state: Array) -> Cuts:
         encoding, term = self.encoding, np.empty_like(floor)
         growing.grow(*encoding.arrays, np.zeros_like(encoding.pos.all), encoding.neg.all, floor, state, term)
         return term
@@ -81,7 +81,7 @@ class ConjunctionLearner(BooleanLearner):
     def specific(self, rule: Rule, budget: Budget) -> Rule:
         if self._is_empty(self.encoding.pos.all):
             return rule
-        term = tightest_term(self.examples.table.take(self.encoding.covered), self.rule_class, self.examples.table)
+        term = tightest_term(self.examples.table.take(self.encoding.is_positive), self.rule_class, self.examples.table)
         return decoding.oriented(self.encoding, Dnf((term,)))
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:

@@ -14,7 +14,7 @@ from ruleproof.families.terms.sat_model import Solution, TermModel
 from ruleproof.families.terms.smallest import MOST_VARIABLES, Attempt, smallest
 from ruleproof.families.terms.textbook import every_pure_term, full_terms, tightest_term
 from ruleproof.features import decoding
-from ruleproof.features.planes import Term
+from ruleproof.features.encoding import Cuts
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.hints import Evidence
@@ -29,7 +29,7 @@ _FEW_TERMS = 3  # up to here, symmetry between terms costs less than breaking it
 class DnfLearner(BooleanLearner):
     """Any number of terms. A rule exists if each positive row lies in some pure term of the class."""
 
-    terms: list[Term]
+    terms: list[Cuts]
 
     def _uncoverable(self, row: int, negatives: Array) -> InfeasibleSubset:
         """The row, after the negatives that leave it no term: the farthest first, as they matter least."""
@@ -47,14 +47,14 @@ class DnfLearner(BooleanLearner):
         if width is None:
             pair = self.examples.take(rows).contradiction()
             return None if pair is None else InfeasibleSubset(rows[list(pair)], irreducible=True)
-        bare, negatives = self.encoding.split(rows)
-        while bare.any():
-            row = int(pos.members(bare)[0])
+        uncovered, negatives = self.encoding.split(rows)
+        while uncovered.any():
+            row = int(pos.members(uncovered)[0])
             term, work = narrow_term(pos, neg, row, negatives, width, budget)
             budget.charge(work + 3e-5)
             if term is None:
                 return InfeasibleSubset(np.append(neg.rows[neg.members(negatives)], pos.rows[row]))
-            bare &= ~pos.held(term)
+            uncovered &= ~pos.covered(term)
         return None
 
     def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
@@ -79,7 +79,7 @@ class DnfLearner(BooleanLearner):
     def specific(self, rule: Rule, budget: Budget) -> Rule:
         if self.rule_class.max_width is not None:
             return every_pure_term(self.examples, self.rule_class, budget)
-        rows = self.examples.table.take(self.encoding.covered)
+        rows = self.examples.table.take(self.encoding.is_positive)
         return decoding.oriented(self.encoding, Dnf(full_terms(rows, self.rule_class, budget)))
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
@@ -173,7 +173,7 @@ class FewTermsLearner(DnfLearner):
     def specific(self, rule: Rule, budget: Budget) -> Rule:
         pos, table = self.encoding.pos, self.examples.table
         terms = (
-            tightest_term(table.take(pos.rows[pos.members(pos.held(term))]), self.rule_class) for term in self.terms
+            tightest_term(table.take(pos.rows[pos.members(pos.covered(term))]), self.rule_class) for term in self.terms
         )
         return decoding.oriented(self.encoding, Dnf(tuple(terms)))
 

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleproof.families.dnfs.kernels.primes import list_terms
-from ruleproof.features.planes import Encoding, Term, unpack
+from ruleproof.features.encoding import Cuts, Encoding, unpack
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.covers import bits_at, cheapest_cover
 from ruleproof.search.hints import Evidence
@@ -80,13 +80,13 @@ class _Master:
         self.program.add_rows(np.zeros((1, 0)), -INFINITY, INFINITY if slots is None else slots)
         self.rows = np.zeros(0, np.int64)
         self.covers = np.zeros((0, len(encoding.pos.all)), np.uint64)
-        self.terms: dict[bytes, Term] = {}
+        self.terms: dict[bytes, Cuts] = {}
 
-    def add_terms(self, terms: list[Term]) -> int:
+    def add_terms(self, terms: list[Cuts]) -> int:
         fresh = {term.tobytes(): term.copy() for term in terms if term.tobytes() not in self.terms}
         if fresh:
             self.terms |= fresh
-            covers = np.array([self.encoding.pos.held(term) for term in fresh.values()])
+            covers = np.array([self.encoding.pos.covered(term) for term in fresh.values()])
             costs = np.array([1 if self.slots is None else self.encoding.width(term) for term in fresh.values()])
             self.program.add_columns(
                 costs, 0, INFINITY, np.hstack([np.ones((len(fresh), 1), bool), bits_at(covers, self.rows)])
@@ -123,8 +123,8 @@ class _Master:
 class CoverProof:
     encoding: Encoding
     incumbent: Incumbent
-    best_terms: Callable[[], list[Term]]
-    offer: Callable[[list[Term]], None]
+    best_terms: Callable[[], list[Cuts]]
+    offer: Callable[[list[Cuts]], None]
     budget: Budget
 
     def steps(self) -> Steps[None]:
@@ -141,7 +141,7 @@ class CoverProof:
 
     def _cover(self, terms: Array, master: _Master, target: int) -> Steps[bool]:
         """Offer the best cover by these terms that costs at most `target`, if there is one."""
-        covers = np.array([self.encoding.pos.held(term) for term in terms], np.uint64).reshape(
+        covers = np.array([self.encoding.pos.covered(term) for term in terms], np.uint64).reshape(
             -1, len(self.encoding.pos.all)
         )
         costs = np.ones(len(terms), np.int64) if master.slots is None else (terms < self.encoding.top).sum(axis=1)

@@ -12,7 +12,7 @@ from ruleproof.families.terms.incompatible import greedily_apart, rows_apart
 from ruleproof.families.terms.learner import BooleanLearner
 from ruleproof.families.terms.sat_model import Solution
 from ruleproof.families.terms.smallest import NOBODY, Apart, smallest
-from ruleproof.features.planes import Term
+from ruleproof.features.encoding import Cuts
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.hints import Evidence
@@ -20,7 +20,7 @@ from ruleproof.search.incumbent import Incumbent, Steps, run_portfolio
 
 
 class Portfolio:
-    def __init__(self, learner: BooleanLearner, terms: list[Term], incumbent: Incumbent, budget: Budget) -> None:
+    def __init__(self, learner: BooleanLearner, terms: list[Cuts], incumbent: Incumbent, budget: Budget) -> None:
         self.learner = learner
         self.encoding = learner.encoding
         self.incumbent = incumbent
@@ -29,16 +29,16 @@ class Portfolio:
         self.local = LocalSearch(self.encoding, terms, learner.seed)
         self.offer(terms)
 
-    def offer(self, terms: list[Term]) -> None:
+    def offer(self, terms: list[Cuts]) -> None:
         terms = self.learner.tidy(Solution([(term, True) for term in terms])).terms
         self._adopt(terms)
 
-    def _adopt(self, terms: list[Term]) -> None:
+    def _adopt(self, terms: list[Cuts]) -> None:
         if (size := self.encoding.size(terms)) <= self.encoding.size(self.terms):
             self.terms = terms
             self.incumbent.offer(size, partial(self._rule, terms))
 
-    def _rule(self, terms: list[Term]) -> Rule:
+    def _rule(self, terms: list[Cuts]) -> Rule:
         return self.learner.rule(Solution([(term, True) for term in self.encoding.plainest(terms)]))
 
     @property

@@ -15,7 +15,7 @@ from ruleproof.search.covers import hitting_set
 from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps
 from ruleproof.search.learner import InfeasibleSubset, Learner
-from ruleproof.solve.noisy import metered, offer_rule
+from ruleproof.search.noisy import metered, offer_rule
 from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array

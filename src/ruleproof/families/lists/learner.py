@@ -9,7 +9,7 @@ from ruleproof.families.terms.learner import BooleanLearner
 from ruleproof.families.terms.sat_model import Solution
 from ruleproof.families.terms.smallest import smallest
 from ruleproof.features import bits, decoding
-from ruleproof.features.planes import Term
+from ruleproof.features.encoding import Cuts
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.incumbent import Incumbent, Steps, drain, evenly, run_portfolio
@@ -27,11 +27,11 @@ class ListLearner(BooleanLearner):
 
     def _candidates(
         self, left: Left, queue: list[tuple[bool, int]], wanted: int, budget: Budget
-    ) -> Steps[list[tuple[Term, bool]]]:
+    ) -> Steps[list[tuple[Cuts, bool]]]:
         """Pure terms around the next rows in the queue, which goes round once at most."""
         sides = {True: self.encoding.pos, False: self.encoding.neg}
         width = self.rule_class.max_width or 0
-        found: list[tuple[Term, bool]] = []
+        found: list[tuple[Cuts, bool]] = []
         tried, work = list[tuple[bool, int]](), 0.0
         while queue and len(found) < wanted and not (found and len(tried) > 16 * wanted):
             label, row = item = queue.pop()
@@ -60,10 +60,10 @@ class ListLearner(BooleanLearner):
         rows = [(label, row) for label in sides for row in sides[label].members(left[label]).tolist()]
         queue, entries = [rows[at] for at in self.random.permutation(len(rows))], []
         self._state = random_state(int(self.random.integers(1 << 30)))
-        pool: list[tuple[Term, bool]] = []
+        pool: list[tuple[Cuts, bool]] = []
 
-        def taken(entry: tuple[Term, bool]) -> int:
-            return int(bits.count(sides[entry[1]].held(entry[0], left[entry[1]])))
+        def taken(entry: tuple[Cuts, bool]) -> int:
+            return int(bits.count(sides[entry[1]].covered(entry[0], left[entry[1]])))
 
         while left[True].any() and left[False].any():
             if not (fresh := (yield from self._candidates(left, queue, choices, budget))):
@@ -71,7 +71,7 @@ class ListLearner(BooleanLearner):
             pool = sorted(fresh + pool[: 2 * choices], key=taken, reverse=True)
             term, label = pool.pop(0)
             entries.append((term := sides[not label].prime(term, left[not label]), label))
-            left[label] = left[label] & ~sides[label].held(term)
+            left[label] = left[label] & ~sides[label].covered(term)
         return Solution(entries, bool(left[True].any()))
 
     def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
@@ -105,12 +105,12 @@ class ListLearner(BooleanLearner):
             right_later = self._right_from(Solution(entries, solution.default))
             for (term, label), later in zip(list(entries), right_later, strict=True):
                 own, other = (0, 1) if label else (1, 0)
-                if (sides[own].held(term, left[own]) & ~later[own]).any():
-                    spared = left[other] & later[other] & ~sides[other].held(term)
+                if (sides[own].covered(term, left[own]) & ~later[own]).any():
+                    spared = left[other] & later[other] & ~sides[other].covered(term)
                     looser = sides[other].prime(term, spared)
                     changed |= self.encoding.width(looser) < self.encoding.width(term)
                     entries[at], at = (looser, label), at + 1
-                    left = [rows & ~side.held(looser) for side, rows in zip(sides, left, strict=True)]
+                    left = [rows & ~side.covered(looser) for side, rows in zip(sides, left, strict=True)]
                 else:
                     del entries[at]
                     changed = True
@@ -126,7 +126,7 @@ class ListLearner(BooleanLearner):
         for term, answer in reversed(solution.entries):
             result.append(right)
             right = [
-                rows | side.held(term) if answer == label else rows & ~side.held(term)
+                rows | side.covered(term) if answer == label else rows & ~side.covered(term)
                 for rows, (side, label) in zip(right, sides, strict=True)
             ]
         return result[::-1]
@@ -155,10 +155,10 @@ class ListLearner(BooleanLearner):
     def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """A DNF of either label is a list."""
         from ruleproof.families.terms.frontier import Frontier
-        from ruleproof.features.planes import Encoding
+        from ruleproof.features.encoding import Encoding
 
         def search(label: bool) -> Steps[None]:
-            def found(terms: list[Term], cost: int) -> None:
+            def found(terms: list[Cuts], cost: int) -> None:
                 if cost <= incumbent.tolerated:
                     self.offer(incumbent, Solution([(term, label) for term in terms], not label))
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ruleproof.families.terms.kernels.histograms import best_literal
-from ruleproof.features.planes import Encoding, Term
+from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.search.incumbent import Steps
 from ruleproof.table.numbers import Array
 
@@ -29,7 +29,7 @@ class Frontier:
         np.maximum.at(sizes, features.slots, features.values + 1)
         sizes = np.maximum(sizes, self._codes.max(axis=0, initial=0) + 1)
         self._offsets = np.concatenate([[0], np.cumsum(sizes)])
-        self._gains = np.where(encoding.covered, 1.0, -1.0) * examples.weights
+        self._gains = np.where(encoding.is_positive, 1.0, -1.0) * examples.weights
         self._everyone = np.ones(len(examples), bool)
         self._all_features = np.ones(len(features), bool)
         self._holds = lru_cache(max(64, (1 << 26) // max(1, len(examples))))(self._literal_rows)
@@ -45,11 +45,11 @@ class Frontier:
             among = among & self._holds(literal)
         return among
 
-    def _bare(self, draft: Draft) -> Array:
-        bare = self._everyone
+    def _uncovered(self, draft: Draft) -> Array:
+        uncovered = self._everyone
         for term in draft:
-            bare = bare & ~self._rows(term, self._everyone)
-        return bare
+            uncovered = uncovered & ~self._rows(term, self._everyone)
+        return uncovered
 
     def _choose(self, rows: Array, gains: Array, allowed: Array) -> tuple[Literal | None, float, float]:
         """The best literal on `rows` if any beats having none, the gain then kept, and the gain with none."""
@@ -71,10 +71,10 @@ class Frontier:
         for _ in range(3):
             changed = False
             for at in self.random.permutation(len(draft))[:6].tolist():
-                term, bare = draft[at], self._bare(draft[:at] + draft[at + 1 :])
+                term, uncovered = draft[at], self._uncovered(draft[:at] + draft[at + 1 :])
                 for literal in list(term):
                     others = [other for other in term if other != literal]
-                    rows = self._rows(others, bare)
+                    rows = self._rows(others, uncovered)
                     better, kept, _ = self._choose(rows, self._gains, self._all_features)
                     if better is None or kept > self._gains @ (rows & self._holds(literal)):
                         term, changed = others + ([better] if better else []), True
@@ -83,17 +83,17 @@ class Frontier:
                 break
         for term in list(draft):
             others = [other for other in draft if other is not term]
-            if self._gains @ self._rows(term, self._bare(others)) <= 0:
+            if self._gains @ self._rows(term, self._uncovered(others)) <= 0:
                 draft = others
         return [sorted(dict(sorted(term, reverse=True)).items()) for term in draft]
 
-    def _extended(self, term: list[Literal], bare: Array, count: int) -> list[Literal]:
+    def _extended(self, term: list[Literal], uncovered: Array, count: int) -> list[Literal]:
         """Add literals, at first with positives overweighted and some features barred, to reach past the greedy
         choice.
         """
         allowed = self.random.random(len(self._all_features)) < self.random.choice([0.3, 0.7, 1.0])
         for left in range(min(count, self.most_width - len(term)), 0, -1):
-            rows = self._rows(term, bare)
+            rows = self._rows(term, uncovered)
             gains = self._gains * rows
             good, bad = gains[gains > 0].sum(), -gains[gains < 0].sum()
             if not good or not bad:
@@ -116,16 +116,18 @@ class Frontier:
             return draft
         if draft and (len(draft) >= self.most_terms or random.random() < 0.4):
             at = min(at, len(draft) - 1)
-            draft[at] = self._extended(draft[at], self._bare(draft[:at] + draft[at + 1 :]), int(random.integers(1, 3)))
+            draft[at] = self._extended(
+                draft[at], self._uncovered(draft[:at] + draft[at + 1 :]), int(random.integers(1, 3))
+            )
             return draft
         stem = (
             [literal for literal in draft[min(at, len(draft) - 1)] if random.random() < 0.5]
             if draft and random.random() < 0.4
             else []
         )
-        return [*draft, self._extended(stem, self._bare(draft), int(random.integers(1, 5)))]
+        return [*draft, self._extended(stem, self._uncovered(draft), int(random.integers(1, 5)))]
 
-    def terms(self, draft: Draft) -> list[Term]:
+    def terms(self, draft: Draft) -> list[Cuts]:
         terms = [self.encoding.top.copy() for _ in draft]
         for term, literals in zip(terms, draft, strict=True):
             for feature, threshold in literals:
@@ -135,7 +137,7 @@ class Frontier:
     def _keep(self, draft: Draft) -> int | None:
         """The rule's cost, if no rule as short is better."""
         size = sum(map(len, draft))
-        cost = self.encoding.examples.cost(~self._bare(draft) == (not self.encoding.rule_class.dual))
+        cost = self.encoding.examples.cost(~self._uncovered(draft) == (not self.encoding.rule_class.dual))
         if size > self.most_literals or any(
             other < cost + (length < size) for length, (other, _) in self.best.items() if length <= size
         ):
@@ -146,7 +148,7 @@ class Frontier:
         self.best[size] = (cost, draft)
         return cost
 
-    def steps(self, found: Callable[[list[Term], int], None], patience: int = 1 << 60) -> Steps[None]:
+    def steps(self, found: Callable[[list[Cuts], int], None], patience: int = 1 << 60) -> Steps[None]:
         """Search until `patience` moves in a row have changed no cost on the frontier."""
         rule_class = self.encoding.rule_class
         constants: list[Draft] = (

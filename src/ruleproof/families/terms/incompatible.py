@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruleproof.families.terms.kernels.growing import clashes
-from ruleproof.features.planes import Encoding
+from ruleproof.features.encoding import Encoding
 from ruleproof.search.incumbent import Steps
 from ruleproof.table.numbers import Array
 

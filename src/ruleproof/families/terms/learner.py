@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 from ruleproof.families.terms.sat_model import Solution
 from ruleproof.features import decoding
-from ruleproof.features.planes import Encoding, Term
+from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.model.classes import Family
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -17,7 +17,7 @@ class BooleanLearner(Learner):
     def encoding(self) -> Encoding:
         return Encoding(self.examples, self.rule_class)
 
-    def size(self, terms: list[Term]) -> Size:
+    def size(self, terms: list[Cuts]) -> Size:
         count, literals = self.encoding.size(terms)
         return 1 if self.rule_class.family is Family.CONJUNCTION else count, literals
 
@@ -37,13 +37,13 @@ class BooleanLearner(Learner):
         solution = self.tidy(solution)
         return incumbent.offer(self.size(solution.terms), partial(self.rule, solution), solution.cost(self.encoding))
 
-    def offer_terms(self, incumbent: Incumbent, terms: list[Term], cost: int = 0) -> bool:
+    def offer_terms(self, incumbent: Incumbent, terms: list[Cuts], cost: int = 0) -> bool:
         return cost <= incumbent.tolerated and self.offer(incumbent, Solution([(term, True) for term in terms]))
 
     def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         from ruleproof.families.terms.frontier import Frontier
 
-        def found(terms: list[Term], cost: int) -> None:
+        def found(terms: list[Cuts], cost: int) -> None:
             self.offer_terms(incumbent, terms, cost)
 
         yield from Frontier(self.encoding, self.seed).steps(found)

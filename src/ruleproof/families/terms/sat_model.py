@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.features.planes import Encoding, Term
+from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.search.incumbent import Steps
 from ruleproof.solvers.sat import Sat
 from ruleproof.table.numbers import Array
@@ -20,11 +20,11 @@ from ruleproof.table.numbers import Array
 class Solution:
     """Entries as in a decision list. A DNF is a list whose entries all say True and whose default is False."""
 
-    entries: list[tuple[Term, bool]]
+    entries: list[tuple[Cuts, bool]]
     default: bool = False
 
     @property
-    def terms(self) -> list[Term]:
+    def terms(self) -> list[Cuts]:
         return [term for term, _ in self.entries]
 
     def wrong(self, encoding: Encoding) -> tuple[Array, Array]:
@@ -33,7 +33,7 @@ class Solution:
         for side, label in ((encoding.pos, True), (encoding.neg, False)):
             left, wrong = side.all, np.zeros_like(side.all)
             for term, answer in self.entries:
-                held = side.held(term, left)
+                held = side.covered(term, left)
                 left = left & ~held
                 if answer != label:
                     wrong |= held
@@ -83,7 +83,7 @@ class TermModel:
     def add(self, row: int, slot: int | None = None) -> None:
         """Require the right label for an example. A positive row of a DNF may be told which `slot` covers it."""
         encoding, add = self.encoding, self.sat.add
-        positive = bool(encoding.covered[row])
+        positive = bool(encoding.is_positive[row])
         side = encoding.pos if positive else encoding.neg
         ranks = side.tightest(int(np.searchsorted(side.rows, row)))
         features = np.flatnonzero(ranks)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ruleproof.families.terms.maxsat import Allowance
 from ruleproof.families.terms.sat_model import Solution, TermModel
-from ruleproof.features.planes import Encoding
+from ruleproof.features.encoding import Encoding
 from ruleproof.runtime.budget import TooLarge
 from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Incumbent, Steps

@@ -7,8 +7,8 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.features import decoding
+from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
-from ruleproof.features.planes import Encoding, Term
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, formulas
 from ruleproof.model.rules.conditions import Condition, Op, category_test
@@ -88,7 +88,7 @@ def full_terms(rows: Table, rule_class: RuleClass, budget: Budget) -> tuple[form
     return tuple(terms)
 
 
-def _satisfiable(term: Term, features: OrdinalFeatures, columns: tuple[Column, ...]) -> bool:
+def _satisfiable(term: Cuts, features: OrdinalFeatures, columns: tuple[Column, ...]) -> bool:
     """Whether some row, seen or not, meets a term whose ordered conditions are open."""
     used = np.flatnonzero(term < features.top)
     for column in set(features.columns[used].tolist()):

@@ -11,7 +11,7 @@ SPARE = 8  # free slots that one step may need
 
 
 @kernel
-def toggle(cover: Array, change: int, counts: Array, bare: Array, once: Array) -> None:
+def toggle(cover: Array, change: int, counts: Array, uncovered: Array, once: Array) -> None:
     """Count a term's rows in or out, and keep the sets of rows covered never and once."""
     for word in range(len(cover)):
         bits = cover[word]
@@ -21,7 +21,7 @@ def toggle(cover: Array, change: int, counts: Array, bare: Array, once: Array) -
             bits ^= mask
             counts[64 * word + bit] += change
             times = counts[64 * word + bit]
-            bare[word] = bare[word] | mask if times == 0 else bare[word] & ~mask
+            uncovered[word] = uncovered[word] | mask if times == 0 else uncovered[word] & ~mask
             once[word] = once[word] | mask if times == 1 else once[word] & ~mask
 
 
@@ -39,16 +39,16 @@ def seed_term(
     neg: Array,
     start: Array,
     top: Array,
-    bare: Array,
+    uncovered: Array,
     negatives: Array,
     tries: int,
     state: Array,
     floor: Array,
 ) -> None:
-    """The tightest term over one bare row and as many of `tries` others as leave it pure."""
+    """The tightest term over one uncovered row and as many of `tries` others as leave it pure."""
     wider, left = np.empty(len(top), np.int64), np.empty(len(negatives), np.uint64)
     for attempt in range(tries + 1):
-        row, grew = random_row(bare, state), attempt == 0
+        row, grew = random_row(uncovered, state), attempt == 0
         for feature in range(len(top)):
             wider[feature] = max(rank(pos, start, feature, row), floor[feature] if attempt else 0)
             grew |= wider[feature] != floor[feature]
@@ -88,7 +88,7 @@ def improve(
     covers: Array,
     widths: Array,
     counts: Array,
-    bare: Array,
+    uncovered: Array,
     once: Array,
     most_width: int,
     slack: int,
@@ -100,7 +100,7 @@ def improve(
 
     A step stands if it saves a term, or keeps their number and adds at most `slack` literals.
     """
-    floor, wanted = np.empty(len(top), np.int64), np.empty(len(bare), np.uint64)
+    floor, wanted = np.empty(len(top), np.int64), np.empty(len(uncovered), np.uint64)
     log, before = np.empty(len(widths) + SPARE, np.int64), np.empty(len(widths), np.int64)
     up = np.int64(1)
     while growths > 0 and not stop[0]:
@@ -111,38 +111,38 @@ def improve(
             slot = pick_victim(terms, covers, widths, top, once, like, state)
             if slot >= 0:
                 like = slot if like < 0 else like
-                toggle(covers[slot], -up, counts, bare, once)
+                toggle(covers[slot], -up, counts, uncovered, once)
                 log[logged], logged, gain, saved = slot, logged + 1, gain + 1, saved + widths[slot]
                 widths[slot] = -1
-        free, uncovered = 0, count(bare)
-        while uncovered and gain >= 0:
+        free, left = 0, count(uncovered)
+        while left and gain >= 0:
             while widths[free] >= 0 or before[free] >= 0:
                 free += 1
             growths -= 1
-            tries = min(3 * uncovered, (0, 0, 4, 40)[draw(state, up + 3)])
-            seed_term(pos, neg, start, top, bare, negatives, tries, state, floor)
+            tries = min(3 * left, (0, 0, 4, 40)[draw(state, up + 3)])
+            seed_term(pos, neg, start, top, uncovered, negatives, tries, state, floor)
             greedy = draw(state, up + 2)
-            for word in range(len(bare)):
-                wanted[word] = bare[word] if greedy else bare[word] | once[word]
+            for word in range(len(uncovered)):
+                wanted[word] = uncovered[word] if greedy else uncovered[word] | once[word]
             width = grow(pos, neg, start, top, wanted, negatives, floor, state, terms[free])
             if width > most_width:
                 break
             select(pos, start, top, terms[free], positives, covers[free])
-            toggle(covers[free], up, counts, bare, once)
+            toggle(covers[free], up, counts, uncovered, once)
             log[logged], logged, gain, saved = free, logged + 1, gain - 1, saved - width
-            widths[free], uncovered = width, count(bare)
-        for slot in range(0 if uncovered else len(widths)):
+            widths[free], left = width, count(uncovered)
+        for slot in range(0 if left else len(widths)):
             if widths[slot] >= 0:
                 word = 0
                 while word < len(once) and not covers[slot, word] & once[word]:
                     word += 1
                 if word == len(once):
-                    toggle(covers[slot], -up, counts, bare, once)
+                    toggle(covers[slot], -up, counts, uncovered, once)
                     log[logged], logged, gain, saved = slot, logged + 1, gain + 1, saved + widths[slot]
                     widths[slot] = -1
-        if uncovered or gain < 0 or (gain == 0 and saved < -slack):
+        if left or gain < 0 or (gain == 0 and saved < -slack):
             for at in range(logged):
                 slot = log[at]
                 if (widths[slot] >= 0) != (before[slot] >= 0):
-                    toggle(covers[slot], up if before[slot] >= 0 else -up, counts, bare, once)
+                    toggle(covers[slot], up if before[slot] >= 0 else -up, counts, uncovered, once)
                     widths[slot] = before[slot]

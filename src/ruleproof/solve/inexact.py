@@ -14,9 +14,9 @@ from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.hints import Evidence
 from ruleproof.search.incumbent import Bounds, Incumbent, Steps, drain
+from ruleproof.search.noisy import fewest_errors, simplest_within
 from ruleproof.search.shrinking import shrink
 from ruleproof.solve.core import FIRST_CORE, Search
-from ruleproof.solve.noisy import fewest_errors, simplest_within
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 

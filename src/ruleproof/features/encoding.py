@@ -11,7 +11,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 
-Term = Array  # one threshold a feature
+Cuts = Array  # one threshold a feature
 
 
 def pack(mask: Array) -> Array:
@@ -54,13 +54,13 @@ class Side:
     def members(self, words: Array) -> Array:
         return np.flatnonzero(unpack(words, len(self)))
 
-    def tightest(self, row: int) -> Term:
+    def tightest(self, row: int) -> Cuts:
         """The tightest term that holds one row."""
         term = np.empty_like(self.top)
         bits.row_ranks(self.planes, self.start, int(row), term)
         return term
 
-    def held(self, term: Term, rows: Array | None = None) -> Array:
+    def covered(self, term: Cuts, rows: Array | None = None) -> Array:
         out = np.empty_like(self.all)
         bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
         return out
@@ -74,7 +74,7 @@ class Side:
         flip = bits.ZERO if highest else bits.ONES
         return int(bits.extreme(self.planes, self.start, int(feature), rows, flip, np.empty_like(rows)))
 
-    def closure(self, rows: Array) -> Term:
+    def closure(self, rows: Array) -> Cuts:
         term = np.empty_like(self.top)
         bits.closure(self.planes, self.start, rows, term)
         return term
@@ -90,7 +90,7 @@ class Side:
             digits = np.add.reduceat(digits << places, self.start[:-1], axis=1)
         return np.ascontiguousarray(digits)
 
-    def prime(self, term: Term, rows: Array | None = None) -> Term:
+    def prime(self, term: Cuts, rows: Array | None = None) -> Cuts:
         """A term that holds none of these rows, made as short and as loose as that allows."""
         term = term.copy()
         growing.make_prime(self.planes, self.start, self.top, self.all if rows is None else rows, term)
@@ -105,9 +105,9 @@ class Encoding:
         self.features = ordinal_features(examples, rule_class, every)
         self.top = self.features.top
         self.start = np.concatenate([[0], np.cumsum(np.frexp(np.maximum(self.top, 1))[1])]).astype(np.int64)
-        self.covered = examples.labels != rule_class.dual
+        self.is_positive = examples.labels != rule_class.dual
         flags = examples.table.matrix(examples.ranking.flags, bool)
-        self.pos, self.neg = (self._side(np.flatnonzero(side), flags) for side in (self.covered, ~self.covered))
+        self.pos, self.neg = (self._side(np.flatnonzero(side), flags) for side in (self.is_positive, ~self.is_positive))
 
     def _side(self, rows: Array, flags: Array) -> Side:
         features, ranking = self.features, self.examples.ranking
@@ -132,10 +132,10 @@ class Encoding:
     def arrays(self) -> tuple[Array, Array, Array, Array]:
         return self.pos.planes, self.neg.planes, self.start, self.top
 
-    def width(self, term: Term) -> int:
+    def width(self, term: Cuts) -> int:
         return int(np.count_nonzero(term < self.top))
 
-    def size(self, terms: list[Term]) -> tuple[int, int]:
+    def size(self, terms: list[Cuts]) -> tuple[int, int]:
         return len(terms), sum(map(self.width, terms))
 
     def marks(self, rows: Array) -> Array:
@@ -151,13 +151,13 @@ class Encoding:
     def join(self, positives: Array, negatives: Array) -> Array:
         return np.concatenate([self.pos.rows[self.pos.members(positives)], self.neg.rows[self.neg.members(negatives)]])
 
-    def union(self, side: Side, terms: list[Term]) -> Array:
+    def union(self, side: Side, terms: list[Cuts]) -> Array:
         held = np.zeros_like(side.all)
         for term in terms:
-            held |= side.held(term)
+            held |= side.covered(term)
         return held
 
-    def plainest(self, terms: list[Term]) -> list[Term]:
+    def plainest(self, terms: list[Cuts]) -> list[Cuts]:
         """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
         terms, features = self.irredundant(terms), self.features
         for at in range(len(terms) if len(terms) <= 30 and not self.rule_class.dual else 0):
@@ -172,9 +172,9 @@ class Encoding:
                     terms[at] = self.neg.prime(term)
         return self.irredundant(terms)
 
-    def irredundant(self, terms: list[Term], rows: Array | None = None) -> list[Term]:
+    def irredundant(self, terms: list[Cuts], rows: Array | None = None) -> list[Cuts]:
         """The terms, the largest first, less those whose positive rows the others cover."""
-        covers = [self.pos.held(term, rows) for term in terms]
+        covers = [self.pos.covered(term, rows) for term in terms]
         order = sorted(range(len(terms)), key=lambda at: int(np.bitwise_count(covers[at]).sum()))
         later = np.bitwise_or.accumulate([np.zeros_like(self.pos.all), *(covers[at] for at in reversed(order))])
         kept, earlier = [], np.zeros_like(self.pos.all)
