@@ -26,17 +26,17 @@ CASES = [
 def _ours(frame: Any, labels: Any) -> tuple[float, float, Any]:
     """The time until the terms are proved fewest, the whole time, and the result."""
     proved: list[float] = []
-    original: Any = vars(Incumbent)["fewest_terms"]
+    original: Any = vars(Incumbent)["has_fewest_terms"]
 
     def watched(incumbent: Incumbent) -> bool:
         if (answer := bool(original.fget(incumbent))) and not proved:
             proved.append(time.perf_counter())
         return answer
 
-    Incumbent.fewest_terms = property(watched)  # type: ignore[assignment]
+    Incumbent.has_fewest_terms = property(watched)  # type: ignore[assignment]
     started = time.perf_counter()
     seconds, result = timed(lambda: ruleproof.learn(frame, labels, rule_class="dnf", time_limit=CAP))
-    Incumbent.fewest_terms = original  # type: ignore[method-assign]
+    Incumbent.has_fewest_terms = original  # type: ignore[method-assign]
     return proved[0] - started if proved else seconds, seconds, result
 
 

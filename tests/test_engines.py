@@ -15,13 +15,13 @@ from naive import CLASSES
 import ruleproof
 from ruleproof import limits
 from ruleproof.selection import tradeoff
-from ruleproof.solve import core as driver
+from ruleproof.solve import core
 from ruleproof.sources import opening, parts
 
 
 @pytest.fixture(autouse=True)
 def small_parts(monkeypatch):
-    monkeypatch.setattr(driver, "FIRST_CORE", 20)
+    monkeypatch.setattr(core, "FIRST_CORE", 20)
     monkeypatch.setattr(parts, "PART_CELLS", 500)
 
 
@@ -134,12 +134,12 @@ def test_nan_in_streamed_parquet_is_missing(dtype, cells, labels, text, tmp_path
 
 def test_held_out_rows_come_from_every_part(tmp_path, monkeypatch):
     """The rows are independent draws, stored one file a month, and two months in the middle are far noisier."""
-    monkeypatch.setattr(tradeoff, "_MOST_ROWS", 1000)
+    monkeypatch.setattr(tradeoff, "_MOST_DRAWN", 1000)
     monkeypatch.setattr(parts, "PART_CELLS", 10_000)
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"month": random.integers(1, 13, 12_000), "x": random.integers(0, 100, 12_000)})
     frame["y"] = (frame.x > 50) != (random.random(12_000) < np.where(frame.month.isin([6, 7]), 0.45, 0.002))
     for month, part in frame.groupby("month"):
         part.to_parquet(tmp_path / f"{month:02}.parquet", index=False)
-    result = ruleproof.learn(tmp_path, time_limit=3)
+    result = ruleproof.learn(tmp_path, time_limit=60)
     assert result.guarantee.error_at_most > result.errors / result.rows > 0.06

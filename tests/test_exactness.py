@@ -11,7 +11,7 @@ from naive import PLANES, Case
 
 import ruleproof
 from ruleproof.cli.demo import tic_tac_toe
-from ruleproof.families.dnfs import simplest as portfolio
+from ruleproof.families.dnfs import smallest_cover
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers.exact import alternative
 
@@ -80,7 +80,7 @@ def test_the_specific_halfspace_has_the_widest_margin():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_cover_proof_alone_matches_brute_force(seed, monkeypatch):
-    monkeypatch.setattr(portfolio, "smallest", lambda *_: (0.0 for _ in ()))
+    monkeypatch.setattr(smallest_cover, "smallest", lambda *_: (0.0 for _ in ()))
     draw = random.Random(seed)
     rows = draw.sample(list(itertools.product([0, 1], repeat=4)), 11)
     case = Case({f"flag{at}": [row[at] for row in rows] for at in range(4)}, [at % 2 == 0 for at in range(11)])

@@ -7,6 +7,7 @@ from scipy.stats import beta
 import ruleproof
 from benchmarks.guarantees import CLASSES, trial
 from ruleproof.guarantees.binomial import error_bound
+from ruleproof.selection.tradeoff import Split
 
 
 @pytest.mark.parametrize(("errors", "rows", "nats"), [(0, 10, 0), (3, 50, 0), (40, 300, 25), (50_000, 400_000, 100)])
@@ -87,7 +88,7 @@ def test_balance_holds_whatever_the_digits_of_the_weights(digits):
 
 
 @pytest.mark.parametrize("balanced", [False, True])
-def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced):
+def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced, monkeypatch):
     """A half-space fits the first table but not the second, which differs only in held-out rows."""
     x = np.random.default_rng(0).random((200, 3)).round(2)
     labels = x @ [3, 2, 1] > 3.5
@@ -96,11 +97,18 @@ def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced):
     changed[held_out[:12]] = True
 
     def candidates(labels):
-        points = ruleproof.learn(x, labels, positive=True, balanced=balanced, time_limit=60).tradeoff
-        return {(p.rule_class, p.literals, p.training_error) for p in points if not p.exact and not p.chosen}
+        tried.clear()
+        ruleproof.learn(x, labels, positive=True, balanced=balanced, time_limit=60)
+        return [str(candidate.rule) for candidate in tried]
 
-    one, other = candidates(labels), candidates(changed)
-    assert len(one ^ other) <= 2 < len(one) and any(name == "halfspace" for name, _, _ in one)
+    def recording(*arguments, **options):
+        tried.extend(original(*arguments, **options))
+        return tried
+
+    tried, original = [], Split.candidates
+    monkeypatch.setattr(Split, "candidates", recording)
+    first = candidates(labels)
+    assert first == candidates(changed) and any("*" in text for text in first)
 
 
 @pytest.mark.parametrize("weights", [None, np.full(600, 2)], ids=["plain", "weighted"])

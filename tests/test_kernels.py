@@ -6,15 +6,17 @@ import numpy as np
 import pytest
 
 import ruleproof
-from ruleproof.families.dnfs.pricing import Weighting
+from ruleproof.families.dnfs.covering import LocalSearch, greedy_cover
+from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.families.terms.frontier import Frontier
-from ruleproof.families.terms.growing import LocalSearch, greedy_cover, narrow_term
-from ruleproof.families.terms.incompatible import rows_apart
+from ruleproof.families.terms.growing import narrow_term
+from ruleproof.families.terms.incompatible import incompatible_positives
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Encoding, unpack
+from ruleproof.features.encoding import Encoding
+from ruleproof.features.packing import unpack
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import drain
+from ruleproof.search.portfolio import drain
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.sources.scanning import scan
 from ruleproof.table.raw import ReadOptions
@@ -31,9 +33,11 @@ def world(request):
     labels = (np.nan_to_num(x) + y + 3 * columns["flag"] + 2 * (columns["kind"] == "b")) % 7 < 3
     source = open_source(columns, Roles(labels), ReadOptions(), Resources())
     encoding = Encoding(source.task(True).examples(source.batch).distinct, class_named("dnf"))
-    features, examples = encoding.features, encoding.examples
-    codes = np.hstack([examples.ranking.codes, examples.table.matrix(examples.ranking.flags, int)])
-    ranks = np.array([features.ranks(feature, codes[:, slot]) for feature, slot in enumerate(features.slots)], int).T
+    features = encoding.features
+    codes = features.variables.codes()
+    ranks = np.array(
+        [features.ranks(feature, codes[:, slot]) for feature, slot in enumerate(features.code_column)], int
+    ).T
     return encoding, ranks[encoding.pos.rows], ranks[encoding.neg.rows], random
 
 
@@ -54,10 +58,10 @@ def test_levels_closure_selection_and_decoding(world):
         bits = encoding.split(encoding.pos.rows[rows])[0]
         term = encoding.pos.closure(bits)
         assert (term == positives[rows].max(axis=0)).all()
-        assert encoding.pos.extreme(0, bits, highest=False) == positives[rows, 0].min()
+        assert encoding.pos.lowest(0, bits) == positives[rows, 0].min()
         assert (unpack(encoding.pos.covered(term), len(positives)) == held(positives, term)).all()
-        for style in ("middle", "closed", "open"):
-            accepted = decoding.formula(encoding, [term], style).evaluate(encoding.examples.table)
+        for threshold in decoding.Threshold:
+            accepted = decoding.dnf(encoding, [term], threshold).evaluate(encoding.examples.table)
             assert (accepted[encoding.pos.rows] == held(positives, term)).all()
 
 
@@ -95,15 +99,17 @@ def test_listing_finds_every_valuable_prime(world):
     def value(term):
         return weights[held(positives[rows], term)].sum() - encoding.width(term)
 
-    listed, _, complete = Weighting(encoding, rows, weights, 1).terms(2, 10**7, 5000, Budget())
+    listed, _, complete = Weighting(encoding, rows, weights, 1).primes(2, 10**7, 5000, Budget())
     assert complete and all(is_prime(term, encoding.top, negatives) and value(term) >= 2 for term in listed)
     primes = [encoding.neg.prime(positives[row]) for row in range(len(positives))]
     assert {term.tobytes() for term in primes if value(term) >= 2} <= {term.tobytes() for term in listed} != set()
 
 
-def test_rows_apart_share_no_pure_term(world):
+def test_incompatible_positives_share_no_pure_term(world):
     encoding, positives, negatives, random = world
-    rows, between = drain(rows_apart(encoding, np.arange(len(positives)), encoding.neg.all, random, 50), Budget())
+    rows, between = drain(
+        incompatible_positives(encoding, np.arange(len(positives)), encoding.neg.all, random, 50), Budget()
+    )
     assert len(rows) > 2
     assert all(
         held(negatives[between], positives[[a, b]].max(axis=0)).any() for a, b in itertools.combinations(rows, 2)
@@ -115,19 +121,18 @@ def test_the_histogram_picks_the_best_literal(world):
     ranks = np.empty((len(encoding.examples), len(encoding.top)), int)
     ranks[encoding.pos.rows], ranks[encoding.neg.rows] = positives, negatives
     gains, rows = random.integers(-9, 9, len(ranks)).astype(float), random.random(len(ranks)) < 0.7
-    (feature, threshold), kept, _ = Frontier(encoding, 0)._choose(rows, gains, np.ones(len(encoding.top), bool))
+    (feature, threshold), kept = Frontier(encoding, 0).best_literal(rows, gains, np.ones(len(encoding.top), bool))
     every = [gains[rows & (ranks[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
     assert kept == max(every) == gains[rows & (ranks[:, feature] <= threshold)].sum()
 
 
-@pytest.mark.parametrize("rule_class", ["dnf", "cnf"])
 @pytest.mark.parametrize("values", [[0.5, 1, 2.5, np.nan], [0, 1, np.nan], [False, True], [-3, 0, 7]], ids=str)
-def test_the_array_scan_matches_the_rule(rule_class, values):
+def test_the_array_scan_matches_the_rule(values):
     random = np.random.default_rng(0)
     block, labels = random.choice(values, (700, 6)), random.random(700) < 0.5
     table = open_source(block, Roles(labels), ReadOptions(), Resources()).batch.table
     for prefer in ("any", "specific"):
-        rule = ruleproof.learn(block[:25], labels[:25], rule_class=rule_class, prefer=prefer, best_fit=True).rule
+        rule = ruleproof.learn(block[:25], labels[:25], rule_class="dnf", prefer=prefer, best_fit=True).rule
         accepted, coverage = scan(rule, table, labels, jobs=2)
         assert (accepted == rule.evaluate(table)).all()
         assert coverage.tolist() == [[rows.sum(), (rows & labels).sum()] for rows in rule.decided(table)]

@@ -9,7 +9,7 @@ from naive import BOOLEAN_CLASSES, CLASSES, PLANES, Case
 import ruleproof
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
 from ruleproof.search.learner import Learner
-from ruleproof.solve import core as driver
+from ruleproof.solve import core
 
 SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 
@@ -58,7 +58,7 @@ def test_verdict_witness_and_minimum(rule_class):
 
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_a_core_of_two_rows_grows_to_the_same_answer(rule_class, monkeypatch):
-    monkeypatch.setattr(driver, "FIRST_CORE", 2)
+    monkeypatch.setattr(core, "FIRST_CORE", 2)
     for kind in (Learner, HalfspaceLearner):
         monkeypatch.setattr(kind, "whole_cells", 0)
     for seed in SEEDS[::2]:

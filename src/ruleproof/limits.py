@@ -8,6 +8,7 @@ WIDTH = 20  # K in K-dnf, K-cnf and K-decision-list
 HALFSPACE_FEATURES = 20_000
 PLA_ROWS = 1 << 22
 MEMORY_CELLS = 200_000_000  # cells of a file, or of a core, held in memory at once
+FETCHED_CELLS = 20_000_000  # cells of a streamed table brought into memory whole, and of any that `verify` searches
 CORE_ROWS = 2_000_000  # rows of a streamed table that one search may hold
 MODEL_BYTES = 256 << 20
 SPECIFIC_CLAUSES = 200_000

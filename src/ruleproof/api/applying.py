@@ -1,7 +1,6 @@
 """Applying a model to rows."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -13,8 +12,9 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.report.reasons import reasons
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
+from ruleproof.table.examples import Examples
 from ruleproof.table.labels import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -105,7 +105,7 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
 
 def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
     """Where every fitting rule agrees, for every label."""
-    from ruleproof.queries.certainty import all_rows, certainties
+    from ruleproof.solve import Agreement, Problem, solve
 
     sure, notes = np.ones(table.rows, bool), []
     for finding in findings_in(model):
@@ -113,17 +113,9 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
             raise OptionError(
                 f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"
             )
-        known: list[bool] = []
-        with suppress(TimeUp):
-            for answer in certainties(
-                all_rows(training, training.task(finding.positive)),
-                class_named(finding.rule_class),
-                finding.rule,
-                table,
-                budget,
-            ):
-                known.append(answer)
-                budget.report(f"settled {len(known):,} of {table.rows:,} rows")
+        question = Agreement(Examples(table, finding.rule.evaluate(table), np.ones(table.rows, np.int64)))
+        task, rule_class = training.task(finding.positive), class_named(finding.rule_class)
+        known = solve(Problem(source=training, task=task, rule_class=rule_class, question=question), budget).agreement
         if len(known) < table.rows:
             notes.append(f"time ran out, so {counted(table.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
         sure &= np.pad(np.array(known, bool), (0, table.rows - len(known)))

@@ -1,132 +1,120 @@
-"""From a finished search to the frozen finding: counts on all rows, the guarantee, and the witness in words."""
+"""From an answer to the finding that users see: in their units, with a guarantee, and with the witness in words."""
 
-from dataclasses import asdict, replace
-from typing import Any
+from dataclasses import replace
 
 from ruleproof.guarantees import occam
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
-from ruleproof.model.rules import Rule
+from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.core import Search
-from ruleproof.solve.request import Request, search_class
+from ruleproof.search.bounds import Measure
+from ruleproof.solve import Answer, Request, Substitutes, solve
+from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import Label, negative_label
 
-
-def _typed(finding: Finding) -> Finding:
-    from ruleproof.modelfile import format_1
-    from ruleproof.modelfile.certificates import StoredEvidence
-
-    def record(document: Any) -> Any:
-        return StoredEvidence.model_validate(document).record()
-
-    old = {name: value for name, value in asdict(replace(finding, rule=None)).items() if name != "guarantee"}
-    new = format_1.migrated_finding(old, 1)
-    witness = finding.witness
-    if witness is not None and witness.evidence is not None:
-        witness = replace(witness, evidence=record({"certificate": new["witness"]["evidence"]}).certificate)
-    return replace(finding, witness=witness, evidence={name: record(item) for name, item in new["evidence"].items()})
+_SUBSTITUTES_SHOWN = 2
 
 
-def _explained(search: Search, witness: Witness, finding: Finding) -> Witness:
-    batch = search.source.fetch(witness.rows)
-    reason = explain.reason(
-        search.rule_class, batch, search.task.label, finding.positive, finding.negative, finding.max_errors
-    )
+def _explained(answer: Answer, witness: Witness, finding: Finding) -> Witness:
+    problem = answer.problem
+    batch = problem.source.fetch(witness.rows)
+    reason = explain.reason(problem.rule_class, batch, problem.task.label, finding, irreducible=witness.irreducible)
     shown = batch.take(slice(0, explain.SHOWN_ROWS))
-    return replace(
-        witness, reason=reason, excerpt=explain.excerpt(shown, search.source.schema, explain.telling_columns(shown))
-    )
+    excerpt = explain.excerpt(shown, problem.source.schema, explain.telling_columns(shown))
+    return replace(witness, reason=reason, excerpt=excerpt)
 
 
-def _with_rule(finding: Finding, search: Search, rule: Rule, request: Request, held_out: Guarantee | None) -> Finding:
-    source, unit = search.source, search.task.unit
-    tally = source.tally(rule, search.task)
-    if finding.verdict is Verdict.FOUND and tally.cost > request.allowed(search.task):
-        raise AssertionError("a rule that was found to fit does not")
+def _guarantee(best: CountedRule, source: RowSource, request: Request, held_out: Guarantee | None) -> Guarantee | None:
+    """The best that holds. By a rare chance a held-out bound lies below the error on the table, and is dropped."""
+    if source.schema.weight is not None:
+        return None
+    mistakes, bounds = best.tally.mistakes, occam.AUTO_BOUNDS if request.rule_class is None else 1
+    by_length = occam.occam(best.rule, mistakes, source.rows, len(source.schema.names), request.confidence, bounds)
+    credible = [bound for bound in (held_out, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
+    return min(credible, key=lambda bound: bound.error_at_most, default=None)
+
+
+def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
+    source, unit, tally = answer.problem.source, answer.problem.task.unit, best.tally
     (true_negatives, false_positives), (false_negatives, true_positives) = tally.weights.tolist()
-    confusion = Confusion(
-        *(amount(n, unit) for n in (true_positives, false_positives, false_negatives, true_negatives))
-    )
-    bounds = [
-        held_out,
-        occam.occam(
-            rule,
-            tally.mistakes,
-            source.rows,
-            len(source.schema.names),
-            request.confidence,
-            1 + (request.rule_class is None),
-        ),
-    ]
-    bounds = [bound for bound in bounds if bound and bound.error_at_most >= tally.mistakes / source.rows]
-    guarantee = min((bound for bound in bounds if bound), key=lambda bound: bound.error_at_most, default=None)
+    counts = (true_positives, false_positives, false_negatives, true_negatives)
+    confusion = Confusion(*(amount(units, unit) for units in counts))
     exceptions = None
     if tally.mistakes:
-        shown = explain.excerpt(source.fetch(tally.wrong[: explain.SHOWN_ROWS]), source.schema, rule.columns)
+        shown = explain.excerpt(source.fetch(tally.wrong[: explain.SHOWN_ROWS]), source.schema, best.rule.columns)
         exceptions = Exceptions(tally.mistakes, tuple(tally.wrong.tolist()), shown)
-    terms, literals = search.rule_class.size(rule)
+    bounds = {"terms": answer.bound(Measure.TERMS), "literals": answer.bound(Measure.LITERALS)}
     return replace(
         finding,
-        rule=rule,
-        text=str(rule),
-        terms=terms,
-        literals=literals,
+        rule=best.rule,
+        text=str(best.rule),
+        terms=best.size.terms,
+        literals=best.size.literals,
         errors=amount(tally.cost, unit),
-        lower_bounds=replace(finding.lower_bounds, terms=search.bounds["terms"], literals=search.bounds["literals"]),
-        guarantee=guarantee if source.schema.weight is None else None,
+        lower_bounds=replace(
+            finding.lower_bounds, terms=answer.at_least(Measure.TERMS), literals=answer.at_least(Measure.LITERALS)
+        ),
         precision=confusion.precision,
         recall=confusion.recall,
         confusion=confusion,
         coverage=tuple(Coverage(*part) for part in tally.coverage.tolist()),
         exceptions=exceptions,
         close_rows=tally.close,
-        evidence=dict(search.bounds.evidence),
+        evidence=finding.evidence | {name: bound.evidence for name, bound in bounds.items() if bound},
     )
 
 
-def finding_of(search: Search, positive: Label, request: Request, held_out: Guarantee | None = None) -> Finding:
-    schema, task = search.source.schema, search.task
+def _finding(
+    answer: Answer, positive: Label, request: Request, *, recommended: bool = False, held_out: Guarantee | None = None
+) -> Finding:
+    """A rule that is not within the allowance is shown only if the best fit was asked for, or `auto` recommends it."""
+    source, task = answer.problem.source, answer.problem.task
+    bounds = {"errors": answer.bound(Measure.ERRORS), "forced_errors": answer.forced}
     finding = Finding(
-        verdict=search.verdict,
-        rule_class=search.rule_class.name,
-        target=schema.target,
+        verdict=answer.verdict,
+        rule_class=answer.problem.rule_class.name,
+        target=source.schema.target,
         positive=positive,
-        negative=negative_label(schema.labels, positive),
-        rows=search.source.rows,
-        positives=sum(schema.counts[task.label : task.label + 1]),
-        lower_bounds=LowerBounds(errors=amount(search.bounds["errors"], task.unit)),
-        forced_errors=amount(search.forced, task.unit),
-        evidence={name: evidence for name, evidence in search.bounds.evidence.items() if name == "errors"},
+        negative=negative_label(source.schema.labels, positive),
+        rows=source.rows,
+        positives=source.rows_of(task),
+        lower_bounds=LowerBounds(errors=amount(answer.at_least(Measure.ERRORS), task.unit)),
+        forced_errors=amount(answer.forced.at_least if answer.forced else 0, task.unit),
+        evidence={name: bound.evidence for name, bound in bounds.items() if bound},
         prefer=request.prefer,
         max_errors=request.max_errors,
         best_fit=request.best_fit,
         balanced=request.balanced,
-        remarks=tuple(dict.fromkeys(search.remarks)),
+        remarks=(remarks.MISSED_SPECIFIC,) if answer.missed_specific else (),
     )
-    if search.witness is not None:
-        finding = replace(finding, witness=_explained(search, search.witness, finding))
-    return _typed(finding if search.rule is None else _with_rule(finding, search, search.rule, request, held_out))
+    if answer.witness is not None:
+        finding = replace(finding, witness=_explained(answer, answer.witness, finding))
+    if answer.best is None or not (answer.verdict is not Verdict.NONE or request.best_fit or recommended):
+        return finding
+    finding = _with_rule(finding, answer, answer.best)
+    return replace(finding, guarantee=_guarantee(answer.best, source, request, held_out))
+
+
+def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Finding:
+    """A cheap sign that the rows cannot tell two causes apart."""
+    if finding.prefer != "simplest" or finding.errors != 0:
+        return finding
+    question = Substitutes(_SUBSTITUTES_SHOWN)
+    problem = replace(answer.problem, prefer="any", allowed=0, known_rule=None, question=question, earlier=answer)
+    return replace(finding, remarks=(*finding.remarks, *remarks.on_substitutes(solve(problem, budget).substitutes)))
 
 
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
-    task = source.task(positive, request.balanced)
+    task = source.task(positive, balanced=request.balanced)
     if request.rule_class is not None:
-        search = search_class(source, task, request.rule_class, request, budget)
-        finding = finding_of(search, positive, request)
-    else:
-        from ruleproof.selection.auto import Auto
+        answer = solve(request.problem(source, task, request.rule_class), budget)
+        return _with_substitutes(_finding(answer, positive, request), answer, budget)
+    from ruleproof.selection.auto import Auto
 
-        choice = Auto(source, task, request, budget, seconds).choose()
-        finding = finding_of(search := choice.search, positive, request, choice.held_out)
-        finding = replace(finding, held_out=choice.draw)
-        classes = tuple(finding if other is search else finding_of(other, positive, request) for other in choice.tried)
-        finding = replace(finding, classes=classes, tradeoff=choice.tradeoff)
-    if request.prefer == "simplest" and finding.errors == 0:
-        from ruleproof.queries.swaps import swap_remarks
-
-        if swaps := list(swap_remarks(search)):
-            finding = replace(finding, remarks=(*finding.remarks, *swaps, "'alternatives' lists every simplest rule."))
-    return finding
+    choice = Auto(source, task, request, budget, seconds).recommend()
+    finding = _finding(choice.answer, positive, request, recommended=True, held_out=choice.held_out_guarantee)
+    finding = replace(finding, held_out=choice.draw)
+    classes = tuple(finding if tried is choice.answer else _finding(tried, positive, request) for tried in choice.tried)
+    return _with_substitutes(replace(finding, classes=classes, tradeoff=choice.tradeoff), choice.answer, budget)

@@ -14,7 +14,7 @@ from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.model.findings import Finding, amount
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.request import Request
+from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
 from ruleproof.table.labels import Label, choose_positive, too_many_labels

@@ -12,7 +12,7 @@ from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
-from ruleproof.solve.request import Request
+from ruleproof.solve import Request
 from ruleproof.sources.opening import Resources
 from ruleproof.table.raw import RawColumn, ReadOptions
 from ruleproof.table.readers.frames import read_column

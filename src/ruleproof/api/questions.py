@@ -15,8 +15,7 @@ from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.core import Search
-from ruleproof.solve.request import Request, search_class
+from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, source_of, unlabelled
@@ -33,6 +32,8 @@ if TYPE_CHECKING:
 
 
 _INTERCEPTS = ("intercept", "const", "(intercept)")
+_LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
+_LEARNING_WORK = 0.05
 
 
 def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
@@ -50,13 +51,15 @@ def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Lab
     return source, _positive(source, options), request
 
 
-def _search(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Search:
-    task = source.task(positive, request.balanced)
+def _problem(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
+    """Under `auto`, for the class with the shortest rule, whose search it resumes."""
+    task = source.task(positive, balanced=request.balanced)
     if request.rule_class is not None:
-        return search_class(source, task, request.rule_class, request, budget)
+        return request.problem(source, task, request.rule_class)
     from ruleproof.selection.auto import Auto
 
-    return Auto(source, task, request, budget, seconds).choose(exact_only=True).search
+    answer = Auto(source, task, request, budget, seconds).shortest_fit()
+    return replace(answer.problem, earlier=answer)
 
 
 def _labelled_rows(raw: RawTable, roles: Roles, missing: tuple[str, ...]) -> tuple[RawTable, Roles]:
@@ -113,14 +116,9 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     budget = given.budget(options)
 
     def run() -> "Alternatives":
-        search = _search(
-            source,
-            positive,
-            replace(request, prefer="simplest"),
-            budget,
-            options.get("time_limit", given.DEFAULT_SECONDS),
-        )
-        return analysis.alternatives(search, 0 if request.best_fit else request.allowed(search.task), limit, budget)
+        seconds = options.get("time_limit", given.DEFAULT_SECONDS)
+        problem = _problem(source, positive, replace(request, prefer="simplest"), budget, seconds)
+        return analysis.alternatives(problem, limit, budget)
 
     return replace(
         budget.run(run, options.get("progress")),
@@ -147,7 +145,6 @@ def _as_row(table: Table) -> Row:
 def _suggest(
     source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
 ) -> tuple[Suggestion, Table | None]:
-    from ruleproof.queries.certainty import all_rows
     from ruleproof.queries.suggest import next_query
 
     if request.best_fit or request.max_errors:
@@ -158,18 +155,18 @@ def _suggest(
     seconds = options.get("time_limit", given.DEFAULT_SECONDS)
 
     def run() -> tuple[Suggestion, Table | None]:
-        search = _search(source, positive, request, budget.part(seconds / 2, seconds / 20), seconds / 2)
-        if search.rule is None:
-            why = "fits these rows; 'learn' shows why" if search.verdict is Verdict.NONE else "was found in time"
-            raise DataError(f"no {search.rule_class.name} {why}, so there is nothing to narrow down")
-        query = next_query(
-            all_rows(source, search.task), search.rule_class, search.rule, pool, (request.seed, source.rows), budget
-        )
+        learning = budget.part(_LEARNING_TIME * seconds, _LEARNING_WORK * seconds)
+        problem = _problem(source, positive, request, learning, _LEARNING_TIME * seconds)
+        learned = solve(replace(problem, shrink_witness=False), learning)
+        if learned.best is None:
+            why = "fits these rows; 'learn' shows why" if learned.verdict is Verdict.NONE else "was found in time"
+            raise DataError(f"no {problem.rule_class.name} {why}, so there is nothing to narrow down")
+        query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
         answer = Suggestion(
-            search.rule_class.name,
+            problem.rule_class.name,
             positive,
             negative_label(source.schema.labels, positive),
-            search.rule,
+            learned.best.rule,
             query.determined,
             notes=tuple(source.notes),
         )

@@ -29,7 +29,6 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.schema import Batch
 
-_MOST_SAMPLE_CELLS = limits.MEMORY_CELLS // 10
 _SAMPLES_KEPT = 2
 _IMBALANCE = 0.01  # format 1 balanced many-digit weights only roughly
 
@@ -58,7 +57,7 @@ class Audit:
 
     def _sample(self, positions: Positions | None) -> Sample:
         if positions is None:
-            if self.source.rows * len(self.source.schema.columns) > _MOST_SAMPLE_CELLS:
+            if self.source.rows * len(self.source.schema.columns) > limits.FETCHED_CELLS:
                 raise TooLarge
             positions = tuple(range(self.source.rows))
         require(len(set(positions)) == len(positions), "it names a row twice")

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
-from ruleproof.export.sql_expression import Sql, literal
+from ruleproof.export.sql_expression import Sql
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
+from ruleproof.table.readers.records import sql_literal
 from ruleproof.table.table import Kind, Table
 
 _MOST_ENUMERATED = 20
@@ -44,9 +45,9 @@ def to_sql(outcome: Outcome | LabelsOutcome) -> str:
     if isinstance(outcome, Outcome):
         return sql.rule(rules_in_order(outcome)[0][1])
     cases = "".join(
-        f"\n  WHEN {sql.rule(rule)} THEN {literal(finding.positive)}" for finding, rule in rules_in_order(outcome)
+        f"\n  WHEN {sql.rule(rule)} THEN {sql_literal(finding.positive)}" for finding, rule in rules_in_order(outcome)
     )
-    return f"CASE{cases}\n  ELSE {literal(fallback(outcome))}\nEND"
+    return f"CASE{cases}\n  ELSE {sql_literal(fallback(outcome))}\nEND"
 
 
 def _cubes(rule: Rule, outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:

@@ -8,40 +8,25 @@ from ruleproof.errors import OptionError
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
-from ruleproof.table.numbers import MICROSECONDS_A_DAY, Number, date_text, number_text
-from ruleproof.table.readers.records import quoted
+from ruleproof.table.numbers import MICROSECONDS_A_DAY, date_text
+from ruleproof.table.readers.records import quoted, sql_literal
 from ruleproof.table.table import Column, Kind
-
-
-def literal(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    return _number(value) if isinstance(value, int | float) else "'" + str(value).replace("'", "''") + "'"
-
-
-def _number(number: Number) -> str:
-    """With an exponent DuckDB reads a double, where it would otherwise round through DECIMAL."""
-    text = number_text(number)
-    return f"{text}e0" if "." in text and "e" not in text else text
 
 
 def _joined(parts: Sequence[str], joiner: str) -> str:
     if len(parts) > 50:  # SQLite limits the depth of an expression
         return _joined([_joined(parts[: len(parts) // 2], joiner), _joined(parts[len(parts) // 2 :], joiner)], joiner)
-    return parts[0] if len(parts) == 1 else f"({f' {joiner} '.join(parts)})" if parts else literal(joiner == "AND")
+    return parts[0] if len(parts) == 1 else f"({f' {joiner} '.join(parts)})" if parts else sql_literal(joiner == "AND")
 
 
 @dataclass(frozen=True)
 class Sql:
-    """With `typed`, Booleans are known to be stored as numbers or truth values, not as words."""
-
     columns: Mapping[str, Column]
     missing: Sequence[str]
-    typed: bool = False
 
     def _comparison(self, condition: Condition, name: str) -> str:
         if self.columns[condition.column].kind is not Kind.DATE:
-            return f"{name} {condition.op} {_number(condition.threshold)}"
+            return f"{name} {condition.op} {sql_literal(condition.threshold)}"
         # As text a date sorts before its own midnight, so compare strictly with the first moment that is too late.
         late = condition.threshold + (condition.op in (Op.LE, Op.GT)) / MICROSECONDS_A_DAY
         moment = text.rstrip("0") if "." in (text := date_text(late)) else text
@@ -55,16 +40,14 @@ class Sql:
         kind = self.columns[condition.column].kind
         text = f"TRIM(CAST({name} AS VARCHAR))"
         absent = f"{name} IS NULL"
-        if kind is Kind.CATEGORICAL or (kind is Kind.BOOLEAN and not self.typed):
-            absent = f"COALESCE({text} IN ({', '.join(map(literal, dict.fromkeys(('', *self.missing))))}), TRUE)"
+        if kind in (Kind.CATEGORICAL, Kind.BOOLEAN):
+            absent = f"COALESCE({text} IN ({', '.join(map(sql_literal, dict.fromkeys(('', *self.missing))))}), TRUE)"
         if op in (Op.MISSING, Op.PRESENT):
             return f"({'NOT ' * (op is Op.PRESENT)}{absent})"
         if op in (Op.EQ, Op.NE):
-            return f"COALESCE({text} {'=' if op is Op.EQ else '<>'} {literal(condition.value)}, {literal(op is Op.NE)})"
+            return f"COALESCE({text} {'=' if op is Op.EQ else '<>'} {sql_literal(condition.value)}, {sql_literal(op is Op.NE)})"
         if op in COMPARISONS:
             test = self._comparison(condition, name)
-        elif self.typed:
-            test = f"{name} = {int(op is Op.TRUE)}"
         else:
             words = "'1', '1.0', 'true', 'yes'" if op is Op.TRUE else "'0', '0.0', 'false', 'no'"
             test = f"LOWER({text}) IN ({words})"
@@ -89,8 +72,10 @@ class Sql:
             case AnyOf(operands):
                 return _joined([self.expression(operand) for operand in operands], "OR")
             case FirstOf(cases, otherwise):
-                branches = "".join(f"WHEN {self.expression(test)} THEN {literal(answer)} " for test, answer in cases)
-                return f"CASE {branches}ELSE {literal(otherwise)} END" if cases else literal(otherwise)
+                branches = "".join(
+                    f"WHEN {self.expression(test)} THEN {sql_literal(answer)} " for test, answer in cases
+                )
+                return f"CASE {branches}ELSE {sql_literal(otherwise)} END" if cases else sql_literal(otherwise)
             case SumAtLeast(products, bound):
                 terms = [f"{weight:f}e0 * {self._factor(factor)}" for weight, factor in products]
                 return f"({_joined(terms or ['0'], '+')} >= {bound:f}e0)"

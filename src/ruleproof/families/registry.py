@@ -1,5 +1,7 @@
 """Which learner serves which class. Learners are imported late, as each brings its solver along."""
 
+from typing import assert_never
+
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.search.learner import Learner
 
@@ -11,7 +13,8 @@ def learner_for(rule_class: RuleClass) -> type[Learner]:
 
             return ConjunctionLearner
         case Family.DNF:
-            from ruleproof.families.dnfs.learner import DnfLearner, FewTermsLearner
+            from ruleproof.families.dnfs.few_terms import FewTermsLearner
+            from ruleproof.families.dnfs.learner import DnfLearner
 
             return DnfLearner if rule_class.max_terms is None else FewTermsLearner
         case Family.LIST:
@@ -26,3 +29,5 @@ def learner_for(rule_class: RuleClass) -> type[Learner]:
             from ruleproof.families.lookups.learner import LookupLearner
 
             return LookupLearner
+        case _:
+            assert_never(rule_class.family)

@@ -129,3 +129,23 @@ def draw(state: Array, below: int) -> int:
 def random_row(rows: Array, state: Array) -> int:
     row = first_row(rows, draw(state, 64 * len(rows)))
     return row if row >= 0 else first_row(rows, row + 1)
+
+
+@kernel
+def make_prime(neg: Array, start: Array, top: Array, negatives: Array, term: Array) -> int:
+    """Drop every literal of a pure term that can go, loosen the rest as far as they go, and count them."""
+    others, left = np.empty(len(negatives), np.uint64), np.empty(len(negatives), np.uint64)
+    width = 0
+    for feature in range(len(top)):
+        cut = term[feature]
+        if cut < top[feature]:
+            term[feature] = top[feature]
+            if select(neg, start, top, term, negatives, others):
+                term[feature] = cut
+                width += 1
+    for feature in range(len(top)):
+        if term[feature] < top[feature] and top[feature] > 1:
+            term[feature] = top[feature]
+            if select(neg, start, top, term, negatives, others):
+                term[feature] = extreme(neg, start, feature, others, ONES, left) - 1
+    return width

@@ -1,39 +1,51 @@
-"""From thresholds on features back to conditions and rules that people read."""
+"""From cuts on ordinal features back to conditions and rules that people read."""
 
-from collections.abc import Callable
-from typing import Literal
+from enum import Enum, auto
 
 import numpy as np
 
 from ruleproof.features.encoding import Cuts, Encoding
-from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING
-from ruleproof.model.rules import formulas
-from ruleproof.model.rules.conditions import Condition, Op, category_test
-from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf, Entry, negation
+from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
+from ruleproof.features.packing import Bits
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
 from ruleproof.model.rules.thresholds import date_between, number_between
-from ruleproof.table.numbers import Array, Number, date_text, exact, plain
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.numbers import Number, date_text, exact, plain
+from ruleproof.table.table import Kind
 
-Style = Literal["middle", "closed", "open"]  # a threshold in the gap, on the last value in, or on the first value out
+_BOOLEAN_TESTS = (Op.FALSE, Op.TRUE, Op.MISSING)  # by code
+_WRITTEN_LAST = (EQUAL, UP, UP_OR_MISSING)  # so that a range reads `x > a and x <= b`
 
 
-def _binary(column: Column, kind: int, code: int) -> Condition:
-    if column.kind is Kind.CATEGORICAL:
-        condition = category_test(column.name, column.categories[code])
+class Threshold(Enum):
+    MIDDLE = auto()  # in the gap
+    CLOSED = auto()  # on the last value that passes
+    OPEN = auto()  # on the first value that fails
+
+
+def _binary(features: OrdinalFeatures, feature: int) -> Condition:
+    variable, code = int(features.variable[feature]), int(features.values[feature])
+    column = features.variables.described[variable]
+    if column.kind is not Kind.CATEGORICAL:
+        condition = features.variables.condition(variable, _BOOLEAN_TESTS[code])
+    elif column.categories[code] is None:
+        condition = features.variables.condition(variable, Op.MISSING)
     else:
-        condition = Condition(column.name, (Op.FALSE, Op.TRUE, Op.MISSING)[code])
-    return condition if kind == EQUAL else condition.negated(has_missing=column.has_missing)
+        condition = features.variables.condition(variable, Op.EQ, column.categories[code])
+    return condition if features.kinds[feature] == EQUAL else condition.negated(has_missing=column.has_missing)
 
 
 class _Ordered:
     """One ordered feature, with its values by rank."""
 
     def __init__(self, encoding: Encoding, feature: int) -> None:
-        features, kind = encoding.features, encoding.features.kinds[feature]
-        self.column = encoding.examples.table.columns[features.columns[feature]]
-        self.values = encoding.examples.ranking.values[features.slots[feature]]
-        self.rising = kind in (UP, UP_OR_MISSING)
-        self.or_missing = kind in (UP_OR_MISSING, DOWN_OR_MISSING)
+        features = encoding.features
+        self.variables = features.variables
+        self.variable = int(features.variable[feature])
+        self.column = self.variables.described[self.variable]
+        self.values = self.variables.ranking.values[features.code_column[feature]]
+        self.rising = features.kinds[feature] in (UP, UP_OR_MISSING)
+        self.or_missing = features.kinds[feature] in (UP_OR_MISSING, DOWN_OR_MISSING)
         self.monotone = encoding.rule_class.monotone
 
     def value(self, rank: int) -> Number:
@@ -41,20 +53,22 @@ class _Ordered:
             return 0
         return plain(self.values[rank - 1 if self.rising else len(self.values) - rank])
 
-    def _condition(self, op: Op, value: Number | str) -> Condition:
+    def _comparison(self, op: Op, value: Number | str) -> Condition:
         if self.column.kind is Kind.DATE and not isinstance(value, str):
             value = date_text(value)
-        return Condition(self.column.name, op, value, bool(self.or_missing))
+        return self.variables.condition(self.variable, op, value, or_missing=self.or_missing)
 
-    def closed(self, rank: int) -> Condition:
-        if rank:
-            return self._condition(Op.LE if self.rising else Op.GE, self.value(rank))
-        return Condition(self.column.name, Op.MISSING) if self.or_missing and not self.monotone else self.open(0)
+    def closed(self, cut: int) -> Condition:
+        if cut:
+            return self._comparison(Op.LE if self.rising else Op.GE, self.value(cut))
+        if self.or_missing and not self.monotone:
+            return self.variables.condition(self.variable, Op.MISSING)
+        return self.open(0)
 
-    def open(self, rank: int) -> Condition:
-        if rank >= len(self.values) and self.column.has_missing and not self.or_missing:
-            return self.closed(max(rank, 1)) if self.monotone else Condition(self.column.name, Op.PRESENT)
-        return self._condition(Op.LT if self.rising else Op.GT, self.value(rank + 1))
+    def open(self, cut: int) -> Condition:
+        if cut >= len(self.values) and self.column.has_missing and not self.or_missing:
+            return self.closed(max(cut, 1)) if self.monotone else self.variables.condition(self.variable, Op.PRESENT)
+        return self._comparison(Op.LT if self.rising else Op.GT, self.value(cut + 1))
 
     def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
         """A condition that passes rank `inside` and fails rank `outside`, and the last rank that it passes."""
@@ -62,60 +76,68 @@ class _Ordered:
             return self.open(len(self.values)), len(self.values)
         if inside == 0:
             return self.closed(0), 0
-        between: Callable[[Number, Number], Number | str | None]
-        between = date_between if self.column.kind is Kind.DATE else number_between
-        if (value := between(*sorted((self.value(inside), self.value(outside))))) is None:
+        low, high = sorted((self.value(inside), self.value(outside)))
+        value = date_between(low, high) if self.column.kind is Kind.DATE else number_between(low, high)
+        if value is None:
             return self.closed(inside), inside
-        condition = self._condition(Op.LE if self.rising else Op.GT, value)
-        cut, low, high = exact(condition.threshold), inside, outside
-        while high - low > 1:
-            rank = (low + high) // 2
-            low, high = (rank, high) if (exact(self.value(rank)) <= cut) == self.rising else (low, rank)
-        return condition, low
+        condition = self._comparison(Op.LE if self.rising else Op.GT, value)
+        threshold = exact(condition.threshold)
+        while outside - inside > 1:
+            rank = (inside + outside) // 2
+            if (exact(self.value(rank)) <= threshold) == self.rising:
+                inside = rank
+            else:
+                outside = rank
+        return condition, inside
+
+
+def _gap(encoding: Encoding, term: Cuts, feature: int, rows: tuple[Bits, Bits]) -> tuple[int, int]:
+    """Among the rows that the term's other literals pass: the highest rank that this one passes, and the next."""
+    cut, others = int(term[feature]), term.copy()
+    others[feature] = encoding.top[feature]
+    inside, outside = [], []
+    for side, among in zip((encoding.pos, encoding.neg), rows, strict=True):
+        candidates = side.covered(others, among)
+        passing = side.passing(feature, cut, candidates)
+        if passing.any():
+            inside.append(side.highest(feature, passing))
+        if (failing := candidates & ~passing).any():
+            outside.append(side.lowest(feature, failing))
+    return max(inside, default=cut), min(outside, default=cut + 1)
 
 
 def conditions(
-    encoding: Encoding, term: Cuts, style: Style = "middle", rows: tuple[Array, Array] | None = None
-) -> formulas.Term:
-    """The term's conditions. They hold exactly the same of `rows` (bits of each side; by default all) as it does."""
-    features, columns, term = encoding.features, encoding.examples.table.columns, term.copy()
-    sides = list(zip((encoding.pos, encoding.neg), rows or (encoding.pos.all, encoding.neg.all), strict=True))
+    encoding: Encoding, term: Cuts, threshold: Threshold = Threshold.MIDDLE, rows: tuple[Bits, Bits] | None = None
+) -> Term:
+    """The term's conditions. They cover exactly the same of `rows` (of each side; by default all) as it does."""
+    features, term = encoding.features, term.copy()
+    used = np.flatnonzero(term < encoding.top).tolist()
     result = []
-    for feature in sorted(
-        np.flatnonzero(term < features.top).tolist(), key=lambda at: (features.columns[at], features.kinds[at] % 2 == 0)
-    ):
+    for feature in sorted(used, key=lambda at: (features.variable[at], features.kinds[at] in _WRITTEN_LAST)):
         if features.kinds[feature] in (EQUAL, UNEQUAL):
-            result.append(
-                _binary(columns[features.columns[feature]], features.kinds[feature], features.values[feature])
-            )
+            result.append(_binary(features, feature))
             continue
-        ordered, threshold = _Ordered(encoding, feature), int(term[feature])
-        if style != "middle":
-            result.append(ordered.open(threshold) if style == "open" else ordered.closed(threshold))
-            continue
-        term[feature] = features.top[feature]
-        inside, outside = [], []
-        for side, among in sides:
-            others = side.covered(term, among)
-            held = side.passing(feature, threshold, others)
-            inside += [side.extreme(feature, held, highest=True)] if held.any() else []
-            outside += [side.extreme(feature, others & ~held, highest=False)] if (others & ~held).any() else []
-        condition, term[feature] = ordered.middle(max(inside, default=threshold), min(outside, default=threshold + 1))
-        result.append(condition)
+        ordered = _Ordered(encoding, feature)
+        if threshold is Threshold.OPEN:
+            result.append(ordered.open(int(term[feature])))
+        elif threshold is Threshold.CLOSED:
+            result.append(ordered.closed(int(term[feature])))
+        else:
+            gap = _gap(encoding, term, feature, rows or (encoding.pos.all, encoding.neg.all))
+            condition, term[feature] = ordered.middle(*gap)
+            result.append(condition)
     return tuple(result)
 
 
-def formula(encoding: Encoding, terms: list[Cuts], style: Style = "middle") -> Dnf | Cnf:
-    return oriented(encoding, Dnf(tuple(conditions(encoding, term, style) for term in terms)))
+def dnf(encoding: Encoding, terms: list[Cuts], threshold: Threshold = Threshold.MIDDLE) -> Dnf:
+    return Dnf(tuple(conditions(encoding, term, threshold) for term in terms))
 
 
-def oriented(encoding: Encoding, cover: Dnf) -> Dnf | Cnf:
-    return negation(cover, encoding.examples.table.columns) if encoding.rule_class.dual else cover
-
-
-def decision_list(encoding: Encoding, entries: list[tuple[Cuts, bool]], default: bool) -> DecisionList:
-    left, decoded = (encoding.pos.all, encoding.neg.all), []
-    for term, positive in entries:
-        decoded.append(Entry(conditions(encoding, term, rows=left), positive))
-        left = (left[0] & ~encoding.pos.covered(term), left[1] & ~encoding.neg.covered(term))
+def decision_list(encoding: Encoding, entries: list[tuple[Cuts, bool]], *, default: bool) -> DecisionList:
+    positives, negatives = encoding.pos.all, encoding.neg.all
+    decoded = []
+    for term, answer in entries:
+        decoded.append(Entry(conditions(encoding, term, rows=(positives, negatives)), answer))
+        positives = positives & ~encoding.pos.covered(term)
+        negatives = negatives & ~encoding.neg.covered(term)
     return DecisionList(tuple(decoded), default)

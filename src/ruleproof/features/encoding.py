@@ -3,183 +3,166 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ruleproof.families.terms.kernels import growing
 from ruleproof.features import bits
-from ruleproof.features.ordinal import EQUAL, UNEQUAL, ordinal_features
+from ruleproof.features.ordinal import TRUE_CODE, ordinal_features
+from ruleproof.features.packing import Bits, bits_at, pack, pack_columns, unpack
+from ruleproof.features.variables import Variables
 from ruleproof.model.classes import RuleClass
-from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array
+from ruleproof.model.rules import Size
+from ruleproof.table.examples import Examples, Rows
+from ruleproof.table.numbers import Array, Mask
 
-Cuts = Array  # one threshold a feature
-
-
-def pack(mask: Array) -> Array:
-    """Booleans as bits, along the last axis, in at least one 64-bit word."""
-    packed = np.zeros((*mask.shape[:-1], 8 * (mask.shape[-1] // 64 + 1)), np.uint8)
-    packed[..., : (mask.shape[-1] + 7) // 8] = np.packbits(mask, axis=-1, bitorder="little")
-    return packed.view(np.uint64)
-
-
-def unpack(words: Array, count: int) -> Array:
-    return np.unpackbits(words.view(np.uint8), axis=-1, count=count, bitorder="little").view(bool)
-
-
-def _pack_down(matrix: Array, rows: Array) -> Array:
-    """Each column's bits on `rows`. Shifting whole rows together is far faster than `packbits` down a column."""
-    packed = np.zeros((8 * (len(rows) // 64 + 1), matrix.shape[1]), np.uint8)
-    for bit in range(8):
-        part = matrix[rows[bit::8]].view(np.uint8)
-        packed[: len(part)] |= part * np.uint8(1 << bit)
-    return np.ascontiguousarray(packed.T).view(np.uint64)
+Cuts = NDArray[np.int64]  # a term, as one cut a feature
+Members = NDArray[np.int64]  # places among the rows of one side, which are not places among the examples
 
 
 @dataclass(frozen=True, eq=False)
 class Side:
     """The rows of one label."""
 
-    rows: Array  # their places among the examples
-    planes: Array
+    rows: Rows
+    planes: Bits
     start: Array
-    top: Array
-    all: Array
+    top: Cuts
+    all: Bits
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def among(self, chosen: Array) -> Array:
-        """The bits of the rows that are marked in `chosen`, which has an entry for each example."""
+    def among(self, chosen: Mask) -> Bits:
+        """The rows that are marked in `chosen`, which has an entry for each example."""
         return pack(chosen[self.rows])
 
-    def members(self, words: Array) -> Array:
-        return np.flatnonzero(unpack(words, len(self)))
+    def members(self, rows: Bits) -> Members:
+        return np.flatnonzero(unpack(rows, len(self)))
 
-    def tightest(self, row: int) -> Cuts:
-        """The tightest term that holds one row."""
+    def examples_in(self, rows: Bits) -> Rows:
+        return self.rows[self.members(rows)]
+
+    def tightest(self, member: int) -> Cuts:
+        """The tightest term that covers one row."""
         term = np.empty_like(self.top)
-        bits.row_ranks(self.planes, self.start, int(row), term)
+        bits.row_ranks(self.planes, self.start, int(member), term)
         return term
 
-    def covered(self, term: Cuts, rows: Array | None = None) -> Array:
-        out = np.empty_like(self.all)
-        bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
-        return out
-
-    def passing(self, feature: int, threshold: int, rows: Array) -> Array:
-        out = np.empty_like(rows)
-        bits.restrict(self.planes, self.start, int(feature), int(threshold), rows, out)
-        return out
-
-    def extreme(self, feature: int, rows: Array, highest: bool) -> int:
-        flip = bits.ZERO if highest else bits.ONES
-        return int(bits.extreme(self.planes, self.start, int(feature), rows, flip, np.empty_like(rows)))
-
-    def closure(self, rows: Array) -> Cuts:
+    def closure(self, rows: Bits) -> Cuts:
+        """The tightest term that covers all these."""
         term = np.empty_like(self.top)
         bits.closure(self.planes, self.start, rows, term)
         return term
 
-    def ranks(self, rows: Array) -> Array:
-        """The rank of each of `rows` on each feature."""
-        rows = np.asarray(rows, np.int64)
+    def covered(self, term: Cuts, rows: Bits | None = None) -> Bits:
+        out = np.empty_like(self.all)
+        bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
+        return out
+
+    def covered_by_any(self, terms: list[Cuts]) -> Bits:
+        covered = np.zeros_like(self.all)
+        for term in terms:
+            covered |= self.covered(term)
+        return covered
+
+    def passing(self, feature: int, cut: int, rows: Bits) -> Bits:
+        out = np.empty_like(rows)
+        bits.restrict(self.planes, self.start, int(feature), int(cut), rows, out)
+        return out
+
+    def highest(self, feature: int, rows: Bits) -> int:
+        return int(bits.extreme(self.planes, self.start, int(feature), rows, bits.ZERO, np.empty_like(rows)))
+
+    def lowest(self, feature: int, rows: Bits) -> int:
+        return int(bits.extreme(self.planes, self.start, int(feature), rows, bits.ONES, np.empty_like(rows)))
+
+    def ranks(self, members: Members) -> Array:
+        """Of each of these rows on each feature."""
+        members = np.asarray(members, np.int64)
         if not len(self.top):
-            return np.zeros((len(rows), 0), np.int64)
-        digits = (self.planes.view(np.uint8)[:, rows >> 3] >> (rows & 7).astype(np.uint8) & 1).T.astype(np.int64)
+            return np.zeros((len(members), 0), np.int64)
+        digits = bits_at(self.planes, members).T.astype(np.int64)
         if len(self.planes) > len(self.top):
             places = np.arange(len(self.planes)) - np.repeat(self.start[:-1], np.diff(self.start))
             digits = np.add.reduceat(digits << places, self.start[:-1], axis=1)
         return np.ascontiguousarray(digits)
 
-    def prime(self, term: Cuts, rows: Array | None = None) -> Cuts:
-        """A term that holds none of these rows, made as short and as loose as that allows."""
+    def prime(self, term: Cuts, rows: Bits | None = None) -> Cuts:
+        """A term that covers none of these rows, made as short and as loose as that allows."""
         term = term.copy()
-        growing.make_prime(self.planes, self.start, self.top, self.all if rows is None else rows, term)
+        bits.make_prime(self.planes, self.start, self.top, self.all if rows is None else rows, term)
         return term
 
 
 class Encoding:
-    """`pos` holds the rows that terms must cover: for a dual class, the negative ones."""
+    """`every` is as for `ordinal_features`."""
 
-    def __init__(self, examples: Examples, rule_class: RuleClass, every: bool = False) -> None:
-        self.examples, self.rule_class = examples, rule_class
-        self.features = ordinal_features(examples, rule_class, every)
-        self.top = self.features.top
-        self.start = np.concatenate([[0], np.cumsum(np.frexp(np.maximum(self.top, 1))[1])]).astype(np.int64)
-        self.is_positive = examples.labels != rule_class.dual
-        flags = examples.table.matrix(examples.ranking.flags, bool)
-        self.pos, self.neg = (self._side(np.flatnonzero(side), flags) for side in (self.is_positive, ~self.is_positive))
+    def __init__(self, examples: Examples, rule_class: RuleClass, *, every: bool = False) -> None:
+        self.examples = examples
+        self.rule_class = rule_class
+        self.features = ordinal_features(Variables(examples), rule_class.signs, every=every)
+        self.top: Cuts = self.features.top
+        _, planes_needed = np.frexp(np.maximum(self.top, 1))
+        self.start = np.concatenate([[0], np.cumsum(planes_needed)]).astype(np.int64)
+        self.pos = self._side(np.flatnonzero(examples.labels))
+        self.neg = self._side(np.flatnonzero(~examples.labels))
 
-    def _side(self, rows: Array, flags: Array) -> Side:
-        features, ranking = self.features, self.examples.ranking
+    def _side(self, rows: Rows) -> Side:
+        features, variables = self.features, self.features.variables
         everyone = pack(np.ones(len(rows), bool))
         planes = np.empty((self.start[-1], len(everyone)), np.uint64)
-        codes = np.ascontiguousarray(ranking.codes[rows].T)
-        others = int(np.searchsorted(features.slots >= len(codes), True))
-        for feature in range(others):
-            ranks = features.ranks(feature, codes[features.slots[feature]])
+        codes = np.ascontiguousarray(variables.ranking.codes[rows].T)
+        first_flag = int(np.count_nonzero(features.code_column < len(codes)))
+        for feature in range(first_flag):
+            ranks = features.ranks(feature, codes[features.code_column[feature]])
             first = self.start[feature]
             for bit in range(self.start[feature + 1] - first):
                 planes[first + bit] = pack(ranks if ranks.dtype == bool else ranks & (1 << bit) != 0)
-        if len(ranking.flags):
-            true = _pack_down(flags, rows)
-            for feature in range(others, len(features), len(true)):
-                planes[self.start[feature] : self.start[feature] + len(true)] = (
-                    ~true if features.values[feature] else true
-                )
+        if first_flag < len(features):  # all the flags at once, for each code that is tested
+            true = pack_columns(variables.flags, rows)
+            for feature in range(first_flag, len(features), len(true)):
+                first = self.start[feature]
+                planes[first : first + len(true)] = ~true if features.values[feature] == TRUE_CODE else true
         return Side(rows, planes, self.start, self.top, everyone)
 
     @property
     def arrays(self) -> tuple[Array, Array, Array, Array]:
         return self.pos.planes, self.neg.planes, self.start, self.top
 
+    @property
+    def has_empty_rule(self) -> bool:
+        return self.rule_class.has_empty_rule(self.examples.table.columns)
+
+    @property
+    def most_width(self) -> int:
+        return self.rule_class.max_width or len(self.top)
+
+    def side(self, *, positive: bool) -> Side:
+        return self.pos if positive else self.neg
+
     def width(self, term: Cuts) -> int:
         return int(np.count_nonzero(term < self.top))
 
-    def size(self, terms: list[Cuts]) -> tuple[int, int]:
-        return len(terms), sum(map(self.width, terms))
+    def size(self, terms: list[Cuts]) -> Size:
+        return Size(len(terms), sum(map(self.width, terms)))
 
-    def marks(self, rows: Array) -> Array:
+    def split(self, rows: Rows) -> tuple[Bits, Bits]:
+        """Some examples, as the positives and the negatives among them."""
         marked = np.zeros(len(self.examples), bool)
         marked[rows] = True
-        return marked
-
-    def split(self, rows: Array) -> tuple[Array, Array]:
-        """Some examples as the bits of each side."""
-        marked = self.marks(rows)
         return self.pos.among(marked), self.neg.among(marked)
 
-    def join(self, positives: Array, negatives: Array) -> Array:
-        return np.concatenate([self.pos.rows[self.pos.members(positives)], self.neg.rows[self.neg.members(negatives)]])
+    def join(self, positives: Bits, negatives: Bits) -> Rows:
+        return np.concatenate([self.pos.examples_in(positives), self.neg.examples_in(negatives)])
 
-    def union(self, side: Side, terms: list[Cuts]) -> Array:
-        held = np.zeros_like(side.all)
-        for term in terms:
-            held |= side.covered(term)
-        return held
-
-    def plainest(self, terms: list[Cuts]) -> list[Cuts]:
-        """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
-        terms, features = self.irredundant(terms), self.features
-        for at in range(len(terms) if len(terms) <= 30 and not self.rule_class.dual else 0):
-            floor = self.pos.closure(self.pos.all & ~self.union(self.pos, terms[:at] + terms[at + 1 :]))
-            for feature in np.flatnonzero((terms[at] < self.top) & (features.kinds == UNEQUAL)):
-                equal = np.flatnonzero(
-                    (floor < self.top) & (features.kinds == EQUAL) & (features.slots == features.slots[feature])
-                )
-                if len(equal) == 1:
-                    term = terms[at].copy()
-                    term[feature], term[equal] = 1, 0
-                    terms[at] = self.neg.prime(term)
-        return self.irredundant(terms)
-
-    def irredundant(self, terms: list[Cuts], rows: Array | None = None) -> list[Cuts]:
+    def irredundant(self, terms: list[Cuts]) -> list[Cuts]:
         """The terms, the largest first, less those whose positive rows the others cover."""
-        covers = [self.pos.covered(term, rows) for term in terms]
+        covers = [self.pos.covered(term) for term in terms]
         order = sorted(range(len(terms)), key=lambda at: int(np.bitwise_count(covers[at]).sum()))
-        later = np.bitwise_or.accumulate([np.zeros_like(self.pos.all), *(covers[at] for at in reversed(order))])
-        kept, earlier = [], np.zeros_like(self.pos.all)
+        by_largest = np.bitwise_or.accumulate([np.zeros_like(self.pos.all), *(covers[at] for at in reversed(order))])
+        kept, by_kept = [], np.zeros_like(self.pos.all)
         for place, at in enumerate(order):
-            if (covers[at] & ~(earlier | later[len(order) - 1 - place])).any():
+            by_larger = by_largest[len(order) - 1 - place]
+            if (covers[at] & ~(by_kept | by_larger)).any():
                 kept.append(terms[at])
-                earlier |= covers[at]
+                by_kept |= covers[at]
         return kept[::-1]

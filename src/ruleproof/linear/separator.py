@@ -10,6 +10,7 @@ from fractions import Fraction
 import numpy as np
 
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
@@ -138,7 +139,7 @@ class Separator:
                 program.add_rows(np.hstack([projected, np.full((len(fresh), 1), -1.0)]), 0)
                 rows = np.concatenate([rows, fresh])
                 program.solve(self.budget)
-                self.budget.charge(program.work + 1e-9 * vectors.matrix.size)
+                self.budget.charge(program.work + costs.MARGIN_CELL * vectors.matrix.size)
                 values, tight = program.values, rows[np.abs(program.duals) > 1e-11]
                 vectors.core = np.union1d(vectors.core[-4 * batch :], tight[tight >= 0])
                 if values[-1] < 1e-9:

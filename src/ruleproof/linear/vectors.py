@@ -17,7 +17,7 @@ Direction = list[Fraction]
 class Vectors:
     """One column a feature, and with `offset` a last column of ones."""
 
-    def __init__(self, examples: Examples, features: Sequence[Feature], offset: bool) -> None:
+    def __init__(self, examples: Examples, features: Sequence[Feature], *, offset: bool) -> None:
         self.examples, self.features, self.offset = examples, features, offset
         table, self.width = examples.table, len(features) + offset
         self.signs = np.where(examples.labels, np.int8(1), np.int8(-1))

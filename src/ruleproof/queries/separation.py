@@ -143,9 +143,9 @@ class _Cone:
 def separation(examples: Examples, intercept: bool, budget: Budget) -> Separation:
     """No cell may be missing."""
     try:
-        vectors = Vectors(examples, features := _dummy_coded(examples), intercept)
+        vectors = Vectors(examples, features := _dummy_coded(examples), offset=intercept)
         if aliased := _aliased(vectors, budget):
-            vectors = Vectors(examples, [f for at, f in enumerate(features) if at not in aliased], intercept)
+            vectors = Vectors(examples, [f for at, f in enumerate(features) if at not in aliased], offset=intercept)
         names = [*map(_name, vectors.features), *[INTERCEPT] * intercept]
         cone = _Cone(vectors, budget)
         infinite = {name: cone.sign(at) for at, name in enumerate(names) if cone.free[at] and cone.found}

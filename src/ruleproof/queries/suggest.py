@@ -1,29 +1,30 @@
-"""The row to label next: the one on which a committee of fitting rules is most evenly split."""
+"""The row to label next: the one on which fitting rules are most evenly split (query by committee)."""
 
-import math
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.families.registry import learner_for
-from ruleproof.families.terms.textbook import tightest_term
+from ruleproof.features.tightest import tightest_term
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.formulas import Term
-from ruleproof.queries.certainty import certainties, with_rows
-from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.learner import InfeasibleSubset
-from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array
-from ruleproof.table.raw import Places
-from ruleproof.table.table import Kind, Table
+from ruleproof.queries.composing import Composed, composed
+from ruleproof.runtime.budget import Budget
+from ruleproof.solve import Agreement, Problem, solve
+from ruleproof.sources.memory import source_of_examples
+from ruleproof.table.examples import Examples, with_new_rows
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.table import Table
 
-_WHOLE_GRID = 5000
-_COMPOSED = 1500
-_MOST_NEIGHBOURS = 20_000
-_MEMBERS = 200
+_SAMPLED_CONJUNCTIONS = 200
+_GIBBS_SWEEPS = 12
+_EXPECTED_LITERALS = 2
+_COMMITTEE = 24
+_INVENTED_LABELS = 2  # that each member must also fit, which spreads the committee out
+_COMMITTEE_SHARE = 0.5
+_ROWS_COMPARED = 200
+_COLUMNS_COMPARED = 2000
+_SEEDS = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -36,106 +37,88 @@ class Query:
     rejecting: Rule | None = None
 
 
-def composed(training: Examples, rule_class: RuleClass, random: np.random.Generator) -> tuple[Table, bool]:
-    """Rows made of the columns' values, and whether agreement on them means agreement on every such row."""
-    table, choices = training.table, []
-    for column, cells in zip(table.columns, table.values, strict=True):
-        seen = np.arange(len(column.categories)) if column.categories else np.unique(cells[cells == cells])
-        seen = np.arange(2.0) if column.kind is Kind.BOOLEAN else seen
-        choices.append(
-            np.append(seen.astype(object if seen.dtype.kind in "iO" else float), np.nan)
-            if column.has_missing and not column.categories
-            else seen
-        )
-    if enough := math.prod(map(len, choices)) <= _WHOLE_GRID:
-        grid = np.indices([len(values) for values in choices if len(values) > 1] or [1])
-        picks = iter(grid.reshape(len(grid), -1))
-        count = math.prod(map(len, choices))
-        values = [seen[next(picks)] if len(seen) > 1 else np.repeat(seen, count) for seen in choices]
-    else:
-        inside = np.flatnonzero(training.labels != rule_class.dual)
-        stems = random.choice(inside if len(inside) else len(training), _COMPOSED)
-        rates = random.random(_COMPOSED) ** 2 if len(inside) else 1
-        # A conjunction that accepts more than the tightest one accepts some row one cell away from any positive row.
-        enough = (
-            rule_class.family is Family.CONJUNCTION and len(inside) > 0 and sum(map(len, choices)) <= _MOST_NEIGHBOURS
-        )
-        owners = np.repeat(np.arange(len(choices)), [len(seen) * enough for seen in choices])
-        values = []
-        for at, (cells, seen) in enumerate(zip(table.values, choices, strict=True)):
-            near = np.repeat(cells[stems[:1]].astype(seen.dtype), len(owners))
-            near[owners == at] = seen[: len(seen) * enough]
-            values.append(
-                np.concatenate(
-                    [np.where(random.random(_COMPOSED) < rates, random.choice(seen, _COMPOSED), cells[stems]), near]
-                )
-            )
-    return replace(table, values=values, rows=len(values[0]), origin=0, identifiers=None, places=Places()), enough
+def _any_fit(examples: Examples, rule_class: RuleClass, seed: int, budget: Budget) -> Rule | None:
+    source, task = source_of_examples(examples)
+    problem = Problem(source=source, task=task, rule_class=rule_class, seed=seed, prefer="any", shrink_witness=False)
+    best = solve(problem, budget).best
+    return best.rule if best else None
 
 
-def _conjunction_votes(training: Examples, rule_class: RuleClass, rows: Table, random: np.random.Generator) -> Array:
+def _conjunction_votes(
+    training: Table, covered: Mask, rule_class: RuleClass, rows: Table, random: np.random.Generator
+) -> Array:
     """Gibbs sampling over subsets of the tightest term, under a prior that expects a handful of literals."""
-    inside = training.labels != rule_class.dual
-    tightest: Term = tightest_term(training.table.take(inside), rule_class)
+    tightest = tightest_term(training.take(covered), rule_class.primal.signs)
     if not tightest:
         return np.ones(rows.rows)
-    excludes = np.array([~condition.evaluate(training.table)[~inside] for condition in tightest], np.int64)
+    excludes = np.array([~condition.evaluate(training)[~covered] for condition in tightest], np.int64)
     fails = np.array([~condition.evaluate(rows) for condition in tightest], np.float32)
-    prior = min(0.5, 2 / len(training.table.columns))
-    members = np.ones((_MEMBERS, len(tightest)), bool)
-    times = members @ excludes
-    for _ in range(12):
+    prior = min(0.5, _EXPECTED_LITERALS / len(training.columns))
+    members = np.ones((_SAMPLED_CONJUNCTIONS, len(tightest)), bool)
+    times_excluded = members @ excludes
+    for _ in range(_GIBBS_SWEEPS):
         for at in random.permutation(len(tightest)):
-            times -= members[:, at, None] * excludes[at]
-            members[:, at] = (times == 0).any(axis=1) | (random.random(_MEMBERS) < prior)
-            times += members[:, at, None] * excludes[at]
+            times_excluded -= members[:, at, None] * excludes[at]
+            needed = (times_excluded == 0).any(axis=1)
+            members[:, at] = needed | (random.random(_SAMPLED_CONJUNCTIONS) < prior)
+            times_excluded += members[:, at, None] * excludes[at]
     return (members.astype(np.float32) @ fails == 0).mean(axis=0)
 
 
-def _votes(
+def _committee_votes(
     training: Examples, rule_class: RuleClass, rule: Rule, rows: Table, random: np.random.Generator, budget: Budget
 ) -> Array:
-    """The share of fitting rules that accept each row, estimated."""
-    if rule_class.family is Family.CONJUNCTION and (training.labels != rule_class.dual).any():
-        votes = _conjunction_votes(training, rule_class, rows, random)
-        return 1 - votes if rule_class.dual else votes
     committee = [rule]
-    with suppress(TimeUp):
-        for _ in range(24):  # each member must also fit a few invented labels, which spreads the committee out
-            extra = rows.take(random.choice(rows.rows, min(2, rows.rows), replace=False))
-            both = with_rows(training, extra, random.random(extra.rows) < 0.5)
-            budget.check()
-            if not isinstance(
-                member := learner_for(rule_class)(rule_class, both, int(random.integers(1 << 30))).decide(budget),
-                InfeasibleSubset,
-            ):
-                committee.append(member)
+    for _ in range(_COMMITTEE):
+        if budget.over:
+            break
+        extra = rows.take(random.choice(rows.rows, min(_INVENTED_LABELS, rows.rows), replace=False))
+        both = with_new_rows(training, extra, random.random(extra.rows) < 0.5)
+        if member := _any_fit(both, rule_class, int(random.integers(_SEEDS)), budget):
+            committee.append(member)
     return np.mean([member.evaluate(rows) for member in committee], axis=0)
 
 
-def _unlike(training: Examples, rows: Table) -> Array:
-    """How few cells each row shares with the labelled row most like it."""
-    alike = np.zeros((rows.rows, min(len(training), 200)))
-    for mine, theirs in zip(rows.values[:2000], training.table.values[:2000], strict=True):
-        alike += mine[:, None] == theirs[-alike.shape[1] :]
-    return -alike.max(axis=1)
+def _likeness(training: Examples, rows: Table) -> Array:
+    """How many cells each row shares with the latest labelled row most like it."""
+    shared = np.zeros((rows.rows, min(len(training), _ROWS_COMPARED)))
+    for own, labelled in zip(rows.values[:_COLUMNS_COMPARED], training.table.values[:_COLUMNS_COMPARED], strict=True):
+        shared += own[:, None] == labelled[-shared.shape[1] :]
+    return shared.max(axis=1)
 
 
-def next_query(
-    training: Examples, rule_class: RuleClass, rule: Rule, pool: Table | None, seed: int | Sequence[int], budget: Budget
-) -> Query:
-    random = np.random.default_rng(seed)
-    rows, enough = composed(training, rule_class, random) if pool is None else (pool, True)
-    votes = _votes(training, rule_class, rule, rows, random, budget.share(0.5))
-    blind = not (training.labels != rule_class.dual).any()  # until a row is accepted, all that helps is to explore
-    order = np.lexsort((-_unlike(training, rows), np.abs(votes - 0.5) * (not blind)))
-    with suppress(TimeUp):
-        for at, certain in zip(order, certainties(training, rule_class, rule, rows.take(order), budget), strict=True):
-            if not certain:
-                row = rows.take(np.array([at]))
-                answer = rule.evaluate(row)
-                rival = learner_for(rule_class)(rule_class, with_rows(training, row, ~answer), 0).decide(budget)
-                if not isinstance(rival, InfeasibleSubset):
-                    return Query(row, False, *((rule, rival) if answer[0] else (rival, rule)))
-        return Query(determined=enough)
-    return Query()
+def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[int], budget: Budget) -> Query:
+    """`rule` fits the problem's table."""
+    random, rule_class = np.random.default_rng(seed), problem.rule_class
+    training = problem.source.distinct_examples(problem.task)
+    covered = ~training.labels if rule_class.dual else training.labels  # by the terms of the rule, or of its negation
+    is_conjunction = rule_class.family is Family.CONJUNCTION
+    if pool is None:
+        rows, exhaustive = composed(training.table, covered, random, one_term=is_conjunction)
+    else:
+        rows, exhaustive = Composed(pool, exhaustive=True)
+
+    if not covered.any():  # until a row is covered, all that helps is to explore
+        votes = np.zeros(rows.rows)
+    elif is_conjunction:
+        votes = _conjunction_votes(training.table, covered, rule_class, rows, random)
+    else:
+        votes = _committee_votes(training, rule_class, rule, rows, random, budget.share(_COMMITTEE_SHARE))
+    rows = rows.take(np.lexsort((_likeness(training, rows), np.abs(votes - 0.5))))
+
+    labels = rule.evaluate(rows)
+    question = Agreement(Examples(rows, labels, np.ones(rows.rows, np.int64)), until_first_doubt=True)
+    asking = Problem(source=problem.source, task=problem.task, rule_class=rule_class, question=question)
+    agreement = solve(asking, budget).agreement
+    if all(agreement):
+        return Query(determined=exhaustive and len(agreement) == rows.rows)
+    doubted = np.array([len(agreement) - 1])
+    row = rows.take(doubted)
+    rival = _any_fit(with_new_rows(training, row, ~labels[doubted]), rule_class, 0, budget)
+    if rival is None:
+        return Query()
+    return (
+        Query(row, accepting=rule, rejecting=rival)
+        if labels[doubted[0]]
+        else Query(row, accepting=rival, rejecting=rule)
+    )

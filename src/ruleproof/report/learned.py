@@ -12,7 +12,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import name_text
 from ruleproof.report.blocks import Block, Grid, Line, Tone
 from ruleproof.report.rule_view import rule_blocks
-from ruleproof.selection.ladder import LADDER, implied
+from ruleproof.selection.ladder import LADDER, Inference, implied
 from ruleproof.wording import counted, figure, percent
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
@@ -34,7 +34,7 @@ def _size(finding: Finding) -> str:
 def _classes(classes: tuple[Finding, ...], chosen: str) -> Iterator[Block]:
     tried, rows, tones = {finding.rule_class: finding for finding in classes}, [], []
     verdicts = {name: finding.verdict for name, finding in tried.items()}
-    skipped: dict[tuple[Verdict, str], list[str]] = {}
+    skipped: dict[Inference, list[str]] = {}
     for name in dict.fromkeys([*LADDER, *tried]):
         if (finding := tried.get(name)) is not None:
             detail = _size(finding) if finding.verdict is Verdict.FOUND else "not settled in its share of the time"

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.evidence import Excerpt, ShownRow
-from ruleproof.table.labels import Label
+from ruleproof.model.findings import Finding
 from ruleproof.table.schema import Batch, Schema
+from ruleproof.wording import counted
 
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 40
@@ -44,59 +45,61 @@ def _places(names: Sequence[str], adjective: str) -> str:
     return f"{start}{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def reason(rule_class: RuleClass, batch: Batch, label: int, positive: Label, negative: Label, allowed: object) -> str:
-    table, name = batch.table, rule_class.name
+def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bool) -> str:
+    """`covered` names the rows that terms must cover: for a dual class, those that its clauses must reject."""
+    name, verb = rule_class.name, "rejects" if rule_class.dual else "holds"
+    one_of_others = f"one of {others}" if several_others else others
+    width = counted(rule_class.max_width or 0, "condition")
+    match rule_class.family:
+        case Family.CONJUNCTION if rule_class.dual:
+            return f"any {name} that {verb} {covered} also {verb} {others}: each condition that it meets is met by one of them."
+        case Family.CONJUNCTION:
+            return f"any {name} that {verb} {covered} also {verb} {others}: it meets every condition that they share."
+        case Family.HALFSPACE if rule_class.homogeneous:
+            return (
+                f"a weighted average of {others} is a sum of positive multiples of {covered}, so a half-space through "
+                "the origin that holds the latter holds one of the former."
+            )
+        case Family.HALFSPACE:
+            return (
+                f"a weighted average of {covered} equals a weighted average of {others}. No plane can have that point "
+                "on both sides."
+            )
+        case Family.LIST:
+            return (
+                f"every test of at most {width} that picks out some of these rows picks both labels, so a list has no "
+                "first entry."
+            )
+        case Family.DNF if rule_class.max_terms is not None:
+            parts = counted(rule_class.max_terms, rule_class.part)
+            return f"however {covered} are shared among {parts}, one of these also {verb} {one_of_others}."
+        case Family.DNF:
+            return f"any {rule_class.part} of at most {width} that {verb} {covered} also {verb} {one_of_others}."
+        case _:
+            return f"no {name} tells {covered} from {others}."
+
+
+def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *, irreducible: bool) -> str:
+    """Why no rule of the class fits these rows. The usual arguments hold only of rows that cannot be fewer."""
+    table = batch.table
     places = [table.places.name(position) for position in table.positions.tolist()]
-    inside = (batch.labels == label) != rule_class.dual
-    words = [str(negative), str(positive)][:: -1 if rule_class.dual else 1]
-    ins, outs = (
-        [place for place, side in zip(places, inside, strict=True) if side == wanted] for wanted in (True, False)
-    )
-    covered = _places(ins, f"'{words[1]}'") if ins else ""
-    others = _places(outs, f"'{words[0]}'") if outs else ""
-    verb = "rejects" if rule_class.dual else "holds"
-    if allowed:
-        return (
-            f"Every {name} makes more than {allowed} error{'s' * (allowed != 1)} on these {len(places):,} rows alone."
-        )
-    if len(places) == 2 and ins and outs and all(len(set(table.cell_list(c.name))) == 1 for c in table.columns):
+    if finding.max_errors:
+        errors = counted(finding.max_errors, "error")
+        return f"Every {rule_class.name} makes more than {errors} on these {len(places):,} rows alone."
+    inner, outer = (finding.negative, finding.positive) if rule_class.dual else (finding.positive, finding.negative)
+    is_covered = (batch.labels == label) != rule_class.dual
+    covered = [place for place, inside in zip(places, is_covered, strict=True) if inside]
+    others = [place for place, inside in zip(places, is_covered, strict=True) if not inside]
+    if len(covered) == len(others) == 1 and all(len(set(table.cell_list(c.name))) == 1 for c in table.columns):
         text = (
             f"{_places(places, '')} are equal in every column but differ in label, so no rule of any class fits both."
         )
-    elif not ins:
-        text = f"every {name} {verb} {others}, which is labelled '{words[0]}'."
-    elif rule_class.family is Family.CONJUNCTION:
-        why = (
-            "each condition that it meets is met by one of them"
-            if rule_class.dual
-            else "it meets every condition that they share"
-        )
-        text = f"any {name} that {verb} {covered} also {verb} {others}: {why}."
-    elif rule_class.homogeneous:
-        text = (
-            f"a weighted average of {others} is a sum of positive multiples of {covered}, so a half-space through "
-            "the origin that holds the latter holds one of the former."
-        )
-    elif rule_class.family is Family.HALFSPACE:
-        text = (
-            f"a weighted average of {covered} equals a weighted average of {others}. No plane can have that point "
-            "on both sides."
-        )
-    elif rule_class.family is Family.LIST:
-        text = (
-            f"every test of at most {rule_class.max_width} condition{'s' * (rule_class.max_width != 1)} that "
-            "picks out some of these rows picks both labels, so a list has no first entry."
-        )
-    elif rule_class.max_terms is None:
-        text = (
-            f"any {rule_class.part} of at most {rule_class.max_width} "
-            f"condition{'s' * (rule_class.max_width != 1)} that {verb} {covered} also {verb} "
-            f"{'one of ' * (len(outs) > 1)}{others}."
-        )
+    elif not irreducible:
+        text = f"no {rule_class.name} fits these {len(places):,} rows."
+    elif not covered:
+        verb = "rejects" if rule_class.dual else "holds"
+        text = f"every {rule_class.name} {verb} {_places(others, repr(str(outer)))}, which is labelled '{outer}'."
     else:
-        text = (
-            f"however {covered} are shared among {rule_class.max_terms} "
-            f"{rule_class.part}{'s' * (rule_class.max_terms != 1)}, one of these also {verb} "
-            f"{'one of ' * (len(outs) > 1)}{others}."
-        )
+        named = _places(covered, f"'{inner}'"), _places(others, f"'{outer}'")
+        text = _why(rule_class, *named, several_others=len(others) > 1)
     return text if table.places.files and text.startswith(places[0]) else text[0].upper() + text[1:]

@@ -6,15 +6,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.features.encoding import unpack
+from ruleproof.features.packing import bits_at, unpack
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Steps
+from ruleproof.runtime.costs import COVER_BIT
+from ruleproof.search.portfolio import Steps
 from ruleproof.solvers.highs import INFINITY, Program
 from ruleproof.table.numbers import Array
 
+_UNPACKED_BITS = 1 << 24
+_FIRST_ROWS = 50
+_FIRST_NONZEROS = 30_000
+_ADDED_ROWS = 30
+_FIRST_NODES = 200
+
 
 @dataclass(frozen=True)
-class Choice:
+class HittingSet:
     items: Array | None  # the cheapest seen
     bound: float  # infinite if there is none within the limits
     work: float
@@ -24,15 +31,16 @@ def hitting_set(
     sets: Sequence[Array],
     costs: Array,
     budget: Budget,
+    *,
     nodes: int = 1 << 30,
     most_items: int | None = None,
     most_cost: int | None = None,
-) -> Choice:
+) -> HittingSet:
     """The cheapest items that include one of each set."""
     if any(len(members) == 0 for members in sets):
-        return Choice(None, math.inf, 0.0)
+        return HittingSet(None, math.inf, 0.0)
     if not sets:
-        return Choice(np.zeros(0, np.int64), 0, 0.0)
+        return HittingSet(np.zeros(0, np.int64), 0, 0.0)
     used = np.unique(np.concatenate(sets))
     program = Program(mip_heuristic_run_feasibility_jump=False)
     program.add_columns(costs[used], 0, 1)
@@ -41,18 +49,13 @@ def hitting_set(
         if limit is not None:
             program.add_rows(row[None, :], -INFINITY, limit)
     values, bound = program.solve_whole(budget, nodes)
-    return Choice(None if values is None else used[values > 0], bound, program.work)
+    return HittingSet(None if values is None else used[values > 0], bound, program.work)
 
 
-def bits_at(covers: Array, rows: Array) -> Array:
-    """For each cover, whether it holds each of `rows`."""
-    return (covers.view(np.uint8)[:, rows >> 3] >> (rows & 7).astype(np.uint8) & 1).view(bool)
-
-
-def _undominated(held: Array, costs: Array) -> Array:
+def _undominated(holds: Array, costs: Array) -> Array:
     """The cheapest column of each set of equal ones."""
     order = np.argsort(costs, kind="stable")
-    keys = np.ascontiguousarray(np.packbits(held[order], axis=1))
+    keys = np.ascontiguousarray(np.packbits(holds[order], axis=1))
     return order[np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)[1]]
 
 
@@ -61,7 +64,8 @@ def cheapest_cover(
     count: int,
     costs: Array,
     budget: Budget,
-    proved: Callable[[float, Array], None],
+    *,
+    proved: Callable[[float, Array], None] | None = None,
     most_items: int | None = None,
     most_cost: int | None = None,
 ) -> Steps[Array | None]:
@@ -71,25 +75,28 @@ def cheapest_cover(
     `proved` hears each lower bound with the rows that force it.
     """
     holders = np.zeros(count, np.int64)
-    for first in range(0, len(covers), step := max(1, (1 << 24) // max(1, count))):
+    step = max(1, _UNPACKED_BITS // max(1, count))
+    for first in range(0, len(covers), step):
         holders += unpack(covers[first : first + step], count).sum(axis=0)
-        yield 1e-9 * min(step, len(covers)) * count
+        yield COVER_BIT * min(step, len(covers)) * count
     order = np.argsort(holders, kind="stable")
-    rows = order[: max(50, int(np.searchsorted(np.cumsum(holders[order]), 30_000)))]
-    nodes = 200
+    rows = order[: max(_FIRST_ROWS, int(np.searchsorted(np.cumsum(holders[order]), _FIRST_NONZEROS)))]
+    nodes = _FIRST_NODES
     while True:
-        held = bits_at(covers, rows)
-        kept = _undominated(held, costs) if len(covers) else np.zeros(0, np.int64)
-        choice = hitting_set([kept[column] for column in held[kept].T], costs, budget, nodes, most_items, most_cost)
-        proved(choice.bound, rows)
-        yield choice.work
-        if choice.bound == math.inf:
+        holds = bits_at(covers, rows)
+        kept = _undominated(holds, costs) if len(covers) else np.zeros(0, np.int64)
+        sets = [kept[column] for column in holds[kept].T]
+        cheapest = hitting_set(sets, costs, budget, nodes=nodes, most_items=most_items, most_cost=most_cost)
+        if proved is not None:
+            proved(cheapest.bound, rows)
+        yield cheapest.work
+        if cheapest.bound == math.inf:
             return None
-        if choice.items is not None:
-            bare = order[~unpack(np.bitwise_or.reduce(covers[choice.items]), count)[order]]
-            if len(bare):
-                rows = np.concatenate([rows, bare[: 30 + len(rows) // 4]])
+        if cheapest.items is not None:
+            uncovered = order[~unpack(np.bitwise_or.reduce(covers[cheapest.items]), count)[order]]
+            if len(uncovered):
+                rows = np.concatenate([rows, uncovered[: _ADDED_ROWS + len(rows) // 4]])
                 continue
-            if costs[choice.items].sum() <= choice.bound:
-                return choice.items
+            if costs[cheapest.items].sum() <= cheapest.bound:
+                return cheapest.items
         nodes *= 4

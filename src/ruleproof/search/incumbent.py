@@ -1,65 +1,26 @@
-"""Searches are generators that yield the work of each step, so that several can take turns in a reproducible order."""
+"""Where a learner offers the rules that it finds."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Protocol
 
-from ruleproof.model.rules import Rule
-from ruleproof.runtime.budget import Budget
-from ruleproof.search.hints import Evidence
+from ruleproof.model.rules import Rule, Size
+from ruleproof.search.bounds import Bounds, Measure, Scope
 
-T = TypeVar("T")
-Steps = Generator[float, None, T]
-Size = tuple[int, int]
+_NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
+Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
-def drain(steps: Steps[T], budget: Budget) -> T:
-    """Run to the end. Raises TimeUp if the budget ends first."""
-    while True:
-        try:
-            work = next(steps)
-        except StopIteration as finished:
-            result: T = finished.value
-            return result
-        budget.charge(work)
-        budget.check()
+class Keeper(Protocol):
+    @property
+    def tolerated(self) -> int:
+        """A rule that costs more is not worth offering."""
 
+    @property
+    def most_literals(self) -> int | None:
+        """If set, only short rules are wanted, and a search for them should end once it stops finding better ones."""
 
-def run_portfolio(
-    strategies: Sequence[tuple[Steps[None], Callable[[], float]]], done: Callable[[], bool]
-) -> Steps[None]:
-    """Step whichever engine has had least for its share, until `done` or all have finished."""
-    spent = dict.fromkeys(range(len(strategies)), 0.0)
-    while spent and not done():
-        turn = min(spent, key=spent.__getitem__)
-        steps, share = strategies[turn]
-        if (work := next(steps, None)) is None:
-            del spent[turn]
-        else:
-            spent[turn] += work / share()
-            yield work
-
-
-def evenly() -> float:
-    return 1.0
-
-
-@dataclass
-class Bounds:
-    """What has been proved of every rule in the class, by name: terms, literals and errors."""
-
-    values: dict[str, int] = field(default_factory=lambda: {"terms": 0, "literals": 0, "errors": 0})
-    evidence: dict[str, Evidence] = field(default_factory=dict)
-
-    def __getitem__(self, name: str) -> int:
-        return self.values[name]
-
-    def prove(self, name: str, value: int, evidence: Callable[[], Evidence] | None = None) -> None:
-        if value > self.values[name]:
-            self.values[name] = int(value)
-            self.evidence.pop(name, None)
-            if evidence is not None:
-                self.evidence[name] = evidence()
+    def offer(self, size: Size, build: Builder, cost: int = 0) -> None: ...
 
 
 @dataclass
@@ -68,27 +29,68 @@ class Incumbent:
 
     bounds: Bounds = field(default_factory=Bounds)
     allowed: int = 0
-    cost: int = 1 << 62
-    size: Size = (1 << 62, 0)
-    build: Callable[[], Rule] | None = None  # decoding is put off, as most records are soon broken
+    cost: int = _NO_RULE
+    size: Size = field(default=Size(_NO_RULE, 0))
+    build: Builder | None = None
+    most_literals: None = None
 
     @property
     def tolerated(self) -> int:
         return max(self.cost, self.allowed)
 
     @property
-    def fewest_errors(self) -> bool:
-        return self.cost <= max(self.allowed, self.bounds["errors"])
+    def least_errors(self) -> int:
+        return self.bounds.at_least(Measure.ERRORS)
 
     @property
-    def fewest_terms(self) -> bool:
-        return self.size[0] <= self.bounds["terms"]
+    def least_terms(self) -> int:
+        """Of a rule that errs no more than is tolerated."""
+        return self.bounds.at_least(Measure.TERMS, Scope(self.tolerated))
 
     @property
-    def simplest(self) -> bool:
-        return self.fewest_terms and self.size[1] <= self.bounds["literals"]
+    def least_literals(self) -> int:
+        """Of such a rule with no more terms than this one."""
+        return self.bounds.at_least(Measure.LITERALS, Scope(self.tolerated, self.size.terms))
 
-    def offer(self, size: Size, build: Callable[[], Rule], cost: int = 0) -> bool:
-        if better := (max(cost, self.allowed), size, cost) < (self.tolerated, self.size, self.cost):
+    @property
+    def has_fewest_errors(self) -> bool:
+        return self.cost <= max(self.allowed, self.least_errors)
+
+    @property
+    def has_fewest_terms(self) -> bool:
+        return self.size.terms <= self.least_terms
+
+    @property
+    def is_simplest(self) -> bool:
+        return self.has_fewest_terms and self.size.literals <= self.least_literals
+
+    def is_beaten_by(self, size: Size, cost: int) -> bool:
+        return (max(cost, self.allowed), size, cost) < (self.tolerated, self.size, self.cost)
+
+    def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
+        if self.is_beaten_by(size, cost):
             self.size, self.build, self.cost = size, build, cost
-        return better
+
+
+class BestBySize:
+    """The rule with the fewest errors at each number of literals, where it beats every shorter one."""
+
+    tolerated = _NO_RULE
+
+    def __init__(self, most_literals: int) -> None:
+        self.most_literals = most_literals
+        self._best: dict[int, tuple[int, int, Builder]] = {}  # by literals: the cost, the terms and the rule
+
+    def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
+        kept = self._best.get(size.literals)
+        if size.literals <= self.most_literals and (kept is None or (cost, size.terms) <= kept[:2]):
+            self._best[size.literals] = cost, size.terms, build
+
+    def rules(self) -> list[Rule]:
+        rules, to_beat = [], _NO_RULE
+        for literals in sorted(self._best):
+            cost, _, build = self._best[literals]
+            if cost < to_beat:
+                rules.append(build())
+                to_beat = cost
+        return rules

@@ -1,62 +1,82 @@
-"""What every learner does. A learner sees a core of rows in memory; the driver deals with the rest of the table."""
+"""What every learner does. A learner sees a core of rows in memory, and never a dual class; `solve` does the rest."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import ClassVar, Self
 
 import numpy as np
 
+from ruleproof.model.certificates import Certificate, Evidence, Exhaustion
 from ruleproof.model.classes import RuleClass
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Rule, Size
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.hints import Conflict, Evidence
-from ruleproof.search.incumbent import Incumbent, Steps
-from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array
+from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.portfolio import Steps
+from ruleproof.search.shrinking import shrink
+from ruleproof.table.examples import Examples, Rows
+from ruleproof.table.schema import Schema
 
 
 @dataclass(frozen=True)
 class InfeasibleSubset:
-    """Examples that no rule of the class fits, by their places in the core, the least useful first."""
+    """Examples that no rule of the class fits, the least useful first."""
 
-    rows: Array
+    rows: Rows
+    certificate: Certificate = field(default_factory=Exhaustion)
     irreducible: bool = False
-    multipliers: tuple[str, ...] = ()
-    evidence: Evidence | None = None
 
 
 class Learner(ABC):
-    merges_rows: ClassVar[bool] = True
+    merges_rows: ClassVar[bool] = True  # whether it is worth giving it equal rows as one
     whole_cells: ClassVar[int] = 4_000_000  # a table up to this size is its own core
+    lists_rivals_that_err: ClassVar[bool] = False
 
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
-        self.rule_class, self.examples, self.seed = rule_class, examples, seed
+        self.rule_class = rule_class
+        self.examples = examples
+        self.seed = seed
         self.random = np.random.default_rng(seed)
+
+    @classmethod
+    def cells_a_row(cls, schema: Schema) -> int:
+        return len(schema.columns)
 
     @abstractmethod
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
-        """A rule that fits the core, or rows that none fits. Raises TimeUp."""
+        """A rule that fits the examples, or some that none fits. Raises TimeUp."""
 
-    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
+    @abstractmethod
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        """Offer rules with few errors, the first of them in the first step."""
+
+    def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         answer = self.restricted(rows).decide(budget)
-        return (
-            InfeasibleSubset(rows[answer.rows], answer.irreducible, answer.multipliers)
-            if isinstance(answer, InfeasibleSubset)
-            else None
-        )
+        if isinstance(answer, InfeasibleSubset):
+            return InfeasibleSubset(rows[answer.rows], answer.certificate, answer.irreducible)
+        return None
 
-    def specific(self, rule: Rule, budget: Budget) -> Rule:
-        """The textbook rule, given the one that `decide` found."""
+    def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
+        """As few of its rows as there is time to find."""
+
+        def infeasible_rows(rows: Rows) -> Rows | None:
+            smaller = self.infeasible_among(rows, budget)
+            return None if smaller is None else smaller.rows
+
+        if subset.irreducible:
+            return subset
+        rows, finished = shrink(subset.rows, infeasible_rows, budget)
+        certificate = subset.certificate if len(rows) == len(subset.rows) else Exhaustion()
+        return InfeasibleSubset(rows, certificate, irreducible=finished)
+
+    def specific(self, rule: Rule, budget: Budget) -> Rule | None:
+        """The textbook rule, given the one that `decide` found. None, or TimeUp, if it was not reached."""
         return rule
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """After `decide` found a rule: offer smaller ones that fit, and prove bounds, until they meet."""
         yield from ()
-
-    @abstractmethod
-    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        """Offer rules with few errors, a first one at once."""
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         """An exact search for the fewest errors, where the class has a better one than hitting its conflicts."""
@@ -66,21 +86,28 @@ class Learner(ABC):
         """Offer smaller rules that err no more than the incumbent tolerates, and prove bounds."""
         yield from ()
 
-    def restricted(self, rows: Array) -> "Learner":
+    @abstractmethod
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        """Given that no smaller rule errs so little: a rule of that size for each shape and labelling that does.
+
+        It may repeat one. Raises TimeUp or TooLarge if it cannot list them all.
+        """
+
+    def substitutes(self, rule: Rule) -> Iterator[tuple[Condition, Condition]]:
+        """Conditions of a fitting rule, each with one on another column that could take its place."""
+        yield from ()
+
+    def restricted(self, rows: Rows) -> Self:
         return type(self)(self.rule_class, self.examples.take(rows), self.seed)
 
-    def conflict(self, subset: InfeasibleSubset) -> Conflict:
-        order = np.argsort(self.examples.table.positions[subset.rows])
-        multipliers = tuple(subset.multipliers[at] for at in order) if subset.multipliers else ()
-        return Conflict(self.examples.positions(subset.rows[order]), multipliers)
+    def evidence_for(self, subset: InfeasibleSubset) -> Evidence:
+        """Its rows in the table's order, which is therefore the order of any multipliers."""
+        return Evidence(subset.certificate, tuple(sorted(self.examples.positions(subset.rows))))
 
-    def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
-        from ruleproof.search.shrinking import shrink
+    def contradiction(self) -> InfeasibleSubset | None:
+        """Two equal rows with different labels. It is irreducible in any class that fits every single row."""
+        pair = self.examples.contradiction()
+        return None if pair is None else InfeasibleSubset(np.array(pair), irreducible=True)
 
-        if subset.irreducible:
-            return subset
-        rows, finished = shrink(subset.rows, self._oracle(budget), budget)
-        return InfeasibleSubset(rows, finished, evidence=subset.evidence if len(rows) == len(subset.rows) else None)
-
-    def _oracle(self, budget: Budget) -> Callable[[Array], Array | None]:
-        return lambda rows: None if (subset := self.infeasible_among(rows, budget)) is None else subset.rows
+    def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
+        keeper.offer(self.rule_class.size(rule), lambda: rule, self.examples.cost(rule.evaluate(self.examples.table)))

@@ -1,156 +1,182 @@
-"""The fewest errors for any class. Costs here leave out the errors that contradictory rows force on every rule."""
+"""The fewest errors, and the simplest rule within some errors, for any learner.
 
-from itertools import chain
+The examples here have no contradictions: the errors that those force on every rule were netted out before.
+"""
+
+from contextlib import closing
 
 import numpy as np
 
-from ruleproof.model.rules import Rule
+from ruleproof.model.certificates import ConflictSets, Evidence
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.bounds import EVERY_RULE, Measure
 from ruleproof.search.covers import hitting_set
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps, evenly, run_portfolio
+from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset, Learner
-from ruleproof.table.numbers import Array
+from ruleproof.search.portfolio import Steps, Strategy, never, run_portfolio
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Mask
+
+_FIRST_NODES = 100  # for the hitting set; doubled whenever a round finds no new conflict
+_SMALL_BOUND = 20  # past this, gathering the evidence for each rise costs too much
+_CONFLICTS_A_REPORT = 8
+_GUESSES_HEAD_START = 0.02
+_IDLE_WAIT = 0.1
+_LAST_GUESSES = 0.2
+_FAR_FACTOR = 3  # a proof is far off if the incumbent errs so many times the bound,
+_FAR_ROWS = 30  # and on so many rows more
+_NEAR_PROOF_GUESS_SHARE = 0.25
+_WIN_BACK_SHARE = 0.5
+_SIMPLIFYING_GUESS_SHARE = 0.3
 
 
-def offer_rule(learner: Learner, incumbent: Incumbent, rule: Rule) -> None:
-    incumbent.offer(
-        learner.rule_class.size(rule), lambda: rule, learner.examples.cost(rule.evaluate(learner.examples.table))
-    )
-
-
-def _right_rows(learner: Learner, incumbent: Incumbent) -> Array:
+def _right_rows(learner: Learner, incumbent: Incumbent) -> Mask:
     if incumbent.build is None:
         return np.zeros(len(learner.examples), bool)
     return incumbent.build().evaluate(learner.examples.table) == learner.examples.labels
 
 
-def metered(budget: Budget) -> Budget:
-    """The same deadline, with work counted apart so that a step can yield it."""
-    meter = budget.part()
-    meter.charges_parent = False
-    return meter
-
-
-def _offer_fit(learner: Learner, incumbent: Incumbent, rows: Array, budget: Budget) -> InfeasibleSubset | None:
+def _offer_fit(learner: Learner, incumbent: Incumbent, rows: Rows, budget: Budget) -> None:
     answer = learner.restricted(rows).decide(budget)
-    if isinstance(answer, InfeasibleSubset):
-        return answer
-    offer_rule(learner, incumbent, answer)
-    return None
+    if not isinstance(answer, InfeasibleSubset):
+        learner.offer_rule(incumbent, answer)
 
 
-def hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-    """Every rule errs on a row of each conflict, so the lightest rows that hit them all bound the errors.
+def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+    """Implicit hitting sets, as in MaxHS (Davies and Bacchus, 2011).
 
-    If a rule fits the other rows it is the best; if not, they hold new conflicts.
+    Every rule errs on a row of each infeasible subset, so the lightest rows that hit them all bound the errors. If a
+    rule fits the other rows it is the best; if not, they hold new subsets.
     """
     weights, subsets = learner.examples.weights, list[InfeasibleSubset]()
-    given_up, nodes = np.zeros(0, np.int64), 100
+    given_up, nodes = np.zeros(0, np.int64), _FIRST_NODES
 
-    def evidence() -> Evidence:
-        return Evidence(conflicts=tuple(map(learner.conflict, subsets)))
+    def prove(errors: int) -> None:
+        incumbent.bounds.prove(
+            Measure.ERRORS,
+            errors,
+            EVERY_RULE,
+            lambda: Evidence(ConflictSets(tuple(map(learner.evidence_for, subsets)))),
+        )
 
     while True:
         kept = np.setdiff1d(np.arange(len(weights)), given_up)
-        known = len(subsets)
-        disjoint = 0
-        while len(kept) and (subset := learner.infeasible_among(kept, meter := metered(budget))):
-            subsets.append(subset := learner.irreducible(subset, meter))
-            if known == 0:
-                disjoint += int(weights[subset.rows].min())
-                if disjoint < 20 or len(subsets) % 8 == 0:
-                    incumbent.bounds.prove("errors", disjoint, evidence)
-            kept = np.setdiff1d(kept, subset.rows if known == 0 else learner.random.choice(subset.rows, 1))
-            yield meter.spent + 1e-3
+        known, disjoint_weight = len(subsets), 0
+        while len(kept):
+            meter = budget.meter()
+            if (subset := learner.infeasible_among(kept, meter)) is None:
+                break
+            subset = learner.irreducible(subset, meter)
+            subsets.append(subset)
+            if known:
+                kept = np.setdiff1d(kept, learner.random.choice(subset.rows, 1))
+            else:  # the first round takes disjoint subsets, each of which adds its lightest row to the bound
+                kept = np.setdiff1d(kept, subset.rows)
+                disjoint_weight += int(weights[subset.rows].min())
+                if disjoint_weight < _SMALL_BOUND or len(subsets) % _CONFLICTS_A_REPORT == 0:
+                    prove(disjoint_weight)
+            yield meter.spent + costs.CONFLICT
         if len(kept):
-            _offer_fit(learner, incumbent, kept, meter := metered(budget))
-            yield meter.spent + 2e-3
-        choice = hitting_set(
-            [subset.rows for subset in subsets], weights, budget, nodes := nodes * (2 if len(subsets) == known else 1)
-        )
-        incumbent.bounds.prove("errors", int(choice.bound), evidence)
-        given_up = given_up if choice.items is None else choice.items
-        yield choice.work
+            meter = budget.meter()
+            _offer_fit(learner, incumbent, kept, meter)
+            yield meter.spent + costs.REFIT
+        if len(subsets) == known:
+            nodes *= 2
+        lightest = hitting_set([subset.rows for subset in subsets], weights, budget, nodes=nodes)
+        prove(int(lightest.bound))
+        if lightest.items is not None:
+            given_up = lightest.items
+        yield lightest.work
 
 
-def win_back_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+def _win_back_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
     """Try to fit one more of the rows that the best rule gets wrong, along with all that it gets right."""
     tried: set[tuple[int, int]] = set()
-    yield 0.02
+    yield _GUESSES_HEAD_START
     while True:
         right, cost = _right_rows(learner, incumbent), incumbent.cost
         wrong = [row for row in learner.random.permutation(np.flatnonzero(~right)).tolist() if (cost, row) not in tried]
-        yield 2e-3 if wrong else 0.1
+        yield costs.REFIT if wrong else _IDLE_WAIT
         for row in wrong:
             tried.add((cost, row))
-            rows, meter = np.append(np.flatnonzero(right), row), metered(budget)
+            rows, meter = np.append(np.flatnonzero(right), row), budget.meter()
             if learner.infeasible_among(rows, meter) is None:
                 _offer_fit(learner, incumbent, rows, meter)
-            yield meter.spent + 1e-3
+            yield meter.spent + costs.CONFLICT
             if incumbent.cost < cost:
                 break
 
 
-def fewest_errors(learner: Learner, incumbent: Incumbent, budget: Budget, capped: bool = False) -> Steps[None]:
-    """Until the incumbent is proved, or within its allowance. With `capped`, also stop once the allowance is ruled out."""
+def fewest_errors(learner: Learner, incumbent: Incumbent, budget: Budget, *, enough: int | None = None) -> Steps[None]:
+    """Until the incumbent is proved best or is within its allowance, or the bound on errors has reached `enough`."""
     guesses = learner.approximate(incumbent, budget)
     yield next(guesses)
     if learner.rule_class.unrestricted:
-        if len(learner.examples):
-            _offer_fit(learner, incumbent, np.arange(len(learner.examples)), budget)
+        _offer_fit(learner, incumbent, np.arange(len(learner.examples)), budget)
         return
+    row_weight = int(learner.examples.weights.mean())
 
-    def far_apart() -> bool:
-        return incumbent.cost > 3 * incumbent.bounds["errors"] + 30 * int(learner.examples.weights.mean())
+    def guess_share() -> float:
+        far_off = incumbent.cost > _FAR_FACTOR * incumbent.least_errors + _FAR_ROWS * row_weight
+        return 1.0 if far_off else _NEAR_PROOF_GUESS_SHARE
 
-    exact = learner.minimise_errors(incumbent, budget)
-    strategies = [
-        (guesses, lambda: 1.0 if far_apart() else 0.25),
-        (exact or hit_conflicts(learner, incumbent, budget), evenly),
-    ]
-    if exact is None:
-        strategies.append((win_back_rows(learner, incumbent, budget), lambda: 0.5))
-    yield from run_portfolio(
-        strategies, lambda: incumbent.fewest_errors or (capped and incumbent.bounds["errors"] > incumbent.allowed)
-    )
+    def done() -> bool:
+        return incumbent.has_fewest_errors or (enough is not None and incumbent.least_errors >= enough)
+
+    strategies = [Strategy(guesses, guess_share)]
+    if (own_search := learner.minimise_errors(incumbent, budget)) is not None:
+        strategies.append(Strategy(own_search))
+    else:
+        strategies.append(Strategy(_hit_conflicts(learner, incumbent, budget)))
+        strategies.append(Strategy(_win_back_rows(learner, incumbent, budget), lambda: _WIN_BACK_SHARE))
+    yield from run_portfolio(strategies, done)
 
 
 def _simplify_on_right_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-    if not (right := _right_rows(learner, incumbent)).any():
+    """A rule that fits the rows that the incumbent gets right errs no more. Its bounds hold only for those rows."""
+    right = _right_rows(learner, incumbent)
+    if not right.any():
         return
-    fitter, inner, seen = learner.restricted(np.flatnonzero(right)), Incumbent(), None
-    if isinstance(rule := fitter.decide(meter := metered(budget)), InfeasibleSubset):
+    fitter, meter = learner.restricted(np.flatnonzero(right)), budget.meter()
+    rule = fitter.decide(meter)
+    if isinstance(rule, InfeasibleSubset):
         return
     yield meter.spent
-    inner.offer(learner.rule_class.size(rule), lambda: rule)
-    inner.bounds.prove("terms", min(1, inner.size[0]))
-    for work in chain([0.0], fitter.simplify(inner, budget)):
-        if inner.build is not None and inner.build is not seen and inner.size < incumbent.size:
-            offer_rule(learner, incumbent, (seen := inner.build)())
-        yield work + 1e-5
-    if inner.build is not None:
-        offer_rule(learner, incumbent, inner.build())
+    fitting = Incumbent()
+    fitting.offer(learner.rule_class.size(rule), lambda: rule)
+    fitting.bounds.prove_from_constants(learner.rule_class, fitter.examples.label_weights, most_errors=0)
+    offered, work = None, 0.0
+    with closing(fitter.simplify(fitting, budget)) as steps:
+        while True:
+            if fitting.build is not None and fitting.build is not offered and fitting.size < incumbent.size:
+                offered = fitting.build
+                learner.offer_rule(incumbent, offered())
+            yield work + costs.CALL
+            if (step := next(steps, None)) is None:
+                break
+            work = step
+    if fitting.build is not None:
+        learner.offer_rule(incumbent, fitting.build())
 
 
 def simplest_within(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
     """The smallest rule that errs no more than the incumbent tolerates."""
-    if incumbent.tolerated == 0 and len(learner.examples):
+    if incumbent.tolerated == 0:
         learner.decide(budget)
         yield from learner.simplify(incumbent, budget)
         return
-    guesses = learner.approximate(incumbent, budget)
-    proofs = [
-        (_simplify_on_right_rows(learner, incumbent, budget), evenly),
-        (learner.simplify_within(incumbent, budget), evenly),
+    exact_searches = [
+        Strategy(_simplify_on_right_rows(learner, incumbent, budget)),
+        Strategy(learner.simplify_within(incumbent, budget)),
     ]
-    finished: list[bool] = []
+    exhausted = False
 
-    def until_proofs_end() -> Steps[None]:
-        yield from run_portfolio(proofs, lambda: False)
-        yield 0.2  # leaves the guesses a last turn
-        finished.append(True)
+    def run_exact_searches() -> Steps[None]:
+        nonlocal exhausted
+        yield from run_portfolio(exact_searches, never)
+        yield _LAST_GUESSES
+        exhausted = True
 
-    yield from run_portfolio(
-        [(guesses, lambda: 0.3), (until_proofs_end(), evenly)], lambda: incumbent.simplest or bool(finished)
-    )
+    guesses = Strategy(learner.approximate(incumbent, budget), lambda: _SIMPLIFYING_GUESS_SHARE)
+    yield from run_portfolio([guesses, Strategy(run_exact_searches())], lambda: incumbent.is_simplest or exhausted)

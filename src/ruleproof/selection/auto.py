@@ -1,53 +1,83 @@
 """`auto`: decide the classes from simple to rich, then recommend the rule that should predict best."""
 
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+import math
+from dataclasses import dataclass, replace
 
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.memorising import memorises
-from ruleproof.model.classes import Family, RuleClass, class_named
+from ruleproof.model.classes import RuleClass, class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
-from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, drain
-from ruleproof.search.learner import InfeasibleSubset
+from ruleproof.runtime.budget import Budget
 from ruleproof.selection.ladder import LADDER, implied
 from ruleproof.selection.tradeoff import FEWEST_ROWS, Candidate, Split, table_of
-from ruleproof.solve.core import Search
-from ruleproof.solve.inexact import adopt, fit_best
-from ruleproof.solve.request import Request, search_class
+from ruleproof.solve import Answer, Problem, Request, solve
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
-from ruleproof.table.examples import Examples
 
-_TRUSTED_ERROR = 0.03  # an exact rule guaranteed to do so well needs no rivals
 _MOST_HALFSPACE_FEATURES = 1000
+_WITHIN_ALLOWANCE = ("conjunction", "disjunction", "dnf")  # the classes tried under `max_errors`
+# A class that is known to fit is still searched, for a shorter rule, unless one of these fits.
 _SHORTER_THAN = {
     "dnf": ("conjunction", "disjunction", "2-term-dnf"),
     "cnf": ("conjunction", "disjunction", "2-clause-cnf"),
 }
+_SHORT_RULE_TERMS = 100
+_CONDITIONS_A_WEIGHT = 2
+_CONTENDER_FACTOR = 3  # an exact rule is simplified if it is at most so many times as long as the shortest,
+_CONTENDER_LITERALS = 12  # and so many literals more
+_PROMISING_DNF_LITERALS = 40
+# An exact rule needs no rivals if it is so short, or is guaranteed to do so well.
+_TRUSTED_LITERALS = 2
+_TRUSTED_ERROR = 0.03
+_TRUSTED_CONFIDENCE = 0.95
+_NEARLY_PERFECT = 0.02  # a held-out error at which a tie goes to the exact rule, however long it is
+# Work, as shares of the time limit. The clock steps in only at some times as much, on a slow machine or a huge table.
+_DECIDING = 0.025
+_DECIDING_MAIN = {"conjunction": 0.08, "dnf": 0.08}
+_DECIDING_CONTRADICTION = 0.1
+_DECIDING_CANDIDATE = 0.05
+_SHRINKING = 0.5  # of the share for deciding
+_SIMPLIFYING = 0.02
+_SIMPLIFYING_PROMISING_DNF = 0.1
+_STAND_IN = 0.06
+_CANDIDATES_A_CLASS = 0.17
+_CANDIDATES_TIME = 0.8  # of the time left
+_CLOCK_FACTOR_IN_MEMORY = 2
+_CLOCK_FACTOR_STREAMED = 8
+_LONGEST_LIMIT = 1e6
 
 
-@dataclass
-class Choice:
-    search: Search
-    tried: list[Search] = field(default_factory=list)
+@dataclass(frozen=True)
+class Recommendation:
+    answer: Answer
+    tried: tuple[Answer, ...] = ()
     tradeoff: tuple[Tradeoff, ...] = ()
-    held_out: Guarantee | None = None
     draw: HeldOut | None = None
+    held_out_guarantee: Guarantee | None = None
 
 
-def _length(search: Search) -> tuple[int, bool, bool, int]:
-    """Fewest literals first, a weight counting as two; among equals a plain OR of few ANDs reads best."""
-    family = search.rule_class.family
-    (terms, literals) = search.rule.size if search.rule else (0, 1 << 60)
+def _length(answer: Answer) -> float:
+    if answer.best is None:
+        return math.inf
+    literals = answer.best.size.literals
+    return _CONDITIONS_A_WEIGHT * literals if answer.problem.rule_class.traits.linear else literals
+
+
+def _plainness(answer: Answer) -> tuple[float, bool, bool, int]:
+    """The shortest first. Among equals a plain OR of few ANDs reads best, then an AND of ORs, then the other forms."""
+    rule_class, best = answer.problem.rule_class, answer.best
+    is_formula = best is not None and best.rule.form in ("dnf", "cnf")
     return (
-        literals * (1 + (family is Family.HALFSPACE)),
-        family in (Family.HALFSPACE, Family.LIST),
-        search.rule_class.dual and family is Family.DNF,
-        terms,
+        _length(answer),
+        not is_formula,
+        rule_class.dual and not rule_class.one_term,
+        best.rule.size.terms if best else 0,
     )
+
+
+def _is_short(answer: Answer) -> bool:
+    return answer.best is not None and answer.best.size.terms <= _SHORT_RULE_TERMS
 
 
 class Auto:
@@ -57,145 +87,157 @@ class Auto:
         self.task = task
         self.request = request
         self.budget = budget
-        self.seconds = min(seconds, 1e6)
-        self.searches: dict[str, Search] = {}
-        self.core: Examples | None = None
-        self.features = sum(len(column.categories) or 1 for column in source.schema.columns)
+        self.seconds = min(seconds, _LONGEST_LIMIT)
+        self.answers: dict[str, Answer] = {}
+        self.with_halfspaces = source.schema.one_hot_columns <= _MOST_HALFSPACE_FEATURES
 
     def _part(self, share: float) -> Budget:
-        """Work is the usual limit; the clock only steps in on a slow machine or a huge table."""
-        return self.budget.part(self.seconds * share * (2 if self.source.in_memory else 8), self.seconds * share)
+        factor = _CLOCK_FACTOR_IN_MEMORY if self.source.in_memory else _CLOCK_FACTOR_STREAMED
+        return self.budget.part(self.seconds * share * factor, self.seconds * share)
 
-    def _decided(self, rule_class: RuleClass, share: float) -> Search:
-        if (search := self.searches.get(rule_class.name)) is None:
-            shared = self.core if Search.takes_all(self.source, rule_class) else None
-            search = self.searches[rule_class.name] = Search(
-                self.source, self.task, rule_class, self.request.seed, shared
-            )
-            self.core = search.core if search.whole and rule_class.family is not Family.HALFSPACE else self.core
-        search.decide(self._part(share))
-        search.shrink(self._part(share / 2))
-        return search
+    def _problem(self, rule_class: RuleClass) -> Problem:
+        """Just the verdict. It resumes the class's search, or else shares the first class's work on the rows."""
+        earlier = self.answers.get(rule_class.name) or next(iter(self.answers.values()), None)
+        problem = self.request.problem(self.source, self.task, rule_class)
+        return replace(problem, prefer="any", best_fit=False, earlier=earlier)
 
-    def _climb(self) -> None:
-        for name in LADDER:
-            verdicts = {other: search.verdict for other, search in self.searches.items()}
-            if name == "halfspace" and self.core is not None and self.core.contradiction():
-                self._decided(class_named("dnf"), 0.1)
-                return
-            known = implied(name, verdicts)
-            may_be_shorter = name in _SHORTER_THAN and Verdict.FOUND not in map(verdicts.get, _SHORTER_THAN[name])
-            if name == "cnf" and "dnf" in self.searches and not self._is_short(self.searches["dnf"]):
-                continue
-            if self.searches and (self.budget.over or (known and not (known[0] is Verdict.FOUND and may_be_shorter))):
-                continue
-            if name != "halfspace" or self.features <= _MOST_HALFSPACE_FEATURES:
-                self._decided(class_named(name), 0.08 if name in ("conjunction", "dnf") else 0.025)
+    def _solved(self, problem: Problem, budget: Budget) -> Answer:
+        answer = self.answers[problem.rule_class.name] = solve(problem, budget)
+        return answer
 
-    def _is_short(self, search: Search) -> bool:
-        return search.rule is not None and search.rule.size[0] <= 100
+    def _decided(self, rule_class: RuleClass, share: float) -> Answer:
+        answer = self._solved(replace(self._problem(rule_class), shrink_witness=False), self._part(share))
+        if answer.witness is not None and not answer.witness.irreducible:
+            answer = self._solved(self._problem(rule_class), self._part(_SHRINKING * share))
+        return answer
 
-    def _shortest_exact(self) -> Search | None:
-        found = sorted((s for s in self.searches.values() if s.verdict is Verdict.FOUND), key=_length)
-        if self.request.prefer != "any":
-            for search in found:
-                if search.rule_class.family is Family.HALFSPACE or (
-                    self._is_short(search) and _length(search)[0] <= 3 * min(map(_length, found))[0] + 12
-                ):
-                    search.simplify(
-                        self._part(0.1 if search.rule_class.name == "dnf" and _length(search)[0] <= 40 else 0.02)
-                    )
-        return min(found, key=_length, default=None)
+    def _simplified(self, answer: Answer, budget: Budget) -> Answer:
+        return self._solved(replace(self._problem(answer.problem.rule_class), prefer="simplest"), budget)
 
-    def _trusted(self, exact: Search) -> bool:
-        schema, rows = self.source.schema, self.source.rows
-        if exact.rule is None or exact.rule.size[1] <= 2:
+    @property
+    def _exact(self) -> list[Answer]:
+        return [answer for answer in self.answers.values() if answer.verdict is Verdict.FOUND]
+
+    def _is_worth_deciding(self, name: str) -> bool:
+        if not self.answers:
+            return True  # one class is tried, however little time there is
+        if self.budget.over:
+            return False
+        if name == "halfspace" and not self.with_halfspaces:
+            return False
+        if name == "cnf" and "dnf" in self.answers and not _is_short(self.answers["dnf"]):
+            return False
+        verdicts = {other: answer.verdict for other, answer in self.answers.items()}
+        inference = implied(name, verdicts)
+        if inference is None:
             return True
+        if inference.verdict is Verdict.NONE or name not in _SHORTER_THAN:
+            return False
+        return all(verdicts.get(simpler) is not Verdict.FOUND for simpler in _SHORTER_THAN[name])
+
+    def _has_contradiction(self) -> bool:
+        return next(iter(self.answers.values())).has_contradiction()
+
+    def _climb_ladder(self) -> None:
+        for name in LADDER:
+            if name == "halfspace" and self._has_contradiction():  # then no class fits, which one verdict shows
+                self._decided(class_named("dnf"), _DECIDING_CONTRADICTION)
+                return
+            if self._is_worth_deciding(name):
+                self._decided(class_named(name), _DECIDING_MAIN.get(name, _DECIDING))
+
+    def _simplify_contenders(self) -> None:
+        for answer in sorted(self._exact, key=_plainness):
+            rule_class, shortest = answer.problem.rule_class, min(map(_length, self._exact))
+            contends = _is_short(answer) and _length(answer) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
+            if contends or rule_class.traits.linear:
+                promising = rule_class.name == "dnf" and _length(answer) <= _PROMISING_DNF_LITERALS
+                self._simplified(answer, self._part(_SIMPLIFYING_PROMISING_DNF if promising else _SIMPLIFYING))
+
+    def _shortest_exact(self) -> Answer | None:
+        self._climb_ladder()
+        if self.request.prefer != "any":
+            self._simplify_contenders()
+        return min(self._exact, key=_plainness, default=None)
+
+    def _is_trusted(self, exact: Answer) -> bool:
+        if exact.best is None or exact.best.size.literals <= _TRUSTED_LITERALS:
+            return True
+        rule, rows = exact.best.rule, self.source.rows
         if rows < FEWEST_ROWS:
-            return not memorises(exact.rule, rows, sum(schema.counts[self.task.label : self.task.label + 1]))
-        bound = occam.occam(exact.rule, 0, rows, len(schema.names), 0.95)
+            return not memorises(rule, rows, self.source.rows_of(self.task))
+        bound = occam.occam(rule, 0, rows, len(self.source.schema.names), _TRUSTED_CONFIDENCE)
         return bound is not None and bound.error_at_most <= _TRUSTED_ERROR
 
-    def _stand_in(self, exact: Search, split: Split) -> Candidate | None:
-        """The exact rule has seen every row, so judge one that was learned the same way without the held-out ones."""
-        learner = type(exact.learner)(exact.rule_class, split.training.distinct, self.request.seed)
-        budget = self._part(0.06)
-        incumbent = Incumbent(cost=0)
-        with suppress(TimeUp):
-            if not isinstance(rule := learner.decide(budget), InfeasibleSubset):
-                incumbent.offer(exact.rule_class.size(rule), lambda: rule)
-                drain(learner.simplify(incumbent, budget), budget)
-        return split.judge(incumbent.build(), exact.rule_class) if incumbent.build else None
-
-    def _finish(self, exact: Search) -> Search:
+    def _as_preferred(self, exact: Answer) -> Answer:
         if self.request.prefer == "simplest":
-            exact.simplify(self.budget)
-        elif self.request.prefer == "specific":
-            search = search_class(self.source, self.task, exact.rule_class, self.request, self.budget)
-            exact = self.searches[exact.rule_class.name] = search if search.rule is not None else exact
+            return self._simplified(exact, self.budget)
+        if self.request.prefer == "specific":
+            problem = self.request.problem(self.source, self.task, exact.problem.rule_class)
+            specific = solve(replace(problem, best_fit=False), self.budget)
+            if specific.best is not None:
+                self.answers[problem.rule_class.name] = specific
+                return specific
         return exact
 
-    def _adopted(self, candidate: Candidate) -> Search | None:
+    def _adopted(self, candidate: Candidate) -> Answer | None:
         """The candidate as the answer for its class, unless the class turns out to fit exactly."""
-        search = self._decided(candidate.rule_class, 0.05)
-        if search.verdict is Verdict.FOUND:
+        if self._decided(candidate.rule_class, _DECIDING_CANDIDATE).verdict is Verdict.FOUND:
             return None
-        if adopt(search, candidate.rule) == 0:
-            search.verdict = Verdict.FOUND
-        search.prove_the_obvious(search.cost)
-        search.thin()
-        search.forced = search.core.netted()[1]
-        search.bounds.prove("errors", search.forced, Evidence)
-        search.anchor()
-        return search
+        problem = replace(self._problem(candidate.rule_class), known_rule=candidate.rule)
+        return self._solved(problem, self.budget.part(work=0))
 
-    def _weigh(self, exact: Search | None) -> Choice:
-        split = Split(next(iter(self.searches.values())))
-        stand_in = (
-            self._stand_in(exact, split) if exact is not None and split.is_split and self._is_short(exact) else None
-        )
-        with_halfspaces = self.features <= _MOST_HALFSPACE_FEATURES
-        candidates = split.candidates(self.budget.share(0.8), 0.17 * self.seconds, with_halfspaces)
-        ranked = sorted(candidates, key=lambda c: (split.score(c), c.rule.size[0]))
-        every = candidates + ([stand_in] if stand_in else [])
-        for candidate in ranked:
-            if (
-                exact is not None
-                and stand_in is not None
-                and stand_in.held_out_error <= candidate.held_out_error
-                and (stand_in.held_out_error <= 0.02 or split.score(stand_in) <= split.score(candidate))
-            ):
-                return Choice(self._finish(exact), tradeoff=table_of(every, stand_in), draw=split.draw)
-            if (search := self._adopted(candidate)) is not None:
-                if not split.is_split:
-                    return Choice(search)
-                bound = occam.held_out(
-                    candidate.held_out_mistakes, len(split.held_out), len(candidates), self.request.confidence
-                )
-                return Choice(search, tradeoff=table_of(every, candidate), held_out=bound, draw=split.draw)
-            if candidate.training_error == 0 and candidate.held_out_error == 0:
-                break
-        return Choice(self._finish(min((s for s in self.searches.values() if s.verdict is Verdict.FOUND), key=_length)))
+    def _weigh(self, exact: Answer | None) -> Recommendation:
+        split = Split(self.source, self.task, self.request.seed, balanced=self.request.balanced)
+        stand_in = None
+        if exact is not None and split.draw is not None and _is_short(exact):
+            stand_in = split.stand_in(exact.problem.rule_class, self._part(_STAND_IN))
+        budget, work = self.budget.share(_CANDIDATES_TIME), _CANDIDATES_A_CLASS * self.seconds
+        candidates = split.candidates(budget, work, with_halfspaces=self.with_halfspaces)
+        every = [*candidates, stand_in] if stand_in else candidates
 
-    def _within_allowance(self) -> Choice:
-        names = ("conjunction", "disjunction", "dnf")
-        for left, name in zip((3, 2, 1), names, strict=True):
-            self.searches[name] = search_class(
-                self.source, self.task, class_named(name), self.request, self.budget.share(1 / left)
-            )
-        found = [search for search in self.searches.values() if search.verdict is Verdict.FOUND]
-        if not found and self.searches["dnf"].rule is None:
-            fit_best(self.searches["dnf"], self.budget, simplest=False)
-        return Choice(min(found, key=_length, default=self.searches["dnf"]))
+        def beats(one: Candidate, other: Candidate) -> bool:
+            if one.held_out_error > other.held_out_error:
+                return False
+            return one.held_out_error <= _NEARLY_PERFECT or split.score(one) <= split.score(other)
 
-    def choose(self, exact_only: bool = False) -> Choice:
+        for candidate in sorted(candidates, key=lambda each: (split.score(each), each.rule.size.terms)):
+            if exact is not None and stand_in is not None and beats(stand_in, candidate):
+                return Recommendation(self._as_preferred(exact), tradeoff=table_of(every, stand_in), draw=split.draw)
+            answer = self._adopted(candidate)
+            if answer is None:
+                if candidate.training_error == 0 and candidate.held_out_error == 0:
+                    break
+                continue
+            if split.draw is None:
+                return Recommendation(answer)
+            confidence = self.request.confidence
+            guarantee = occam.held_out(candidate.held_out_mistakes, len(split.held_out), len(candidates), confidence)
+            tradeoff = table_of(every, candidate)
+            return Recommendation(answer, tradeoff=tradeoff, draw=split.draw, held_out_guarantee=guarantee)
+        return Recommendation(self._as_preferred(min(self._exact, key=_plainness)))
+
+    def _within_allowance(self) -> Answer:
+        for done, name in enumerate(_WITHIN_ALLOWANCE):
+            problem = self.request.problem(self.source, self.task, class_named(name))
+            self._solved(problem, self.budget.share(1 / (len(_WITHIN_ALLOWANCE) - done)))
+        return min(self._exact, key=_plainness, default=self.answers[_WITHIN_ALLOWANCE[-1]])
+
+    def _recommendation(self) -> Recommendation:
         if self.request.allowed(self.task):
-            choice = self._within_allowance()
-        else:
-            self._climb()
-            exact = self._shortest_exact()
-            if exact is not None and (exact_only or self.budget.interrupted or self._trusted(exact)):
-                choice = Choice(self._finish(exact))
-            else:
-                choice = Choice(list(self.searches.values())[-1]) if exact_only else self._weigh(exact)
-        return replace(choice, tried=list(self.searches.values()))
+            return Recommendation(self._within_allowance())
+        exact = self._shortest_exact()
+        if exact is not None and (self.budget.interrupted or self._is_trusted(exact)):
+            return Recommendation(self._as_preferred(exact))
+        return self._weigh(exact)
+
+    def recommend(self) -> Recommendation:
+        recommendation = self._recommendation()
+        return replace(recommendation, tried=tuple(self.answers.values()))
+
+    def shortest_fit(self) -> Answer:
+        """The class with the shortest rule that is within the allowance, or else the last one tried."""
+        if self.request.allowed(self.task):
+            return self._within_allowance()
+        exact = self._shortest_exact()
+        return self._as_preferred(exact) if exact else list(self.answers.values())[-1]

@@ -1,6 +1,7 @@
 """The classes that `auto` tries, from simple to rich, and what one verdict says about the others."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ruleproof.model.evidence import Verdict
 
@@ -21,19 +22,30 @@ _NEXT_RICHER = {
     "3-dnf": ("dnf",),
     "3-cnf": ("dnf",),
     "dnf": ("cnf",),
+    "cnf": ("dnf",),
 }
 
 
-def _within(name: str, richer: str) -> bool:
-    """Whether `richer` fits every table that `name` does."""
-    return (name, richer) == ("cnf", "dnf") or any(
-        step == richer or (step != "cnf" and _within(step, richer)) for step in _NEXT_RICHER.get(name, ())
-    )
+class Inference(NamedTuple):
+    verdict: Verdict
+    because_of: str
 
 
-def implied(name: str, verdicts: Mapping[str, Verdict]) -> tuple[Verdict, str] | None:
-    """The verdict that follows for a class from those known, and the class that it follows from."""
+def _richer_than(name: str) -> set[str]:
+    """The classes that fit every table that this one does."""
+    found, waiting = set[str](), [name]
+    while waiting:
+        fresh = set(_NEXT_RICHER.get(waiting.pop(), ())) - found
+        found |= fresh
+        waiting += fresh
+    return found
+
+
+def implied(name: str, verdicts: Mapping[str, Verdict]) -> Inference | None:
+    """The verdict that follows for a class from the latest known one that settles it."""
     for other, verdict in reversed(list(verdicts.items())):
-        if (verdict is Verdict.FOUND and _within(other, name)) or (verdict is Verdict.NONE and _within(name, other)):
-            return verdict, other
+        if verdict is Verdict.FOUND and name in _richer_than(other):
+            return Inference(verdict, other)
+        if verdict is Verdict.NONE and other in _richer_than(name):
+            return Inference(verdict, other)
     return None

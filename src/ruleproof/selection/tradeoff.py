@@ -1,34 +1,34 @@
 """Rules of every size, learned from three quarters of the rows and judged on the rest."""
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ruleproof.families.halfspaces import rounding as scorecards
-from ruleproof.families.terms.frontier import Frontier
-from ruleproof.features import decoding
-from ruleproof.features.encoding import Encoding
 from ruleproof.guarantees.splitting import split_rows
-from ruleproof.linear.vectors import Vectors
 from ruleproof.model.classes import RuleClass, class_named
 from ruleproof.model.findings import HeldOut, Tradeoff
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
-from ruleproof.model.rules.halfspace import features_of
-from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.incumbent import drain
-from ruleproof.solve.core import Search
-from ruleproof.sources.memory import MemorySource
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.memory import source_of_examples
+from ruleproof.sources.task import BinaryTask, balanced_task
 from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array
 
 MOST_LITERALS = 24
 FEWEST_ROWS = 40
-_MOST_ROWS = 60_000
-_SAMPLE_CELLS = 1_000_000
-_MOST_CELLS = 20_000_000
+_FEWEST_DRAWN = 1000
+_MOST_DRAWN = 60_000
+_DRAWN_CELLS = 1_000_000
+_MOST_HALFSPACE_CELLS = 20_000_000
+_HALFSPACE_SHARE = 0.25
+# The estimate of a rule's error on new rows
+_OPTIMISM_A_WEIGHT = 2  # the training errors that choosing one hides, in units of the root of the error rate
+_OPTIMISM_A_CONDITION = 5
+_MOST_OPTIMISTIC_ERROR = 0.25
+_TOLL_A_LITERAL = 0.004  # a share of the error
+_MOST_TOLLED_ERROR = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,118 +42,97 @@ class Candidate:
 
     @property
     def literals(self) -> int:
-        return self.rule.size[1]
-
-    def row(self, chosen: bool) -> Tradeoff:
-        return Tradeoff(
-            self.rule_class.name,
-            *self.rule_class.size(self.rule),
-            self.training_error,
-            self.held_out_error,
-            chosen,
-            self.exact,
-            self.rule,
-        )
+        return self.rule.size.literals
 
 
-def _class_of(rule: Rule) -> RuleClass:
-    if isinstance(rule, Halfspace):
-        return class_named("halfspace")
-    single, several = ("disjunction", "clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "term-dnf")
-    return class_named(single if rule.size[0] <= 1 else f"{rule.size[0]}-{several}")
-
-
-def _flattened(rule: Dnf | Cnf) -> Rule:
+def _in_narrowest_class(rule: Rule, searched: RuleClass) -> tuple[Rule, RuleClass]:
     """Clauses of one condition each are a conjunction, and such terms a disjunction."""
-    if len(rule.parts) < 2 or any(len(part) != 1 for part in rule.parts):
-        return rule
-    conditions = tuple(part[0] for part in rule.parts)
-    return Dnf((conditions,)) if isinstance(rule, Cnf) else Cnf((conditions,))
+    if not isinstance(rule, Dnf | Cnf):
+        return rule, searched
+    if len(rule.parts) > 1 and all(len(part) == 1 for part in rule.parts):
+        rule = Dnf((rule.conditions,)) if isinstance(rule, Cnf) else Cnf((rule.conditions,))
+    single, several = ("disjunction", "clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "term-dnf")
+    return rule, class_named(single if len(rule.parts) <= 1 else f"{len(rule.parts)}-{several}")
+
+
+def _error_share(rule: Rule, rows: Examples) -> float:
+    return rows.cost(rule.evaluate(rows.table)) / int(rows.weights.sum())
 
 
 class Split:
-    """Which rows are held out depends on their number and the seed alone. With few rows, none are."""
+    """Candidates are learned from `training` alone, so that the held-out rows can vouch for them.
 
-    def __init__(self, search: Search) -> None:
-        source, self.seed = search.source, search.seed
-        size = max(1000, min(_MOST_ROWS, _SAMPLE_CELLS // len(source.schema.columns)))
-        drawn = min(size, source.rows)
-        positions = split_rows(source.rows, drawn, self.seed)
-        self.draw = HeldOut(self.seed, drawn, positions.checksum)
-        rows = search.task.examples(source.fetch(np.concatenate(positions)))
-        self.is_split = len(rows) >= FEWEST_ROWS
-        held_out = np.isin(rows.table.positions, positions.held_out)
-        self.training = self.seen = rows.take(~held_out) if self.is_split else rows
-        self.held_out = rows.take(held_out) if self.is_split else rows
-        if search.task.factors != (1, 1):  # the balance over all rows depends on the held-out labels
-            batch = source.fetch(self.training.table.positions)
-            counts = tuple(np.bincount(batch.labels, minlength=len(source.schema.labels)).tolist())
-            own = MemorySource(batch, replace(source.schema, counts=counts))
-            self.training = own.task(source.schema.labels[search.task.label], balanced=True).examples(batch)
+    With few rows none are held out, and `draw` is None.
+    """
 
-    def judge(self, rule: Rule, rule_class: RuleClass | None = None) -> Candidate:
-        def wrong(rows: Examples) -> tuple[float, Array]:
-            mistakes = rule.evaluate(rows.table) != rows.labels
-            return float(rows.weights[mistakes].sum() / rows.weights.sum()), mistakes
+    def __init__(self, source: RowSource, task: BinaryTask, seed: int, *, balanced: bool) -> None:
+        drawn = min(source.rows, max(_FEWEST_DRAWN, min(_MOST_DRAWN, _DRAWN_CELLS // len(source.schema.columns))))
+        positions = split_rows(source.rows, drawn, seed)
+        batch = source.fetch(np.concatenate(positions))
+        rows = task.examples(batch)
+        is_held_out = np.isin(rows.table.positions, positions.held_out)
+        self.draw: HeldOut | None = None
+        self.training = self.held_out = rows
+        if len(rows) >= FEWEST_ROWS and is_held_out.any() and not is_held_out.all():
+            self.draw = HeldOut(seed, drawn, positions.checksum)
+            self.training, self.held_out = rows.take(~is_held_out), rows.take(is_held_out)
+            batch = batch.take(np.isin(batch.table.positions, positions.training))
+        # The task's balance was struck over all rows, the held-out ones too.
+        own_source, own_task = source_of_examples(BinaryTask(task.label).examples(batch))
+        if balanced:
+            weights = own_task.examples(own_source.batch).label_weights
+            if all(weights.values()):
+                own_task = balanced_task(own_source.schema, own_task.label, weights[True], weights[False])
+        self._problem = Problem(source=own_source, task=own_task, rule_class=class_named("dnf"), seed=seed)
 
-        held_out, mistakes = wrong(self.held_out)
+    def _judged(self, rule: Rule, rule_class: RuleClass) -> Candidate:
+        mistakes = int(np.count_nonzero(rule.evaluate(self.held_out.table) != self.held_out.labels))
         return Candidate(
-            rule,
-            rule_class or _class_of(rule),
-            wrong(self.seen)[0],
-            held_out,
-            int(mistakes.sum()),
-            rule_class is not None,
+            rule, rule_class, _error_share(rule, self.training), _error_share(rule, self.held_out), mistakes
         )
 
-    def _formulas(self, name: str, budget: Budget) -> Iterator[Rule]:
-        rows = self.training.netted()[0]
-        encoding = Encoding(rows if len(rows) else self.training, class_named(name))
-        frontier = Frontier(encoding, self.seed, MOST_LITERALS)
-        steps = frontier.steps(lambda *_: None, patience=min(300, 30 + len(rows) // 2))
-        next(steps), next(steps)  # the two constants, however short the time
-        with suppress(TimeUp):
-            drain(steps, budget)
-        return (_flattened(decoding.formula(encoding, frontier.terms(draft))) for _, draft in frontier.best.values())
+    def stand_in(self, rule_class: RuleClass, budget: Budget) -> Candidate | None:
+        """An exact rule has seen every row, so judge one that was learned the same way without the held-out ones."""
+        best = solve(replace(self._problem, rule_class=rule_class, shrink_witness=False), budget).best
+        return None if best is None else replace(self._judged(best.rule, rule_class), exact=True)
 
-    def _scorecards(self, budget: Budget) -> Iterator[Rule]:
-        columns = self.training.table.columns
-        if budget.over or sum(len(column.categories) or 1 for column in columns) * len(self.training) > _MOST_CELLS:
-            return
-        vectors = Vectors(self.training, features_of(columns), offset=True)
-        for weights in scorecards.forward_selection(vectors, MOST_LITERALS):
-            if (card := scorecards.noisy_scorecard(vectors, weights, 0.02)) is not None and len(card.weights) > 1:
-                yield card
-            budget.charge(2e-3 + 1e-8 * vectors.matrix.size)
-            if budget.over:
-                return
-
-    def candidates(self, budget: Budget, work: float, with_halfspaces: bool) -> list[Candidate]:
-        rules = list(self._scorecards(budget.part(budget.seconds_left / 4, work))) if with_halfspaces else []
-        for left, name in ((2, "dnf"), (1, "cnf")):
+    def candidates(self, budget: Budget, work: float, *, with_halfspaces: bool) -> list[Candidate]:
+        """Each class searched gets at most so much work."""
+        shares = {"dnf": 0.5, "cnf": 1.0}  # of the time then left
+        cells = self._problem.source.schema.one_hot_columns * len(self.training)
+        if with_halfspaces and cells <= _MOST_HALFSPACE_CELLS and not budget.over:
+            shares = {"halfspace": _HALFSPACE_SHARE} | shares
+        candidates = []
+        answer: Answer | None = None
+        for name, share in shares.items():
             budget.report(f"weighing size against errors: {name}")
-            rules += self._formulas(name, budget.part(budget.seconds_left / left, work))
-        return [self.judge(rule) for rule in rules]
+            searched, question = class_named(name), BestAtEachSize(MOST_LITERALS)
+            problem = replace(self._problem, rule_class=searched, question=question, earlier=answer)
+            answer = solve(problem, budget.part(budget.seconds_left * share, work))
+            for rule in answer.by_size:
+                if rule.size.literals > 1 or not searched.traits.linear:  # one weight says no more than one condition
+                    candidates.append(self._judged(*_in_narrowest_class(rule, searched)))
+        return candidates
 
     def score(self, candidate: Candidate) -> float:
         """The error to expect on new rows, and a toll on length that shrinks as the evidence grows.
 
         The held-out error is unbiased but noisy; the training error is steadier, once each literal's optimism is added.
         """
-        rows = len(self.training)
         error = max(candidate.held_out_error, 0.5 / len(self.held_out))
-        optimism = (1 if isinstance(candidate.rule, Halfspace) else 2.5) * math.sqrt(min(error, 0.25)) * 2 / rows
-        estimate = (candidate.held_out_error + candidate.training_error + candidate.literals * optimism) / 2
-        return estimate + candidate.literals * min(error, 0.2) * 0.004
+        a_literal = _OPTIMISM_A_WEIGHT if candidate.rule_class.traits.linear else _OPTIMISM_A_CONDITION
+        optimism = candidate.literals * a_literal * math.sqrt(min(error, _MOST_OPTIMISTIC_ERROR)) / len(self.training)
+        estimate = (candidate.held_out_error + candidate.training_error + optimism) / 2
+        return estimate + candidate.literals * _TOLL_A_LITERAL * min(error, _MOST_TOLLED_ERROR)
 
 
-def table_of(candidates: list[Candidate], chosen: Candidate | None) -> tuple[Tradeoff, ...]:
-    """At each length the rule that errs least in training, where it beats all shorter ones; the chosen and the
-    exact.
-    """
-    rows, best = [], math.inf
-    for candidate in sorted(candidates, key=lambda c: (c.literals, c is not chosen, c.training_error, c.rule.size[0])):
-        if candidate.training_error < best or candidate is chosen or candidate.exact:
-            rows.append(candidate.row(candidate is chosen))
-            best = min(best, candidate.training_error)
+def table_of(candidates: list[Candidate], chosen: Candidate) -> tuple[Tradeoff, ...]:
+    """The rule that errs least in training at each length, where it beats all shorter ones; the chosen; the exact."""
+    rows, least_error = [], math.inf
+    for each in sorted(candidates, key=lambda c: (c.literals, c is not chosen, c.training_error, c.rule.size.terms)):
+        if each.training_error < least_error or each is chosen or each.exact:
+            terms, literals = each.rule_class.size(each.rule)
+            errors = each.training_error, each.held_out_error
+            rows.append(Tradeoff(each.rule_class.name, terms, literals, *errors, each is chosen, each.exact, each.rule))
+            least_error = min(least_error, each.training_error)
     return tuple(rows)

@@ -8,6 +8,7 @@ import highspy
 import numpy as np
 
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.costs import LP_CALL, LP_NONZERO, LP_PIVOT, LP_PIVOT_A_NONZERO, MIP_CALL
 from ruleproof.table.numbers import Array
 
 Status = highspy.HighsModelStatus
@@ -74,7 +75,8 @@ class Program:
         self.configure(time_limit=self.highs.getRunTime() + min(seconds, 1e9) + 1e-3)  # the limit spans all runs
         self.highs.run()
         steps = max(0, self.highs.getInfo().simplex_iteration_count)
-        self.work = 3e-4 + 1e-7 * self.highs.getNumNz() + steps * (2e-5 + 4e-9 * self.highs.getNumNz())
+        nonzeros = self.highs.getNumNz()
+        self.work = LP_CALL + LP_NONZERO * nonzeros + steps * (LP_PIVOT + LP_PIVOT_A_NONZERO * nonzeros)
         return self.highs.getModelStatus()
 
     def solve(self, budget: Budget) -> bool:
@@ -98,7 +100,7 @@ class Program:
         self.configure(mip_rel_gap=0.0, mip_abs_gap=0.9, mip_max_nodes=min(nodes, 2**31 - 1))
         self.highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(bool(budget.stop[0])))
         status = self._run(budget.seconds_left)
-        self.work += 0.005
+        self.work += MIP_CALL
         if status == Status.kInfeasible:
             return None, math.inf
         info = self.highs.getInfo()

@@ -6,9 +6,12 @@ import numpy as np
 from pysat.card import ITotalizer
 from pysat.solvers import Cadical195
 
+from ruleproof.runtime import costs
 from ruleproof.table.numbers import Array
 
-_SLICE_CONFLICTS = 1000
+_FEWEST_CONFLICTS = 50  # in a slice
+_MOST_CONFLICTS = 1000
+_SLICE_LITERALS = 2_000_000_000  # conflicts times the formula's size
 
 
 class Sat:
@@ -41,12 +44,15 @@ class Sat:
     def solve(self, assumptions: Sequence[int] = ()) -> Generator[float, None, bool]:
         """Yields the work of each slice."""
         while True:
-            self._solver.conf_budget(max(50, min(_SLICE_CONFLICTS, 2_000_000_000 // max(1, self._literals))))
+            self._solver.conf_budget(
+                max(_FEWEST_CONFLICTS, min(_MOST_CONFLICTS, _SLICE_LITERALS // max(1, self._literals)))
+            )
             answer = self._solver.solve_limited(list(assumptions))
             propagations = self._solver.accum_stats()["propagations"]
-            work = 1e-4 + 3e-7 * (propagations - self._propagations) + 2e-7 * (self._literals - self._charged_literals)
+            work = costs.SAT_CALL + costs.SAT_PROPAGATION * (propagations - self._propagations)
+            work += costs.SAT_NEW_LITERAL * (self._literals - self._charged_literals)
             self._propagations, self._charged_literals = propagations, self._literals
-            yield work + 5e-9 * self._literals
+            yield work + costs.SAT_OLD_LITERAL * self._literals
             if answer is not None:
                 return bool(answer)
 

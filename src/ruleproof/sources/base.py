@@ -8,6 +8,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ruleproof import limits
+from ruleproof.errors import DataError
 from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -74,6 +76,12 @@ class RowSource(ABC):
         """Rows to start a search from. An engine may draw them in any way that is cheap, so no guarantee rests on them."""
         return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
 
+    def distinct_examples(self, task: BinaryTask) -> Examples:
+        """All of them, in memory."""
+        if not self.in_memory and self.rows * len(self.schema.columns) > limits.FETCHED_CELLS:
+            raise DataError(f"this needs the training rows in memory, and takes at most {limits.FETCHED_CELLS:,} cells")
+        return task.examples(self.fetch(np.arange(self.rows))).distinct
+
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""
         return self._gather(self.map(partial(wrong_rows, rule, task, most), budget), most)
@@ -90,6 +98,10 @@ class RowSource(ABC):
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
         return reduce(operator.add, self.map(partial(_tally, rule, task)))
 
+    def rows_of(self, task: BinaryTask) -> int:
+        """Those that have the task's label."""
+        return sum(self.schema.counts[task.label : task.label + 1])
+
     def label_weights(self) -> list[int]:
         if self.schema.weight is None:
             return list(self.schema.counts)
@@ -97,7 +109,7 @@ class RowSource(ABC):
             int(total) for total in reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
         ]
 
-    def task(self, positive: Label, balanced: bool = False) -> BinaryTask:
+    def task(self, positive: Label, *, balanced: bool = False) -> BinaryTask:
         """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged."""
         keys = [label_key(label) for label in self.schema.labels]
         label = keys.index(label_key(positive)) if label_key(positive) in keys else len(keys)

@@ -1,16 +1,18 @@
 """A table held in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
-from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource, spread
 from ruleproof.sources.task import BinaryTask, Tally, tally_from
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
+from ruleproof.table.raw import Places
 from ruleproof.table.schema import Batch, Schema
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ class MemorySource(RowSource):
 
     def _scanned(self, rule: Rule, task: BinaryTask) -> tuple[Examples, Array, Array] | None:
         """The examples, predictions and coverage by the kernel, which pays on large arrays. The last is kept."""
-        if (block := self.batch.table.block) is None or block.size < _KERNEL_CELLS or not isinstance(rule, Dnf | Cnf):
+        if (block := self.batch.table.block) is None or block.size < _KERNEL_CELLS or not isinstance(rule, Dnf):
             return None
         if (last := self._last_scan) is None or last[0] is not rule or last[1] != task:
             from ruleproof.sources.scanning import scan
@@ -66,3 +68,12 @@ class MemorySource(RowSource):
 
     def sample(self, size: int, seed: int) -> Batch:
         return self.batch if size >= self.rows else super().sample(size, seed)
+
+
+def source_of_examples(examples: Examples) -> tuple[MemorySource, BinaryTask]:
+    """The examples as a table of their own, in which their positions start from 0."""
+    table = replace(examples.table, origin=0, places=Places())
+    positives = int(np.count_nonzero(examples.labels))
+    names = tuple(column.name for column in table.columns)
+    schema = Schema(table.columns, names, "label", (False, True), (len(examples) - positives, positives))
+    return MemorySource(Batch(table, examples.labels.astype(np.int8), examples.weights), schema), BinaryTask(label=1)

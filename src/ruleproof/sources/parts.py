@@ -13,14 +13,13 @@ from typing import Any
 import numpy as np
 
 from ruleproof.errors import DataError, listing
-from ruleproof.export.sql_expression import literal
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import Places, RawTable, ReadOptions
 from ruleproof.table.readers import read_head
 from ruleproof.table.readers.delimited import decode, find_separator, split_rows
 from ruleproof.table.readers.frames import nullable_column, read_frame
 from ruleproof.table.readers.grid import find_layout
-from ruleproof.table.readers.records import INTEGER_TYPES, connect, first_line, quoted, readable
+from ruleproof.table.readers.records import INTEGER_TYPES, connect, first_line, quoted, readable, sql_literal
 
 PART_CELLS = 3_000_000
 _MOST_NAMED_ROWS = 2000  # past this, loading the whole part is quicker than naming rows in SQL
@@ -220,7 +219,7 @@ def _copy_text(
             filled = " OR ".join(f"TRIM({name}) <> ''" for name in columns)
             named = ", ".join(f"c{at} AS {quoted(name or ' ' * (at + 1))}" for at, name in enumerate(layout.names))
             connection.execute(
-                f"COPY (SELECT {named} FROM {reader} WHERE {filled}) TO {literal(copy)}",
+                f"COPY (SELECT {named} FROM {reader} WHERE {filled}) TO {sql_literal(copy)}",
                 [glob.escape(path), columns, separator, skip, options.encoding or "utf-8"],
             )
     except duckdb.Error as error:

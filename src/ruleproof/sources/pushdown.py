@@ -3,23 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.export.sql_expression import Sql, literal
-from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.model.rules.expressions import AllOf, AnyOf
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.parts import POSITION, ParquetFile
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.examples import Examples
 from ruleproof.table.labels import LabelCounts, label_key
+from ruleproof.table.numbers import EXACT_FLOAT
 from ruleproof.table.profile import number_profile
 from ruleproof.table.raw import RawTable, ReadOptions
-from ruleproof.table.readers.records import INTEGER_TYPES, quoted
+from ruleproof.table.readers.records import INTEGER_TYPES, quoted, sql_literal
 from ruleproof.table.schema import Roles, Survey, feature_names, survey
-from ruleproof.table.table import Kind
 
 _WHOLE = INTEGER_TYPES | {"BOOLEAN"}
 _MOST_LITERALS = 300
@@ -83,32 +83,46 @@ def quick_survey(runner: Runner, head: RawTable, roles: Roles, options: ReadOpti
     return found, set(names)
 
 
+def _condition_sql(condition: Condition) -> str:
+    """On a column of stored numbers or truth values. It is never NULL."""
+    name = quoted(condition.column)
+    if condition.op in (Op.MISSING, Op.PRESENT):
+        return f"({name} IS NULL)" if condition.op is Op.MISSING else f"({name} IS NOT NULL)"
+    if condition.op in (Op.TRUE, Op.FALSE):
+        test = f"{name} = {1 if condition.op is Op.TRUE else 0}"
+    else:
+        test = f"{name} {condition.op} {sql_literal(condition.threshold)}"
+    return f"({name} IS NULL OR {test})" if condition.or_missing else f"({name} IS NOT NULL AND {test})"
+
+
+class _Scan(NamedTuple):
+    terms: list[str]
+    positive: str
+
+    @property
+    def wrong(self) -> str:
+        return f"({' OR '.join(self.terms) or 'FALSE'}) <> {self.positive}"
+
+
 class DuckSource(StreamSource):
     plain: set[str]
     _last_tally: tuple[Rule, BinaryTask, Tally] | None = None
     _scanned = False
 
-    def _sql(self, rule: Rule, task: BinaryTask) -> tuple[Sql, str] | None:
-        """The translator, and the test for a positive label."""
-        columns = {column.name: column for column in self.schema.columns}
-        if not isinstance(rule, Dnf | Cnf) or rule.size[1] > _MOST_LITERALS or not set(rule.columns) <= self.plain:
+    def _scan(self, rule: Rule, task: BinaryTask) -> _Scan | None:
+        """The rule and the labels in SQL, where its answers are exact."""
+        if not isinstance(rule, Dnf) or rule.size.literals > _MOST_LITERALS or not set(rule.columns) <= self.plain:
             return None
-        numbers = [
-            c.threshold
-            for part in rule.parts
-            for c in part
-            if c.value is not None and columns[c.column].kind is Kind.NUMBER
-        ]
-        if any(abs(number) >= 2**52 for number in numbers) or task.label >= len(self.schema.labels):
+        thresholds = [condition.threshold for condition in rule.conditions if condition.value is not None]
+        if any(abs(number) >= EXACT_FLOAT / 2 for number in thresholds) or task.label >= len(self.schema.labels):
             return None
-        return Sql(
-            columns, (), typed=True
-        ), f"({quoted(self.schema.target)} = {literal(self.schema.labels[task.label])})"
+        terms = [f"({' AND '.join(map(_condition_sql, term)) or 'TRUE'})" for term in rule.terms]
+        label = sql_literal(self.schema.labels[task.label])
+        return _Scan(terms, f"({quoted(self.schema.target)} {'<>' if task.inverted else '='} {label})")
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
-        if (translated := self._sql(rule, task)) is None:
+        if (scan := self._scan(rule, task)) is None:
             return super().mistakes(rule, task, most, budget)
-        sql, positive = translated
         # A first rule is wrong early, but a later one is likely right, and counting its rows then saves a pass.
         if self._scanned and (tally := self.tally(rule, task)).mistakes <= _FETCHED_ONE_BY_ONE:
             return task.examples(self.fetch(tally.wrong))
@@ -119,43 +133,30 @@ class DuckSource(StreamSource):
             for file in self.runner.parts.files:
                 if budget is not None:
                     budget.check()
-                yield task.examples(
-                    self.read(file.select(f"({sql.rule(rule)}) <> {positive} LIMIT {most}", self.runner.parts.places))
-                )
+                yield task.examples(self.read(file.select(f"{scan.wrong} LIMIT {most}", self.runner.parts.places)))
 
         return self._gather(found(), most)
 
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
-        if (translated := self._sql(rule, task)) is None or not isinstance(rule, Dnf | Cnf):
+        if (scan := self._scan(rule, task)) is None:
             return super().tally(rule, task)
         if self._last_tally is not None and self._last_tally[:2] == (rule, task):
             return self._last_tally[2]
-        (sql, positive), columns = translated, [*rule.columns, self.schema.target]
-        parts = [
-            sql.expression(AllOf(part)) if isinstance(rule, Dnf) else f"NOT {sql.expression(AnyOf(part))}"
-            for part in rule.parts
-        ]
+        columns = [*rule.columns, self.schema.target]
         rows = np.zeros((2, 2), np.int64)
-        coverage = np.zeros((len(parts), 2), np.int64)
+        coverage = np.zeros((len(scan.terms), 2), np.int64)
         wrong = np.zeros(0, np.int64)
         self.runner.start_pass()
         for file in self.runner.parts.files:
-            found = file.query(f"SELECT {', '.join([positive, *parts])}, count(*) FROM rows GROUP BY ALL", columns)
-            labels, *fired, counts = map(np.asarray, found.values())
-            accepted = np.any([np.zeros(len(labels), bool), *fired], axis=0) == isinstance(rule, Dnf)
+            query = f"SELECT {', '.join([scan.positive, *scan.terms])}, count(*) FROM rows GROUP BY ALL"
+            labels, *fired, counts = map(np.asarray, file.query(query, columns).values())
+            accepted = np.any([np.zeros(len(labels), bool), *fired], axis=0)
             np.add.at(rows, (labels.astype(int), accepted.astype(int)), counts)
-            coverage += np.array(
-                [(counts[part].sum(), counts[part & labels].sum()) for part in fired], np.int64
-            ).reshape(-1, 2)
+            for at, covered in enumerate(fired):
+                coverage[at] += counts[covered].sum(), counts[covered & labels].sum()
             if (labels != accepted).any() and len(wrong) < LISTED_EXCEPTIONS:
-                query = (
-                    f"SELECT {quoted(POSITION)} FROM rows WHERE ({sql.rule(rule)}) <> {positive} LIMIT "
-                    f"{LISTED_EXCEPTIONS}"
-                )
+                query = f"SELECT {quoted(POSITION)} FROM rows WHERE {scan.wrong} LIMIT {LISTED_EXCEPTIONS}"
                 wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
-        self._last_tally = (
-            rule,
-            task,
-            Tally(rows, rows * np.ceil(task.factors).astype(np.int64)[:, None], coverage, wrong[:LISTED_EXCEPTIONS]),
-        )
+        row_weights = np.ceil(task.factors[::-1] if task.inverted else task.factors).astype(np.int64)
+        self._last_tally = rule, task, Tally(rows, rows * row_weights[:, None], coverage, wrong[:LISTED_EXCEPTIONS])
         return self._last_tally[2]

@@ -1,15 +1,15 @@
-"""A DNF or CNF over a large array in one pass, a few rows at a time so that they stay in cache."""
+"""A DNF over a large array in one pass, a few rows at a time so that they stay in cache."""
 
 import math
 
 import numpy as np
 
-from ruleproof.model.rules import Cnf, Dnf
+from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import Term
 from ruleproof.runtime.jit import kernel
 from ruleproof.table.blocks import in_parts
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import EXACT_FLOAT, Array
 from ruleproof.table.table import Table
 
 _TILE = 256
@@ -61,16 +61,13 @@ def _spans(term: Term) -> dict[str, Span]:
     return spans
 
 
-def scan(rule: Dnf | Cnf, table: Table, labels: Array, jobs: int) -> tuple[Array, Array] | None:
+def scan(rule: Dnf, table: Table, labels: Array, jobs: int) -> tuple[Array, Array] | None:
     """The predictions and each part's coverage, or None where comparing as floats would not be exact."""
     block = table.block
-    if block is None or any(c.value is not None and abs(c.threshold) >= 2**52 for part in rule.parts for c in part):
+    if block is None or any(c.value is not None and abs(c.threshold) >= EXACT_FLOAT / 2 for c in rule.conditions):
         return None
     block = block.view(np.uint8) if block.dtype == bool else block
-    terms = [
-        _spans(part if isinstance(rule, Dnf) else tuple(c.negated(has_missing=True) for c in part))
-        for part in rule.parts
-    ]
+    terms = [_spans(term) for term in rule.terms]
     columns = np.array([table.index[name] for term in terms for name in term], np.int64)
     spans = np.array([span for term in terms for span in term.values()], np.float64).reshape(-1, 3)
     ends, fired = np.cumsum([0, *map(len, terms)]), np.zeros(len(block), bool)
@@ -81,4 +78,4 @@ def scan(rule: Dnf | Cnf, table: Table, labels: Array, jobs: int) -> tuple[Array
         return coverage
 
     coverage = np.sum(in_parts(part, len(block), block.shape[1], jobs), axis=0)
-    return fired if isinstance(rule, Dnf) else ~fired, coverage
+    return fired, coverage

@@ -1,7 +1,7 @@
 """One label against the rest, and how a rule fares at telling them apart."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -20,10 +20,14 @@ _ROUNDED_UNITS = 2**40  # the weight of each label where whole factors would pas
 @dataclass(frozen=True)
 class BinaryTask:
     label: int  # its place in the schema's labels; past the end if no row has it
-    factors: tuple[float, float] = (1, 1)  # on the weights of negative and of positive rows; products are rounded up
+    factors: tuple[float, float] = (1, 1)  # on the weights of the other rows and of its own; products are rounded up
     unit: Fraction = Fraction(1)  # what one unit of weight is worth to the user
     overstated: int = 0  # the most by which rounded weights can raise a rule's cost,
     understated: int = 0  # and lower it
+    inverted: bool = False  # whether the rows of that label are the negative ones
+
+    def complement(self) -> "BinaryTask":
+        return replace(self, inverted=not self.inverted)
 
     def examples(self, batch: Batch) -> Examples:
         """The rows that count: all but those of weight zero."""
@@ -31,7 +35,7 @@ class BinaryTask:
         weights = np.broadcast_to(np.int64(1), len(labels)) if batch.weights is None else batch.weights
         if self.factors != (1, 1):
             weights = np.ceil(weights * np.where(labels, self.factors[1], self.factors[0])).astype(np.int64)
-        examples = Examples(batch.table, labels, weights)
+        examples = Examples(batch.table, ~labels if self.inverted else labels, weights)
         return examples if batch.weights is None or weights.all() else examples.take(weights > 0)
 
 
@@ -74,6 +78,16 @@ class Tally:
     @property
     def mistakes(self) -> int:
         return int(self.rows[0, 1] + self.rows[1, 0])
+
+    @property
+    def label_weights(self) -> dict[bool, int]:
+        return {label: int(self.weights[int(label)].sum()) for label in (False, True)}
+
+    def complement(self) -> "Tally":
+        """Of the rule's negation, with the labels swapped."""
+        settled, positives = self.coverage.T
+        coverage = np.column_stack([settled, settled - positives])
+        return replace(self, rows=self.rows[::-1, ::-1], weights=self.weights[::-1, ::-1], coverage=coverage)
 
     def __add__(self, other: "Tally") -> "Tally":
         wrong = np.sort(np.concatenate([self.wrong, other.wrong]))[:LISTED_EXCEPTIONS]

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table, stacked
+
+Rows = NDArray[np.int64]  # places among some examples, which are not positions in the table
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +26,9 @@ class Ranking:
 @dataclass(frozen=True, eq=False)
 class Examples:
     table: Table
-    labels: Array
+    labels: Mask
     weights: Array
+    complement_of: "Examples | None" = None  # the same rows with the other labels, whose work on the cells is shared
 
     def __len__(self) -> int:
         return self.table.rows
@@ -32,14 +36,29 @@ class Examples:
     def take(self, rows: Array | slice) -> "Examples":
         return Examples(self.table.take(rows), self.labels[rows], self.weights[rows])
 
+    def complement(self) -> "Examples":
+        if self.complement_of is not None:
+            return self.complement_of
+        return Examples(self.table, ~self.labels, self.weights, complement_of=self)
+
+    @property
+    def label_weights(self) -> dict[bool, int]:
+        return {label: int(self.weights.sum(where=self.labels == label)) for label in (False, True)}
+
     def positions(self, rows: Array | Sequence[int]) -> tuple[int, ...]:
         return tuple(self.table.positions_of(np.asarray(rows, np.int64)).tolist())
+
+    def weights_at(self, positions: Sequence[int]) -> Array:
+        """Of those that lie at these positions in the table."""
+        return self.weights[np.isin(self.table.positions, positions)]
 
     def cost(self, predictions: Array) -> int:
         return int(self.weights[predictions != self.labels].sum())
 
     @cached_property
     def ranking(self) -> Ranking:
+        if self.complement_of is not None:
+            return self.complement_of.ranking
         table = self.table
         is_flag = np.array([column.kind is Kind.BOOLEAN and not column.has_missing for column in table.columns], bool)
         others = np.flatnonzero(~is_flag)
@@ -61,6 +80,8 @@ class Examples:
     @cached_property
     def groups(self) -> Array:
         """For each row, the first row that equals it in every column."""
+        if self.complement_of is not None:
+            return self.complement_of.groups
         ranking = self.ranking
         narrow = ranking.codes.astype(np.min_scalar_type(ranking.codes.max(initial=0)))
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
@@ -77,6 +98,8 @@ class Examples:
     @cached_property
     def distinct(self) -> "Examples":
         """Equal rows with equal labels as one row of their total weight."""
+        if self.complement_of is not None:
+            return self.complement_of.distinct.complement()
         _, first, inverse = np.unique(2 * self.groups + self.labels, return_index=True, return_inverse=True)
         if len(first) == len(self):
             return self
@@ -84,13 +107,20 @@ class Examples:
         np.add.at(weights, inverse, self.weights)
         return replace(self.take(first), weights=weights)
 
-    def netted(self) -> tuple["Examples", int]:
-        """Distinct rows with the heavier label and its lead as weight, and the errors forced on every rule."""
+    def netted(self, *, keep_ties: bool = False) -> tuple["Examples", int]:
+        """Distinct rows with the heavier label and its lead as weight, and the errors forced on every rule.
+
+        Where the labels weigh the same the rows cancel, or with `keep_ties` leave one of weight zero.
+        """
         merged = self.distinct
-        lead = np.zeros(len(merged), np.int64)
-        np.add.at(lead, merged.groups, np.where(merged.labels, merged.weights, -merged.weights))
-        lead = np.where(merged.labels, 1, -1) * lead[merged.groups]
-        net = replace(merged.take(lead > 0), weights=lead[lead > 0])
+        signs = np.where(merged.labels, 1, -1)
+        balance = np.zeros(len(merged), np.int64)
+        np.add.at(balance, merged.groups, signs * merged.weights)
+        lead = signs * balance[merged.groups]
+        kept = lead > 0
+        if keep_ties:
+            kept |= (lead == 0) & merged.labels
+        net = replace(merged.take(kept), weights=lead[kept])
         return net, int(merged.weights.sum() - net.weights.sum()) // 2
 
 
@@ -100,3 +130,9 @@ def combined(parts: Sequence[Examples]) -> Examples:
         np.concatenate([part.labels for part in parts]),
         np.concatenate([part.weights for part in parts]),
     )
+
+
+def with_new_rows(training: Examples, rows: Table, labels: Mask) -> Examples:
+    """The conditions then include those on the new rows' categories and missing cells."""
+    columns = tuple(column._replace(has_missing=bool(rows.missing(column.name).any())) for column in rows.columns)
+    return combined([training, Examples(replace(rows, columns=columns), labels, np.ones(rows.rows, np.int64))])

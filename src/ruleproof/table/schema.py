@@ -50,6 +50,11 @@ class Schema:
     def weight_unit(self) -> Fraction:
         return Fraction(10) ** -self.weight_places
 
+    @property
+    def one_hot_columns(self) -> int:
+        """The columns, counting each category as one."""
+        return sum(len(column.categories) or 1 for column in self.columns)
+
 
 @dataclass(frozen=True)
 class Batch:

@@ -1,180 +1,166 @@
-"""Conjunctions, boxes and, by duality, disjunctions: the tightest term over the positives fits if any does."""
+"""Conjunctions and boxes: the tightest term over the positives fits if any does (Valiant's elimination algorithm)."""
 
 import numpy as np
 
-from ruleproof.families.terms.growing import growth_work, random_state
-from ruleproof.families.terms.kernels import growing
-from ruleproof.families.terms.learner import BooleanLearner
-from ruleproof.families.terms.textbook import tightest_term
+from ruleproof.families.terms.growing import grown_term, growth_work, random_state
+from ruleproof.families.terms.learner import TermLearner
+from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts
+from ruleproof.features.encoding import Cuts, Members
+from ruleproof.features.packing import Bits
+from ruleproof.features.tightest import tightest_term
+from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Dnf, Rule
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps, evenly, run_portfolio
+from ruleproof.search.bounds import EVERY_RULE, EXACT_RULES, Measure, Scope
+from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset
+from ruleproof.search.portfolio import Steps, Strategy, run_portfolio
+from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
 _MOST_BRANCHING_FEATURES = 4000
+_FEWEST_OUTERMOST = 8
+_MOST_OUTERMOST = 200
+_OUTERMOST_BITS = 2_000_000  # those drawn at random, times the planes
+_FEATURES_A_ROUND = 64
+_WITNESSES_TRIED = 24
+_WITNESS_RANKS = 400_000  # the witnesses tried, times the ranks that each looks at
+_GUESS_SHARE = 0.3
+_GROWTHS_A_GUESS = 0.25  # with no positives to keep, growing a term is that much quicker
 
 
-class ConjunctionLearner(BooleanLearner):
+class ConjunctionLearner(TermLearner):
     merges_rows = False  # one pass decides, which is less than merging costs
 
-    def _is_empty(self, positives: Array) -> bool:
-        return not positives.any() and self.rule_class.has_empty_rule(self.examples.table.columns)
-
-    def _inside(self, positives: Array, negatives: Array) -> Array:
-        """The negatives that every term over the positives holds."""
-        if self._is_empty(positives):
-            return np.zeros(0, np.int64)
-        return self.encoding.neg.members(self.encoding.neg.covered(self.encoding.pos.closure(positives), negatives))
+    def _can_be_false(self, positives: Bits) -> bool:
+        return not positives.any() and self.encoding.has_empty_rule
 
     def _short_term(self, floor: Cuts, state: Array) -> Cuts:
-        encoding, term = self.encoding, np.empty_like(floor)
-        growing.grow(*encoding.arrays, np.zeros_like(encoding.pos.all), encoding.neg.all, floor, state, term)
-        return term
+        """Few of the literals of `floor`, which must exclude every negative."""
+        pos, neg = self.encoding.pos, self.encoding.neg
+        term = grown_term(pos, neg, floor, np.zeros_like(pos.all), neg.all, state)
+        return floor if term is None else term
 
-    def _surrounded(self, negative: int, candidates: Array, ranks: Array) -> Array:
-        """A negative and few positives that reach as far as it does on every feature."""
+    def _outermost(self, positives: Bits) -> Members:
+        """Few positives that have the same tightest term as all of them."""
+        pos = self.encoding.pos
+        count = max(_FEWEST_OUTERMOST, min(_MOST_OUTERMOST, _OUTERMOST_BITS // max(1, len(pos.planes))))
+        chosen, tightest = self.random.permutation(pos.members(positives))[:count], pos.closure(positives)
+        while True:
+            unreached = np.flatnonzero(pos.ranks(chosen).max(axis=0, initial=0) < tightest)[:_FEATURES_A_ROUND]
+            if not len(unreached):
+                return chosen
+            highest = [positives & ~pos.passing(feature, tightest[feature] - 1, positives) for feature in unreached]
+            chosen = np.union1d(chosen, [pos.members(rows)[0] for rows in highest])
+
+    def _surrounded(self, negative: int, candidates: Members, ranks: Array) -> Rows:
+        """A negative, and few positives that reach as far as it does on every feature: a greedy set cover."""
         wanted = self.encoding.neg.tightest(negative)
-        reach, chosen = (ranks >= wanted)[:, wanted > 0], list[int]()
-        while reach.shape[1] or (not chosen and self._is_empty(np.zeros(1))):
-            chosen.append(best := int(reach.sum(axis=1).argmax()))
-            reach = reach[:, ~reach[best]]
+        reaches, chosen = (ranks >= wanted)[:, wanted > 0], list[int]()
+        while reaches.shape[1]:
+            chosen.append(int(reaches.sum(axis=1).argmax()))
+            reaches = reaches[:, ~reaches[chosen[-1]]]
+        if not chosen and self.encoding.has_empty_rule:  # it takes a positive to rule out `false`
+            chosen.append(0)
         return np.append(self.encoding.pos.rows[candidates[chosen[::-1]]], self.encoding.neg.rows[negative])
 
-    def _outermost(self, positives: Array) -> Array:
-        """Positives that have the same tightest term as all of them."""
-        pos, members = self.encoding.pos, self.encoding.pos.members(positives)
-        chosen = self.random.permutation(members)[: max(8, min(200, 2_000_000 // max(1, len(pos.planes))))]
-        tight = pos.closure(positives)
-        while len(short := np.flatnonzero(pos.ranks(chosen).max(axis=0, initial=0) < tight)):
-            extra = [
-                pos.members(positives & ~pos.passing(feature, tight[feature] - 1, positives))[0]
-                for feature in short[:64]
-            ]
-            chosen = np.union1d(chosen, extra)
-        return chosen
-
-    def _clash(self, positives: Array, negatives: Array, tries: int) -> InfeasibleSubset | None:
-        if not len(inside := self._inside(positives, negatives)):
+    def _infeasible(self, positives: Bits, negatives: Bits, tries: int) -> InfeasibleSubset | None:
+        pos, neg = self.encoding.pos, self.encoding.neg
+        if self._can_be_false(positives):
+            return None
+        inside = neg.members(neg.covered(pos.closure(positives), negatives))
+        if not len(inside):
             return None
         candidates = self._outermost(positives)
-        ranks = self.encoding.pos.ranks(candidates)
-        tries = max(1, min(tries, 400_000 // max(1, ranks.size)))
-        return InfeasibleSubset(
-            min((self._surrounded(row, candidates, ranks) for row in self.random.permutation(inside)[:tries]), key=len)
-        )
+        ranks = pos.ranks(candidates)
+        tried = self.random.permutation(inside)[: max(1, min(tries, _WITNESS_RANKS // max(1, ranks.size)))]
+        return InfeasibleSubset(min((self._surrounded(negative, candidates, ranks) for negative in tried), key=len))
 
-    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
-        budget.charge(2e-4)
-        return self._clash(*self.encoding.split(rows), tries=1)
+    def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
+        budget.charge(costs.TIGHTEST_TERM)
+        return self._infeasible(*self.encoding.split(rows), tries=1)
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         pos, neg = self.encoding.pos, self.encoding.neg
-        if subset := self._clash(pos.all, neg.all, tries=24):
+        if subset := self._infeasible(pos.all, neg.all, tries=_WITNESSES_TRIED):
             return subset
-        terms = [] if self._is_empty(pos.all) else [self._short_term(pos.closure(pos.all), random_state(self.seed))]
-        return decoding.formula(self.encoding, terms)
+        if self._can_be_false(pos.all):
+            return Dnf(())
+        return decoding.dnf(self.encoding, [self._short_term(pos.closure(pos.all), random_state(self.seed))])
 
     def specific(self, rule: Rule, budget: Budget) -> Rule:
-        if self._is_empty(self.encoding.pos.all):
+        if self._can_be_false(self.encoding.pos.all):
             return rule
-        term = tightest_term(self.examples.table.take(self.encoding.is_positive), self.rule_class, self.examples.table)
-        return decoding.oriented(self.encoding, Dnf((term,)))
+        table = self.examples.table
+        return Dnf((tightest_term(table.take(self.examples.labels), self.rule_class.signs, table),))
 
-    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        """The fewest literals of the tightest term that exclude every negative: a set cover."""
+    def _guess_short_terms(self, incumbent: Incumbent, floor: Cuts) -> Steps[None]:
+        state = random_state(self.seed + 1)
+        while True:
+            term = self._short_term(floor, state)
+            if self.encoding.width(term) < incumbent.size.literals:
+                self.offer(incumbent, Solution.of_terms([term]))
+            yield costs.TERM_CALL + _GROWTHS_A_GUESS * growth_work(self.encoding)
+
+    def _cover_negatives(self, incumbent: Incumbent, floor: Cuts, budget: Budget) -> Steps[None]:
+        """The fewest literals of the tightest term that exclude every negative: a set cover (Haussler, 1988)."""
         from ruleproof.search.covers import cheapest_cover
 
-        encoding = self.encoding
+        encoding, pos, neg = self.encoding, self.encoding.pos, self.encoding.neg
+        features = np.flatnonzero(floor < encoding.top)
+        excluded = np.array([neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()])
+        yield costs.FEATURE_COVER * len(features) + costs.COVER_SETUP
+        to_beat = incumbent.size.literals
+
+        def proved(bound: float, negatives: Members) -> None:
+            rows = np.concatenate([pos.rows[self._outermost(pos.all)], neg.rows[negatives]])
+            evidence = Evidence(Exhaustion(), self.examples.positions(rows))
+            incumbent.bounds.prove(Measure.LITERALS, int(min(bound, to_beat)), EXACT_RULES, lambda: evidence)
+
+        ones = np.ones(len(features), np.int64)
+        chosen = yield from cheapest_cover(excluded, len(neg), ones, budget, proved=proved, most_cost=to_beat - 1)
+        if chosen is not None:
+            term = encoding.top.copy()
+            term[features[chosen]] = floor[features[chosen]]
+            self.offer(incumbent, Solution.of_terms([term]))
+
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         pos = self.encoding.pos
-        neg = self.encoding.neg
-        state = random_state(self.seed + 1)
-        if self._is_empty(pos.all) or not len(neg):
+        if self._can_be_false(pos.all) or not len(self.encoding.neg):
             return
         floor = pos.closure(pos.all)
-        features = np.flatnonzero(floor < encoding.top)
+        guesses = Strategy(self._guess_short_terms(incumbent, floor), lambda: _GUESS_SHARE)
+        proof = Strategy(self._cover_negatives(incumbent, floor, budget))
+        yield from run_portfolio([guesses, proof], lambda: incumbent.is_simplest)
 
-        def guess() -> Steps[None]:
-            while True:
-                term = self._short_term(floor, state)
-                if encoding.width(term) < incumbent.size[1]:
-                    self.offer_terms(incumbent, [term])
-                yield 3e-5 + growth_work(encoding) / 4
+    def _fewest_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        from ruleproof.families.conjunctions.branching import BoxSearch
 
-        def proved(bound: float, negatives: Array) -> None:
-            rows = np.concatenate([pos.rows[self._outermost(pos.all)], neg.rows[negatives]])
-            incumbent.bounds.prove(
-                "literals", int(min(bound, incumbent.size[1])), lambda: Evidence(self.examples.positions(rows))
-            )
-
-        def exact() -> Steps[None]:
-            covers = np.array(
-                [neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()]
-            )
-            yield 5e-6 * len(features) + 0.002
-            chosen = yield from cheapest_cover(
-                covers, len(neg), np.ones(len(features), np.int64), budget, proved, most_cost=incumbent.size[1] - 1
-            )
-            if chosen is not None:
-                term = encoding.top.copy()
-                term[features[chosen]] = floor[features[chosen]]
-                self.offer_terms(incumbent, [term])
-
-        yield from run_portfolio([(guess(), lambda: 0.3), (exact(), evenly)], lambda: incumbent.simplest)
-
-    def _branch(self, incumbent: Incumbent, width: int, beat: int | None, budget: Budget) -> Steps[int]:
-        """Offer terms of at most `width` literals that cost less than `beat` or the incumbent. Returns the cost."""
-        from ruleproof.families.conjunctions.kernels import search_boxes
-
-        encoding, features = self.encoding, len(self.encoding.top)
-        weights = [np.ascontiguousarray(self.examples.weights[side.rows]) for side in (encoding.pos, encoding.neg)]
-        stack = np.zeros((2 * len(encoding.pos.planes) + 4, 2, features), np.int64)
-        bounds = np.zeros(2 * len(encoding.pos.planes) + 4, np.int64)
-        stack[0, 0], best = encoding.top, encoding.top.copy()
-        state = np.array([1, incumbent.cost if beat is None else beat])
-        node_work = 5e-6 + 2e-10 * len(encoding.neg) * len(encoding.pos.planes) * (len(encoding.pos.all) + 4) / 8
-        nodes = max(1, min(int(0.01 / node_work), 64))
-        while state[0]:
-            if state[0] + nodes >= len(stack):
-                stack = np.concatenate([stack, np.zeros((nodes + len(stack), 2, features), np.int64)])
-                bounds = np.pad(bounds, (0, nodes + len(bounds)))
-            state[1] = before = min(state[1], incumbent.cost) if beat is None else state[1]
-            search_boxes(
-                *encoding.arrays,
-                encoding.pos.all,
-                encoding.neg.all,
-                *weights,
-                width,
-                stack,
-                bounds,
-                state,
-                nodes,
-                budget.stop,
-                best,
-            )
-            if state[1] < before:
-                self.offer_terms(incumbent, [best.copy()])
-                if beat is not None:
-                    break
-            if beat is None:
-                incumbent.bounds.prove(
-                    "errors", min(int(bounds[: state[0]].min(initial=state[1])), incumbent.cost), Evidence
-                )
-            yield nodes * node_work
-        return int(state[1])
+        yield costs.SLICE  # a good rule to beat saves more than it costs
+        search = BoxSearch(self.encoding, len(self.encoding.top), incumbent.cost)
+        while not search.finished:
+            if (term := search.advance(incumbent.cost, budget)) is not None:
+                self.offer(incumbent, Solution.of_terms([term]))
+            least = min(search.least_cost, incumbent.cost)
+            incumbent.bounds.prove(Measure.ERRORS, least, EVERY_RULE, lambda: Evidence(Exhaustion()))
+            yield search.work
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
-        def steps() -> Steps[None]:
-            yield 0.01  # a good rule to beat saves more than it costs
-            yield from self._branch(incumbent, len(self.encoding.top), None, budget)
-
-        return steps() if len(self.encoding.top) <= _MOST_BRANCHING_FEATURES else None
+        return self._fewest_errors(incumbent, budget) if len(self.encoding.top) <= _MOST_BRANCHING_FEATURES else None
 
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        while not incumbent.simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
-            width, beat = incumbent.bounds["literals"], incumbent.tolerated + 1
-            if (yield from self._branch(incumbent, width, beat, budget)) == beat:
-                incumbent.bounds.prove("literals", width + 1, Evidence)
+        """Try each width from the bound up. The constant `false` is no term, and was offered before this began."""
+        from ruleproof.families.conjunctions.branching import BoxSearch
+
+        while not incumbent.is_simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
+            width, tolerated = incumbent.least_literals, incumbent.tolerated
+            search = BoxSearch(self.encoding, width, tolerated + 1)
+            while not search.finished:
+                if (term := search.advance(tolerated + 1, budget)) is not None:
+                    self.offer(incumbent, Solution.of_terms([term]))
+                    return
+                yield search.work
+            if incumbent.size.literals > width:
+                incumbent.bounds.prove(Measure.LITERALS, width + 1, Scope(tolerated), lambda: Evidence(Exhaustion()))

@@ -1,122 +1,116 @@
-"""Lower bounds and optimal covers from the linear relaxation of set cover over all prime terms.
+"""Lower bounds and optimal covers from the linear relaxation of set cover over all prime terms, by column generation.
 
-Give each positive row a weight, and let a term's *value* be the weight it covers less a price for each literal. If no
-term is worth more than v, each term of a rule with K terms and L literals is worth at least
+Give each positive row a weight, and let a term's *value* be the weight it covers less a price for each literal. The
+terms of a fitting rule with L literals are together worth at least total weight - price * L. So if no term is worth
+more than v, which is 0 or more, each term of a rule with at most K terms is worth at least
 
     total weight - price * L - (K - 1) * v.
 
 If that exceeds v there is no such rule. Otherwise few terms are worth so much: list them and solve the cover exactly.
-The weights come from a floating-point program by column generation, but every bound is computed from whole numbers.
+The weights come from a floating-point program, but the values are whole numbers, and any weights give a true bound.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.families.dnfs.kernels.primes import list_terms
-from ruleproof.features.encoding import Cuts, Encoding, unpack
+from ruleproof.families.dnfs.primes import Weighting
+from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.features.packing import bits_at, unpack
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.covers import bits_at, cheapest_cover
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps
+from ruleproof.search.bounds import EXACT_RULES, Measure, Scope
+from ruleproof.search.covers import cheapest_cover
+from ruleproof.search.incumbent import Incumbent
+from ruleproof.search.portfolio import Steps
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array
 
-_UNIT = 1 << 20
-_TOLERANCE = 64
-_MOST_LISTED_CELLS = 20_000_000
 MOST_FEATURES = 20_000
+_UNIT = 1 << 20  # a dual weight of 1, as a whole number
+_TOLERANCE = 64  # by which a term's value must beat the relaxation's, beyond a unit of rounding for each row
+_IN_USE = 1e-9
+_COVERED = 1 - 1e-4
+_ROWS_EXAMINED = 2000
+_ROWS_ADDED = 20  # and an eighth of those already in
+_FIRST_NODES = 2000
+_MOST_NODES = 1 << 40
+_MOST_IMPROVING = 200
+_TERMS_ADDED = 20
+_FEWEST_LISTED = 1000
+_MOST_LISTED_CELLS = 20_000_000
+_WORK_BEFORE_GUESSING = 0.2
 
 
-class Weighting:
-    """Weights on some positive rows, and the search for the terms that they make valuable."""
-
-    def __init__(self, encoding: Encoding, rows: Array, weights: Array, price: int) -> None:
-        self.encoding, self.rows, self.weights, self.price = encoding, rows, weights, price
-        ranks = encoding.pos.ranks(rows).T
-        self._order = np.ascontiguousarray(np.argsort(-ranks, axis=1, kind="stable"))
-        self._heights = np.ascontiguousarray(np.take_along_axis(ranks, self._order, axis=1))
-        self.total = int(weights.sum())
-        self.node_work = 2e-7 + 4e-10 * len(encoding.neg.planes) * (len(encoding.neg.all) + 4) + 2e-10 * ranks.size
-
-    def terms(
-        self, least: int, nodes: int, most: int, budget: Budget, rising: bool = False, any_rows: bool = False
-    ) -> tuple[Array, float, bool]:
-        """Prime terms worth `least` or more, the work, and whether these are all."""
-        encoding = self.encoding
-        found = np.empty((most, len(encoding.top)), np.int64)
-        positives = np.zeros_like(encoding.pos.all) if any_rows else encoding.pos.all
-        count, visited, complete = list_terms(
-            *encoding.arrays,
-            positives,
-            encoding.neg.all,
-            self._order,
-            self._heights,
-            self.weights,
-            self.price,
-            least,
-            encoding.rule_class.max_width or len(encoding.top),
-            rising,
-            nodes,
-            budget.stop,
-            found,
-        )
-        return found[:count], 2e-4 + visited * self.node_work, complete
-
-    def evidence(self) -> Evidence:
-        positions = self.encoding.examples.positions(self.encoding.pos.rows[self.rows])
-        return Evidence(weights=tuple(zip(positions, self.weights.tolist(), strict=True)), price=self.price)
+class _Duals(NamedTuple):
+    weighting: Weighting
+    most_value: int  # a term that is worth more would improve the relaxation
 
 
 class _Master:
-    """The relaxation over the terms and rows seen so far: of the number of terms, or of literals given `slots`
-    terms.
-    """
+    """The relaxation over the terms and rows seen so far: of the terms, or of the literals within `most_terms`."""
 
-    def __init__(self, encoding: Encoding, slots: int | None) -> None:
-        self.encoding, self.slots = encoding, slots
+    def __init__(self, encoding: Encoding, most_terms: int | None) -> None:
+        self.encoding = encoding
+        self.most_terms = most_terms
         self.program = Program(presolve="off")
-        self.program.add_rows(np.zeros((1, 0)), -INFINITY, INFINITY if slots is None else slots)
-        self.rows = np.zeros(0, np.int64)
+        self.program.add_rows(np.zeros((1, 0)), -INFINITY, INFINITY if most_terms is None else most_terms)
+        self.members = np.zeros(0, np.int64)
         self.covers = np.zeros((0, len(encoding.pos.all)), np.uint64)
         self.terms: dict[bytes, Cuts] = {}
+
+    def costs_of(self, terms: Array) -> Array:
+        return np.ones(len(terms), np.int64) if self.most_terms is None else (terms < self.encoding.top).sum(axis=1)
 
     def add_terms(self, terms: list[Cuts]) -> int:
         fresh = {term.tobytes(): term.copy() for term in terms if term.tobytes() not in self.terms}
         if fresh:
             self.terms |= fresh
             covers = np.array([self.encoding.pos.covered(term) for term in fresh.values()])
-            costs = np.array([1 if self.slots is None else self.encoding.width(term) for term in fresh.values()])
-            self.program.add_columns(
-                costs, 0, INFINITY, np.hstack([np.ones((len(fresh), 1), bool), bits_at(covers, self.rows)])
-            )
+            entries = np.hstack([np.ones((len(fresh), 1), bool), bits_at(covers, self.members)])
+            self.program.add_columns(self.costs_of(np.array(list(fresh.values()))), 0, INFINITY, entries)
             self.covers = np.concatenate([self.covers, covers])
         return len(fresh)
 
-    def add_rows(self, rows: Array) -> None:
-        self.program.add_rows(np.ascontiguousarray(bits_at(self.covers, rows).T), 1)
-        self.rows = np.concatenate([self.rows, rows])
+    def add_rows(self, members: Members) -> None:
+        self.program.add_rows(np.ascontiguousarray(bits_at(self.covers, members).T), 1)
+        self.members = np.concatenate([self.members, members])
 
-    def solve(self, budget: Budget) -> Steps[tuple[Weighting, int]]:
-        """The dual weights, and the value that a term must beat to improve the relaxation."""
+    def _least_covered(self) -> Members:
+        """Positives that the fractional solution covers less than once, no two of them by the same terms."""
+        values = self.program.values
+        in_use = values > _IN_USE
+        coverage = values[in_use].astype(np.float32) @ unpack(self.covers[in_use], len(self.encoding.pos))
+        short = np.flatnonzero(coverage < _COVERED)
+        if not len(short):
+            return short
+        short = short[np.argsort(coverage[short], kind="stable")[:_ROWS_EXAMINED]]
+        patterns = np.ascontiguousarray(np.packbits(bits_at(self.covers, short).T, axis=1))
+        _, firsts = np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), return_index=True)
+        return short[np.sort(firsts)[: _ROWS_ADDED + len(self.members) // 8]]
+
+    def solve(self, budget: Budget) -> Steps[_Duals]:
         while True:
             if not self.program.solve(budget):
                 raise SolverTrouble
-            yield self.program.work + 5e-4
-            values = self.program.values
-            held = unpack(self.covers[values > 1e-9], len(self.encoding.pos))
-            coverage = values[values > 1e-9].astype(np.float32) @ held
-            if not len(short := np.flatnonzero(coverage < 1 - 1e-4)):
+            yield self.program.work + costs.MASTER_ROUND
+            short = self._least_covered()
+            if not len(short):
                 break
-            short = short[np.argsort(coverage[short], kind="stable")[:2000]]
-            patterns = np.ascontiguousarray(np.packbits(bits_at(self.covers, short).T, axis=1))
-            distinct = np.sort(np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), return_index=True)[1])
-            self.add_rows(short[distinct[: 20 + len(self.rows) // 8]])
+            self.add_rows(short)
         duals = np.rint(self.program.duals * _UNIT).astype(np.int64)
-        heavy = np.flatnonzero(duals[1:] > 0)
-        weighting = Weighting(self.encoding, self.rows[heavy], duals[1:][heavy], 0 if self.slots is None else _UNIT)
-        return weighting, (_UNIT if self.slots is None else max(0, -int(duals[0]))) + _TOLERANCE + len(heavy)
+        on_count, weights = duals[0], duals[1:]
+        heavy = np.flatnonzero(weights > 0)
+        price, worth = (0, _UNIT) if self.most_terms is None else (_UNIT, max(0, -int(on_count)))
+        weighting = Weighting(self.encoding, self.members[heavy], weights[heavy], price)
+        return _Duals(weighting, worth + _TOLERANCE + len(heavy))
+
+
+def _rounded_up(dividend: int, divisor: int) -> int:
+    return -(-dividend // divisor)
 
 
 @dataclass
@@ -126,71 +120,89 @@ class CoverProof:
     best_terms: Callable[[], list[Cuts]]
     offer: Callable[[list[Cuts]], None]
     budget: Budget
+    _nodes: int = _FIRST_NODES
 
     def steps(self) -> Steps[None]:
-        try:
-            master = _Master(self.encoding, None)
-            yield from self._close(master, "terms", 0)
-            if self.incumbent.fewest_terms:
-                literals = _Master(self.encoding, self.incumbent.size[0])
-                literals.add_terms(list(master.terms.values()))
-                literals.add_rows(master.rows)
-                yield from self._close(literals, "literals", 1)
-        except SolverTrouble:
-            return
+        with suppress(SolverTrouble):
+            of_terms = _Master(self.encoding, None)
+            yield from self._close_gap(of_terms)
+            if self.incumbent.has_fewest_terms:
+                of_literals = _Master(self.encoding, self.incumbent.size.terms)
+                of_literals.add_terms(list(of_terms.terms.values()))
+                of_literals.add_rows(of_terms.members)
+                yield from self._close_gap(of_literals)
 
-    def _cover(self, terms: Array, master: _Master, target: int) -> Steps[bool]:
-        """Offer the best cover by these terms that costs at most `target`, if there is one."""
-        covers = np.array([self.encoding.pos.covered(term) for term in terms], np.uint64).reshape(
-            -1, len(self.encoding.pos.all)
-        )
-        costs = np.ones(len(terms), np.int64) if master.slots is None else (terms < self.encoding.top).sum(axis=1)
-        yield 3e-6 * len(terms)
+    def _gap(self, master: _Master) -> range:
+        """The counts, of terms or literals, that are neither ruled out nor reached."""
+        if master.most_terms is None:
+            return range(self.incumbent.least_terms, self.incumbent.size.terms)
+        return range(self.incumbent.least_literals, self.incumbent.size.literals)
+
+    def _prove(self, master: _Master, at_least: int, weighting: Weighting) -> None:
+        if master.most_terms is None:
+            self.incumbent.bounds.prove(Measure.TERMS, at_least, EXACT_RULES, weighting.evidence)
+        else:
+            scope = Scope(most_errors=0, most_terms=master.most_terms)
+            self.incumbent.bounds.prove(Measure.LITERALS, at_least, scope, weighting.evidence)
+
+    def _close_gap(self, master: _Master) -> Steps[None]:
+        self._nodes = _FIRST_NODES
+        duals = yield from self._generate_columns(master)
+        if duals is not None:
+            yield from self._enumerate(master, duals)
+
+    def _generate_columns(self, master: _Master) -> Steps[_Duals | None]:
+        """Add the most valuable terms until none improves the relaxation. Then no term is worth more than is returned."""
+        while self._gap(master) and self._nodes <= _MOST_NODES:
+            master.add_terms(self.best_terms())
+            weighting, most_value = yield from master.solve(self.budget)
+            better = weighting.primes(most_value + 1, self._nodes, _MOST_IMPROVING, self.budget, rising=True)
+            yield better.work
+            if better.complete:
+                if len(better.terms):
+                    most_value = weighting.value(better.terms[-1])
+                if master.most_terms is None:  # total <= K * v
+                    self._prove(master, _rounded_up(weighting.total, most_value), weighting)
+                else:  # total - price * L <= K * v
+                    spare = weighting.total - master.most_terms * most_value
+                    self._prove(master, _rounded_up(spare, weighting.price), weighting)
+            if not master.add_terms(list(better.terms[-_TERMS_ADDED:])):
+                if better.complete:
+                    return _Duals(weighting, most_value)
+                self._nodes *= 2
+        return None
+
+    def _enumerate(self, master: _Master, duals: _Duals) -> Steps[None]:
+        """For each count from the bound up, list every term that a rule of that count could have, and try to cover."""
+        weighting, guessed = duals.weighting, False
+        most = max(_FEWEST_LISTED, _MOST_LISTED_CELLS // max(1, len(self.encoding.top), len(self.encoding.pos.all)))
+        while self._gap(master) and self._nodes <= _MOST_NODES:
+            target = self._gap(master).start
+            terms = target if master.most_terms is None else master.most_terms
+            least = weighting.total - weighting.price * target - (terms - 1) * duals.most_value
+            listed = weighting.primes(least, self._nodes, most, self.budget)
+            yield listed.work
+            if listed.complete:
+                covered = yield from self._cover(master, listed.terms, target)
+                if not covered:
+                    self._prove(master, target + 1, weighting)
+                continue
+            too_many = len(listed.terms) == most
+            if not guessed and (too_many or listed.work > _WORK_BEFORE_GUESSING):
+                guessed = True  # a better rule may be among the terms at hand
+                yield from self._cover(master, np.array(list(master.terms.values())), self._gap(master).stop - 1)
+            if too_many:
+                return
+            self._nodes *= 3
+
+    def _cover(self, master: _Master, terms: Array, target: int) -> Steps[bool]:
+        """Offer the best cover by these terms that costs at most `target`, and say whether there is one."""
+        pos = self.encoding.pos
+        covers = np.array([pos.covered(term) for term in terms], np.uint64).reshape(-1, len(pos.all))
+        yield costs.TERM_COVER * len(terms)
         chosen = yield from cheapest_cover(
-            covers, len(self.encoding.pos), costs, self.budget, lambda *_: None, master.slots, target
+            covers, len(pos), master.costs_of(terms), self.budget, most_items=master.most_terms, most_cost=target
         )
         if chosen is not None:
             self.offer(list(terms[chosen]))
         return chosen is not None
-
-    def _close(self, master: _Master, name: str, part: int) -> Steps[None]:
-        bounds, nodes = self.incumbent.bounds, 2000
-
-        def is_open() -> bool:
-            return bounds[name] < self.incumbent.size[part]
-
-        while is_open():
-            master.add_terms(self.best_terms())
-            weighting, worth = yield from master.solve(self.budget)
-            better, work, complete = weighting.terms(worth + 1, nodes, 200, self.budget, rising=True)
-            yield work
-            if complete:
-                if len(better):
-                    held = (self.encoding.pos.ranks(weighting.rows) <= better[-1]).all(axis=1)
-                    worth = int(weighting.weights[held].sum()) - weighting.price * self.encoding.width(better[-1])
-                spare, each = (
-                    (weighting.total, worth)
-                    if master.slots is None
-                    else (weighting.total - master.slots * worth, _UNIT)
-                )
-                bounds.prove(name, -(-spare // each), weighting.evidence)
-            if not master.add_terms(list(better[-20:])):
-                if complete:
-                    break
-                nodes *= 2
-        most = max(1000, _MOST_LISTED_CELLS // max(1, len(self.encoding.top), len(self.encoding.pos.all)))
-        guessed = False
-        while is_open():
-            target = bounds[name]
-            least = weighting.total - weighting.price * target - ((master.slots or target) - 1) * worth
-            listed, work, complete = weighting.terms(least, nodes, most, self.budget)
-            yield work
-            if complete and not (yield from self._cover(listed, master, target)):
-                bounds.prove(name, target + 1, weighting.evidence)
-            elif not complete:
-                if not guessed and (work > 0.2 or len(listed) == most):  # a better rule may be among those at hand
-                    guessed = True
-                    yield from self._cover(np.array(list(master.terms.values())), master, self.incumbent.size[part] - 1)
-                if len(listed) == most or nodes > 1 << 40:
-                    return
-                nodes *= 3

@@ -1,225 +1,168 @@
-"""Half-spaces, with or without an offset."""
+"""Half-spaces, with or without an offset, by linear programming. `none` is certified by Farkas' lemma."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from ruleproof.families.halfspaces import rounding as scorecards
-from ruleproof.linear.separator import Cancellation, Separator, worst
+from ruleproof.families.halfspaces import programs, regression, rounding
+from ruleproof.families.halfspaces.sparsest import Sparsest, all_sparsest
+from ruleproof.linear.separator import Cancellation, Separator
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
-from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.certificates import FarkasMultipliers
+from ruleproof.model.rules import Halfspace, Rule, Size
 from ruleproof.model.rules.halfspace import features_of
-from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.covers import hitting_set
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.search.incumbent import Incumbent, Keeper
 from ruleproof.search.learner import InfeasibleSubset, Learner
-from ruleproof.search.noisy import metered, offer_rule
+from ruleproof.search.portfolio import Steps
 from ruleproof.solvers import exact
-from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
-from ruleproof.table.numbers import Array
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.schema import Schema
+
+_NEGLIGIBLE_WEIGHT = 1e-12
+_LEAST_PRICE = 1e-6
+_MOST_SELECTED = 30
+_MOST_REGRESSED = 500  # features; with more, only those selected are refitted
+_SHORT_RULE_SLACK = 0.02  # the share of errors that a short rule may add for the sake of small weights
+_RANDOM_PULL = (0.5, 1.5)
+_RIDGE_EXPONENTS = (-3, 0)
+_REFITS = 10
 
 
 class HalfspaceLearner(Learner):
     merges_rows = False
     whole_cells = 60_000_000
-    direction: Direction
+    direction: Direction  # once `decide` has found one
+
+    @classmethod
+    def cells_a_row(cls, schema: Schema) -> int:
+        return schema.one_hot_columns
 
     @cached_property
     def vectors(self) -> Vectors:
-        return Vectors(self.examples, features_of(self.examples.table.columns), not self.rule_class.homogeneous)
+        features = features_of(self.examples.table.columns)
+        return Vectors(self.examples, features, offset=not self.rule_class.homogeneous)
 
-    def _through_origin(self, budget: Budget, active: Array, support: Array) -> Direction | Cancellation:
+    def _constant(self, *, accepting: bool) -> Direction:
+        nothing = [Fraction(0)] * len(self.vectors.features)
+        return [*nothing, Fraction(0 if accepting else -1)] if self.vectors.offset else nothing
+
+    def _through_origin(self, budget: Budget, active: Mask, support: Array) -> Direction | Cancellation:
         """Positives that cancel must all lie on the plane. Confine the search to such planes, and look again."""
-        vectors = self.vectors
-        labels = self.examples.labels
-        level = np.zeros(0, np.int64)
-        strict = active
-        while isinstance(answer := Separator(vectors, budget, strict, support, level).solve(), Cancellation):
-            level = np.union1d(level, answer.rows)
-            if not labels[level].all():
-                matrix = [[row[at] for at in support] for row in vectors.whole_numbers(level)[0]]
-                multipliers = exact.alternative(matrix, (~labels[level]).tolist(), budget)[0] or []
-                return Cancellation(level[[m > 0 for m in multipliers]], [m for m in multipliers if m])
-            strict = active & ~(labels & zero_on_all(vectors, directions_zero_on(vectors, level, support.tolist())))
-            if not strict.any():
-                return [Fraction(0)] * vectors.width
-        return answer
+        vectors, labels = self.vectors, self.examples.labels
+        on_plane, strict = np.zeros(0, np.int64), active
+        while strict.any():
+            answer = Separator(vectors, budget, strict, support, on_plane).solve()
+            if not isinstance(answer, Cancellation):
+                return answer
+            on_plane = np.union1d(on_plane, answer.rows)
+            if not labels[on_plane].all():  # a negative would have to lie on the plane too
+                matrix = [[row[at] for at in support] for row in vectors.whole_numbers(on_plane)[0]]
+                multipliers = exact.alternative(matrix, (~labels[on_plane]).tolist(), budget)[0] or []
+                return Cancellation(on_plane[[m > 0 for m in multipliers]], [m for m in multipliers if m])
+            strict = active & ~(labels & zero_on_all(vectors, directions_zero_on(vectors, on_plane, support.tolist())))
+        return self._constant(accepting=True)
 
     def separate(
-        self, budget: Budget, active: Array | None = None, support: Array | None = None
+        self, budget: Budget, active: Mask | None = None, support: Array | None = None
     ) -> Direction | Cancellation:
+        """A direction on the features in `support` that fits the active rows, or rows that cancel on those features."""
         labels = self.examples.labels if active is None else self.examples.labels[active]
-        nothing = [Fraction(0)] * len(self.vectors.features)
-        if labels.all() or (self.vectors.offset and not labels.any()):
-            return [*nothing, Fraction(0 if labels.all() else -1)] if self.vectors.offset else nothing
+        if labels.all():
+            return self._constant(accepting=True)
         if self.vectors.offset:
+            if not labels.any():
+                return self._constant(accepting=False)
             return Separator(self.vectors, budget, active, support).solve()
-        everyone, every_feature = np.ones(len(self.examples), bool), np.arange(len(nothing))
+        active = np.ones(len(self.examples), bool) if active is None else active
         return self._through_origin(
-            budget, everyone if active is None else active, every_feature if support is None else support
+            budget, active, np.arange(len(self.vectors.features)) if support is None else support
         )
 
-    @staticmethod
-    def _clash(answer: Cancellation) -> InfeasibleSubset:
-        return InfeasibleSubset(answer.rows, True, tuple(map(exact.digits, answer.multipliers)))
-
-    def infeasible_among(self, rows: Array, budget: Budget) -> InfeasibleSubset | None:
-        active = np.zeros(len(self.examples), bool)
-        active[rows] = True
-        return self._clash(answer) if isinstance(answer := self.separate(budget, active), Cancellation) else None
-
-    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
-        if isinstance(answer := self.separate(budget), Cancellation):
-            return self._clash(answer)
-        self.direction = answer
-        return scorecards.scorecard(self.vectors, answer)
-
-    def _optimum(self, program: Program, basis: Array, least: Array, budget: Budget) -> Array | None:
-        """The program's best direction whose margins reach `least`, adding rows as they fall short."""
-        vectors, batch = self.vectors, 2 * len(basis) + 20
-        rows = fresh = np.union1d(vectors.core, np.arange(0, len(vectors), max(1, len(vectors) // batch)))
-        try:
-            with np.errstate(all="ignore"):
-                while len(fresh):
-                    if not np.isfinite(projected := vectors.floats(fresh) @ basis).all():
-                        return None
-                    program.add_rows(projected, least[fresh])
-                    if not program.solve(budget):
-                        return None
-                    budget.charge(program.work)
-                    direction = basis @ np.where(np.abs(program.values) > 1e-9, program.values, 0)
-                    fresh = np.setdiff1d(worst(vectors.margins(direction) - least, -1e-6, batch), rows)
-                    rows = np.union1d(rows, fresh)
-        except SolverTrouble:
-            return None
-        return direction if np.isfinite(direction).all() else None
-
-    def _lightest(self, support: Array, costs: Array, budget: Budget) -> Array | None:
-        """The direction on `support` with the least weighted sum of absolute weights, which tends to be sparse."""
-        basis, program = self.vectors.standard_basis(support), Program(presolve="off")
-        costs = np.append(costs, [0.0] * self.vectors.offset)
-        program.add_columns(np.tile(costs, 2), 0, INFINITY)
-        least = np.ones(len(self.vectors)) if self.vectors.offset else (~self.examples.labels).astype(float)
-        return self._optimum(program, np.hstack([basis, -basis]), least, budget)
-
-    def specific(self, rule: Rule, budget: Budget) -> Rule:
-        """The widest margin, to nine digits. Through the origin, positives that must lie on the plane are let off."""
-        vectors, count = self.vectors, len(self.vectors.features)
-        if self.examples.labels.all() or (vectors.offset and not self.examples.labels.any()):
-            return rule
-        basis = np.eye(vectors.width) / vectors.frame[1].max()
-        if vectors.offset:
-            basis[-1] = np.append(-vectors.frame[0] / vectors.frame[1].max(), 1)
-        program = Program()
-        program.add_columns(np.zeros(vectors.width), -INFINITY, INFINITY)
-        program.minimise_squares(count)
-        widest = self._optimum(program, basis, (vectors.exact_signs(self.direction) > 0).astype(float), budget)
-        if widest is not None and (size := np.abs(widest[:count]).max()) > 0:
-            rounded = [Fraction(f"{weight:.8e}") if abs(weight) > 1e-12 else Fraction(0) for weight in widest / size]
-            if scorecards.fits(vectors, rounded):
-                return scorecards.halfspace(vectors, rounded)
-        raise TimeUp
-
-    def card(self, direction: Direction, budget: Budget) -> Halfspace:
-        """The smallest whole weights found on the direction's features."""
-        support, spread = self.support(direction), self.vectors.frame[1]
-        cards = [scorecards.scorecard(self.vectors, direction)]
-        if len(support):
-            lightest = self._lightest(support, (spread[support].min() / spread[support]).clip(1e-6), budget)
-            if lightest is not None and (
-                card := scorecards.readable(self.vectors, [Fraction(w) for w in lightest.tolist()])
-            ):
-                cards.append(card)
-        return min(cards, key=lambda card: (card.size, sum(item.weight.copy_abs() for item in card.weights)))
+    def as_subset(self, cancellation: Cancellation) -> InfeasibleSubset:
+        """The multipliers go in the order of the rows' positions."""
+        order = np.argsort(self.examples.positions(cancellation.rows))
+        multipliers = tuple(exact.digits(cancellation.multipliers[at]) for at in order)
+        return InfeasibleSubset(cancellation.rows, FarkasMultipliers(multipliers), irreducible=True)
 
     def support(self, direction: Direction | Array) -> Array:
         return np.flatnonzero([weight != 0 for weight in direction[: len(self.vectors.features)]])
 
-    def unbalanced(self, answer: Cancellation) -> Array:
+    def uncancelled(self, cancellation: Cancellation) -> Array:
         """The features on which the rows do not cancel. Every fitting half-space uses one of them."""
-        columns = [list(column) for column in zip(*self.vectors.whole_numbers(answer.rows)[0], strict=True)]
-        return self.support(np.array(exact.product([answer.multipliers], columns)[0], object))
+        columns = [list(column) for column in zip(*self.vectors.whole_numbers(cancellation.rows)[0], strict=True)]
+        return self.support(np.array(exact.product([cancellation.multipliers], columns)[0], object))
+
+    def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
+        active = np.zeros(len(self.examples), bool)
+        active[rows] = True
+        answer = self.separate(budget, active)
+        return self.as_subset(answer) if isinstance(answer, Cancellation) else None
+
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
+        answer = self.separate(budget)
+        if isinstance(answer, Cancellation):
+            return self.as_subset(answer)
+        self.direction = answer
+        return rounding.with_few_digits(self.vectors, answer)
+
+    def specific(self, rule: Rule, budget: Budget) -> Rule | None:
+        """The widest margin, to nine digits. Through the origin, positives that must lie on the plane are let off."""
+        vectors, labels = self.vectors, self.examples.labels
+        if labels.all() or (vectors.offset and not labels.any()):
+            return rule
+        widest = programs.widest(vectors, np.where(vectors.exact_signs(self.direction) > 0, 1.0, 0.0), budget)
+        if widest is None or not (size := np.abs(widest[: len(vectors.features)]).max()) > 0:
+            return None
+        rounded = [Fraction(f"{weight:.8e}" if abs(weight) > _NEGLIGIBLE_WEIGHT else 0) for weight in widest / size]
+        return rounding.halfspace(vectors, rounded) if rounding.fits(vectors, rounded) else None
+
+    def smallest_weights(self, direction: Direction, budget: Budget) -> Halfspace:
+        """The smallest whole weights found on the direction's features."""
+        vectors, support = self.vectors, self.support(direction)
+        rules = [rounding.with_few_digits(vectors, direction)]
+        if len(support):
+            spread = vectors.frame[1][support]
+            lightest = programs.lightest(vectors, support, (spread.min() / spread).clip(_LEAST_PRICE), budget)
+            if lightest is not None and (rule := rounding.readable(vectors, list(map(Fraction, lightest.tolist())))):
+                rules.append(rule)
+        return min(rules, key=lambda rule: (rule.size, sum(item.weight.copy_abs() for item in rule.weights)))
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        """Sparse directions from linear programs, then the smallest set of features that no cancellation rules out."""
-        count = len(self.vectors.features)
-        spread = self.vectors.frame[1]
-        cancellations = list[Cancellation]()
-        needs = list[Array]()
+        return Sparsest(self, incumbent, budget).steps()
 
-        def attempt(support: Array) -> Steps[Direction | None]:
-            answer = self.separate(meter := metered(budget), support=support)
-            if isinstance(answer, Cancellation):
-                cancellations.append(answer)
-                needs.append(self.unbalanced(answer))
-            elif len(self.support(answer)) <= incumbent.size[1]:
-                card = self.card(answer, meter)
-                if card.size == incumbent.size and len(needs) == 0:  # as few weights, and smaller ones
-                    incumbent.build = lambda: card
-                incumbent.offer(card.size, lambda: card)
-            yield meter.spent + 3e-3
-            return None if isinstance(answer, Cancellation) else answer
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        return all_sparsest(self, size.literals, budget)
 
-        def prune(costs: Array) -> Steps[None]:
-            direction = np.array([float(w / (max(map(abs, self.direction)) or 1)) for w in self.direction])
-            for _ in range(3):
-                lighter = self._lightest(np.arange(count), costs, meter := metered(budget))
-                yield meter.spent
-                if lighter is None:
-                    break
-                direction, sizes = lighter, np.abs(lighter[:count]) * spread
-                costs = 1 / (sizes / (sizes.max() or 1) + 0.02)
-            support = self.support(direction)
-            if (yield from attempt(support)) is None:
-                support = self.support(self.direction)
-            for feature in support[np.argsort(np.abs(direction[support]) * spread[support], kind="stable")]:
-                fewer = support[support != feature]
-                if all(np.isin(need, fewer).any() for need in needs) and (yield from attempt(fewer)) is not None:
-                    support = fewer
-
-        def evidence() -> Evidence:
-            conflicts = tuple(self.conflict(self._clash(answer)) for answer in cancellations)
-            return Evidence(
-                tuple(sorted({row for conflict in conflicts for row in conflict.rows})), conflicts=conflicts
-            )
-
-        incumbent.bounds.prove("terms", 1)
-        for turn in range(1 << 62):
-            if incumbent.simplest:
-                return
-            if turn % 8 == 0:
-                yield from prune(self.random.uniform(0.2, 1, count) if turn else np.ones(count))
-            choice = hitting_set(needs, np.ones(count, np.int64), budget, 100 * (turn + 1))
-            incumbent.bounds.prove("literals", int(min(choice.bound, incumbent.size[1])), evidence)
-            yield choice.work
-            support = choice.items
-            while support is not None and len(support) < incumbent.size[1] and (yield from attempt(support)) is None:
-                support = np.union1d(support, self.random.choice(needs[-1], 1))
-
-    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
         """Logistic regression, sparse and then full, which is made to ignore the rows that it gets most wrong."""
-        vectors, count = self.vectors, len(self.vectors.features)
-        for offset in (0, -1) if vectors.offset else (0,):
-            offer_rule(self, incumbent, scorecards.halfspace(vectors, [Fraction(0)] * count + [Fraction(offset)]))
-        yield 1e-4
-        step_work = 2e-3 + 2e-8 * vectors.matrix.size
+        vectors, only_short = self.vectors, keeper.most_literals is not None
+        for accepting in (True, False):
+            self.offer_rule(keeper, rounding.halfspace(vectors, self._constant(accepting=accepting)))
+        yield costs.STEP
+        work = costs.REGRESSION + costs.REGRESSION_CELL * vectors.matrix.size
 
         def offer(weights: Array) -> None:
-            if (card := scorecards.noisy_scorecard(vectors, weights, 0)) is not None:
-                offer_rule(self, incumbent, card)
+            if rule := rounding.rounded_within(vectors, weights, _SHORT_RULE_SLACK if only_short else 0):
+                self.offer_rule(keeper, rule)
 
-        support = np.arange(count)
-        for weights in scorecards.forward_selection(vectors, 30):
+        support = np.arange(len(vectors.features))
+        for weights in regression.forward_selection(vectors, keeper.most_literals or _MOST_SELECTED):
             offer(weights)
-            support = support if count <= 500 else self.support(weights)
-            yield step_work
+            if len(vectors.features) > _MOST_REGRESSED:
+                support = self.support(weights)
+            yield work
+        if only_short:
+            return
         while True:
-            pull = self.random.uniform(0.5, 1.5, len(vectors))
-            ridge = 10 ** self.random.uniform(-3, 0)
-            for _ in range(10):
-                weights, margins = scorecards.logistic(vectors, support, pull, ridge)
+            pull = self.random.uniform(*_RANDOM_PULL, len(vectors))
+            ridge = 10 ** self.random.uniform(*_RIDGE_EXPONENTS)
+            for _ in range(_REFITS):
+                weights, margins = regression.logistic(vectors, support, pull, ridge)
                 offer(weights)
-                pull = 2 / (1 + np.exp(-margins.clip(-40, 40)))
-                yield step_work * (1 + len(support) / 30)
+                pull = 2 * regression.chance_of_miss(-margins)
+                yield work * (1 + len(support) / _MOST_SELECTED)

@@ -1,40 +1,47 @@
 """The class of all functions: memorise the positives."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ruleproof.model.rules import Lookup, Rule
+from ruleproof.model.certificates import Evidence, Exhaustion
+from ruleproof.model.rules import Lookup, Rule, Size
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps
+from ruleproof.search.bounds import Measure, Scope
+from ruleproof.search.incumbent import Incumbent, Keeper
 from ruleproof.search.learner import InfeasibleSubset, Learner
+from ruleproof.search.portfolio import Steps
+from ruleproof.table.numbers import Array
 
 
 class LookupLearner(Learner):
-    def _memorised(self, rows: np.ndarray) -> Lookup:
+    def _memorised(self, rows: Array) -> Lookup:
         table = self.examples.table.take(rows)
-        names = tuple(column.name for column in self.examples.table.columns)
+        names = tuple(column.name for column in table.columns)
         return Lookup(names, tuple(dict.fromkeys(zip(*map(table.cell_list, names), strict=True))))
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
-        if pair := self.examples.contradiction():
-            return InfeasibleSubset(np.array(pair), irreducible=True)
-        return self._memorised(self.examples.labels)
+        return self.contradiction() or self._memorised(self.examples.labels)
+
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        rule = self._memorised(self.examples.labels)
+        keeper.offer(rule.size, lambda: rule)
+        yield 0.0
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        yield from self.simplify_within(incumbent, budget)
-
-    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        rule = self._memorised(self.examples.labels)
-        incumbent.offer(rule.size, lambda: rule)
-        yield 0.0
+        return self.simplify_within(incumbent, budget)
 
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        """Forget the lightest positives."""
+        """Forget as many of the lightest positives as the errors allow."""
+        weights, scope = self.examples.weights, Scope(incumbent.tolerated)
         positives = np.flatnonzero(self.examples.labels)
-        positives = positives[np.argsort(self.examples.weights[positives], kind="stable")]
-        forgotten = int(np.searchsorted(np.cumsum(self.examples.weights[positives]), incumbent.tolerated, side="right"))
+        positives = positives[np.argsort(weights[positives], kind="stable")]
+        forgotten = int(np.searchsorted(np.cumsum(weights[positives]), incumbent.tolerated, side="right"))
         rule = self._memorised(np.sort(positives[forgotten:]))
-        incumbent.offer(rule.size, lambda: rule, int(self.examples.weights[positives[:forgotten]].sum()))
-        incumbent.bounds.prove("terms", rule.size[0], Evidence)
-        incumbent.bounds.prove("literals", rule.size[1], Evidence)
+        incumbent.offer(rule.size, lambda: rule, int(weights[positives[:forgotten]].sum()))
+        incumbent.bounds.prove(Measure.TERMS, rule.size.terms, scope, lambda: Evidence(Exhaustion()))
+        incumbent.bounds.prove(Measure.LITERALS, rule.size.literals, scope, lambda: Evidence(Exhaustion()))
         yield 0.0
+
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        yield self._memorised(self.examples.labels)

@@ -1,49 +1,104 @@
 """What the learners on bit planes share."""
 
+from collections.abc import Iterator
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
-from ruleproof.families.terms.sat_model import Solution
+import numpy as np
+
+from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Cuts, Encoding
-from ruleproof.model.classes import Family
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Dnf, Rule, Size
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.formulas import all_hold
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Incumbent, Size, Steps
+from ruleproof.search.incumbent import Keeper
 from ruleproof.search.learner import Learner
+from ruleproof.search.portfolio import Steps, drain
+
+if TYPE_CHECKING:
+    from ruleproof.families.terms.smallest import SizeQuestion
+
+_INCOMPATIBLE_CANDIDATES = 400
+_CLIQUE_STEPS = 400
+_SUBSTITUTES_TRIED = 2000
 
 
-class BooleanLearner(Learner):
+class TermLearner(Learner):
+    """For rules that are DNFs, unless a subclass says otherwise. Solvers and kernels are imported when first needed."""
+
+    lists_rivals_that_err = True
+
     @cached_property
     def encoding(self) -> Encoding:
         return Encoding(self.examples, self.rule_class)
 
-    def size(self, terms: list[Cuts]) -> Size:
-        count, literals = self.encoding.size(terms)
-        return 1 if self.rule_class.family is Family.CONJUNCTION else count, literals
-
-    def rule(self, solution: Solution) -> Rule:
-        return decoding.formula(self.encoding, solution.terms)
+    def rule(self, solution: Solution, encoding: Encoding | None = None) -> Rule:
+        return decoding.dnf(encoding or self.encoding, solution.terms)
 
     def tidy(self, solution: Solution) -> Solution:
         """The solution with nothing left to drop, and no new mistake."""
         encoding = self.encoding
-        right = encoding.neg.all & ~encoding.union(encoding.neg, solution.terms)
-        terms = [encoding.neg.prime(term, right) for term in solution.terms]
-        if (kept := encoding.irredundant(terms)) or self.rule_class.has_empty_rule(self.examples.table.columns):
-            terms = kept
-        return Solution([(term, True) for term in terms])
+        rejected = encoding.neg.all & ~encoding.neg.covered_by_any(solution.terms)
+        terms = [encoding.neg.prime(term, rejected) for term in solution.terms]
+        needed = encoding.irredundant(terms)
+        return Solution.of_terms(needed if needed or encoding.has_empty_rule else terms)
 
-    def offer(self, incumbent: Incumbent, solution: Solution) -> bool:
-        solution = self.tidy(solution)
-        return incumbent.offer(self.size(solution.terms), partial(self.rule, solution), solution.cost(self.encoding))
+    def offer(self, keeper: Keeper, solution: Solution) -> None:
+        if keeper.most_literals is None:  # tidying loosens thresholds, and short rules are wanted for predicting
+            solution = self.tidy(solution)
+        size = self.encoding.size(solution.terms)
+        if self.rule_class.one_term:
+            size = Size(1, size.literals)
+        keeper.offer(size, partial(self.rule, solution), solution.cost(self.encoding))
 
-    def offer_terms(self, incumbent: Incumbent, terms: list[Cuts], cost: int = 0) -> bool:
-        return cost <= incumbent.tolerated and self.offer(incumbent, Solution([(term, True) for term in terms]))
-
-    def approximate(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
         from ruleproof.families.terms.frontier import Frontier
 
         def found(terms: list[Cuts], cost: int) -> None:
-            self.offer_terms(incumbent, terms, cost)
+            if cost <= keeper.tolerated:
+                self.offer(keeper, Solution.of_terms(terms))
 
-        yield from Frontier(self.encoding, self.seed).steps(found)
+        yield from Frontier(self.encoding, self.seed, keeper.most_literals).steps(found)
+
+    def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> "SizeQuestion":
+        from ruleproof.families.terms.incompatible import NO_ROWS, incompatible_positives
+        from ruleproof.families.terms.sat_model import DnfModel
+        from ruleproof.families.terms.smallest import SizeQuestion
+
+        incompatible = NO_ROWS
+        if terms > 1 and errors == 0 and self.examples.weights.all():
+            random = np.random.default_rng(self.seed)
+            candidates = random.permutation(len(encoding.pos))[:_INCOMPATIBLE_CANDIDATES]
+            steps = incompatible_positives(encoding, candidates, encoding.neg.all, random, _CLIQUE_STEPS)
+            incompatible = drain(steps, budget)
+        return SizeQuestion(DnfModel, encoding, terms, errors, incompatible, self.seed)
+
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        from ruleproof.families.terms.rivals import rival_solutions
+
+        encoding = Encoding(self.examples, self.rule_class, every=True)
+        for solution in rival_solutions(
+            self.size_question(encoding, size.terms, errors, budget), size.literals, budget
+        ):
+            yield self.rule(solution, encoding)
+
+    def substitutes(self, rule: Rule) -> Iterator[tuple[Condition, Condition]]:
+        """A substitute must pass the positives that only its term covers, and no negative that the rest lets in."""
+        if not isinstance(rule, Dnf):
+            return
+        encoding, table = self.encoding, self.examples.table
+        covered = list(rule.decided(table))
+        covered_once = np.sum(covered, axis=0) == 1
+        for term, rows in zip(rule.terms, covered, strict=True):
+            floor = encoding.pos.closure(encoding.pos.among(rows & covered_once))
+            for condition in term:
+                let_in = encoding.neg.among(all_hold(tuple(other for other in term if other != condition), table))
+                elsewhere = encoding.features.variable != encoding.features.variables.tested_by(condition)
+                for feature in np.flatnonzero((floor < encoding.top) & elsewhere)[:_SUBSTITUTES_TRIED].tolist():
+                    if let_in.any() and not encoding.neg.passing(feature, floor[feature], let_in).any():
+                        substitute = encoding.top.copy()
+                        substitute[feature] = floor[feature]
+                        yield condition, decoding.conditions(encoding, substitute)[0]
+                        break

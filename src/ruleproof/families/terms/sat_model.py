@@ -1,149 +1,187 @@
-"""A SAT model of a DNF or a decision list with a fixed number of slots for terms, to which rows are added as needed.
+"""A SAT model of a rule with a fixed number of *slots* for terms, to which rows are added as they are needed.
 
-For each slot, feature and rank seen, one variable says "this term excludes that rank". Each implies the next higher
-one, so a row costs one literal a feature however many thresholds there are.
+For each slot, feature and rank met so far, one variable says "this slot's term excludes that rank". Each implies the
+one for the next rank up (the order encoding), so a row costs one literal a feature however many thresholds there are.
+A term misses a row just if it excludes the row's rank on some feature.
+
+With fewer rows there are only fewer clauses. So if the model has no solution, neither has the one with all rows.
 """
 
+from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
+from ruleproof.families.terms.solution import Solution
 from ruleproof.features.encoding import Cuts, Encoding
-from ruleproof.search.incumbent import Steps
+from ruleproof.features.packing import Bits
+from ruleproof.runtime import costs
+from ruleproof.search.portfolio import Steps
 from ruleproof.solvers.sat import Sat
-from ruleproof.table.numbers import Array
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Mask
+
+_ROWS_A_NEW_ROW = 64  # each solution's mistakes add one row of each label, and one more for so many that are in
 
 
-@dataclass(frozen=True)
-class Solution:
-    """Entries as in a decision list. A DNF is a list whose entries all say True and whose default is False."""
+class TermModel(ABC):
+    """Variables that every slot has are numbered together: that of slot s is the first slot's plus s."""
 
-    entries: list[tuple[Cuts, bool]]
-    default: bool = False
-
-    @property
-    def terms(self) -> list[Cuts]:
-        return [term for term, _ in self.entries]
-
-    def wrong(self, encoding: Encoding) -> tuple[Array, Array]:
-        """The bits of the rows of each side that it mislabels."""
-        result = []
-        for side, label in ((encoding.pos, True), (encoding.neg, False)):
-            left, wrong = side.all, np.zeros_like(side.all)
-            for term, answer in self.entries:
-                held = side.covered(term, left)
-                left = left & ~held
-                if answer != label:
-                    wrong |= held
-            result.append(wrong if self.default == label else wrong | left)
-        return result[0], result[1]
-
-    def wrong_rows(self, encoding: Encoding) -> Array:
-        return encoding.join(*self.wrong(encoding))
-
-    def cost(self, encoding: Encoding) -> int:
-        return int(encoding.examples.weights[self.wrong_rows(encoding)].sum())
-
-
-class TermModel:
-    def __init__(self, encoding: Encoding, slots: int, listed: bool = False, soft: bool = False, seed: int = 0) -> None:
+    def __init__(self, encoding: Encoding, slots: int, *, soft: bool = False, seed: int = 0) -> None:
         """With `soft`, each row binds only while its selector is true."""
-        self.encoding, self.slots, self.listed, self.soft = encoding, slots, listed, soft
-        self.sat, self.random = Sat(), np.random.default_rng(seed)
-        self.says = self.sat.new(slots + 1)  # a list's answers and default; whether a DNF uses the slot
-        self.selectors: dict[int, int] = {}  # by example
-        self._known: list[list[int]] = [[] for _ in encoding.top]
-        self._variables: dict[tuple[int, int], int] = {}
+        self.encoding = encoding
+        self.slots = slots
+        self.soft = soft
+        self.sat = Sat()
+        self.random = np.random.default_rng(seed)
+        self.says_true = self.sat.new(slots + 1)  # for each slot, and then for a list's default
+        self.selectors: dict[int, int] = {}  # by example; 0 in a model that is not soft
+        self._ranks_met: list[list[int]] = [[] for _ in encoding.top]
+        self._excludes: dict[tuple[int, int], int] = {}
         self.features = np.flatnonzero(encoding.top > 0)
-        used = np.array(
-            [self._excludes(feature, int(encoding.top[feature])) for feature in self.features.tolist()], np.int64
-        )
-        self.used = used[None, :] + np.arange(slots)[:, None]
-        if slots and not encoding.rule_class.has_empty_rule(encoding.examples.table.columns):
-            self.sat.add([self.says])
-        if (width := encoding.rule_class.max_width) is not None and width < len(used):
+        # A term has a literal on a feature just if it excludes the highest rank.
+        in_first_slot = [self.excludes(feature, int(encoding.top[feature])) for feature in self.features.tolist()]
+        self.used = np.array(in_first_slot, np.int64)[None, :] + np.arange(slots)[:, None]
+        width = encoding.rule_class.max_width
+        if width is not None and width < len(self.features):
             for literals in self.used.tolist():
                 self.sat.add([-self.sat.counter(literals, width)[width]])
 
-    def _excludes(self, feature: int, rank: int) -> int:
-        """The variable for the first slot; those for the others follow it."""
-        if (first := self._variables.get((feature, rank))) is None:
-            first = self._variables[feature, rank] = self.sat.new(self.slots)
-            known = self._known[feature]
-            known.insert(at := bisect_left(known, rank), rank)
-            for low in range(max(at - 1, 0), min(at + 1, len(known) - 1)):
-                lower = self._variables[feature, known[low]]
-                higher = self._variables[feature, known[low + 1]]
-                for slot in range(self.slots):
-                    self.sat.add([-lower - slot, higher + slot])
-        return first
+    def excludes(self, feature: int, rank: int) -> int:
+        """The first slot's variable. A new one is linked to those of the nearest ranks met below and above it."""
+        if (feature, rank) not in self._excludes:
+            self._excludes[feature, rank] = self.sat.new(self.slots)
+            met = self._ranks_met[feature]
+            at = bisect_left(met, rank)
+            met.insert(at, rank)
+            if at > 0:
+                self._link(feature, met[at - 1], rank)
+            if at + 1 < len(met):
+                self._link(feature, rank, met[at + 1])
+        return self._excludes[feature, rank]
 
-    def add(self, row: int, slot: int | None = None) -> None:
-        """Require the right label for an example. A positive row of a DNF may be told which `slot` covers it."""
-        encoding, add = self.encoding, self.sat.add
-        positive = bool(encoding.is_positive[row])
-        side = encoding.pos if positive else encoding.neg
+    def _link(self, feature: int, lower: int, higher: int) -> None:
+        for slot in range(self.slots):
+            self.sat.add([-(self._excludes[feature, lower] + slot), self._excludes[feature, higher] + slot])
+
+    def _exclusions(self, row: int) -> list[int]:
+        """The first slot's variables of which one is true just if its term misses the example."""
+        side = self.encoding.side(positive=bool(self.encoding.examples.labels[row]))
         ranks = side.tightest(int(np.searchsorted(side.rows, row)))
-        features = np.flatnonzero(ranks)
-        exits = [
-            self._excludes(feature, rank)
-            for feature, rank in zip(features.tolist(), ranks[features].tolist(), strict=True)
-        ]
+        features = np.flatnonzero(ranks)  # no cut excludes rank 0
+        return [self.excludes(*pair) for pair in zip(features.tolist(), ranks[features].tolist(), strict=True)]
+
+    def _excuse(self, row: int) -> list[int]:
+        """The literals that let the example be wrong."""
         self.selectors[row] = self.sat.new() if self.soft else 0
-        unless = [-self.selectors[row]] if self.soft else []
-        sign, hits = 1 if positive else -1, []
-        for at in range(self.slots) if slot is None else [slot]:
-            if self.listed or not positive:
-                add([*unless, sign * (self.says + at), *(variable + at for variable in exits)])
-            if self.listed or positive:
-                hits.append(hit := self.sat.new())
-                for variable in exits:
-                    add([-hit, -variable - at])
-                if self.listed:
-                    add([*unless, hit, onward := self.sat.new()])
-                    unless = [-onward]
-                else:
-                    add([-hit, self.says + at])
-        if self.listed or positive:
-            add([*unless, *([sign * (self.says + self.slots)] if self.listed else hits)])
+        return [-self.selectors[row]] if self.soft else []
+
+    def _covers(self, slot: int, exclusions: list[int]) -> int:
+        """A new variable that can be true only if the slot's term covers the example."""
+        covers = self.sat.new()
+        for excludes in exclusions:
+            self.sat.add([-covers, -(excludes + slot)])
+        return covers
+
+    @abstractmethod
+    def add(self, row: int) -> None:
+        """Require the right label for an example."""
+
+    @abstractmethod
+    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution: ...
 
     def solution(self) -> Solution:
         truth = self.sat.model()
-        features, ranks = np.array(list(self._variables), np.int64).reshape(-1, 2).T
-        firsts, entries = np.fromiter(self._variables.values(), np.int64), []
+        features, ranks = np.array(list(self._excludes), np.int64).reshape(-1, 2).T
+        variables = np.fromiter(self._excludes.values(), np.int64)
+        terms = []
         for slot in range(self.slots):
-            if self.listed or truth[self.says + slot]:
-                term, chosen = self.encoding.top.copy(), truth[firsts + slot]
-                np.minimum.at(term, features[chosen], ranks[chosen] - 1)
-                entries.append((term, bool(truth[self.says + slot])))
-        return Solution(entries, self.listed and bool(truth[self.says + self.slots]))
+            term, excluded = self.encoding.top.copy(), truth[variables + slot]
+            np.minimum.at(term, features[excluded], ranks[excluded] - 1)
+            terms.append(term)
+        return self._solution(terms, truth[self.says_true : self.says_true + self.slots + 1])
 
-    def unseen_mistakes(self, solution: Solution, each: int, among: tuple[Array, Array] | None = None) -> list[int]:
+    @property
+    def rows(self) -> Rows:
+        return np.fromiter(self.selectors, np.int64)
+
+    def unseen_mistakes(self, solution: Solution, each: int, among: tuple[Bits, Bits] | None = None) -> list[int]:
         """Up to `each` rows of each label that the solution gets wrong and the model does not have."""
+        sides = (self.encoding.pos, self.encoding.neg)
         chosen: list[int] = []
-        for at, (side, wrong) in enumerate(
-            zip((self.encoding.pos, self.encoding.neg), solution.wrong(self.encoding), strict=True)
-        ):
-            rows = side.rows[side.members(wrong if among is None else wrong & among[at])]
-            rows = rows[~np.isin(rows, self.rows)] if self.soft else rows
+        for side, wrong, wanted in zip(sides, solution.wrong(self.encoding), among or (None, None), strict=True):
+            rows = side.examples_in(wrong if wanted is None else wrong & wanted)
+            if self.soft:
+                rows = rows[~np.isin(rows, self.rows)]
             chosen += self.random.choice(rows, min(each, len(rows)), replace=False).tolist()
         return chosen
 
-    @property
-    def rows(self) -> Array:
-        return np.fromiter(self.selectors, np.int64)
-
-    def solve(
-        self, assumptions: Sequence[int] = (), among: tuple[Array, Array] | None = None
-    ) -> Steps[Solution | None]:
+    def solve(self, assumptions: Sequence[int] = (), among: tuple[Bits, Bits] | None = None) -> Steps[Solution | None]:
         """A solution that fits every row (or all of `among`), or None once the rows taken in rule that out."""
-        while (yield from self.sat.solve(assumptions)):
+        while True:
+            satisfiable = yield from self.sat.solve(assumptions)
+            if not satisfiable:
+                return None
             solution = self.solution()
-            if not (wrong := self.unseen_mistakes(solution, 1 + len(self.selectors) // 64, among)):
+            wrong = self.unseen_mistakes(solution, 1 + len(self.selectors) // _ROWS_A_NEW_ROW, among)
+            if not wrong:
                 return solution
             for row in wrong:
                 self.add(row)
-            yield 4e-4
-        return None
+            yield costs.SAT_ROWS_ADDED
+
+
+class DnfModel(TermModel):
+    """A slot that does not say True is empty, so this models the DNFs of at most so many terms."""
+
+    def __init__(self, encoding: Encoding, slots: int, *, soft: bool = False, seed: int = 0) -> None:
+        super().__init__(encoding, slots, soft=soft, seed=seed)
+        if slots and not encoding.has_empty_rule:
+            self.sat.add([self.says_true])
+
+    def add(self, row: int) -> None:
+        if self.encoding.examples.labels[row]:
+            self.add_positive(row, range(self.slots))
+            return
+        # Each slot is empty, or its term misses the negative.
+        exclusions, excuse = self._exclusions(row), self._excuse(row)
+        for slot in range(self.slots):
+            self.sat.add([*excuse, -(self.says_true + slot), *(excludes + slot for excludes in exclusions)])
+
+    def add_positive(self, row: int, slots: Sequence[int]) -> None:
+        """One of these slots is filled, and its term covers the positive."""
+        exclusions, excuse = self._exclusions(row), self._excuse(row)
+        covering = []
+        for slot in slots:
+            covers = self._covers(slot, exclusions)
+            self.sat.add([-covers, self.says_true + slot])
+            covering.append(covers)
+        self.sat.add([*excuse, *covering])
+
+    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution:
+        return Solution.of_terms([term for term, filled in zip(terms, says_true, strict=False) if filled])
+
+
+class ListModel(TermModel):
+    """Empty terms that give the default answer can fill slots, so this models the lists of at most so many entries."""
+
+    def add(self, row: int) -> None:
+        """If the example reaches an entry, then the entry is right about it or misses it; and unless the entry covers
+        it, it reaches the next. If it reaches the default, the default is right about it.
+        """
+        exclusions = self._exclusions(row)
+        unreached = self._excuse(row)
+        sign = 1 if self.encoding.examples.labels[row] else -1
+        for slot in range(self.slots):
+            right = sign * (self.says_true + slot)
+            self.sat.add([*unreached, right, *(excludes + slot for excludes in exclusions)])
+            covers = self._covers(slot, exclusions)
+            reaches_next = self.sat.new()
+            self.sat.add([*unreached, covers, reaches_next])
+            unreached = [-reaches_next]
+        self.sat.add([*unreached, sign * (self.says_true + self.slots)])
+
+    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution:
+        *answers, default = says_true.tolist()
+        return Solution(list(zip(terms, answers, strict=True)), default)

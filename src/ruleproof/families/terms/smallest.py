@@ -1,92 +1,118 @@
 """The smallest DNF or decision list by SAT: more slots until a rule exists, then fewer literals until none does."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from enum import Enum, auto
 
 import numpy as np
 
+from ruleproof.families.terms.incompatible import NO_ROWS, Incompatible
 from ruleproof.families.terms.maxsat import Allowance
-from ruleproof.families.terms.sat_model import Solution, TermModel
+from ruleproof.families.terms.sat_model import DnfModel, TermModel
+from ruleproof.families.terms.solution import Solution
 from ruleproof.features.encoding import Encoding
+from ruleproof.model.certificates import Evidence, SatRefutation
 from ruleproof.runtime.budget import TooLarge
-from ruleproof.search.hints import Evidence
-from ruleproof.search.incumbent import Incumbent, Steps
-from ruleproof.table.numbers import Array
+from ruleproof.search.bounds import Measure, Scope
+from ruleproof.search.incumbent import Incumbent
+from ruleproof.search.portfolio import Steps
+from ruleproof.table.examples import Rows
 
 MOST_VARIABLES = 300_000
-MOST_COUNTED = 1_000_000  # variables times the count, which is about the clauses of a totalizer
-Apart = tuple[Array, Array]  # positives that need a term each, and the negatives that keep them apart
-NOBODY: Apart = (np.zeros(0, np.int64), np.zeros(0, np.int64))
+_MOST_COUNTED = 1_000_000  # variables times the count, which is about the clauses of a totalizer
 
 
-class Attempt:
-    """The question whether a rule with so many terms errs by at most `tolerated`."""
+class SizeQuestion:
+    """Whether a rule with at most `slots` terms errs by at most `errors`, and then with how few literals."""
 
-    def __init__(self, encoding: Encoding, slots: int, listed: bool, tolerated: int, apart: Apart, seed: int) -> None:
-        self.model = TermModel(encoding, slots, listed, soft=tolerated > 0, seed=seed)
-        self.apart = apart
-        self.solve = Allowance(self.model, tolerated).solve if tolerated else self.model.solve
-        for slot, row in enumerate(encoding.pos.rows[apart[0][:slots]].tolist()):
-            self.model.add(row, slot)
-        for row in encoding.pos.rows[apart[0][slots:]].tolist():
-            self.model.add(row)
+    def __init__(
+        self, kind: type[TermModel], encoding: Encoding, slots: int, errors: int, incompatible: Incompatible, seed: int
+    ) -> None:
+        """Incompatible positives may be given only for a DNF that must fit them."""
+        may_err = errors > 0 or not encoding.examples.weights.all()
+        self.model = kind(encoding, slots, soft=may_err, seed=seed)
+        self.errors = errors
+        self.incompatible = incompatible
+        self._solve = Allowance(self.model, errors).solve if may_err else self.model.solve
+        self._literal_counter: list[int] | None = None
+        if isinstance(self.model, DnfModel):
+            # They need a term each, and the terms can stand in any order. Any beyond the slots refute the question.
+            for slot, row in enumerate(encoding.pos.rows[incompatible.positives].tolist()):
+                self.model.add_positive(row, [slot] if slot < slots else range(slots))
+
+    def _at_most(self, literals: int) -> Sequence[int]:
+        """Later limits may not be higher than the first."""
+        if self._literal_counter is None:
+            if self.model.used.size * (literals + 1) > _MOST_COUNTED:
+                raise TooLarge
+            self._literal_counter = self.model.sat.counter(self.model.used.ravel().tolist(), literals + 1)
+        return [-self._literal_counter[literals]] if literals < len(self._literal_counter) else []
+
+    def solve(self, most_literals: int | None = None) -> Steps[Solution | None]:
+        """Raises TooLarge."""
+        return self._solve([] if most_literals is None else self._at_most(most_literals))
 
     @property
-    def rows(self) -> Array:
-        return np.union1d(self.model.rows, self.model.encoding.neg.rows[self.apart[1]])
+    def rows(self) -> Rows:
+        """Those on which a refutation rests."""
+        negatives, separating = self.model.encoding.neg.rows, self.incompatible.negatives
+        return np.union1d(self.model.rows, negatives if separating is None else negatives[separating])
+
+    @property
+    def certificate(self) -> SatRefutation:
+        encoding = self.model.encoding
+        return SatRefutation(encoding.examples.positions(encoding.pos.rows[self.incompatible.positives]))
 
     def evidence(self) -> Evidence:
-        encoding = self.model.encoding
-        if self.model.soft:  # merged rows stand for several, so only the whole core shows their weight
-            return Evidence()
-        positions = encoding.examples.positions
-        return Evidence(positions(self.rows), apart=positions(encoding.pos.rows[self.apart[0]]))
+        return Evidence(self.certificate, self.model.encoding.examples.positions(self.rows))
 
 
-def smallest(
-    encoding: Encoding,
-    incumbent: Incumbent,
-    offer: Callable[[Solution], None],
-    listed: bool,
-    seed: int,
-    apart: Callable[[], Apart] = lambda: NOBODY,
-) -> Steps[None]:
-    """Other strategies may improve the incumbent between steps; an attempt that they overtake is dropped."""
-    bounds = incumbent.bounds
-    try:
-        while not incumbent.simplest and (slots := bounds["terms"]) * len(encoding.top) <= MOST_VARIABLES:
-            attempt = Attempt(encoding, slots, listed, incumbent.tolerated, apart(), seed)
-            counter: list[int] = []
-            while not incumbent.simplest and slots == bounds["terms"] and len(apart()[0]) <= len(attempt.apart[0]):
-                if incumbent.fewest_terms and not counter:
-                    if attempt.model.used.size * incumbent.size[1] > MOST_COUNTED:
-                        return
-                    counter = attempt.model.sat.counter(attempt.model.used.ravel().tolist(), incumbent.size[1])
-                most = incumbent.size[1] - 1 if incumbent.fewest_terms else None
-                steps = attempt.solve([-counter[most]] if most is not None and most < len(counter) else [])
-                state = partial(_question, incumbent, apart)
-                solution = yield from _unless_overtaken(steps, state)
-                if isinstance(solution, Solution):
-                    offer(solution)
-                elif solution is None and most is None:
-                    bounds.prove("terms", slots + 1, attempt.evidence)
-                elif solution is None and most is not None:
-                    bounds.prove("literals", most + 1, attempt.evidence)
-    except TooLarge:
-        return
+class _Outcome(Enum):
+    REFUTED = auto()
+    OVERTAKEN = auto()
 
 
-def _question(incumbent: Incumbent, apart: Callable[[], Apart]) -> object:
-    return incumbent.bounds["terms"], incumbent.size if incumbent.fewest_terms else None, len(apart()[0])
-
-
-def _unless_overtaken(steps: Steps[Solution | None], question: Callable[[], object]) -> Steps[Solution | bool | None]:
-    """The answer, or False if the question changed first."""
-    asked = question()
-    while question() == asked:
+def _unless_overtaken(steps: Steps[Solution | None], state: Callable[[], object]) -> Steps[Solution | _Outcome]:
+    """The answer, unless the state changes first."""
+    at_first = state()
+    while state() == at_first:
         try:
             yield next(steps)
         except StopIteration as finished:
             answer: Solution | None = finished.value
-            return answer
-    return False
+            return _Outcome.REFUTED if answer is None else answer
+    return _Outcome.OVERTAKEN
+
+
+def smallest(
+    kind: type[TermModel],
+    encoding: Encoding,
+    incumbent: Incumbent,
+    offer: Callable[[Solution], None],
+    seed: int,
+    incompatible: Callable[[], Incompatible] = lambda: NO_ROWS,
+) -> Steps[None]:
+    """Other strategies may improve the incumbent or its bounds between steps. A question that they overtake is dropped."""
+
+    def state() -> object:
+        size = incumbent.size if incumbent.has_fewest_terms else None
+        return incumbent.least_terms, size, len(incompatible().positives)
+
+    def is_current(question: SizeQuestion) -> bool:
+        no_more_incompatible = len(incompatible().positives) <= len(question.incompatible.positives)
+        return question.model.slots == incumbent.least_terms and no_more_incompatible
+
+    with suppress(TooLarge):
+        while not incumbent.is_simplest and incumbent.least_terms * len(encoding.top) <= MOST_VARIABLES:
+            slots = incumbent.least_terms
+            question = SizeQuestion(kind, encoding, slots, incumbent.tolerated, incompatible(), seed)
+            while not incumbent.is_simplest and is_current(question):
+                most_literals = incumbent.size.literals - 1 if incumbent.has_fewest_terms else None
+                answer = yield from _unless_overtaken(question.solve(most_literals), state)
+                if isinstance(answer, Solution):
+                    offer(answer)
+                elif answer is _Outcome.REFUTED and most_literals is None:
+                    incumbent.bounds.prove(Measure.TERMS, slots + 1, Scope(question.errors), question.evidence)
+                elif answer is _Outcome.REFUTED and most_literals is not None:
+                    scope = Scope(question.errors, most_terms=slots)
+                    incumbent.bounds.prove(Measure.LITERALS, most_literals + 1, scope, question.evidence)

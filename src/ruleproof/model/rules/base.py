@@ -1,7 +1,7 @@
 """What every form of rule offers, so that code which applies, counts or exports a rule need not know its form."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,16 @@ class RuleForm(ABC):
     @abstractmethod
     def expression(self, columns: Mapping[str, Column]) -> Expression:
         """The same function, in the terms that exports are written from."""
+
+    @property
+    def literal_shapes(self) -> list[dict[str, str]]:
+        """For each part, the texts of its literals by their shapes."""
+        return [{condition.shape: str(condition) for condition in self.conditions}]
+
+    @property
+    def shape(self) -> Hashable:
+        """Equal for rules that differ only in where thresholds lie, in their weights, or in an order that is free."""
+        return tuple(sorted(tuple(sorted(part)) for part in self.literal_shapes))
 
     def fault(self, columns: Mapping[str, Column]) -> str | None:
         """Why a rule read from a file cannot be evaluated on these columns, all of which it names."""

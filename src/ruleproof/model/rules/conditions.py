@@ -82,6 +82,13 @@ class Condition:
                 return holds if self.or_missing or cells.dtype.kind not in "fO" else holds & (cells == cells)
         return holds | (cells != cells) if self.or_missing else holds
 
+    @property
+    def shape(self) -> str:
+        """Equal for conditions that differ only in where a threshold lies."""
+        if self.op not in COMPARISONS:
+            return repr(self)
+        return repr((self.column, self.op in (Op.LE, Op.LT), self.or_missing))
+
     def suits(self, column: Column) -> bool:
         """Whether this is one of the tests that a column of that kind has."""
         if self.op in (Op.MISSING, Op.PRESENT):

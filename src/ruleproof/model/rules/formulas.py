@@ -1,7 +1,7 @@
 """Rules made of conditions: DNFs, CNFs and decision lists."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,6 +59,10 @@ class Formula(RuleForm):
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(condition.column for condition in self.conditions))
+
+    @property
+    def literal_shapes(self) -> list[dict[str, str]]:
+        return [{condition.shape: str(condition) for condition in part} for part in self.parts]
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,10 @@ class DecisionList(Formula):
     @property
     def otherwise(self) -> bool:
         return self.default
+
+    @property
+    def shape(self) -> Hashable:
+        return tuple(tuple(sorted(part)) for part in self.literal_shapes), self.answers, self.default
 
     def decided(self, table: Table) -> Iterator[Mask]:
         left = np.ones(table.rows, bool)

@@ -138,6 +138,10 @@ class Halfspace(RuleForm):
     def answers(self) -> tuple[bool, ...]:
         return (True,)
 
+    @property
+    def literal_shapes(self) -> list[dict[str, str]]:
+        return [{str(item.feature): str(item.feature) for item in self.weights}]
+
     def decided(self, table: Table) -> Iterator[Mask]:
         yield from self.decisions(table).by_part
 

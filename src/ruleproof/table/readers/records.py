@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ruleproof.errors import DataError
+from ruleproof.table.numbers import number_text
 from ruleproof.table.raw import Places, RawTable, Text
 from ruleproof.table.readers.frames import nullable_column
 
@@ -35,6 +36,17 @@ def connect() -> Any:
 
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def sql_literal(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(
+        value, int | float
+    ):  # with an exponent DuckDB reads a double, and would otherwise round through DECIMAL
+        text = number_text(value)
+        return f"{text}e0" if "." in text and "e" not in text else text
+    return "'" + str(value).replace("'", "''") + "'"
 
 
 def readable(name: str, sql_type: str) -> str:

@@ -13,6 +13,7 @@ from ruleproof.features.bits import (
     draw,
     extreme,
     first_row,
+    make_prime,
     random_row,
     rank,
     restrict,
@@ -21,21 +22,8 @@ from ruleproof.features.bits import (
 from ruleproof.runtime.jit import inner, kernel
 from ruleproof.table.numbers import Array
 
-
-@kernel
-def make_prime(neg: Array, start: Array, top: Array, negatives: Array, term: Array) -> int:
-    """Drop every literal of a pure term that can go, loosen the rest as far as they go, and count them."""
-    others, left = np.empty(len(negatives), np.uint64), np.empty(len(negatives), np.uint64)
-    width = 0
-    for sweep in range(2):
-        for feature in range(len(top)):
-            threshold = term[feature]
-            if threshold < top[feature] and (sweep == 0 or top[feature] > 1):
-                term[feature] = top[feature]
-                if select(neg, start, top, term, negatives, others):
-                    term[feature] = extreme(neg, start, feature, others, ONES, left) - 1 if sweep else threshold
-                    width += 1 - sweep
-    return width
+NO_TERM = -1
+STOPPED = -2
 
 
 @kernel
@@ -82,7 +70,7 @@ def grow(
                     if score > best:
                         best, best_feature, best_threshold = score, feature, threshold
         if best_feature < 0:
-            return -1
+            return NO_TERM
         term[best_feature] = best_threshold
         good = restrict(pos, start, best_feature, best_threshold, kept, kept)
         bad = restrict(neg, start, best_feature, best_threshold, left, left)
@@ -115,7 +103,7 @@ def narrow_term(
     """Search for at most `width` literals of the term `floor` that exclude all negatives, and put their features
     in `path`.
 
-    Returns how many (-1 if there are none, -2 if told to stop) and the steps taken. Some literal must exclude the first
+    Returns how many (or NO_TERM, or STOPPED) and the steps taken. Some literal must exclude the first
     negative left, so only those that do are tried. The last must exclude them all, which the first few nearly settle.
     """
     words, span, origin = len(negatives), len(floor) // 64 + 1, np.int64(0)
@@ -149,11 +137,13 @@ def narrow_term(
             restrict(neg, start, feature, floor[feature], left[depth], left[depth + 1])
             path[depth], steps = feature, steps + 20 + words * (start[feature + 1] - start[feature]) // 4
         depth += 1 if entering else -1
-    return -2 if depth >= 0 else -1, steps
+    return STOPPED if depth >= 0 else NO_TERM, steps
 
 
 @kernel
-def clashes(ranks: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array) -> None:
+def separating_negatives(
+    ranks: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array
+) -> None:
     """For row `first` of `ranks` and each earlier one: a negative that every term over both holds, or -1."""
     both, left = np.empty(len(top), np.int64), np.empty(len(negatives), np.uint64)
     for other in range(first):

@@ -9,7 +9,14 @@ from ruleproof.table.numbers import Array
 
 @kernel
 def best_literal(
-    codes: Array, offsets: Array, rows: Array, gains: Array, slots: Array, kinds: Array, values: Array, allowed: Array
+    codes: Array,
+    offsets: Array,
+    rows: Array,
+    gains: Array,
+    code_column: Array,
+    kinds: Array,
+    values: Array,
+    allowed: Array,
 ) -> tuple[int, int, float, float]:
     """The feature, the threshold and the gain that it keeps of `rows`, and their whole gain. The feature is -1 for none."""
     sums, whole = np.empty(offsets[-1], np.float64), 0.0
@@ -25,7 +32,7 @@ def best_literal(
     for feature in range(len(kinds)):
         if not allowed[feature]:
             continue
-        first, kind, size = offsets[slots[feature]], kinds[feature], values[feature]
+        first, kind, size = offsets[code_column[feature]], kinds[feature], values[feature]
         if kind in (EQUAL, UNEQUAL):
             kept, size = sums[first + size] if kind == EQUAL else whole - sums[first + size], 0
         else:

@@ -1,0 +1,122 @@
+"""Good covers of the positives by pure terms, quickly: a greedy one, then large-neighbourhood search."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.families.dnfs.kernels import covering
+from ruleproof.families.terms.growing import grown_term, growth_work, narrow_term, random_state
+from ruleproof.features import bits
+from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.features.ordinal import EQUAL, UNEQUAL
+from ruleproof.model.classes import Signs
+from ruleproof.model.rules import Size
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.search.portfolio import Steps
+from ruleproof.table.numbers import Array
+
+_GROWTHS_A_TERM = 3  # the best of so many is taken, while growing is cheap or the terms are few
+_CHEAP_GROWTH = 2e-4
+_FEW_TERMS = 8
+_MOST_TERMS_REWORDED = 30
+
+
+class Uncoverable(NamedTuple):
+    """A positive that no pure term of the class covers."""
+
+    member: int
+
+
+def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Cuts] | Uncoverable]:
+    """Separate and conquer: grow a term around a positive that is not yet covered, and repeat."""
+    pos, neg = encoding.pos, encoding.neg
+    state, work = random_state(seed), growth_work(encoding)
+    uncovered, terms = pos.all.copy(), list[Cuts]()
+    while uncovered.any():
+        member = int(bits.random_row(uncovered, state))
+        growths = _GROWTHS_A_TERM if work < _CHEAP_GROWTH or len(terms) < _FEW_TERMS else 1
+        grown = [grown_term(pos, neg, pos.tightest(member), uncovered, neg.all, state) for _ in range(growths)]
+        yield costs.GREEDY_TERM + work * growths
+        if grown[0] is None:
+            return Uncoverable(member)
+        fitting = [term for term in grown if term is not None and encoding.width(term) <= encoding.most_width]
+        if not fitting:
+            term, spent = narrow_term(pos, neg, member, neg.all, encoding.most_width, budget)
+            yield spent
+            if term is None:
+                return Uncoverable(member)
+            fitting = [term]
+        terms.append(max(fitting, key=lambda term: (bits.count(pos.covered(term, uncovered)), -encoding.width(term))))
+        uncovered &= ~pos.covered(terms[-1])
+    return encoding.irredundant(terms)
+
+
+def plainest(encoding: Encoding, terms: list[Cuts]) -> list[Cuts]:
+    """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
+    terms, features, pos = encoding.irredundant(terms), encoding.features, encoding.pos
+    if len(terms) > _MOST_TERMS_REWORDED or encoding.rule_class.signs is not Signs.PLAIN_FIRST:
+        return encoding.irredundant(terms)
+    for at in range(len(terms)):
+        floor = pos.closure(pos.all & ~pos.covered_by_any(terms[:at] + terms[at + 1 :]))
+        for feature in np.flatnonzero((terms[at] < encoding.top) & (features.kinds == UNEQUAL)):
+            same_variable = features.variable == features.variable[feature]
+            equal = np.flatnonzero((floor < encoding.top) & (features.kinds == EQUAL) & same_variable)
+            if len(equal) == 1:
+                term = terms[at].copy()
+                term[feature] = encoding.top[feature]
+                term[equal] = 0
+                terms[at] = encoding.neg.prime(term)
+    return encoding.irredundant(terms)
+
+
+class LocalSearch:
+    def __init__(self, encoding: Encoding, terms: list[Cuts], seed: int) -> None:
+        self.encoding = encoding
+        self.state = random_state(seed)
+        self.restart(terms)
+
+    def restart(self, terms: list[Cuts]) -> None:
+        pos, slots = self.encoding.pos, len(terms) + covering.SPARE
+        self._terms = np.zeros((slots, len(pos.top)), np.int64)
+        self._covers = np.zeros((slots, len(pos.all)), np.uint64)
+        self._widths = np.full(slots, -1, np.int64)
+        self._counts = np.zeros(64 * len(pos.all), np.int64)
+        self._uncovered, self.once = pos.all.copy(), np.zeros_like(pos.all)
+        for slot, term in enumerate(terms):
+            self._terms[slot] = term
+            self._covers[slot] = pos.covered(term)
+            self._widths[slot] = self.encoding.width(term)
+            covering.toggle(self._covers[slot], 1, self._counts, self._uncovered, self.once)
+
+    def run(self, work: float, slack: int, stop: Array) -> None:
+        """One call that does not hold the interpreter's lock, so it can share a second core."""
+        encoding = self.encoding
+        covering.improve(
+            *encoding.arrays,
+            encoding.pos.all,
+            encoding.neg.all,
+            self._terms,
+            self._covers,
+            self._widths,
+            self._counts,
+            self._uncovered,
+            self.once,
+            encoding.most_width,
+            slack,
+            int(work / growth_work(encoding)) + 1,
+            self.state,
+            stop,
+        )
+
+    @property
+    def size(self) -> Size:
+        return Size(int((self._widths >= 0).sum()), int(self._widths.clip(0).sum()))
+
+    @property
+    def terms(self) -> list[Cuts]:
+        return list(self._terms[self._widths >= 0])
+
+    def private_rows(self) -> list[Members]:
+        """For each term, the positives that it alone covers."""
+        return [self.encoding.pos.members(cover & self.once) for cover in self._covers[self._widths >= 0]]

@@ -1,0 +1,69 @@
+"""Prime-implicant enumeration under weights on the positives."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.families.dnfs.kernels.primes import list_terms
+from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.model.certificates import DualWeights, Evidence
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.numbers import Array
+
+
+class Primes(NamedTuple):
+    terms: Array
+    work: float
+    complete: bool  # whether none was missed
+
+
+class Weighting:
+    """A term's *value* is the weight of the positives that it covers, less a price for each literal."""
+
+    def __init__(self, encoding: Encoding, members: Members, weights: Array, price: int) -> None:
+        self.encoding = encoding
+        self.members = members
+        self.weights = weights
+        self.price = price
+        self.total = int(weights.sum())
+        ranks = encoding.pos.ranks(members).T
+        self._order = np.ascontiguousarray(np.argsort(-ranks, axis=1, kind="stable"))
+        self._ranks = np.ascontiguousarray(np.take_along_axis(ranks, self._order, axis=1))
+        words = len(encoding.neg.planes) * (len(encoding.neg.all) + costs.NODE_SPARE_WORDS)
+        self._node_work = costs.PRIME_NODE + costs.PRIME_NODE_A_WORD * words + costs.PRIME_NODE_A_RANK * ranks.size
+
+    def value(self, term: Cuts) -> int:
+        covered = (self.encoding.pos.ranks(self.members) <= term).all(axis=1)
+        return int(self.weights[covered].sum()) - self.price * self.encoding.width(term)
+
+    def primes(
+        self, least: int, nodes: int, most: int, budget: Budget, *, rising: bool = False, even_empty: bool = False
+    ) -> Primes:
+        """Up to `most` prime terms worth `least` or more, from a search of at most so many nodes.
+
+        With `rising`, each must be worth more than the last. With `even_empty`, they need not cover any positive.
+        """
+        encoding = self.encoding
+        found = np.empty((most, len(encoding.top)), np.int64)
+        positives = np.zeros_like(encoding.pos.all) if even_empty else encoding.pos.all
+        count, visited, complete = list_terms(
+            *encoding.arrays,
+            positives,
+            encoding.neg.all,
+            self._order,
+            self._ranks,
+            self.weights,
+            self.price,
+            least,
+            encoding.most_width,
+            rising,
+            nodes,
+            budget.stop,
+            found,
+        )
+        return Primes(found[:count], costs.PRIME_SEARCH + visited * self._node_work, complete)
+
+    def evidence(self) -> Evidence:
+        positions = self.encoding.examples.positions(self.encoding.pos.rows[self.members])
+        return Evidence(DualWeights(tuple(zip(positions, self.weights.tolist(), strict=True)), self.price))

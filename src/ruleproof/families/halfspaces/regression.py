@@ -1,0 +1,76 @@
+"""Good directions on noisy rows, by logistic regression."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ruleproof.linear.vectors import Vectors
+from ruleproof.table.numbers import Array
+
+_LARGEST_MARGIN = 40  # past this, the exponential would only overflow
+_LARGEST_STANDARDISED = 1e6
+_NEWTON_STEPS = 12
+_CONVERGED = 1e-2
+_LEAST_VARIANCE = 1e-4
+_DAMPING = 1.001  # keeps a feature that the others explain from dividing by zero
+_TINY = 1e-9
+
+
+def chance_of_miss(margins: Array) -> Array:
+    return 1 / (1 + np.exp(margins.clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)))
+
+
+def _tamed(matrix: Array) -> Array:
+    return np.nan_to_num(matrix, posinf=0, neginf=0).clip(-_LARGEST_STANDARDISED, _LARGEST_STANDARDISED)
+
+
+def _with_offset(vectors: Vectors, matrix: Array) -> Array:
+    return np.hstack([matrix, np.ones((len(vectors), 1))]) if vectors.offset else matrix
+
+
+def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge: float = 1.0) -> tuple[Array, Array]:
+    """Ridge logistic regression on some features by Newton's method: the weights, and each row's margin.
+
+    `pull` scales the rows' weights.
+    """
+    shares = vectors.examples.weights / max(vectors.examples.weights.mean(), _TINY)
+    if pull is not None:
+        shares = shares * pull
+    centre, spread = vectors.frame
+    with np.errstate(all="ignore"):
+        standard = _tamed(_with_offset(vectors, (vectors.matrix[:, support] - centre[support]) / spread[support]))
+    rows = standard * vectors.signs[:, None]
+    penalty = ridge * (standard.var(axis=0) + _LEAST_VARIANCE)
+    point = np.zeros(rows.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        miss = chance_of_miss(rows @ point)
+        curvature = (rows.T * (shares * miss * (1 - miss))) @ rows + np.diag(penalty)
+        step = np.linalg.solve(curvature, rows.T @ (shares * miss) - penalty * point)
+        point += step
+        if np.abs(step).max() < _CONVERGED:
+            break
+    with np.errstate(all="ignore"):
+        return (vectors.standard_basis(support) @ point)[: len(vectors.features)], rows @ point
+
+
+def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
+    """Logistic weights on one feature, then two, and so on, each time adding the one with the highest score statistic."""
+    with np.errstate(all="ignore"):
+        centre = vectors.matrix.mean(axis=0) if vectors.offset else 0
+        standard = _tamed((vectors.matrix - centre) / vectors.frame[1])
+    support, margins = np.zeros(0, np.int64), np.zeros(len(vectors))
+    for _ in range(min(most, len(vectors.features))):
+        miss = chance_of_miss(margins)
+        shares = vectors.examples.weights * miss * (1 - miss)
+        chosen = _with_offset(vectors, standard[:, support])
+        overlap = (chosen.T * shares) @ standard
+        explained = 0
+        if chosen.shape[1]:
+            explained = (overlap * np.linalg.lstsq((chosen.T * shares) @ chosen, overlap)[0]).sum(axis=0)
+        variance = np.einsum("i,ij,ij->j", shares, standard, standard)
+        gradient = (vectors.examples.weights * miss * vectors.signs) @ standard
+        merit = gradient**2 / (variance * _DAMPING - explained + _TINY)
+        merit[support] = -1
+        support = np.append(support, merit.argmax())
+        weights, margins = logistic(vectors, support)
+        yield weights

@@ -1,0 +1,38 @@
+"""Sets of rows as bits."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ruleproof.table.numbers import Array, Mask
+
+Bits = NDArray[np.uint64]  # row r is bit r % 64 of word r // 64
+
+
+def pack(mask: Mask) -> Bits:
+    """Along the last axis, in at least one word."""
+    packed = np.zeros((*mask.shape[:-1], 8 * (mask.shape[-1] // 64 + 1)), np.uint8)
+    packed[..., : (mask.shape[-1] + 7) // 8] = np.packbits(mask, axis=-1, bitorder="little")
+    return packed.view(np.uint64)
+
+
+def unpack(words: Bits, count: int) -> Mask:
+    return np.unpackbits(words.view(np.uint8), axis=-1, count=count, bitorder="little").view(bool)
+
+
+def pack_columns(matrix: Mask, rows: Array) -> Bits:
+    """Each column's bits on `rows`. Shifting whole rows together is far faster than `packbits` down a column."""
+    packed = np.zeros((8 * (len(rows) // 64 + 1), matrix.shape[1]), np.uint8)
+    for bit in range(8):
+        part = matrix[rows[bit::8]].view(np.uint8)
+        packed[: len(part)] |= part * np.uint8(1 << bit)
+    return np.ascontiguousarray(packed.T).view(np.uint64)
+
+
+def bits_at(sets: Bits, rows: Array) -> Mask:
+    """For each set, whether it holds each of `rows`."""
+    held: Mask = (sets.view(np.uint8)[:, rows >> 3] >> (rows & 7).astype(np.uint8) & 1).view(bool)
+    return held
+
+
+def holds_row(rows: Bits, row: int) -> bool:
+    return bool(int(rows[row >> 6]) >> (row & 63) & 1)

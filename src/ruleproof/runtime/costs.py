@@ -1,0 +1,62 @@
+"""What each step of a search is taken to cost, in seconds on an ordinary machine.
+
+Strategies take turns by these estimates and never by the clock, so that a search that finishes gives the same answer
+everywhere. They need only be right to a factor of a few. A change to one can change which of several equally good rules
+is returned, and nothing else.
+"""
+
+CALL = 1e-5  # a little Python around a kernel
+STEP = 1e-4  # a step of a strategy that does little
+SLICE = 0.01  # a strategy with many small steps yields once it has spent so much
+
+# Terms on bit planes
+GROWTH = 3e-6
+GROWTH_A_WORD = 2.5e-9  # for each plane
+GROWTH_SPARE_WORDS = 20
+GREEDY_TERM = 5e-5
+TERM_CALL = 3e-5
+NARROW_SEARCH_STEP = 5e-9
+TIGHTEST_TERM = 2e-4
+PAIR = 2e-8  # testing whether two positives are incompatible
+PAIR_A_WORD = 1e-10
+PAIR_SPARE_WORDS = 30
+CLIQUE_STEP = 2e-5
+HISTOGRAM = 2e-5
+HISTOGRAM_CELL = 1e-9
+FEATURE_COVER = 5e-6  # the negatives that one feature excludes
+COVER_SETUP = 2e-3
+BOX_NODE = 5e-6
+BOX_NODE_A_WORD = 2.5e-11  # for each negative and plane
+PRIME_SEARCH = 2e-4
+PRIME_NODE = 2e-7
+PRIME_NODE_A_WORD = 4e-10
+PRIME_NODE_A_RANK = 2e-10
+NODE_SPARE_WORDS = 4
+TERM_COVER = 3e-6
+COVER_BIT = 1e-9
+
+# Solvers
+SAT_CALL = 1e-4
+SAT_PROPAGATION = 3e-7
+SAT_NEW_LITERAL = 2e-7
+SAT_OLD_LITERAL = 5e-9
+SAT_ROWS_ADDED = 4e-4
+SAT_RUNNING_TOTAL = 3e-6
+LP_CALL = 3e-4
+LP_NONZERO = 1e-7
+LP_PIVOT = 2e-5
+LP_PIVOT_A_NONZERO = 4e-9
+MIP_CALL = 5e-3
+MASTER_ROUND = 5e-4
+
+# Whole learners
+CONFLICT = 1e-3
+REFIT = 2e-3
+HALFSPACE_ATTEMPT = 3e-3
+MARGIN_CELL = 1e-9
+REGRESSION = 2e-3
+REGRESSION_CELL = 2e-8
+
+# After the search
+WRITING_A_LITERAL = 2e-5
+COUNTING_A_CELL = 3e-10

@@ -1,0 +1,105 @@
+"""What is asked of the search."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.findings import Amount, Preference
+from ruleproof.model.rules import Rule
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.examples import Examples
+
+if TYPE_CHECKING:
+    from ruleproof.solve.answer import Answer
+
+_ANY_ERRORS = 1 << 60
+
+
+@dataclass(frozen=True)
+class Rivals:
+    """Besides the verdict: up to so many rules that are as simple as the simplest."""
+
+    limit: int
+
+
+@dataclass(frozen=True)
+class Substitutes:
+    """Besides the verdict: up to so many conditions of an exact rule that one on another column could replace."""
+
+    limit: int
+
+
+@dataclass(frozen=True)
+class BestAtEachSize:
+    """In place of a verdict: the rule with the fewest errors found at each number of literals."""
+
+    most_literals: int
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    """In place of a verdict: for each of these new rows, whether every rule that fits the table gives it its label."""
+
+    rows: Examples
+    until_first_doubt: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Problem:
+    """Does a rule of the class err by at most `allowed` on the table, and which is the best?"""
+
+    source: RowSource
+    task: BinaryTask
+    rule_class: RuleClass
+    seed: int = 0
+    prefer: Preference = "simplest"
+    allowed: int = 0  # in the task's units of weight
+    best_fit: bool = False  # also find the fewest errors
+    shrink_witness: bool = True
+    question: Rivals | Substitutes | BestAtEachSize | Agreement | None = None
+    known_rule: Rule | None = None  # of the class, found elsewhere
+    earlier: "Answer | None" = None  # on the same table and task; for the same class, its search is resumed
+
+    @property
+    def surely_within(self) -> int:
+        """A rule that costs no more is within the allowance, however the weights were rounded."""
+        return max(0, self.allowed - self.task.understated)
+
+    @property
+    def possibly_within(self) -> int:
+        """A rule that costs more is not."""
+        return self.allowed + self.task.overstated if self.allowed else 0
+
+    def tolerated(self, cost: int) -> int:
+        """The errors of the rules that compete on size with one of this cost."""
+        return cost if self.best_fit else max(self.allowed, cost)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked, which makes a problem of each label and class."""
+
+    rule_class: RuleClass | None  # None for auto
+    prefer: Preference = "simplest"
+    best_fit: bool = False
+    max_errors: Amount | None = None
+    balanced: bool = False
+    confidence: float = 0.95
+    seed: int = 0
+
+    def allowed(self, task: BinaryTask) -> int:
+        return min(_ANY_ERRORS, math.floor(Fraction(str(self.max_errors or 0)) / task.unit))
+
+    def problem(self, source: RowSource, task: BinaryTask, rule_class: RuleClass) -> Problem:
+        return Problem(
+            source=source,
+            task=task,
+            rule_class=rule_class,
+            seed=self.seed,
+            prefer=self.prefer,
+            allowed=self.allowed(task),
+            best_fit=self.best_fit,
+        )

@@ -1,0 +1,115 @@
+"""The further questions that a problem can ask."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+
+import numpy as np
+
+from ruleproof.errors import OptionError
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
+from ruleproof.search.bounds import Measure
+from ruleproof.search.incumbent import BestBySize
+from ruleproof.search.portfolio import drain
+from ruleproof.solve.answer import Answer, RivalRules
+from ruleproof.solve.core import Core
+from ruleproof.solve.problem import Agreement, BestAtEachSize, Rivals, Substitutes
+from ruleproof.solve.reductions import Netting
+from ruleproof.table.examples import Examples, with_new_rows
+
+_MOST_LITERALS_SUBSTITUTED = 30
+_NEW_ROWS_A_BATCH = 2000
+_SMALL_CONFLICT = 100
+_TELLING_ROWS_KEPT = 300
+
+
+def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> tuple[Rule, ...]:
+    """By the same search that supplies the rules for the fewest errors."""
+    rows = Netting(core.rows, core.rule_class).rows if core.learner_kind.merges_rows else core.rows
+    keeper = BestBySize(question.most_literals)
+    with suppress(TimeUp), closing(core.learner_on(rows).approximate(keeper, budget)) as steps:
+        drain(steps, budget)
+    return tuple(keeper.rules())
+
+
+def substitutes(answer: Answer, question: Substitutes) -> tuple[tuple[Condition, Condition], ...]:
+    best, core = answer.best, answer.search.core
+    if best is None or best.cost or best.size.literals > _MOST_LITERALS_SUBSTITUTED or not core.whole:
+        return ()
+    return tuple(islice(core.learner.substitutes(best.rule), question.limit))
+
+
+def rivals(answer: Answer, question: Rivals, budget: Budget) -> RivalRules:
+    """Rules count as one if they have the same shape and label the table alike."""
+    best, core = answer.best, answer.search.core
+    tolerated = answer.problem.tolerated(best.cost if best else 0)
+    if tolerated and not (core.whole and core.learner_kind.lists_rivals_that_err):
+        raise OptionError(
+            "alternatives that err are not listed for half-spaces, lookups or tables of millions of cells"
+        )
+    if best is None:
+        return RivalRules()
+    if best.size != (answer.at_least(Measure.TERMS), answer.at_least(Measure.LITERALS)):
+        return RivalRules((best.rule,))
+
+    def identity(rule: Rule) -> Hashable:
+        return rule.shape, rule.evaluate(core.rows.table).tobytes() if tolerated else None
+
+    def on_core() -> Iterator[Rule]:
+        if not tolerated:
+            return core.learner.rivals(best.size, 0, budget)
+        rows, forced = core.rows.netted(keep_ties=True)  # a tie costs nothing, but two rules can label it differently
+        return core.learner_on(rows).rivals(best.size, tolerated - forced, budget)
+
+    found, complete = {identity(best.rule): best.rule}, False
+    with suppress(TimeUp, TooLarge):
+        while not complete:
+            complete = True
+            for rule in on_core():
+                if (key := identity(rule)) in found:
+                    continue
+                if not core.passes_scan(rule, budget):  # the core has grown, so start again
+                    complete = False
+                    break
+                if len(found) == question.limit:
+                    return RivalRules(tuple(found.values()))
+                found[key] = rule
+                budget.report(f"{len(found)} simplest rules so far")
+        return RivalRules(tuple(found.values()), complete=True)
+    return RivalRules(tuple(found.values()))
+
+
+def _agreed(core: Core, training: Examples, new: Examples, budget: Budget) -> Iterator[bool]:
+    """All fitting rules give a row its label just if none fits the training rows and the opposite label for it."""
+    known, telling = np.arange(len(training)), np.zeros(0, np.int64)
+    for start in range(0, len(new), _NEW_ROWS_A_BATCH):
+        batch = new.take(slice(start, start + _NEW_ROWS_A_BATCH))
+        both = with_new_rows(training, batch.table, ~batch.labels)
+        learner, settled = core.learner_on(both), dict[int, bool]()
+        for row, first_equal in enumerate(both.groups[len(training) :].tolist(), len(training)):
+            if first_equal < len(training) or core.rule_class.unrestricted:
+                yield first_equal < len(training)
+                continue
+            if first_equal not in settled:
+                budget.check()
+                # The rows that settled earlier questions usually settle this one too, and are few.
+                subset = learner.infeasible_among(np.append(telling, row), budget) if len(telling) else None
+                if subset is None:
+                    subset = learner.infeasible_among(np.append(known, row), budget)
+                    if subset is not None and len(subset.rows) < _SMALL_CONFLICT:
+                        telling = np.union1d(telling[-_TELLING_ROWS_KEPT:], subset.rows[subset.rows != row])
+                settled[first_equal] = subset is not None
+            yield settled[first_equal]
+
+
+def agreement(core: Core, question: Agreement, budget: Budget) -> tuple[bool, ...]:
+    answers: list[bool] = []
+    with suppress(TimeUp):
+        for agreed in _agreed(core, core.source.distinct_examples(core.task), question.rows, budget):
+            answers.append(agreed)
+            budget.report(f"settled {len(answers):,} of {len(question.rows):,} rows")
+            if question.until_first_doubt and not agreed:
+                break
+    return tuple(answers)

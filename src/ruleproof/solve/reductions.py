@@ -1,0 +1,91 @@
+"""Reductions. Each turns a problem into one that learners can take, and turns what they find back."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ruleproof.model.certificates import Contradictions, Evidence
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.formulas import negation
+from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
+from ruleproof.solve.answer import Answer, CountedRule
+from ruleproof.solve.problem import Agreement, Problem
+from ruleproof.table.examples import Examples
+
+
+class Duality:
+    """A CNF is the negation of a DNF of the same size, which errs on the same rows once the labels are swapped.
+
+    So bounds and witnesses carry over as they are, and only rules and labels need turning.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.columns = problem.source.schema.columns
+
+    def _negated(self, rule: Rule) -> Rule:
+        if not isinstance(rule, Dnf | Cnf):
+            raise TypeError(f"a {rule.form} has no dual")
+        return negation(rule, self.columns)
+
+    def _opposite(self, condition: Condition) -> Condition:
+        return self._negated(Dnf(((condition,),))).conditions[0]
+
+    def apply(self) -> Problem:
+        problem, question = self.problem, self.problem.question
+        if isinstance(question, Agreement):
+            question = replace(question, rows=question.rows.complement())
+        return replace(
+            problem,
+            task=problem.task.complement(),
+            rule_class=problem.rule_class.primal,
+            question=question,
+            known_rule=problem.known_rule and self._negated(problem.known_rule),
+        )
+
+    def invert(self, answer: Answer) -> Answer:
+        best = answer.best
+        return replace(
+            answer,
+            problem=replace(self.problem, earlier=None),
+            best=best and CountedRule(self._negated(best.rule), best.size, best.tally.complement()),
+            rivals=replace(answer.rivals, rules=tuple(map(self._negated, answer.rivals.rules))),
+            substitutes=tuple((self._opposite(own), self._opposite(other)) for own, other in answer.substitutes),
+            by_size=tuple(map(self._negated, answer.by_size)),
+        )
+
+
+class Netting:
+    """Every rule gives equal rows one label, so its cost is `forced` plus its cost on the netted `rows`."""
+
+    def __init__(self, examples: Examples, rule_class: RuleClass) -> None:
+        self.rows, self.forced = examples.netted()
+        if not len(self.rows):
+            # Every row cancels another, so all rules tie. Leave one, of no weight, that the smallest rule fits.
+            label = np.array([rule_class.one_term])
+            self.rows = replace(examples.take(slice(0, 1)), labels=label, weights=np.zeros(1, np.int64))
+
+    @property
+    def forced_bound(self) -> Bound:
+        return Bound(Measure.ERRORS, self.forced, EVERY_RULE, Evidence(Contradictions()))
+
+    def apply(self, bounds: Bounds) -> Iterator[Bound]:
+        """Its bounds on size, in terms of the netted rows."""
+        for bound in bounds:
+            if (most_errors := bound.scope.most_errors) is not None and most_errors >= self.forced:
+                yield replace(bound, scope=bound.scope._replace(most_errors=most_errors - self.forced))
+
+    def invert(self, bounds: Bounds) -> Iterator[Bound]:
+        """A netted row stands for several, so evidence that depends on weights must take in all the examples."""
+        yield self.forced_bound
+        for bound in bounds:
+            on_all_rows = replace(bound.evidence, rows=None)
+            if bound.scope.most_errors is None:
+                at_least = bound.at_least + self.forced if bound.measure is Measure.ERRORS else bound.at_least
+                yield replace(bound, at_least=at_least, evidence=on_all_rows)
+            else:
+                scope = bound.scope._replace(most_errors=bound.scope.most_errors + self.forced)
+                yield replace(bound, scope=scope, evidence=on_all_rows if scope.most_errors else bound.evidence)
