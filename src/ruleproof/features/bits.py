@@ -1,8 +1,12 @@
 """Sets of rows as bits, and each feature's ranks as bit planes: `planes[start[feature] + b]` holds bit b of each rank.
 
-A term is an array with one threshold a feature. It holds a row whose rank is at most the threshold on every feature,
-so a threshold equal to the feature's `top` is no literal at all.
+A term is an array with one cut a feature. It covers a row whose rank is at most the cut on every feature, so a cut
+equal to the feature's `top` is no literal at all.
+
+numba compiles a function anew for each literal number that is passed to it, so kernels pass `np.int64(0)` and the like.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +14,17 @@ from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
 from ruleproof.table.numbers import Array
 
 ZERO, ONE, ONES = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
+
+
+class Packed(NamedTuple):
+    """Examples as the larger kernels take them."""
+
+    pos: Array  # the planes of the positives
+    neg: Array
+    start: Array
+    top: Array
+    positives: Array  # all of them, as bits
+    negatives: Array
 
 
 @inner
@@ -27,20 +42,20 @@ def count(rows: Array) -> int:
 
 
 @inner
-def passing(planes: Array, first: int, last: int, threshold: int, word: int) -> np.uint64:
-    """One word of the rows whose rank is at most `threshold`."""
+def passing(planes: Array, first: int, last: int, cut: int, word: int) -> np.uint64:
+    """One word of the rows whose rank is at most `cut`."""
     keep = ONES
     for plane in range(first, last):
         low = ~planes[plane, word]
-        keep = (keep & low) | ((keep | low) & (ZERO - np.uint64(threshold >> (plane - first) & 1)))
+        keep = (keep & low) | ((keep | low) & (ZERO - np.uint64(cut >> (plane - first) & 1)))
     return keep
 
 
 @kernel
-def restrict(planes: Array, start: Array, feature: int, threshold: int, rows: Array, out: Array) -> int:
+def restrict(planes: Array, start: Array, feature: int, cut: int, rows: Array, out: Array) -> int:
     """Put the `rows` that pass one literal in `out`, which may be `rows`, and count them."""
     first, last, total = start[feature], start[feature + 1], 0
-    if last - first == 1 and threshold == 0:
+    if last - first == 1 and cut == 0:
         for word in range(len(rows)):
             kept = rows[word] & ~planes[first, word]
             out[word] = kept
@@ -49,7 +64,7 @@ def restrict(planes: Array, start: Array, feature: int, threshold: int, rows: Ar
     for word in range(len(rows)):
         kept = rows[word]
         if kept:
-            kept &= passing(planes, first, last, threshold, word)
+            kept &= passing(planes, first, last, cut, word)
             total += popcount(kept)
         out[word] = kept
     return total

@@ -125,8 +125,8 @@ class Encoding:
         return Side(rows, planes, self.start, self.top, everyone)
 
     @property
-    def arrays(self) -> tuple[Array, Array, Array, Array]:
-        return self.pos.planes, self.neg.planes, self.start, self.top
+    def packed(self) -> bits.Packed:
+        return bits.Packed(self.pos.planes, self.neg.planes, self.start, self.top, self.pos.all, self.neg.all)
 
     @property
     def has_empty_rule(self) -> bool:

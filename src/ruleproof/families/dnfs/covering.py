@@ -14,7 +14,7 @@ from ruleproof.model.rules import Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import Steps
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, Mask
 
 _GROWTHS_A_TERM = 3  # the best of so many is taken, while growing is cheap or the terms are few
 _CHEAP_GROWTH = 2e-4
@@ -78,45 +78,39 @@ class LocalSearch:
 
     def restart(self, terms: list[Cuts]) -> None:
         pos, slots = self.encoding.pos, len(terms) + covering.SPARE
-        self._terms = np.zeros((slots, len(pos.top)), np.int64)
-        self._covers = np.zeros((slots, len(pos.all)), np.uint64)
-        self._widths = np.full(slots, -1, np.int64)
-        self._counts = np.zeros(64 * len(pos.all), np.int64)
-        self._uncovered, self.once = pos.all.copy(), np.zeros_like(pos.all)
+        self._cover = cover = covering.Cover(
+            terms=np.zeros((slots, len(pos.top)), np.int64),
+            covered=np.zeros((slots, len(pos.all)), np.uint64),
+            widths=np.full(slots, covering.FREE, np.int64),
+            times_covered=np.zeros(64 * len(pos.all), np.int64),
+            uncovered=pos.all.copy(),
+            covered_once=np.zeros_like(pos.all),
+        )
         for slot, term in enumerate(terms):
-            self._terms[slot] = term
-            self._covers[slot] = pos.covered(term)
-            self._widths[slot] = self.encoding.width(term)
-            covering.toggle(self._covers[slot], 1, self._counts, self._uncovered, self.once)
+            cover.terms[slot] = term
+            cover.covered[slot] = pos.covered(term)
+            cover.widths[slot] = self.encoding.width(term)
+            covering.toggle(cover, slot, 1)
 
     def run(self, work: float, slack: int, stop: Array) -> None:
         """One call that does not hold the interpreter's lock, so it can share a second core."""
-        encoding = self.encoding
-        covering.improve(
-            *encoding.arrays,
-            encoding.pos.all,
-            encoding.neg.all,
-            self._terms,
-            self._covers,
-            self._widths,
-            self._counts,
-            self._uncovered,
-            self.once,
-            encoding.most_width,
-            slack,
-            int(work / growth_work(encoding)) + 1,
-            self.state,
-            stop,
-        )
+        encoding, growths = self.encoding, int(work / growth_work(self.encoding)) + 1
+        covering.improve(encoding.packed, self._cover, encoding.most_width, slack, growths, self.state, stop)
+
+    @property
+    def _filled(self) -> Mask:
+        return self._cover.widths != covering.FREE
 
     @property
     def size(self) -> Size:
-        return Size(int((self._widths >= 0).sum()), int(self._widths.clip(0).sum()))
+        widths = self._cover.widths[self._filled]
+        return Size(len(widths), int(widths.sum()))
 
     @property
     def terms(self) -> list[Cuts]:
-        return list(self._terms[self._widths >= 0])
+        return list(self._cover.terms[self._filled])
 
     def private_rows(self) -> list[Members]:
         """For each term, the positives that it alone covers."""
-        return [self.encoding.pos.members(cover & self.once) for cover in self._covers[self._widths >= 0]]
+        cover = self._cover
+        return [self.encoding.pos.members(rows & cover.covered_once) for rows in cover.covered[self._filled]]

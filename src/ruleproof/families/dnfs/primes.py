@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.families.dnfs.kernels.primes import list_terms
+from ruleproof.families.dnfs.kernels.primes import Wanted, Weighted, list_terms
 from ruleproof.features.encoding import Cuts, Encoding, Members
 from ruleproof.model.certificates import DualWeights, Evidence
 from ruleproof.runtime import costs
@@ -28,8 +28,8 @@ class Weighting:
         self.price = price
         self.total = int(weights.sum())
         ranks = encoding.pos.ranks(members).T
-        self._order = np.ascontiguousarray(np.argsort(-ranks, axis=1, kind="stable"))
-        self._ranks = np.ascontiguousarray(np.take_along_axis(ranks, self._order, axis=1))
+        order = np.ascontiguousarray(np.argsort(-ranks, axis=1, kind="stable"))
+        self._weighted = Weighted(order, np.ascontiguousarray(np.take_along_axis(ranks, order, axis=1)), weights, price)
         words = len(encoding.neg.planes) * (len(encoding.neg.all) + costs.NODE_SPARE_WORDS)
         self._node_work = costs.PRIME_NODE + costs.PRIME_NODE_A_WORD * words + costs.PRIME_NODE_A_RANK * ranks.size
 
@@ -46,22 +46,11 @@ class Weighting:
         """
         encoding = self.encoding
         found = np.empty((most, len(encoding.top)), np.int64)
-        positives = np.zeros_like(encoding.pos.all) if even_empty else encoding.pos.all
-        count, visited, complete = list_terms(
-            *encoding.arrays,
-            positives,
-            encoding.neg.all,
-            self._order,
-            self._ranks,
-            self.weights,
-            self.price,
-            least,
-            encoding.most_width,
-            rising,
-            nodes,
-            budget.stop,
-            found,
-        )
+        packed = encoding.packed
+        if even_empty:
+            packed = packed._replace(positives=np.zeros_like(packed.positives))
+        wanted = Wanted(least, encoding.most_width, rising, nodes)
+        count, visited, complete = list_terms(packed, self._weighted, wanted, budget.stop, found)
         return Primes(found[:count], costs.PRIME_SEARCH + visited * self._node_work, complete)
 
     def evidence(self) -> Evidence:

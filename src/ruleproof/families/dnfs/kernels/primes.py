@@ -1,51 +1,100 @@
-"""Listing the prime terms whose value reaches a bound: the weight of the rows held, less a price for each literal.
+"""Listing the prime terms whose value reaches a bound: the weight of the rows covered, less a price for each literal.
 
-A node is a term with a floor under each threshold. Some literal must exclude each negative that the term still holds,
-so the search branches on the negative with the fewest ways out, and later branches may not use the earlier ones' ways.
+This is minimal hitting set enumeration, as in Murakami and Uno's MMCS (2014), over ordered cuts. A node of the search is
+a term and a *floor* under each of its cuts, and stands for all terms between the two. Nothing is missed because:
+
+1. A pure term must exclude each negative that the node's term covers. So the search takes one such negative, and has a
+   branch for each feature that can exclude it, with the loosest cut that does.
+2. Once a branch is done, every term that excludes the negative by that feature has been seen. So later branches get a
+   floor that forbids it, and no term is met twice.
+3. Tightening a term never raises its value. So a cut that would lose more than can be spared is put under the floor,
+   and a node or branch that is worth too little is dropped.
+4. A literal that can no longer tighten, and could be loosened, can be so in every term below. None of those is prime.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.bits import ONES, ZERO, copy, count, extreme, first_row, passing, rank, restrict
+from ruleproof.features.bits import ONES, ZERO, Packed, copy, count, extreme, first_row, passing, rank, restrict
 from ruleproof.runtime.jit import inner, kernel
 from ruleproof.table.numbers import Array
 
 DEPTH = 192
+_STILL_COVERED = DEPTH  # in place of the depth at which a weighted row was lost
+
+
+class Weighted(NamedTuple):
+    order: Array  # for each feature, the weighted rows from the highest rank down
+    ranks: Array  # and those ranks
+    weights: Array
+    price: int
+
+
+class Wanted(NamedTuple):
+    least_value: int
+    most_width: int
+    rising: bool  # whether each term must be worth more than the last
+    most_nodes: int
 
 
 @inner
-def blocked(
-    neg: Array, start: Array, top: Array, negatives: Array, term: Array, floor: Array, leaf: bool, work: Array
-) -> bool:
-    """Whether each literal that can no longer tighten is as loose as the negatives allow."""
-    once, twice = work[0], work[1]
+def raise_floors(
+    weighted: Weighted, lost_at: Array, top: Array, term: Array, floor: Array, spare: int, may_widen: bool
+) -> None:
+    """Point 3. On each feature, go down the ranks until the weight lost, with a new literal's price, exceeds `spare`."""
+    order, ranks, weights, price = weighted
+    for feature in range(len(top)):
+        if floor[feature] >= term[feature]:
+            continue
+        left = spare
+        if term[feature] == top[feature]:
+            left = spare - price if may_widen else -1
+        at, must_pass = 0, top[feature]
+        while left >= 0 and at < len(weights) and ranks[feature, at] > floor[feature]:
+            if lost_at[order[feature, at]] == _STILL_COVERED:
+                left -= weights[order[feature, at]]
+                must_pass = ranks[feature, at]
+            at += 1
+        if left < 0:
+            floor[feature] = min(must_pass, term[feature])
+
+
+@inner
+def can_be_prime(packed: Packed, term: Array, floor: Array, is_pure: bool, scratch: Array) -> bool:
+    """Point 4. Each final literal needs a negative that it alone excludes, and that lies just past its cut."""
+    neg, start, top, negatives = packed.neg, packed.start, packed.top, packed.negatives
+    excluded, excluded_twice = scratch[0], scratch[1]
     for word in range(len(negatives)):
-        once[word], twice[word] = ZERO, ~negatives[word]
+        excluded[word] = ZERO
+        excluded_twice[word] = ~negatives[word]
     for feature in range(len(top)):
         if term[feature] < top[feature]:
             for word in range(len(negatives)):
                 out = ~passing(neg, start[feature], start[feature + 1], term[feature], word)
-                twice[word] |= once[word] & out
-                once[word] |= out
+                excluded_twice[word] |= excluded[word] & out
+                excluded[word] |= out
     for feature in range(len(top)):
-        if term[feature] < top[feature] and (leaf or floor[feature] >= term[feature]):
-            first, last, edge = start[feature], start[feature + 1], ZERO
+        is_final = is_pure or floor[feature] >= term[feature]
+        if term[feature] < top[feature] and is_final:
+            first, last, at_edge = start[feature], start[feature + 1], ZERO
             for word in range(len(negatives)):
-                edge = ~twice[word] & ~passing(neg, first, last, term[feature], word)
-                edge &= passing(neg, first, last, term[feature] + 1, word) if edge else ZERO
-                if edge:
+                at_edge = ~excluded_twice[word] & ~passing(neg, first, last, term[feature], word)
+                if at_edge:
+                    at_edge &= passing(neg, first, last, term[feature] + 1, word)
+                if at_edge:
                     break
-            if not edge:
+            if not at_edge:
                 return False
     return True
 
 
 @inner
-def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, work: Array, span: Array) -> int:
-    """The row that the fewest features can still exclude. The counts are kept as bit planes in `work`."""
+def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, scratch: Array, span: Array) -> int:
+    """The row that the fewest features can still exclude. The counts are kept as the bit planes `span` of `scratch`."""
     for plane in range(span[1]):
         for word in range(len(rows)):
-            work[plane, word] = ZERO
+            scratch[plane, word] = ZERO
     for feature in range(len(term)):
         if floor[feature] < term[feature]:
             for word in range(len(rows)):
@@ -53,106 +102,132 @@ def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, wo
                 if carry:
                     carry &= ~passing(neg, start[feature], start[feature + 1], floor[feature], word)
                 while carry:
-                    work[plane, word], carry = work[plane, word] ^ carry, work[plane, word] & carry
+                    digit = scratch[plane, word]
+                    scratch[plane, word] = digit ^ carry
+                    carry &= digit
                     plane += 1
-    extreme(work, span, span[0], rows, ONES, work[span[1]])
-    return first_row(work[span[1]], span[0])
+    extreme(scratch, span, span[0], rows, ONES, scratch[span[1]])
+    return first_row(scratch[span[1]], span[0])
+
+
+@inner
+def list_branches(
+    packed: Packed, weighted: Weighted, lost_at: Array, term: Array, floor: Array, negative: int, branches: Array
+) -> int:
+    """Point 1. Fill `branches` with each feature that can exclude the negative and the value that this loses, the
+    cheapest first, and count them.
+    """
+    order, ranks, weights, price = weighted
+    listed = 0
+    for feature in range(len(term)):
+        if floor[feature] >= term[feature]:
+            continue
+        own_rank = rank(packed.neg, packed.start, feature, negative)
+        if own_rank <= floor[feature]:
+            continue
+        at, loss = 0, price if term[feature] == packed.top[feature] else 0
+        while at < len(weights) and ranks[feature, at] >= own_rank:
+            if lost_at[order[feature, at]] == _STILL_COVERED:
+                loss += weights[order[feature, at]]
+            at += 1
+        at = listed
+        while at and branches[at - 1, 1] > loss:
+            branches[at, 0], branches[at, 1] = branches[at - 1, 0], branches[at - 1, 1]
+            at -= 1
+        branches[at, 0], branches[at, 1] = feature, loss
+        listed += 1
+    return listed
 
 
 @kernel
-def list_terms(
-    pos: Array,
-    neg: Array,
-    start: Array,
-    top: Array,
-    positives: Array,
-    negatives: Array,
-    order: Array,
-    heights: Array,
-    weights: Array,
-    price: int,
-    least: int,
-    most_width: int,
-    rising: bool,
-    nodes: int,
-    stop: Array,
-    found: Array,
-) -> tuple[int, int, bool]:
+def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, found: Array) -> tuple[int, int, bool]:
     """Fill `found`, and return how many, the nodes visited, and whether none was missed.
 
-    `order[feature]` lists the weighted rows from the highest rank down and `heights[feature]` gives those ranks.
-    Terms must hold one of `positives`, unless there are none. With `rising`, each term must beat the last.
+    Terms must cover one of `packed.positives`, unless there are none.
     """
-    features = len(top)
-    negs, poss = np.empty((DEPTH, len(negatives)), np.uint64), np.empty((DEPTH, len(positives)), np.uint64)
-    floors, options = np.empty((DEPTH, features), np.int64), np.empty((DEPTH, features), np.int64)
-    losses, frames = np.empty((DEPTH, features), np.int64), np.empty((DEPTH, 7), np.int64)
-    term, lost_at, span = np.empty(features, np.int64), np.empty(len(weights), np.int64), np.empty(2, np.int64)
+    pos, neg, start, top = packed.pos, packed.neg, packed.start, packed.top
+    order, ranks, weights = weighted.order, weighted.ranks, weighted.weights
+    least, features = wanted.least_value, len(top)
+
+    # The node at each depth of the path
+    positives = np.empty((DEPTH, len(packed.positives)), np.uint64)  # that its term covers
+    negatives = np.empty((DEPTH, len(packed.negatives)), np.uint64)
+    floors = np.empty((DEPTH, features), np.int64)
+    values, widths = np.empty(DEPTH, np.int64), np.empty(DEPTH, np.int64)
+    branch_on = np.empty(DEPTH, np.int64)  # the negative
+    branches = np.empty((DEPTH, features, 2), np.int64)
+    branch_count, branches_taken = np.empty(DEPTH, np.int64), np.empty(DEPTH, np.int64)
+    cut_before = np.empty(DEPTH, np.int64)  # on the feature of the branch being searched
+    # The deepest node
+    term, lost_at = np.empty(features, np.int64), np.empty(len(weights), np.int64)
+
+    span = np.empty(2, np.int64)
     span[0], span[1] = 0, 2
     while features >> span[1]:
         span[1] += 1
-    work = np.empty((span[1] + 1, len(negatives)), np.uint64)
-    value, width, depth, total, visited = 0, 0, 0, 0, 0
+    scratch = np.empty((span[1] + 1, len(packed.negatives)), np.uint64)
+
+    copy(packed.positives, positives[0])
+    copy(packed.negatives, negatives[0])
+    values[0], widths[0] = 0, 0
     for row in range(len(weights)):
-        lost_at[row], value = DEPTH, value + weights[row]
+        lost_at[row] = _STILL_COVERED
+        values[0] += weights[row]
     for feature in range(features):
         term[feature], floors[0, feature] = top[feature], 0
-    copy(negatives, negs[0])
-    copy(positives, poss[0])
-    aimless, entering = count(positives) == 0, True
+    needs_positive = count(packed.positives) > 0
+
+    depth, listed, visited, is_new = 0, 0, 0, True
     while depth >= 0:
-        floor, frame = floors[depth], frames[depth]  # options, next, value, width, blocker, feature, old threshold
-        if entering:
+        floor = floors[depth]
+        if is_new:
             visited += 1
-            if visited > nodes or stop[0] or depth + 1 == DEPTH or total == len(found):
-                return total, visited, False
-            frame[0], frame[1], frame[2], frame[3] = 0, 0, value, width
-            leaf = count(negs[depth]) == 0
-            for feature in range(0 if leaf else features):
-                if floor[feature] < term[feature]:
-                    fresh = term[feature] == top[feature]
-                    slack = -1 if fresh and width == most_width else value - least - price * fresh
-                    at, height = 0, top[feature]
-                    while slack >= 0 and at < len(weights) and heights[feature, at] > floor[feature]:
-                        if lost_at[order[feature, at]] > depth:
-                            slack, height = slack - weights[order[feature, at]], heights[feature, at]
-                        at += 1
-                    if slack < 0:
-                        floor[feature] = min(height, term[feature])
-            if value >= least and blocked(neg, start, top, negatives, term, floor, leaf, work):
-                if leaf:
-                    copy(term, found[total])
-                    total, least = total + 1, value + 1 if rising else least
+            if visited > wanted.most_nodes or stop[0] or depth + 1 == DEPTH or listed == len(found):
+                return listed, visited, False
+            branch_count[depth], branches_taken[depth] = 0, 0
+            is_pure = count(negatives[depth]) == 0
+            if not is_pure:
+                raise_floors(
+                    weighted, lost_at, top, term, floor, values[depth] - least, widths[depth] < wanted.most_width
+                )
+            if values[depth] >= least and can_be_prime(packed, term, floor, is_pure, scratch):
+                if is_pure:
+                    copy(term, found[listed])
+                    listed += 1
+                    if wanted.rising:
+                        least = values[depth] + 1
                 else:
-                    frame[4] = hardest(neg, start, term, floor, negs[depth], work, span)
-                    for feature in range(features):
-                        height = rank(neg, start, feature, frame[4]) if floor[feature] < term[feature] else 0
-                        if height > floor[feature]:
-                            at, loss = 0, price * (term[feature] == top[feature])
-                            while at < len(weights) and heights[feature, at] >= height:
-                                loss += weights[order[feature, at]] * (lost_at[order[feature, at]] > depth)
-                                at += 1
-                            at, frame[0] = frame[0], frame[0] + 1
-                            while at and losses[depth, at - 1] > loss:
-                                options[depth, at], losses[depth, at] = options[depth, at - 1], losses[depth, at - 1]
-                                at -= 1
-                            options[depth, at], losses[depth, at] = feature, loss
-        else:
-            floor[frame[5]], term[frame[5]] = term[frame[5]] + 1, frame[6]
+                    negative = branch_on[depth] = hardest(neg, start, term, floor, negatives[depth], scratch, span)
+                    branch_count[depth] = list_branches(
+                        packed, weighted, lost_at, term, floor, negative, branches[depth]
+                    )
+        else:  # back from a branch: undo it, and by point 2 forbid it
+            feature = branches[depth, branches_taken[depth] - 1, 0]
+            floor[feature] = term[feature] + 1
+            term[feature] = cut_before[depth]
             for row in range(len(weights)):
-                lost_at[row] = DEPTH if lost_at[row] > depth else lost_at[row]
-        if frame[1] == frame[0] or frame[2] - losses[depth, frame[1]] < least:
-            depth, entering = depth - 1, False
+                if lost_at[row] > depth:
+                    lost_at[row] = _STILL_COVERED
+
+        branch = branches_taken[depth]
+        if branch == branch_count[depth] or values[depth] - branches[depth, branch, 1] < least:
+            depth -= 1  # the later branches lose at least as much
+            is_new = False
             continue
-        feature, value = options[depth, frame[1]], frame[2] - losses[depth, frame[1]]
-        frame[1], frame[5], frame[6] = frame[1] + 1, feature, term[feature]
-        width, term[feature] = frame[3] + (term[feature] == top[feature]), rank(neg, start, feature, frame[4]) - 1
-        entering = restrict(pos, start, feature, term[feature], poss[depth], poss[depth + 1]) > 0 or aimless
-        if entering:
-            restrict(neg, start, feature, term[feature], negs[depth], negs[depth + 1])
+        branches_taken[depth] += 1
+        feature = branches[depth, branch, 0]
+        cut_before[depth] = term[feature]
+        term[feature] = rank(neg, start, feature, branch_on[depth]) - 1
+        covered = restrict(pos, start, feature, term[feature], positives[depth], positives[depth + 1])
+        is_new = covered > 0 or not needs_positive
+        if is_new:
+            restrict(neg, start, feature, term[feature], negatives[depth], negatives[depth + 1])
             copy(floor, floors[depth + 1])
-            depth, at = depth + 1, 0
-            while at < len(weights) and heights[feature, at] > term[feature]:
+            values[depth + 1] = values[depth] - branches[depth, branch, 1]
+            widths[depth + 1] = widths[depth] + 1 if cut_before[depth] == top[feature] else widths[depth]
+            depth += 1
+            at = 0
+            while at < len(weights) and ranks[feature, at] > term[feature]:
                 lost_at[order[feature, at]] = min(lost_at[order[feature, at]], depth)
                 at += 1
-    return total, visited, True
+    return listed, visited, True

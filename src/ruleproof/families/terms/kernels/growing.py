@@ -1,4 +1,4 @@
-"""Building one pure term: one that holds some positive rows and no negative one."""
+"""Building one pure term: one that covers some positive rows and no negative one."""
 
 import math
 
@@ -24,6 +24,12 @@ from ruleproof.table.numbers import Array
 
 NO_TERM = -1
 STOPPED = -2
+_LEAST_PRICE = 0.03  # of a literal, in lost rows; each term draws one, doubled up to so many times
+_PRICE_DOUBLINGS = 6
+_CUTS_TRIED = 4  # on an ordered feature: the floor, the one that keeps all wanted rows, and two at random
+_MERIT = 1000  # with noise of up to
+_NOISE = 200
+_LOOKS_FOR_LAST_LITERAL = 16
 
 
 @kernel
@@ -38,7 +44,7 @@ def grow(
     state: Array,
     term: Array,
 ) -> int:
-    """A prime term that contains the pure term `floor`, chosen greedily to hold many `wanted` rows. Returns its width.
+    """A prime term that contains the pure term `floor`, chosen greedily to cover many `wanted` rows. Returns its width.
 
     Each step takes the literal that shrinks the negatives most for what it loses, both measured in logarithms.
     """
@@ -48,32 +54,33 @@ def grow(
     copy(negatives, left)
     copy(top, term)
     good, bad = count(kept), count(left)
-    price = 0.03 * (1 << draw(state, np.int64(6)))
+    price = _LEAST_PRICE * (1 << draw(state, np.int64(_PRICE_DOUBLINGS)))
     while bad:
-        best, best_feature, best_threshold = -1.0, int(np.int64(-1)), int(np.int64(-1))
+        best, best_feature, best_cut = -1.0, int(np.int64(-1)), int(np.int64(-1))
         for feature in range(len(top)):
             if floor[feature] >= term[feature]:
                 continue
-            for trial in range(1 if top[feature] == 1 or good == 0 else 4):
-                threshold = floor[feature]
+            for trial in range(1 if top[feature] == 1 or good == 0 else _CUTS_TRIED):
+                cut = floor[feature]
                 if trial == 1:
-                    threshold = extreme(pos, start, feature, kept, ZERO, kept_trial)
+                    cut = extreme(pos, start, feature, kept, ZERO, kept_trial)
                 elif trial:
-                    threshold = rank(pos, start, feature, random_row(kept, state))
-                if trial and not floor[feature] < threshold < term[feature]:
+                    cut = rank(pos, start, feature, random_row(kept, state))
+                if trial and not floor[feature] < cut < term[feature]:
                     continue
-                bad_after = restrict(neg, start, feature, threshold, left, left_trial)
+                bad_after = restrict(neg, start, feature, cut, left, left_trial)
                 if bad_after < bad:
-                    good_after = restrict(pos, start, feature, threshold, kept, kept_trial)
+                    good_after = restrict(pos, start, feature, cut, kept, kept_trial)
                     loss = math.log((good + 0.5) / (good_after + 0.5)) + price
-                    score = math.log((bad + 0.5) / (bad_after + 0.5)) / loss * (1000 + draw(state, np.int64(200)))
+                    gain = math.log((bad + 0.5) / (bad_after + 0.5))
+                    score = gain / loss * (_MERIT + draw(state, np.int64(_NOISE)))
                     if score > best:
-                        best, best_feature, best_threshold = score, feature, threshold
+                        best, best_feature, best_cut = score, feature, cut
         if best_feature < 0:
             return NO_TERM
-        term[best_feature] = best_threshold
-        good = restrict(pos, start, best_feature, best_threshold, kept, kept)
-        bad = restrict(neg, start, best_feature, best_threshold, left, left)
+        term[best_feature] = best_cut
+        good = restrict(pos, start, best_feature, best_cut, kept, kept)
+        bad = restrict(neg, start, best_feature, best_cut, left, left)
     return make_prime(neg, start, top, negatives, term)
 
 
@@ -117,7 +124,7 @@ def narrow_term(
     depth, steps, entering = 0, 8 * len(floor), True
     while depth >= 0 and not stop[0]:
         if entering:
-            row, looks = first_row(left[depth], origin), 1 if depth + 1 < width else 16
+            row, looks = first_row(left[depth], origin), 1 if depth + 1 < width else _LOOKS_FOR_LAST_LITERAL
             if row < 0:
                 return depth, steps
             copy(untried[depth], options[depth])

@@ -18,7 +18,7 @@ def best_literal(
     values: Array,
     allowed: Array,
 ) -> tuple[int, int, float, float]:
-    """The feature, the threshold and the gain that it keeps of `rows`, and their whole gain. The feature is -1 for none."""
+    """The feature, the cut and the gain that it keeps of `rows`, and their whole gain. The feature is -1 for none."""
     sums, whole = np.empty(offsets[-1], np.float64), 0.0
     for at in range(len(sums)):
         sums[at] = 0.0
@@ -28,7 +28,7 @@ def best_literal(
             whole += gain
             for slot in range(codes.shape[1]):
                 sums[offsets[slot] + codes[row, slot]] += gain
-    best, best_feature, best_threshold = -np.inf, -1, 0
+    best, best_feature, best_cut = -np.inf, -1, 0
     for feature in range(len(kinds)):
         if not allowed[feature]:
             continue
@@ -38,9 +38,9 @@ def best_literal(
         else:
             kept = sums[first + size] if kind in (UP_OR_MISSING, DOWN_OR_MISSING) else 0.0
         falling = kind in (DOWN, DOWN_OR_MISSING)
-        for threshold in range(size + 1):
-            if threshold:
-                kept += sums[first + (size - threshold if falling else threshold - 1)]
+        for cut in range(size + 1):
+            if cut:
+                kept += sums[first + (size - cut if falling else cut - 1)]
             if kept > best:
-                best, best_feature, best_threshold = kept, feature, threshold
-    return best_feature, best_threshold, best, whole
+                best, best_feature, best_cut = kept, feature, cut
+    return best_feature, best_cut, best, whole
