@@ -16,6 +16,13 @@ from ruleproof.solvers import exact
 from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
 from ruleproof.table.numbers import Array
 
+# These steer the floats. No answer rests on them.
+_TINY = 1e-300
+_ZERO_DUAL = 1e-11
+_ZERO_MARGIN = 1e-9
+_SPARE_ROWS = 20  # a batch has so many more than two for each coordinate
+_BATCHES_KEPT = 4  # of tight rows, for the next search to start from
+
 
 @dataclass(frozen=True)
 class Cancellation:
@@ -33,7 +40,7 @@ def worst(margins: Array, below: float, most: int) -> Array:
 class Separator:
     """Looks for a direction that is positive on every active row, within a subspace.
 
-    The subspace is that of the features in `support`, cut down to the directions that are zero on the rows `level`.
+    The subspace is that of the features in `support`, cut down to the directions that are zero on the rows `tied`.
     """
 
     def __init__(
@@ -42,7 +49,7 @@ class Separator:
         budget: Budget,
         active: Array | None = None,
         support: Array | None = None,
-        level: Array | None = None,
+        tied: Array | None = None,
         extra: Direction | None = None,
     ) -> None:
         """`extra` is one more vector on which the direction must be positive. In a cancellation it is row -1."""
@@ -51,8 +58,8 @@ class Separator:
         self.columns = [*self.support.tolist(), *([vectors.width - 1] * vectors.offset)]
         self.basis: list[Direction] | None = None
         self._floats = vectors.standard_basis(self.support)
-        if level is not None and len(level):
-            self.basis = directions_zero_on(vectors, level, self.columns)
+        if tied is not None and len(tied):
+            self.basis = directions_zero_on(vectors, tied, self.columns)
             scaled = [[weight / max(map(abs, vector)) for weight in vector] for vector in self.basis]
             self.basis = scaled
             self._floats = (
@@ -61,7 +68,7 @@ class Separator:
             reach = np.abs(
                 self._floats.T * np.append(np.abs(vectors.frame[0]) + vectors.frame[1], [1] * vectors.offset)
             ).max(axis=1, initial=0)
-            self._reach = np.where(reach > 1e-300, reach, 1.0)
+            self._reach = np.where(reach > _TINY, reach, 1.0)
             self._floats = self._floats / self._reach
 
     def _direction(self, point: Array) -> Direction:
@@ -121,7 +128,7 @@ class Separator:
     def solve(self) -> Direction | Cancellation:
         """Maximise the least margin over a growing core, with each coordinate between -1 and 1."""
         vectors, size = self.vectors, self._floats.shape[1]
-        batch, program = 2 * size + 20, Program(presolve="off")
+        batch, program = 2 * size + _SPARE_ROWS, Program(presolve="off")
         program.add_columns(np.append(np.zeros(size), -1.0), np.append(np.full(size, -1.0), -INFINITY), 1)
         rows = np.zeros(0, np.int64)
         tight = np.zeros(0, np.int64)
@@ -140,9 +147,9 @@ class Separator:
                 rows = np.concatenate([rows, fresh])
                 program.solve(self.budget)
                 self.budget.charge(program.work + costs.MARGIN_CELL * vectors.matrix.size)
-                values, tight = program.values, rows[np.abs(program.duals) > 1e-11]
-                vectors.core = np.union1d(vectors.core[-4 * batch :], tight[tight >= 0])
-                if values[-1] < 1e-9:
+                values, tight = program.values, rows[np.abs(program.duals) > _ZERO_DUAL]
+                vectors.core = np.union1d(vectors.core[-_BATCHES_KEPT * batch :], tight[tight >= 0])
+                if values[-1] < _ZERO_MARGIN:
                     return self._cancellation(tight)
                 margins = vectors.margins(self._floats @ values[:-1])
                 if self.active is not None:
@@ -154,7 +161,8 @@ class Separator:
                     ):
                         return direction
                     break
-                if not len(fresh := np.setdiff1d(worst(margins, values[-1] / 2, batch), rows)):
+                fresh = np.setdiff1d(worst(margins, values[-1] / 2, batch), rows)
+                if not len(fresh):
                     break
         except SolverTrouble:
             pass

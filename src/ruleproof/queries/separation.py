@@ -84,20 +84,20 @@ class _Cone:
 
     def __init__(self, vectors: Vectors, budget: Budget) -> None:
         self.vectors, self.budget = vectors, budget
-        self.level, self.separated = np.zeros(0, np.int64), np.ones(len(vectors), bool)
+        self.tied, self.separated = np.zeros(0, np.int64), np.ones(len(vectors), bool)
         self.free = np.ones(vectors.width, bool)  # the coefficients that some direction moves
         self.found: list[Direction] = []
         while self.separated.any():
             if not isinstance(answer := self.solve(), Cancellation):
                 break
-            self.level = np.union1d(self.level, answer.rows)
-            basis = directions_zero_on(vectors, self.level, range(vectors.width))
+            self.tied = np.union1d(self.tied, answer.rows)
+            basis = directions_zero_on(vectors, self.tied, range(vectors.width))
             self.separated = ~zero_on_all(vectors, basis)
             self.free = np.array([any(direction[at] for direction in basis) for at in range(vectors.width)], bool)
 
     def solve(self, support: Array | None = None, extra: Direction | None = None) -> Direction | Cancellation:
         answer = Separator(
-            self.vectors, self.budget, self.separated if len(self.level) else None, support, self.level, extra
+            self.vectors, self.budget, self.separated if len(self.tied) else None, support, self.tied, extra
         ).solve()
         if not isinstance(answer, Cancellation):
             self.found.append(answer)
@@ -167,5 +167,5 @@ def separation(examples: Examples, intercept: bool, budget: Budget) -> Separatio
         tuple(name for name in names if name not in infinite),
         tuple(_name(features[at]) for at in sorted(aliased)),
         {name: digits(weight) for name, weight in zip(names, lowest_terms(direction), strict=False) if weight} or None,
-        examples.positions(cone.level),
+        examples.positions(cone.tied),
     )
