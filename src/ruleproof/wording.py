@@ -9,5 +9,9 @@ def figure(number: float) -> str:
     return f"{number:,}" if isinstance(number, int) else f"{number:,.6g}"
 
 
+def plural(noun: str) -> str:
+    return noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
+
+
 def counted(count: float, noun: str) -> str:
-    return f"{figure(count)} {noun if count == 1 else noun[:-1] + 'ies' if noun.endswith('y') else noun + 's'}"
+    return f"{figure(count)} {noun if count == 1 else plural(noun)}"

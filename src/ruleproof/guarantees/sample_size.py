@@ -2,9 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import assert_never
 
 from ruleproof.errors import OptionError
 from ruleproof.model.classes import Family, RuleClass
+
+_MOST_ROWS = 1e30
+_MOST_EXPONENT = 1000  # of two, in a float
+_MOST_TERMS = 1e290  # whose factorial's logarithm is still a float
 
 
 @dataclass(frozen=True)
@@ -15,47 +20,65 @@ class SampleSize:
     method: str
 
 
-def _log_size(rule_class: RuleClass, variables: int, literals: int | None) -> float:
-    """An upper bound on the log of the number of rules over Boolean variables."""
+def _term_count(rule_class: RuleClass, variables: int, width: int) -> int:
     signs = 1 if rule_class.monotone else 2
-    every_function = math.log(2) * 2.0**variables if variables < 1000 else math.inf
+    if width >= variables:
+        return int((signs + 1) ** variables)
+    return sum(math.comb(variables, size) * signs**size for size in range(width + 1))
 
-    def terms(width: int) -> int:
-        if width >= variables:
-            return (signs + 1) ** variables
-        return sum(math.comb(variables, size) * signs**size for size in range(width + 1))
 
-    if rule_class.family is Family.CONJUNCTION:
-        return math.log(terms(variables if literals is None else literals) + 1)
-    sizes = [every_function]
+def _log_formulas(rule_class: RuleClass, variables: int, literals: int | None) -> float:
+    """The least of the upper bounds that each limit of the class puts on the log of its size."""
+    is_list = rule_class.family is Family.LIST
+    sizes = [_log_functions(variables)]
     if rule_class.max_terms is not None:
-        sizes.append(rule_class.max_terms * math.log(terms(variables) + 1))
-    elif rule_class.max_width is not None and (count := terms(rule_class.max_width)) < 1e290:
-        sizes.append(
-            count * math.log(2) if rule_class.family is Family.DNF else count * math.log(3) + math.lgamma(count + 1)
-        )
-    if literals is not None and rule_class.family is not Family.LOOKUP:
+        sizes.append(rule_class.max_terms * math.log(_term_count(rule_class, variables, variables) + 1))
+    elif rule_class.max_width is not None:
+        count = _term_count(rule_class, variables, rule_class.max_width)
+        if count < _MOST_TERMS:
+            # A term is in or out. In a list it has one of two answers, and the terms have an order.
+            sizes.append(count * math.log(3) + math.lgamma(count + 1) if is_list else count * math.log(2))
+    if literals is not None:
         # Each literal is followed by "and" or the end of its term, which in a list carries an answer.
-        endings = 3 if rule_class.family is Family.LIST else 2
+        endings = 3 if is_list else 2
         sizes.append(literals * math.log(2 * variables * endings) + math.log(4))
     return min(sizes)
+
+
+def _log_functions(variables: int) -> float:
+    return math.log(2) * 2.0**variables if variables < _MOST_EXPONENT else math.inf
+
+
+def _by_class_size(log_size: float, error: float, confidence: float) -> tuple[float, str]:
+    """Occam's razor, of Blumer, Ehrenfeucht, Haussler and Warmuth (1987), over Boolean variables."""
+    return (log_size - math.log1p(-confidence)) / error, f"class size, ln |H| <= {log_size:,.1f}"
+
+
+def _by_dimension(dimension: int, choices: int, error: float, confidence: float) -> tuple[float, str]:
+    """The same authors' bound of 1989. The chance of failure is shared among the `choices` of columns."""
+    doubt = math.log2(2 / (1 - confidence)) + math.log2(choices)
+    return max(4 / error * doubt, 8 * dimension / error * math.log2(13 / error)), f"VC dimension {dimension:,}"
 
 
 def rows_needed(
     rule_class: RuleClass, variables: int, literals: int | None, error: float, confidence: float
 ) -> SampleSize:
-    if rule_class.family is Family.HALFSPACE or rule_class.ordered_only:
-        used = variables if literals is None else min(variables, literals)
-        choices = math.comb(variables, used)  # of columns, over which the chance of failure is shared
-        dimension = 2 * used if rule_class.ordered_only else used + (not rule_class.homogeneous)
-        doubt = math.log2(2 / (1 - confidence)) + math.log2(choices)
-        rows = max(4 / error * doubt, 8 * dimension / error * math.log2(13 / error))
-        method = f"VC dimension {dimension:,}"
-    else:
-        size = _log_size(rule_class, variables, literals)
-        rows = (size - math.log1p(-confidence)) / error
-        method = f"class size, ln |H| <= {size:,.1f}"
-    if not rows < 1e30:
+    used = variables if literals is None else min(variables, literals)
+    match rule_class.family:
+        case Family.HALFSPACE:
+            dimension = used if rule_class.homogeneous else used + 1
+            rows, method = _by_dimension(dimension, math.comb(variables, used), error, confidence)
+        case Family.CONJUNCTION if rule_class.ordered_only:
+            rows, method = _by_dimension(2 * used, math.comb(variables, used), error, confidence)
+        case Family.CONJUNCTION:
+            rows, method = _by_class_size(math.log(_term_count(rule_class, variables, used) + 1), error, confidence)
+        case Family.DNF | Family.LIST:
+            rows, method = _by_class_size(_log_formulas(rule_class, variables, literals), error, confidence)
+        case Family.LOOKUP:
+            rows, method = _by_class_size(_log_functions(variables), error, confidence)
+        case _:
+            assert_never(rule_class.family)
+    if not rows < _MOST_ROWS:
         raise OptionError(
             f"{rule_class.name} over {variables:,} variables needs more than 1e30 rows; limit it with --literals"
         )

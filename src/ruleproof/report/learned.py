@@ -13,7 +13,7 @@ from ruleproof.model.rules.conditions import name_text
 from ruleproof.report.blocks import Block, Grid, Line, Tone
 from ruleproof.report.rule_view import rule_blocks
 from ruleproof.selection.ladder import LADDER, Inference, implied
-from ruleproof.wording import counted, figure, percent
+from ruleproof.wording import counted, figure, percent, plural
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
 
@@ -22,13 +22,11 @@ def _size(finding: Finding) -> str:
     rule_class = class_named(finding.rule_class)
     terms = finding.terms or 0
     literals = finding.literals or 0
-    if rule_class.family is Family.HALFSPACE:
-        return counted(literals, "weight")
+    if rule_class.one_term:
+        return counted(literals, rule_class.literal)
     if rule_class.family is Family.LOOKUP:
-        return counted(terms, "row")
-    return f"{counted(terms, rule_class.part)}, " * (rule_class.family is not Family.CONJUNCTION) + counted(
-        literals, "condition"
-    )
+        return counted(terms, rule_class.part)
+    return f"{counted(terms, rule_class.part)}, {counted(literals, rule_class.literal)}"
 
 
 def _classes(classes: tuple[Finding, ...], chosen: str) -> Iterator[Block]:
@@ -118,12 +116,8 @@ def _standing(finding: Finding) -> str:
         return f"{_size(finding)}."
     if bounds.terms != finding.terms:
         return f"{_size(finding)}; at least {counted(bounds.terms or 0, rule_class.part)} needed."
-    fewest = f"the fewest {counted(2, rule_class.part)[2:]}, and " * (rule_class.family in (Family.DNF, Family.LIST))
-    return (
-        f"{_size(finding)}: {fewest}at least "
-        f"{counted(bounds.literals or 0, 'weight' if rule_class.family is Family.HALFSPACE else 'condition')} "
-        "needed."
-    )
+    fewest = "" if rule_class.one_term else f"the fewest {plural(rule_class.part)}, and "
+    return f"{_size(finding)}: {fewest}at least {counted(bounds.literals or 0, rule_class.literal)} needed."
 
 
 def _errors(finding: Finding, weighted: bool) -> Iterator[Block]:

@@ -104,7 +104,7 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
         isinstance(rule, Halfspace) and len(rule.weights) == 2 and not any(item.feature.test for item in rule.weights)
     )
     if isinstance(rule, Halfspace) and not flat:
-        y = sum((float(w.weight) * w.feature.values(table).astype(float) for w in rule.weights), np.zeros(table.rows))
+        y = rule.sums(table)
         axes.yaxis.clear()
         axes.set_ylabel("weighted sum")
         axes.axhline(float(rule.bound), color=_INK)
