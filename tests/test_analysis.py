@@ -147,3 +147,34 @@ def test_alternatives_leave_out_a_constant_that_the_class_lacks(rule_class, labe
     table = {"a": [label, label, 1 - label], "b": [label, 1 - label, label], "y": [label] * 3}
     answer = ruleproof.alternatives(table, rule_class=f"monotone-{rule_class}", positive=1)
     assert ([str(rule) for rule in answer.rules], answer.complete) == ([text], True)
+
+
+@pytest.mark.parametrize("rule_class", ["conjunction", "disjunction", "dnf", "cnf"])
+@pytest.mark.parametrize("seed", range(12))
+def test_alternatives_with_errors_allowed_are_all_the_simplest(rule_class, seed):
+    case, allowed = boolean_case(seed, 3 + seed % 3), 1 + seed % 2
+    dual = rule_class in ("disjunction", "cnf")
+    count, size = min(size for rows, size in case.rules(rule_class).items() if case.cost(rows) <= allowed)
+    literals = {(name, form == "true"): rows for (name, form, _), rows in case.conditions().items()}
+    parts = [frozenset(keys) for width in (1, 2, 3) for keys in itertools.combinations(literals, width)]
+
+    def accepted(rule):
+        inner, outer = (np.bitwise_or, np.bitwise_and) if dual else (np.bitwise_and, np.bitwise_or)
+        return int(outer.reduce([inner.reduce([literals[key] for key in part]) for part in rule]))
+
+    answer = ruleproof.alternatives(case.columns, case.labels, rule_class=rule_class, max_errors=allowed, limit=500)
+    assert answer.complete and answer.count == len(answer.rules)
+    assert all(case.cost(case.accepted_by(rule)) <= allowed for rule in answer.rules)
+    if size:
+        rules = (rule for rule in itertools.combinations(parts, count) if sum(map(len, rule)) == size)
+        wanted = {frozenset(rule) for rule in rules if case.cost(accepted(rule)) <= allowed}
+        listed = [
+            frozenset(frozenset((c.column, c.op == "is true") for c in part) for part in rule.parts)
+            for rule in answer.rules
+        ]
+        assert len(listed) == len(wanted) and set(listed) == wanted
+
+
+def test_thresholds_that_label_the_rows_differently_are_different_alternatives():
+    answer = ruleproof.alternatives({"x": [1, 2, 3, 4]}, [0, 1, 0, 1], rule_class="conjunction", max_errors=1)
+    assert answer.complete and sorted(map(str, answer.rules)) == ["x > 1.5", "x > 3.5"]

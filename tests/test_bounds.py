@@ -25,3 +25,8 @@ def test_a_bound_on_the_errors_settles_the_verdict(monkeypatch):
     table = {"a": [0, 0, 1, 1] * 2, "b": [0, 1, 0, 1] * 2, "y": [0, 1, 1, 0] * 2}
     result = ruleproof.learn(table, rule_class="conjunction", best_fit=True)
     assert (result.verdict, result.lower_bounds.errors) == ("none", 2) and ruleproof.verify(result, table)
+
+
+def test_a_search_whose_allowance_keeps_doubling_ends_well():
+    table = {"x": list(range(400)), "y": [(x > 150) != (x % 19 == 0) for x in range(400)]}
+    assert ruleproof.verify(ruleproof.learn(table, time_limit=5), table, time_limit=2).claims[1].status == "confirmed"

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ruleproof
+from ruleproof.families.conjunctions.branching import BoxSearch
 from ruleproof.families.dnfs.covering import LocalSearch, greedy_cover
 from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.families.terms.frontier import Frontier
@@ -136,3 +137,22 @@ def test_the_array_scan_matches_the_rule(values):
         accepted, coverage = scan(rule, table, labels, jobs=2)
         assert (accepted == rule.evaluate(table)).all()
         assert coverage.tolist() == [[rows.sum(), (rows & labels).sum()] for rows in rule.decided(table)]
+
+
+@pytest.mark.parametrize("width", [1, 2])
+def test_branch_and_bound_finds_the_term_with_the_fewest_errors(world, width):
+    encoding, positives, negatives, _ = world
+    top, weights = encoding.top, encoding.examples.weights
+
+    def cost(term):
+        missed, let_in = encoding.pos.rows[~held(positives, term)], encoding.neg.rows[held(negatives, term)]
+        return weights[missed].sum() + weights[let_in].sum()
+
+    literals = [np.where(np.arange(len(top)) == at, cut, top) for at in range(len(top)) for cut in range(top[at])]
+    fewest = min(cost(np.min(chosen, axis=0)) for chosen in itertools.product([top, *literals], repeat=width))
+    search, best = BoxSearch(encoding, width, to_beat=weights.sum() + 1), None
+    while not search.finished:
+        assert search.least_cost <= fewest
+        better = search.advance(weights.sum() + 1, Budget())
+        best = best if better is None else better
+    assert cost(best) == search.least_cost == fewest and encoding.width(best) <= width

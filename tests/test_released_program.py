@@ -145,8 +145,25 @@ def test_the_fields_of_a_rule(rule_class, form, fields):
 
 @pytest.mark.parametrize(
     "rule_class",
-    "auto monotone-conjunction monotone-disjunction conjunction disjunction box halfspace homogeneous-halfspace 2-cnf "
-    "2-dnf 2-term-dnf 2-clause-cnf dnf cnf 2-decision-list lookup Half_Space".split(),
+    [
+        "auto",
+        "monotone-conjunction",
+        "monotone-disjunction",
+        "conjunction",
+        "disjunction",
+        "box",
+        "halfspace",
+        "homogeneous-halfspace",
+        "2-cnf",
+        "2-dnf",
+        "2-term-dnf",
+        "2-clause-cnf",
+        "dnf",
+        "cnf",
+        "2-decision-list",
+        "lookup",
+        "Half_Space",
+    ],
 )
 def test_class_names(rule_class):
     assert ruleproof.learn({"a": [-1, 1], "y": [0, 1]}, rule_class=rule_class).verdict == "found"
