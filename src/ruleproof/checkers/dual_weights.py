@@ -5,8 +5,8 @@ The terms of a fitting DNF with at most L literals are together worth at least
 
     due = total weight - price * L.
 
-Suppose that no pure term is worth more than `best`, which is 0 or more. If there are at most K terms, then together they
-fall short of K * best by at most
+Suppose that no pure term is worth more than `best`, which is 0 or more. If there are at most K terms, then together
+they fall short of K * best by at most
 
     slack = K * best - due.
 

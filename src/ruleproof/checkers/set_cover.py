@@ -1,7 +1,7 @@
 """Whether a few of the listed terms cover all positives, by a depth-first search in whole numbers.
 
-It spends the slack of `dual_weights`. A term uses up what it falls short of the best by, and the weight of each row that
-it covers a second time, since the sum of the terms' values counts that row twice and the total weight only once.
+It spends the slack of `dual_weights`. A term uses up what it falls short of the best by, and the weight of each row
+that it covers a second time, since the sum of the terms' values counts that row twice and the total weight only once.
 """
 
 from collections.abc import Sequence

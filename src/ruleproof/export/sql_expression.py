@@ -45,7 +45,8 @@ class Sql:
         if op in (Op.MISSING, Op.PRESENT):
             return f"({'NOT ' * (op is Op.PRESENT)}{absent})"
         if op in (Op.EQ, Op.NE):
-            return f"COALESCE({text} {'=' if op is Op.EQ else '<>'} {sql_literal(condition.value)}, {sql_literal(op is Op.NE)})"
+            sign = "=" if op is Op.EQ else "<>"
+            return f"COALESCE({text} {sign} {sql_literal(condition.value)}, {sql_literal(op is Op.NE)})"
         if op in COMPARISONS:
             test = self._comparison(condition, name)
         else:

@@ -1,6 +1,7 @@
 """Putting a witness into words, and rows into text."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.evidence import Excerpt, ShownRow
@@ -52,7 +53,8 @@ def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bo
     width = counted(rule_class.max_width or 0, "condition")
     match rule_class.family:
         case Family.CONJUNCTION if rule_class.dual:
-            return f"any {name} that {verb} {covered} also {verb} {others}: each condition that it meets is met by one of them."
+            why = "each condition that it meets is met by one of them"
+            return f"any {name} that {verb} {covered} also {verb} {others}: {why}."
         case Family.CONJUNCTION:
             return f"any {name} that {verb} {covered} also {verb} {others}: it meets every condition that they share."
         case Family.HALFSPACE if rule_class.homogeneous:
@@ -75,8 +77,10 @@ def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bo
             return f"however {covered} are shared among {parts}, one of these also {verb} {one_of_others}."
         case Family.DNF:
             return f"any {rule_class.part} of at most {width} that {verb} {covered} also {verb} {one_of_others}."
-        case _:
+        case Family.LOOKUP:
             return f"no {name} tells {covered} from {others}."
+        case _:
+            assert_never(rule_class.family)
 
 
 def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *, irreducible: bool) -> str:

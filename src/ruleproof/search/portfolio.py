@@ -1,4 +1,4 @@
-"""Strategies are generators that yield the work of each step, so that several can take turns in a reproducible order."""
+"""Strategies are generators that yield the work of each step, so that they can take turns in a reproducible order."""
 
 from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple, TypeVar

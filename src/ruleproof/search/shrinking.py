@@ -1,4 +1,4 @@
-"""Making a witness irreducible, by deletion in runs that grow and shrink, as in extracting a minimal unsatisfiable set."""
+"""Making a witness irreducible, by deletion in runs that grow and shrink, as for a minimal unsatisfiable set."""
 
 from collections.abc import Callable
 

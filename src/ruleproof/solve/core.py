@@ -31,7 +31,7 @@ def _is_small(source: RowSource, kind: type[Learner]) -> bool:
 
 class Core:
     def __init__(self, problem: Problem, other: "Core | None" = None) -> None:
-        """`other` is the core of another class on the same table. If both are whole, they share the work on its rows."""
+        """`other` is the core of another class on the same table. If both are whole, they share their rows."""
         self.source = problem.source
         self.task = problem.task
         self.rule_class = problem.rule_class
@@ -66,7 +66,7 @@ class Core:
         return replace(evidence, rows=self.rows.positions(np.arange(len(self.rows))))
 
     def cut_down(self, keeping: Sequence[int]) -> None:
-        """A learner may afford a huge table as its core only for deciding. Searches that may err go on from a sample."""
+        """A learner may afford a huge core only for deciding. Searches that may err go on from a sample."""
         if self.whole and not _is_small(self.source, Learner):  # type: ignore[type-abstract]
             drawn = self.source.sample(FIRST_CORE, self.seed).table.positions
             self.rows = self.task.examples(self.source.fetch([*drawn, *keeping]))

@@ -62,7 +62,7 @@ def shrink_witness(search: Search, budget: Budget) -> None:
 
 
 def _hand_over(search: Search, incumbent: Incumbent, budget: Budget | None) -> bool:
-    """Keep the incumbent's bounds, and its new rule if that passes the scan. False if it fails, so that the core grows."""
+    """Keep the incumbent's bounds, and its new rule if that passes the scan. False if the core had to grow."""
     search.adopt(incumbent.bounds)
     if incumbent.build is None:
         return True

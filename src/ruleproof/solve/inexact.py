@@ -75,7 +75,7 @@ def _run(search: Search, this: _Round, steps: Steps[None], budget: Budget) -> No
 
 
 def _search_core(search: Search, aim: Aim, budget: Budget) -> bool:
-    """First the errors, then the size. True if the rule found errs no more on the table than was tolerated on the core."""
+    """First the errors, then the size. True if the rule errs no more on the table than was tolerated on the core."""
     this = _Round(search, search.core.rows, aim)
     search.adopt_forced(this.netting.forced_bound)
     _run(search, this, this.fewest_errors(budget), budget)

@@ -73,7 +73,7 @@ class RowSource(ABC):
         """The rows at these positions, in the table's order."""
 
     def sample(self, size: int, seed: int) -> Batch:
-        """Rows to start a search from. An engine may draw them in any way that is cheap, so no guarantee rests on them."""
+        """Rows to start a search from. An engine may draw them in any cheap way, so no guarantee rests on them."""
         return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
 
     def distinct_examples(self, task: BinaryTask) -> Examples:

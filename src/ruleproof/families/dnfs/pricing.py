@@ -152,7 +152,7 @@ class CoverProof:
             yield from self._enumerate(master, duals)
 
     def _generate_columns(self, master: _Master) -> Steps[_Duals | None]:
-        """Add the most valuable terms until none improves the relaxation. Then no term is worth more than is returned."""
+        """Add valuable terms until none improves the relaxation. Then no term is worth more than is returned."""
         while self._gap(master) and self._nodes <= _MOST_NODES:
             master.add_terms(self.best_terms())
             weighting, most_value = yield from master.solve(self.budget)

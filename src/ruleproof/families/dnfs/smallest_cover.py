@@ -70,7 +70,7 @@ class SmallestCover:
             self.incumbent.offer(size, lambda: decoding.dnf(self.encoding, plainest(self.encoding, terms)))
 
     def _improve(self) -> Steps[None]:
-        """Each round of local search runs while the other strategies take their turns, on a second core if there is one."""
+        """Local search runs while the other strategies take their turns, on a second core if there is one."""
         local = self._local
         with ThreadPoolExecutor(1) as pool:
             for turn in count(1):

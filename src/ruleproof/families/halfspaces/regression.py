@@ -54,7 +54,7 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
 
 
 def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
-    """Logistic weights on one feature, then two, and so on, each time adding the one with the highest score statistic."""
+    """Logistic weights on one feature, then two, and so on, adding the one with the highest score statistic."""
     with np.errstate(all="ignore"):
         centre = vectors.matrix.mean(axis=0) if vectors.offset else 0
         standard = _tamed((vectors.matrix - centre) / vectors.frame[1])

@@ -23,7 +23,7 @@ def growth_work(encoding: Encoding) -> float:
 def narrow_term(
     own: Side, other: Side, member: int, against: Bits, width: int, budget: Budget
 ) -> tuple[Cuts | None, float]:
-    """A prime term of at most `width` literals that covers a row and none of `against`, if there is one; and the work."""
+    """A prime term of at most `width` literals that covers a row and none of `against`, if any; and the work."""
     floor, path = own.tightest(member), np.empty(width, np.int64)
     length, steps = growing.narrow_term(other.planes, own.start, floor, against, width, budget.stop, path)
     work = costs.CALL + costs.NARROW_SEARCH_STEP * steps

@@ -49,7 +49,7 @@ def _separators(encoding: Encoding, positives: Members, negatives: Bits) -> Step
 
 
 def greedily_incompatible(encoding: Encoding, candidates: Members) -> Steps[Incompatible]:
-    """One pass that keeps each candidate incompatible with all kept so far. Far cheaper than trying all pairs of many."""
+    """One pass that keeps each candidate incompatible with all kept so far. Far cheaper than trying all pairs."""
     ranks, candidates = encoding.pos.ranks(candidates), candidates.copy()
     found = np.empty(len(candidates), np.int64)
     kept, pair_work = 0, _pair_work(encoding)

@@ -92,7 +92,7 @@ def smallest(
     seed: int,
     incompatible: Callable[[], Incompatible] = lambda: NO_ROWS,
 ) -> Steps[None]:
-    """Other strategies may improve the incumbent or its bounds between steps. A question that they overtake is dropped."""
+    """Other strategies may improve the incumbent between steps. A question that they overtake is dropped."""
 
     def state() -> object:
         size = incumbent.size if incumbent.has_fewest_terms else None

@@ -1,7 +1,7 @@
 """Listing the prime terms whose value reaches a bound: the weight of the rows covered, less a price for each literal.
 
-This is minimal hitting set enumeration, as in Murakami and Uno's MMCS (2014), over ordered cuts. A node of the search is
-a term and a *floor* under each of its cuts, and stands for all terms between the two. Nothing is missed because:
+This is minimal hitting set enumeration, as in Murakami and Uno's MMCS (2014), over ordered cuts. A node of the search
+is a term and a *floor* under each of its cuts, and stands for all terms between the two. Nothing is missed because:
 
 1. A pure term must exclude each negative that the node's term covers. So the search takes one such negative, and has a
    branch for each feature that can exclude it, with the loosest cut that does.
@@ -42,7 +42,7 @@ class Wanted(NamedTuple):
 def raise_floors(
     weighted: Weighted, lost_at: Array, top: Array, term: Array, floor: Array, spare: int, may_widen: bool
 ) -> None:
-    """Point 3. On each feature, go down the ranks until the weight lost, with a new literal's price, exceeds `spare`."""
+    """Point 3. Go down each feature's ranks until the weight lost, with a new literal's price, exceeds `spare`."""
     order, ranks, weights, price = weighted
     for feature in range(len(top)):
         if floor[feature] >= term[feature]:
