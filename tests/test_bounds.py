@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from tampering import edited, statuses
 
 import ruleproof
 from ruleproof.search.learner import Learner
@@ -30,3 +31,21 @@ def test_a_bound_on_the_errors_settles_the_verdict(monkeypatch):
 def test_a_search_whose_allowance_keeps_doubling_ends_well():
     table = {"x": list(range(400)), "y": [(x > 150) != (x % 19 == 0) for x in range(400)]}
     assert ruleproof.verify(ruleproof.learn(table, time_limit=5), table, time_limit=2).claims[1].status == "confirmed"
+
+
+def test_balancing_a_huge_weight_keeps_the_small_ones_in_proportion():
+    """Rule `a` errs on three rows of weight 1, and `b` on one of weight 4."""
+    table = {"a": [1, 0, 1, 1, 1, 0], "b": [1, 0, 0, 0, 0, 1], "y": [1, 0, 0, 0, 0, 0]}
+    weights = [1001, 9 * 10**11, 1, 1, 1, 4]
+    result = ruleproof.learn(table, rule_class="1-dnf", sample_weight=weights, balanced=True, best_fit=True)
+    assert result.text == "a" and 0 <= result.errors - 1.5 <= result.rounding < 0.02
+
+
+def test_claims_that_rest_on_rounded_weights_say_so():
+    table = {"b": [0, 1, 0, 1, 0, 1], "w": [1 / 3, 1 / 3, 1 / 3, 1 / 7, 2 / 3, 1 / 3], "y": [1, 0, 1, 0, 0, 1]}
+    result = ruleproof.learn(table, rule_class="conjunction", sample_weight="w", best_fit=True)
+    claims = {claim.name: claim for claim in ruleproof.verify(result, table).claims}
+    assert result.lower_bounds.errors - result.rounding <= 1 <= result.errors
+    assert str(result).count("under the rounded weights") == 2 and "rounded" in claims["errors"].text
+    assert claims["rounding"].status == "confirmed"
+    assert statuses(edited(result, {"rounding": result.rounding / 2}), table)["rounding"] == "refuted"

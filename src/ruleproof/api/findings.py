@@ -81,6 +81,7 @@ def _finding(
         rows=source.rows,
         positives=source.rows_of(task),
         lower_bounds=LowerBounds(errors=amount(answer.at_least(Measure.ERRORS), task.unit)),
+        rounding=amount(task.overstated, task.unit),
         forced_errors=amount(answer.forced.at_least if answer.forced else 0, task.unit),
         evidence={name: bound.evidence for name, bound in bounds.items() if bound},
         prefer=request.prefer,

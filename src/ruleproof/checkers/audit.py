@@ -195,6 +195,10 @@ class Audit:
         within = Limits(self._tolerated(budget), terms=self._size.terms, literals=least - 1)
         self._judge.require(within, self.finding.evidence.get("literals"), budget)
 
+    def _rounding(self, budget: Budget) -> None:
+        most = amount(self.task.overstated, self.task.unit)
+        require(self.finding.rounding == most, f"rounding moves them by up to {most:,}")
+
     def _verdict_check(self) -> Check:
         name = self.finding.rule_class
         within = f" but for {self.finding.max_errors} errors" if self.finding.max_errors else ""
@@ -217,12 +221,16 @@ class Audit:
             yield Check("irreducibility", "the witness is irreducible", partial(self._irreducible, finding.witness))
         if finding.forced_errors or "forced_errors" in finding.evidence:
             yield Check("forced errors", f"equal rows force errors: {finding.forced_errors:,}", self._forced_errors)
+        if finding.rounding:
+            yield Check("rounding", f"rounded weights move errors by at most {finding.rounding:,}", self._rounding)
+        rounded = ", under the rounded weights" if self.task.overstated else ""
         if bounds.errors > 0:
-            yield Check("errors", f"errors: at least {bounds.errors:,}", self._errors)
+            yield Check("errors", f"errors: at least {bounds.errors:,}{rounded}", self._errors)
         if bounds.terms is not None and bounds.terms > 0:
-            yield Check("terms", f"terms: at least {bounds.terms:,}", partial(self._terms, bounds.terms))
+            yield Check("terms", f"terms: at least {bounds.terms:,}{rounded}", partial(self._terms, bounds.terms))
         if bounds.literals is not None and bounds.literals > 0:
-            yield Check("literals", f"literals: at least {bounds.literals:,}", partial(self._literals, bounds.literals))
+            text = f"literals: at least {bounds.literals:,}{rounded}"
+            yield Check("literals", text, partial(self._literals, bounds.literals))
         if finding.tradeoff:
             text = "the rules of each size have the errors stated"
             yield Check("tradeoff", text, partial(check_tradeoff, finding, self.source, self.task))

@@ -143,6 +143,7 @@ class Finding:
     confusion: Confusion | None = None
     coverage: tuple[Coverage, ...] = ()
     exceptions: Exceptions | None = None
+    rounding: Amount = 0  # the most by which rounded weights move a rule's errors
     forced_errors: Amount = 0
     close_rows: int = 0  # so near a half-space's plane that float arithmetic could put them on the other side
     evidence: dict[str, Evidence] = field(default_factory=dict)

@@ -169,6 +169,7 @@ class StoredFinding(Stored):
     confusion: StoredConfusion | None = None
     coverage: tuple[StoredCoverage, ...] = ()
     exceptions: StoredExceptions | None = None
+    rounding: Amount = 0
     forced_errors: Amount = 0
     close_rows: int = 0
     evidence: dict[str, StoredEvidence] = Field(default_factory=dict)

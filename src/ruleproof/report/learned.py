@@ -105,13 +105,15 @@ def _headline(finding: Finding) -> Line:
     return Line(text[finding.verdict], _TONES[finding.verdict], finding.verdict.value.upper())
 
 
+def _as_rounded(finding: Finding) -> str:
+    return ", under the rounded weights" if finding.rounding else ""
+
+
 def _standing(finding: Finding) -> str:
     bounds, rule_class = finding.lower_bounds, class_named(finding.rule_class)
     if (bounds.terms, bounds.literals) == (finding.terms, finding.literals):
-        return (
-            f"{_size(finding)}: proved the simplest "
-            f"{finding.rule_class}{' with so few errors' * bool(finding.errors or finding.max_errors)}."
-        )
+        rivals = f" with so few errors{_as_rounded(finding)}" if finding.errors or finding.max_errors else ""
+        return f"{_size(finding)}: proved the simplest {finding.rule_class}{rivals}."
     if finding.prefer != "simplest" or (finding.errors and (bounds.literals or 0) <= 1 and (bounds.terms or 0) <= 1):
         return f"{_size(finding)}."
     if bounds.terms != finding.terms:
@@ -126,7 +128,7 @@ def _errors(finding: Finding, weighted: bool) -> Iterator[Block]:
     if finding.exceptions:
         text += f" ({percent(finding.exceptions.count / finding.rows)} of rows)"
     text += (
-        f": the fewest errors of any {finding.rule_class}."
+        f": the fewest errors of any {finding.rule_class}{_as_rounded(finding)}."
         if errors == least
         else f"; at least {figure(least)} for any {finding.rule_class}."
         if least
@@ -138,6 +140,11 @@ def _errors(finding: Finding, weighted: bool) -> Iterator[Block]:
         if share is not None
     ]
     yield Line(f"{text} {', '.join(shares).capitalize()}{'.' * bool(shares)}")
+    if finding.rounding:
+        yield Line(
+            "The weights were rounded, and errors and bounds speak of the rounded ones. "
+            f"That moves any rule's errors by at most {figure(finding.rounding)}."
+        )
     if finding.forced_errors:
         yield Line(
             f"Equal rows with different labels force {counted(finding.forced_errors, 'error')} on any rule at all."
@@ -184,7 +191,11 @@ def _choice(finding: Finding) -> Iterator[Block]:
             )
         yield Line(text)
     elif finding.tradeoff:
-        yield Line("This is an exact rule, and on held-out rows no approximate one did better.")
+        own = min((point.held_out_error for point in finding.tradeoff if point.chosen), default=0.0)
+        if any(point.held_out_error < own for point in finding.tradeoff):
+            yield Line("This is an exact rule. An approximate one did better on held-out rows, as the table shows.")
+        else:
+            yield Line("This is an exact rule, and on held-out rows no approximate one did better.")
 
 
 def finding_blocks(finding: Finding, weighted: bool, whole: bool, ladder: bool = True) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 
 _MOST_UNITS = 2**52  # up to here floats hold sums of weights exactly
-_ROUNDED_UNITS = 2**40  # the weight of each label where whole factors would pass that
+_ROUNDED_UNITS = 2**50  # the weight of each label where whole factors would pass that
 
 
 @dataclass(frozen=True)
