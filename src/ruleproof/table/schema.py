@@ -217,7 +217,7 @@ def read_batch(raw: RawTable, schema: Schema, roles: Roles, surveyed: bool, clos
         units = _weights(raw, roles.weight, schema.reading) * np.float64(10) ** schema.weight_places
     if (tiny := (units > 0) & (units < 1 - 1e-9)).any():
         raise DataError(
-            f"the weight at {raw.place(int(tiny.argmax()))} is under 1e-12 of the total; raise it or make it 0"
+            f"the weight at {raw.place(int(tiny.argmax()))} is lost in {WEIGHT_DIGITS} digits of the total; make it 0"
         )
     whole = np.ceil(np.minimum(units, EXACT_FLOAT) * (1 - _FLOAT_NOISE))
     return Batch(table, labels, whole.astype(np.int64), rounded=whole > units * (1 + _FLOAT_NOISE))

@@ -166,8 +166,9 @@ class Halfspace(RuleForm):
     def sums(self, table: Table) -> Array:
         """In floats, for showing."""
         total = np.zeros(table.rows)
-        for item in self.weights:
-            total += float(item.weight) * item.feature.values(table).astype(float)
+        with np.errstate(all="ignore"):
+            for item in self.weights:
+                total += float(item.weight) * item.feature.values(table).astype(float)
         return total
 
     def _parts(self, table: Table) -> tuple[list[Array], list[Fraction], Fraction, int]:
