@@ -162,5 +162,5 @@ def test_the_sentence_on_an_exact_choice_agrees_with_its_table(rival_error, sent
 
 
 def test_explaining_a_sum_that_overflows_warns_of_nothing(recwarn):
-    result = ruleproof.learn({"a": [1, 2, 3], "b": [3, 1, 3], "y": [0, 0, 1]}, rule_class="halfspace")
+    result = ruleproof.learn({"a": [1, 3, 3], "b": [3, 1, 3], "y": [0, 0, 1]}, rule_class="halfspace")
     assert result.explain({"a": [1.7e308], "b": [1.7e308]})[0].startswith("score inf >=") and not recwarn

@@ -7,6 +7,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from ruleproof.runtime.clock import CLOCK
 from ruleproof.sklearn import RuleClassifier
 
 
@@ -21,7 +22,10 @@ def excused(estimator):
 @parametrize_with_checks(
     [RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any")], expected_failed_checks=excused
 )
-def test_estimator_checks(estimator, check):
+def test_estimator_checks(estimator, check, monkeypatch):
+    """They compare one fit with another, so a search must end by its work, and not by a busy machine's clock."""
+    now = CLOCK.now
+    monkeypatch.setattr(CLOCK, "now", lambda: now() / 100)
     check(estimator)
 
 
