@@ -20,8 +20,8 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import drain
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.sources.scanning import scan
-from ruleproof.table.raw import ReadOptions
-from ruleproof.table.schema import Roles
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.roles import Roles
 
 
 @pytest.fixture(params=range(6))

@@ -14,9 +14,10 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
 from ruleproof.solve import Request
 from ruleproof.sources.opening import Resources
-from ruleproof.table.raw import RawColumn, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawColumn
 from ruleproof.table.readers.frames import read_column
-from ruleproof.table.schema import Roles
+from ruleproof.table.roles import Roles
 
 DEFAULT_SECONDS = 10.0
 

@@ -20,9 +20,11 @@ from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, source_of, unlabelled
 from ruleproof.table.labels import Label, choose_positive, label_key, negative_label
-from ruleproof.table.raw import Places, RawTable, as_text
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable, as_text
 from ruleproof.table.readers import read_raw
-from ruleproof.table.schema import Batch, Roles, resolve
+from ruleproof.table.roles import Roles, resolve
+from ruleproof.table.schema import Batch
 from ruleproof.table.table import Kind, Table, stacked
 from ruleproof.wording import counted
 

@@ -23,7 +23,8 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
-from ruleproof.table.schema import Roles, Schema
+from ruleproof.table.roles import Roles
+from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000

@@ -10,7 +10,7 @@ from ruleproof.model import evidence, findings
 from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
 from ruleproof.modelfile.rules import StoredRule
 from ruleproof.modelfile.stored import Stored
-from ruleproof.table.raw import MISSING_WORDS, ReadOptions
+from ruleproof.table.options import MISSING_WORDS, ReadOptions
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
 

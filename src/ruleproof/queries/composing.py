@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.raw import Places
+from ruleproof.table.places import Places
 from ruleproof.table.table import Column, Kind, Table
 
 _WHOLE_GRID = 5000

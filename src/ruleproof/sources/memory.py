@@ -12,7 +12,7 @@ from ruleproof.sources.base import RowSource, spread
 from ruleproof.sources.task import BinaryTask, Tally, tally_from
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
-from ruleproof.table.raw import Places
+from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch, Schema
 
 T = TypeVar("T")

@@ -14,10 +14,14 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.pushdown import DuckSource, quick_survey
 from ruleproof.sources.streaming import Runner, StreamSource
+from ruleproof.table.batches import read_batch
 from ruleproof.table.convert import convert
-from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path, read_head, read_raw
-from ruleproof.table.schema import Roles, Schema, decide_schema, read_batch, resolve, survey
+from ruleproof.table.roles import Roles, resolve
+from ruleproof.table.schema import Schema
+from ruleproof.table.survey import decide_schema, survey
 from ruleproof.table.table import Column, Table
 
 STREAMED_BYTES = 64 << 20

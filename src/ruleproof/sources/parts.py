@@ -14,7 +14,9 @@ import numpy as np
 
 from ruleproof.errors import DataError, listing
 from ruleproof.table.numbers import Array
-from ruleproof.table.raw import Places, RawTable, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import read_head
 from ruleproof.table.readers.delimited import decode, find_separator, split_rows
 from ruleproof.table.readers.frames import nullable_column, read_frame

@@ -16,10 +16,12 @@ from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.examples import Examples
 from ruleproof.table.labels import LabelCounts, label_key
 from ruleproof.table.numbers import EXACT_FLOAT
+from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import number_profile
-from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers.records import INTEGER_TYPES, quoted, sql_literal
-from ruleproof.table.schema import Roles, Survey, feature_names, survey
+from ruleproof.table.roles import Roles, feature_names
+from ruleproof.table.survey import Survey, survey
 
 _WHOLE = INTEGER_TYPES | {"BOOLEAN"}
 _MOST_LITERALS = 300

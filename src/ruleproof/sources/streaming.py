@@ -13,9 +13,12 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress, Stage, Status
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.parts import FilePart, FramePart, Parts
+from ruleproof.table.batches import read_batch
 from ruleproof.table.numbers import Array
-from ruleproof.table.raw import Places, RawTable
-from ruleproof.table.schema import Batch, Roles, Schema, read_batch
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable
+from ruleproof.table.roles import Roles
+from ruleproof.table.schema import Batch, Schema
 
 T = TypeVar("T")
 _SAMPLED_PARTS = 4

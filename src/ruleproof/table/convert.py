@@ -7,8 +7,9 @@ import numpy as np
 from ruleproof.errors import DataError, listing
 from ruleproof.table.kinds import SpellingClues
 from ruleproof.table.numbers import EXACT_FLOAT, MICROSECONDS_A_DAY, Array, is_missing, number_array
+from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile, infinity_error, marked_missing, parse_words, profile
-from ruleproof.table.raw import RawColumn, RawTable, ReadOptions, Text, as_text
+from ruleproof.table.raw import RawColumn, RawTable, Text, as_text
 from ruleproof.table.table import BlockColumns, Column, Kind, Table
 
 _WANTED = {Kind.BOOLEAN: "Boolean (0/1, true/false, yes/no)", Kind.NUMBER: "a number", Kind.DATE: "a date"}

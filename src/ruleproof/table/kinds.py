@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ruleproof import limits
 from ruleproof.errors import DataError
+from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile
-from ruleproof.table.raw import ReadOptions
 from ruleproof.table.table import Column, Kind
 
 _FEWEST_IDENTIFIER_ROWS = 10

@@ -1,50 +1,16 @@
 """A table as a reader leaves it: named columns whose kinds are not yet decided."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, time
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, unknown
 from ruleproof.table.numbers import Array, number_text
-
-MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a file. None leaves the choice to the reader."""
-
-    header: bool | None = None
-    separator: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    missing: tuple[str, ...] = MISSING_WORDS
-    decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
-
-
-@dataclass(frozen=True)
-class Places:
-    """Turns a row's position among the data rows into the place where its user would look."""
-
-    unit: str = "row"
-    first: int = 0
-    numbers: Array | None = None
-    files: tuple[str, ...] = ()
-    starts: tuple[int, ...] = ()
-
-    def name(self, position: int) -> str:
-        if self.numbers is not None:
-            return f"{self.unit} {self.numbers[position]}"
-        if not self.files:
-            return f"{self.unit} {position + self.first}"
-        index = bisect_right(self.starts, position) - 1
-        return f"{self.files[index]} {self.unit} {position - self.starts[index] + self.first}"
+from ruleproof.table.places import Places
 
 
 @dataclass

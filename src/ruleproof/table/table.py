@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from ruleproof.table.numbers import Array, Number, date_text, is_missing, number_text, plain
-from ruleproof.table.raw import Places
+from ruleproof.table.places import Places
 
 Cell = Number | str | None
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ruleproof.errors import DataError
-from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers.arff import read_arff
 from ruleproof.table.readers.delimited import decode, read_delimited
 from ruleproof.table.readers.frames import read_frame

@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from ruleproof.errors import DataError
-from ruleproof.table.raw import Places, RawTable, Text
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable, Text
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any
 
 from ruleproof.errors import DataError, OptionError
-from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers.grid import Row, grid_table, is_blank
 
 _SEPARATORS = ("\t", ";", ",", "|")

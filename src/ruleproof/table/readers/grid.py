@@ -9,7 +9,9 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.table.raw import Places, RawTable, ReadOptions, Text, default_names, word_of
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable, Text, default_names, word_of
 from ruleproof.table.spellings import SPELLINGS
 
 Row = Sequence[Any]

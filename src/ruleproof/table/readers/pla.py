@@ -8,7 +8,8 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import DataError, unknown
 from ruleproof.table.numbers import Array
-from ruleproof.table.raw import Places, RawTable
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable
 
 _SYNONYMS = str.maketrans({"2": "-", "4": "1", "3": "~", "x": "-", "X": "-", "|": None, " ": None, "\t": None})
 _IGNORED = (".p", ".model", ".name", ".phase", ".pair")

@@ -11,7 +11,8 @@ import numpy as np
 
 from ruleproof.errors import DataError
 from ruleproof.table.numbers import number_text
-from ruleproof.table.raw import Places, RawTable, Text
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable, Text
 from ruleproof.table.readers.frames import nullable_column
 
 INTEGER_TYPES = {prefix + name for prefix in ("", "U") for name in ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")}

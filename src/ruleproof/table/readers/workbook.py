@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ruleproof.errors import DataError, listing, unknown
 from ruleproof.table.numbers import plain
-from ruleproof.table.raw import RawTable, ReadOptions
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers.grid import Row, grid_table, is_blank
 
 
