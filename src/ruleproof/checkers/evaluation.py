@@ -10,6 +10,7 @@ import numpy as np
 
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.lookup import table_cell
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table
 
@@ -72,13 +73,13 @@ def _passes(condition: Condition, table: Table) -> Mask:
         case Op.FALSE:
             return cells == 0
         case Op.LT:
-            return _compared(cells, condition.threshold) < 0
+            return _compared(cells, condition.threshold_on(table.column(name))) < 0
         case Op.LE:
-            return _compared(cells, condition.threshold) <= 0
+            return _compared(cells, condition.threshold_on(table.column(name))) <= 0
         case Op.GE:
-            return _compared(cells, condition.threshold) >= 0
+            return _compared(cells, condition.threshold_on(table.column(name))) >= 0
         case Op.GT:
-            return _compared(cells, condition.threshold) > 0
+            return _compared(cells, condition.threshold_on(table.column(name))) > 0
         case _:
             assert_never(condition.op)
 
@@ -135,7 +136,8 @@ def _decision_list(rule: DecisionList, table: Table, labels: Mask) -> Evaluation
 
 
 def _lookup(rule: Lookup, table: Table, labels: Mask) -> Evaluation:
-    listed = set(rule.rows)
+    columns = [table.column(name) for name in rule.columns]
+    listed = {tuple(map(table_cell, columns, row)) for row in rule.rows}
     accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
     return Evaluation(accepted, [_counted(accepted, labels)])
 
@@ -148,11 +150,12 @@ def _as_float(number: Fraction) -> float:
 def _halfspace(rule: Halfspace, table: Table, labels: Mask) -> Evaluation:
     weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
     features = []
-    for feature in (item.feature for item in rule.weights):
+    for at, feature in enumerate(item.feature for item in rule.weights):
         if feature.test is not None:
             features.append(holds(feature.test, table))
         else:
             features.append(np.where(_is_missing(table, feature.column), 0, table.cells(feature.column)))
+            weights[at] /= table.column(feature.column).ticks_a_day  # a date weighs as its days
 
     @cache
     def reaches_bound(*values: float) -> bool:

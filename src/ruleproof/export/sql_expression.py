@@ -8,7 +8,7 @@ from ruleproof.errors import OptionError
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
-from ruleproof.table.numbers import MICROSECONDS_A_DAY, date_text
+from ruleproof.table import dates
 from ruleproof.table.readers.records import quoted, sql_literal
 from ruleproof.table.table import Column, Kind
 
@@ -28,8 +28,8 @@ class Sql:
         if self.columns[condition.column].kind is not Kind.DATE:
             return f"{name} {condition.op} {sql_literal(condition.threshold)}"
         # As text a date sorts before its own midnight, so compare strictly with the first moment that is too late.
-        late = condition.threshold + (condition.op in (Op.LE, Op.GT)) / MICROSECONDS_A_DAY
-        moment = text.rstrip("0") if "." in (text := date_text(late)) else text
+        late = dates.from_ticks(condition.threshold, 1) + (condition.op in (Op.LE, Op.GT)) * dates.MICROSECOND
+        moment = text.rstrip("0") if "." in (text := dates.date_text(late)) else text
         return (
             f"REPLACE(CAST({name} AS VARCHAR), 'T', ' ') {'<' if condition.op in (Op.LE, Op.LT) else '>='} '{moment}'"
         )

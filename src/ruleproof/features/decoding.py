@@ -9,8 +9,8 @@ from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_O
 from ruleproof.features.packing import Bits
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
-from ruleproof.model.rules.thresholds import date_between, number_between
-from ruleproof.table.numbers import Number, date_text, exact, plain
+from ruleproof.model.rules.thresholds import value_between
+from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.table import Kind
 
 _BOOLEAN_TESTS = (Op.FALSE, Op.TRUE, Op.MISSING)  # by code
@@ -54,13 +54,11 @@ class _Ordered:
         return plain(self.values[rank - 1 if self.rising else len(self.values) - rank])
 
     def _comparison(self, op: Op, value: Number | str) -> Condition:
-        if self.column.kind is Kind.DATE and not isinstance(value, str):
-            value = date_text(value)
         return self.variables.condition(self.variable, op, value, or_missing=self.or_missing)
 
     def closed(self, cut: int) -> Condition:
         if cut:
-            return self._comparison(Op.LE if self.rising else Op.GE, self.value(cut))
+            return self._comparison(Op.LE if self.rising else Op.GE, self.column.value_of(self.value(cut)))
         if self.or_missing and not self.monotone:
             return self.variables.condition(self.variable, Op.MISSING)
         return self.open(0)
@@ -68,7 +66,7 @@ class _Ordered:
     def open(self, cut: int) -> Condition:
         if cut >= len(self.values) and self.column.has_missing and not self.or_missing:
             return self.closed(max(cut, 1)) if self.monotone else self.variables.condition(self.variable, Op.PRESENT)
-        return self._comparison(Op.LT if self.rising else Op.GT, self.value(cut + 1))
+        return self._comparison(Op.LT if self.rising else Op.GT, self.column.value_of(self.value(cut + 1)))
 
     def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
         """A condition that passes rank `inside` and fails rank `outside`, and the last rank that it passes."""
@@ -77,11 +75,11 @@ class _Ordered:
         if inside == 0:
             return self.closed(0), 0
         low, high = sorted((self.value(inside), self.value(outside)))
-        value = date_between(low, high) if self.column.kind is Kind.DATE else number_between(low, high)
+        value = value_between(self.column, low, high)
         if value is None:
             return self.closed(inside), inside
         condition = self._comparison(Op.LE if self.rising else Op.GT, value)
-        threshold = exact(condition.threshold)
+        threshold = exact(condition.threshold_on(self.column))
         while outside - inside > 1:
             rank = (inside + outside) // 2
             if (exact(self.value(rank)) <= threshold) == self.rising:

@@ -7,12 +7,8 @@ import numpy as np
 from ruleproof.model.classes import Signs
 from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.formulas import Term
-from ruleproof.table.numbers import Number, date_text, plain
+from ruleproof.table.numbers import plain
 from ruleproof.table.table import Cell, Column, Kind, Table
-
-
-def _threshold(column: Column, number: Number) -> Number | str:
-    return date_text(number) if column.kind is Kind.DATE else number
 
 
 def _on_categories(column: Column, seen: list[Cell], signs: Signs) -> Iterator[Condition]:
@@ -49,10 +45,10 @@ def _on_numbers(column: Column, seen: list[Cell], signs: Signs) -> Iterator[Cond
             yield Condition(column.name, Op.MISSING)
         return
     if signs.has_all or (signs.has_plain and not gaps):
-        yield Condition(column.name, Op.GE, _threshold(column, min(numbers)), gaps)
+        yield Condition(column.name, Op.GE, column.value_of(min(numbers)), gaps)
     if signs.has_negated:
         or_missing = gaps or (signs is Signs.NEGATED_ONLY and column.has_missing)
-        yield Condition(column.name, Op.LE, _threshold(column, max(numbers)), or_missing)
+        yield Condition(column.name, Op.LE, column.value_of(max(numbers)), or_missing)
 
 
 def tightest_conditions(column: Column, seen: list[Cell], signs: Signs) -> Iterator[Condition]:
@@ -69,7 +65,7 @@ def tightest_conditions(column: Column, seen: list[Cell], signs: Signs) -> Itera
 def _below_all(column: Column, whole: Table) -> Iterator[Condition]:
     """The nearest that `x <= t or missing` comes to `x is missing`."""
     if numbers := [cell for cell in whole.cell_list(column.name) if isinstance(cell, int | float)]:
-        yield Condition(column.name, Op.LT, _threshold(column, min(numbers)), or_missing=True)
+        yield Condition(column.name, Op.LT, column.value_of(min(numbers)), or_missing=True)
 
 
 def tightest_term(rows: Table, signs: Signs, whole: Table | None = None) -> Term:

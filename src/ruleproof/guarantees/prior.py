@@ -11,7 +11,9 @@ from typing import NamedTuple, assert_never
 
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.table import dates
 from ruleproof.table.numbers import number_text
+from ruleproof.table.spellings import date
 
 _FORM = math.log(4)  # DNF, CNF, list or half-space
 _BIT = math.log(2)
@@ -19,6 +21,7 @@ _FIRST_DIGIT = math.log(9)
 _DIGIT = math.log(10)
 _COMMON_TESTS = {Op.EQ: 0.15, Op.NE: 0.15, Op.LE: 0.15, Op.GT: 0.15, Op.TRUE: 0.1, Op.FALSE: 0.1}
 _RARE_TEST = 0.02  # there are ten others
+_DAY_PLACES = 30
 
 
 class Description(NamedTuple):
@@ -39,12 +42,24 @@ def _decimal(number: Decimal) -> float:
     return _count(digits) + _FIRST_DIGIT + (digits - 1) * _DIGIT + sign + exponent
 
 
+def _threshold(condition: Condition) -> Decimal | None:
+    """As the prior spells it. None for no value, and for a category or level, which is named by pointing at a row."""
+    if condition.value is None or condition.op in (Op.EQ, Op.NE):
+        return None
+    if not isinstance(condition.value, str):
+        return Decimal(number_text(condition.value))
+    if (moment := date(condition.value)) is None:
+        return None
+    if dates.fits_float_days(moment):
+        return Decimal(number_text(moment / dates.DAY))
+    # No two moments may share a spelling, so this one ends in a digit further out than any float's.
+    return Decimal(f"{moment * 10**_DAY_PLACES // dates.DAY}1e-{_DAY_PLACES + 1}")
+
+
 def _condition(condition: Condition, columns: int) -> float:
     test = _RARE_TEST if condition.or_missing else _COMMON_TESTS.get(condition.op, _RARE_TEST)
     nats = math.log(columns) - math.log(test)
-    if condition.value is None or condition.op in (Op.EQ, Op.NE):
-        return nats
-    return nats + _decimal(Decimal(number_text(condition.threshold)))
+    return nats if (threshold := _threshold(condition)) is None else nats + _decimal(threshold)
 
 
 def _orderings(items: Iterable[object]) -> float:
@@ -74,7 +89,7 @@ def _structure(rule: Rule, columns: int) -> float:
 
 
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
-    pointers = 1 + sum(condition.op in (Op.EQ, Op.NE) for condition in rule.conditions)
+    pointers = 1 + sum(condition.value is not None and _threshold(condition) is None for condition in rule.conditions)
     conditions = sum(_condition(condition, columns) for condition in rule.conditions)
     return Description(_FORM + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
 

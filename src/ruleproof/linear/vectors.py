@@ -1,5 +1,6 @@
 """Examples as signed vectors, so that a half-space fits if its weights have a positive product with each."""
 
+import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -31,7 +32,7 @@ class Vectors:
         else:
             self.matrix = np.empty((len(features), len(examples))).T
             for at, feature in enumerate(features):
-                self.matrix[:, at] = feature.values(table)
+                self.matrix[:, at] = feature.floats(table)
         self.core = np.zeros(0, np.int64)  # rows that mattered before, to start the next program from
 
     def __len__(self) -> int:
@@ -69,7 +70,11 @@ class Vectors:
     def whole_numbers(self, rows: Array) -> tuple[list[exact.Vector], list[int]]:
         """The signed rows with each column multiplied up to whole numbers, and by what."""
         table = self.examples.table.take(rows)
-        columns = [scaled_integers(feature.values(table)) for feature in self.features]
+        columns = []
+        for feature in self.features:
+            integers, denominator = scaled_integers(feature.values(table))
+            shared = 1 if feature.scale(table) == 1 else math.gcd(feature.scale(table), *integers)
+            columns.append((integers // shared, denominator * feature.scale(table) // shared))
         columns += [(np.ones(len(rows), np.int64).astype(object), 1)] * self.offset
         matrix = np.array([integers for integers, _ in columns], object).T * self.signs[rows, None].astype(object)
         return matrix.tolist(), [scale for _, scale in columns]
@@ -93,7 +98,7 @@ class Vectors:
             used = [at for at in range(len(self.features)) if direction[at]]
             bound = -Fraction(direction[-1]) / size if self.offset else Fraction(0)
             columns = [self.features[at].values(table) for at in used]
-            weights = [Fraction(direction[at]) / size for at in used]
+            weights = [Fraction(direction[at]) / size / self.features[at].scale(table) for at in used]
             signs[unsure] = exact_signs(columns, weights, bound, len(unsure)) * self.signs[unsure]
         return signs
 

@@ -11,8 +11,9 @@ from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Cnf, Dnf, Halfspace
 from ruleproof.model.rules.conditions import COMPARISONS, Op, printable
 from ruleproof.model.rules.formulas import Term
+from ruleproof.table import dates
 from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array, date_text
+from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
 
 _POSITIVE, _NEGATIVE, _INK = "#d1495b", "#00798c", "#222222"
@@ -23,7 +24,8 @@ def _literal(text: object) -> str:
 
 
 def _coordinates(table: Table, name: str) -> Array:
-    values, column = table.cells(name).astype(float).clip(-1e300, 1e300), table.column(name)
+    column = table.column(name)
+    values = table.cells(name).astype(float).clip(-1e300, 1e300) / column.ticks_a_day
     jitter = np.random.default_rng(table.index[name]).uniform(-0.28, 0.28, table.rows)
     return values + jitter if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) else values
 
@@ -52,14 +54,14 @@ def _label_axis(axis: Any, table: Table, name: str) -> None:
         if column.kind is Kind.CATEGORICAL
         else ("false", "true")
         if column.kind is Kind.BOOLEAN
-        else ()
+        else column.levels
     )
     if 0 < len(ticks) <= 16:
         axis.set_ticks(range(len(ticks)), [_literal("missing" if tick is None else tick)[:14] for tick in ticks])
         if axis.axis_name == "x" and len(ticks) > 5:
             axis.set_tick_params(labelrotation=45)
     elif column.kind is Kind.DATE:
-        axis.set_major_formatter(lambda value, _: date_text(round(value)))
+        axis.set_major_formatter(lambda value, _: dates.date_text(round(value) * dates.DAY))
         axis.get_major_locator().set_params(nbins=4)
 
 
@@ -71,8 +73,8 @@ def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> 
         codes = np.arange(len(column.categories) or 2)
         holds = np.all([condition.evaluate(Table((column,), [codes], len(codes))) for condition in own], axis=0)
         return [(code - 0.42, code + 0.42) for code in codes[holds]]
-    lows = [c.threshold for c in own if c.op in (Op.GE, Op.GT)]
-    highs = [c.threshold for c in own if c.op in COMPARISONS[:2]]
+    lows = [c.threshold_on(column) / column.ticks_a_day for c in own if c.op in (Op.GE, Op.GT)]
+    highs = [c.threshold_on(column) / column.ticks_a_day for c in own if c.op in COMPARISONS[:2]]
     return [] if any(c.op is Op.MISSING for c in own) else [(max([limits[0], *lows]), min([limits[1], *highs]))]
 
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import DataError, listing
+from ruleproof.table import dates
 from ruleproof.table.kinds import SpellingClues
-from ruleproof.table.numbers import EXACT_FLOAT, MICROSECONDS_A_DAY, Array, is_missing, number_array
+from ruleproof.table.numbers import EXACT_FLOAT, Array, is_missing, number_array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile, infinity_error, marked_missing, parse_words, profile
 from ruleproof.table.raw import RawColumn, RawTable, Text, as_text
@@ -55,7 +56,7 @@ def _stored(raw: RawTable, column: Column, cells: Array, missing: Sequence[str])
         rounded = cells.astype("M8[us]")
         if len(finer := np.flatnonzero((rounded != cells) & ~np.isnat(cells))):
             raise DataError(f"column {column.name!r} is finer than a microsecond at {raw.place(finer[0])}; round it")
-        return np.where(np.isnat(cells), np.nan, rounded.astype(np.int64) / MICROSECONDS_A_DAY)
+        return np.where(np.isnat(cells), np.nan, rounded.astype(np.int64) / dates.MICROSECONDS)
     if (marked := marked_missing(cells, missing)).any():
         large = cells.dtype.kind in "iu" and np.abs(cells).max() > EXACT_FLOAT
         return np.where(marked, np.nan, cells.astype(object) if large else cells)

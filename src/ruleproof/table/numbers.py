@@ -1,7 +1,6 @@
 """Exact meaning of stored numbers: a float stands for its shortest decimal, an integer for itself."""
 
 import math
-from datetime import datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -13,8 +12,6 @@ Array = NDArray[Any]
 Mask = NDArray[np.bool_]  # one truth value a row
 Number = int | float
 EXACT_FLOAT = 2**53
-EPOCH = datetime(1970, 1, 1)
-MICROSECONDS_A_DAY = 86_400_000_000
 
 
 def exact(number: Number) -> Fraction:
@@ -86,15 +83,3 @@ def decimal_places(values: Array) -> int | None:
         if all(np.array_equal(np.rint(part * 10**places) / 10**places, part) for part in (values[:8], values)):
             return places
     return None
-
-
-def days(moment: datetime) -> float:
-    """Dates are numbers: days since 1970-01-01, in UTC where they name a zone."""
-    if (offset := moment.utcoffset()) is not None:
-        moment = moment.replace(tzinfo=None) - offset
-    return (moment - EPOCH) // timedelta(microseconds=1) / MICROSECONDS_A_DAY
-
-
-def date_text(number: Number) -> str:
-    moment = EPOCH + timedelta(microseconds=round(Fraction(number) * MICROSECONDS_A_DAY))
-    return moment.date().isoformat() if float(number).is_integer() else moment.isoformat(" ")

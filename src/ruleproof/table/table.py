@@ -1,5 +1,6 @@
 """The typed table."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -8,8 +9,10 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from ruleproof.table.numbers import Array, Number, date_text, is_missing, number_text, plain
+from ruleproof.table import dates
+from ruleproof.table.numbers import Array, Number, is_missing, number_text, plain
 from ruleproof.table.places import Places
+from ruleproof.table.spellings import date
 
 Cell = Number | str | None
 
@@ -27,13 +30,33 @@ class Column(NamedTuple):
     has_missing: bool = False
     categories: tuple[str | None, ...] = ()  # None is the missing value
     spelling: str | None = None  # settles an ambiguous number or date in a later file
+    ticks_a_day: int = dates.FLOAT_DAYS  # the unit of a date column's cells
+    levels: tuple[str, ...] = ()  # of ordered categories, which make a number column of their ranks
+
+    def value_of(self, cell: Number) -> Number | str:
+        """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""
+        if self.kind is Kind.DATE:
+            return dates.date_text(dates.from_ticks(cell, self.ticks_a_day))
+        return self.levels[int(cell)] if self.levels else cell
+
+    def cell_of(self, value: object) -> Number | None:
+        """The other way. None if no cell of this column could equal the value."""
+        if self.levels:
+            return self.levels.index(value) if value in self.levels else None
+        if self.kind is not Kind.DATE:
+            return value if isinstance(value, int | float) and abs(value) <= sys.float_info.max else None
+        if not isinstance(value, str) or (moment := date(value)) is None:
+            return None
+        too_fine = moment % dates.MICROSECOND and self.ticks_a_day != dates.NANOSECONDS
+        return None if too_fine else dates.in_ticks(moment, self.ticks_a_day)
 
     def text(self, cell: Cell) -> str:
         if cell is None or isinstance(cell, str):
             return cell or ""
         if self.kind is Kind.BOOLEAN:
             return "true" if cell else "false"
-        return date_text(cell) if self.kind is Kind.DATE else number_text(cell)
+        value = self.value_of(cell)
+        return value if isinstance(value, str) else number_text(value)
 
 
 class BlockColumns(Sequence[Array]):
@@ -137,7 +160,11 @@ def joined(arrays: Sequence[Array]) -> Array:
 
 def _widest(versions: Sequence[Column]) -> Column:
     categories = tuple(dict.fromkeys(category for column in versions for category in column.categories))
-    return versions[0]._replace(has_missing=any(column.has_missing for column in versions), categories=categories)
+    return versions[0]._replace(
+        has_missing=any(column.has_missing for column in versions),
+        categories=categories,
+        ticks_a_day=max(column.ticks_a_day for column in versions),
+    )
 
 
 def _under(columns: tuple[Column, ...], table: Table) -> Table:
@@ -146,11 +173,14 @@ def _under(columns: tuple[Column, ...], table: Table) -> Table:
         if old.categories:
             codes = {category: code for code, category in enumerate(new.categories)}
             values[at] = np.array([codes[category] for category in old.categories], np.int32)[values[at]]
+        elif old.ticks_a_day != new.ticks_a_day:
+            finer = new.ticks_a_day // old.ticks_a_day
+            values[at] = np.array([plain(cell) * finer for cell in values[at].tolist()], object)
     return replace(table, columns=columns, values=values)
 
 
 def stacked(tables: Sequence[Table]) -> Table:
-    """The rows of all the tables, whose columns may differ in their categories and in having missing cells."""
+    """The rows of all the tables, whose columns may differ in their categories, ticks and missing cells."""
     if any(table.columns != tables[0].columns for table in tables):
         columns = tuple(_widest(versions) for versions in zip(*(table.columns for table in tables), strict=True))
         tables = [_under(columns, table) for table in tables]

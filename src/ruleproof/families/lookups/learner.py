@@ -6,6 +6,7 @@ import numpy as np
 
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Lookup, Rule, Size
+from ruleproof.model.rules.lookup import listed_cell
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure, Scope
 from ruleproof.search.incumbent import Incumbent, Keeper
@@ -18,7 +19,8 @@ class LookupLearner(Learner):
     def _memorised(self, rows: Array) -> Lookup:
         table = self.examples.table.take(rows)
         names = tuple(column.name for column in table.columns)
-        return Lookup(names, tuple(dict.fromkeys(zip(*map(table.cell_list, names), strict=True))))
+        distinct = dict.fromkeys(zip(*map(table.cell_list, names), strict=True))
+        return Lookup(names, tuple(tuple(map(listed_cell, table.columns, row)) for row in distinct))
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         return self.contradiction() or self._memorised(self.examples.labels)

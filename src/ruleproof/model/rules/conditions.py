@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -50,7 +49,7 @@ def name_text(name: str) -> str:
 
 @dataclass(frozen=True)
 class Condition:
-    """`value` is a category, a number, or a date in ISO form."""
+    """`value` is a category or level, a number, or a date in ISO form."""
 
     column: str
     op: Op
@@ -59,10 +58,14 @@ class Condition:
 
     @property
     def threshold(self) -> Number:
-        number = date(self.value, "dmy") if isinstance(self.value, str) else self.value
-        if number is None:
-            raise ValueError(f"{self.value!r} is not a threshold")
-        return number
+        """The number, or the date as its days since 1970-01-01."""
+        return self.threshold_on(Column(self.column, Kind.DATE if isinstance(self.value, str) else Kind.NUMBER))
+
+    def threshold_on(self, column: Column) -> Number:
+        """In the unit of the column's cells."""
+        if (cell := column.cell_of(self.value)) is None:
+            raise ValueError(f"{self.value!r} is not a threshold on {column.name!r}")
+        return cell
 
     def evaluate(self, table: Table) -> Array:
         match self.op:
@@ -76,7 +79,7 @@ class Condition:
         if self.op in (Op.TRUE, Op.FALSE):
             holds = cells == cells.dtype.type(self.op is Op.TRUE)
         else:
-            holds = below(cells, self.threshold, inclusive=self.op in (Op.LE, Op.GT))
+            holds = below(cells, self.threshold_on(table.column(self.column)), inclusive=self.op in (Op.LE, Op.GT))
             if self.op in (Op.GE, Op.GT):
                 holds = ~holds
                 return holds if self.or_missing or cells.dtype.kind not in "fO" else holds & (cells == cells)
@@ -98,11 +101,8 @@ class Condition:
                 return self.op in (Op.EQ, Op.NE) and isinstance(self.value, str) and not self.or_missing
             case Kind.BOOLEAN:
                 return self.op in (Op.TRUE, Op.FALSE) and self.value is None
-            case Kind.DATE:
-                return self.op in COMPARISONS and isinstance(self.value, str) and date(self.value, "dmy") is not None
-            case Kind.NUMBER:
-                is_number = isinstance(self.value, int | float) and abs(self.value) <= sys.float_info.max
-                return self.op in COMPARISONS and is_number
+            case Kind.NUMBER | Kind.DATE:
+                return self.op in COMPARISONS and column.cell_of(self.value) is not None
 
     def negated(self, *, has_missing: bool) -> "Condition":
         """The opposite test, on a column that does or does not have missing cells."""
@@ -117,8 +117,10 @@ class Condition:
             text = f"{name} {self.op} {word_text(str(self.value))}"
         elif self.value is None:
             text = f"{name} {self.op}"
+        elif isinstance(self.value, str):
+            text = f"{name} {self.op} {word_text(self.value) if date(self.value) is None else self.value}"
         else:
-            text = f"{name} {self.op} {self.value if isinstance(self.value, str) else number_text(self.value)}"
+            text = f"{name} {self.op} {number_text(self.value)}"
         return f"({text} or missing)" if self.or_missing else text
 
 

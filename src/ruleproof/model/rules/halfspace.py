@@ -27,6 +27,14 @@ class Feature:
     column: str
     test: Condition | None = None
 
+    def scale(self, table: Table) -> int:
+        """What `values` are to be divided by: a date is held in ticks, and weighs as its days."""
+        return 1 if self.test is not None else table.column(self.column).ticks_a_day
+
+    def floats(self, table: Table) -> Array:
+        values, scale = self.values(table), self.scale(table)
+        return values if scale == 1 else values / float(scale)
+
     def values(self, table: Table) -> Array:
         if self.test is not None:
             return self.test.evaluate(table)
@@ -168,12 +176,13 @@ class Halfspace(RuleForm):
         total = np.zeros(table.rows)
         with np.errstate(all="ignore"):
             for item in self.weights:
-                total += float(item.weight) * item.feature.values(table).astype(float)
+                total += float(item.weight) * item.feature.floats(table).astype(float)
         return total
 
     def _parts(self, table: Table) -> tuple[list[Array], list[Fraction], Fraction, int]:
         columns = [item.feature.values(table) for item in self.weights]
-        return columns, [Fraction(item.weight) for item in self.weights], Fraction(self.bound), table.rows
+        weights = [Fraction(item.weight) / item.feature.scale(table) for item in self.weights]
+        return columns, weights, Fraction(self.bound), table.rows
 
     def _rough(self, table: Table) -> tuple[Array, Array]:
         """The answers in floats, and the rows that need a closer look. One matrix product where the table allows."""

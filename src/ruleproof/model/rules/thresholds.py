@@ -3,8 +3,11 @@
 import math
 from fractions import Fraction
 
-from ruleproof.table.numbers import Number, date_text, exact, plain
-from ruleproof.table.spellings import date
+from ruleproof.table import dates
+from ruleproof.table.numbers import Number, exact, plain
+from ruleproof.table.table import Column, Kind
+
+_ROUND_TIMES = (dates.DAY, 3600 * dates.SECOND, 60 * dates.SECOND, dates.SECOND)
 
 
 def short_decimal(low: Fraction, high: Fraction) -> Fraction:
@@ -26,10 +29,21 @@ def number_between(low: Number, high: Number) -> Number | None:
     return None
 
 
-def date_between(low: Number, high: Number) -> str | None:
+def _date_between(low: int, high: int) -> str | None:
     """The roundest moment strictly between the two."""
-    for parts in (1, 24, 24 * 60, 24 * 3600):
-        text = date_text(round((low + high) / 2 * parts) / parts)
-        if (moment := date(text, "dmy")) is not None and low < moment < high:
-            return text
+    if not (dates.is_finite(low) and dates.is_finite(high)):
+        return None
+    for step in _ROUND_TIMES:
+        moment = round(Fraction(low + high, 2 * step)) * step
+        if low < moment < high:
+            return dates.date_text(moment)
     return None
+
+
+def value_between(column: Column, low: Number, high: Number) -> Number | str | None:
+    """A threshold that the cell `high` exceeds and `low` does not. None if only one of the cells will do."""
+    if column.levels:
+        return column.value_of(low)
+    if column.kind is not Kind.DATE:
+        return number_between(low, high)
+    return _date_between(dates.from_ticks(low, column.ticks_a_day), dates.from_ticks(high, column.ticks_a_day))
