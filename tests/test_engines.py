@@ -16,7 +16,7 @@ import ruleproof
 from ruleproof import limits
 from ruleproof.selection import tradeoff
 from ruleproof.solve import core
-from ruleproof.sources import opening, parts
+from ruleproof.sources import gathering, parts
 
 
 @pytest.fixture(autouse=True)
@@ -63,7 +63,7 @@ def test_text_files_globs_and_relations_stream(tmp_path, monkeypatch):
     frame = table(mixed=True)
     path = folder(frame, tmp_path / "data", "csv")
     expected = ruleproof.learn(frame, rule_class="dnf")
-    monkeypatch.setattr(opening, "STREAMED_BYTES", 100)
+    monkeypatch.setattr(gathering, "STREAMED_BYTES", 100)
     frame.to_csv(tmp_path / "one.csv", sep=";", decimal=",", index=False)
     for data in (path, str(path / "*.csv"), tmp_path / "one.csv", duckdb.from_df(frame)):
         result = ruleproof.learn(data, rule_class="dnf", time_limit=120)

@@ -124,7 +124,7 @@ def test_no_header_and_standard_input(write, cli, monkeypatch):
         ("a,b,y\n1,2,0\n1,0\n2,1,1\n", [], ["line 3", "2 cells"]),
         ('a,y\n"x,0\nz,1\n', [], ["line 2", "quote"]),
         ("a,a,y\n1,2,0\n", [], ["'a'", "1 and 2"]),
-        ("a,y\n1,0\n2,\n", [], ["label", "line 3"]),
+        ("a,y\n1,\n2,\n", [], ["every label", "--target"]),
         ("a,y\n1,0\n-inf,1\n", [], ["infinite", "line 3"]),
         ("a,y\n1,0\n2,1\n3,0\n4O,1\n", [], ["'4O'", "line 5", "--categorical"]),
         ("a;y\n1,234;0\n2,500;1\n", [], ["1,234", "--decimal"]),

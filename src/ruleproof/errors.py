@@ -12,6 +12,10 @@ class DataError(RuleproofError, ValueError):
     """A table cannot be read, or holds something that cannot be learned from."""
 
 
+class EmptyTable(DataError):
+    """A file has no rows, which is no fault in one of a folder's."""
+
+
 class OptionError(RuleproofError, ValueError):
     """An argument names nothing valid, or does not go with the others."""
 
@@ -36,3 +40,7 @@ def unknown(what: str, given: object, valid: Iterable[str], most: int = 12) -> O
 
 def missing_extra(feature: str, extra: str) -> OptionError:
     return OptionError(f"{feature} needs the extra '{extra}': in the checkout, run pip install '.[{extra}]'")
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip() or type(error).__name__).splitlines()[0]

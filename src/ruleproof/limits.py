@@ -3,12 +3,16 @@
 COLUMNS = 1_000_000
 CATEGORIES = 10_000
 LABELS = 100
+HEADER_ROWS = 100
 TERMS = 1_000  # K in K-term-dnf and K-clause-cnf
 WIDTH = 20  # K in K-dnf, K-cnf and K-decision-list
 HALFSPACE_FEATURES = 20_000
 PLA_ROWS = 1 << 22
 MEMORY_CELLS = 200_000_000  # cells of a file, or of a core, held in memory at once
+SHEET_CELLS = 50_000_000
 FETCHED_CELLS = 20_000_000  # cells of a streamed table brought into memory whole, and of any that `verify` searches
 CORE_ROWS = 2_000_000  # rows of a streamed table that one search may hold
+ROW_BYTES = 64 << 20  # of one row of a text file
+FILE_BYTES = 2 << 30  # of a file that does not stream, once unzipped
 MODEL_BYTES = 256 << 20
 SPECIFIC_CLAUSES = 200_000

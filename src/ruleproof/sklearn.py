@@ -1,6 +1,7 @@
 """ruleproof as a scikit-learn classifier."""
 
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from ruleproof.export.formats import rules_in_order
 from ruleproof.model.findings import findings_in
 from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.numbers import Array
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.readers.arrow import declared
+from ruleproof.table.readers.values import array_column
 
 __all__ = ["RuleClassifier"]
 
@@ -67,7 +71,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RuleClassifier":
         X = self._table(X, reset=True) if y is not None else validate_data(self, X, y)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        if y.dtype == object and None in y:
+            raise ValueError("Input y contains None")
         check_classification_targets(y)
+        if isinstance(sample_weight, Real):
+            sample_weight = np.full(len(y), sample_weight)
         check_consistent_length(X, y, sample_weight)
         weights = np.ones(len(y)) if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=float)
         if weights.ndim != 1:
@@ -79,7 +87,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         seed = self.random_state.randint(1 << 30) if hasattr(self.random_state, "randint") else self.random_state or 0
         self.result_ = learn(
             X,
-            y,
+            declared(array_column(y, ReadOptions())) if y.dtype.kind in "OSU" else y,  # so that no label is missing
             positive=self.classes_.tolist()[-1] if len(self.classes_) <= 2 else None,
             best_fit=True,
             seed=seed,
@@ -98,7 +106,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def _outcomes(self, X: Any) -> Array:
         rules = [rule for _, rule in rules_in_order(self.result_)]
-        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources())
+        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources()).tables
         return np.concatenate([first_firing(rules, table) for table in tables])
 
     def _count(self, outcomes: Array, codes: Array, weights: Array) -> None:

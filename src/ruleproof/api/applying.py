@@ -78,14 +78,8 @@ def explanations(model: Model, table: Table) -> list[str]:
 
 
 def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
-    if (
-        (numbers := table.places.numbers) is not None
-        and table.places.unit != "minterm"
-        and len(gaps := np.flatnonzero(np.diff(numbers) > 1))
-    ):
-        yield (
-            f"blank rows get no prediction, so answers may not line up with the file after {table.places.name(gaps[0])}"
-        )
+    if (place := table.places.before_first_gap()) is not None:
+        yield f"answers may not line up with the file after {place}: blank rows get none, and a cell may span lines"
     trained = {column.name: column for column in schema.columns}
     for column in table.columns:
         old = trained[column.name]

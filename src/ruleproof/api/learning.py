@@ -1,6 +1,7 @@
 """`learn` and `load`."""
 
 import os
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,13 @@ def _smoothed_precision(finding: Finding) -> float:
     return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
 
 
+def _row_number_notes(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
+    used = {name for finding in findings if finding.rule is not None for name in finding.rule.columns}
+    for name in source.schema.row_numbers:
+        if name in used:
+            yield f"the rule uses column {name!r}, which looks like an identifier; consider --ignore"
+
+
 def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
     schema, findings = source.schema, []
     if (count := len(schema.labels)) > limits.LABELS:
@@ -44,13 +52,13 @@ def _each_label(source: RowSource, request: Request, budget: Budget, seconds: fl
         "labels": tuple(findings),
         "order": tuple(order),
         "fallback": fallback,
-        "notes": tuple(source.notes),
+        "notes": (*source.notes, *_row_number_notes(source, findings)),
     }
 
 
 def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
     finding = find(source, positive, request, budget, seconds)
-    notes = list(source.notes)
+    notes = [*source.notes, *_row_number_notes(source, [finding])]
     if not finding.positives:
         notes.append(f"no row has the positive label {positive!r}")
     return vars(finding) | {"interrupted": budget.interrupted, "notes": tuple(notes)}
@@ -79,7 +87,9 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
     """
     given.check_names(options, LearnOptions)
     request = given.request(options)
-    source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
+    source = open_source(
+        data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
+    )
     return learn_from(
         source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
     )

@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
+from ruleproof import limits
 from ruleproof.errors import OptionError, unknown
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Preference
@@ -20,6 +21,7 @@ from ruleproof.table.readers.frames import read_column
 from ruleproof.table.roles import Roles
 
 DEFAULT_SECONDS = 10.0
+_MOST_DEFAULT_JOBS = 8
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -30,6 +32,7 @@ class ReadingOptions(TypedDict, total=False):
     missing: Iterable[str] | None
     decimal: Literal[".", ","] | None
     date_order: Literal["dmy", "mdy"] | None
+    header_rows: int | None
     n_jobs: int | None
     client: Any
     progress: Progress | None
@@ -93,18 +96,33 @@ def _names(given: Any) -> tuple[str, ...]:
 
 
 def role(given: Any, what: str) -> str | RawColumn | None:
-    return None if given is None else str(given) if isinstance(given, str | int) else read_column(given, what)
+    return (
+        None
+        if given is None
+        else str(given)
+        if isinstance(given, str | int)
+        else read_column(given, what, ReadOptions())
+    )
 
 
 def roles(target: Any, options: Mapping[str, Any]) -> Roles:
-    columns = (_names(options.get(name)) for name in ("ignore", "categorical", "ordered"))
-    return Roles(role(target, "labels"), role(options.get("sample_weight"), "weights"), *columns)
+    ignore, categorical, ordered = (_names(options.get(name)) for name in ("ignore", "categorical", "ordered"))
+    return Roles(role(target, "labels"), role(options.get("sample_weight"), "weights"), ignore, categorical, ordered)
+
+
+def learning_roles(target: Any, options: Mapping[str, Any], request: Request) -> Roles:
+    """Under `auto`, a column that only numbers the rows is left out."""
+    return replace(roles(target, options), leave_out_row_numbers=request.rule_class is None)
 
 
 def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -> ReadOptions:
     given = {field.name: options[field.name] for field in fields(ReadOptions) if options.get(field.name) is not None}
     if "missing" in given:
         given["missing"] = tuple(dict.fromkeys(["", *(word.strip() for word in _names(given["missing"]))]))
+    if "header_rows" in given:
+        given["header_rows"] = whole("the number of header rows", given["header_rows"], 1, limits.HEADER_ROWS)
+        if given.get("header") is False:
+            raise OptionError("--header-rows and --no-header contradict one another")
     if "sheet" in given:
         given["sheet"] = str(given["sheet"])
     for name, choices in (("decimal", (".", ",")), ("date_order", ("dmy", "mdy"))):
@@ -115,8 +133,10 @@ def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -
 
 def resources(options: Mapping[str, Any]) -> Resources:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    jobs = min(cores, 8) if options.get("n_jobs") in (None, -1) else whole("the number of jobs", options["n_jobs"], 1)
-    return Resources(jobs, options.get("client"), options.get("progress"))
+    jobs = options.get("n_jobs")
+    if jobs is None or (isinstance(jobs, Integral) and int(jobs) < 0):  # as in scikit-learn, -2 is all cores but one
+        jobs = max(1, min(cores + 1 + int(jobs or -1), _MOST_DEFAULT_JOBS))
+    return Resources(whole("the number of jobs", jobs, 1), options.get("client"), options.get("progress"))
 
 
 def budget(options: Mapping[str, Any], default: float = DEFAULT_SECONDS) -> Budget:

@@ -17,13 +17,11 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource, joined_batches
+from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.memory import MemorySource
-from ruleproof.sources.opening import open_source, source_of, unlabelled
+from ruleproof.sources.opening import open_source, unlabelled
 from ruleproof.table.labels import Label, choose_positive, label_key, negative_label
 from ruleproof.table.places import Places
-from ruleproof.table.raw import RawTable, as_text
-from ruleproof.table.readers import read_raw
-from ruleproof.table.roles import Roles, resolve
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Kind, Table, stacked
 from ruleproof.wording import counted
@@ -49,7 +47,9 @@ def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
 def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
     given.check_names(options, LearnOptions)
     request = given.request(options)
-    source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
+    source = open_source(
+        data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
+    )
     return source, _positive(source, options), request
 
 
@@ -64,35 +64,27 @@ def _problem(source: RowSource, positive: Label, request: Request, budget: Budge
     return replace(answer.problem, earlier=answer)
 
 
-def _labelled_rows(raw: RawTable, roles: Roles, missing: tuple[str, ...]) -> tuple[RawTable, Roles]:
-    cells = raw.columns[raw.index[roles.target]] if isinstance(roles.target, str) else roles.target
-    if cells is None or len(cells) != raw.rows:
-        return raw, roles
-    text, blank = as_text(cells), {word.casefold() for word in missing}
-    if not (absent := [code for code, word in enumerate(text.words) if word is None or word.casefold() in blank]):
-        return raw, roles
-    if not len(rows := np.flatnonzero(~np.isin(text.codes, absent))):
-        raise DataError("every label is missing")
-    return raw.take(rows), roles if isinstance(roles.target, str) else replace(roles, target=text.take(rows))
-
-
 def separation(
-    data: Any, target: Any = None, *, intercept: bool | None = None, **options: Unpack[TableOptions]
+    data: Any,
+    target: Any = None,
+    *,
+    intercept: bool | None = None,
+    sample_weight: Any = None,
+    **options: Unpack[TableOptions],
 ) -> "Separation":
     """Check for complete or quasi-complete separation before logistic regression.
 
     `data` may also be a design matrix or a statsmodels model. An intercept is added unless the table brings its own.
+    `sample_weight` gives grouped counts: a row of count 0 stands for no observation, and is left out.
     """
     from ruleproof.queries import separation as analysis
 
     given.check_names(options, TableOptions)
     if hasattr(data, "exog") and hasattr(data, "endog"):
         data, target, intercept = dict(zip(data.exog_names, data.exog.T, strict=True)), data.endog, bool(intercept)
-    reading, budget = given.reading(options), given.budget(options, 60)
-    everything = read_raw(data, reading, target=target if isinstance(target, str) else None)
-    raw, roles = _labelled_rows(everything, resolve(everything, given.roles(target, options)), reading.missing)
-    source = source_of(raw, roles, reading, budget.jobs)
-    examples = source.task(positive := _positive(source, options)).examples(source.batch)
+    budget, roles = given.budget(options, 60), given.roles(target, {**options, "sample_weight": sample_weight})
+    source = open_source(data, roles, given.reading(options), given.resources(options), Streaming.IF_SEVERAL)
+    examples = observed = source.task(positive := _positive(source, options)).examples(source.all_rows())
     if gaps := [examples.table.missing(column.name) for column in examples.table.columns if column.has_missing]:
         examples = examples.take(~np.any(gaps, axis=0))
     if not len(examples):
@@ -100,11 +92,13 @@ def separation(
     if intercept is None:
         table = examples.table
         intercept = not any(
-            column.kind is Kind.BOOLEAN and (not raw.named or column.name.lower() in _INTERCEPTS) and cells.all()
+            column.kind is Kind.BOOLEAN
+            and (not source.schema.named or column.name.lower() in _INTERCEPTS)
+            and cells.all()
             for column, cells in zip(table.columns, table.values, strict=True)
         )
     answer = budget.run(lambda: analysis.separation(examples, intercept, budget), options.get("progress"))
-    dropped = everything.rows - len(examples)
+    dropped = len(observed) - len(examples)
     notes = [*source.notes, *[f"dropped {counted(dropped, 'row')} with missing cells"] * bool(dropped)]
     return replace(answer, target=source.schema.target, positive=positive, notes=tuple(notes))
 
@@ -138,7 +132,7 @@ def _as_row(table: Table) -> Row:
         else bool(cell)
         if c.kind is Kind.BOOLEAN
         else c.text(cell)
-        if c.kind is Kind.DATE
+        if c.kind is Kind.DATE or c.levels
         else cell
         for c, cell in cells
     }
@@ -192,7 +186,7 @@ def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
     return (
         None
         if pool is None
-        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.resources(options))))
+        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.resources(options)).tables))
     )
 
 
@@ -231,7 +225,8 @@ def identify(
     asked = list[tuple[Row, bool]]()
     negative = negative_label(source.schema.labels, positive)
     known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
-    batch = source.fetch(np.arange(source.rows))
+    batch = source.first_rows(source.rows)
+    batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
     batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
     for turn in count():
         counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))

@@ -103,17 +103,18 @@ class ModelMethods:
         model, schema, resources = self._model, self._schema(options), given.resources(options)
         columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
-        for table in unlabelled(data, schema, schema.columns if abstain else columns, resources):
+        tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources)
+        for table in tables:
             labels = applying.labels_for(model, table)
-            notes = list(applying.novelty_notes(schema, table))
+            notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, table)], []
             if source is not None:
                 budget = given.budget({"time_limit": time_limit})
                 sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), resources.progress)
                 labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
                 notes += late
-            yield Predictions(
-                labels, table.identifiers, applying.explanations(model, table) if explain else None, tuple(notes)
-            )
+            identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)
+            explanations = applying.explanations(model, table) if explain else None
+            yield Predictions(labels, identifiers, explanations, tuple(notes))
 
     def predict(
         self,

@@ -59,9 +59,9 @@ class Audit:
         if positions is None:
             if self.source.rows * len(self.source.schema.columns) > limits.FETCHED_CELLS:
                 raise TooLarge
-            positions = tuple(range(self.source.rows))
+            positions = tuple(self.source.positions(np.arange(self.source.rows)).tolist())
         require(len(set(positions)) == len(positions), "it names a row twice")
-        require(all(0 <= at < self.source.rows for at in positions), "it names a row that the table lacks")
+        require(self.source.has_rows_at(positions), "it names a row that the table lacks")
         return Sample.of(self.task.examples(self.source.fetch(np.array(positions, np.int64))), self.rule_class)
 
     @cached_property

@@ -28,7 +28,8 @@ def redrawn(stated: HeldOut | None, source: RowSource, task: BinaryTask) -> Spli
     rows = split_rows(source.rows, stated.drawn, stated.seed)
     if stated.checksum not in (None, rows.checksum):
         raise NotChecked("the model's seed does not draw the same rows here")
-    return Split(task.examples(source.fetch(rows.training)), task.examples(source.fetch(rows.held_out)))
+    training, held_out = (task.examples(source.fetch(source.positions(ranks))) for ranks in rows)
+    return Split(training, held_out)
 
 
 def _errs_on_share(rule: Rule, rows: Examples, share: float) -> bool:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import ruleproof
-from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, Json, with_flags
+from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
 from ruleproof.cli.output import as_cell, dump, note, print_json, working
 from ruleproof.errors import OptionError, missing_extra
 
@@ -128,7 +128,7 @@ def export(model: Model, to: Annotated[str, Option(metavar="sql|python|pla|text"
     return 0
 
 
-@with_flags(TABLE, TIME, READING)
+@with_flags(TABLE, WEIGHT, TIME, READING)
 def separation(
     file: File,
     intercept: Annotated[

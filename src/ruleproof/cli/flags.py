@@ -15,11 +15,14 @@ def _flag(kind: Any, text: str, *names: str, metavar: str | None = None) -> Any:
 
 READING: Flags = {
     "header": _flag(bool, "Whether the first row names the columns. [default: guessed]", "--header/--no-header"),
+    "header_rows": _flag(int, "Take names from the first row, and skip the next N - 1. [default: 1]", metavar="N"),
     "separator": _flag(str, "One character, or tab or space. [default: guessed]"),
     "encoding": _flag(str, "Such as utf-8 or cp1252. [default: guessed]"),
-    "sheet": _flag(str, "A workbook's sheet, by name or number. [default: the first table]"),
+    "sheet": _flag(str, "A workbook's sheet, by name or number. [default: the first that has the target]"),
     "missing": _flag(
-        list[str], "A word that marks a missing cell; repeatable. Replaces ?, NA, N/A, NaN and NULL.", metavar="WORD"
+        list[str],
+        "A word that marks a missing cell; repeatable. Replaces ?, NA, N/A, NaN, NULL and #N/A.",
+        metavar="WORD",
     ),
     "decimal": _flag(str, "The decimal mark, where numbers are ambiguous.", metavar=".|,"),
     "date_order": _flag(str, "Whether 01/02/2024 starts with the day.", metavar="dmy|mdy"),
@@ -36,8 +39,13 @@ TABLE: Flags = {
     ),
     "ignore": _flag(list[str], "Leave this column out; repeatable.", metavar="COL"),
     "categorical": _flag(list[str], "Treat this column's values as categories; repeatable.", metavar="COL"),
-    "ordered": _flag(list[str], "Keep this column of 0 and 1 a number; repeatable.", metavar="COL"),
+    "ordered": _flag(
+        list[str],
+        "Keep this column of 0 and 1 a number, or these categories in their stored order; repeatable.",
+        metavar="COL",
+    ),
 }
+WEIGHT: Flags = {"sample_weight": _flag(str, "A column of counts or costs.", "--weight", metavar="COL")}
 TIME: Flags = {"time_limit": _flag(float, "Seconds for the whole search. [default: 60]", metavar="SECONDS")}
 CONFIDENCE: Flags = {"confidence": _flag(float, "Of the guarantee. [default: 0.95]")}
 LEARNING: Flags = {
@@ -51,7 +59,7 @@ LEARNING: Flags = {
     "prefer": _flag(str, "Which of the fitting rules. [default: simplest]", metavar="simplest|specific|any"),
     "best_fit": _flag(bool, "If no rule fits, find the one with the fewest errors.", "--best-fit"),
     "max_errors": _flag(float, "Find the simplest rule with at most so many errors.", metavar="N"),
-    "sample_weight": _flag(str, "A column of counts or costs.", "--weight", metavar="COL"),
+    **WEIGHT,
     "balanced": _flag(bool, "Give both labels equal total weight.", "--balanced"),
     **CONFIDENCE,
     "time_limit": _flag(float, "Seconds for the whole search. [default: 10]", metavar="SECONDS"),

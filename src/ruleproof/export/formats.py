@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
+from ruleproof.export.literals import sql_literal
 from ruleproof.export.sql_expression import Sql
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
-from ruleproof.table.readers.records import sql_literal
 from ruleproof.table.table import Kind, Table
 
 _MOST_ENUMERATED = 20

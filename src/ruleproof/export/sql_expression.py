@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from ruleproof.errors import OptionError
+from ruleproof.export.literals import quoted, sql_literal
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.table import dates
-from ruleproof.table.readers.records import quoted, sql_literal
 from ruleproof.table.table import Column, Kind
 
 

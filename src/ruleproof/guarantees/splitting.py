@@ -11,7 +11,7 @@ _HELD_OUT_ONE_IN = 4
 
 
 class SplitRows(NamedTuple):
-    """Positions in the table, in order."""
+    """Places among the rows that have a label, in order."""
 
     training: Array
     held_out: Array

@@ -7,6 +7,8 @@ filled and from the claim that it backs. Nothing rests on telling it rightly: a 
 import math
 from typing import Any
 
+from ruleproof.table import dates
+
 Document = dict[str, Any]
 
 _DEFAULT_SEED = 0  # format 1 did not record the seed
@@ -15,6 +17,7 @@ _FEWEST_DRAWN = 1000
 _MOST_DRAWN = 60_000
 _BOUNDS_A_CANDIDATE = 4  # either label might have been the positive one, and an Occam bound was computed as well
 _MOST_NATS = 50
+_MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL")
 
 
 def _evidence(certificate: Document, rows: Any = None) -> Document:
@@ -79,10 +82,23 @@ def migrated_finding(old: Document, columns: int) -> Document:
     return new
 
 
+def _schema(old: Document) -> Document:
+    """Its table must read as it did, or the digest, the categories and the weights on dates would not match."""
+    columns = [column | {"ticks_a_day": dates.FLOAT_DAYS} for column in old["columns"]]
+    reading = (
+        {"missing": _MISSING_WORDS} | old["reading"] | {"single_quotes": False, "normalise": False, "keep_types": False}
+    )
+    return old | {"columns": columns, "reading": reading}
+
+
 def migrated(old: Document) -> Document:
     columns = len(old["schema"]["columns"])
     if "labels" in old:
         new = old | {"labels": [migrated_finding(finding, columns) for finding in old["labels"]]}
     else:
         new = migrated_finding(old, columns)
-    return new | {"fingerprint": old["fingerprint"] | {"covers": "first million cells"}, "first_format": 1}
+    return new | {
+        "schema": _schema(old["schema"]),
+        "fingerprint": old["fingerprint"] | {"covers": "first million cells"},
+        "first_format": 1,
+    }

@@ -10,9 +10,10 @@ from ruleproof.model import evidence, findings
 from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
 from ruleproof.modelfile.rules import StoredRule
 from ruleproof.modelfile.stored import Stored
-from ruleproof.table.options import MISSING_WORDS, ReadOptions
+from ruleproof.table.options import ReadOptions
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
+from ruleproof.table.traits import Trait
 
 _MOST_WEIGHT_PLACES = 330
 Label = bool | int | float | str
@@ -27,6 +28,8 @@ class StoredColumn(Stored):
     has_missing: bool = False
     categories: tuple[str | None, ...] = ()
     spelling: str | None = None
+    ticks_a_day: int
+    levels: tuple[str, ...] = ()
 
 
 class StoredReading(Stored):
@@ -35,9 +38,13 @@ class StoredReading(Stored):
     separator: str | None = None
     encoding: str | None = None
     sheet: str | None = None
-    missing: tuple[str, ...] = MISSING_WORDS
+    missing: tuple[str, ...]
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    header_rows: Annotated[int, Field(ge=1)] | None = None
+    single_quotes: bool
+    normalise: bool
+    keep_types: bool
 
 
 class StoredSchema(Stored):
@@ -53,6 +60,8 @@ class StoredSchema(Stored):
     weights_rounded: bool = False
     named: bool = True
     reading: StoredReading
+    row_numbers: tuple[str, ...] = ()
+    traits: dict[str, tuple[Trait, ...]] | None = None
 
 
 class StoredFingerprint(Stored):

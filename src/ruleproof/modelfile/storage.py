@@ -16,11 +16,13 @@ from ruleproof.modelfile import format_1
 from ruleproof.modelfile.schema import StoredFinding, StoredLabels, StoredLabelsOutcome, StoredOutcome
 from ruleproof.modelfile.stored import Stored
 from ruleproof.runtime.files import write_atomically
+from ruleproof.table import dates
 from ruleproof.table.table import Column, Kind
 
 Document = dict[str, Any]
 _HEADING = {"format": "ruleproof", "format_version": FORMAT_VERSION}
 _MIGRATIONS = {1: format_1.migrated}  # each brings its format up to the next
+_DATE_TICKS = (dates.FLOAT_DAYS, dates.MICROSECONDS, dates.NANOSECONDS)
 _KEYS_SHOWN = 6  # of the path to a damaged value
 
 
@@ -105,6 +107,10 @@ def _check(model: Model) -> None:
     for column in schema.columns:
         if column.spelling not in ((None, "dmy", "mdy") if column.kind is Kind.DATE else (None, ".", ",")):
             raise ValueError(f"column {column.name!r} has an unknown spelling")
+        if column.ticks_a_day not in (_DATE_TICKS if column.kind is Kind.DATE else (dates.FLOAT_DAYS,)):
+            raise ValueError(f"column {column.name!r} has an unknown unit of time")
+        if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
+            raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
         categories = column.categories
         if bool(categories) != (column.kind is Kind.CATEGORICAL) or len(set(categories)) < len(categories):
             raise ValueError(f"the categories of column {column.name!r} do not suit its kind")

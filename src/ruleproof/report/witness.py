@@ -21,7 +21,7 @@ def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
         ShownRow(
             position,
             table.places.name(position),
-            None if table.identifiers is None else table.identifiers[row],
+            None if table.identifiers is None else table.identifiers[row].as_py(),
             tuple(column[row] for column in cells),
             str(schema.labels[batch.labels[row]]),
         )
@@ -106,4 +106,4 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
     else:
         named = _places(covered, f"'{inner}'"), _places(others, f"'{outer}'")
         text = _why(rule_class, *named, several_others=len(others) > 1)
-    return text if table.places.files and text.startswith(places[0]) else text[0].upper() + text[1:]
+    return text if table.places.names_files and text.startswith(places[0]) else text[0].upper() + text[1:]

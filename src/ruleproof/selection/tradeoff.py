@@ -67,16 +67,16 @@ class Split:
 
     def __init__(self, source: RowSource, task: BinaryTask, seed: int, *, balanced: bool) -> None:
         drawn = min(source.rows, max(_FEWEST_DRAWN, min(_MOST_DRAWN, _DRAWN_CELLS // len(source.schema.columns))))
-        positions = split_rows(source.rows, drawn, seed)
-        batch = source.fetch(np.concatenate(positions))
+        ranks = split_rows(source.rows, drawn, seed)
+        batch = source.fetch(source.positions(np.concatenate(ranks)))
         rows = task.examples(batch)
-        is_held_out = np.isin(rows.table.positions, positions.held_out)
+        is_held_out = np.isin(rows.table.positions, source.positions(ranks.held_out))
         self.draw: HeldOut | None = None
         self.training = self.held_out = rows
         if len(rows) >= FEWEST_ROWS and is_held_out.any() and not is_held_out.all():
-            self.draw = HeldOut(seed, drawn, positions.checksum)
+            self.draw = HeldOut(seed, drawn, ranks.checksum)
             self.training, self.held_out = rows.take(~is_held_out), rows.take(is_held_out)
-            batch = batch.take(np.isin(batch.table.positions, positions.training))
+            batch = batch.take(np.isin(batch.table.positions, source.positions(ranks.training)))
         # The task's balance was struck over all rows, the held-out ones too.
         own_source, own_task = source_of_examples(BinaryTask(task.label).examples(batch))
         if balanced:

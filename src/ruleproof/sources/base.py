@@ -55,7 +55,8 @@ def _label_weights(labels: int, batch: Batch) -> Array:
 
 class RowSource(ABC):
     schema: Schema
-    rows: int
+    rows: int  # those that have a label
+    left_out: Array  # the positions of the others, in order
     notes: list[str]
     in_memory = False
 
@@ -72,15 +73,36 @@ class RowSource(ABC):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         """The rows at these positions, in the table's order."""
 
+    def positions(self, ranks: Array) -> Array:
+        """Of the rows that come so far along among those that have a label."""
+        labelled_before = self.left_out - np.arange(len(self.left_out))
+        return ranks + np.searchsorted(labelled_before, ranks, side="right") if len(self.left_out) else ranks
+
+    def ranks(self, positions: Array) -> Array:
+        """How many rows with a label come before each."""
+        return positions - np.searchsorted(self.left_out, positions) if len(self.left_out) else positions
+
+    def has_rows_at(self, positions: Sequence[int]) -> bool:
+        inside = all(0 <= position < self.rows + len(self.left_out) for position in positions)
+        return inside and not np.isin(positions, self.left_out).any()
+
+    def first_rows(self, count: int) -> Batch:
+        return self.fetch(self.positions(np.arange(min(count, self.rows))))
+
     def sample(self, size: int, seed: int) -> Batch:
         """Rows to start a search from. An engine may draw them in any cheap way, so no guarantee rests on them."""
-        return self.fetch(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
+        return self.fetch(
+            self.positions(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
+        )
 
-    def distinct_examples(self, task: BinaryTask) -> Examples:
-        """All of them, in memory."""
+    def all_rows(self) -> Batch:
+        """In memory."""
         if not self.in_memory and self.rows * len(self.schema.columns) > limits.FETCHED_CELLS:
             raise DataError(f"this needs the training rows in memory, and takes at most {limits.FETCHED_CELLS:,} cells")
-        return task.examples(self.fetch(np.arange(self.rows))).distinct
+        return self.first_rows(self.rows)
+
+    def distinct_examples(self, task: BinaryTask) -> Examples:
+        return task.examples(self.all_rows()).distinct
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""
@@ -124,8 +146,8 @@ class RowSource(ABC):
 
     def fingerprint(self, covers: Digested = Digested.ALL) -> Fingerprint:
         if covers is Digested.ALL:
-            return whole_fingerprint(self.schema, self.batches(), self.rows)
-        head = self.fetch(np.arange(min(self.rows, max(1, HEAD_CELLS // len(self.schema.columns)))))
+            return whole_fingerprint(self.schema, self.batches(), self.rows, self.left_out)
+        head = self.first_rows(max(1, HEAD_CELLS // len(self.schema.columns)))
         return head_fingerprint(self.schema, head, self.rows)
 
     def has_fingerprint(self, fingerprint: Fingerprint) -> bool:

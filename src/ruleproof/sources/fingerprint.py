@@ -3,13 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 
 import numpy as np
 import xxhash
 
 from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.table.labels import label_key
-from ruleproof.table.numbers import EXACT_FLOAT, Array, exact, plain
+from ruleproof.table.numbers import EXACT_FLOAT, Array, plain
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Kind, Table
 
@@ -58,9 +59,12 @@ class _Layout:
         """The position, column and value of each whole number that its float does not stand for."""
         if table.block is not None and table.block.dtype.kind == "f":
             return
-        for row, at in np.argwhere((np.abs(numbers) >= EXACT_FLOAT) & np.isfinite(numbers)).tolist():
+        large = (np.abs(numbers) >= EXACT_FLOAT) & np.isfinite(numbers)
+        for at in np.flatnonzero(large.any(axis=0)).tolist():
+            large[:, at] &= table.values[self.numbers[at]].dtype.kind != "f"
+        for row, at in np.argwhere(large).tolist():
             value = plain(table.values[self.numbers[at]][row])
-            if exact(float(value)) != value:
+            if Decimal(repr(float(value))) != value:
                 yield int(table.positions[row]), at, int(value)
 
 
@@ -80,14 +84,16 @@ def probes_in(fingerprint: Fingerprint, batch: Batch) -> set[str]:
     return set(fingerprint.probes).intersection(_row_digests(batch))
 
 
-def _probe_positions(rows: int) -> Array:
+def _probe_ranks(rows: int) -> Array:
     return np.unique(np.linspace(0, rows - 1, _PROBES).astype(np.int64))
 
 
-def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int) -> Fingerprint:
+def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_out: Array) -> Fingerprint:
     """XXH3, which keeps up with memory. It guards against mistakes: a forger could rewrite any digest."""
     flags, codes, numbers, large, labels, weights = streams = [xxhash.xxh3_128() for _ in range(6)]
     probes: list[str] = []
+    rows_before = 0
+    large.update(left_out.astype("<i8").data)  # rows with no label shift the positions in the evidence
 
     def add(matrices: list[Array]) -> None:
         for stream, matrix in zip((flags, codes, numbers), matrices, strict=True):
@@ -105,7 +111,8 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int) -> Fi
         labels.update(batch.labels.astype("<i2").data)
         if batch.weights is not None:
             weights.update(batch.weights.astype("<i8").data)
-        own = _probe_positions(rows) - table.positions_of(np.zeros(1, np.int64))
+        own = _probe_ranks(rows) - rows_before
+        rows_before += table.rows
         if len(own := own[(own >= 0) & (own < table.rows)]):
             probes += _row_digests(batch.take(own))
     names = [[column.categories for column in schema.columns if column.categories], list(map(label_key, schema.labels))]

@@ -23,9 +23,12 @@ _KERNEL_CELLS = 1 << 22
 class MemorySource(RowSource):
     in_memory = True
 
-    def __init__(self, batch: Batch, schema: Schema, notes: Sequence[str] = (), jobs: int = 1) -> None:
+    def __init__(
+        self, batch: Batch, schema: Schema, notes: Sequence[str] = (), jobs: int = 1, left_out: Array | None = None
+    ) -> None:
         self.batch, self.schema, self.notes, self.jobs = batch, schema, list(notes), jobs
         self.rows = batch.table.rows
+        self.left_out = np.zeros(0, np.int64) if left_out is None else left_out
         self._last_scan: tuple[Rule, BinaryTask, tuple[Examples, Array, Array] | None] | None = None
 
     def _scanned(self, rule: Rule, task: BinaryTask) -> tuple[Examples, Array, Array] | None:
@@ -58,7 +61,7 @@ class MemorySource(RowSource):
         return [self.batch]
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
-        rows = np.asarray(positions, np.int64)
+        rows = self.ranks(np.asarray(positions, np.int64))
         if not (rows[1:] > rows[:-1]).all():
             rows = np.sort(rows)
             rows = rows[np.append(True, rows[1:] > rows[:-1])]

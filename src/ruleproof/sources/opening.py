@@ -1,31 +1,34 @@
 """From whatever the user passed to a row source: deciding the schema, or reading by a model's."""
 
-import glob
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+import pyarrow as pa
 
 from ruleproof.errors import DataError, OptionError
 from ruleproof.runtime.progress import Progress
-from ruleproof.sources import parts as stored
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.gathering import Gatherer, Streaming
 from ruleproof.sources.memory import MemorySource
-from ruleproof.sources.pushdown import DuckSource, quick_survey
+from ruleproof.sources.parts import Parts
+from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
 from ruleproof.sources.streaming import Runner, StreamSource
-from ruleproof.table.batches import read_batch
-from ruleproof.table.convert import convert
-from ruleproof.table.options import ReadOptions
+from ruleproof.table.batches import Reading, first_reading, later_reading
+from ruleproof.table.convert import locate
+from ruleproof.table.dates import Moments
+from ruleproof.table.deciding import unlabelled_notes
+from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.raw import RawTable
-from ruleproof.table.readers import is_path, read_head, read_raw
-from ruleproof.table.roles import Roles, resolve
+from ruleproof.table.readers import is_path
+from ruleproof.table.roles import Labelling, Roles, Rows, feature_names, located, resolve
 from ruleproof.table.schema import Schema
-from ruleproof.table.survey import decide_schema, survey
-from ruleproof.table.table import Column, Table
+from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
+from ruleproof.table.table import Column, Kind, Table
+from ruleproof.table.text import Text
 
-STREAMED_BYTES = 64 << 20
-STREAMED_CELLS = 10_000_000
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -35,115 +38,141 @@ class Resources:
     progress: Progress | None = None
 
 
-def _is_large(path: str) -> bool:
-    if not os.path.isfile(path):
-        return os.path.isdir(path) or (
-            not os.path.exists(path) and glob.escape(path) != path and bool(glob.glob(path, recursive=True))
-        )
-    size = os.path.getsize(path)
-    if size > 1 << 16 and read_head(path, 4) == b"PAR1":
-        file = stored.parquet_file(path, path)
-        return file.rows * len(file.types) > STREAMED_CELLS
-    name = path.lower()
-    return (
-        name.removesuffix(".gz").endswith((".csv", ".tsv", ".txt"))
-        and size * (8 if name.endswith(".gz") else 1) > STREAMED_BYTES
-    )
-
-
-def _runner(data: Any, options: ReadOptions, resources: Resources, expected: Sequence[str] = ()) -> Runner | None:
-    if type(data).__name__ == "DuckDBPyRelation":
-        parts = stored.relation_parts(data)
-    elif hasattr(data, "to_delayed") and hasattr(data, "columns"):
-        parts = stored.frame_parts(data)
-    elif is_path(data) and (resources.client is not None or _is_large(os.fspath(data))):
-        parts = stored.file_parts(os.fspath(data), options, expected)
-    else:
-        return None
-    if not parts.parts:
-        raise DataError("the table has no rows")
-    return Runner(parts, resources.client, resources.progress)
-
-
-def _check_named(roles: Roles) -> None:
-    if not all(role is None or isinstance(role, str) for role in (roles.target, roles.weight)):
+def _gather(
+    data: Any, roles: Roles, options: ReadOptions, hints: Hints, resources: Resources, streaming: Streaming
+) -> RawTable | Parts:
+    streaming = streaming if roles.are_in_table else Streaming.IF_SEVERAL
+    streaming = Streaming.ALWAYS if resources.client is not None else streaming
+    table = Gatherer(options, hints, streaming, resources.jobs).gather(data)
+    if isinstance(table, Parts) and not roles.are_in_table:
         raise OptionError("a streamed table must hold its own labels and weights; name their columns")
+    return table
 
 
-def _remembered(options: ReadOptions, data: Any, named: bool) -> ReadOptions:
-    return replace(options, header=named) if is_path(data) else options
+def _outline(table: RawTable | Parts) -> RawTable:
+    return table if isinstance(table, RawTable) else table.outline
 
 
-def source_of(raw: RawTable, roles: Roles, options: ReadOptions, jobs: int) -> MemorySource:
-    roles, notes = resolve(raw, roles), list(raw.notes)
-    schema = decide_schema(raw, survey(raw, roles, options, jobs), roles, options, notes)
-    batch = read_batch(raw, schema, roles, surveyed=True)
-    if batch.weights is not None and (idle := int((batch.weights == 0).sum())):
-        notes.append(f"rows of weight 0 do not count, so a rule need not fit them: {idle:,}")
-    return MemorySource(batch, schema, notes, jobs)
+def _in_one_pass(rows: Rows, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+    return function(rows)
 
 
-def open_source(data: Any, roles: Roles, options: ReadOptions, resources: Resources) -> RowSource:
-    if (runner := _runner(data, options, resources)) is None:
-        raw = read_raw(data, options, target=roles.target if isinstance(roles.target, str) else None)
-        return source_of(raw, roles, _remembered(options, data, raw.named), resources.jobs)
-    _check_named(roles)
-    head = RawTable(runner.parts.names, [], 0, named=runner.parts.named)
-    notes = list(runner.parts.notes)
-    roles, options = resolve(head, roles), _remembered(options, data, head.named)
-    found, plain = quick_survey(runner, head, roles, options) or (
-        runner.total(partial(survey, roles=roles, options=options)),
-        set(),
-    )
-    schema = decide_schema(head, found, roles, options, notes)
-    if not plain:
-        return StreamSource(runner, schema, roles, notes, surveyed=True)
-    source = DuckSource(runner, schema, roles, notes, surveyed=True)
-    source.plain = plain
+def _held(rows: Rows, reading: Reading, resources: Resources) -> MemorySource:
+    return MemorySource(reading.read(rows), reading.read.schema, reading.notes, resources.jobs, reading.left_out)
+
+
+def _open_in_memory(raw: RawTable, labelling: Labelling, resources: Resources) -> MemorySource:
+    roles, options, rows = labelling.roles, labelling.options, labelling(raw)
+    passes = partial(_in_one_pass, rows)
+    found = surveyed(passes, surveyor_of(feature_names(raw, roles), roles, options, resources.jobs))
+    return _held(rows, first_reading(raw, found, passes, roles, options), resources)
+
+
+def _open_streamed(parts: Parts, labelling: Labelling, resources: Resources) -> StreamSource:
+    roles, options = labelling.roles, labelling.options
+    runner = Runner(parts, resources.client, resources.progress)
+    passes, names = partial(runner.total, labelling), feature_names(parts.outline, roles)
+    quick = quick_survey(runner, names, roles, options)
+    found = quick or Survey()
+    others = [name for name in names if name not in found.profiles]
+    if others or quick is None:
+        rest = surveyed(passes, surveyor_of(others, roles, options, 1 if runner.distributed else resources.jobs))
+        profiles = found.profiles | rest.profiles
+        found = replace(rest, profiles={name: profiles[name] for name in names})
+    engine = StreamSource if quick is None else DuckSource
+    return engine(runner, labelling, first_reading(parts.outline, found, passes, roles, options))
+
+
+def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming) -> RowSource:
+    hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
+    table = _gather(data, roles, options, hints, resources, streaming)
+    options = replace(options, header=_outline(table).named) if is_path(data) else options
+    labelling = Labelling(resolve(_outline(table), roles), options)
+    if isinstance(table, RawTable):
+        return _open_in_memory(table, labelling, resources)
+    return _open_streamed(table, labelling, resources)
+
+
+def open_source(
+    data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming = Streaming.IF_LARGE
+) -> RowSource:
+    source = _open(data, roles, options, resources, streaming)
+    pa.default_memory_pool().release_unused()  # the text is gone, and the search cannot use Arrow's spare memory
     return source
 
 
-def _by_position(raw: RawTable, schema: Schema, from_file: bool) -> RawTable:
+def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) -> list[str]:
     """Where one side has no column names, the table must have the model's columns, with or without the labels."""
-    if raw.named and (schema.named or any(name in raw.index for name in schema.names)):
-        return raw
-    if from_file and not raw.named and schema.named and schema.reading.header is not False:
-        return raw
+    if outline.named and (schema.named or any(name in outline.index for name in schema.names)):
+        return outline.names
+    if from_file and not outline.named and schema.named and schema.reading.header is not False:
+        return outline.names
     for names in (schema.names, [name for name in schema.names if name not in (schema.target, schema.weight)]):
-        if len(names) == len(raw.names):
-            return replace(raw, names=list(names))
+        if len(names) == len(outline.names):
+            return list(names)
     raise DataError(
-        f"the table has {len(raw.names):,} columns, matched by position, and the model was learned on "
+        f"the table has {len(outline.names):,} columns, matched by position, and the model was learned on "
         f"{len(schema.names):,}"
     )
 
 
-def _read_for(data: Any, schema: Schema, expected: Sequence[str]) -> RawTable:
-    named = schema.named and schema.reading.header is not False
-    try:
-        raw = read_raw(data, schema.reading, expected if named else (), schema.target)
-    except OptionError:  # a PLA file whose output has another name
-        raw = read_raw(data, schema.reading, expected if named else ())
-    return _by_position(raw, schema, is_path(data))
+class _Reopened(NamedTuple):
+    rows: Rows | Runner
+    labelling: Labelling
+    reading: Reading
 
 
-def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, closed: bool = False) -> RowSource:
-    """Labelled rows, read as the model's table was."""
-    expected = [column.name for column in schema.columns] + [schema.target]
-    if (runner := _runner(data, schema.reading, resources, expected)) is not None:
-        _check_named(roles)
-        return StreamSource(runner, schema, roles, runner.parts.notes, surveyed=False, closed=closed)
-    raw = _read_for(data, schema, expected)
-    return MemorySource(
-        read_batch(raw, schema, roles, surveyed=False, closed=closed), schema, raw.notes, resources.jobs
-    )
-
-
-def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: Resources) -> Iterator[Table]:
-    """The given columns of new rows, a part at a time."""
-    expected = [column.name for column in schema.columns]
-    read = partial(convert, columns=columns, options=schema.reading, identifier=schema.identifier)
-    if (runner := _runner(data, schema.reading, resources, expected)) is not None:
-        yield from runner.map(read)
+def _reopen(
+    data: Any, schema: Schema, columns: Sequence[Column], roles: Roles, resources: Resources, *, closed: bool
+) -> _Reopened:
+    """A pass settles how these rows spell their numbers and dates, so that every part is read alike."""
+    expected = [column.name for column in schema.columns] + ([] if roles.target is None else [schema.target])
+    has_header = schema.named and schema.reading.header is not False
+    hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
+    table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
+    names = _names_by_position(_outline(table), schema, from_file=is_path(data))
+    table = table.renamed(names) if isinstance(table, Parts) else replace(table, names=names)
+    outline = _outline(table)
+    places = locate(outline, columns)
+    ordered = [
+        at
+        for column, at in zip(columns, places, strict=True)
+        if column.kind is not Kind.CATEGORICAL and not column.levels
+    ]
+    labelling = Labelling(located(outline, roles), schema.reading, schema.labels)
+    rows: Rows | Runner
+    passes: Passes
+    if isinstance(table, Parts):
+        rows = Runner(table, resources.client, resources.progress)
+        passes, plain = partial(rows.total, labelling), plain_columns(table)
+        spelled = [names[at] for at in ordered if names[at] not in plain]
     else:
-        yield read(_read_for(data, schema, expected))
+        rows = labelling(table)
+        passes = partial(_in_one_pass, rows)
+        spelled = [names[at] for at in ordered if isinstance(table.columns[at], Text | Moments)]
+    found = Survey()
+    if spelled or roles.target is not None:
+        found = surveyed(passes, Surveyor(spelled, schema.reading, jobs=resources.jobs))
+    reading = later_reading(outline, found, labelling.roles, schema, columns, closed=closed)
+    if roles.target is not None:
+        reading.notes.extend(unlabelled_notes(outline, found, roles.target_name))
+    return _Reopened(rows, labelling, reading)
+
+
+def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, *, closed: bool = False) -> RowSource:
+    """Labelled rows, read as the model's table was. If `closed`, a label that the model lacks is refused."""
+    rows, labelling, reading = _reopen(data, schema, schema.columns, roles, resources, closed=closed)
+    return StreamSource(rows, labelling, reading) if isinstance(rows, Runner) else _held(rows, reading, resources)
+
+
+class NewRows(NamedTuple):
+    tables: Iterator[Table]  # a part at a time
+    notes: list[str]
+
+
+def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: Resources) -> NewRows:
+    """The given columns of new rows."""
+    rows, _, reading = _reopen(data, schema, columns, Roles(), resources, closed=False)
+    if isinstance(rows, Runner):
+        return NewRows(rows.map(reading.read.table, rows.names_for(reading.read)), reading.notes)
+    return NewRows(iter([reading.read.table(rows.raw)]), reading.notes)

@@ -1,105 +1,107 @@
 """Letting DuckDB do the scan, where stored numbers make its answers exactly those of the rule itself."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof import limits
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.runtime.budget import Budget
-from ruleproof.sources.parts import POSITION, ParquetFile
+from ruleproof.sources.parts import Parts
+from ruleproof.sources.stored_numbers import ROW_NUMBER, ParquetFile, Stored
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
+from ruleproof.table.casting import missing_marks
 from ruleproof.table.examples import Examples
-from ruleproof.table.labels import LabelCounts, label_key
-from ruleproof.table.numbers import EXACT_FLOAT
+from ruleproof.table.kinds import is_named_like_identifier
+from ruleproof.table.labels import Found, LabelCounts, label_key
+from ruleproof.table.numbers import EXACT_FLOAT, Array, Number, number_text
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import number_profile
-from ruleproof.table.raw import RawTable
-from ruleproof.table.readers.records import INTEGER_TYPES, quoted, sql_literal
-from ruleproof.table.roles import Roles, feature_names
-from ruleproof.table.survey import Survey, survey
+from ruleproof.table.roles import Roles
+from ruleproof.table.survey import Survey, stored_profile
 
-_WHOLE = INTEGER_TYPES | {"BOOLEAN"}
 _MOST_LITERALS = 300
 _FETCHED_ONE_BY_ONE = 20
 
 
-def _stored_as(runner: Runner, name: object, types: set[str]) -> bool:
-    found = {file.types.get(str(name)) for file in runner.parts.files}
-    return len(found) == 1 and found <= types
+def plain_columns(parts: Parts) -> dict[str, Stored]:
+    """Those that every file stores alike, as plain numbers."""
+    if not parts.are_parquet:
+        return {}
+    stored = [{(name, column.stored) for name, column in file.plain.items()} for file in parts.files]
+    return dict(set.intersection(*stored))
+
+
+def _label_counts(file: ParquetFile, target: str) -> LabelCounts | None:
+    query = f"SELECT c0, count(*), min({ROW_NUMBER}) FROM rows GROUP BY 1 ORDER BY 1 LIMIT {limits.CATEGORIES + 1}"
+    labels, counts, firsts = file.query(query, [target])
+    if np.ma.is_masked(labels):
+        return None
+    labels = labels.astype(bool) if file.plain[target].stored is Stored.BOOLEAN else labels
+    found = map(Found, labels.tolist(), counts.tolist(), (firsts + file.first).tolist())
+    return LabelCounts({label_key(own.label): own for own in found})
 
 
 def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey | None:
     """None if a label is missing or a number is not finite, for the general survey to deal with."""
     facts = file.footer_facts()
     for name in set(names) - facts.keys():
-        query = f"SELECT min({quoted(name)})::DOUBLE, max({quoted(name)})::DOUBLE, count({quoted(name)}) FROM rows"
-        low, high, present = (np.ma.filled(cells, 0)[0] for cells in file.query(query, [name]).values())
+        found = file.query("SELECT min(c0)::DOUBLE, max(c0)::DOUBLE, count(c0) FROM rows", [name])
+        low, high, present = (np.ma.filled(cells, 0)[0] for cells in found)
         facts[name] = float(low), float(high), int(present)
-    labels, counts = file.query(
-        f"SELECT {quoted(target)}, count(*) FROM rows GROUP BY 1 ORDER BY 1 LIMIT 10001", [target]
-    ).values()
-    if np.ma.is_masked(labels) or not np.isfinite(list(facts.values())).all():
+    labels = _label_counts(file, target)
+    if labels is None or not np.isfinite(list(facts.values())).all():
         return None
     profiles = {}
     for name in names:
         low, high, present = facts[name]
-        if (binary := {low, high} <= {0, 1}) and file.types[name] not in _WHOLE:
-            binary = not len(
-                next(
-                    iter(file.query(f"SELECT 1 FROM rows WHERE {quoted(name)} NOT IN (0, 1) LIMIT 1", [name]).values())
-                )
-            )
-        profiles[name] = number_profile(file.rows, present < file.rows, binary)
-    return Survey(
-        profiles,
-        LabelCounts(
-            {label_key(label): (label, count) for label, count in zip(labels.tolist(), counts.tolist(), strict=True)}
-        ),
-    )
+        floats = file.plain[name].stored is Stored.DOUBLE
+        if (binary := {low, high} <= {0, 1}) and floats:
+            binary = not len(file.query("SELECT 1 FROM rows WHERE c0 NOT IN (0, 1) LIMIT 1", [name])[0])
+        profiles[name] = stored_profile(file.rows, present, binary=binary, floats=floats)
+    return Survey(profiles, labels)
 
 
-def quick_survey(runner: Runner, head: RawTable, roles: Roles, options: ReadOptions) -> tuple[Survey, set[str]] | None:
-    """The survey, and the columns that hold plain numbers. None where only the general one will do."""
-    if (
-        runner.distributed
-        or roles.weight is not None
-        or options.missing != ReadOptions().missing
-        or not _stored_as(runner, roles.target, _WHOLE)
-    ):
+def quick_survey(runner: Runner, names: list[str], roles: Roles, options: ReadOptions) -> Survey | None:
+    """Of the labels, and of those columns that hold plain numbers. None where only the general one will do."""
+    plain, target = plain_columns(runner.parts), str(roles.target)
+    if runner.distributed or roles.weight is not None or missing_marks(options.missing):
         return None
-    every, target = feature_names(head, roles), str(roles.target)
-    names = [name for name in every if name not in roles.categorical and _stored_as(runner, name, _WHOLE | {"DOUBLE"})]
+    if plain.get(target) is not Stored.WHOLE and (plain.get(target) is not Stored.BOOLEAN or _lists_truth(options)):
+        return None
+    names = [name for name in names if name in plain and name not in roles.categorical]
+    names = [name for name in names if not is_named_like_identifier(name)]
     runner.start_pass()
     surveys = [found for file in runner.parts.files if (found := _number_survey(file, names, target)) is not None]
-    if len(surveys) < len(runner.parts.files):
-        return None
-    found = sum(surveys[1:], surveys[0])
-    if len(names) < len(every):
-        rest = runner.total(partial(survey, roles=replace(roles, ignore=(*roles.ignore, *names)), options=options))
-        found = replace(found, profiles={name: (found.profiles | rest.profiles)[name] for name in every})
-    return found, set(names)
+    return sum(surveys[1:], surveys[0]) if len(surveys) == len(runner.parts.files) else None
 
 
-def _condition_sql(condition: Condition) -> str:
-    """On a column of stored numbers or truth values. It is never NULL."""
-    name = quoted(condition.column)
+def _lists_truth(options: ReadOptions) -> bool:
+    return any(word.lower() in ("true", "false") for word in options.missing)
+
+
+def _literal(number: Number) -> str:
+    """With an exponent DuckDB reads a double, and would otherwise round through DECIMAL."""
+    text = number_text(number)
+    return f"{text}e0" if "." in text and "e" not in text else text
+
+
+def _condition_sql(condition: Condition, name: str) -> str:
+    """It is never NULL."""
     if condition.op in (Op.MISSING, Op.PRESENT):
         return f"({name} IS NULL)" if condition.op is Op.MISSING else f"({name} IS NOT NULL)"
     if condition.op in (Op.TRUE, Op.FALSE):
         test = f"{name} = {1 if condition.op is Op.TRUE else 0}"
     else:
-        test = f"{name} {condition.op} {sql_literal(condition.threshold)}"
+        test = f"{name} {condition.op} {_literal(condition.threshold)}"
     return f"({name} IS NULL OR {test})" if condition.or_missing else f"({name} IS NOT NULL AND {test})"
 
 
 class _Scan(NamedTuple):
     terms: list[str]
     positive: str
+    columns: list[str]
 
     @property
     def wrong(self) -> str:
@@ -107,20 +109,28 @@ class _Scan(NamedTuple):
 
 
 class DuckSource(StreamSource):
-    plain: set[str]
     _last_tally: tuple[Rule, BinaryTask, Tally] | None = None
     _scanned = False
 
     def _scan(self, rule: Rule, task: BinaryTask) -> _Scan | None:
         """The rule and the labels in SQL, where its answers are exact."""
-        if not isinstance(rule, Dnf) or rule.size.literals > _MOST_LITERALS or not set(rule.columns) <= self.plain:
+        if not isinstance(rule, Dnf) or rule.size.literals > _MOST_LITERALS:
             return None
-        thresholds = [condition.threshold for condition in rule.conditions if condition.value is not None]
-        if any(abs(number) >= EXACT_FLOAT / 2 for number in thresholds) or task.label >= len(self.schema.labels):
+        if not set(rule.columns) <= plain_columns(self.runner.parts).keys() or task.label >= len(self.schema.labels):
             return None
-        terms = [f"({' AND '.join(map(_condition_sql, term)) or 'TRUE'})" for term in rule.terms]
-        label = sql_literal(self.schema.labels[task.label])
-        return _Scan(terms, f"({quoted(self.schema.target)} {'<>' if task.inverted else '='} {label})")
+        if any(column.categories for column in self.schema.columns if column.name in rule.columns):
+            return None
+        if any(abs(own.threshold) >= EXACT_FLOAT / 2 for own in rule.conditions if own.value is not None):
+            return None
+        columns = [*rule.columns, self.schema.target]
+        names = {name: f"c{at}" for at, name in enumerate(columns)}
+        terms = [" AND ".join(_condition_sql(own, names[own.column]) for own in term) or "TRUE" for term in rule.terms]
+        test = f"{names[self.schema.target]} {'<>' if task.inverted else '='} {int(self.schema.labels[task.label])}"
+        return _Scan([f"({term})" for term in terms], f"({test})", columns)
+
+    def _wrong_positions(self, file: ParquetFile, scan: _Scan, most: int) -> Array:
+        (rows,) = file.query(f"SELECT {ROW_NUMBER} FROM rows WHERE {scan.wrong} LIMIT {most}", scan.columns)
+        return np.asarray(rows, np.int64) + file.first
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         if (scan := self._scan(rule, task)) is None:
@@ -130,35 +140,32 @@ class DuckSource(StreamSource):
             return task.examples(self.fetch(tally.wrong))
         self._scanned = True
         self.runner.start_pass()
-
-        def found() -> Iterator[Examples]:
-            for file in self.runner.parts.files:
-                if budget is not None:
-                    budget.check()
-                yield task.examples(self.read(file.select(f"{scan.wrong} LIMIT {most}", self.runner.parts.places)))
-
-        return self._gather(found(), most)
+        wrong = np.zeros(0, np.int64)
+        for file in self.runner.parts.files:
+            if budget is not None:
+                budget.check()
+            if len(wrong := np.append(wrong, self._wrong_positions(file, scan, most))) >= most:
+                break
+        return task.examples(self.fetch(wrong))
 
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
         if (scan := self._scan(rule, task)) is None:
             return super().tally(rule, task)
         if self._last_tally is not None and self._last_tally[:2] == (rule, task):
             return self._last_tally[2]
-        columns = [*rule.columns, self.schema.target]
         rows = np.zeros((2, 2), np.int64)
         coverage = np.zeros((len(scan.terms), 2), np.int64)
         wrong = np.zeros(0, np.int64)
         self.runner.start_pass()
         for file in self.runner.parts.files:
             query = f"SELECT {', '.join([scan.positive, *scan.terms])}, count(*) FROM rows GROUP BY ALL"
-            labels, *fired, counts = map(np.asarray, file.query(query, columns).values())
+            labels, *fired, counts = map(np.asarray, file.query(query, scan.columns))
             accepted = np.any([np.zeros(len(labels), bool), *fired], axis=0)
             np.add.at(rows, (labels.astype(int), accepted.astype(int)), counts)
             for at, covered in enumerate(fired):
                 coverage[at] += counts[covered].sum(), counts[covered & labels].sum()
             if (labels != accepted).any() and len(wrong) < LISTED_EXCEPTIONS:
-                query = f"SELECT {quoted(POSITION)} FROM rows WHERE {scan.wrong} LIMIT {LISTED_EXCEPTIONS}"
-                wrong = np.append(wrong, file.query(query, columns)[POSITION] + file.first)
+                wrong = np.append(wrong, self._wrong_positions(file, scan, LISTED_EXCEPTIONS))
         row_weights = np.ceil(task.factors[::-1] if task.inverted else task.factors).astype(np.int64)
         self._last_tally = rule, task, Tally(rows, rows * row_weights[:, None], coverage, wrong[:LISTED_EXCEPTIONS])
         return self._last_tally[2]

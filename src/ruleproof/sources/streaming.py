@@ -1,34 +1,62 @@
-"""Row sources that hold one part at a time: read here through DuckDB, or on the workers of a Dask cluster."""
+"""Row sources that hold one part at a time: read here, or on the workers of a Dask cluster."""
 
 import copy
 import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial, reduce
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ruleproof.model.findings import Digested, Fingerprint
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress, Stage, Status
-from ruleproof.sources.base import RowSource, joined_batches
-from ruleproof.sources.parts import FilePart, FramePart, Parts
-from ruleproof.table.batches import read_batch
+from ruleproof.sources.base import RowSource, joined_batches, wrong_rows
+from ruleproof.sources.parts import Part, Parts
+from ruleproof.sources.task import BinaryTask, Tally
+from ruleproof.table.batches import BatchReader, Reading
+from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Roles
-from ruleproof.table.schema import Batch, Schema
+from ruleproof.table.roles import Labelling, Rows
+from ruleproof.table.schema import Batch
 
 T = TypeVar("T")
 _SAMPLED_PARTS = 4
 _WAVE = 8  # parts in flight for each worker thread, after the first few
 
 
-def _on_part(
-    function: Callable[[RawTable], T], places: Places, positions: Array | None, part: FilePart | FramePart
-) -> T:
-    return function(part.load(places, positions))
+@dataclass(frozen=True)
+class _Task(Generic[T]):
+    """What is done with each part."""
+
+    function: Callable[[RawTable], T]
+    names: list[str]
+    stored_names: list[str]
+    places: Places
+    positions: Array | None  # in order
+
+    def results(self, part: Part) -> Iterator[T]:
+        wanted = self.positions
+        if wanted is not None:
+            wanted = wanted[slice(*np.searchsorted(wanted, [part.first, part.first + part.rows]))]
+        for raw in part.load(self.stored_names, wanted):
+            raw = replace(raw, names=self.names, places=self.places)
+            if wanted is None:
+                yield self.function(raw)
+                continue
+            rows = wanted - raw.position(0)
+            if len(own := rows[(rows >= 0) & (rows < raw.rows)]) or not len(wanted):
+                yield self.function(raw.take(own))
+            if not (rows >= raw.rows).any():
+                return
+
+
+def _listed(task: _Task[T], part: Part) -> list[T]:
+    return list(task.results(part))
 
 
 class Runner:
@@ -36,7 +64,7 @@ class Runner:
 
     def __init__(self, parts: Parts, client: Any = None, progress: Progress | None = None) -> None:
         self.parts, self.client, self.progress, self.passes = parts, client, progress, 0
-        self.distributed = client is not None or not parts.files
+        self.distributed = client is not None or parts.in_dask
 
     def start_pass(self, detail: str = "") -> None:
         self.passes += 1
@@ -46,67 +74,109 @@ class Runner:
         if self.progress is not None:
             self.progress(Status(f"pass {self.passes} over {self.parts.rows:,} rows", Stage.SCANNING, detail))
 
-    def _wave(self, task: Callable[[Any], T], parts: Sequence[Any]) -> Sequence[T]:
+    def _wave(self, task: _Task[T], parts: Sequence[Part]) -> Iterable[T]:
         if not self.distributed:
-            return [task(part) for part in parts]
+            return (result for part in parts for result in task.results(part))
         import dask
 
-        results: Sequence[T] = dask.compute(
-            *(dask.delayed(task, pure=False)(part) for part in parts), scheduler=self.client
-        )
-        return results
+        delayed = dask.delayed(partial(_listed, task), pure=False)
+        return [result for own in dask.compute(*map(delayed, parts), scheduler=self.client) for result in own]
 
-    def _holding(self, positions: Array) -> Sequence[FilePart | FramePart]:
+    def _holding(self, positions: Array) -> Sequence[Part]:
         parts = self.parts.parts
         places = np.searchsorted([part.first for part in parts], positions, side="right") - 1
         return [parts[at] for at in np.unique(places).tolist() or [0]]
 
     def map(
-        self, function: Callable[[RawTable], T], budget: Budget | None = None, positions: Array | None = None
+        self,
+        function: Callable[[RawTable], T],
+        names: Sequence[str],
+        budget: Budget | None = None,
+        positions: Array | None = None,
     ) -> Iterator[T]:
-        """Over all rows, which is a pass, or only those at `positions`."""
+        """On these columns of all rows, which is a pass, or only of those at `positions`."""
+        names = list(dict.fromkeys(names)) or self.parts.outline.names[:1]
+        stored_names = [self.parts.stored_names.get(name, name) for name in names]
+        task = _Task(function, names, stored_names, self.parts.outline.places, positions)
         parts = self.parts.parts if positions is None else self._holding(positions)
         threads = sum(self.client.nthreads().values()) if self.client is not None else 2
         if positions is None:
             self.passes += 1
         done = 0
         while done < len(parts):
-            if budget is not None:
-                budget.check()
             if positions is None:
                 self.report(f"{done / len(parts):.0%}")
             size = max(1, threads) * (_WAVE if done else 1) if self.distributed else 1
-            yield from self._wave(partial(_on_part, function, self.parts.places, positions), parts[done : done + size])
+            for result in self._wave(task, parts[done : done + size]):
+                if budget is not None:
+                    budget.check()
+                yield result
             done += size
 
-    def total(self, function: Callable[[RawTable], T]) -> T:
-        return reduce(operator.add, self.map(function))
+    def total(self, labelling: Labelling, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+        return reduce(operator.add, self.map(partial(_on_rows, function, labelling), [*names, *labelling.roles.named]))
+
+    def names_for(self, read: BatchReader) -> list[str]:
+        """The columns that it reads, as this table spells them."""
+        outline = self.parts.outline
+        wanted = [column.name for column in read.columns]
+        wanted += [] if read.schema.identifier is None else [read.schema.identifier]
+        return [outline.names[at] for name in wanted if (at := outline.find(name)) is not None]
 
 
-def _typed(function: Callable[[Batch], T], read: Callable[[RawTable], Batch], raw: RawTable) -> T:
-    return function(read(raw))
+def _on_rows(function: Callable[[Rows], T], labelling: Labelling, raw: RawTable) -> T:
+    return function(labelling(raw))
+
+
+def _on_batch(function: Callable[[Batch], T], read: BatchReader, rows: Rows) -> list[T]:
+    """Nothing, if no row of the part has a label."""
+    return [function(read(rows))] if rows.raw.rows else []
+
+
+def _wrong_positions(rule: Rule, task: BinaryTask, most: int, batch: Batch) -> Array:
+    return wrong_rows(rule, task, most, batch).table.positions
 
 
 class StreamSource(RowSource):
-    def __init__(
-        self, runner: Runner, schema: Schema, roles: Roles, notes: Sequence[str], surveyed: bool, closed: bool = False
-    ) -> None:
+    def __init__(self, runner: Runner, labelling: Labelling, reading: Reading) -> None:
         self.runner = runner
-        self.schema = schema
-        self.rows = runner.parts.rows
-        self.notes = list(notes)
-        self.read = partial(read_batch, schema=schema, roles=roles, surveyed=surveyed, closed=closed)
+        self.labelling = labelling
+        self.read = reading.read
+        self.schema = reading.read.schema
+        self.left_out = reading.left_out
+        self.rows = runner.parts.rows - len(reading.left_out)
+        self.notes = reading.notes
 
     @property
     def passes(self) -> int:
         return self.runner.passes
 
+    def _map(self, function: Callable[[Rows], T], budget: Budget | None, positions: Array | None = None) -> Iterator[T]:
+        names = [*self.runner.names_for(self.read), *self.labelling.roles.named]
+        return self.runner.map(partial(_on_rows, function, self.labelling), names, budget, positions)
+
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
-        return self.runner.map(partial(_typed, function, self.read), budget)
+        return (result for own in self._map(partial(_on_batch, function, self.read), budget) for result in own)
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
-        wanted = np.unique(np.asarray(positions, np.int64))
-        return joined_batches(list(self.runner.map(self.read, positions=wanted)))
+        return joined_batches(list(self._map(self.read, None, np.unique(np.asarray(positions, np.int64)))))
+
+    def _narrowed(self, rule: Rule) -> "StreamSource":
+        """To the rule's columns, so that a scan reads no others."""
+        narrowed, used = copy.copy(self), set(rule.columns)
+        columns = [column for column in self.read.columns if column.name in used]
+        narrowed.read = replace(self.read, columns=columns, schema=replace(self.schema, identifier=None))
+        return narrowed
+
+    def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
+        wrong = np.zeros(0, np.int64)
+        for positions in self._narrowed(rule).map(partial(_wrong_positions, rule, task, most), budget):
+            if len(wrong := np.append(wrong, positions)) >= most:
+                break
+        return task.examples(self.fetch(wrong))
+
+    def tally(self, rule: Rule, task: BinaryTask) -> Tally:
+        return RowSource.tally(self._narrowed(rule), rule, task)
 
     def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
         """Digesting every cell costs more than most searches, so it waits until a model is saved or verified.
@@ -114,18 +184,24 @@ class StreamSource(RowSource):
         If the files have changed by then, only the digest of their head, taken now, speaks of the table learned from.
         """
         parts = self.runner.parts
-        if not parts.files:
+        if parts.in_dask:
             return None
-        stamps, head = parts.stamps(), self.fingerprint(Digested.HEAD)
         here = copy.copy(self)
         here.runner = Runner(parts, progress=self.runner.progress)  # a cluster may be gone by then
         here.runner.passes = self.runner.passes
+        if not parts.files:
+            return here.fingerprint
+        stamps, head = parts.stamps(), self.fingerprint(Digested.HEAD)
         return lambda: here.fingerprint() if parts.stamps() == stamps else head
 
     def sample(self, size: int, seed: int) -> Batch:
         """From a few parts spread over the table, so that it costs far less than a pass."""
-        parts = self.runner.parts.parts
-        count = max(_SAMPLED_PARTS, -(-2 * size * len(parts) // self.rows))
-        chosen = [parts[at] for at in np.unique(np.linspace(0, len(parts) - 1, count).astype(int))]
-        rows = np.concatenate([np.arange(part.first, part.first + part.rows) for part in chosen])
-        return self.fetch(np.random.default_rng(seed).choice(rows, min(size, len(rows)), replace=False))
+        edges = np.unique(
+            self.ranks(np.array([*(part.first for part in self.runner.parts.parts), self.runner.parts.rows]))
+        )
+        count = max(_SAMPLED_PARTS, -(-2 * size * len(edges) // self.rows))
+        chosen = np.unique(np.linspace(0, len(edges) - 2, count).astype(int))
+        ends = np.cumsum(np.diff(edges)[chosen])
+        drawn = np.random.default_rng(seed).choice(ends[-1], min(size, ends[-1]), replace=False)
+        part = np.searchsorted(ends, drawn, side="right")
+        return self.fetch(self.positions(edges[chosen + 1][part] - (ends[part] - drawn)))

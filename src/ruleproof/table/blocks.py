@@ -9,13 +9,13 @@ import numpy as np
 from ruleproof.table.numbers import Array
 
 T = TypeVar("T")
-_CELLS_WORTH_A_THREAD = 1 << 21
+CELLS_WORTH_A_THREAD = 1 << 21
 _CHUNK_CELLS = 1 << 16
 
 
 def in_parts(function: Callable[[slice], T], rows: int, columns: int, jobs: int) -> list[T]:
     """Apply `function` to consecutive runs of rows, on several threads if there are enough cells."""
-    parts = max(1, min(jobs, rows, rows * columns // _CELLS_WORTH_A_THREAD))
+    parts = max(1, min(jobs, rows, rows * columns // CELLS_WORTH_A_THREAD))
     if parts == 1:
         return [function(slice(0, rows))]
     with ThreadPoolExecutor(parts) as pool:

@@ -1,77 +1,125 @@
 """Reading raw columns as the kinds that a schema gives them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ruleproof.errors import DataError, listing
-from ruleproof.table import dates
-from ruleproof.table.kinds import SpellingClues
-from ruleproof.table.numbers import EXACT_FLOAT, Array, is_missing, number_array
+from ruleproof.table import arrays
+from ruleproof.table.arrays import Cells
+from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
+from ruleproof.table.dates import Moments
+from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import Profile, infinity_error, marked_missing, parse_words, profile
-from ruleproof.table.raw import RawColumn, RawTable, Text, as_text
+from ruleproof.table.profile import category_of, has_point, stored_numbers
+from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.table import BlockColumns, Column, Kind, Table
+from ruleproof.table.text import Text
 
 _WANTED = {Kind.BOOLEAN: "Boolean (0/1, true/false, yes/no)", Kind.NUMBER: "a number", Kind.DATE: "a date"}
+_LONGEST_SHOWN = 60
+
+
+def infinity_error(raw: RawTable, name: str, row: int) -> DataError:
+    return DataError(f"column {name!r} holds an infinite number at {raw.place(row)}; replace it, or use --missing")
 
 
 def _wrong_kind(raw: RawTable, column: Column, cells: RawColumn, row: int) -> DataError:
-    text = as_text(cells)
-    word = text.words[text.codes[row]]
-    return DataError(f"column {column.name!r} holds {word!r} at {raw.place(row)}, which is not {_WANTED[column.kind]}")
+    word = as_text(cells.take(np.array([row]))).words[0].as_py()[:_LONGEST_SHOWN]
+    wanted = f"one of {listing(column.levels)}" if column.levels else _WANTED[column.kind]
+    return DataError(f"column {column.name!r} holds {word!r} at {raw.place(row)}, which is not {wanted}")
 
 
-def _categories(column: Column, cells: RawColumn, missing: Sequence[str]) -> tuple[Column, Array]:
+def _as_categories(text: Text, known: Sequence[str | None], options: ReadOptions) -> list[str | None]:
+    """A missing word is a category only if its source declared it as one when the table was surveyed."""
+    missing = set(options.missing).difference(known)
+    return [None if word in missing else category_of(word, options) for word in text.words.to_pylist()]
+
+
+def _categories(column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
     text = as_text(cells)
     index = {category: code for code, category in enumerate(column.categories)}
-    codes = [index.setdefault(None if not word or word in missing else word, len(index)) for word in text.words]
+    codes = [index.setdefault(word, len(index)) for word in _as_categories(text, column.categories, options)]
     if len(index) > len(column.categories):
         column = column._replace(categories=tuple(index))
-    return column, np.array(codes, np.int16 if len(index) < 2**15 else np.int32)[text.codes]
+    return column, np.array(codes, np.int16 if len(index) < 2**15 else np.int32)[text.row_words]
 
 
-def _parsed(raw: RawTable, column: Column, text: Text, seen: Profile | None, clues: SpellingClues) -> Array:
-    if seen is None:
-        spelling = column.spelling or ("dmy" if column.kind is Kind.DATE else ".")
-    elif column.kind is Kind.DATE:
-        spelling = clues.date_spelling(column.name, seen, column.spelling)
+def _ranks(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> Array:
+    text = as_text(cells)
+    ranks: dict[str | None, float] = {None: np.nan} | {level: rank for rank, level in enumerate(column.levels)}
+    words = _as_categories(text, column.levels, options)
+    if unknown := [code for code, word in enumerate(words) if word not in ranks]:
+        raise _wrong_kind(raw, column, text, text.first_row(unknown[0]))
+    return np.array([ranks[word] for word in words], np.float64)[text.row_words]
+
+
+def _with_words(numbers: Parsed, words: Parsed) -> Parsed:
+    """A Boolean column may mix 1.0 and yes."""
+    values = np.where(numbers.failed, np.asarray(words.values), np.asarray(numbers.values))
+    return replace(numbers, values=values, failed=numbers.failed & words.failed)
+
+
+def _parsed(raw: RawTable, column: Column, text: Text, options: ReadOptions) -> Array | Moments:
+    spelling = column.spelling or ("dmy" if column.kind is Kind.DATE else ".")
+    whole = cast_whole(text, options.missing)
+    if whole is not None and isinstance(whole.values, Moments) == (column.kind is Kind.DATE):
+        is_misread = spelling == "," and has_point(text)
+        if not is_misread:
+            return whole.values
+    parsed = parse_words(text, spelling, options.missing)
+    if column.kind is Kind.BOOLEAN and parsed.failed.any():
+        parsed = _with_words(parsed, parse_words(text, "words", options.missing))
+    if parsed.failed.any():
+        raise _wrong_kind(raw, column, text, text.first_row(int(parsed.failed.argmax())))
+    values = parsed.values
+    if not isinstance(values, Moments) and values.dtype == object and all(map(_fits_64_bits, values.tolist())):
+        values = values.astype(np.int64)
+    return values.take(text.row_words)
+
+
+def _fits_64_bits(number: object) -> bool:
+    return isinstance(number, int) and abs(number) < 2**63
+
+
+def _with_gaps(values: Array, blank: Mask) -> Array:
+    """NaN where they are blank, with no number rounded."""
+    if not blank.any():
+        return values
+    if values.dtype.kind in "iu" and np.abs(values[~blank].astype(np.float64)).max(initial=0) >= EXACT_FLOAT:
+        values = values.astype(object)
+    return np.where(blank, np.nan, values)
+
+
+def _stored(raw: RawTable, column: Column, cells: Array | Moments, options: ReadOptions) -> Array | Moments:
+    if isinstance(cells, Moments):
+        if column.kind is Kind.DATE:
+            return cells
+        blank = cells.missing
     else:
-        spelling = clues.number_spelling(column.name, seen, column.spelling)
-    numbers = parse_words(text, spelling, clues.options.missing)
-    if column.kind is Kind.BOOLEAN and None in numbers:
-        words = parse_words(text, "words", clues.options.missing)
-        numbers = [word if number is None else number for number, word in zip(numbers, words, strict=True)]
-    if None in numbers:
-        raise _wrong_kind(raw, column, text, int(np.argmax(text.codes == numbers.index(None))))
-    return number_array([number for number in numbers if number is not None])[text.codes]
+        values, blank = stored_numbers(cells, options.missing)
+        if column.kind is not Kind.DATE:
+            return _with_gaps(values, blank)
+    if not blank.all():
+        raise _wrong_kind(raw, column, cells, int(blank.argmin()))
+    return np.full(len(cells), np.nan)
 
 
-def _stored(raw: RawTable, column: Column, cells: Array, missing: Sequence[str]) -> Array:
-    if (cells.dtype.kind == "M") != (column.kind is Kind.DATE):
-        if len(present := np.flatnonzero(cells == cells)):
-            raise _wrong_kind(raw, column, cells, int(present[0]))
-        return np.full(len(cells), np.nan)
-    if cells.dtype.kind == "M":
-        rounded = cells.astype("M8[us]")
-        if len(finer := np.flatnonzero((rounded != cells) & ~np.isnat(cells))):
-            raise DataError(f"column {column.name!r} is finer than a microsecond at {raw.place(finer[0])}; round it")
-        return np.where(np.isnat(cells), np.nan, rounded.astype(np.int64) / dates.MICROSECONDS)
-    if (marked := marked_missing(cells, missing)).any():
-        large = cells.dtype.kind in "iu" and np.abs(cells).max() > EXACT_FLOAT
-        return np.where(marked, np.nan, cells.astype(object) if large else cells)
-    return cells
-
-
-def convert_column(
-    raw: RawTable, column: Column, cells: RawColumn, seen: Profile | None, clues: SpellingClues
-) -> tuple[Column, Array]:
-    missing = clues.options.missing
+def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
+    """The column has any new categories after its own."""
     if column.kind is Kind.CATEGORICAL:
-        return _categories(column, cells, missing)
-    values = (
-        _parsed(raw, column, cells, seen, clues) if isinstance(cells, Text) else _stored(raw, column, cells, missing)
-    )
+        return _categories(column, cells, options)
+    if column.levels:
+        return column, _ranks(raw, column, cells, options)
+    values = _parsed(raw, column, cells, options) if isinstance(cells, Text) else _stored(raw, column, cells, options)
+    if isinstance(values, Moments):
+        if (far := values.out_of_range).any():
+            place = raw.place(int(far.argmax()))
+            raise DataError(f"column {column.name!r} holds a date outside the years 1 to 9999 at {place}")
+        return column, values.ticks(column.ticks_a_day)
     if values.dtype.kind in "fO" and (infinite := np.abs(values) == np.inf).any():
         raise infinity_error(raw, column.name, int(infinite.argmax()))
     if column.kind is Kind.BOOLEAN and values.dtype != bool:
@@ -82,43 +130,44 @@ def convert_column(
     return column, values
 
 
-def _locate(raw: RawTable, columns: Sequence[Column]) -> list[int]:
+def locate(raw: RawTable, columns: Sequence[Column]) -> list[int]:
     found = [raw.find(column.name) for column in columns]
     if absent := [column.name for column, at in zip(columns, found, strict=True) if at is None]:
-        raise DataError(f"the table lacks the column{'s' * (len(absent) > 1)} {listing(absent)}")
+        raise DataError(f"the table lacks the {'columns' if len(absent) > 1 else 'column'} {listing(absent)}")
     return [at for at in found if at is not None]
 
 
-def convert(
-    raw: RawTable,
-    columns: Sequence[Column],
-    options: ReadOptions,
-    identifier: str | None = None,
-    surveyed: bool = False,
-) -> Table:
-    """The table of `columns`, matched by name. `surveyed` says that they were decided from these very rows."""
-    places = _locate(raw, columns)
-    origin = 0 if raw.positions is None else raw.positions
-    if surveyed and raw.block is not None and len(places) == raw.block.shape[1] and _is_ready(raw, columns, options):
-        return Table(tuple(columns), BlockColumns(raw.block), raw.rows, raw.places, origin)
-    profiles = {
-        at: profile(raw, cells, options.missing)
-        for column, at in zip(columns, places, strict=True)
-        if not surveyed and column.kind is not Kind.CATEGORICAL and isinstance(cells := raw.columns[at], Text)
-    }
-    clues = SpellingClues.of(profiles.values(), options)
+def _row_names(cells: RawColumn) -> Cells:
+    """As they were given, but trimmed."""
+    if isinstance(cells, Text) and cells.codes is None:
+        names = pc.utf8_trim_whitespace(cells.words)
+    elif type(cells) is np.ndarray and cells.dtype.kind in "iu":
+        names = arrays.from_numpy(cells)
+    else:
+        text = as_text(cells)
+        names = arrays.take(text.words, text.row_words)
+    names = pa.concat_arrays([arrays.strings([]), *arrays.chunks(pc.cast(names, pa.large_string()))])
+    return pc.coalesce(names, arrays.strings([""])[0]) if names.null_count else names
+
+
+def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, identifier: str | None = None) -> Table:
+    """The table of `columns`, matched by name."""
+    places = locate(raw, columns)
     converted = [
-        convert_column(raw, column, raw.columns[at], profiles.get(at), clues)
-        for column, at in zip(columns, places, strict=True)
+        convert_column(raw, column, raw.columns[at], options) for column, at in zip(columns, places, strict=True)
     ]
     identifiers = None
     if identifier is not None and (at := raw.find(identifier)) is not None:
-        text = as_text(raw.columns[at])
-        identifiers = np.array([word or "" for word in text.words], object)[text.codes]
+        identifiers = _row_names(raw.columns[at])
     typed = tuple(column for column, _ in converted)
+    origin = 0 if raw.positions is None else raw.positions
     return Table(typed, [values for _, values in converted], raw.rows, raw.places, origin, identifiers)
 
 
-def _is_ready(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> bool:
-    """Whether a surveyed array can serve as it is, with no copy."""
-    return options.missing == ReadOptions().missing and all(column.kind is not Kind.CATEGORICAL for column in columns)
+def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:
+    """An array as a table with no copy, if that will do. The columns must have been decided from these very rows."""
+    if raw.block is None or len(columns) != raw.block.shape[1] or missing_marks(options.missing):
+        return None
+    if any(column.kind is Kind.CATEGORICAL for column in columns):
+        return None
+    return Table(tuple(columns), BlockColumns(raw.block), raw.rows, raw.places)

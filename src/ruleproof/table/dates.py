@@ -1,7 +1,8 @@
 """Dates as whole numbers.
 
 A *moment* is a count of nanoseconds since 1970-01-01, in UTC where the date names a zone. A column holds its moments in
-*ticks*: microseconds, or nanoseconds if it needs them. Models of format 1 were learned on days in floats, and keep them.
+*ticks*: microseconds, or nanoseconds if it needs them. Models of format 1 were learned on days in floats, and keep
+them.
 """
 
 from dataclasses import dataclass, replace

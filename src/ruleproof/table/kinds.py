@@ -1,128 +1,178 @@
 """Deciding each column's kind, once, from its profile over the whole table."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from itertools import pairwise
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import Fit, Profile
+from ruleproof.table import dates
+from ruleproof.table.clues import RIVALS, SpellingClues, check_one_currency
+from ruleproof.table.profile import FEW_VALUES, Fit, Profile, category_of
+from ruleproof.table.roles import Roles
+from ruleproof.table.spellings import SPELLINGS, number
 from ruleproof.table.table import Column, Kind
 
-_FEWEST_IDENTIFIER_ROWS = 10
+FEWEST_IDENTIFIER_ROWS = 10
+MOST_EXTRA_HEADER_ROWS = 4
+_NEARLY_UNIQUE = 0.8  # categories a row
+_IDENTIFIER_WORDS = {"id", "uid", "rowid", "userid", "identifier"}
+_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
-@dataclass(frozen=True)
-class SpellingClues:
-    """What the options, or a file's unambiguous columns, say about its ambiguous ones."""
+class LeftOut(Enum):
+    IDENTIFIER = auto()
+    TOO_MANY_VALUES = auto()
 
-    options: ReadOptions
-    decimal: str | None
-    date_order: str | None
 
-    @classmethod
-    def of(cls, profiles: Iterable[Profile], options: ReadOptions) -> "SpellingClues":
-        shown = {
-            spelling
-            for profile in profiles
-            for spelling, rival in ((".", ","), (",", "."), ("dmy", "mdy"), ("mdy", "dmy"))
-            if not profile.fits[spelling].failures and profile.fits[rival].failures
-        }
-        decimals, orders = shown & {".", ","}, shown & {"dmy", "mdy"}
-        return cls(options, decimals.pop() if len(decimals) == 1 else None, orders.pop() if len(orders) == 1 else None)
+def is_named_like_identifier(name: str) -> bool:
+    """Such as id, order_id and PatientID, but not paid."""
+    if "id" not in name.lower():
+        return False
+    words = _NAME_WORD.findall(name)
+    return words[0].lower() in _IDENTIFIER_WORDS or words[-1].lower() in _IDENTIFIER_WORDS
 
-    def number_spelling(self, name: str, profile: Profile, remembered: str | None = None) -> str:
-        if self.options.decimal:
-            return self.options.decimal
-        if (word := profile.ambiguous.get(",")) is None:
-            return "," if profile.fits[","].failures < profile.fits["."].failures else "."
-        if spelling := self.decimal or ("." if "," not in word else remembered):
-            return spelling
-        raise DataError(
-            f"column {name!r} holds {word!r}, whose comma may mark decimals or thousands; "
-            "say which with --decimal ',' or --decimal '.'"
-        )
 
-    def date_spelling(self, name: str, profile: Profile, remembered: str | None = None) -> str:
-        if self.options.date_order:
-            return self.options.date_order
-        if (word := profile.ambiguous.get("mdy")) is None:
-            return "mdy" if profile.fits["mdy"].failures < profile.fits["dmy"].failures else "dmy"
-        if spelling := self.date_order or remembered:
-            return spelling
-        raise DataError(
-            f"column {name!r} holds {word!r}, which may start with the day or the month; "
-            "say which with --date-order dmy or --date-order mdy"
-        )
+def numbers_rows(column: Column, profile: Profile) -> bool:
+    """Whether it holds distinct whole numbers under the name of an identifier."""
+    if column.kind is not Kind.NUMBER or profile.rows < FEWEST_IDENTIFIER_ROWS or not profile.distinct:
+        return False
+    numbers = (number(word) for word in profile.leading if word)
+    return is_named_like_identifier(column.name) and all(value is None or value % 1 == 0 for value in numbers)
 
 
 def _nearly_fits(fit: Fit, profile: Profile) -> bool:
+    """Whether the cells that fail look like slips: a few of them, or a few words for missing among many values."""
     if fit.failures <= max(2, fit.cells // 50):
         return fit.cells >= 3 * fit.failures
-    return len(fit.strays) <= 3 and len(profile.words) >= 15 and fit.cells >= 2 * fit.failures
+    return len(fit.strays) <= 3 and len(profile.words or ()) >= 15 and fit.cells >= 2 * fit.failures
 
 
-def _telling(profile: Profile, spelling: str, rival: str) -> str | None:
+def _telling(profile: Profile, spelling: str) -> str | None:
     """The spelling, if the column's cells depend on it; only then is it worth remembering."""
+    rival = RIVALS[spelling]
     return spelling if profile.fits[rival].failures or {spelling, rival} & profile.ambiguous.keys() else None
 
 
-def _ordered_column(name: str, profile: Profile, clues: SpellingClues, ordered: bool) -> Column | None:
-    fits = profile.fits
-    decimal = clues.number_spelling(name, profile) if not profile.declared or ordered else "."
-    if not (fit := fits[decimal]).failures and (ordered or fit.binary or not profile.declared):
-        kind = Kind.BOOLEAN if fit.binary and not ordered and (fit.cells or not fit.missing) else Kind.NUMBER
-        return Column(name, kind, fit.missing, spelling=_telling(profile, decimal, "." if decimal == "," else ","))
-    if not fits["words"].failures and not ordered:
-        return Column(name, Kind.BOOLEAN, fits["words"].missing)
-    if profile.declared and not ordered:
-        return None
-    order = clues.date_spelling(name, profile)
-    if not fits[order].failures:
-        rival = "dmy" if order == "mdy" else "mdy"
-        return Column(name, Kind.DATE, fits[order].missing, spelling=_telling(profile, order, rival))
-    what, fit = min(("numbers", fits[decimal]), ("dates", fits[order]), key=lambda pair: pair[1].failures)
-    if not fit.strays & fits["," if decimal == "." else "."].strays and what == "numbers" and fit.strays:
-        raise DataError(f"column {name!r} mixes decimal points and commas: {fit.first_stray}; correct it")
-    if ordered or _nearly_fits(fit, profile):
-        raise DataError(
-            f"column {name!r} holds {what} but for {fit.first_stray}; correct the cell, "
-            "list it with --missing, or name the column in --categorical"
-        )
-    return None
+def _rises(levels: tuple[str, ...], spelling: str) -> bool:
+    values = [value for level in levels if (value := SPELLINGS[spelling](level)) is not None]
+    return all(low < high for low, high in pairwise(values))
 
 
-def _category_notes(name: str, profile: Profile) -> Iterable[str]:
-    words = [word for word in profile.words if word is not None]
-    if profile.rows >= _FEWEST_IDENTIFIER_ROWS and len(words) > 0.8 * profile.rows:
-        yield f"column {name!r} is nearly unique, so a rule can memorise rows by it; consider --ignore"
-    if _nearly_fits(fit := profile.fits["words"], profile) and fit.failures:
-        yield f"column {name!r} is categorical, not Boolean, because of {fit.first_stray}"
-    folded = Counter(word.casefold() for word in words)
-    if alike := [word for word in sorted(words, key=str.casefold) if folded[word.casefold()] > 1]:
-        yield f"column {name!r} holds {alike[0]!r} and {alike[1]!r}, which count as different categories"
-
-
-def decide_column(
-    name: str,
-    profile: Profile,
-    clues: SpellingClues,
-    notes: list[str],
-    categorical: bool = False,
-    ordered: bool = False,
-) -> Column | None:
-    """The column, or None for an identifier."""
-    if not categorical:
-        if column := _ordered_column(name, profile, clues, ordered):
-            return column
-        if profile.distinct and profile.rows >= _FEWEST_IDENTIFIER_ROWS:
-            notes.append(
-                f"column {name!r} is an identifier (all values differ): it names rows and is not used in rules"
+def _version_notes(name: str, profile: Profile) -> Iterator[str]:
+    words = sorted(word for word in profile.words or () if word)
+    if len(words) > FEW_VALUES:
+        return
+    short = {word.partition(".")[0]: word for word in words if re.fullmatch(r"\d+\.[1-9]", word)}
+    for word in words:
+        if re.fullmatch(r"\d+\.[1-9]0", word) and (other := short.get(word.partition(".")[0])):
+            yield (
+                f"column {name!r} holds {other} and {word}, which is read as the number {word[:-1]}; "
+                "if they are versions or codes, name the column in --categorical"
             )
+            return
+
+
+@dataclass(frozen=True)
+class Decider:
+    roles: Roles
+    clues: SpellingClues
+    header_rows: int  # that were read as such
+    lone_label_rows: int  # the first rows, if they alone hold their labels
+    notes: list[str] = field(default_factory=list)
+
+    def header_advice(self, rows: int) -> str:
+        rows = max(rows, self.lone_label_rows)
+        subject = "the first row is" if rows == 1 else f"the first {rows} rows are"
+        return f"if {subject} part of the header, give --header-rows {self.header_rows + rows}"
+
+    def _strays_lead(self, fit: Fit) -> bool:
+        """Whether only the first rows break the column's kind, as units or types under the names would."""
+        in_head = 0 <= fit.last_stray < min(fit.first_value, MOST_EXTRA_HEADER_ROWS)
+        return self.header_rows > 0 and in_head and fit.cells > 2 * fit.failures
+
+    def _with_levels(self, name: str, profile: Profile) -> Column | None:
+        """Ordered categories, unless they are numbers or dates in their own order."""
+        if profile.order is None:
             return None
-        notes.extend(_category_notes(name, profile))
-    if len(profile.words) > limits.CATEGORIES:
-        raise DataError(f"column {name!r} has more than {limits.CATEGORIES:,} categories; leave it out with --ignore")
-    categories = tuple(sorted(profile.words, key=lambda word: (word is None, word)))
-    return Column(name, Kind.CATEGORICAL, None in profile.words, categories)
+        if any(not profile.fits[own].failures and _rises(profile.order, own) for own in RIVALS):
+            return None
+        options = self.clues.options
+        levels = tuple(dict.fromkeys(level for word in profile.order if (level := category_of(word, options))))
+        present = sum(count for word, count in (profile.words or {}).items() if word is not None)
+        return Column(name, Kind.NUMBER, present < profile.rows, levels=levels)
+
+    def _refuse_strays(self, name: str, profile: Profile, decimal: str, order: str) -> None:
+        fits, ordered = profile.fits, name in self.roles.ordered
+        what, fit = min(("numbers", fits[decimal]), ("dates", fits[order]), key=lambda pair: pair[1].failures)
+        rival = fits[RIVALS[decimal]]
+        if what == "numbers" and not rival.failures and self.clues.options.decimal:
+            raise DataError(f"column {name!r} holds {fit.first_stray}, which goes against --decimal '{decimal}'")
+        if what == "numbers" and fit.strays and not fit.strays & rival.strays:
+            raise DataError(f"column {name!r} mixes decimal points and commas: {fit.first_stray}; correct it")
+        if ordered and fit.failures == fit.cells:
+            raise DataError(f"column {name!r} holds text with no stored order, so it cannot be --ordered")
+        cause = f"column {name!r} holds {what} but for {fit.first_stray}"
+        header = f"{self.header_advice(fit.last_stray + 1)}; else " if self._strays_lead(fit) else ""
+        if ordered or _nearly_fits(fit, profile):
+            instead = " in place of --ordered" if ordered else ""
+            raise DataError(
+                f"{cause}; {header}correct the cell, list it with --missing, "
+                f"or name the column in --categorical{instead}"
+            )
+        if header:
+            self.notes.append(f"{cause}, so it is not ordered; {self.header_advice(fit.last_stray + 1)}")
+
+    def _ordered_column(self, name: str, profile: Profile) -> Column | None:
+        fits, ordered = profile.fits, name in self.roles.ordered
+        if ordered and (column := self._with_levels(name, profile)):
+            return column
+        may_order = ordered or not profile.declared
+        decimal = self.clues.number_spelling(name, profile) if may_order else "."
+        if not (fit := fits[decimal]).failures and (may_order or fit.binary):
+            check_one_currency(name, profile, ", or name the column in --categorical")
+            self.notes.extend(() if ordered else _version_notes(name, profile))
+            is_flag = fit.binary and not ordered and (fit.cells or not fit.missing)
+            return Column(name, Kind.BOOLEAN if is_flag else Kind.NUMBER, fit.missing, (), _telling(profile, decimal))
+        if not fits["words"].failures and not ordered:
+            return Column(name, Kind.BOOLEAN, fits["words"].missing)
+        if not may_order:
+            return None
+        order = self.clues.date_spelling(name, profile)
+        if not fits[order].failures:
+            ticks = dates.NANOSECONDS if profile.needs_nanoseconds else dates.MICROSECONDS
+            return Column(name, Kind.DATE, fits[order].missing, (), _telling(profile, order), ticks)
+        self._refuse_strays(name, profile, decimal, order)
+        return None
+
+    def _category_notes(self, name: str, profile: Profile) -> Iterator[str]:
+        words = [word for word in profile.words or () if word is not None]
+        if profile.rows >= FEWEST_IDENTIFIER_ROWS and len(words) > _NEARLY_UNIQUE * profile.rows:
+            yield f"column {name!r} is nearly unique, so a rule can memorise rows by it; consider --ignore"
+        if (fit := profile.fits["words"]).failures and _nearly_fits(fit, profile):
+            header = f"; {self.header_advice(fit.last_stray + 1)}" if self._strays_lead(fit) else ""
+            yield f"column {name!r} is categorical, not Boolean, because of {fit.first_stray}{header}"
+        folded = Counter(word.casefold() for word in words)
+        if alike := [word for word in sorted(sorted(words), key=str.casefold) if folded[word.casefold()] > 1]:
+            yield f"column {name!r} holds {alike[0]!r} and {alike[1]!r}, which count as different categories"
+
+    def column(self, name: str, profile: Profile) -> Column | LeftOut:
+        words = profile.words or Counter()
+        too_many = len(words) > limits.CATEGORIES
+        if name not in self.roles.categorical:
+            if column := self._ordered_column(name, profile):
+                return column
+            if profile.distinct and profile.rows >= FEWEST_IDENTIFIER_ROWS:
+                return LeftOut.IDENTIFIER
+            if too_many:
+                return LeftOut.TOO_MANY_VALUES
+            self.notes.extend(self._category_notes(name, profile))
+        elif too_many:
+            raise DataError(
+                f"column {name!r} has more than {limits.CATEGORIES:,} values, which is too many for --categorical"
+            )
+        categories = tuple(sorted(words, key=lambda word: (word is None, word)))
+        return Column(name, Kind.CATEGORICAL, None in words, categories)

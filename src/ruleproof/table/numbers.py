@@ -33,13 +33,6 @@ def number_text(number: Number) -> str:
     return repr(number)
 
 
-def number_array(numbers: list[Number]) -> Array:
-    """Floats where they lose nothing, else Python numbers. NaN marks a missing cell."""
-    if all(isinstance(number, float) or abs(number) <= EXACT_FLOAT for number in numbers):
-        return np.array(numbers, np.float64)
-    return np.array([plain(number) for number in numbers], object)
-
-
 def is_missing(values: Array) -> Array:
     return values != values if values.dtype.kind in "fO" else np.zeros(len(values), bool)
 

@@ -2,141 +2,270 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ruleproof import limits
-from ruleproof.errors import DataError
-from ruleproof.table.numbers import Array, Number
-from ruleproof.table.raw import RawColumn, RawTable, Text, as_text
-from ruleproof.table.spellings import SPELLINGS, number
+from ruleproof.table import arrays
+from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
+from ruleproof.table.dates import Moments
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, number
+from ruleproof.table.text import Text, normalised
+from ruleproof.table.traits import Trait
 
-_GIVE_UP = 64  # words that fail to parse before a spelling is ruled out
+FEW_VALUES = 30  # a column with no more may hold version numbers
+_LEADING_ROWS = limits.CATEGORIES + 1  # a column whose cells differ in so many rows is not one of categories
+_STRAYS_KEPT = 64
+_HEAD_CELLS = 200
+_CURRENCIES = "$€£¥"
 
 
 @dataclass(frozen=True)
 class Fit:
     """How well one spelling reads a column."""
 
-    cells: int = 0
+    cells: int = 0  # that are not missing
     failures: int = 0
     strays: frozenset[str] = frozenset()
     first_stray: str = ""  # with its place
+    last_stray: int = -1  # positions, known where there are strays
+    first_value: float = math.inf
     missing: bool = False
     binary: bool = True
+    spelled: bool = False
 
     def __add__(self, other: "Fit") -> "Fit":
         return Fit(
             self.cells + other.cells,
             self.failures + other.failures,
-            frozenset(sorted(self.strays | other.strays)[:_GIVE_UP]),
+            frozenset(sorted(self.strays | other.strays)[:_STRAYS_KEPT]),
             self.first_stray or other.first_stray,
+            max(self.last_stray, other.last_stray),
+            min(self.first_value, other.first_value),
             self.missing or other.missing,
             self.binary and other.binary,
+            self.spelled or other.spelled,
         )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Profile:
+    """A quick profile has no `words`, and tells only which spellings read every cell."""
+
     rows: int
     fits: dict[str, Fit]
-    words: Counter[str | None] = field(default_factory=Counter)  # cut off a little past the limit on categories
-    distinct: bool = False
+    words: Counter[str | None] | None = None  # as categories, cut off once past the limit on those
+    leading: tuple[str | None, ...] = ()  # the first cells, up to the first that repeats one
     declared: bool = False
+    order: tuple[str, ...] | None = None
     ambiguous: dict[str, str] = field(default_factory=dict)  # a word that "," or "mdy" reads another way
+    currencies: frozenset[str] = frozenset()
+    needs_nanoseconds: bool = False
+    traits: frozenset[Trait] = frozenset()
 
     def __add__(self, other: "Profile") -> "Profile":
-        full = len(self.words) > limits.CATEGORIES
+        if not self.rows or not other.rows:
+            return self if self.rows else other
+        words = None
+        if self.words is not None and other.words is not None:
+            words = self.words if len(self.words) > limits.CATEGORIES else self.words + other.words
         return Profile(
             self.rows + other.rows,
             {spelling: fit + other.fits[spelling] for spelling, fit in self.fits.items()},
-            self.words if full else self.words + other.words,
-            self.distinct and other.distinct and not (self.words.keys() & other.words.keys()) - {None},
+            words,
+            (self.leading + other.leading)[:_LEADING_ROWS] if len(self.leading) == self.rows else self.leading,
             self.declared or other.declared,
+            self.order if self.order == other.order else None,
             other.ambiguous | self.ambiguous,
+            self.currencies | other.currencies,
+            self.needs_nanoseconds or other.needs_nanoseconds,
+            self.traits | other.traits,
         )
 
+    @property
+    def distinct(self) -> bool:
+        """Whether all cells differ, as far as `_LEADING_ROWS`."""
+        return len(set(self.leading)) == min(self.rows, _LEADING_ROWS)
 
-def parse_words(text: Text, spelling: str, missing: Sequence[str]) -> list[Number | None]:
-    """Each word as a number, NaN where it is missing, and None where it is neither."""
-    key = (spelling, tuple(missing))
-    if key not in text.parsed:
-        parse, blank = SPELLINGS[spelling], {word.casefold() for word in missing} | {""}
-        marks = set(map(parse, missing)) - {None}  # so that -999 also stands for -999.0
-        numbers: list[Number | None] = []
-        failures = 0
-        for word in text.words:
-            if failures > _GIVE_UP and failures * 20 > len(text.words):
-                break
-            value = math.nan if word is None or word.casefold() in blank else parse(word)
-            numbers.append(math.nan if value in marks else value)
-            failures += numbers[-1] is None
-        text.parsed[key] = numbers + [None] * (len(text.words) - len(numbers))
-    return text.parsed[key]
+    @property
+    def is_too_quick(self) -> bool:
+        """Whether its parts disagree in a way that only their words can settle."""
+        return self.words is None and (self.declared or all(fit.failures for fit in self.fits.values()))
 
 
-def _fit(raw: RawTable, text: Text, counts: Array, numbers: list[Number | None]) -> Fit:
-    failed = [code for code, value in enumerate(numbers) if value is None]
-    blank = [code for code, value in enumerate(numbers) if value != value]
-    first = f"{text.words[failed[0]]!r} at {raw.place(int(np.argmax(text.codes == failed[0])))}" if failed else ""
-    return Fit(
-        int(counts.sum() - counts[blank].sum()),
-        int(counts[failed].sum()),
-        frozenset(str(text.words[code]) for code in failed[:_GIVE_UP]),
-        first,
-        bool(blank),
-        all(value in (0, 1) or value != value for value in numbers),
+def leading_cells(column: RawColumn) -> tuple[str | None, ...]:
+    head = as_text(column.take(np.arange(min(len(column), _LEADING_ROWS))))
+    is_new = np.zeros(len(head) + 1, bool)
+    is_new[np.unique(head.row_words, return_index=True)[1]] = True
+    return tuple(arrays.take(head.words, head.row_words[: np.argmin(is_new) + 1]).to_pylist())
+
+
+def _is_binary(values: Array | Moments) -> bool:
+    if isinstance(values, Moments):
+        return False
+    return all(((part == 0) | (part == 1) | (part != part)).all() for part in (values[:_HEAD_CELLS], values))
+
+
+def _fit(raw: RawTable, text: Text, parsed: Parsed) -> Fit:
+    fit = Fit(
+        cells=len(text) - int(text.counts[parsed.blank].sum()),
+        failures=int(text.counts[parsed.failed].sum()),
+        missing=bool(parsed.blank.any()),
+        binary=not parsed.failed.any() and _is_binary(parsed.values),
+        spelled=parsed.spelled,
+    )
+    if fit.failures < fit.cells:
+        is_value = ~parsed.failed & ~parsed.blank
+        first = 0 if is_value[text.row_words[0]] else int(np.argmax(is_value[text.row_words]))
+        fit = replace(fit, first_value=raw.position(first))
+    if not fit.failures:
+        return fit
+    failed = np.flatnonzero(parsed.failed)[:_STRAYS_KEPT]
+    strays = arrays.take(text.words, failed).to_pylist()
+    last = len(text) - 1
+    if not parsed.failed[text.row_words[last]]:
+        last = int(np.flatnonzero(parsed.failed[text.row_words])[-1])
+    first_stray = f"{strays[0]!r} at {raw.place(text.first_row(failed[0]))}"
+    return replace(fit, strays=frozenset(strays), first_stray=first_stray, last_stray=raw.position(last))
+
+
+def _differing(one: Parsed, other: Parsed) -> Mask:
+    if isinstance(one.values, Moments) and isinstance(other.values, Moments):
+        return (one.values.microseconds != other.values.microseconds) & ~one.blank
+    return np.asarray(one.values != other.values) & ~one.blank
+
+
+def category_of(word: str | None, options: ReadOptions) -> str | None:
+    """A missing word is still a word here."""
+    return normalised(word) if word and options.normalise else word or None
+
+
+def _categories(text: Text, options: ReadOptions) -> Counter[str | None]:
+    counts: Counter[str | None] = Counter()
+    for word, count in zip(arrays.each(text.words), text.counts, strict=True):
+        counts[None if word in options.missing else category_of(word, options)] += int(count)
+        if len(counts) > limits.CATEGORIES:
+            break
+    return counts
+
+
+def _text_traits(raw: RawTable, text: Text) -> set[Trait]:
+    if text.stored is not None and (text.stored | arrays.nulls(text.words)).all():
+        return {Trait.NUMBER}
+    traits = {Trait.PADDED} if text.padded else set()
+    return traits | {Trait.TEXT} if raw.typed and text.values is None else traits
+
+
+def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile:
+    parsed = {spelling: parse_words(text, spelling, options.missing) for spelling in SPELLINGS}
+    fits = {spelling: _fit(raw, text, own) for spelling, own in parsed.items()}
+    ambiguous, traits, signs = {}, _text_traits(raw, text), set()
+    for usual, other in (NUMBER_SPELLINGS, DATE_SPELLINGS):
+        if not fits[usual].failures and not fits[other].failures:
+            for word in np.flatnonzero(_differing(parsed[usual], parsed[other]))[:1].tolist():
+                ambiguous[other] = text.words[word].as_py()
+    if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
+        numbers = text.words.filter(arrays.from_numpy(~parsed["."].blank))
+        signs = {sign for sign in f"{_CURRENCIES}%" if pc.any(pc.match_substring(numbers, sign)).as_py()}
+    moments = [own.values for own in parsed.values() if isinstance(own.values, Moments)]
+    if "%" in signs:
+        traits.add(Trait.PERCENT)
+    if any(own.zoned for own in moments):
+        traits.add(Trait.ZONED)
+    return Profile(
+        len(text),
+        fits,
+        _categories(text, options),
+        leading_cells(text),
+        text.declared,
+        text.order,
+        ambiguous,
+        frozenset(signs - {"%"}),
+        any(own.needs_nanoseconds for own in moments),
+        frozenset(traits),
     )
 
 
-def _text_profile(raw: RawTable, text: Text, missing: Sequence[str]) -> Profile:
-    counts = np.bincount(text.codes, minlength=len(text.words))
-    every = "\n".join(word for word in text.words if word)
-    fits = {".": _fit(raw, text, counts, parse_words(text, ".", missing))}
-    clean = fits["."].cells > 0 and not fits["."].failures
-    ambiguous = {}
-    for spelling in (",", "words", "dmy", "mdy"):
-        if spelling == "," and "," not in every and "." not in every:
-            fits[spelling] = fits["."]
-        elif clean and spelling != "," and not (spelling == "words" and fits["."].binary):
-            fits[spelling] = Fit(fits["."].cells, fits["."].cells)
-        else:
-            fits[spelling] = _fit(raw, text, counts, parse_words(text, spelling, missing))
-    for usual, other in ((".", ","), ("dmy", "mdy")):
-        if fits[usual] is not fits[other] and not fits[usual].failures and not fits[other].failures:
-            pairs = zip(text.words, parse_words(text, usual, missing), parse_words(text, other, missing), strict=True)
-            if word := next((word for word, one, two in pairs if one != two and one == one), None):
-                ambiguous[other] = word
-    words: Counter[str | None] = Counter()
-    for word, count in zip(text.words[: limits.CATEGORIES + 16], counts.tolist(), strict=False):
-        words[None if not word or word in missing else word] += count
-    return Profile(len(text), fits, words, len(text.words) == len(text), text.declared, ambiguous)
+def quick_profile(rows: int, fit: Fit, readable: tuple[str, ...], *traits: Trait) -> Profile:
+    """`fit` is that of the `readable` spellings."""
+    if not fit.cells:
+        readable = tuple(SPELLINGS)
+    elif fit.binary and "." in readable:
+        readable = (*readable, "words")
+    failing = Fit(fit.cells, fit.cells, binary=False)
+    fits = {spelling: fit if spelling in readable else failing for spelling in SPELLINGS}
+    return Profile(rows, fits, traits=frozenset(traits))
 
 
-def number_profile(rows: int, missing: bool, binary: bool, dates: bool = False) -> Profile:
-    good, bad = Fit(rows, missing=missing, binary=binary), Fit(rows, rows)
-    readable = ("dmy", "mdy") if dates else (".", ",", "words") if binary else (".", ",")
-    return Profile(rows, {spelling: good if spelling in readable else bad for spelling in SPELLINGS})
+def _values_profile(values: Array | Moments, blank: Mask, marks: tuple[str, ...], *traits: Trait) -> Profile:
+    absent = int(np.count_nonzero(blank))
+    fit = Fit(len(blank) - absent, missing=absent > 0, binary=_is_binary(values))
+    if not isinstance(values, Moments):
+        return quick_profile(len(blank), fit, marks, *traits)
+    found = quick_profile(len(blank), fit, DATE_SPELLINGS, *traits, *([Trait.ZONED] if values.zoned else []))
+    if not fit.cells:  # dates, though there are none
+        found = replace(found, fits=found.fits | {"words": Fit(failures=1)} | dict.fromkeys(marks, Fit(failures=1)))
+    return replace(found, needs_nanoseconds=values.needs_nanoseconds)
 
 
-def marked_missing(column: Array, missing: Sequence[str]) -> Array:
-    """Where a column of stored numbers holds one that was named as missing, such as -999."""
-    marks = [mark for word in missing if (mark := number(word)) is not None]
-    return np.isin(column, marks) if marks and column.dtype.kind != "M" else np.zeros(0, bool)
+def has_point(text: Text) -> bool:
+    """Whether a plain number among these words may mean something else under a decimal comma."""
+    if text.stored is not None:
+        return False
+    if "point" not in text.parsed:
+        some_then_all = (text.words.slice(0, _HEAD_CELLS), text.words)
+        text.parsed["point"] = any(pc.any(pc.match_substring(some, ".")).as_py() for some in some_then_all)
+    return bool(text.parsed["point"])
 
 
-def infinity_error(raw: RawTable, name: str, row: int) -> DataError:
-    return DataError(f"column {name!r} holds an infinite number at {raw.place(row)}; replace it, or use --missing")
+def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile | None:
+    """Of a column that Arrow casts whole, unless its words could change how it is read."""
+    if text.declared or (whole := cast_whole(text, options.missing)) is None:
+        return None
+    marks: tuple[str, ...] = NUMBER_SPELLINGS
+    if not isinstance(whole.values, Moments) and has_point(text):
+        head = {word for word in text.words.slice(0, _HEAD_CELLS).to_pylist() if word and "." in word}
+        if options.decimal == "," or len(head) <= FEW_VALUES or all(number(word, ",") is not None for word in head):
+            return None
+        marks = (".",)
+    found = _values_profile(whole.values, whole.blank, marks, *_text_traits(raw, text))
+    fits = {spelling: replace(fit, spelled=whole.spelled) for spelling, fit in found.fits.items()}
+    return replace(found, fits=fits) if whole.spelled else found
 
 
-def profile(raw: RawTable, column: RawColumn, missing: Sequence[str], categorical: bool = False) -> Profile:
-    if isinstance(column, Text) or categorical:
-        return _text_profile(raw, as_text(column), missing)
-    if column.dtype.kind == "M":
-        return number_profile(len(column), bool(np.isnat(column).any()), False, dates=True)
-    if (marked := marked_missing(column, missing)).any():
-        column = np.where(marked, np.nan, column)
-    binary = all(((part == 0) | (part == 1) | (part != part)).all() for part in (column[:64], column))
-    return number_profile(len(column), column.dtype.kind == "f" and bool(np.isnan(column).any()), binary)
+def stored_numbers(column: Array, missing: tuple[str, ...]) -> tuple[Array, Mask]:
+    """The numbers, with a duration as its seconds, and where one is null or is named as missing, such as -999."""
+    if column.dtype.kind == "m":
+        column = column / np.timedelta64(1, "s")
+    values = np.ma.getdata(column)
+    blank = np.isnan(values) if values.dtype.kind == "f" else np.ma.getmaskarray(column)
+    for mark in missing_marks(missing):
+        with np.errstate(over="ignore"):  # a narrow float holds its own nearest number to the mark
+            blank = blank | (values == (values.dtype.type(mark) if values.dtype.kind == "f" else mark))
+    return values, blank
+
+
+def _stored_traits(column: Array) -> tuple[Trait, ...]:
+    by_kind = {"b": (), "m": (Trait.DURATION,), "f": (Trait.NUMBER, Trait.FLOAT)}
+    return by_kind.get(column.dtype.kind, (Trait.NUMBER,))
+
+
+def profile(raw: RawTable, column: RawColumn, options: ReadOptions, *, thorough: bool = False) -> Profile:
+    if not len(column):
+        return quick_profile(0, Fit(), ())
+    if isinstance(column, Text):
+        quick = None if thorough else _whole_profile(raw, column, options)
+        return quick or _thorough_profile(raw, column.coded, options)
+    if isinstance(column, Moments):
+        found = _values_profile(column, column.missing, NUMBER_SPELLINGS)
+    else:
+        values, blank = stored_numbers(column, options.missing)
+        found = _values_profile(
+            values[~blank] if blank.any() else values, blank, NUMBER_SPELLINGS, *_stored_traits(column)
+        )
+    return replace(_thorough_profile(raw, as_text(column), options), traits=found.traits) if thorough else found

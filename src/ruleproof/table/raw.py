@@ -1,83 +1,68 @@
 """A table as a reader leaves it: named columns whose kinds are not yet decided."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, time
-from typing import Any
 
 import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, unknown
-from ruleproof.table.numbers import Array, number_text
+from ruleproof.table import dates
+from ruleproof.table.dates import Moments
+from ruleproof.table.numbers import Array
 from ruleproof.table.places import Places
+from ruleproof.table.text import Text, normalised
+
+RawColumn = Text | Moments | Array  # an array of numbers, truth values or durations; masked if NaN is not among them
 
 
-@dataclass
-class Text:
-    """A column as codes into its distinct trimmed words. A word of None is a null."""
-
-    codes: Array
-    words: list[str | None]
-    originals: list[Any]
-    declared: bool = False  # the source says that these are categories
-    parsed: dict[Any, Any] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def take(self, rows: Array) -> "Text":
-        used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Text(codes, [self.words[at] for at in used], [self.originals[at] for at in used], self.declared)
-
-    @classmethod
-    def of(cls, cells: Iterable[Any], declared: bool = False) -> "Text":
-        cells = cells if isinstance(cells, list | tuple) else list(cells)
-        try:
-            index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-        except TypeError:
-            return cls.of([str(cell) if isinstance(cell, list | dict | set | np.ndarray) else cell for cell in cells])
-        return cls.coded(np.fromiter(map(index.__getitem__, cells), np.int32, len(cells)), list(index), declared)
-
-    @classmethod
-    def coded(cls, codes: Array, values: Sequence[Any], declared: bool = False) -> "Text":
-        words = [value.strip() if type(value) is str else word_of(value) for value in values]
-        index: dict[str | None, int] = {}
-        merged = np.array([index.setdefault(word, len(index)) for word in words], np.int32)
-        originals = [values[first] for first in np.unique(merged, return_index=True)[1]]
-        return cls(merged[codes] if len(index) < len(words) else codes, list(index), originals, declared)
+def _distinct(column: Array) -> tuple[Array, list[object]]:
+    """Each cell's place among the distinct values, of which None is the last."""
+    if isinstance(column, np.ma.MaskedArray):
+        values, codes = np.unique(column.compressed(), return_inverse=True)
+        every = np.full(len(column), len(values), np.int32)
+        every[~np.ma.getmaskarray(column)] = codes
+        return every, [*values.tolist(), None] if len(codes) < len(column) else values.tolist()
+    if column.dtype.kind in "biu" and len(column) and column.min() == 0 and column.max() == 1:
+        codes = column.astype(np.int8) if column.dtype.itemsize > 1 else column.view(np.int8)
+        return codes, np.array([0, 1], column.dtype).tolist()
+    values, codes = np.unique(column, return_inverse=True)
+    return codes.astype(np.int32), list(values) if values.dtype.kind == "m" else values.tolist()
 
 
-RawColumn = Text | Array
-
-
-def word_of(value: Any) -> str | None:
-    if isinstance(value, np.generic):
-        value = value.astype("M8[us]").item() if isinstance(value, np.datetime64) else value.item()
-    if value is None or type(value).__name__ == "NAType" or value != value:
-        return None
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, int | float):
-        return number_text(value)
-    if isinstance(value, date | time):
-        return value.isoformat()
-    return str(value).strip()
+def _date_word(moment: int) -> str:
+    """As Python's `isoformat` has it."""
+    text = dates.date_text(moment)
+    if not dates.is_finite(moment):
+        return text
+    return text.replace(" ", "T") if " " in text else f"{text}T00:00:00"
 
 
 def as_text(column: RawColumn) -> Text:
+    """With codes."""
     if isinstance(column, Text):
-        return column
-    if column.dtype.kind in "biu" and len(column) and column.min() >= 0 and column.max() <= 1:
-        codes = column.astype(np.int8) if column.dtype.itemsize > 1 else column.view(np.int8)
-        if codes.any() and not codes.all():
-            return Text.coded(codes, np.array([0, 1], column.dtype).tolist())
-    values, inverse = np.unique(column, return_inverse=True)
-    return Text.coded(inverse.astype(np.int32), list(values) if values.dtype.kind == "M" else values.tolist())
+        return column.coded
+    if isinstance(column, Moments):
+        codes, moments = _distinct(np.ma.masked_array(column.whole(), column.missing))
+        return Text.of_values(codes, [_date_word(moment) if isinstance(moment, int) else None for moment in moments])
+    return Text.of_values(*_distinct(column))
+
+
+def check_size(rows: int, columns: int) -> None:
+    """For a reader to call before it builds a table in memory."""
+    if columns > limits.COLUMNS:
+        raise DataError(f"the table has {columns:,} columns; the limit is {limits.COLUMNS:,}")
+    if rows * columns > limits.MEMORY_CELLS:
+        raise DataError(
+            f"the table passes the limit of {limits.MEMORY_CELLS:,} cells in memory; "
+            "save it as CSV or Parquet, which stream"
+        )
 
 
 @dataclass
 class RawTable:
+    """One with no `columns` is the *outline* of a table that is held in parts."""
+
     names: list[str]
     columns: Sequence[RawColumn]
     rows: int
@@ -86,10 +71,13 @@ class RawTable:
     block: Array | None = None  # the 2-D array that `columns` are views of, if there is one
     positions: Array | None = None  # of these rows in a larger table
     notes: list[str] = field(default_factory=list)
+    header_rows: int = 0  # of a text file or sheet
+    typed: bool = True  # False for a format that stores nothing but text
+    aside: tuple[str, ...] = ()  # columns stored beside the table proper, which are used only when named
+    row_names: str | None = None  # the one of them that is a data frame's index
 
     def __post_init__(self) -> None:
-        if len(self.names) > limits.COLUMNS:
-            raise DataError(f"the table has {len(self.names):,} columns; the limit is {limits.COLUMNS:,}")
+        check_size(0, len(self.names))
         self.index = {name: number for number, name in enumerate(self.names)}
         if len(self.index) < len(self.names):
             first, name = next((at, name) for at, name in enumerate(self.names) if self.index[name] != at)
@@ -97,17 +85,23 @@ class RawTable:
 
     def take(self, rows: Array) -> "RawTable":
         columns = [column.take(rows) for column in self.columns]
-        positions = rows if self.positions is None else self.positions[rows]
-        return replace(self, columns=columns, rows=len(rows), block=None, positions=positions)
+        return replace(self, columns=columns, rows=len(rows), block=None, positions=self.positions_of(rows))
+
+    def positions_of(self, rows: Array) -> Array:
+        return rows if self.positions is None else self.positions[rows]
+
+    def position(self, row: int) -> int:
+        return row if self.positions is None else int(self.positions[row])
 
     def place(self, row: int) -> str:
-        return self.places.name(row if self.positions is None else int(self.positions[row]))
+        return self.places.name(self.position(row))
 
     def find(self, name: str) -> int | None:
-        """The column of this name, or the only one that differs from it in letter case."""
+        """The column of this name, or the only one that differs from it in letter case or in how accents are stored."""
         if name in self.index:
             return self.index[name]
-        alike = [at for at, other in enumerate(self.names) if other.casefold() == name.strip().casefold()]
+        wanted = normalised(name.strip()).casefold()
+        alike = [at for at, other in enumerate(self.names) if normalised(other).casefold() == wanted]
         return alike[0] if len(alike) == 1 else None
 
     def require(self, name: str) -> int:

@@ -1,12 +1,18 @@
-"""Which columns hold the labels, the weights and the features."""
+"""Which columns hold the labels, the weights and the features, and which rows have a label."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from ruleproof.errors import DataError, OptionError
+from ruleproof.table.labels import Label, label_text
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.options import MISSING_WORDS, ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable
+from ruleproof.table.text import Text
 
-INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
+_INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,24 @@ class Roles:
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     ordered: tuple[str, ...] = ()
+    leave_out_row_numbers: bool = False
+
+    @property
+    def named(self) -> list[str]:
+        """The columns that hold the labels and weights."""
+        return [name for name in (self.target, self.weight) if isinstance(name, str)]
+
+    @property
+    def are_in_table(self) -> bool:
+        return all(role is None or isinstance(role, str) for role in (self.target, self.weight))
+
+    @property
+    def target_name(self) -> str:
+        return self.target if isinstance(self.target, str) else "label"
+
+    @property
+    def weight_name(self) -> str:
+        return self.weight if isinstance(self.weight, str) else "weight"
 
 
 def resolve(raw: RawTable, roles: Roles) -> Roles:
@@ -33,26 +57,87 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
     target = spelled([roles.target])[0] if isinstance(roles.target, str) else roles.target
     taken = {*ignore, *([weight] if isinstance(weight, str) else [])}
     if target is None:
-        target = next((name for name in reversed(raw.names) if name not in taken), raw.names[-1])
+        target = next(
+            (name for name in reversed(raw.names) if name not in taken and name not in raw.aside), raw.names[-1]
+        )
     if isinstance(target, str) and target in taken:
         raise OptionError(f"column {target!r} holds the labels, so it cannot also be ignored or be the weight")
     if both := set(categorical) & set(ordered):
         raise OptionError(f"column {both.pop()!r} cannot be both --categorical and --ordered")
-    return Roles(target, weight, ignore, categorical, ordered)
+    return replace(roles, target=target, weight=weight, ignore=ignore, categorical=categorical, ordered=ordered)
+
+
+def located(raw: RawTable, roles: Roles) -> Roles:
+    """A model's roles, spelled as in this table."""
+
+    def spelled(role: str | RawColumn | None, what: str) -> str | RawColumn | None:
+        if not isinstance(role, str):
+            return role
+        if (at := raw.find(role)) is None:
+            raise DataError(f"the table lacks the {what} column {role!r}")
+        return raw.names[at]
+
+    return replace(roles, target=spelled(roles.target, "label"), weight=spelled(roles.weight, "weight"))
+
+
+def index_name(raw: RawTable, roles: Roles) -> str | None:
+    """The column that a data frame's index was saved as, unless it has been given a role."""
+    name = raw.names[0] if raw.row_names is None and raw.names[0] in _INDEX_NAMES else raw.row_names
+    return None if name in (*roles.categorical, *roles.ordered, *roles.named) else name
 
 
 def feature_names(raw: RawTable, roles: Roles) -> list[str]:
-    taken = {*roles.ignore, *(name for name in (roles.target, roles.weight) if isinstance(name, str))}
-    if raw.names[0] in INDEX_NAMES and raw.names[0] not in roles.categorical + roles.ordered:
-        taken.add(raw.names[0])
+    aside = set(raw.aside).difference(roles.categorical, roles.ordered)
+    taken = {*roles.ignore, *roles.named, *aside, index_name(raw, roles)}
     return [name for name in raw.names if name not in taken]
 
 
-def role_cells(raw: RawTable, role: str | RawColumn | None, what: str) -> tuple[str, RawColumn]:
+def missing_words(column: RawColumn, options: ReadOptions) -> tuple[str, ...]:
+    """A source that declares its categories has its own null, so there only the user can make a word missing."""
+    return () if isinstance(column, Text) and column.declared and options.missing == MISSING_WORDS else options.missing
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Raw rows with their labels and weights, where they have those roles."""
+
+    raw: RawTable
+    labels: Text | None = None
+    weights: RawColumn | None = None
+    left_out: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the positions of those with no label
+
+
+def _role_cells(raw: RawTable, role: str | RawColumn, what: str) -> RawColumn:
     if isinstance(role, str):
-        if (at := raw.find(role)) is None:
-            raise DataError(f"the table lacks the {what} column {role!r}")
-        return role, raw.columns[at]
-    if role is None or len(role) != raw.rows:
-        raise DataError(f"there are {raw.rows:,} rows but {0 if role is None else len(role):,} {what}s")
-    return what, role
+        return raw.columns[raw.index[role]]
+    if len(role) != raw.rows:
+        raise DataError(f"there are {raw.rows:,} rows but {len(role):,} {what}s")
+    return role
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Gives raw rows their labels and weights, and leaves out those whose label is missing."""
+
+    roles: Roles
+    options: ReadOptions
+    known: Sequence[Label] = ()  # a model's labels, which are never missing
+
+    def _is_missing(self, labels: Text) -> Mask:
+        """For each word."""
+        blank = {word.casefold() for word in missing_words(labels, self.options)}
+        blank -= {str(label).casefold() for label in self.known}
+        return np.array([word is None or word.casefold() in blank for word in labels.words.to_pylist()], bool)
+
+    def __call__(self, raw: RawTable) -> Rows:
+        roles = self.roles
+        if roles.target is None:
+            return Rows(raw)
+        labels = label_text(roles.target_name, _role_cells(raw, roles.target, "label"))
+        weights = None if roles.weight is None else _role_cells(raw, roles.weight, "weight")
+        if not (is_missing := self._is_missing(labels)).any():
+            return Rows(raw, labels, weights)
+        unlabelled = is_missing[labels.row_words]
+        kept = np.flatnonzero(~unlabelled)
+        weights = None if weights is None else weights.take(kept)
+        return Rows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)))

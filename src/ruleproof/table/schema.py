@@ -7,6 +7,7 @@ from ruleproof.table.labels import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.table import Column, Table
+from ruleproof.table.traits import Trait
 
 WEIGHT_DIGITS = 12  # weights are exact to so many digits of their total
 
@@ -24,6 +25,8 @@ class Schema:
     weights_rounded: bool = False
     named: bool = True
     reading: ReadOptions = field(default_factory=ReadOptions)
+    row_numbers: tuple[str, ...] = ()  # columns that look like identifiers, and were kept
+    traits: dict[str, tuple[Trait, ...]] | None = field(default=None, compare=False)  # by column; format 1 has none
 
     @property
     def weight_unit(self) -> Fraction:

@@ -26,7 +26,7 @@ _CLOCK = re.compile(
     r"(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d{1,9})0*)?)? ?([ap]m)?"
     r" ?(?:z|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?(?: ?utc)?"
 )
-DAY_AND_CLOCK = r"^(.*?),?[ Tt]([0-9]{1,2}:[0-9][0-9].*)$"  # for Python's and Arrow's regular expressions alike
+DAY_AND_CLOCK = r"^(?P<day>.*?),?[ Tt](?P<clock>[0-9]{1,2}:[0-9][0-9].*)$"  # for Python and Arrow alike
 _DAY_AND_CLOCK = re.compile(DAY_AND_CLOCK)
 _LONGEST_DATE = 100
 _LONGEST_DRESSED_NUMBER = 500
@@ -59,7 +59,7 @@ def _month(part: str) -> int:
     return int(part) if part.isdigit() else next((at for at, m in enumerate(_MONTHS, 1) if m.startswith(part)), 0)
 
 
-def _day(word: str, order: str) -> int | None:
+def day(word: str, order: str) -> int | None:
     if not (match := _DAY.fullmatch(word.lower())):
         return None
     first, second, third = match.groups()
@@ -111,19 +111,17 @@ def date(word: str, order: str = "dmy") -> int | None:
     if word.lower() in dates.INFINITE_WORDS:
         return dates.INFINITE_WORDS[word.lower()]
     parts = _DAY_AND_CLOCK.match(word)
-    day, time = (_day(parts[1], order), clock(parts[2])) if parts else (_day(word, order), 0)
-    moment = _rare_iso_form(word) if day is None or time is None else day + time
+    midnight, time = (day(parts["day"], order), clock(parts["clock"])) if parts else (day(word, order), 0)
+    moment = _rare_iso_form(word) if midnight is None or time is None else midnight + time
     return moment if moment is not None and dates.is_finite(moment) else None
 
 
-def _days(word: str, order: str) -> Number | None:
-    return None if (moment := date(word, order)) is None else dates.in_ticks(moment, dates.FLOAT_DAYS)
-
-
+NUMBER_SPELLINGS = (".", ",")
+DATE_SPELLINGS = ("dmy", "mdy")
 SPELLINGS: dict[str, Callable[[str], Number | None]] = {
     ".": number,
     ",": partial(number, decimal=","),
     "words": boolean,
-    "dmy": partial(_days, order="dmy"),
-    "mdy": partial(_days, order="mdy"),
+    "dmy": partial(date, order="dmy"),
+    "mdy": partial(date, order="mdy"),
 }

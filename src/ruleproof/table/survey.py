@@ -1,106 +1,128 @@
-"""Surveying a table, whole or in parts, and deciding its schema from that."""
+"""Finding out all that a table's schema depends on. Surveys of its parts add up to that of the whole."""
 
-import math
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
-from ruleproof.errors import DataError
-from ruleproof.table.batches import read_weights
-from ruleproof.table.kinds import SpellingClues, decide_column
+from ruleproof.table.blocks import CELLS_WORTH_A_THREAD, column_facts
+from ruleproof.table.casting import missing_marks
+from ruleproof.table.convert import infinity_error
+from ruleproof.table.kinds import is_named_like_identifier
 from ruleproof.table.labels import LabelCounts, count_labels
-from ruleproof.table.numbers import Array, decimal_places
+from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import Profile, infinity_error, number_profile, profile
+from ruleproof.table.profile import Fit, Profile, leading_cells, profile, quick_profile
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import INDEX_NAMES, Roles, feature_names, role_cells
-from ruleproof.table.schema import WEIGHT_DIGITS, Schema
-from ruleproof.table.table import Column
+from ruleproof.table.roles import Roles, Rows, missing_words
+from ruleproof.table.spellings import NUMBER_SPELLINGS
+from ruleproof.table.traits import Trait
+
+T = TypeVar("T")
+_TEXT_COST = 20  # a cell of text costs as much as so many of an array
+
+
+class Passes(Protocol):
+    """A table that can be gone through, in memory or a part at a time."""
+
+    def __call__(self, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+        """The sum of `function` over the parts, which have at least the columns named."""
 
 
 @dataclass(frozen=True)
 class Survey:
-    """All that the schema depends on, for some of the rows. Surveys of the parts add up to that of the whole."""
-
-    profiles: dict[str, Profile]
-    labels: LabelCounts
-    weight_places: int = 0
-    weight_total: float = 0.0
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    labels: LabelCounts = field(default_factory=LabelCounts)
+    weights: Profile | None = None
+    left_out: tuple[Array, ...] = ()
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
             {name: seen + other.profiles[name] for name, seen in self.profiles.items()},
             self.labels + other.labels,
-            max(self.weight_places, other.weight_places),
-            self.weight_total + other.weight_total,
+            None if self.weights is None or other.weights is None else self.weights + other.weights,
+            self.left_out + other.left_out,
         )
+
+    @property
+    def unlabelled(self) -> Array:
+        """The positions of the rows that have no label."""
+        return np.concatenate([np.zeros(0, np.int64), *self.left_out])
+
+
+def stored_profile(rows: int, present: int, *, binary: bool, floats: bool) -> Profile:
+    """Of a column of stored numbers."""
+    traits = (Trait.NUMBER, Trait.FLOAT) if floats else ()
+    return quick_profile(rows, Fit(present, missing=present < rows, binary=binary), NUMBER_SPELLINGS, *traits)
 
 
 def _block_profiles(raw: RawTable, block: Array, jobs: int) -> list[Profile]:
-    shared = {(m, b): number_profile(raw.rows, m, b) for m in (False, True) for b in (False, True)}
+    """A wide array shares a few profiles among its columns."""
+    shared: dict[Any, Profile] = {}
+    for has_missing in (False, True):
+        for binary in (False, True):
+            fit = Fit(raw.rows, missing=has_missing, binary=binary)
+            traits = (Trait.NUMBER, Trait.FLOAT) if has_missing else ()
+            shared[has_missing, binary] = quick_profile(raw.rows, fit, NUMBER_SPELLINGS, *traits)
     if block.dtype == bool:
         return [shared[False, True]] * block.shape[1]
-    from ruleproof.table.blocks import column_facts
-
-    missing, binary, infinite = column_facts(block, jobs)
+    missing, is_binary, infinite = column_facts(block, jobs)
     if infinite.any():
         at = int(infinite.argmax())
         raise infinity_error(raw, raw.names[at], int(np.isinf(block[:, at]).argmax()))
-    return [shared[facts] for facts in zip(missing.tolist(), binary.tolist(), strict=True)]
+    return [shared[facts] for facts in zip(missing.tolist(), is_binary.tolist(), strict=True)]
 
 
-def survey(raw: RawTable, roles: Roles, options: ReadOptions, jobs: int = 1) -> Survey:
-    names = feature_names(raw, roles)
-    known: dict[str, Profile] = {}
-    if raw.block is not None and len(names) == len(raw.names) and options.missing == ReadOptions().missing:
-        known = dict(zip(names, _block_profiles(raw, raw.block, jobs), strict=True))
-    profiles = known | {
-        name: profile(raw, raw.columns[raw.index[name]], options.missing, name in roles.categorical)
-        for name in names
-        if name not in known or name in roles.categorical
-    }
-    labels = count_labels(raw, *role_cells(raw, roles.target, "label"), options.missing)
-    if roles.weight is None:
-        return Survey(profiles, labels)
-    weights = read_weights(raw, roles.weight, options)
-    places = decimal_places(weights)
-    return Survey(profiles, labels, 300 if places is None else places, float(weights.sum()))
+@dataclass(frozen=True)
+class Surveyor:
+    names: Sequence[str]
+    options: ReadOptions
+    thorough: Collection[str] = ()  # the columns whose words are needed
+    may_be_categories: Collection[str] = ()  # those in which a declared category is never a missing word
+    jobs: int = 1
+
+    def _profile(self, raw: RawTable, name: str) -> Profile:
+        cells, options = raw.columns[raw.index[name]], self.options
+        if name in self.may_be_categories and not missing_words(cells, options):
+            options = replace(options, missing=())
+        found = profile(raw, cells, options, thorough=name in self.thorough)
+        if found.words is None and is_named_like_identifier(name):
+            return replace(found, leading=leading_cells(cells))
+        return found
+
+    def _profiles(self, raw: RawTable) -> dict[str, Profile]:
+        known: dict[str, Profile] = {}
+        if raw.block is not None and len(self.names) == len(raw.names) and not missing_marks(self.options.missing):
+            known = dict(zip(self.names, _block_profiles(raw, raw.block, self.jobs), strict=True))
+        others = [name for name in self.names if name not in known or name in self.thorough]
+        if self.jobs > 1 and raw.rows > len(others) and raw.rows * len(others) * _TEXT_COST > CELLS_WORTH_A_THREAD:
+            with ThreadPoolExecutor(self.jobs) as pool:
+                return known | dict(zip(others, pool.map(partial(self._profile, raw), others), strict=True))
+        return known | {name: self._profile(raw, name) for name in others}
+
+    def __call__(self, rows: Rows) -> Survey:
+        raw, options = rows.raw, self.options
+        return Survey(
+            self._profiles(raw),
+            LabelCounts() if rows.labels is None else count_labels(raw, rows.labels, options),
+            None if rows.weights is None else profile(raw, rows.weights, options),
+            (rows.left_out,) if len(rows.left_out) else (),
+        )
 
 
-def decide_schema(raw: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Schema:
-    clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
-    identifier = None
-    if raw.names[0] in INDEX_NAMES and raw.names[0] not in found.profiles:
-        identifier = raw.names[0]
-        notes.append("the unnamed first column is an identifier: it names rows and is not used in rules")
-    columns = []
-    numeric: dict[int, Column] = {}  # a wide array shares a few profiles among its columns
-    for name, seen in found.profiles.items():
-        if id(seen) in numeric and name not in roles.ordered:
-            columns.append(Column(name, *numeric[id(seen)][1:]))
-        elif column := decide_column(name, seen, clues, notes, name in roles.categorical, name in roles.ordered):
-            columns.append(column)
-            if name not in roles.ordered:
-                numeric[id(seen)] = column
-        elif identifier is None or identifier in INDEX_NAMES:
-            identifier = name
-    if not columns:
-        raise DataError("no column is left to build a rule from: each is the label, ignored or an identifier")
-    target = roles.target if isinstance(roles.target, str) else "label"
-    labels, counts = found.labels.ordered(target)
-    schema = Schema(
-        tuple(columns), tuple(raw.names), target, labels, counts, identifier, named=raw.named, reading=options
-    )
-    if roles.weight is None:
-        return schema
-    if not found.weight_total > 0:
-        raise DataError("every weight is zero")
-    places = min(found.weight_places, WEIGHT_DIGITS - math.ceil(math.log10(found.weight_total)))
-    if places < found.weight_places:
-        notes.append(f"weights are rounded up to multiples of 1e{-places}")
-    return replace(
-        schema,
-        weight=roles.weight if isinstance(roles.weight, str) else "weight",
-        weight_places=places,
-        weights_rounded=places < found.weight_places,
-    )
+def surveyed(passes: Passes, surveyor: Surveyor) -> Survey:
+    """One pass, and a second over any columns that are numbers or dates in some parts only."""
+    found = passes(surveyor, surveyor.names)
+    unsettled = [name for name, seen in found.profiles.items() if seen.words is None and seen.is_too_quick]
+    if not unsettled:
+        return found
+    again = passes(replace(surveyor, names=unsettled, thorough=unsettled), unsettled)
+    return replace(found, profiles=found.profiles | again.profiles)
+
+
+def surveyor_of(names: Sequence[str], roles: Roles, options: ReadOptions, jobs: int) -> Surveyor:
+    """For deciding the kinds of these columns."""
+    return Surveyor(names, options, roles.categorical, set(names).difference(roles.ordered), jobs)

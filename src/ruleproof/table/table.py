@@ -8,8 +8,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
+import pyarrow as pa
 
-from ruleproof.table import dates
+from ruleproof.table import arrays, dates
+from ruleproof.table.arrays import Cells
 from ruleproof.table.numbers import Array, Number, is_missing, number_text, plain
 from ruleproof.table.places import Places
 from ruleproof.table.spellings import date
@@ -85,7 +87,7 @@ class Table:
     rows: int
     places: Places = field(default_factory=Places)
     origin: Array | int = 0  # each row's position in the whole table, or that of the first of a run
-    identifiers: Array | None = None
+    identifiers: Cells | None = None
     index: dict[str, int] = field(default_factory=dict)  # by name; shared with the tables taken from this one
 
     def __post_init__(self) -> None:
@@ -144,7 +146,9 @@ class Table:
             origin = self.positions_of(rows)
         block = self.block
         values = [cells[rows] for cells in self.values] if block is None else BlockColumns(block[rows])
-        identifiers = None if self.identifiers is None else self.identifiers[rows]
+        identifiers = self.identifiers
+        if identifiers is not None:
+            identifiers = identifiers[rows] if isinstance(rows, slice) else arrays.take(identifiers, rows)
         return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers)
 
 
@@ -195,5 +199,5 @@ def stacked(tables: Sequence[Table]) -> Table:
         values=values,
         rows=sum(table.rows for table in tables),
         origin=np.concatenate([table.positions for table in tables]),
-        identifiers=np.concatenate(names) if len(names) == len(tables) else None,
+        identifiers=pa.concat_arrays(names) if len(names) == len(tables) else None,
     )

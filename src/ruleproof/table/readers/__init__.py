@@ -1,81 +1,112 @@
-"""From a path, a data frame or an array to a raw table."""
+"""From a file to a raw table. Its format is told from its content."""
 
 import gzip
+import io
 import os
+import re
 import sys
 import zlib
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import IO, Any
 
-from ruleproof.errors import DataError
-from ruleproof.table.options import ReadOptions
+from ruleproof import limits
+from ruleproof.errors import DataError, EmptyTable
+from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.raw import RawTable
+from ruleproof.table.readers import decoding, parquet
 from ruleproof.table.readers.arff import read_arff
-from ruleproof.table.readers.delimited import decode, read_delimited
-from ruleproof.table.readers.frames import read_frame
+from ruleproof.table.readers.delimited import DelimitedFile
+from ruleproof.table.readers.json_records import read_json
+from ruleproof.table.readers.parquet import ParquetReader
 from ruleproof.table.readers.pla import read_pla
-from ruleproof.table.readers.records import read_json, read_parquet
 from ruleproof.table.readers.workbook import read_workbook
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+STANDARD_INPUT = "-"
+_GZIP = b"\x1f\x8b"
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    rb"%PDF-": "a PDF document, not a table",
+    rb"\s*(?i:<!doctype html|<html|<\?xml)": "HTML or XML, which ruleproof does not read; save the table as CSV",
+    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, and not by gzip; unpack it first",
+    rb"SQLite format 3|.{8}DUCK.\0": "a database; export the table as CSV or Parquet",
+    rb"ARROW1|FEA1": "an Arrow file; save it as Parquet",
+}
+_FIRST_LINE = re.compile(rb"(?:\s*+[#%][^\r\n]*+)*+\s*+([^\r\n]{0,100})")
+_FIRST_BYTES = 200_000
+_PLA_WORDS = (b".i", b".o", b".type", b".model", b".mv")
+
+OpenFile = RawTable | DelimitedFile | ParquetReader  # the last two are not yet read
 
 
 def is_path(data: Any) -> bool:
     return isinstance(data, str | os.PathLike)
 
 
-def read_head(path: str, size: int) -> bytes:
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Errors say which file they are about."""
     try:
-        with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as file:
-            return file.read(size)
+        yield
+    except DataError as error:
+        raise type(error)(f"{name}: {error}") from None
     except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from None
+        raise DataError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _contents(path: str) -> bytes:
-    try:
-        data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-        return gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
-    except (OSError, EOFError, zlib.error) as error:
-        raise DataError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+def _whole(blocks: Iterable[bytes]) -> bytes:
+    held, size = [], 0
+    for block in blocks:
+        held.append(block)
+        if (size := size + len(block)) > limits.FILE_BYTES:
+            raise DataError(f"larger than the limit of {limits.FILE_BYTES >> 30} GB; only CSV and Parquet files stream")
+    return b"".join(held)
 
 
-def _read_file(path: str, options: ReadOptions, expected: Sequence[str], target: str | None) -> RawTable:
-    data = _contents(path)
-    if data[:4] == b"PAR1":
-        return read_parquet(data)
-    if data[:4] in _WORKBOOK_STARTS:
-        return read_workbook(data, options, expected)
-    text, notes = decode(data, options.encoding)
-    lines = (line.strip().lower() for line in text[:200_000].splitlines())
-    first = next((line for line in lines if line and line[0] not in "#%"), "")
-    if not text.strip():
-        raise DataError("the file is empty")
-    if first.startswith("@relation"):
-        raw = read_arff(text)
-    elif first.split()[:1] in ([".i"], [".o"], [".type"], [".model"], [".mv"]) or path.lower().endswith(".pla"):
-        raw = read_pla(text, target)
-    elif first[:2] in ('{"', "{ ", "[{", "[", "{") or path.lower().endswith((".json", ".jsonl", ".ndjson")):
-        raw = read_json(text)
+def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -> RawTable | DelimitedFile:
+    notes: list[str] = []
+    blocks = decoding.utf8_blocks(file, options.encoding, notes)
+    head = b""
+    for block in blocks:
+        if len(head := head + block) >= _FIRST_BYTES:
+            break
+    if len(head) < _FIRST_BYTES and not head.strip():
+        raise EmptyTable("the file is empty")
+    match = _FIRST_LINE.match(head)
+    first = match[1].lower().strip() if match else b""
+    text, name = chain([head], blocks), path.lower().removesuffix(".gz")
+    if first.startswith(b"@relation"):
+        raw = read_arff(_whole(text).decode(), options)
+    elif (first.split() or [b""])[0] in _PLA_WORDS or name.endswith(".pla"):
+        raw = read_pla(_whole(text).decode(), hints)
+    elif first[:2] in (b'{"', b"{ ", b"[{", b"[", b"{") or name.endswith((".json", ".jsonl", ".ndjson")):
+        raw = read_json(_whole(text).decode(), options)
     else:
-        raw = read_delimited(text, options, expected)
+        return DelimitedFile(text, options, hints, notes)
+    if not raw.rows:
+        raise EmptyTable("there are no rows of data")
     raw.notes[:0] = notes
     return raw
 
 
-def read_raw(data: Any, options: ReadOptions, expected: Sequence[str] = (), target: str | None = None) -> RawTable:
-    """`expected` holds a model's column names, which tell a header from a first row."""
-    if not is_path(data):
-        raw = read_frame(data)
-        if not raw.rows or not raw.names:
-            raise DataError(f"the table has no {'columns' if raw.rows else 'rows'}")
-        return raw
-    path = os.fspath(data)
-    try:
-        raw = _read_file(path, options, expected, target)
-        if not raw.rows:
-            raise DataError("there are no rows of data")
-    except DataError as error:
-        raise DataError(f"{'standard input' if path == '-' else path}: {error}") from None
-    return raw
+@contextmanager
+def open_file(path: str, options: ReadOptions, hints: Hints) -> Iterator[OpenFile]:
+    with ExitStack() as stack:
+        if path == STANDARD_INPUT and sys.stdin is None:
+            raise DataError("it is closed")
+        file: Any = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(open(path, "rb"))
+        file = file if hasattr(file, "peek") else io.BufferedReader(file)
+        is_stored = path != STANDARD_INPUT and os.path.isfile(path)
+        if file.peek(len(_GZIP)).startswith(_GZIP):
+            file, is_stored = stack.enter_context(gzip.GzipFile(fileobj=file)), False
+        start = file.peek(_FIRST_BYTES)
+        rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
+        if start.startswith(parquet.MAGIC):
+            yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(rest), options).whole()
+        elif start.startswith(_WORKBOOKS):
+            yield read_workbook(_whole(rest), options, hints)
+        elif other := next((what for magic, what in _OTHER_FORMATS.items() if re.match(magic, start, re.DOTALL)), None):
+            raise DataError(f"this is {other}")
+        else:
+            yield _text_file(path, file, options, hints)

@@ -1,114 +1,271 @@
-"""CSV and its relatives."""
+"""CSV and its relatives, a block at a time. Arrow makes the cells, whatever the size of the file."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
-from typing import Any
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
 
-from ruleproof.errors import DataError, OptionError
-from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawTable
-from ruleproof.table.readers.grid import Row, grid_table, is_blank
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
-_SEPARATORS = ("\t", ";", ",", "|")
-_NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
-_ENCODINGS = ["utf-8", "cp1252", "latin-1"]  # tried in turn, unless a byte-order mark names one
-_LIBSVM = re.compile(r"[+-]?\d\S*(?:[ \t]+\d+:\S+){2,}\s*")
+from ruleproof import limits
+from ruleproof.errors import DataError, EmptyTable
+from ruleproof.table import arrays
+from ruleproof.table.arrays import Cells
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.options import Hints, ReadOptions
+from ruleproof.table.places import Numbering, Places
+from ruleproof.table.raw import RawTable, check_size
+from ruleproof.table.readers.dialect import Dialect, line_ends, sniff
+from ruleproof.table.readers.layout import HEAD_ROWS, GridRow, find_layout, is_blank, wrong_width
+from ruleproof.table.text import Text
 
-
-def decode(data: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    from bs4 import UnicodeDammit
-
-    if encoding is not None:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff"), []
-        except LookupError:
-            raise OptionError(f"no encoding {encoding!r}; try utf-8, utf-16, cp1252 or latin-1") from None
-        except UnicodeError as error:
-            raise DataError(f"not {encoding} text: {error}") from None
-    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
-    if "\0" in (text := decoded.unicode_markup or ""):
-        raise DataError("not a table in a known format or encoding; if it is text, name its --encoding")
-    guessed = not str(decoded.original_encoding or "utf").startswith("utf")
-    return text, [f"not UTF-8, so read as {decoded.original_encoding}; --encoding overrides"] if guessed else []
+HEAD_LINES = 1200  # the dialect and the layout are decided from so many,
+_HEAD_BYTES = 32 << 20  # or from fewer if they are very long
+_LIBSVM = re.compile(rb"\s*[+-]?\d\S*(?:[ \t]+\d+:\S+){2,}[ \t\r]*\n")
+_END_OF_FILE_MARK = b"\x1a"
+_FEWEST_BLOCK_LINES = 500  # each block costs a step for every column
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> Any:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
+class _Piece(NamedTuple):
+    records: bytes  # whole and tidy
+    first_line: int
+    lines: int
 
 
-def _evenness(text: str, separator: str) -> tuple[float, int]:
-    """The share of the first rows that have the commonest number of cells, and that number."""
-    try:
-        widths = [len(row) for row in islice(_reader(text, separator), 100) if not is_blank(row)]
-    except csv.Error:
-        return 0, 0
-    width, count = max(Counter(widths).items(), key=lambda pair: pair[::-1], default=(0, 0))
-    return (count / len(widths), width) if width > 1 else (0, 0)
+@dataclass(frozen=True)
+class Block:
+    """Some rows of the body, with a column for each of the layout's names."""
+
+    columns: list[Cells]
+    lines: Array
+    first_repeated_header: int | None
+
+    @property
+    def rows(self) -> int:
+        return len(self.lines)
+
+    @property
+    def bytes(self) -> int:
+        return sum(column.get_total_buffer_size() for column in self.columns)
 
 
-def find_separator(text: str, given: str | None) -> str:
-    if given is not None:
-        if len(separator := _NAMED.get(given.lower(), given)) != 1 or separator in '"\r\n':
-            raise OptionError(f"a separator is one character or one of {', '.join(_NAMED)}, not {given!r}")
-        return separator
-    if declared := re.match(r'"?sep=(.)"?\s*[\r\n]', text, re.IGNORECASE):
-        return declared[1]
-    head = text[: 1 << 22]
-    scores = {separator: _evenness(head, separator) for separator in _SEPARATORS}
-    best = max(share for share, _ in scores.values())
-    if not best:
-        return " " if _evenness(head, " ")[0] >= 0.75 else ","
-    even = [separator for separator in _SEPARATORS if scores[separator][0] == best]
-    # Decimal commas can be as regular as the separator between them.
-    return even[0] if even[0] != "," else max(even, key=lambda separator: scores[separator][1])
+def _gathered(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
+    """Joined until they have so many lines, which a wide table's do not."""
+    waiting: list[bytes] = []
+    for block in blocks:
+        waiting.append(block)
+        text = b"".join(waiting)
+        if len(text) >= _HEAD_BYTES or re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % lines, text):
+            yield text
+            waiting = []
+    if waiting:
+        yield b"".join(waiting)
 
 
-def split_rows(text: str, separator: str, most: int | None = None) -> tuple[list[Row], list[int]]:
-    """The rows that are not blank, and the line on which each starts."""
-    if separator == " ":
-        text = re.sub(r"[ \t]+(?=\r|\n|$)", "", text)
-    elif separator != "\t":
-        text = (
-            re.sub(rf'" +(?=[{re.escape(separator)}\r\n]|$)', '"', text)
-            if '" ' in text and _padded(text, separator)
-            else text
+def _pieces(blocks: Iterable[bytes], dialect: Dialect) -> Iterator[_Piece]:
+    """The text, cut between records."""
+    rest, line = b"", 1
+    for block in chain(blocks, [None]):
+        if block is None and not (rest := rest.removesuffix(_END_OF_FILE_MARK)):
+            return
+        text = rest + (b"\n" if block is None else dialect.with_delimiter(block))
+        end = dialect.whole_records(text)
+        records, rest = dialect.tidied(text[:end]), text[end:]
+        if records:
+            yield _Piece(records, line, lines := line_ends(records))
+            line += lines
+        if len(rest) > limits.ROW_BYTES and dialect.quote.encode() not in rest:
+            raise DataError(f"line {line} is longer than the limit of {limits.ROW_BYTES >> 20} MB")
+        if len(rest) > limits.ROW_BYTES or (rest and block is None):
+            raise DataError(f"line {line} has a quote that is not closed properly")
+
+
+def _trimmed_equal(cells: Cells, word: str) -> Mask:
+    return arrays.holds(pc.equal(pc.utf8_trim_whitespace(cells), pc.cast(arrays.strings([word]), cells.type)[0]))
+
+
+def _rows_equal_to(columns: Sequence[Cells], words: Iterable[str]) -> Array:
+    rows = np.arange(len(columns[0]))
+    for cells, word in zip(columns, words, strict=False):
+        rows = rows[_trimmed_equal(cells if len(rows) == len(cells) else arrays.take(cells, rows), word)]
+        if not len(rows):
+            break
+    return rows
+
+
+def _is_filled(cells: Cells) -> bool:
+    return any(not _trimmed_equal(some, "").all() for some in (cells.slice(0, 1), cells))
+
+
+class DelimitedFile:
+    """The head is read at once, and the rest by `blocks`. After that, `outline` tells what the table is."""
+
+    def __init__(self, text: Iterator[bytes], options: ReadOptions, hints: Hints, notes: list[str]) -> None:
+        head = next(_gathered(text, HEAD_LINES), b"")
+        if _LIBSVM.match(head[:100_000] + b"\n"):
+            raise DataError("this is LIBSVM's sparse format, which ruleproof does not read; convert it to CSV")
+        self.notes = notes
+        self.dialect = sniff(head if len(head) >= _HEAD_BYTES else head + b"\n", options)
+        self._pieces = _pieces(chain([head], _gathered(text, _FEWEST_BLOCK_LINES)), self.dialect)
+        self._head: list[_Piece] = []
+        rows = self._head_rows()
+        self.layout = find_layout(rows, options, hints, "line")
+        self.notes += self.layout.notes
+        widths = Counter(len(row.cells) for row in rows if row.number >= self.layout.first_number)
+        acceptable = (width for width, _ in widths.most_common() if width >= self.layout.least_width)
+        self.width = next(acceptable, len(self.layout.names))  # of most records; the others are mended
+        self.rows = 0
+        self.filled = np.zeros(len(self.layout.names), bool)
+        self._numberings: list[Numbering] = []
+        self._first_repeated_header: int | None = None
+
+    def _records(self) -> Iterator[tuple[int, bytes]]:
+        """With their lines. The pieces are kept, to be read again."""
+        size = 0
+        for piece in self._pieces:
+            self._head.append(piece)
+            line = piece.first_line
+            for record in self.dialect.records(piece.records):
+                yield line, record
+                line += line_ends(record)
+                if (size := size + len(record)) > _HEAD_BYTES:
+                    return
+
+    def _head_rows(self) -> list[GridRow]:
+        """Past blank rows and comments."""
+        rows: list[GridRow] = []
+        comment = None
+        for index, (line, record) in enumerate(self._records()):
+            row = GridRow(self.dialect.cells(record), line, index)
+            check_size(0, len(row.cells))
+            if is_blank(row.cells) or (line == 1 and row.cells[0].lower().startswith("sep=")):
+                continue
+            if not rows and row.cells[0].lstrip(" ").startswith("#"):
+                comment = row
+                continue
+            if not rows and comment is not None and len(comment.cells) == len(row.cells):
+                rows.append(comment)  # a header whose first name starts with #
+            rows.append(row)
+            if len(rows) >= HEAD_ROWS:
+                break
+        return rows
+
+    def _split(self, records: bytes) -> tuple[Any, list[int]]:
+        """A row for every record, blank ones too, but for those of another width, whose places are listed."""
+        odd: list[int] = []
+
+        def set_aside(row: Any) -> str:
+            odd.append(row.number - 1)
+            return "skip"
+
+        names = [str(at) for at in range(self.width)]
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(records),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(records) + 1, column_names=names),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.dialect.delimiter,
+                quote_char=self.dialect.quote,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
-    reader = _reader(text, separator, strict=most is None)
-    rows: list[Row] = []
-    lines: list[int] = []
-    line = 1
-    try:
-        for row in islice(reader, most):
-            if row and (row[0].strip() or not is_blank(row)) and not (line == 1 and row[0].lower().startswith("sep=")):
-                rows.append(row)
-                lines.append(line)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"line {line} has a quote that is not closed properly ({error})") from None
-    return rows, lines
+        return table, odd
 
+    def _lines(self, piece: _Piece, records: int) -> Array:
+        if records == piece.lines:
+            return np.arange(piece.first_line, piece.first_line + records)
+        return np.cumsum([piece.first_line, *map(line_ends, self.dialect.records(piece.records))])[:-1]
 
-def _padded(text: str, separator: str) -> bool:
-    """Whether spaces follow closing quotes, which a strict reader refuses."""
-    try:
-        for _ in _reader(text, separator, strict=True):
-            pass
-    except csv.Error:
-        return True
-    return False
+    def _mended(self, record: bytes, line: int) -> bytes:
+        """Blank cells may be too many or, where no column has a name, too few."""
+        cells = self.dialect.cells(record)
+        if not is_blank(cells) and (len(cells) < self.layout.least_width or not is_blank(cells[self.width :])):
+            raise wrong_width(f"line {line}", len(cells), self.layout.least_width)
+        return self.dialect.record_of([*cells, *[""] * self.width][: self.width])
 
+    def _block(self, piece: _Piece) -> Block:
+        table, odd = self._split(piece.records)
+        lines = self._lines(piece, table.num_rows + len(odd))
+        if odd:
+            records = list(self.dialect.records(piece.records))
+            for at in odd:
+                records[at] = self._mended(records[at], lines[at])
+            table, _ = self._split(b"".join(records))
+        columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+        if self.dialect.separator != self.dialect.delimiter:
+            columns = [pc.replace_substring(cells, self.dialect.delimiter, self.dialect.separator) for cells in columns]
+        names = self.layout.names
+        for cells in columns[len(names) :]:
+            if not (blank := _trimmed_equal(cells, "")).all():
+                raise wrong_width(f"line {lines[blank.argmin()]}", self.width, len(names))
+        columns = columns[: len(names)]
+        columns += [pa.repeat(pc.cast(arrays.strings([""]), pa.string())[0], len(lines))] * (len(names) - len(columns))
+        repeats = _rows_equal_to(columns, names) if self.layout.named else np.zeros(0, np.int64)
+        dropped = np.union1d(_rows_equal_to(columns, [""] * len(names)), repeats)
+        first_repeat = int(lines[repeats[0]]) if len(repeats) else None
+        if len(dropped):
+            kept = np.delete(np.arange(len(lines)), dropped)
+            columns, lines = [arrays.take(cells, kept) for cells in columns], lines[kept]
+        return Block(columns, lines, first_repeat)
 
-def read_delimited(text: str, options: ReadOptions, expected: Sequence[str]) -> RawTable:
-    text = text.removesuffix("\x1a")
-    if _LIBSVM.fullmatch(text[:100_000].lstrip().partition("\n")[0]):
-        raise DataError("this is LIBSVM's sparse format, which ruleproof does not read; convert it to CSV")
-    separator = find_separator(text, options.separator)
-    rows, lines = split_rows(text, separator)
-    comments = next((at for at, row in enumerate(rows) if not row[0].startswith("#")), 0)
-    if comments and len(rows[comments - 1]) == len(rows[comments]):
-        comments -= 1  # a header whose first name starts with #
-    return grid_table(rows[comments:], lines[comments:], "line", options, expected)
+    def _body(self) -> Iterator[_Piece]:
+        head, self._head = self._head, []
+        for piece in chain(head, self._pieces):
+            start, line = 0, piece.first_line
+            for record in self.dialect.records(piece.records):
+                if line >= self.layout.first_number:
+                    yield _Piece(piece.records[start:], line, piece.lines - (line - piece.first_line))
+                    break
+                start, line = start + len(record), line + line_ends(record)
+
+    def _parsed(self, jobs: int) -> Iterator[Block]:
+        with ThreadPoolExecutor(jobs) as pool:
+            ahead: deque[Future[Block]] = deque()
+            for piece in self._body():
+                ahead.append(pool.submit(self._block, piece))
+                if len(ahead) > jobs:
+                    yield ahead.popleft().result()
+            while ahead:
+                yield ahead.popleft().result()
+
+    def blocks(self, jobs: int = 1) -> Iterator[Block]:
+        for block in self._parsed(jobs):
+            self._first_repeated_header = self._first_repeated_header or block.first_repeated_header
+            if block.rows:
+                self._numberings.append(Numbering.of("line", block.lines, self.rows))
+                self.rows += block.rows
+                for at in self.layout.droppable(self.filled):
+                    self.filled[at] = _is_filled(block.columns[at])
+                yield block
+
+    def outline(self, filled: Mask | None = None) -> tuple[RawTable, list[int]]:
+        """The table with no cells, and which of a block's columns it has. `filled` may be that of several files."""
+        names, kept = self.layout.kept_columns(self.filled if filled is None else filled)
+        notes = list(self.notes)
+        if self._first_repeated_header is not None:
+            notes.append(f"skipped the header repeated at line {self._first_repeated_header}")
+        places = Places((Numbering.joined("line", self._numberings),))
+        layout = self.layout
+        return RawTable(
+            names, [], self.rows, places, layout.named, notes=notes, header_rows=layout.header_rows, typed=False
+        ), kept
+
+    def table(self, blocks: Iterable[Block]) -> RawTable:
+        """Of all its blocks."""
+        held = []
+        for block in blocks:
+            held.append(block)
+            check_size(self.rows, len(block.columns))
+        if not held:
+            raise EmptyTable("there are no rows of data")
+        raw, kept = self.outline()
+        raw.columns = [Text(pa.chunked_array([block.columns[at] for block in held])) for at in kept]
+        return raw

@@ -8,11 +8,14 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import DataError, unknown
 from ruleproof.table.numbers import Array
+from ruleproof.table.options import Hints
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawTable
 
 _SYNONYMS = str.maketrans({"2": "-", "4": "1", "3": "~", "x": "-", "X": "-", "|": None, " ": None, "\t": None})
-_IGNORED = (".p", ".model", ".name", ".phase", ".pair")
+_COMMENT = re.compile(r"(?<!\S)#.*")  # within a name, as in CS#, it is a letter
+_CUBE = re.compile(r"[-~|01234]+")
+_OTHER_MEANING = (".mv", ".kiss", ".symbolic", ".symbolic-output", ".label", ".inputs", ".outputs", ".names")
 
 
 @dataclass
@@ -32,19 +35,32 @@ def _keyword(pla: _Pla, number: int, word: str, rest: list[str]) -> None:
         pla.type = rest[0].lower()
     elif word in (".ilb", ".ob"):
         (pla.input_names if word == ".ilb" else pla.output_names).extend(rest)
-    elif word not in _IGNORED:
+    elif word in (".i", ".o", ".type", *_OTHER_MEANING):  # espresso passes over any other keyword
         raise DataError(f"line {number}: {' '.join([word, *rest])!r} is not part of a PLA of type f, fd, fr or fdr")
 
 
+def _unfinished_names(pla: _Pla, keyword: str) -> list[str] | None:
+    """A list of pins goes on over further lines until it is full."""
+    if keyword == ".ilb" and len(pla.input_names) < pla.inputs:
+        return pla.input_names
+    return pla.output_names if keyword == ".ob" and len(pla.output_names) < pla.outputs else None
+
+
 def _parse(text: str) -> _Pla:
-    pla, pending, start = _Pla(), "", 0
+    pla, pending, start, keyword = _Pla(), "", 0, ""
     for number, line in enumerate(text.splitlines(), 1):
         if not (words := line.partition("#")[0].split()):
+            continue
+        pins = _COMMENT.sub("", line).split()
+        names = _unfinished_names(pla, keyword)
+        if names is not None and not words[0].startswith(".") and not _CUBE.fullmatch("".join(words)):
+            names.extend(pins)
             continue
         if words[0].lower() in (".e", ".end"):
             break
         if words[0].startswith("."):
-            _keyword(pla, number, words[0].lower(), words[1:])
+            keyword = words[0].lower()
+            _keyword(pla, number, keyword, (pins if keyword in (".ilb", ".ob") else words)[1:])
             continue
         if not pla.inputs or not pla.outputs:
             raise DataError(f"line {number} comes before .i and .o give the numbers of inputs and outputs")
@@ -82,22 +98,22 @@ def _expand(cubes: list[tuple[int, str]], inputs: int) -> tuple[Array, Array]:
     return packed.view(f"V{packed.shape[1]}").ravel(), np.repeat([line for line, _ in cubes], sizes).astype(np.int64)
 
 
-def _output(pla: _Pla, target: str | None) -> tuple[int, str]:
+def _output(pla: _Pla, hints: Hints) -> tuple[int, str]:
     names = pla.output_names or (["output"] if pla.outputs == 1 else [f"output{n + 1}" for n in range(pla.outputs)])
-    if target is None:
+    target, folded = hints.target, [name.casefold() for name in names]
+    if target is None or (hints.from_model and target.casefold() not in folded):
         return pla.outputs - 1, names[-1]
-    folded = [name.casefold() for name in names]
     if target not in names and target.casefold() not in folded:
         raise unknown("output", target, names)
     at = names.index(target) if target in names else folded.index(target.casefold())
     return at, names[at]
 
 
-def read_pla(text: str, target: str | None) -> RawTable:
+def read_pla(text: str, hints: Hints) -> RawTable:
     pla = _parse(text)
     if not pla.inputs or not pla.outputs:
         raise DataError("a PLA file needs .i and .o")
-    output, name = _output(pla, target)
+    output, name = _output(pla, hints)
 
     def marked(sign: str, used: bool = True) -> tuple[Array, Array]:
         return _expand([cube for cube in pla.cubes if used and cube[1][pla.inputs + output] == sign], pla.inputs)
@@ -117,12 +133,12 @@ def read_pla(text: str, target: str | None) -> RawTable:
     rows = rows[~np.isin(points[rows], free)]
     bits = np.unpackbits(points[rows].view(np.uint8).reshape(len(rows), points.itemsize), axis=1, count=pla.inputs)
     if listed:
-        places = Places("line", numbers=lines[rows])
+        places = Places.of("line", lines[rows])
     else:
-        places = Places("minterm", numbers=bits @ (1 << np.arange(pla.inputs)[::-1]))
+        places = Places.of("minterm", bits @ (1 << np.arange(pla.inputs)[::-1]))
     names = pla.input_names or [f"input{number + 1}" for number in range(pla.inputs)]
     columns = [*np.ascontiguousarray(bits.T).view(bool), labels[rows].astype(np.int8)]
     raw = RawTable([*names, name], columns, len(rows), places)
-    if pla.outputs > 1 and target is None:
+    if pla.outputs > 1 and hints.target is None:
         raw.notes.append(f"learning {name!r}, the last of {pla.outputs} outputs; --target picks another")
     return raw

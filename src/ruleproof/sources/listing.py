@@ -1,0 +1,65 @@
+"""The files that a folder or a glob stands for."""
+
+import glob
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from ruleproof.errors import listing
+
+_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq")
+
+
+class Listing(NamedTuple):
+    files: dict[str, str]  # paths, by the names that the user knows them by
+    notes: list[str]
+
+
+def names_several(path: str) -> bool:
+    if os.path.exists(path):
+        return os.path.isdir(path)
+    return glob.escape(path) != path and next(glob.iglob(path, recursive=True), None) is not None
+
+
+def _is_hidden(parts: tuple[str, ...]) -> bool:
+    """As Spark's _temporary and Jupyter's checkpoints are. A partition such as _day=1 is not."""
+    return any(part.startswith(".") or (part.startswith("_") and "=" not in part) for part in parts)
+
+
+def _in_folder(folder: str) -> tuple[dict[str, str], list[str]]:
+    files, passed_over = {}, []
+    for file in Path(folder).rglob("*"):
+        name = file.relative_to(folder)
+        is_table, is_hidden = file.name.lower().endswith(_ENDINGS), _is_hidden(name.parts)
+        if file.is_dir():
+            passed_over += [str(name)] if file.is_symlink() else []
+        elif is_table and not is_hidden:
+            files[str(name)] = str(file)
+        elif is_table or not is_hidden:
+            passed_over.append(str(name))
+    return files, passed_over
+
+
+def _matching(pattern: str) -> tuple[dict[str, str], list[str]]:
+    """A wildcard does not reach hidden names, unless the pattern asks for some."""
+    parts = Path(pattern).parts
+    fixed = next(at for at, part in enumerate(parts) if glob.escape(part) != part)
+    files, passed_over = {}, []
+    for file in filter(os.path.isfile, glob.glob(pattern, recursive=True)):
+        if _is_hidden(parts[fixed:]) or not _is_hidden(Path(file).parts[fixed:]):
+            files[file] = file
+        elif file.lower().endswith(_ENDINGS):
+            passed_over.append(file)
+    return files, passed_over
+
+
+def files_at(path: str) -> Listing:
+    if not names_several(path):
+        return Listing({path: path}, [])
+    files, passed_over = _in_folder(path) if os.path.isdir(path) else _matching(path)
+    notes = []
+    if passed_over:
+        notes.append(f"did not read {listing(sorted(passed_over), 5)}: hidden, linked, or not named as CSV or Parquet")
+    if keys := sorted({part.partition("=")[0] for name in files for part in Path(name).parts[:-1] if "=" in part}):
+        notes.append(f"folder names are not read as columns, so rules cannot use {listing(keys)}")
+    return Listing(dict(sorted(files.items())), notes)

@@ -1,0 +1,132 @@
+"""Columns from Arrow's, which carry Parquet files, DuckDB relations and data frames. Each keeps its type."""
+
+import json
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import types
+
+from ruleproof.table import arrays, dates
+from ruleproof.table.arrays import Cells
+from ruleproof.table.dates import Moments
+from ruleproof.table.numbers import Array
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.text import Text, word_of
+
+SECONDS_A_DAY = 86_400
+DAYS_A_MONTH = 30  # in an interval, as databases count
+_NOT_A_TIME = np.iinfo(np.int64).min
+
+
+def _is_text(kind: Any) -> bool:
+    return bool(types.is_string(kind) or types.is_large_string(kind))
+
+
+def _integers(cells: Cells, dtype: Any) -> Array:
+    values = arrays.to_numpy(cells, dtype)
+    return np.ma.masked_array(values, arrays.nulls(cells)) if cells.null_count else values
+
+
+def _times(cells: Cells, dtype: str, ticks: Array) -> Array:
+    return np.where(arrays.nulls(cells), _NOT_A_TIME, ticks.astype(np.int64)).view(dtype)
+
+
+def _moments(cells: Cells) -> Moments:
+    """The largest value of a type, and its negative, are how databases store infinity."""
+    kind = cells.type
+    unit = "D" if types.is_date32(kind) else "ms" if types.is_date64(kind) else kind.unit
+    ticks = arrays.to_numpy(cells, np.int32 if unit == "D" else np.int64)
+    moments = Moments.of(_times(cells, f"M8[{unit}]", ticks), zoned=getattr(kind, "tz", None) is not None)
+    largest = np.iinfo(ticks.dtype).max
+    if unit == "ns" or not (infinite := (ticks == largest) | (ticks == -largest)).any():
+        return moments
+    ends = np.where(ticks > 0, dates.AFTER_ALL // dates.MICROSECOND, dates.BEFORE_ALL // dates.MICROSECOND)
+    return replace(moments, microseconds=np.where(infinite, ends, moments.microseconds))
+
+
+def declared(column: RawColumn, order: tuple[str, ...] | None = None) -> Text:
+    return replace(as_text(column), declared=True, order=order, parsed={})
+
+
+def _categories(cells: Cells, options: ReadOptions) -> Text:
+    kind, order = cells.type, None
+    if kind.ordered:
+        levels = (level for chunk in arrays.chunks(cells) for level in chunk.dictionary.to_pylist())
+        order = tuple(dict.fromkeys(word for level in levels if (word := word_of(level))))
+    plain = pa.chunked_array([chunk.dictionary_decode() for chunk in arrays.chunks(cells)], kind.value_type)
+    return declared(arrow_column(plain, options), order)
+
+
+def _seconds(interval: Any) -> float:
+    if interval is None:
+        return np.nan
+    months, days, nanoseconds = interval
+    return float(((months * DAYS_A_MONTH + days) * dates.DAY + nanoseconds) / dates.SECOND)
+
+
+def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
+    kind = cells.type
+    if _is_text(kind):
+        return Text(cells)
+    if types.is_dictionary(kind):
+        return _categories(cells, options)
+    if types.is_boolean(kind):
+        return _integers(cells, bool)
+    if types.is_integer(kind):
+        return _integers(cells, f"{'i' if types.is_signed_integer(kind) else 'u'}{kind.byte_width}")
+    if types.is_floating(kind):
+        floats = arrays.to_floats(cells, f"f{kind.byte_width}")
+        return floats.astype(np.float64) if types.is_float16(kind) else floats
+    if types.is_null(kind):
+        return np.full(len(cells), np.nan)
+    if types.is_decimal(kind):
+        stored = np.broadcast_to(True, len(cells)) if options.keep_types else None
+        return Text(pc.cast(cells, pa.large_string()), stored=stored)
+    if types.is_timestamp(kind) or types.is_date(kind):
+        return _moments(cells)
+    if types.is_duration(kind):
+        return _times(cells, f"m8[{kind.unit}]", arrays.to_numpy(cells, np.int64))
+    if types.is_interval(kind):
+        return np.array([_seconds(interval) for interval in cells.to_pylist()], np.float64)
+    if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
+        storage = pa.chunked_array([chunk.storage for chunk in arrays.chunks(cells)], kind.storage_type)
+        return arrow_column(storage, options)
+    if types.is_time(kind):
+        return Text.of(pc.cast(cells, pa.time64("us"), safe=False).to_pylist())
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        if not isinstance(kind, pa.BaseExtensionType):
+            return Text(pc.cast(cells, pa.large_string()))  # other layouts of text, and bytes that are text
+    return Text.of(cells.to_pylist())
+
+
+class PandasFacts:
+    """What pandas and Dask write beside a table's schema."""
+
+    def __init__(self, schema: Any) -> None:
+        self.index: tuple[str, ...] = ()
+        self.categorical: set[str] = set()
+        with suppress(KeyError, TypeError, ValueError):
+            facts = json.loads((schema.metadata or {})[b"pandas"])
+            self.index = tuple(name.strip() for name in facts["index_columns"] if name in schema.names)
+            self.categorical = {own["field_name"] for own in facts["columns"] if own["pandas_type"] == "categorical"}
+
+    def outline(self, names: list[str], rows: int) -> RawTable:
+        index = self.index if len(self.index) < len(names) else ()
+        return RawTable([name.strip() for name in names], [], rows, aside=index, row_names=next(iter(index), None))
+
+    def column(self, name: str, cells: Cells, options: ReadOptions) -> RawColumn:
+        """Parquet keeps only categories of text as such."""
+        column = arrow_column(cells, options)
+        return declared(column) if name in self.categorical and not types.is_dictionary(cells.type) else column
+
+
+def read_arrow(table: Any, options: ReadOptions) -> RawTable:
+    facts = PandasFacts(table.schema)
+    raw = facts.outline(table.schema.names, table.num_rows)
+    raw.columns = [facts.column(*pair, options) for pair in zip(table.schema.names, table.columns, strict=True)]
+    return raw

@@ -1,0 +1,40 @@
+"""JSON Lines, or one array of objects."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from ruleproof.errors import DataError
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawTable, check_size
+from ruleproof.table.readers.values import python_column
+
+
+def _parsed(text: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"line {line + getattr(error, 'lineno', 1) - 1} is not valid JSON") from None
+
+
+def _lines(text: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield number, _parsed(line, number)
+
+
+def read_json(text: str, options: ReadOptions) -> RawTable:
+    is_array = text.lstrip().startswith("[")
+    unit = "record" if is_array else "line"
+    records: dict[int, dict[str, Any]] = {}
+    names: dict[str, Any] = {}
+    for number, record in enumerate(_parsed(text, 1), 1) if is_array else _lines(text):
+        if not isinstance(record, dict) or not {list, dict}.isdisjoint(map(type, record.values())):
+            raise DataError(f"{unit} {number} is not a flat JSON object of one value a column")
+        records[number] = record
+        names.update(record)
+        check_size(len(records), len(names))
+    columns = [python_column([record.get(name) for record in records.values()], options) for name in names]
+    places = Places.of(unit, list(records))
+    return RawTable([name.strip() for name in names], columns, len(records) if names else 0, places)

@@ -1,0 +1,148 @@
+"""Finding the table in a grid of cells: past titles and blank rows, with or without a header."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ruleproof.errors import DataError, EmptyTable
+from ruleproof.table.numbers import Mask
+from ruleproof.table.options import Hints, ReadOptions
+from ruleproof.table.raw import default_names
+from ruleproof.table.spellings import SPELLINGS
+from ruleproof.table.text import normalised, word_of
+from ruleproof.wording import counted
+
+Row = Sequence[Any]
+HEAD_ROWS = 200
+TITLE_ROWS = 30  # the most that are passed over in looking for known names
+
+
+class GridRow(NamedTuple):
+    """One that is not blank."""
+
+    cells: Row
+    number: int  # as an editor shows it
+    record: int  # its place among all rows, of which one may take several lines
+
+
+@dataclass(frozen=True)
+class Layout:
+    first_number: int  # rows of a lower number are not data
+    names: list[str]
+    header_rows: int
+    least_width: int  # any columns past it have no name, and are blank in the first rows
+    notes: list[str]
+
+    @property
+    def named(self) -> bool:
+        return self.header_rows > 0
+
+    def droppable(self, filled: Mask) -> list[int]:
+        """The columns that have no name, and no cell so far."""
+        return [at for at, name in enumerate(self.names) if not (self.named and name) and not filled[at]]
+
+    def kept_columns(self, filled: Mask) -> tuple[list[str], list[int]]:
+        """Their names, and their places."""
+        dropped = set(self.droppable(filled))
+        kept = [at for at in range(len(self.names)) if at not in dropped]
+        if not self.named:
+            return default_names(len(kept)), kept
+        return [self.names[at] or (f"column{order + 1}" if order else "") for order, at in enumerate(kept)], kept
+
+
+def wrong_width(place: str, cells: int, columns: int) -> DataError:
+    return DataError(f"{place} has {counted(cells, 'cell')} where the table has {counted(columns, 'column')}")
+
+
+def _words(row: Row) -> list[str]:
+    return [cell.strip() if type(cell) is str else word_of(cell) or "" for cell in row]
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip() if isinstance(cell, str) else cell is not None for cell in row)
+
+
+def _is_value(word: str) -> bool:
+    return any(parse(word) is not None for parse in SPELLINGS.values())
+
+
+def _looks_like_header(first: list[str], body: list[list[str]], missing: Sequence[str]) -> bool:
+    if not body:
+        return not any(map(_is_value, first))
+    if first == [str(number) for number in range(len(first))] and len(first) > 2:  # as pandas numbers columns
+        return True
+    like_data = unseen = False
+    for at, word in enumerate(first[:2000]):
+        below = [row[at] for row in body if at < len(row) and row[at] and row[at] not in missing]
+        if not word or word in missing or not below:
+            continue
+        if sum(map(_is_value, below[:20])) * 2 > len(below[:20]):
+            if not _is_value(word):
+                return True
+            like_data = True
+        elif word in below:
+            like_data = True
+        elif len(set(below)) * 4 <= len(below):
+            unseen = True
+    return not like_data or (unseen and first[-1] not in {row[-1] for row in body})
+
+
+def _title_rows(head: list[list[str]]) -> int:
+    filled = [sum(map(bool, row)) for row in head]
+    usual = Counter(filled[len(filled) // 2 :]).most_common(1)[0][0]
+    width = Counter(map(len, head[len(head) // 2 :])).most_common(1)[0][0]
+    for at, row in enumerate(head[:-1]):
+        words = [word for word in row if word]
+        sparse = filled[at] == 1 < usual and (len(row) < width or row[0] or usual > 2)
+        if len(row) == width and filled[at] == 1 and _is_value(words[0]):
+            return at
+        if not (sparse or len(row) < width - 1 or (2 * filled[at] < usual and row[0] and not any(map(_is_value, row)))):
+            return at
+    return 0
+
+
+def _header_with_names(head: list[list[str]], names: Sequence[str]) -> int | None:
+    """The first row that has most of the names."""
+    wanted = {normalised(name).casefold() for name in names}
+    for at, row in enumerate(head[:TITLE_ROWS] if wanted else ()):
+        if 2 * len(wanted & {normalised(word).casefold() for word in row}) > len(wanted):
+            return at
+    return None
+
+
+def _least_width(names: list[str], body: list[list[str]]) -> int:
+    width = len(names)
+    while width > 1 and not names[width - 1] and all(is_blank(row[width - 1 :]) for row in body):
+        width -= 1
+    return width
+
+
+def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, unit: str) -> Layout:
+    if not rows:
+        raise EmptyTable("there are no rows of data")
+    head = [_words(row.cells) for row in rows[:HEAD_ROWS]]
+    known = _header_with_names(head, hints.names)
+    start = _title_rows(head) if known is None else known
+    place = f"{unit} {rows[start].number}"
+    notes = [f"skipped the title above {place}"] if start else []
+    first, body = head[start], head[start + 1 :]
+    if known is not None or (options.header_rows and options.header is None):
+        header = True
+    elif options.header is not None:
+        header = options.header
+    elif not (header := _looks_like_header(first, body, options.missing)):
+        notes.append(f"{place} reads as data, so columns are named column1, ...; --header overrides")
+    if not header:
+        return Layout(rows[start].number, default_names(len(first)), 0, len(first), notes)
+    header_rows = options.header_rows or 1
+    skipped = [row for row in rows[start + 1 :] if row.record < rows[start].record + header_rows]
+    if skipped:
+        notes.append(
+            f"skipped {counted(len(skipped), unit)} after {place} as more of the header; --header-rows overrides"
+        )
+    body = body[len(skipped) :]
+    one_longer = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
+    if one_longer and len({row[0] for row in body}) == len(body) > 1:  # R writes row names with no heading above them
+        first = ["", *first]
+    return Layout(rows[start + len(skipped)].number + 1, first, header_rows, _least_width(first, body), notes)

@@ -1,0 +1,94 @@
+"""Parquet, whole or some row groups at a time."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ruleproof.errors import DataError, first_line
+from ruleproof.table import arrays
+from ruleproof.table.arrays import Cells
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.places import Places
+from ruleproof.table.raw import RawColumn, RawTable, check_size
+from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column
+from ruleproof.table.text import Text
+
+MAGIC = b"PAR1"
+_BUFFER_BYTES = 1 << 20
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise DataError(f"not a readable Parquet file: {first_line(error)}") from None
+
+
+def _interval_seconds(cells: Cells) -> RawColumn:
+    """Parquet's own interval is months, days and milliseconds, which Arrow leaves as bytes."""
+    packed = b"".join(cell or bytes(cells.type.byte_width) for cell in cells.to_pylist())
+    months, days, milliseconds = np.frombuffer(packed, "<i4").reshape(-1, 3).astype(np.int64).T
+    total = (months * DAYS_A_MONTH + days) * SECONDS_A_DAY * 1000 + milliseconds
+    return np.where(arrays.nulls(cells), np.timedelta64("NaT"), total.view("m8[ms]"))
+
+
+class ParquetReader:
+    def __init__(self, source: str | bytes, options: ReadOptions) -> None:
+        import pyarrow.parquet
+
+        self.options = options
+        with _reading():
+            self.file = pyarrow.parquet.ParquetFile(
+                pa.OSFile(source) if isinstance(source, str) else pa.BufferReader(source),
+                buffer_size=_BUFFER_BYTES,
+                pre_buffer=False,
+                coerce_int96_timestamp_unit="us",  # in nanoseconds Spark's 9999-12-31 would wrap round
+            )
+            self.schema = self.file.schema_arrow
+        self.facts = PandasFacts(self.schema)
+        self.rows: int = self.file.metadata.num_rows
+        outline = self.facts.outline(self.schema.names, self.rows)
+        self.outline = replace(outline, places=Places.of("row", [1]))
+
+    def rows_of(self, groups: range) -> tuple[int, ...]:
+        return tuple(self.file.metadata.row_group(at).num_rows for at in groups if at < self.file.num_row_groups)
+
+    def _logical_type(self, name: str) -> str:
+        leaves = (self.file.schema.column(at) for at in range(len(self.file.schema)))
+        return next((str(leaf.logical_type.type) for leaf in leaves if leaf.path == name), "")
+
+    def _column(self, name: str, cells: Cells) -> RawColumn:
+        if pa.types.is_fixed_size_binary(cells.type):
+            if self._logical_type(name) == "INTERVAL":
+                return _interval_seconds(cells)
+            if self._logical_type(name) == "UUID":
+                return Text.of([cell and uuid.UUID(bytes=cell) for cell in cells.to_pylist()])
+        if pa.types.is_duration(cells.type) and not self.options.keep_types:
+            return arrow_column(cells.cast(pa.int64()), self.options)
+        return self.facts.column(name, cells, self.options)
+
+    def _table(self, table: Any) -> RawTable:
+        table.validate(full=True)
+        names = table.schema.names
+        columns = [self._column(name, cells) for name, cells in zip(names, table.columns, strict=True)]
+        return replace(self.outline, names=[name.strip() for name in names], columns=columns, rows=table.num_rows)
+
+    def whole(self) -> RawTable:
+        check_size(self.rows, len(self.schema))
+        with _reading():
+            return self._table(self.file.read())
+
+    def batches(self, groups: Sequence[int], names: Sequence[str], rows: int) -> Iterator[RawTable]:
+        """Of at most so many rows."""
+        stored = [self.schema.names[self.outline.index[name]] for name in names]
+        with _reading():
+            for batch in self.file.iter_batches(rows, list(groups), stored):
+                yield self._table(batch)

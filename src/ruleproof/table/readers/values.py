@@ -1,0 +1,49 @@
+"""Columns from NumPy's arrays and Python's values."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ruleproof.errors import DataError
+from ruleproof.table.dates import Moments
+from ruleproof.table.numbers import EXACT_FLOAT, Array
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawColumn
+from ruleproof.table.text import Text
+
+_NONE = type(None)
+
+
+def _numbers(cells: Sequence[Any]) -> Array | None:
+    """If they are all numbers or None, and one array holds them unrounded."""
+    types = set(map(type, cells)) - {_NONE}
+    with suppress(OverflowError):
+        if types == {int}:
+            whole = np.array([cell or 0 for cell in cells], np.int64)
+            return np.ma.masked_array(whole, [cell is None for cell in cells]) if None in cells else whole
+        if float in types and types <= {int, float}:
+            floats = np.array(cells, np.float64)
+            return None if int in types and (np.abs(floats) >= EXACT_FLOAT).any() else floats
+    return None
+
+
+def python_column(cells: Sequence[Any], options: ReadOptions) -> RawColumn:
+    numbers = _numbers(cells) if options.keep_types else None
+    return Text.of(cells, keep_types=options.keep_types) if numbers is None else numbers
+
+
+def array_column(cells: Array, options: ReadOptions) -> RawColumn:
+    kind = cells.dtype.kind
+    if kind == "c":
+        raise DataError("complex numbers have no order, so no rule can test them")
+    if kind not in "biufmM":
+        return python_column(cells.tolist(), options)
+    if not np.ma.is_masked(cells):
+        cells = np.asarray(cells)
+    elif kind not in "biu":
+        cells = np.ma.filled(cells, np.nan if kind == "f" else cells.dtype.type("NaT"))
+    if kind == "M":
+        return Moments.of(cells)
+    return cells.astype(np.float64) if kind == "f" and cells.dtype not in (np.float32, np.float64) else cells

@@ -1,0 +1,14 @@
+"""How a column was stored and spelled. The typed table does not depend on it, but SQL on the same data does."""
+
+from enum import StrEnum
+
+
+class Trait(StrEnum):
+    PERCENT = "percent"  # numbers written with %
+    SPELLED = "spelled"  # values or missing cells written as no database writes them
+    TEXT = "text"  # stored as text by a format that has other types
+    NUMBER = "number"  # stored as numbers
+    FLOAT = "float"  # stored as floats, which may be NaN
+    DURATION = "duration"
+    ZONED = "zoned"  # times with a zone
+    PADDED = "padded"  # white space other than spaces around a cell
