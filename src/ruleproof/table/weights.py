@@ -61,7 +61,7 @@ class WeightReader:
             units = self.values(rows) * np.float64(10) ** places
         if (tiny := (units > 0) & (units < 1 - _UNIT_NOISE)).any():
             place = rows.raw.place(int(tiny.argmax()))
-            raise DataError(f"the weight at {place} is under 1e-12 of the total; raise it or make it 0")
+            raise DataError(f"the weight at {place} is lost in {WEIGHT_DIGITS} digits of the total; make it 0")
         whole = np.ceil(np.minimum(units, EXACT_FLOAT) * (1 - _FLOAT_NOISE))
         return whole.astype(np.int64), whole > units * (1 + _FLOAT_NOISE)
 
