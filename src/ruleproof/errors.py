@@ -16,6 +16,10 @@ class EmptyTable(DataError):
     """A file has no rows, which is no fault in one of a folder's."""
 
 
+class OutOfTime(DataError):
+    """Time ran out before there was anything to answer with."""
+
+
 class OptionError(RuleproofError, ValueError):
     """An argument names nothing valid, or does not go with the others."""
 

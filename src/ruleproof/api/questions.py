@@ -11,7 +11,7 @@ from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError, listing
+from ruleproof.errors import DataError, OptionError, OutOfTime, listing
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
@@ -155,8 +155,10 @@ def _suggest(
         problem = _problem(source, positive, request, learning, _LEARNING_TIME * seconds)
         learned = solve(replace(problem, shrink_witness=False), learning)
         if learned.best is None:
-            why = "fits these rows; 'learn' shows why" if learned.verdict is Verdict.NONE else "was found in time"
-            raise DataError(f"no {problem.rule_class.name} {why}, so there is nothing to narrow down")
+            name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
+            if learned.verdict is Verdict.NONE:
+                raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
+            raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
         query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
         answer = Suggestion(
             problem.rule_class.name,

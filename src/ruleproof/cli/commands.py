@@ -10,13 +10,17 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import ruleproof
+from ruleproof.cli import status
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
 from ruleproof.cli.output import as_cell, dump, note, print_json, working
 from ruleproof.errors import OptionError, missing_extra
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
 Model = Annotated[str, Argument(metavar="MODEL", help="A file written by learn --save.")]
-UNSETTLED = 3
+
+
+def _status(*, unsettled: bool) -> int:
+    return status.UNSETTLED if unsettled else status.ANSWERED
 
 
 def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
@@ -66,7 +70,7 @@ def learn(
         print_json(result.to_dict())
     else:
         show(outcome_blocks(result))
-    return UNSETTLED * any(finding.verdict == "unknown" and finding.rule is None for finding in findings_in(result))
+    return _status(unsettled=any(own.verdict == "unknown" and own.rule is None for own in findings_in(result)))
 
 
 @with_flags(TIME, READING, CLUSTER)
@@ -98,7 +102,7 @@ def predict(
             )
             notes += part.notes[: 20 - len(notes)]
     note(dict.fromkeys(notes))
-    return 0
+    return status.ANSWERED
 
 
 @with_flags(TIME, READING, CLUSTER)
@@ -107,7 +111,7 @@ def verify(model: Model, file: File, as_json: Json = False, **flags: Any) -> int
     with working(flags) as options:
         verification = ruleproof.verify(ruleproof.load(model), file, **options)
     _answer(verification, as_json, "verification", confirmed=verification.confirmed, refuted=verification.refuted)
-    return 1 if verification.refuted else 0 if verification.confirmed else UNSETTLED
+    return status.REFUTED if verification.refuted else _status(unsettled=not verification.confirmed)
 
 
 @with_flags(CONFIDENCE, READING, CLUSTER)
@@ -116,7 +120,7 @@ def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> i
     with working(flags) as options:
         evaluation = ruleproof.evaluate(ruleproof.load(model), file, **options)
     _answer(evaluation, as_json, "evaluation")
-    return 0
+    return status.ANSWERED
 
 
 def export(model: Model, to: Annotated[str, Option(metavar="sql|python|pla|text", help="The format.")]) -> int:
@@ -125,7 +129,7 @@ def export(model: Model, to: Annotated[str, Option(metavar="sql|python|pla|text"
     with warnings.catch_warnings(record=True, action="always") as caught:
         print(result.export(to))
     note(str(warning.message) for warning in caught if warning.category is UserWarning)
-    return 0
+    return status.ANSWERED
 
 
 @with_flags(TABLE, WEIGHT, TIME, READING)
@@ -141,7 +145,7 @@ def separation(
     with working(flags) as options:
         answer = ruleproof.separation(file, intercept=intercept, **options)
     _answer(answer, as_json, "separation")
-    return UNSETTLED * (answer.separation == "unknown")
+    return _status(unsettled=answer.separation == "unknown")
 
 
 @with_flags(TABLE, LEARNING, READING, CLUSTER)
@@ -158,7 +162,7 @@ def alternatives(
         "alternatives",
         rules=[{"text": str(rule), "rule": dump(rule)} for rule in answer.rules] if as_json else None,
     )
-    return UNSETTLED * (answer.verdict == "unknown" and not answer.rules)
+    return _status(unsettled=answer.verdict == "unknown" and not answer.rules)
 
 
 @with_flags(TABLE, LEARNING, READING)
@@ -172,7 +176,7 @@ def suggest(
     with working(flags) as options:
         answer = ruleproof.suggest(file, pool=pool, **options)
     _answer(answer, as_json, "suggestion")
-    return UNSETTLED * (answer.row is None and not answer.determined)
+    return _status(unsettled=answer.row is None and not answer.determined)
 
 
 def sample_size(
@@ -192,7 +196,7 @@ def sample_size(
             f"{size.rows} rows suffice ({size.method}): with {100 * confidence:g}% confidence, any "
             f"{rule_class.lower()} that fits them errs on at most {100 * error:g}% of new rows."
         )
-    return 0
+    return status.ANSWERED
 
 
 COMMANDS = (learn, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)

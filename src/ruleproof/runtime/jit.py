@@ -1,10 +1,12 @@
 """How kernels are compiled. Importing this module imports numba, so do it late."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from ruleproof.runtime.clock import CLOCK
@@ -21,6 +23,14 @@ class _PauseClock(event.Listener):
 event.register("numba:compile", _PauseClock())
 
 
+class _CacheIfRoom(FunctionCache):
+    """What `cache=True` sets up, but a full disk only means that the kernel is compiled again next time."""
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Callable[..., Any], from_python: bool = True) -> Any:
     options = {
         "nogil": True,
@@ -29,10 +39,10 @@ def kernel(function: Callable[..., Any], from_python: bool = True) -> Any:
         "no_cfunc_wrapper": True,
         "no_cpython_wrapper": not from_python,
     }
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
+        compiled._cache = _CacheIfRoom(function)
+    return compiled
 
 
 def inner(function: Callable[..., Any]) -> Any:
