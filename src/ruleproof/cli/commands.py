@@ -4,6 +4,7 @@ import csv
 import os
 import sys
 import warnings
+from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Annotated, Any
 
@@ -13,10 +14,11 @@ import ruleproof
 from ruleproof.cli import status
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
 from ruleproof.cli.output import as_cell, dump, note, print_json, working
-from ruleproof.errors import OptionError, missing_extra
+from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
 Model = Annotated[str, Argument(metavar="MODEL", help="A file written by learn --save.")]
+_STANDARD_INPUT = 0
 
 
 def _status(*, unsettled: bool) -> int:
@@ -33,14 +35,28 @@ def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
         terminal.show(getattr(answers, f"{view}_blocks")(record))
 
 
+def _identity(path: str | int) -> object:
+    """Equal for two names of one file."""
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return os.path.realpath(str(path))
+    return facts.st_dev, facts.st_ino
+
+
 def _check_outputs(file: str, *outputs: str | None) -> None:
     from ruleproof.runtime.files import check_writable
+    from ruleproof.sources.listing import files_at
 
-    paths = [path for path in outputs if path is not None]
+    if not (paths := [path for path in outputs if path is not None]):
+        return
+    inputs: Sequence[str | int] = [_STANDARD_INPUT] if file == "-" else list(files_at(file).files.values())
+    taken = set(map(_identity, inputs))
     for path in paths:
         check_writable(path)
-    if len({os.path.realpath(path) for path in (file, *paths)}) <= len(paths):
-        raise OptionError("the table, --save and --report must be different files")
+        if _identity(path) in taken and (os.path.isfile(path) or not os.path.exists(path)):
+            raise OptionError(f"cannot write {path}: the table, --save and --report must be different files")
+        taken.add(_identity(path))
 
 
 @with_flags(TABLE, LEARNING, READING, CLUSTER)
@@ -61,15 +77,20 @@ def learn(
         raise missing_extra("--report", "report")
     with working(flags) as options:
         result = ruleproof.learn(file, **options)
-        if save is not None:
-            result.save(save)
-        if report is not None:
-            result.report(report)
+        failures = []
+        for write, path in ((result.save, save), (result.report, report)):
+            try:
+                if path is not None:
+                    write(path)
+            except RuleproofError as error:  # the answer is still worth printing
+                failures.append(error)
     note(result.notes)
     if as_json:
         print_json(result.to_dict())
     else:
         show(outcome_blocks(result))
+    if failures:
+        raise failures[0]
     return _status(unsettled=any(own.verdict == "unknown" and own.rule is None for own in findings_in(result)))
 
 

@@ -1,32 +1,72 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
+import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from ruleproof.errors import OptionError
 
+_PRIVATE = 0o600
+_USUAL = 0o666  # less the user's mask
+
+
+def _is_special(path: str | os.PathLike[str]) -> bool:
+    """A device or a pipe, which must not be replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _draft_for(target: Path) -> Path:
+    return target.with_name(f".ruleproof-{uuid.uuid4().hex}")
+
 
 def check_writable(path: str | os.PathLike[str]) -> None:
-    """Refuse a hopeless path before the work whose result it is for."""
-    if Path(path).is_dir():
+    """Refuse a hopeless path before the work whose result it is for, by trying what writing it will take."""
+    if os.path.isdir(path):
         raise OptionError(f"cannot write {path}: it is a folder")
-    if not Path(path).absolute().parent.is_dir():
-        raise OptionError(f"cannot write {path}: its folder does not exist")
+    if _is_special(path):
+        return
+    target = Path(os.path.realpath(path))
+    try:
+        if not target.parent.is_dir():
+            raise OptionError(f"cannot write {path}: its folder does not exist")
+        with suppress(FileNotFoundError):
+            target.stat()  # a name may be too long
+        (draft := _draft_for(target)).touch(_PRIVATE, exist_ok=False)
+        draft.unlink()
+    except OSError as error:
+        raise OptionError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _keep_permissions(old: Path, draft: Path) -> None:
+    if hasattr(os, "chown"):
+        facts = old.stat()
+        for owner, group in ((-1, facts.st_gid), (facts.st_uid, -1)):
+            with suppress(OSError):  # only root may give a file away
+                os.chown(draft, owner, group)
+    shutil.copymode(old, draft)
 
 
 def write_atomically(path: str | os.PathLike[str], text: str) -> None:
     check_writable(path)
-    target = Path(path).resolve()
-    draft = target.with_name(f".ruleproof-{uuid.uuid4().hex}")
+    target = Path(os.path.realpath(path))
+    draft = _draft_for(target)
     try:
-        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+        if _is_special(path):
             Path(path).write_text(text, encoding="utf-8")
             return
-        draft.write_text(text, encoding="utf-8")
+        replaces = target.exists()
+        draft.touch(_PRIVATE if replaces else _USUAL, exist_ok=False)
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if replaces:
+            _keep_permissions(target, draft)
         draft.replace(target)
     except OSError as error:
         raise OptionError(f"cannot write {path}: {error.strerror}") from None
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
