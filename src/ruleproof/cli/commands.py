@@ -1,24 +1,27 @@
 """The commands. Each returns its exit status."""
 
-import csv
 import os
-import sys
 import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
-from ruleproof.cli.output import as_cell, dump, note, print_json, working
+from ruleproof.cli.output import dump, note, print_json, working
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
+
+if TYPE_CHECKING:
+    from ruleproof.model.answers import Predictions
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
 Model = Annotated[str, Argument(metavar="MODEL", help="A file written by learn --save.")]
 _STANDARD_INPUT = 0
+_MOST_NOTES = 20
+_NO_HEADINGS = ("prediction", "explanation", "__null_dask_index__")
 
 
 def _status(*, unsettled: bool) -> int:
@@ -94,6 +97,18 @@ def learn(
     return _status(unsettled=any(own.verdict == "unknown" and own.rule is None for own in findings_in(result)))
 
 
+def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str, Sequence[str]]:
+    columns: dict[str, Sequence[str]] = {}
+    if part.identifiers is not None:
+        columns["row" if not identifier or identifier in _NO_HEADINGS else identifier] = part.identifiers.tolist()
+    labels = part.labels.tolist()
+    texts = {label: str(label) for label in set(labels)}
+    columns["prediction"] = [texts[label] for label in labels]
+    if part.explanations is not None:
+        columns["explanation"] = part.explanations
+    return columns
+
+
 @with_flags(TIME, READING, CLUSTER)
 def predict(
     model: Model,
@@ -104,24 +119,17 @@ def predict(
     **flags: Any,
 ) -> int:
     """Label new rows, as CSV."""
-    result = ruleproof.load(model)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    notes = list[str]()
+    from ruleproof.cli.csv_output import CsvWriter
+
+    result, writer, notes = ruleproof.load(model), CsvWriter(), list[str]()
     with working(flags) as options:
-        for at, part in enumerate(
-            result.predictions(file, explain=explain, abstain=abstain, training=training, **options)
-        ):
-            identifier = (
-                result.schema.identifier if result.schema.identifier not in ("", "prediction", "explanation") else "row"
-            )
-            every = {identifier: part.identifiers, "prediction": part.labels, "explanation": part.explanations}
-            columns = {name: cells for name, cells in every.items() if cells is not None}
-            writer.writerows([map(as_cell, columns)] * (at == 0))
-            texts = [{value: as_cell(value) for value in set(cells)} for cells in columns.values()]
-            writer.writerows(
-                zip(*(map(own.get, cells) for own, cells in zip(texts, columns.values(), strict=True)), strict=True)
-            )
-            notes += part.notes[: 20 - len(notes)]
+        parts = result.predictions(file, explain=explain, abstain=abstain, training=training, **options)
+        for at, part in enumerate(parts):
+            columns = _predicted_columns(part, result.schema.identifier)
+            if at == 0:
+                writer.write([[name] for name in columns])
+            writer.write(list(columns.values()))
+            notes += part.notes[: _MOST_NOTES - len(notes)]
     note(dict.fromkeys(notes))
     return status.ANSWERED
 

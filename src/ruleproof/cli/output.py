@@ -1,7 +1,6 @@
 """Results to standard output; progress and notes to standard error."""
 
 import json
-import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -28,14 +27,6 @@ def dump(record: Any) -> Any:
 
 def print_json(document: Any) -> None:
     print("{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}")
-
-
-def as_cell(value: object) -> str:
-    """Text that a spreadsheet will not run as a formula, nor a terminal as a command."""
-    from ruleproof.model.rules.conditions import printable
-
-    text = printable(str(value))
-    return "'" + text if re.match(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?$)", text) else text
 
 
 def _progress(stack: ExitStack) -> Callable[[Status], None]:
