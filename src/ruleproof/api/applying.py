@@ -9,7 +9,7 @@ from ruleproof.errors import OptionError, listing
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Finding, Model, Outcome, findings_in
+from ruleproof.model.findings import Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget
@@ -114,12 +114,3 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
             notes.append(f"time ran out, so {counted(table.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
         sure &= np.pad(np.array(known, bool), (0, table.rows - len(known)))
     return sure, notes
-
-
-def export_notes(findings: Sequence[Finding]) -> Iterator[str]:
-    for finding in findings:
-        if finding.close_rows:
-            yield (
-                f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the "
-                "other side of the plane; the python export is exact"
-            )

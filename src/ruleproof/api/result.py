@@ -144,14 +144,20 @@ class ModelMethods:
 
         return storage.to_summary(self._model)
 
-    def export(self, to: str) -> str:
-        """The rule as sql, python, pla or text. Warns where float arithmetic could change an answer."""
+    def export(self, to: str, *, dialect: str | None = None) -> str:
+        """The rule as sql, python, pla or text. Warns where SQL may select other rows than `predict`."""
         from ruleproof.export.python import to_python
 
-        writers = {"sql": exports.to_sql, "python": to_python, "pla": exports.to_pla, "text": exports.to_text}
-        text = writers[to := given.one_of("export format", to, writers)](self._model)
-        for note in applying.export_notes(findings_in(self._model)) if to == "sql" else ():
-            warnings.warn(note, stacklevel=2)
+        writers = {"python": to_python, "pla": exports.to_pla, "text": exports.to_text}
+        if (to := given.one_of("export format", to, ["sql", *writers])) != "sql":
+            if dialect is not None:
+                raise OptionError("only SQL has a dialect")
+            return writers[to](self._model)
+        from ruleproof.export.sql import to_sql
+
+        text, caveats = to_sql(self._model, dialect)
+        for caveat in caveats:
+            warnings.warn(caveat, stacklevel=2)
         return text
 
     def _figure(self, training: Any) -> Any:

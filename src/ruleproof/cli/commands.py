@@ -11,7 +11,7 @@ from typer import Argument, Option
 import ruleproof
 from ruleproof.cli import status
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
-from ruleproof.cli.output import dump, note, print_json, working
+from ruleproof.cli.output import dump, note, print_code, print_json, working
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 if TYPE_CHECKING:
@@ -152,11 +152,18 @@ def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> i
     return status.ANSWERED
 
 
-def export(model: Model, to: Annotated[str, Option(metavar="sql|python|pla|text", help="The format.")]) -> int:
+def export(
+    model: Model,
+    to: Annotated[str, Option(metavar="sql|python|pla|text", help="The format.")],
+    dialect: Annotated[
+        str | None,
+        Option(metavar="NAME", help="duckdb, sqlite, postgresql, mysql, sqlserver, bigquery or snowflake."),
+    ] = None,
+) -> int:
     """Print a model's rule as code."""
     result = ruleproof.load(model)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        print(result.export(to))
+        print_code(result.export(to, dialect=dialect))
     note(str(warning.message) for warning in caught if warning.category is UserWarning)
     return status.ANSWERED
 

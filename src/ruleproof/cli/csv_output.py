@@ -1,10 +1,10 @@
 """Users' text as CSV on standard output, character for character unless it could be run."""
 
-import io
 import re
 import sys
 from collections.abc import Sequence
 
+from ruleproof.cli.output import write_exactly
 from ruleproof.model.rules.conditions import printable
 
 _FORMULA = re.compile(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?\Z)", re.DOTALL)
@@ -21,8 +21,7 @@ def _cell(text: str, *, on_terminal: bool) -> str:
 class CsvWriter:
     def __init__(self) -> None:
         self.on_terminal = sys.stdout.isatty()
-        if not self.on_terminal and isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+        write_exactly()
 
     def _column(self, texts: Sequence[str]) -> Sequence[str]:
         """Most columns need nothing done, which one look at all their text shows."""

@@ -1,6 +1,8 @@
 """Results to standard output; progress and notes to standard error."""
 
+import io
 import json
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +11,8 @@ from typing import Any
 
 from ruleproof.errors import OptionError, missing_extra
 from ruleproof.runtime.progress import Stage, Status
+
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def note(texts: Iterable[str]) -> None:
@@ -27,6 +31,18 @@ def dump(record: Any) -> Any:
 
 def print_json(document: Any) -> None:
     print("{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}")
+
+
+def write_exactly() -> None:
+    """What goes to a file or a pipe is UTF-8, so that no character has to be escaped."""
+    if not sys.stdout.isatty() and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def print_code(code: str) -> None:
+    """A terminal is not sent the control characters in users' text."""
+    write_exactly()
+    print(re.sub(_CONTROLS, lambda control: ascii(control[0])[1:-1], code) if sys.stdout.isatty() else code)
 
 
 def _progress(stack: ExitStack) -> Callable[[Status], None]:

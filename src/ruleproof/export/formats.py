@@ -1,4 +1,4 @@
-"""A model as SQL, PLA or text."""
+"""A model as PLA or text."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
-from ruleproof.export.literals import sql_literal
-from ruleproof.export.sql_expression import Sql
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Dnf, Lookup, Rule
 from ruleproof.model.rules.conditions import Op, name_text, word_text
@@ -38,16 +36,6 @@ def to_text(outcome: Outcome | LabelsOutcome) -> str:
         for finding, rule in rules_in_order(outcome)
     ]
     return "\nelse ".join([*lines, f"{name_text(outcome.target)} = {word_text(str(fallback(outcome)))}"])
-
-
-def to_sql(outcome: Outcome | LabelsOutcome) -> str:
-    sql = Sql({column.name: column for column in outcome.schema.columns}, outcome.schema.reading.missing)
-    if isinstance(outcome, Outcome):
-        return sql.rule(rules_in_order(outcome)[0][1])
-    cases = "".join(
-        f"\n  WHEN {sql.rule(rule)} THEN {sql_literal(finding.positive)}" for finding, rule in rules_in_order(outcome)
-    )
-    return f"CASE{cases}\n  ELSE {sql_literal(fallback(outcome))}\nEND"
 
 
 def _cubes(rule: Rule, outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:

@@ -1,60 +1,115 @@
 """A model as one Python function that needs only the standard library, and is exact."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import assert_never
 
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.findings import LabelsOutcome, Outcome
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
+from ruleproof.table import dates
+from ruleproof.table.casting import missing_marks
 from ruleproof.table.numbers import number_text
+from ruleproof.table.options import ReadOptions
 from ruleproof.table.table import Column, Kind
 
-_READERS = {
-    Kind.CATEGORICAL: """    def word(name):
+_WORD = """    def word(name):
         cell = row[name]
+        if isinstance(cell, timedelta):
+            cell = cell.total_seconds()
         if isinstance(cell, float) and cell.is_integer():
             cell = int(cell)
         text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
-        null = not isinstance(cell, str) and text in ("nan", "NaT", "<NA>")
-        return None if null or not text or text in MISSING else text
-""",
-    Kind.BOOLEAN: """    def flag(name):
-        words = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0, "": None}
-        return words[value(name).lower().removesuffix(".0")]
-""",
-    Kind.NUMBER: """    def number(name):
-        text = value(name)
-        return Fraction(text if text.lstrip("+-").isdigit() else repr(float(text))) if text else None
-""",
-    Kind.DATE: """    def day(name):
-        return days(value(name)) if value(name) else None
-
-    def days(text):
-        moment = datetime.fromisoformat(text)
-        elapsed = moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()) - datetime(1970, 1, 1)
-        return Fraction(repr(elapsed // timedelta(microseconds=1) / 86_400_000_000))
-""",
-}
+        null = not isinstance(cell, str) and text in ("nan", "NaN", "NaT", "<NA>")
+        return None if null or not text or (text in MISSING and text not in DECLARED.get(name, ())) else {text}
+"""
 _VALUE = """    def value(name):
         text = word(name) or ""
         return "" if text.casefold() in map(str.casefold, MISSING) else text
 """
+_FLAG = """    def flag(name):
+        words = {"true": 1, "yes": 1, "false": 0, "no": 0}
+        return words[value(name).lower()] if value(name).lower() in words else number(name)
+"""
+_NUMBER = """    def number(name):
+        text = value(name)
+        exact = Fraction(text if text.lstrip("+-").isdigit() else repr(float(text))) if text else None
+        return None if exact in MISSING_NUMBERS else exact
+"""
+_RANK = """    def rank(name):
+        return None if word(name) is None else DECLARED[name].index(word(name))
+"""
+_DAY = """    def day(name):
+        return days(value(name)) if value(name) else None
+
+    def days(text):
+        if text.endswith("infinity"):
+            return {before_all} if text.startswith("-") else {after_all}
+        moment = datetime.fromisoformat(text)
+        elapsed = moment.replace(tzinfo=None) - datetime(1970, 1, 1) - (moment.utcoffset() or timedelta())
+        finer = re.search(r"[.,]\\d{{6}}(\\d+)", text)
+        microseconds = elapsed // timedelta(microseconds=1) + Fraction("0." + (finer[1] if finer else "0"))
+        return {days}
+"""
+_EXACT_DAYS = "microseconds / 86_400_000_000"
+_FLOAT_DAYS = f"Fraction(repr(float({_EXACT_DAYS})))"
 _READER_NAMES = {Kind.CATEGORICAL: "word", Kind.BOOLEAN: "flag", Kind.NUMBER: "number", Kind.DATE: "day"}
 
 
+def _reader_name(column: Column) -> str:
+    return "rank" if column.levels else _READER_NAMES[column.kind]
+
+
+def _readers(used: Sequence[Column], options: ReadOptions) -> Iterator[str]:
+    """The functions that these columns' cells need."""
+    needed = set(map(_reader_name, used))
+    yield _WORD.format(text='normalize("NFC", text)' if options.normalise else "text")
+    if needed & {"flag", "number", "day"}:
+        yield _VALUE
+    if needed & {"flag", "number"}:
+        yield _NUMBER
+    if "flag" in needed:
+        yield _FLAG
+    if "rank" in needed:
+        yield _RANK
+    if "day" in needed:
+        in_floats = any(column.kind is Kind.DATE and column.ticks_a_day == dates.FLOAT_DAYS for column in used)
+        yield _DAY.format(
+            before_all=dates.BEFORE_ALL // dates.DAY,
+            after_all=dates.AFTER_ALL // dates.DAY,
+            days=_FLOAT_DAYS if in_floats else _EXACT_DAYS,
+        )
+
+
+def _preamble(used: Sequence[Column], options: ReadOptions) -> str:
+    lines = ["from datetime import timedelta"]
+    if any(column.kind is Kind.DATE for column in used):
+        lines = ["import re", "from datetime import datetime, timedelta"]
+    lines.append("from fractions import Fraction")
+    if options.normalise:
+        lines.append("from unicodedata import normalize")
+    kept = {own.name: own.levels or tuple(word for word in own.categories if word in options.missing) for own in used}
+    marks = ", ".join(
+        f"Fraction({number_text(mark)!r})" for mark in missing_marks(options.missing) if abs(mark) < math.inf
+    )
+    lines += ["", f"MISSING = {options.missing!r}", f"MISSING_NUMBERS = [{marks}]"]
+    lines.append(f"DECLARED = { {name: words for name, words in kept.items() if words}!r}")
+    return "\n".join(lines)
+
+
 def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
-    cell, op = f"x[{condition.column!r}]", condition.op
+    cell, op, column = f"x[{condition.column!r}]", condition.op, columns[condition.column]
     if op in (Op.MISSING, Op.PRESENT):
-        return f"{cell} is {'not ' * (op is Op.PRESENT)}None"
+        return f"{cell} is None" if op is Op.MISSING else f"{cell} is not None"
     if op in (Op.EQ, Op.NE):
         return f"{cell} {'==' if op is Op.EQ else '!='} {condition.value!r}"
     if op not in COMPARISONS:
         return f"{cell} != {int(op is Op.FALSE)}" if condition.or_missing else f"{cell} == {int(op is Op.TRUE)}"
-    dated = columns[condition.column].kind is Kind.DATE
-    test = f"{cell} {op} " + (
-        f"days({condition.value!r})" if dated else f"Fraction({number_text(condition.threshold)!r})"
-    )
+    if column.kind is Kind.DATE:
+        test = f"{cell} {op} days({condition.value!r})"
+    else:
+        test = f"{cell} {op} Fraction({number_text(condition.threshold_on(column))!r})"
     return f"({cell} is None or {test})" if condition.or_missing else f"({cell} is not None and {test})"
 
 
@@ -94,19 +149,15 @@ def _expression(expression: Expression, columns: Mapping[str, Column]) -> str:
 def to_python(outcome: Outcome | LabelsOutcome) -> str:
     columns = {column.name: column for column in outcome.schema.columns}
     rules = rules_in_order(outcome)
-    used = dict.fromkeys(name for _, rule in rules for name in rule.columns)
-    kinds = {columns[name].kind for name in used}
-    readers = [_READERS[Kind.CATEGORICAL], *[_VALUE] * bool(kinds - {Kind.CATEGORICAL})]
-    readers += [text for kind, text in _READERS.items() if kind in kinds - {Kind.CATEGORICAL}]
-    cells = "".join(f"        {name!r}: {_READER_NAMES[columns[name].kind]}({name!r}),\n" for name in used)
+    used = [columns[name] for name in dict.fromkeys(name for _, rule in rules for name in rule.columns)]
+    cells = "".join(f"        {column.name!r}: {_reader_name(column)}({column.name!r}),\n" for column in used)
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules
     )
-    imports = "from datetime import datetime, timedelta\n" * (Kind.DATE in kinds) + "from fractions import Fraction\n"
     return (
-        f"{imports}\nMISSING = {outcome.schema.reading.missing!r}\n\n\ndef predict(row):\n"
+        f"{_preamble(used, outcome.schema.reading)}\n\n\ndef predict(row):\n"
         '    """The label for a mapping from column names to cells: Python values, or text with ISO dates."""\n\n'
-        + "\n".join(readers)
+        + "\n".join(_readers(used, outcome.schema.reading))
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )

@@ -52,13 +52,13 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
 def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     traits = set(profile.traits)
     if column.kind is Kind.CATEGORICAL or column.levels:
-        traits &= {Trait.NUMBER, Trait.FLOAT, Trait.PADDED, Trait.DURATION}
+        traits &= {Trait.NUMBER, Trait.FLOAT, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
         traits &= {Trait.PADDED, Trait.PERCENT}
         if profile.currencies or column.spelling == ",":
             traits.add(Trait.SPELLED)
     else:
-        traits -= {Trait.NUMBER}
+        traits -= {Trait.NUMBER, Trait.DATE}
         if profile.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")].spelled:
             traits.add(Trait.SPELLED)
     return tuple(sorted(traits))

@@ -262,7 +262,7 @@ def profile(raw: RawTable, column: RawColumn, options: ReadOptions, *, thorough:
         quick = None if thorough else _whole_profile(raw, column, options)
         return quick or _thorough_profile(raw, column.coded, options)
     if isinstance(column, Moments):
-        found = _values_profile(column, column.missing, NUMBER_SPELLINGS)
+        found = _values_profile(column, column.missing, NUMBER_SPELLINGS, Trait.DATE)
     else:
         values, blank = stored_numbers(column, options.missing)
         found = _values_profile(
