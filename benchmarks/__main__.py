@@ -5,7 +5,17 @@ import warnings
 from pathlib import Path
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-SECTIONS = ("simplest", "accuracy", "fewest_errors", "guarantees", "analysis", "speed", "scaling", "streaming")
+SECTIONS = (
+    "simplest",
+    "accuracy",
+    "fewest_errors",
+    "guarantees",
+    "analysis",
+    "speed",
+    "reading",
+    "scaling",
+    "streaming",
+)
 
 
 def main() -> None:

@@ -61,7 +61,7 @@ def _gathered(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
     for block in blocks:
         waiting.append(block)
         text = b"".join(waiting)
-        if len(text) >= _HEAD_BYTES or re.match(rb"(?:[^\r\n]*+(?:\r\n?|\n)){%d}" % lines, text):
+        if len(text) >= _HEAD_BYTES or line_ends(text) >= lines:
             yield text
             waiting = []
     if waiting:
