@@ -1,8 +1,11 @@
+import compileall
 import importlib
 import re
 import sys
 import warnings
 from pathlib import Path
+
+import ruleproof
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
@@ -20,6 +23,7 @@ SECTIONS = (
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    compileall.compile_dir(Path(ruleproof.__file__).parent, quiet=1)  # as an install does, so that start-up is a user's
     for name in sys.argv[1:] or SECTIONS:
         lines = []
         for line in importlib.import_module(f"benchmarks.{name}").run():

@@ -10,9 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import duckdb
-
-from benchmarks.common import header, row
+from benchmarks.common import fresh, header, row
 
 MEGABYTES = (10, 60, 100)
 RUNS = 5
@@ -33,7 +31,8 @@ def _write(columns: str, megabytes: int, path: Path) -> int:
     rows = 10_000
     for _ in range(2):
         written = rows
-        duckdb.sql(f"COPY (SELECT {columns} FROM range({rows}) AS r(i)) TO '{path}'")
+        query = f"COPY (SELECT {columns} FROM range({rows}) AS r(i)) TO '{path}'"
+        fresh(f"import duckdb; duckdb.sql({query!r})")  # not here, as a child's peak memory starts from its parent's
         rows = rows * megabytes * 10**6 // path.stat().st_size
     return written
 

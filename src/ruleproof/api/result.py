@@ -23,12 +23,14 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
+from ruleproof.table.readers import is_path
 from ruleproof.table.roles import Roles
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8
+_PREDICTED_ROWS = 100_000  # of a file at a time, as text costs far more memory than cells
 _LATER_FINGERPRINT = "_later_fingerprint"
 
 
@@ -104,17 +106,21 @@ class ModelMethods:
         columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
         tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources)
-        for table in tables:
-            labels = applying.labels_for(model, table)
-            notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, table)], []
-            if source is not None:
-                budget = given.budget({"time_limit": time_limit})
-                sure, late = budget.run(partial(applying.sure_rows, model, source, table, budget), resources.progress)
-                labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
-                notes += late
-            identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)
-            explanations = applying.explanations(model, table) if explain else None
-            yield Predictions(labels, identifiers, explanations, tuple(notes))
+        for whole in tables:
+            notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, whole)], []
+            step = _PREDICTED_ROWS if source is None and is_path(data) else whole.rows
+            for table in (whole.take(slice(start, start + step)) for start in range(0, whole.rows, step)):
+                labels = applying.labels_for(model, table)
+                if source is not None:
+                    budget = given.budget({"time_limit": time_limit})
+                    settle = partial(applying.sure_rows, model, source, table, budget)
+                    sure, late = budget.run(settle, resources.progress)
+                    labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
+                    notes += late
+                identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)
+                explanations = applying.explanations(model, table) if explain else None
+                yield Predictions(labels, identifiers, explanations, tuple(notes))
+                notes = []
 
     def predict(
         self,

@@ -74,7 +74,9 @@ def matches(words: Cells, pattern: str) -> Mask:
 
 
 def take(cells: Cells, rows: Array) -> Cells:
-    return cells.take(from_numpy(rows))
+    """Arrow joins all chunks to take from them, so it is given none past the last row wanted."""
+    needed = cells.slice(0, int(rows.max(initial=-1)) + 1) if isinstance(cells, pa.ChunkedArray) else cells
+    return needed.take(from_numpy(rows))
 
 
 def coded(cells: Cells) -> tuple[Array, Cells]:

@@ -20,6 +20,7 @@ from ruleproof.table.traits import Trait
 
 FEW_VALUES = 30  # a column with no more may hold version numbers
 _LEADING_ROWS = limits.CATEGORIES + 1  # a column whose cells differ in so many rows is not one of categories
+_FREE_TEXT_ROWS = 2 * limits.CATEGORIES
 _STRAYS_KEPT = 64
 _HEAD_CELLS = 200
 _CURRENCIES = "$€£¥"
@@ -238,6 +239,23 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
     return replace(found, fits=fits) if whole.spelled else found
 
 
+def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile | None:
+    """Of a column whose first rows show it to be text with too many values. Finding all its distinct words is slow."""
+    if text.codes is not None or len(text) <= _FREE_TEXT_ROWS:
+        return None
+    head = text.take(np.arange(_FREE_TEXT_ROWS)).coded
+    if len(head.words) <= limits.CATEGORIES:
+        return None
+    found = _thorough_profile(raw, head, options)
+    if len(found.words or ()) <= limits.CATEGORIES or any(2 * fit.failures <= fit.cells for fit in found.fits.values()):
+        return None
+    rest = len(text) - len(head)
+    fits = {
+        spelling: fit + Fit(rest, rest, last_stray=raw.position(len(text) - 1)) for spelling, fit in found.fits.items()
+    }
+    return replace(found, rows=len(text), fits=fits)
+
+
 def stored_numbers(column: Array, missing: tuple[str, ...]) -> tuple[Array, Mask]:
     """The numbers, with a duration as its seconds, and where one is null or is named as missing, such as -999."""
     if column.dtype.kind == "m":
@@ -260,7 +278,7 @@ def profile(raw: RawTable, column: RawColumn, options: ReadOptions, *, thorough:
         return quick_profile(0, Fit(), ())
     if isinstance(column, Text):
         quick = None if thorough else _whole_profile(raw, column, options)
-        return quick or _thorough_profile(raw, column.coded, options)
+        return quick or _free_text_profile(raw, column, options) or _thorough_profile(raw, column.coded, options)
     if isinstance(column, Moments):
         found = _values_profile(column, column.missing, NUMBER_SPELLINGS, Trait.DATE)
     else:

@@ -19,13 +19,20 @@ _SEPARATORS = ("\t", ";", ",", "|")
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _STAND_IN = "\x1f"  # for a separator outside ASCII, which Arrow does not take
 _LINE_END = r"(?:\r\n?|\n)"
+_BYTES_WORTH_NUMPY = 10_000
 _SNIFFED_LINES = 1000
 _SNIFFED_ROWS = 100
 _EVEN_ENOUGH_FOR_SPACES = 0.75
 
 
 def line_ends(text: bytes) -> int:
-    return text.count(b"\n") + (text.count(b"\r") - text.count(b"\r\n") if b"\r" in text else 0)
+    if len(text) < _BYTES_WORTH_NUMPY:
+        return text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+    codes = np.frombuffer(text, np.uint8)
+    ends = codes == ord("\n")
+    if b"\r" in text:
+        ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
+    return int(np.count_nonzero(ends))
 
 
 @dataclass(frozen=True)
@@ -85,7 +92,7 @@ class Dialect:
         if self.separator == " ":
             spare = r"(?<![^\r\n]) ++|[ \t]++(?=[\r\n])|( ) ++"
             return re.sub(f"{cell_start}({self._quoted})|{spare}".encode(), rb"\1\2", records)
-        if f" {self.quote}".encode() in records:
+        if self.quote.encode() in records and f" {self.quote}".encode() in records:  # one byte is far quicker to find
             return re.sub(f"{cell_start} *+({self._quoted})".encode(), rb"\1", records)
         return records
 
