@@ -39,7 +39,7 @@ class SpellingClues:
             return self.options.decimal
         if (word := _ambiguous_word(profile, ",")) is None:
             return "," if profile.fits[","].failures < profile.fits["."].failures else "."
-        if spelling := self.decimal or ("." if "," not in word else remembered):
+        if spelling := self.decimal or remembered or ("." if "," not in word else None):
             return spelling
         raise DataError(
             f"column {name!r} holds {word!r}, whose comma may mark decimals or thousands; "
