@@ -27,6 +27,7 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.table.text import Text
+from ruleproof.table.traits import Trait
 
 T = TypeVar("T")
 
@@ -139,17 +140,18 @@ def _reopen(
         for column, at in zip(columns, places, strict=True)
         if column.kind is not Kind.CATEGORICAL and not column.levels
     ]
+    had_percent = {outline.find(name) for name, own in (schema.traits or {}).items() if Trait.PERCENT in own}
     labelling = Labelling(located(outline, roles), schema.reading, schema.labels)
     rows: Rows | Runner
     passes: Passes
     if isinstance(table, Parts):
         rows = Runner(table, resources.client, resources.progress)
         passes, plain = partial(rows.total, labelling), plain_columns(table)
-        spelled = [names[at] for at in ordered if names[at] not in plain]
+        spelled = [names[at] for at in ordered if names[at] not in plain or at in had_percent]
     else:
         rows = labelling(table)
         passes = partial(_in_one_pass, rows)
-        spelled = [names[at] for at in ordered if isinstance(table.columns[at], Text | Moments)]
+        spelled = [names[at] for at in ordered if isinstance(table.columns[at], Text | Moments) or at in had_percent]
     found = Survey()
     if spelled or roles.target is not None:
         found = surveyed(passes, Surveyor(spelled, schema.reading, jobs=resources.jobs))

@@ -99,7 +99,9 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         own.name for own in candidates if own.name not in roles.ordered and numbers_rows(own, found.profiles[own.name])
     ]
     for name in identifiers:
-        notes.append(f"column {name!r} is an identifier (its values differ): it names rows and is not used in rules")
+        seen = len(found.profiles[name].leading)
+        why = "all values differ" if seen == sum(counts) else f"its first {seen:,} values differ"
+        notes.append(f"column {name!r} is an identifier ({why}): it names rows and is not used in rules")
     if roles.leave_out_row_numbers and 0 < len(numbered) < len(columns):
         notes += [f"column {name!r} is taken for an identifier and left out; --ordered keeps it" for name in numbered]
         columns = [column for column in columns if column.name not in numbered]

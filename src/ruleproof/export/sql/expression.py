@@ -82,7 +82,7 @@ class Writer:
 
     def _of(self, column: Column, template: str = "x") -> Node:
         if template not in self._templates:
-            self._templates[template] = sqlglot.parse_one(template, read=self.dialect.name)
+            self._templates[template] = sqlglot.parse_one(f"SELECT {template}", read=self.dialect.name).expressions[0]
         tree = self._templates[template].copy()
         x = next(node for node in tree.find_all(exp.Column) if node.name == "x")
         x.set("this", exp.to_identifier(column.name, quoted=True))

@@ -63,7 +63,8 @@ class ParquetReader:
 
     def _logical_type(self, name: str) -> str:
         leaves = (self.file.schema.column(at) for at in range(len(self.file.schema)))
-        return next((str(leaf.logical_type.type) for leaf in leaves if leaf.path == name), "")
+        leaf = next(leaf for leaf in leaves if leaf.path == name)
+        return "INTERVAL" if leaf.converted_type == "INTERVAL" else str(leaf.logical_type.type)
 
     def _column(self, name: str, cells: Cells) -> RawColumn:
         if pa.types.is_fixed_size_binary(cells.type):
