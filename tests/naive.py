@@ -1,6 +1,7 @@
 """Brute force, written from the definitions alone: the twin of every learner. Sets of rows are Python integers."""
 
 import itertools
+import os
 import random
 from fractions import Fraction
 from functools import cache, reduce
@@ -26,6 +27,7 @@ BOOLEAN_CLASSES = [
     "2-decision-list",
 ]
 PLANES = ["halfspace", "homogeneous-halfspace"]
+SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 CLASSES = [*BOOLEAN_CLASSES, *PLANES, "lookup"]
 VALUES = {"flag": [0, 1], "kind": ["a", "b", "c"], "size": [-1.5, 0, 2, 3]}
 

@@ -2,12 +2,11 @@
 
 import copy
 import json
-import os
 import random
 from pathlib import Path
 
 import pytest
-from naive import BOOLEAN_CLASSES, CLASSES, PLANES, Case
+from naive import BOOLEAN_CLASSES, CLASSES, PLANES, SEEDS, Case
 from tampering import document_of, edited, loaded, statuses
 
 import ruleproof
@@ -15,7 +14,6 @@ from ruleproof.checkers import families
 from ruleproof.model.classes import Family
 
 SAMPLES = Path(__file__).parent / "samples"
-SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)) // 5)
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
 PARTS = {"dnf": "terms", "cnf": "clauses", "list": "entries"}
 WITHOUT_DATA = [
@@ -70,7 +68,7 @@ def padded(document, measure):
     return document
 
 
-@pytest.fixture(scope="module", params=SEEDS)
+@pytest.fixture(scope="module", params=SEEDS[: len(SEEDS) // 5])
 def world(request):
     case = Case.random(request.param, "box" if request.param % 3 == 0 else "any", rows=(6, 8))
     exact = {name: model_of(case, name) for name in classes_for(case)}

@@ -1,17 +1,14 @@
 """Every class against brute force, on small random tables with all kinds of column."""
 
-import os
 import random
 
 import pytest
-from naive import BOOLEAN_CLASSES, CLASSES, PLANES, Case
+from naive import BOOLEAN_CLASSES, CLASSES, PLANES, SEEDS, Case
 
 import ruleproof
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
 from ruleproof.search.learner import Learner
 from ruleproof.solve import core
-
-SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
 
 
 def learn(case, rule_class, **options):
