@@ -54,3 +54,12 @@ def test_format_1_did_not_record_its_seed():
 def test_format_1_vouches_only_for_the_head_of_its_table():
     model = ruleproof.load(SAMPLES / "format-1" / "cnf.json")
     assert "first million cells" in ruleproof.verify(model, table_of(model)).claims[0].text
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.glob("readings/*.json")), ids=lambda path: path.stem)
+def test_a_model_reads_its_table_as_it_did_when_it_was_learned(path):
+    """Each is named for its table and class. Those of format 1 have tables that are now read otherwise."""
+    model, table = ruleproof.load(path), path.with_name(Path(path.stem).stem)
+    assert set(statuses(model, table).values()) == {"confirmed"} and loaded(document_of(model)) == model
+    assert ruleproof.evaluate(model, table).errors == 0
+    assert list(model.predict(table)).count(model.positive) == model.positives

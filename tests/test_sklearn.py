@@ -43,3 +43,12 @@ def test_raw_frames_in_a_grid_search():
     assert RuleClassifier("conjunction").fit(frame, labels).result_.verdict == "none"
     with pytest.raises(ValueError, match="feature names"):
         model.predict(frame[["size", "kind"]])
+
+
+def test_inputs_that_other_classifiers_take():
+    X, y = [[1], [2], [8], [9]], ["EU", "EU", "NA", "NA"]
+    model = RuleClassifier("conjunction", n_jobs=-2).fit(X, y, sample_weight=2.0)
+    assert model.predict(X).tolist() == y and model.result_.rows == 4
+    for unlabelled in (["a", None, "b", "b"], [0, np.nan, 1, 1]):
+        with pytest.raises(ValueError, match="contains N"):
+            RuleClassifier().fit(X, unlabelled)
