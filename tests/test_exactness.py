@@ -3,6 +3,7 @@
 import _thread
 import itertools
 import random
+import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -113,7 +114,15 @@ def test_a_timeout_is_unknown_and_never_none(hard):
     assert (result.verdict, result.rule, result.witness) == ("unknown", None, None)
 
 
-def test_ctrl_c_returns_the_best_rule_so_far(hard):
+@pytest.fixture
+def ctrl_c():
+    """A job in the background starts with it ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_returns_the_best_rule_so_far(hard, ctrl_c):
     sent = []
 
     def interrupt_once(status):

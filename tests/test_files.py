@@ -70,6 +70,7 @@ SPELLINGS = {
     "excel": workbook(),
     "parquet": FRAME.assign(day=pd.to_datetime(FRAME.day)).to_parquet(),
     "json lines": FRAME.to_json(orient="records", lines=True),
+    "json lines with cr": FRAME.to_json(orient="records", lines=True).replace("\n", "\r"),
     "arff": (
         "% c\n@RELATION r\n@attribute 'city' {Köln, Zürich}\n@attribute size real\n@attribute day "
         "date\n@attribute member {yes,no}\n@attribute ok {yes,no}\n@data\n"

@@ -116,15 +116,15 @@ class Decider:
         if ordered and fit.failures == fit.cells:
             raise DataError(f"column {name!r} holds text with no stored order, so it cannot be --ordered")
         cause = f"column {name!r} holds {what} but for {fit.first_stray}"
-        header = f"{self.header_advice(fit.last_stray + 1)}; else " if self._strays_lead(fit) else ""
+        header = f"; {self.header_advice(fit.last_stray + 1)}" if self._strays_lead(fit) else ""
         if ordered or _nearly_fits(fit, profile):
             instead = " in place of --ordered" if ordered else ""
             raise DataError(
-                f"{cause}; {header}correct the cell, list it with --missing, "
-                f"or name the column in --categorical{instead}"
+                f"{cause}; correct the cell, list it with --missing, "
+                f"or name the column in --categorical{instead}{header}"
             )
         if header:
-            self.notes.append(f"{cause}, so it is not ordered; {self.header_advice(fit.last_stray + 1)}")
+            self.notes.append(f"{cause}, so it is not ordered{header}")
 
     def _ordered_column(self, name: str, profile: Profile) -> Column | None:
         fits, ordered = profile.fits, name in self.roles.ordered

@@ -48,7 +48,7 @@ def _not_text(block: bytes) -> DataError:
     for encoding, high, low in (("utf-16-le", odd, even), ("utf-16-be", even, odd)):
         if 2 * high.count(0) > len(high) and 10 * low.count(0) < len(low):
             return DataError(f"this looks like UTF-16 with no byte-order mark; give --encoding {encoding}")
-    return DataError("not a table: it holds binary data, and is not a workbook or Parquet")
+    return DataError("it holds NUL bytes, so it is not a text table, and it is not a workbook or Parquet either")
 
 
 def utf8_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:

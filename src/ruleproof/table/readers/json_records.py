@@ -19,7 +19,7 @@ def _parsed(text: str, line: int) -> Any:
 
 
 def _lines(text: str) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.split("\n" if "\n" in text.strip() else "\r"), 1):
         if line.strip():
             yield number, _parsed(line, number)
 
