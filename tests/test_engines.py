@@ -65,7 +65,7 @@ def test_text_files_globs_and_relations_stream(tmp_path, monkeypatch):
     expected = ruleproof.learn(frame, rule_class="dnf")
     monkeypatch.setattr(gathering, "STREAMED_BYTES", 100)
     frame.to_csv(tmp_path / "one.csv", sep=";", decimal=",", index=False)
-    for data in (path, str(path / "*.csv"), tmp_path / "one.csv", duckdb.from_df(frame)):
+    for data in (path, str(path / "*.csv"), tmp_path / "one.csv", duckdb.from_arrow(pa.table(frame))):
         result = ruleproof.learn(data, rule_class="dnf", time_limit=120)
         assert answer(result) == answer(expected) and ruleproof.evaluate(result, data).errors == 0
         assert (expected.predict(data) == frame.y).all()

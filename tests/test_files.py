@@ -94,7 +94,7 @@ def test_every_spelling_is_the_same_table(spelling, write):
         pl.from_pandas,
         pa.table,
         lambda f: f.to_dict("records"),
-        duckdb.from_df,
+        lambda frame: duckdb.from_arrow(pa.table(frame)),
     ],
 )
 def test_frames_are_the_same_table(convert, write):

@@ -98,7 +98,7 @@ def test_several_labels(write, cli, tmp_path):
 def test_terminal_text_is_plain_when_piped_and_fits_a_terminal(write, cli, monkeypatch):
     path = write([("[red]\x1b[2J", "y"), *((f"[/b] {'long ' * 30}{at % 2}", at % 2) for at in range(4))])
     assert "\x1b" not in (piped := cli("learn", path).out) and '"[red]\\u001b[2J" = "[/b] long' in piped
-    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("COLUMNS", "80")
     from rich.text import Text
 

@@ -136,8 +136,9 @@ def test_ordered_categories_keep_their_order(write, tmp_path):
     levels = ["low", "mid", "high", "top"]
     frame = pd.DataFrame({"x": pd.Categorical(levels, levels, ordered=True), "y": LABELS})
     nominal = arff(write, "{low,mid,high,top}", "top,yes\nlow,no\nhigh,yes\nmid,no")
+    relation = duckdb.from_arrow(pa.table(frame)).select(f"x::ENUM{tuple(levels)} AS x, y")
     enum = pl.DataFrame({"x": pl.Series(levels, dtype=pl.Enum(levels)), "y": LABELS})
-    for data in (frame, *carriers(pa.table(frame), tmp_path), duckdb.from_df(frame), enum, nominal):
+    for data in (frame, *carriers(pa.table(frame), tmp_path), relation, enum, nominal):
         result = loaded(document_of(learn(data, ordered=["x"])))
         assert result.text == "x > mid" and ruleproof.verify(result, data)
         assert list(result.predict({"x": ["high", "low"]}) == result.positive) == [True, False]
