@@ -58,6 +58,7 @@ def test_a_dont_care_label(write, cli):
     ("above", "first"),
     [
         ("years,kind,flag\n", "{at}"),
+        ("\nyears,kind,flag\n", "{at}"),
         ("c,d,d\n,,class\n", "{at}"),
         ("d,d,d\n,,class\n", "deck {parity}"),
         ("How old?,Which?,Saved?\n", "{at}"),
@@ -202,3 +203,40 @@ def test_input_past_a_limit_is_refused(limit, content, write, monkeypatch):
 def test_a_remembered_decimal_comma_holds_without_the_column_that_showed_it(write):
     result = learn(write("price;share;y\n1.000;0,5;0\n9.000;0,5;1\n"))
     assert result.text == "price > 5000" and result.predict(write("price\n7.000\n")).tolist() == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("#N/A,9,0\n#N/A,1,0\n3,1,0\n4,9,1\n", 4),
+        ("# made today\n#,x,y\n#1,1,0\n#2,9,1\n3,8,1\n", 3),
+        ("# of kids,y\n#1,0\n#2,1\n", 2),
+        ("colour,y\n#f00,cat\n#0f0,dog\n", 2),
+        ("#f00,cat\n#0f0,dog\n#00f,cat\n#fff,dog\n", 4),
+        ("# a,b\n#x,y\n1,0\n9,1\n", 2),
+        ("a,,\nb,1,0\na,9,1\nb,2,0\n", 3),
+    ],
+)
+def test_first_rows_of_data_are_not_taken_for_comments_or_titles(text, rows, write):
+    result = learn(write(text))
+    assert result.rows == rows and not noted(result, "title")
+
+
+def test_new_rows_may_come_without_the_further_header_rows(write):
+    result = learn(write("x,y\ncm,flag\n1,0\n9,1\n"), header_rows=2)
+    for text in ("x\n9\n1\n", "x\ncm\n9\n1\n"):
+        assert result.predict(write(text)).tolist() == ["1", "0"]
+    assert result.predict(write("x\nmm\n9\n"), header_rows=2).tolist() == ["1"]
+
+
+def test_a_byte_order_mark_before_text_that_is_not_utf_8(write):
+    assert learn(write(b'\xef\xbb\xbf"x, mm",c,y\n1,\xe9,0\n9,\xe9,1\n')).text == '"x, mm" > 5'
+
+
+@pytest.mark.parametrize("rows_before", [1, 2000])
+def test_an_apostrophe_inside_single_quotes(rows_before, write):
+    assert learn(write("x,y\n" + "'a','no'\n'b','no'\n" * rows_before + "'O'Neil','yes'\n")).text == 'x = "O\'Neil"'
+
+
+def test_line_ends_inside_a_cell_stay_as_they_are(write):
+    assert learn(write('x,y\r\r\n"a\r\r\nb",1\r\r\n"a\r\nb",0\r\r\n')).verdict == "found"

@@ -156,6 +156,8 @@ def test_ordered_categories(rule_class, database):
     [
         (["1", "9"], {}, "stored as text"),
         (["$1", "$9"], {}, "must be stored as numbers"),
+        (["00", "01"], {}, "0 and 1"),
+        (["2024-01-13 08", "2024-01-13 09"], {}, "ISO"),
         (["1%", "9%"], {}, "5 for 5%"),
         (["13/01/2024", "14/02/2024"], {}, "ISO"),
         (["a\t", "b"], {}, "tabs"),

@@ -65,7 +65,8 @@ COLUMNS = {
     "infinity": (pa.array([-(2**31) + 1, 5, 2**31 - 1, 2**31 - 1], pa.date32()), "x >= infinity"),
     "categories of digits": (pa.array(["1", "3", "2", "2"]).dictionary_encode(), "x = 2"),
     "a category named NA": (pa.array([None, "EU", "NA", "NA"]).dictionary_encode(), "x = NA"),
-    "bytes": (pa.array([b"a", b"c", b"b", b"b"]), "x = b"),
+    "bytes": (pa.array([b"b", b"\xff", b"a", b"a"]), "x = a"),
+    "bytes of text": (pa.array([b"a", b"c", b"b", b"b"]), "x = b"),
 }
 
 
@@ -246,3 +247,8 @@ def test_a_cell_in_a_far_corner_is_refused(tmp_path):
     book.save(tmp_path / "t.xlsx")
     with pytest.raises(ruleproof.DataError, match="limit"):
         learn(tmp_path / "t.xlsx")
+
+
+def test_parquet_does_not_keep_the_order_of_numeric_categories(tmp_path):
+    pd.DataFrame({"x": pd.Categorical([3, 1], [3, 1], ordered=True), "y": [0, 1]}).to_parquet(tmp_path / "t.parquet")
+    assert "ordered as numbers" in learn(tmp_path / "t.parquet", ordered=["x"]).notes[0]

@@ -121,6 +121,7 @@ def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -
         given["missing"] = tuple(dict.fromkeys(["", *(word.strip() for word in _names(given["missing"]))]))
     if "header_rows" in given:
         given["header_rows"] = whole("the number of header rows", given["header_rows"], 1, limits.HEADER_ROWS)
+        given["header_words"] = None
         if given.get("header") is False:
             raise OptionError("--header-rows and --no-header contradict one another")
     if "sheet" in given:

@@ -42,6 +42,7 @@ class StoredReading(Stored):
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: Annotated[int, Field(ge=1)] | None = None
+    header_words: tuple[str, ...] | None = None
     single_quotes: bool
     normalise: bool
     keep_types: bool

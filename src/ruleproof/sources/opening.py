@@ -88,6 +88,8 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
     table = _gather(data, roles, options, hints, resources, streaming)
     options = replace(options, header=_outline(table).named) if is_path(data) else options
+    if options.header_rows and (header := _outline(table).header):
+        options = replace(options, header_words=header.more_words)
     labelling = Labelling(resolve(_outline(table), roles), options)
     if isinstance(table, RawTable):
         return _open_in_memory(table, labelling, resources)

@@ -32,6 +32,7 @@ _DRESSED = {
 }
 _ISO_DATE = r"^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:$|[ T][0-9]{2}:[0-9]{2}[-+:.0-9Z]*$)|-?infinity$)"
 _ZONE = r"(?i):[0-9]{2}(?:[.,][0-9]+)? ?(?:[ap]m ?)?(?:z|utc|[+-][0-9:]+)"
+_HOUR_ONLY_LENGTH = len("2024-01-31 08")
 _MOMENT_TYPES = (pa.timestamp("us"), pa.timestamp("us", "UTC"))
 
 
@@ -99,11 +100,9 @@ def _iso_dates(words: Cells, missing: tuple[str, ...]) -> Parsed | None:
         moments = Moments(arrays.to_numpy(cast, np.int64), blank, zoned=to.tz is not None)
         finite = moments.microseconds >= (dates.BEFORE_ALL + dates.DAY) // dates.MICROSECOND
         finite &= moments.microseconds < dates.AFTER_ALL // dates.MICROSECOND
-        return (
-            Parsed(moments, blank, np.zeros(len(words), bool), _has_text(words, blank))
-            if (finite | blank).all()
-            else None
-        )
+        lengths = arrays.to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
+        spelled = _has_text(words, blank) or bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
+        return Parsed(moments, blank, np.zeros(len(words), bool), spelled) if (finite | blank).all() else None
     return None
 
 

@@ -1,5 +1,6 @@
 """From the survey of a table to its schema."""
 
+import re
 from collections.abc import Iterator
 
 from ruleproof import limits
@@ -12,12 +13,14 @@ from ruleproof.table.profile import Profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.roles import Roles, index_name
 from ruleproof.table.schema import Schema
+from ruleproof.table.spellings import number
 from ruleproof.table.survey import Survey
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 from ruleproof.wording import counted
 
 _DONT_CARES = ("x", "-")
+_USUAL_FLAG = re.compile(r"[01](?:\.0*(?:e[+-]?0+)?)?|\+1|-0")
 
 
 def _lone_label_rows(labels: LabelCounts, unlabelled: list[int]) -> int:
@@ -55,7 +58,8 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
         traits &= {Trait.NUMBER, Trait.FLOAT, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
         traits &= {Trait.PADDED, Trait.PERCENT}
-        if profile.currencies or column.spelling == ",":
+        numbers = (word for word in profile.words or () if word and number(word, column.spelling or ".") is not None)
+        if not all(map(_USUAL_FLAG.fullmatch, numbers)):
             traits.add(Trait.SPELLED)
     else:
         traits -= {Trait.NUMBER, Trait.DATE}
@@ -88,7 +92,8 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
     labels, counts = found.labels.ordered(roles.target_name)
     clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
     lone = _lone_label_rows(found.labels, found.unlabelled[:MOST_EXTRA_HEADER_ROWS].tolist())
-    decider = Decider(roles, clues, outline.header_rows, lone if outline.header_rows else 0, notes)
+    depths = () if outline.header is None else outline.header.depths
+    decider = Decider(roles, clues, depths, lone if lone <= len(depths) else 0, notes)
     notes.extend(_label_notes(outline, found, decider))
     decided, traits = _columns(found, decider)
 

@@ -80,19 +80,19 @@ def _version_notes(name: str, profile: Profile) -> Iterator[str]:
 class Decider:
     roles: Roles
     clues: SpellingClues
-    header_rows: int  # that were read as such
+    header_depths: tuple[int, ...]  # none, if the table is not text under a header
     lone_label_rows: int  # the first rows, if they alone hold their labels
     notes: list[str] = field(default_factory=list)
 
     def header_advice(self, rows: int) -> str:
         rows = max(rows, self.lone_label_rows)
         subject = "the first row is" if rows == 1 else f"the first {rows} rows are"
-        return f"if {subject} part of the header, give --header-rows {self.header_rows + rows}"
+        return f"if {subject} part of the header, give --header-rows {self.header_depths[rows - 1]}"
 
     def _strays_lead(self, fit: Fit) -> bool:
         """Whether only the first rows break the column's kind, as units or types under the names would."""
-        in_head = 0 <= fit.last_stray < min(fit.first_value, MOST_EXTRA_HEADER_ROWS)
-        return self.header_rows > 0 and in_head and fit.cells > 2 * fit.failures
+        in_head = 0 <= fit.last_stray < min(fit.first_value, MOST_EXTRA_HEADER_ROWS, len(self.header_depths))
+        return in_head and fit.cells > 2 * fit.failures
 
     def _with_levels(self, name: str, profile: Profile) -> Column | None:
         """Ordered categories, unless they are numbers or dates in their own order."""
@@ -120,7 +120,7 @@ class Decider:
         if ordered or _nearly_fits(fit, profile):
             instead = " in place of --ordered" if ordered else ""
             raise DataError(
-                f"{cause}; correct the cell, list it with --missing, "
+                f"{cause}; correct the cell, list it with any other words for missing in --missing, "
                 f"or name the column in --categorical{instead}{header}"
             )
         if header:
@@ -130,6 +130,8 @@ class Decider:
         fits, ordered = profile.fits, name in self.roles.ordered
         if ordered and (column := self._with_levels(name, profile)):
             return column
+        if ordered and profile.declared and profile.order is None and not fits["."].failures:
+            self.notes.append(f"column {name!r} has categories with no stored order, so they are ordered as numbers")
         may_order = ordered or not profile.declared
         decimal = self.clues.number_spelling(name, profile) if may_order else "."
         if not (fit := fits[decimal]).failures and (may_order or fit.binary):

@@ -18,6 +18,7 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: int | None = None
+    header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
     # These are off only in models of format 1, whose tables must read as they did then.
     single_quotes: bool = True
     normalise: bool = True

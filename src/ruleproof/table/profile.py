@@ -235,6 +235,8 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
             return None
         marks = (".",)
     found = _values_profile(whole.values, whole.blank, marks, *_text_traits(raw, text))
+    if found.fits["."].binary and (pc.max(pc.binary_length(text.words)).as_py() or 0) > 1:
+        return None  # flags with more than one character, whose spellings matter to SQL
     fits = {spelling: replace(fit, spelled=whole.spelled) for spelling, fit in found.fits.items()}
     return replace(found, fits=fits) if whole.spelled else found
 

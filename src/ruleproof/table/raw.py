@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,6 +60,11 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
+class Header(NamedTuple):
+    more_words: tuple[str, ...]  # of its rows below the names
+    depths: tuple[int, ...]  # for each of the first rows of data, the header rows that would reach down to it
+
+
 @dataclass
 class RawTable:
     """One with no `columns` is the *outline* of a table that is held in parts."""
@@ -71,7 +77,7 @@ class RawTable:
     block: Array | None = None  # the 2-D array that `columns` are views of, if there is one
     positions: Array | None = None  # of these rows in a larger table
     notes: list[str] = field(default_factory=list)
-    header_rows: int = 0  # of a text file or sheet
+    header: Header | None = None  # of a text file or sheet
     typed: bool = True  # False for a format that stores nothing but text
     aside: tuple[str, ...] = ()  # columns stored beside the table proper, which are used only when named
     row_names: str | None = None  # the one of them that is a data frame's index

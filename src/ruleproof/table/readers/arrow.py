@@ -101,7 +101,9 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not isinstance(kind, pa.BaseExtensionType):
             return Text(pc.cast(cells, pa.large_string()))  # other layouts of text, and bytes that are text
-    return Text.of(cells.to_pylist())
+    return Text.of(
+        [cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell for cell in cells.to_pylist()]
+    )
 
 
 class PandasFacts:

@@ -56,6 +56,7 @@ def utf8_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iter
     decoder, name = None, encoding
     try:
         for number, block in enumerate(_blocks(file)):
+            block = block if number or encoding else block.removeprefix(codecs.BOM_UTF8)
             if decoder is None and (name or not block.isascii()):
                 name = name or _encoding_of(block, notes)
                 decoder = _decoder(name, block)
@@ -66,5 +67,5 @@ def utf8_blocks(file: IO[bytes], encoding: str | None, notes: list[str]) -> Iter
         if decoder is not None:
             decoder.decode(b"", final=True)
     except UnicodeError as error:
-        advice = "leave out --encoding" if encoding else "give --encoding latin-1 to read any bytes"
+        advice = "try --encoding cp1252, or latin-1, which reads any bytes"
         raise DataError(f"not {name} text throughout ({getattr(error, 'reason', error)}); {advice}") from None

@@ -22,12 +22,13 @@ from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Numbering, Places
 from ruleproof.table.raw import RawTable, check_size
 from ruleproof.table.readers.dialect import Dialect, line_ends, sniff
-from ruleproof.table.readers.layout import HEAD_ROWS, GridRow, find_layout, is_blank, wrong_width
+from ruleproof.table.readers.layout import HEAD_ROWS, GridRow, find_layout, is_blank, without_comments, wrong_width
 from ruleproof.table.text import Text
 
 HEAD_LINES = 1200  # the dialect and the layout are decided from so many,
 _HEAD_BYTES = 32 << 20  # or from fewer if they are very long
 _LIBSVM = re.compile(rb"\s*[+-]?\d\S*(?:[ \t]+\d+:\S+){2,}[ \t\r]*\n")
+_MOST_COMMENTS = 20_000
 _END_OF_FILE_MARK = b"\x1a"
 _FEWEST_BLOCK_LINES = 500  # each block costs a step for every column
 
@@ -74,7 +75,7 @@ def _pieces(blocks: Iterable[bytes], dialect: Dialect) -> Iterator[_Piece]:
     for block in chain(blocks, [None]):
         if block is None and not (rest := rest.removesuffix(_END_OF_FILE_MARK)):
             return
-        text = rest + (b"\n" if block is None else dialect.with_delimiter(block))
+        text = dialect.prepared(rest + (b"\n" if block is None else block))
         end = dialect.whole_records(text)
         records, rest = dialect.tidied(text[:end]), text[end:]
         if records:
@@ -139,22 +140,17 @@ class DelimitedFile:
 
     def _head_rows(self) -> list[GridRow]:
         """Past blank rows and comments."""
+        hashed: list[GridRow] = []
         rows: list[GridRow] = []
-        comment = None
         for index, (line, record) in enumerate(self._records()):
             row = GridRow(self.dialect.cells(record), line, index)
             check_size(0, len(row.cells))
             if is_blank(row.cells) or (line == 1 and row.cells[0].lower().startswith("sep=")):
                 continue
-            if not rows and row.cells[0].lstrip(" ").startswith("#"):
-                comment = row
-                continue
-            if not rows and comment is not None and len(comment.cells) == len(row.cells):
-                rows.append(comment)  # a header whose first name starts with #
-            rows.append(row)
-            if len(rows) >= HEAD_ROWS:
+            (hashed if not rows and row.cells[0].lstrip(" ").startswith("#") else rows).append(row)
+            if len(rows) >= HEAD_ROWS or len(hashed) >= _MOST_COMMENTS:
                 break
-        return rows
+        return without_comments(hashed, rows)
 
     def _split(self, records: bytes) -> tuple[Any, list[int]]:
         """A row for every record, blank ones too, but for those of another width, whose places are listed."""
@@ -255,7 +251,7 @@ class DelimitedFile:
         places = Places((Numbering.joined("line", self._numberings),))
         layout = self.layout
         return RawTable(
-            names, [], self.rows, places, layout.named, notes=notes, header_rows=layout.header_rows, typed=False
+            names, [], self.rows, places, layout.named, notes=notes, header=layout.header, typed=False
         ), kept
 
     def table(self, blocks: Iterable[Block]) -> RawTable:

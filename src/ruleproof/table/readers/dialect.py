@@ -81,14 +81,20 @@ class Dialect:
         match = re.compile(f"(?:{self._record})*+".encode()).match(text, 0, end)
         return 0 if match is None else match.end()
 
-    def with_delimiter(self, text: bytes) -> bytes:
-        return text if self.separator == self.delimiter else text.replace(self.separator.encode(), _STAND_IN.encode())
+    def prepared(self, text: bytes) -> bytes:
+        """With the delimiter, and with an apostrophe inside a word no longer a quote. Once more changes nothing."""
+        if self.separator != self.delimiter:
+            text = text.replace(self.separator.encode(), _STAND_IN.encode())
+        if self.quote != "'":
+            return text
+        letter = rf"[^' \t{self._escaped}\r\n]"
+        return re.sub(f"'(?<={letter}')(?={letter})".encode(), b"''", text)
 
     def tidied(self, records: bytes) -> bytes:
         """Without the spaces that Arrow would take for cells, or for the start of an unquoted one."""
-        if b"\r" in records:
-            records = records.replace(b"\r\r\n", b"\r\n")  # as Python's csv writes on Windows
         cell_start = rf"(?<![^{self._escaped}\r\n])"
+        if b"\r" in records and b"\r\r\n" in records:  # as Python's csv ends lines on Windows
+            records = re.sub(rf"{cell_start}( *+{self._quoted})|\r(\r\n)".encode(), rb"\1\2", records)
         if self.separator == " ":
             spare = r"(?<![^\r\n]) ++|[ \t]++(?=[\r\n])|( ) ++"
             return re.sub(f"{cell_start}({self._quoted})|{spare}".encode(), rb"\1\2", records)
@@ -120,7 +126,7 @@ class Dialect:
 
     def evenness(self, head: bytes) -> tuple[float, int]:
         """The share of the first rows that have the commonest number of cells, and that number."""
-        bare = re.sub(rf"(?<![^{self._escaped}\r\n]) *+{self._quoted}".encode(), b"q", head)
+        bare = re.sub(rf"(?<![^{self._escaped}\r\n]) *+{self._quoted}".encode(), b"q", self.prepared(head))
         lines = (self.tidied(bare + b"\n") if self.separator == " " else bare).splitlines()
         separator = self.delimiter.encode()
         filled = [line for line in lines if line.strip(separator + b" \t")]
@@ -131,7 +137,7 @@ class Dialect:
 
     def quotes_every_cell(self, head: bytes, missing: tuple[str, ...]) -> bool:
         """Past a title and the header, and but for numbers and missing cells, which writers may leave bare."""
-        head = self.with_delimiter(head)
+        head = self.prepared(head)
         whole = self.whole_records(head)
         rows = [
             self._written_cells(record) for record in islice(self.records(self.tidied(head[:whole])), _SNIFFED_ROWS)

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ruleproof.errors import DataError, EmptyTable
 from ruleproof.table.numbers import Mask
-from ruleproof.table.options import Hints, ReadOptions
-from ruleproof.table.raw import default_names
+from ruleproof.table.options import MISSING_WORDS, Hints, ReadOptions
+from ruleproof.table.raw import Header, default_names
 from ruleproof.table.spellings import SPELLINGS
 from ruleproof.table.text import normalised, word_of
 from ruleproof.wording import counted
@@ -30,13 +31,13 @@ class GridRow(NamedTuple):
 class Layout:
     first_number: int  # rows of a lower number are not data
     names: list[str]
-    header_rows: int
+    header: Header | None
     least_width: int  # any columns past it have no name, and are blank in the first rows
     notes: list[str]
 
     @property
     def named(self) -> bool:
-        return self.header_rows > 0
+        return self.header is not None
 
     def droppable(self, filled: Mask) -> list[int]:
         """The columns that have no name, and no cell so far."""
@@ -88,6 +89,27 @@ def _looks_like_header(first: list[str], body: list[list[str]], missing: Sequenc
     return not like_data or (unseen and first[-1] not in {row[-1] for row in body})
 
 
+def _recurs(row: list[str], later: list[list[str]]) -> bool:
+    """Whether one of its cells comes again in the same column, as a category does and a title does not."""
+    return any(word and word == other for own in later for word, other in zip(row, own, strict=False))
+
+
+def without_comments(hashed: list[GridRow], rows: list[GridRow]) -> list[GridRow]:
+    """Of the first rows that start with #, the last may be rows of data, such as #N/A or #1, under a header."""
+    if not hashed:
+        return rows
+    width = len((rows[0] if rows else hashed[-1]).cells)
+    later = [_words(row.cells) for row in (rows or hashed[-HEAD_ROWS:])]
+    start = len(hashed)
+    while start > 0 and len(hashed[start - 1].cells) == width:
+        start -= 1
+        first, *others = words = _words(hashed[start].cells)
+        is_data = " " not in first and (first in MISSING_WORDS or any(map(_is_value, [first[1:], *others])))
+        if not is_data and (" " in first or not _recurs(["", *others], [row for row in later if row != words])):
+            break
+    return hashed[start:] + rows
+
+
 def _title_rows(head: list[list[str]]) -> int:
     filled = [sum(map(bool, row)) for row in head]
     usual = Counter(filled[len(filled) // 2 :]).most_common(1)[0][0]
@@ -95,7 +117,7 @@ def _title_rows(head: list[list[str]]) -> int:
     for at, row in enumerate(head[:-1]):
         words = [word for word in row if word]
         sparse = filled[at] == 1 < usual and (len(row) < width or row[0] or usual > 2)
-        if len(row) == width and filled[at] == 1 and _is_value(words[0]):
+        if len(row) == width and filled[at] == 1 and (_is_value(words[0]) or _recurs(row, head[at + 2 :])):
             return at
         if not (sparse or len(row) < width - 1 or (2 * filled[at] < usual and row[0] and not any(map(_is_value, row)))):
             return at
@@ -134,9 +156,12 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
     elif not (header := _looks_like_header(first, body, options.missing)):
         notes.append(f"{place} reads as data, so columns are named column1, ...; --header overrides")
     if not header:
-        return Layout(rows[start].number, default_names(len(first)), 0, len(first), notes)
-    header_rows = options.header_rows or 1
-    skipped = [row for row in rows[start + 1 :] if row.record < rows[start].record + header_rows]
+        return Layout(rows[start].number, default_names(len(first)), None, len(first), notes)
+    below, top = rows[start + 1 :], rows[start].record
+    skipped = [row for row in below if row.record < top + (options.header_rows or 1)]
+    if options.header_words is not None:  # new rows often come under the names alone
+        known_words = {"", *options.header_words}
+        skipped = list(takewhile(lambda row: known_words.issuperset(_words(row.cells)), skipped))
     if skipped:
         notes.append(
             f"skipped {counted(len(skipped), unit)} after {place} as more of the header; --header-rows overrides"
@@ -145,4 +170,8 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
     one_longer = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
     if one_longer and len({row[0] for row in body}) == len(body) > 1:  # R writes row names with no heading above them
         first = ["", *first]
-    return Layout(rows[start + len(skipped)].number + 1, first, header_rows, _least_width(first, body), notes)
+    more_words = tuple(dict.fromkeys(word for row in skipped for word in _words(row.cells) if word))
+    depths = tuple(row.record - top + 1 for row in below[len(skipped) :])
+    return Layout(
+        rows[start + len(skipped)].number + 1, first, Header(more_words, depths), _least_width(first, body), notes
+    )

@@ -69,7 +69,7 @@ def _table(rows: list[GridRow], options: ReadOptions, hints: Hints) -> RawTable:
     names, kept = layout.kept_columns(np.array([not is_blank(column) for column in cells]))
     columns = [python_column(cells[at], options) for at in kept]
     places = Places.of("row", [row.number for row in body])
-    return RawTable(names, columns, len(body), places, layout.named, notes=notes, header_rows=layout.header_rows)
+    return RawTable(names, columns, len(body), places, layout.named, notes=notes, header=layout.header)
 
 
 def read_workbook(data: bytes, options: ReadOptions, hints: Hints) -> RawTable:
