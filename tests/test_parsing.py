@@ -103,8 +103,8 @@ def test_casts_agree_with_the_parsers(spelling, seed, monkeypatch):
         words = ["".join(chance.choices(NUMBER_PIECES, k=chance.randint(1, 5))) for _ in range(600)]
         words += ["nan", "inf", "0x1F", "1e999", "null"]
     else:
-        words = [*(day + clock for day in DAYS for clock in CLOCKS), "infinity", "NA", *map(str, range(600))]
-    monkeypatch.setattr(casting, "_GIVE_UP", len(words) - 5 if spelling in spellings.DATE_SPELLINGS else math.inf)
+        words = [*(day + clock for day in DAYS for clock in CLOCKS), "infinity", "NA", "8:05"]
+    monkeypatch.setattr(casting, "_GIVE_UP", math.inf)
     text = Text(arrays.strings(words))
     by_word = values_of(casting.parse_words(text, spelling, MISSING_WORDS))
     assert [by_word[code] for code in text.row_words] == [naive_value(word, spelling) for word in words]

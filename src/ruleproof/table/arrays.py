@@ -15,6 +15,7 @@ from ruleproof.table.numbers import Array, Mask
 
 Cells = Any  # a pyarrow Array or ChunkedArray
 _FIRST_SLICE = 128
+_SHORT_COLUMN = 1000
 
 
 def _bitmap(mask: Mask) -> Any:
@@ -93,3 +94,8 @@ def each(cells: Cells) -> Iterator[Any]:
     while start < len(cells):
         yield from cells.slice(start, size).to_pylist()
         start, size = start + size, 2 * size
+
+
+def head_then_all(cells: Cells, head: int) -> tuple[Cells, ...]:
+    """For a test that the first few cells often settle. On a short column a second call would cost more."""
+    return (cells.slice(0, head), cells) if len(cells) > _SHORT_COLUMN else (cells,)

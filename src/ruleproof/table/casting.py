@@ -21,11 +21,13 @@ from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, Number, plain
 from ruleproof.table.text import Text
 
 _TRIAL_CELLS = 32  # a cast that fails is slow, so it is tried on a few cells first
+_FEW_WORDS = 60  # Python parses so many before Arrow has compiled a pattern
 _GIVE_UP = 64  # odd words that fail to parse before the rest are taken to fail too
 _PLAIN = {
     mark: rf"^[+-]?(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]+)?$"
     for mark in spellings.NUMBER_SPELLINGS
 }
+_IS_PLAIN = re.compile(_PLAIN["."]).match
 _DRESSED = {
     mark: rf"^[+-]?[$€£¥]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)(?:[{mark}][0-9]+)?(?: ?[%$€£¥])?$"
     for mark, thousands in ((".", ","), (",", "."))
@@ -68,9 +70,9 @@ def _has_text(words: Cells, among: Mask) -> bool:
 
 def _cast(cells: Cells, to: Any, missing: tuple[str, ...]) -> Cells | None:
     """Null where a cell is missing. None unless every other cell is in the plain spelling of that type."""
-    for some in (cells.slice(0, _TRIAL_CELLS), cells):
+    for some in arrays.head_then_all(cells, _TRIAL_CELLS):
         blank = pc.is_in(some, _usual_cases(missing))
-        if pc.any(blank).as_py():
+        if any(chunk.true_count for chunk in arrays.chunks(blank)):
             some = pc.if_else(blank, pa.nulls(1, some.type)[0], some)
         try:
             cast = pc.cast(some, to)
@@ -111,6 +113,9 @@ def cast_whole(text: Text, missing: tuple[str, ...]) -> Parsed | None:
     if text.codes is not None:
         return None
     if missing not in text.parsed:
+        first = text.words[0].as_py() if len(text) else None
+        if first and first[0].isalpha() and first.lower() not in map(str.lower, missing):
+            return None
         text.parsed[missing] = _plain_numbers(text.words, missing) or _iso_dates(text.words, missing)
     whole: Parsed | None = text.parsed[missing]
     return whole
@@ -118,7 +123,8 @@ def cast_whole(text: Text, missing: tuple[str, ...]) -> Parsed | None:
 
 def _one_by_one(words: Cells, among: Mask, parse: Callable[[str], Number | None]) -> tuple[Array, list[Number]]:
     """The places of the words that parse, and their values."""
-    candidates = np.flatnonzero(among)
+    if not len(candidates := np.flatnonzero(among)):
+        return candidates, []
     some = words if among.all() else arrays.take(words, candidates)
     parsed, values, failures = [], [], 0
     for at, word in enumerate(arrays.each(some)):
@@ -133,6 +139,8 @@ def _one_by_one(words: Cells, among: Mask, parse: Callable[[str], Number | None]
 def _usual_numbers(words: Cells, mark: str) -> tuple[Array, bool]:
     """NaN where a word is not in a usual spelling, and whether any that is has more than digits and a decimal point."""
     values = np.full(len(words), np.nan)
+    if len(words) <= _FEW_WORDS:
+        return values, False
     is_plain = arrays.matches(words, _PLAIN[mark])
     usual = is_plain if is_plain.all() else is_plain | arrays.matches(words, _DRESSED[mark])
     given = bare = words.filter(arrays.from_numpy(usual))
@@ -162,7 +170,7 @@ def _numbers(text: Text, mark: str, blank: Mask, missing: tuple[str, ...]) -> Pa
             odd = [plain(number) for number in odd]
         values[places] = odd
         failed[places] = False
-        spelled |= not arrays.matches(arrays.take(text.words, places), _PLAIN["."]).all()
+        spelled = spelled or (len(places) > 0 and not all(map(_IS_PLAIN, arrays.each(arrays.take(text.words, places)))))
     spelled |= _has_text(text.words, blank)
     if marks := {number for word in missing if (number := spellings.number(word, mark)) is not None}:
         blank = blank | np.isin(values, list(marks))
@@ -197,7 +205,7 @@ def _split(moments: Sequence[Number]) -> Array:
 def _dates(words: Cells, order: str, blank: Mask) -> Parsed:
     microseconds, nanoseconds = np.zeros((2, len(words)), np.int64)
     failed = ~blank
-    if len(words) > _GIVE_UP:
+    if len(words) > _FEW_WORDS:
         places, own_microseconds, own_nanoseconds = _in_parts(words, failed, order)
         microseconds[places], nanoseconds[places], failed[places] = own_microseconds, own_nanoseconds, False
     places, moments = _one_by_one(words, failed, spellings.SPELLINGS[order])

@@ -219,7 +219,7 @@ def has_point(text: Text) -> bool:
     if text.stored is not None:
         return False
     if "point" not in text.parsed:
-        some_then_all = (text.words.slice(0, _HEAD_CELLS), text.words)
+        some_then_all = arrays.head_then_all(text.words, _HEAD_CELLS)
         text.parsed["point"] = any(pc.any(pc.match_substring(some, ".")).as_py() for some in some_then_all)
     return bool(text.parsed["point"])
 
@@ -229,16 +229,18 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
     if text.declared or (whole := cast_whole(text, options.missing)) is None:
         return None
     marks: tuple[str, ...] = NUMBER_SPELLINGS
-    if not isinstance(whole.values, Moments) and has_point(text):
+    if _is_binary(whole.values):
+        if (pc.max(pc.binary_length(text.words)).as_py() or 0) > 1:
+            return None  # how such flags are spelled matters to SQL
+    elif not isinstance(whole.values, Moments) and has_point(text):
         head = {word for word in text.words.slice(0, _HEAD_CELLS).to_pylist() if word and "." in word}
         if options.decimal == "," or len(head) <= FEW_VALUES or all(number(word, ",") is not None for word in head):
             return None
         marks = (".",)
     found = _values_profile(whole.values, whole.blank, marks, *_text_traits(raw, text))
-    if found.fits["."].binary and (pc.max(pc.binary_length(text.words)).as_py() or 0) > 1:
-        return None  # flags with more than one character, whose spellings matter to SQL
-    fits = {spelling: replace(fit, spelled=whole.spelled) for spelling, fit in found.fits.items()}
-    return replace(found, fits=fits) if whole.spelled else found
+    if not whole.spelled:
+        return found
+    return replace(found, fits={spelling: replace(fit, spelled=True) for spelling, fit in found.fits.items()})
 
 
 def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile | None:

@@ -126,7 +126,9 @@ class Dialect:
 
     def evenness(self, head: bytes) -> tuple[float, int]:
         """The share of the first rows that have the commonest number of cells, and that number."""
-        bare = re.sub(rf"(?<![^{self._escaped}\r\n]) *+{self._quoted}".encode(), b"q", self.prepared(head))
+        bare = self.prepared(head)
+        if self.quote.encode() in bare:
+            bare = re.sub(rf"(?<![^{self._escaped}\r\n]) *+{self._quoted}".encode(), b"q", bare)
         lines = (self.tidied(bare + b"\n") if self.separator == " " else bare).splitlines()
         separator = self.delimiter.encode()
         filled = [line for line in lines if line.strip(separator + b" \t")]
