@@ -37,3 +37,9 @@ def test_the_table_is_never_overwritten(write, cli):
     path = write(TABLE)
     assert cli("learn", path, "--save", path).status == 2
     assert cli("learn", path).status == 0
+
+
+@pytest.mark.parametrize(("arguments", "name"), [(["learn"], "FILE"), (["export", "model.json"], "--to")])
+def test_a_missing_argument_is_named(arguments, name, cli):
+    done = cli(*arguments)
+    assert done.status == 2 and "Missing" in done.err and name in done.err
