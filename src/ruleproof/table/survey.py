@@ -116,7 +116,7 @@ class Surveyor:
 def surveyed(passes: Passes, surveyor: Surveyor) -> Survey:
     """One pass, and a second over any columns that are numbers or dates in some parts only."""
     found = passes(surveyor, surveyor.names)
-    unsettled = [name for name, seen in found.profiles.items() if seen.words is None and seen.is_too_quick]
+    unsettled = [name for name, seen in found.profiles.items() if seen.is_too_quick]
     if not unsettled:
         return found
     again = passes(replace(surveyor, names=unsettled, thorough=unsettled), unsettled)

@@ -1,5 +1,7 @@
 """Parquet, whole or some row groups at a time."""
 
+import os
+from functools import lru_cache
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -40,6 +42,20 @@ def _interval_seconds(cells: Cells) -> RawColumn:
     return np.where(arrays.nulls(cells), np.timedelta64("NaT"), total.view("m8[ms]"))
 
 
+def _stamp(path: str) -> tuple[int, ...]:
+    facts = os.stat(path)
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+
+
+@lru_cache(maxsize=1)
+def _footer(path: str, stamp: tuple[int, ...]) -> Any:
+    """Each part of a file opens it anew, and a large file's footer takes longer to read than the part."""
+    import pyarrow.parquet
+
+    with pa.OSFile(path) as file:
+        return pyarrow.parquet.read_metadata(file)
+
+
 class ParquetReader:
     def __init__(self, source: str | bytes, options: ReadOptions) -> None:
         import pyarrow.parquet
@@ -48,6 +64,7 @@ class ParquetReader:
         with _reading():
             self.file = pyarrow.parquet.ParquetFile(
                 pa.OSFile(source) if isinstance(source, str) else pa.BufferReader(source),
+                metadata=_footer(source, _stamp(source)) if isinstance(source, str) else None,
                 buffer_size=_BUFFER_BYTES,
                 pre_buffer=False,
                 coerce_int96_timestamp_unit="us",  # in nanoseconds Spark's 9999-12-31 would wrap round
