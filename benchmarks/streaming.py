@@ -9,13 +9,14 @@ import duckdb
 from benchmarks.common import PEAK, fresh, header, row, timed
 
 RULE = "(c1 > 700 AND c4 <= 250) OR (c7 > 400 AND c9 > 900)"
+SEEDS = range(5)  # the first rows drawn decide how many rounds it takes
 FLIPPED = 31_415_926
 PROBE = """
 import time, ruleproof
 ruleproof.learn({{"a": [1, 2, 3, 4], "b": [4, 1, 3, 2]}}, [0, 1, 0, 1], rule_class="2-term-dnf")
 passes, started = set(), time.perf_counter()
 count = lambda text: passes.add(text.split()[1] if text.startswith("pass") else 0)
-result = ruleproof.learn({path!r}, rule_class="2-term-dnf", time_limit=120, progress=count)
+result = ruleproof.learn({path!r}, rule_class="2-term-dnf", time_limit=120, seed={seed}, progress=count)
 bounds, seconds = result.lower_bounds, time.perf_counter() - started
 proved = result.rule is not None and (result.terms, result.literals) == (bounds.terms, bounds.literals) == (2, 4)
 print(result.verdict, proved or {flipped} in result.witness.rows, seconds, len(passes - {{0}}), {peak})
@@ -45,7 +46,8 @@ def run() -> Iterator[str]:
                 partial(lambda query: duckdb.sql(query).fetchall(), f"SELECT count(*) FROM '{file.name}' WHERE {RULE}"),
                 3,
             )
-            verdict, good, seconds, passes, peak = fresh(PROBE.format(path=file.name, flipped=flipped, peak=PEAK))
+            runs = [fresh(PROBE.format(path=file.name, flipped=flipped, peak=PEAK, seed=seed)) for seed in SEEDS]
+            verdict, good, seconds, passes, peak = sorted(runs, key=lambda run: float(run[2]))[len(runs) // 2]
             yield row(
                 f"{rows:,}",
                 file.seek(0, 2) >> 20,

@@ -1,11 +1,11 @@
 """Parquet, whole or some row groups at a time."""
 
 import os
-from functools import lru_cache
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
