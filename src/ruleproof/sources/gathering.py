@@ -111,9 +111,11 @@ class Gatherer:
                 continue
             if not file.outline.rows:
                 empty.append(name)
-            elif files.setdefault(name, file) is next(iter(files.values())):
+                continue
+            if not files:
                 options = replace(options, header=file.outline.named)
                 hints = replace(hints, names=tuple(file.outline.names)) if file.outline.named else hints
+            files[name] = file
         if not files:
             raise DataError(f"{path}: there are no rows of data")
         return self._joined(files, notes + ([f"no rows are in {listing(empty, 5)}"] if empty else []))
@@ -122,14 +124,15 @@ class Gatherer:
         blocks = text.blocks(self.jobs)
         if self.streaming is Streaming.IF_SEVERAL:
             return text.table(blocks)
-        held, size = [], os.path.getsize(path) if os.path.isfile(path) else 0
-        if size <= STREAMED_BYTES:
-            size = 0
-            for block in blocks:
-                held.append(block)
-                if (size := size + block.bytes) > STREAMED_BYTES:
-                    break
-        return text.table(held) if size <= STREAMED_BYTES else self._spooled_text(text, chain(_drained(held), blocks))
+        if os.path.isfile(path) and os.path.getsize(path) > STREAMED_BYTES:
+            return self._spooled_text(text, blocks)
+        held, size = [], 0
+        for block in blocks:
+            held.append(block)
+            size += block.bytes
+            if size > STREAMED_BYTES:
+                return self._spooled_text(text, chain(_drained(held), blocks))
+        return text.table(held)
 
     def _one(self, path: str) -> RawTable | Parts:
         name = "standard input" if path == STANDARD_INPUT else path

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
@@ -19,6 +20,7 @@ from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 from ruleproof.wording import counted
 
+_NAMES_LISTED = 50
 _DONT_CARES = ("x", "-")
 _USUAL_FLAG = re.compile(r"[01](?:\.0*(?:e[+-]?0+)?)?|\+1|-0")
 
@@ -68,68 +70,97 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     return tuple(sorted(traits))
 
 
-def _columns(found: Survey, decider: Decider) -> tuple[dict[str, Column | LeftOut], dict[str, tuple[Trait, ...]]]:
-    decided: dict[str, Column | LeftOut] = {}
-    traits: dict[str, tuple[Trait, ...]] = {}
-    alike: dict[int, Column] = {}  # a wide array shares a few profiles among its columns
+@dataclass
+class _Sorted:
+    """The table's features, by what becomes of them."""
+
+    columns: list[Column] = field(default_factory=list)
+    traits: dict[str, tuple[Trait, ...]] = field(default_factory=dict)  # of the columns that have any
+    identifiers: list[str] = field(default_factory=list)
+    too_many_values: list[str] = field(default_factory=list)
+    row_numbers: list[str] = field(default_factory=list)  # among the columns
+
+    def keep(self, column: Column, traits: tuple[Trait, ...]) -> None:
+        self.columns.append(column)
+        if traits:
+            self.traits[column.name] = traits
+
+
+def _sort_features(found: Survey, decider: Decider) -> _Sorted:
+    features = _Sorted()
+    alike: dict[int, tuple[Column, tuple[Trait, ...]]] = {}  # a wide array shares a few profiles among its columns
     for name, profile in found.profiles.items():
-        is_usual = name not in decider.roles.ordered
-        if is_usual and (twin := alike.get(id(profile))):
-            decided[name], own = Column(name, *twin[1:]), traits.get(twin.name)
-        elif isinstance(column := decided.setdefault(name, decider.column(name, profile)), Column):
-            own = _traits(column, profile)
-            alike |= {id(profile): column} if is_usual else {}
-        else:
+        ordered = name in decider.roles.ordered
+        if not ordered and id(profile) in alike:
+            twin, traits = alike[id(profile)]
+            features.keep(Column(name, *twin[1:]), traits)
             continue
-        if own:
-            traits[name] = own
-    return decided, traits
+        match decider.column(name, profile):
+            case LeftOut.IDENTIFIER:
+                features.identifiers.append(name)
+            case LeftOut.TOO_MANY_VALUES:
+                features.too_many_values.append(name)
+            case Column() as column:
+                features.keep(column, traits := _traits(column, profile))
+                if not ordered:
+                    alike[id(profile)] = column, traits
+                    if numbers_rows(column, profile):
+                        features.row_numbers.append(name)
+    return features
+
+
+def _left_out_notes(features: _Sorted, found: Survey) -> Iterator[str]:
+    for name in features.identifiers:
+        compared = len(found.profiles[name].leading)
+        why = "all values differ" if compared == found.profiles[name].rows else f"its first {compared:,} values differ"
+        yield f"column {name!r} is an identifier ({why}): it names rows and is not used in rules"
+    if names := features.too_many_values:
+        yield f"left out {listing(names, _NAMES_LISTED)}: text with more than {limits.CATEGORIES:,} different values"
+
+
+def _leave_out_row_numbers(features: _Sorted, notes: list[str]) -> None:
+    """Unless they are all that there is."""
+    if 0 < len(names := features.row_numbers) < len(features.columns):
+        notes += [f"column {name!r} is taken for an identifier and left out; --ordered keeps it" for name in names]
+        features.columns = [column for column in features.columns if column.name not in names]
+        features.identifiers += names
+        features.row_numbers = []
+
+
+def _decider(outline: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Decider:
+    clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
+    lone = _lone_label_rows(found.labels, found.unlabelled[:MOST_EXTRA_HEADER_ROWS].tolist())
+    depths = () if outline.header is None else outline.header.depths
+    return Decider(roles, clues, depths, lone if lone <= len(depths) else 0, notes)
 
 
 def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Schema:
     """All but the weights."""
     notes.extend(unlabelled_notes(outline, found, roles.target_name))
     labels, counts = found.labels.ordered(roles.target_name)
-    clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
-    lone = _lone_label_rows(found.labels, found.unlabelled[:MOST_EXTRA_HEADER_ROWS].tolist())
-    depths = () if outline.header is None else outline.header.depths
-    decider = Decider(roles, clues, depths, lone if lone <= len(depths) else 0, notes)
+    decider = _decider(outline, found, roles, options, notes)
     notes.extend(_label_notes(outline, found, decider))
-    decided, traits = _columns(found, decider)
-
-    columns = [column for column in decided.values() if isinstance(column, Column)]
-    identifiers = [name for name, column in decided.items() if column is LeftOut.IDENTIFIER]
-    candidates = (column for column in columns if found.profiles[column.name].leading)
-    numbered = [
-        own.name for own in candidates if own.name not in roles.ordered and numbers_rows(own, found.profiles[own.name])
-    ]
-    for name in identifiers:
-        seen = len(found.profiles[name].leading)
-        why = "all values differ" if seen == sum(counts) else f"its first {seen:,} values differ"
-        notes.append(f"column {name!r} is an identifier ({why}): it names rows and is not used in rules")
-    if roles.leave_out_row_numbers and 0 < len(numbered) < len(columns):
-        notes += [f"column {name!r} is taken for an identifier and left out; --ordered keeps it" for name in numbered]
-        columns = [column for column in columns if column.name not in numbered]
-        identifiers, numbered = identifiers + numbered, []
+    features = _sort_features(found, decider)
+    notes.extend(_left_out_notes(features, found))
+    if roles.leave_out_row_numbers:
+        _leave_out_row_numbers(features, notes)
     if (index := index_name(outline, roles)) is not None:
         subject = "the unnamed first column" if outline.row_names is None else f"the saved index {index!r}"
         notes.append(f"{subject} is an identifier: it names rows and is not used in rules")
-        identifiers.append(index)
-    if too_many := [name for name, column in decided.items() if column is LeftOut.TOO_MANY_VALUES]:
-        notes.append(f"left out {listing(too_many, 50)}: text with more than {limits.CATEGORIES:,} different values")
-    if not columns:
+        features.identifiers.append(index)
+    if not features.columns:
         raise DataError(
             "no column is left to build a rule from: each is the label, ignored, an identifier or of too many values"
         )
     return Schema(
-        tuple(columns),
+        tuple(features.columns),
         tuple(outline.names),
         roles.target_name,
         labels,
         counts,
-        identifier=next(iter(identifiers), None),
+        identifier=next(iter(features.identifiers), None),
         named=outline.named,
         reading=options,
-        row_numbers=tuple(numbered),
-        traits=traits,
+        row_numbers=tuple(features.row_numbers),
+        traits=features.traits,
     )
