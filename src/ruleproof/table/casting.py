@@ -59,9 +59,9 @@ def _usual_cases(missing: tuple[str, ...]) -> Cells:
 
 
 @cache
-def missing_marks(missing: tuple[str, ...]) -> tuple[Number, ...]:
+def missing_marks(missing: tuple[str, ...], decimal: str = ".") -> tuple[Number, ...]:
     """The missing words that are numbers, so that -999 also stands for -999.0."""
-    return tuple(mark for word in missing if (mark := spellings.number(word)) is not None)
+    return tuple(mark for word in missing if (mark := spellings.number(word, decimal)) is not None)
 
 
 def _has_text(words: Cells, among: Mask) -> bool:
@@ -100,8 +100,7 @@ def _iso_dates(words: Cells, missing: tuple[str, ...]) -> Parsed | None:
             continue
         blank = arrays.nulls(cast)
         moments = Moments(arrays.to_numpy(cast, np.int64), blank, zoned=to.tz is not None)
-        finite = moments.microseconds >= (dates.BEFORE_ALL + dates.DAY) // dates.MICROSECOND
-        finite &= moments.microseconds < dates.AFTER_ALL // dates.MICROSECOND
+        finite = dates.are_finite(moments.microseconds)
         lengths = arrays.to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
         spelled = _has_text(words, blank) or bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
         return Parsed(moments, blank, np.zeros(len(words), bool), spelled) if (finite | blank).all() else None
@@ -172,8 +171,8 @@ def _numbers(text: Text, mark: str, blank: Mask, missing: tuple[str, ...]) -> Pa
         failed[places] = False
         spelled = spelled or (len(places) > 0 and not all(map(_IS_PLAIN, arrays.each(arrays.take(text.words, places)))))
     spelled |= _has_text(text.words, blank)
-    if marks := {number for word in missing if (number := spellings.number(word, mark)) is not None}:
-        blank = blank | np.isin(values, list(marks))
+    if marks := missing_marks(missing, mark):
+        blank = blank | np.isin(values, marks)
         values[blank] = np.nan
     return Parsed(values, blank, failed, spelled)
 
@@ -193,8 +192,7 @@ def _in_parts(words: Cells, among: Mask, order: str) -> tuple[Array, Array, Arra
         parsed &= known[codes]
         microseconds += split[codes, 0]
         nanoseconds += split[codes, 1]
-    parsed &= microseconds >= (dates.BEFORE_ALL + dates.DAY) // dates.MICROSECOND
-    parsed &= microseconds < dates.AFTER_ALL // dates.MICROSECOND
+    parsed &= dates.are_finite(microseconds)
     return places[parsed], microseconds[parsed], nanoseconds[parsed]
 
 

@@ -42,6 +42,10 @@ def is_finite(moment: int) -> bool:
     return BEFORE_ALL + DAY <= moment < AFTER_ALL
 
 
+def are_finite(microseconds: Array) -> Mask:
+    return (microseconds >= (BEFORE_ALL + DAY) // MICROSECOND) & (microseconds < AFTER_ALL // MICROSECOND)
+
+
 def date_text(moment: int) -> str:
     if not is_finite(moment):
         return "infinity" if moment > 0 else "-infinity"
