@@ -134,7 +134,8 @@ def _reopen(
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
     names = _names_by_position(_outline(table), schema, from_file=is_path(data))
-    table = table.renamed(names) if isinstance(table, Parts) else replace(table, names=names)
+    if names != _outline(table).names:
+        table = table.renamed(names) if isinstance(table, Parts) else replace(table, names=names)
     outline = _outline(table)
     places = locate(outline, columns)
     ordered = [

@@ -119,8 +119,6 @@ class Parts:
         return sum(file.rows for file in self.files) == self.rows and not self.stored_names
 
     def renamed(self, names: list[str]) -> "Parts":
-        if names == self.outline.names:
-            return self
         stored_names = dict(zip(names, self.outline.names, strict=True))
         return replace(self, outline=replace(self.outline, names=names), stored_names=stored_names)
 
