@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 
 _INTERCEPTS = ("intercept", "const", "(intercept)")
+_SEPARATION_SECONDS = 60.0
 _LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
 _LEARNING_WORK = 0.05
 
@@ -82,7 +83,8 @@ def separation(
     given.check_names(options, TableOptions)
     if hasattr(data, "exog") and hasattr(data, "endog"):
         data, target, intercept = dict(zip(data.exog_names, data.exog.T, strict=True)), data.endog, bool(intercept)
-    budget, roles = given.budget(options, 60), given.roles(target, {**options, "sample_weight": sample_weight})
+    given.seconds(options.get("time_limit", _SEPARATION_SECONDS))
+    roles = given.roles(target, {**options, "sample_weight": sample_weight})
     source = open_source(data, roles, given.reading(options), given.resources(options), Streaming.IF_SEVERAL)
     examples = observed = source.task(positive := _positive(source, options)).examples(source.all_rows())
     if gaps := [examples.table.missing(column.name) for column in examples.table.columns if column.has_missing]:
@@ -97,6 +99,7 @@ def separation(
             and cells.all()
             for column, cells in zip(table.columns, table.values, strict=True)
         )
+    budget = given.budget(options, _SEPARATION_SECONDS)
     answer = budget.run(lambda: analysis.separation(examples, intercept, budget), options.get("progress"))
     dropped = len(observed) - len(examples)
     notes = [*source.notes, *[f"dropped {counted(dropped, 'row')} with missing cells"] * bool(dropped)]

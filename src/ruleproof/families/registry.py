@@ -3,9 +3,11 @@
 from typing import assert_never
 
 from ruleproof.model.classes import Family, RuleClass
+from ruleproof.runtime.clock import CLOCK
 from ruleproof.search.learner import Learner
 
 
+@CLOCK.stopped()
 def learner_for(rule_class: RuleClass) -> type[Learner]:
     match rule_class.family:
         case Family.CONJUNCTION:

@@ -106,7 +106,7 @@ class Budget:
                 if done.wait(_WATCH_SECONDS):
                     break
                 self._signal_kernels()
-                status = COMPILING if CLOCK.paused else Status(self.status)
+                status = COMPILING if CLOCK.compilations else Status(self.status)
                 if progress is not None and status != shown:
                     progress(shown := status)
             except KeyboardInterrupt:

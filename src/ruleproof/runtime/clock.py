@@ -2,20 +2,19 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class Clock:
-    """Monotonic time that stands still while kernels compile."""
+    """Monotonic time that stands still while kernels are loaded or compiled."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._pauses = 0
         self._paused_at = 0.0
         self._lost = 0.0
-
-    @property
-    def paused(self) -> bool:
-        return self._pauses > 0
+        self.compilations = 0  # under way; unlike loading, they take long enough to tell the user
 
     def now(self) -> float:
         with self._lock:
@@ -32,6 +31,14 @@ class Clock:
             self._pauses -= 1
             if not self._pauses:
                 self._lost += time.monotonic() - self._paused_at
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        self.pause()
+        try:
+            yield
+        finally:
+            self.resume()
 
 
 CLOCK = Clock()

@@ -4,23 +4,33 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.extending import intrinsic
-
 from ruleproof.runtime.clock import CLOCK
+
+with CLOCK.stopped():
+    import numba
+    from numba.core import event
+    from numba.core.caching import FunctionCache
+    from numba.extending import intrinsic
 
 
 class _PauseClock(event.Listener):
-    def on_start(self, compilation: Any) -> None:
+    def on_start(self, locking: Any) -> None:
         CLOCK.pause()
 
-    def on_end(self, compilation: Any) -> None:
+    def on_end(self, locking: Any) -> None:
         CLOCK.resume()
 
 
-event.register("numba:compile", _PauseClock())
+class _CountCompilations(event.Listener):
+    def on_start(self, compilation: Any) -> None:
+        CLOCK.compilations += 1
+
+    def on_end(self, compilation: Any) -> None:
+        CLOCK.compilations -= 1
+
+
+event.register("numba:compiler_lock", _PauseClock())  # held while a kernel is read from the cache, or compiled
+event.register("numba:compile", _CountCompilations())
 
 
 class _CacheIfRoom(FunctionCache):
