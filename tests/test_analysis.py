@@ -177,4 +177,4 @@ def test_alternatives_with_errors_allowed_are_all_the_simplest(rule_class, seed)
 
 def test_thresholds_that_label_the_rows_differently_are_different_alternatives():
     answer = ruleproof.alternatives({"x": [1, 2, 3, 4]}, [0, 1, 0, 1], rule_class="conjunction", max_errors=1)
-    assert answer.complete and sorted(map(str, answer.rules)) == ["x > 1.5", "x > 3.5"]
+    assert answer.complete and sorted(map(str, answer.rules)) == ["x > 1", "x > 3"]

@@ -62,7 +62,11 @@ def test_neighbouring_numbers_stay_apart(rule_class, cells, write, tmp_path):
     ("cells", "text"),
     [
         ([1.9, 3.0], "x > 2.4"),
-        ([17, 18], "x > 17.5"),
+        ([17, 18], "x > 17"),
+        ([17, 19], "x > 18"),
+        ([17, 18.5], "x > 18"),
+        ([0.5, 1], "x > 0.8"),
+        (["2024-01-01", "2024-01-02"], "x > 2024-01-01"),
         ([2e-7, 3e-7], "x > 2.5e-07"),
         ([-4, 5], "x > 0"),
         (["2024-01-01", "2024-01-09"], "x > 2024-01-05"),
@@ -147,3 +151,7 @@ def test_witnesses_from_many_rows_are_irreducible(rule_class, hard):
 def test_mushroom(public):
     result = ruleproof.learn(public / "tables/mushroom.csv", rule_class="dnf", time_limit=120)
     assert (result.positive, result.terms, result.literals, result.lower_bounds.literals) == ("poisonous", 3, 9, 9)
+
+
+def test_a_threshold_between_whole_values_is_not_whole_in_a_column_of_decimals():
+    assert ruleproof.learn({"x": [0.25, 2, 3]}, [0, 0, 1], rule_class="conjunction").text == "x > 2.5"

@@ -169,7 +169,7 @@ def test_parts_that_store_a_column_differently(tmp_path):
     [
         ({"a": [1, 9, 1, 9], "A": [1, 2, 8, 9]}, {}, "A > 5"),
         ({"file_row_number": [1, 2, 8, 9]}, {}, "file_row_number > 5"),
-        ({" f": [False, False, True, True]}, {"ordered": ["f"]}, "f > 0.5"),
+        ({" f": [False, False, True, True]}, {"ordered": ["f"]}, "f > 0"),
     ],
 )
 def test_names_and_types_that_duckdb_would_trip_on(table, options, text, tmp_path):

@@ -9,7 +9,7 @@ from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_O
 from ruleproof.features.packing import Bits
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
-from ruleproof.model.rules.thresholds import value_between
+from ruleproof.model.rules.thresholds import are_whole, value_between
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.table import Kind
 
@@ -75,7 +75,7 @@ class _Ordered:
         if inside == 0:
             return self.closed(0), 0
         low, high = sorted((self.value(inside), self.value(outside)))
-        value = value_between(self.column, low, high)
+        value = value_between(self.column, low, high, whole=are_whole(self.column, self.values))
         if value is None:
             return self.closed(inside), inside
         condition = self._comparison(Op.LE if self.rising else Op.GT, value)

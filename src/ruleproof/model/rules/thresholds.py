@@ -3,10 +3,13 @@
 import math
 from fractions import Fraction
 
+import numpy as np
+
 from ruleproof.table import dates
-from ruleproof.table.numbers import Number, exact, plain
+from ruleproof.table.numbers import Array, Number, exact, plain
 from ruleproof.table.table import Column, Kind
 
+_WHOLE_FLOATS = 2**52  # from here on every float is whole, and so is any threshold between two
 _ROUND_TIMES = (dates.DAY, 3600 * dates.SECOND, 60 * dates.SECOND, dates.SECOND)
 
 
@@ -40,10 +43,30 @@ def _date_between(low: int, high: int) -> str | None:
     return None
 
 
-def value_between(column: Column, low: Number, high: Number) -> Number | str | None:
-    """A threshold that the cell `high` exceeds and `low` does not. None if only one of the cells will do."""
+def _whole_between(low: int, high: int) -> int:
+    """A round one if the gap has room, and otherwise `low` itself."""
+    chosen = short_decimal(Fraction(low), Fraction(high))
+    return int(chosen) if chosen.denominator == 1 else (low + high) // 2
+
+
+def are_whole(column: Column, values: Array) -> bool:
+    """Whether these cells, of which none is missing, are whole numbers or whole days."""
+    with np.errstate(invalid="ignore"):
+        return bool((values % column.ticks_a_day == 0).all())
+
+
+def value_between(column: Column, low: Number, high: Number, *, whole: bool) -> Number | str | None:
+    """A threshold that the cell `high` exceeds and `low` does not. None if only one of the cells will do.
+
+    It is whole if the column is.
+    """
     if column.levels:
         return column.value_of(low)
-    if column.kind is not Kind.DATE:
-        return number_between(low, high)
-    return _date_between(dates.from_ticks(low, column.ticks_a_day), dates.from_ticks(high, column.ticks_a_day))
+    if column.kind is Kind.DATE:
+        moments = dates.from_ticks(low, column.ticks_a_day), dates.from_ticks(high, column.ticks_a_day)
+        if whole and all(map(dates.is_finite, moments)):
+            return dates.date_text(sum(moments) // (2 * dates.DAY) * dates.DAY)
+        return _date_between(*moments)
+    if whole and max(abs(low), abs(high)) < _WHOLE_FLOATS:
+        return _whole_between(int(low), int(high))
+    return number_between(low, high)
