@@ -155,3 +155,13 @@ def test_mushroom(public):
 
 def test_a_threshold_between_whole_values_is_not_whole_in_a_column_of_decimals():
     assert ruleproof.learn({"x": [0.25, 2, 3]}, [0, 0, 1], rule_class="conjunction").text == "x > 2.5"
+
+
+@pytest.mark.parametrize("rule_class", ["conjunction", "disjunction", "dnf", "cnf", "2-term-dnf", "2-decision-list"])
+@pytest.mark.parametrize("seed", range(4))
+def test_of_two_equally_short_rules_the_plainer_is_written(rule_class, seed):
+    """Blank squares come only where the other column settles the label, so `!= o` fits as well as `= x`."""
+    is_and = rule_class not in ("disjunction", "cnf")
+    table = {"square": ["x", "o", "x", "o", "blank"], "on": [1, 1, 0, 0, int(not is_and)]}
+    labels = [1, 0, 0, 0, 0] if is_and else [1, 1, 1, 0, 1]
+    assert "!=" not in ruleproof.learn(table, labels, positive=1, rule_class=rule_class, seed=seed).text

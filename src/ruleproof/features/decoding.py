@@ -7,6 +7,7 @@ import numpy as np
 from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.features.packing import Bits
+from ruleproof.features.rewording import plainest_term, plainest_terms
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
 from ruleproof.model.rules.thresholds import are_whole, value_between
@@ -128,14 +129,19 @@ def conditions(
 
 
 def dnf(encoding: Encoding, terms: list[Cuts], threshold: Threshold = Threshold.MIDDLE) -> Dnf:
+    """Where every condition is encoded, each is wanted as it is. Otherwise the plainest is written."""
+    if threshold is Threshold.MIDDLE and not encoding.every:
+        terms = plainest_terms(encoding, terms)
     return Dnf(tuple(conditions(encoding, term, threshold) for term in terms))
 
 
 def decision_list(encoding: Encoding, entries: list[tuple[Cuts, bool]], *, default: bool) -> DecisionList:
-    positives, negatives = encoding.pos.all, encoding.neg.all
-    decoded = []
+    pos, neg = encoding.pos, encoding.neg
+    reaching, decoded = (pos.all, neg.all), []
     for term, answer in entries:
-        decoded.append(Entry(conditions(encoding, term, rows=(positives, negatives)), answer))
-        positives = positives & ~encoding.pos.covered(term)
-        negatives = negatives & ~encoding.neg.covered(term)
+        taken = pos.covered(term, reaching[0]), neg.covered(term, reaching[1])
+        left = reaching[0] & ~taken[0], reaching[1] & ~taken[1]
+        written = term if encoding.every else plainest_term(encoding, term, taken, left)
+        decoded.append(Entry(conditions(encoding, written, rows=reaching), answer))
+        reaching = left
     return DecisionList(tuple(decoded), default)

@@ -99,6 +99,7 @@ class Encoding:
     def __init__(self, examples: Examples, rule_class: RuleClass, *, every: bool = False) -> None:
         self.examples = examples
         self.rule_class = rule_class
+        self.every = every
         self.features = ordinal_features(Variables(examples), rule_class.signs, every=every)
         self.top: Cuts = self.features.top
         _, planes_needed = np.frexp(np.maximum(self.top, 1))

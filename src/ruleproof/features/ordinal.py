@@ -28,6 +28,7 @@ class OrdinalFeatures:
     kinds: Array
     values: Array  # the code that a binary feature tests, or the number of distinct values of an ordered one
     top: Array  # the highest rank; a cut there is no condition at all
+    plain: Array  # whether it is written as a person would: `= x` and not `!= o`, and with no `or missing`
 
     def __len__(self) -> int:
         return len(self.top)
@@ -85,4 +86,8 @@ def ordinal_features(variables: Variables, signs: Signs, *, every: bool = False)
     flag_columns = len(ranking.others) + np.arange(len(ranking.flags))
     for code in _flag_codes(signs):
         blocks.append(np.array(np.broadcast_arrays(ranking.flags, flag_columns, EQUAL, code, 1), np.int64))
-    return OrdinalFeatures(variables, *np.ascontiguousarray(np.hstack(blocks)))
+    variable, code_column, kinds, values, top = np.ascontiguousarray(np.hstack(blocks))
+    is_negated = signs in (Signs.NEGATED_FIRST, Signs.NEGATED_ONLY)  # each condition will be printed as its opposite
+    plain = np.isin(kinds, (UNEQUAL, UP_OR_MISSING, DOWN_OR_MISSING) if is_negated else (EQUAL, UP, DOWN))
+    has_opposites = np.isin(variable, variable[np.isin(kinds, (UNEQUAL, UP_OR_MISSING, DOWN_OR_MISSING))])
+    return OrdinalFeatures(variables, variable, code_column, kinds, values, top, plain | ~has_opposites)

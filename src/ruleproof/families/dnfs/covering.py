@@ -8,8 +8,6 @@ from ruleproof.families.dnfs.kernels import covering
 from ruleproof.families.terms.growing import grown_term, growth_work, narrow_term, random_state
 from ruleproof.features import bits
 from ruleproof.features.encoding import Cuts, Encoding, Members
-from ruleproof.features.ordinal import EQUAL, UNEQUAL
-from ruleproof.model.classes import Signs
 from ruleproof.model.rules import Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -19,7 +17,6 @@ from ruleproof.table.numbers import Array, Mask
 _GROWTHS_A_TERM = 3  # the best of so many is taken, while growing is cheap or the terms are few
 _CHEAP_GROWTH = 2e-4
 _FEW_TERMS = 8
-_MOST_TERMS_REWORDED = 30
 
 
 class Uncoverable(NamedTuple):
@@ -49,24 +46,6 @@ def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Cu
             fitting = [term]
         terms.append(max(fitting, key=lambda term: (bits.count(pos.covered(term, uncovered)), -encoding.width(term))))
         uncovered &= ~pos.covered(terms[-1])
-    return encoding.irredundant(terms)
-
-
-def plainest(encoding: Encoding, terms: list[Cuts]) -> list[Cuts]:
-    """An irredundant cover of the same size or less that says `x = a` wherever that can stand for `x != b`."""
-    terms, features, pos = encoding.irredundant(terms), encoding.features, encoding.pos
-    if len(terms) > _MOST_TERMS_REWORDED or encoding.rule_class.signs is not Signs.PLAIN_FIRST:
-        return encoding.irredundant(terms)
-    for at in range(len(terms)):
-        floor = pos.closure(pos.all & ~pos.covered_by_any(terms[:at] + terms[at + 1 :]))
-        for feature in np.flatnonzero((terms[at] < encoding.top) & (features.kinds == UNEQUAL)):
-            same_variable = features.variable == features.variable[feature]
-            equal = np.flatnonzero((floor < encoding.top) & (features.kinds == EQUAL) & same_variable)
-            if len(equal) == 1:
-                term = terms[at].copy()
-                term[feature] = encoding.top[feature]
-                term[equal] = 0
-                terms[at] = encoding.neg.prime(term)
     return encoding.irredundant(terms)
 
 

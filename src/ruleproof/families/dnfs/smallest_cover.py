@@ -7,7 +7,7 @@ from itertools import count
 
 import numpy as np
 
-from ruleproof.families.dnfs.covering import LocalSearch, plainest
+from ruleproof.families.dnfs.covering import LocalSearch
 from ruleproof.families.dnfs.pricing import MOST_FEATURES, CoverProof
 from ruleproof.families.terms.incompatible import NO_ROWS, Incompatible, greedily_incompatible, incompatible_positives
 from ruleproof.families.terms.learner import TermLearner
@@ -67,7 +67,7 @@ class SmallestCover:
         size = self.encoding.size(terms)
         if size <= self.encoding.size(self.terms):
             self.terms = terms
-            self.incumbent.offer(size, lambda: decoding.dnf(self.encoding, plainest(self.encoding, terms)))
+            self.incumbent.offer(size, lambda: decoding.dnf(self.encoding, self.encoding.irredundant(terms)))
 
     def _improve(self) -> Steps[None]:
         """Local search runs while the other strategies take their turns, on a second core if there is one."""

@@ -1,0 +1,50 @@
+"""Among terms that label the rows alike, the one that a person would write."""
+
+import numpy as np
+
+from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.packing import Bits
+
+BothSides = tuple[Bits, Bits]
+_MOST_TERMS = 30  # nobody reads a longer rule closely
+_MOST_TRIED = 100  # in place of one literal
+
+
+def _plain_substitute(encoding: Encoding, feature: int, kept: BothSides, barred: BothSides) -> tuple[int, int] | None:
+    """A plain feature of the same variable, and a cut on it that passes all rows `kept` and none `barred`."""
+    features, sides = encoding.features, (encoding.pos, encoding.neg)
+    candidates = np.flatnonzero((features.variable == features.variable[feature]) & features.plain)
+    for other in candidates[:_MOST_TRIED].tolist():
+        cut = max(side.highest(other, rows) for side, rows in zip(sides, kept, strict=True))
+        lets_in = any(side.passing(other, cut, rows).any() for side, rows in zip(sides, barred, strict=True))
+        if cut < encoding.top[other] and not lets_in:
+            return other, cut
+    return None
+
+
+def plainest_term(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) -> Cuts:
+    """One as long that, like it, covers all rows `inside` and none `outside`."""
+    top = encoding.top
+    for feature in np.flatnonzero((term < top) & ~encoding.features.plain).tolist():
+        rest = term.copy()
+        rest[feature] = top[feature]
+        barred = encoding.pos.covered(rest, outside[0]), encoding.neg.covered(rest, outside[1])
+        substitute = _plain_substitute(encoding, feature, inside, barred)
+        if substitute is not None and rest[substitute[0]] == top[substitute[0]]:
+            term = rest
+            term[substitute[0]] = substitute[1]
+    return term
+
+
+def plainest_terms(encoding: Encoding, terms: list[Cuts]) -> list[Cuts]:
+    """Of a DNF. Each term must keep the rows that it alone covers, and take none that the rule rejects."""
+    if len(terms) > _MOST_TERMS:
+        return terms
+    pos, neg, terms = encoding.pos, encoding.neg, list(terms)
+    rejected = pos.all & ~pos.covered_by_any(terms), neg.all & ~neg.covered_by_any(terms)
+    for at, term in enumerate(terms):
+        if not encoding.features.plain[term < encoding.top].all():
+            others = terms[:at] + terms[at + 1 :]
+            own = pos.covered(term) & ~pos.covered_by_any(others), neg.covered(term) & ~neg.covered_by_any(others)
+            terms[at] = plainest_term(encoding, term, own, rejected)
+    return terms
