@@ -35,8 +35,9 @@ VALUES = {"flag": [0, 1], "kind": ["a", "b", "c"], "size": [-1.5, 0, 2, 3]}
 class Case:
     """A small table whose columns are named for their kind."""
 
-    def __init__(self, columns, labels, weights=None):
-        self.columns, self.labels = columns, labels
+    def __init__(self, columns, labels, weights=None, directions=None):
+        """`directions` maps a column to 1 if it is increasing, or to -1."""
+        self.columns, self.labels, self.directions = columns, labels, directions or {}
         self.weights = weights or [1] * len(labels)
         self.everyone = (1 << len(labels)) - 1
         self.positives = self.mask(labels)
@@ -60,7 +61,7 @@ class Case:
 
     def take(self, rows):
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
-        return Case(columns, [self.labels[row] for row in rows], [self.weights[row] for row in rows])
+        return Case(columns, [self.labels[row] for row in rows], [self.weights[row] for row in rows], self.directions)
 
     @staticmethod
     def mask(flags):
@@ -83,6 +84,7 @@ class Case:
                     (name, ">", t): self.mask(cell is not None and cell > t for cell in cells)
                     for t in (-2, -1, 1, 2.5, 4)
                 }
+            direction = self.directions.get(name, 0)
             found |= plain
             if not monotone:
                 found |= {(name, "not " + form, v): self.everyone & ~rows for (_, form, v), rows in plain.items()}
@@ -93,6 +95,9 @@ class Case:
                         for (_, form, v), rows in plain.items()
                     }
                     found |= {(name, "missing", None): missing, (name, "present", None): self.everyone & ~missing}
+            for key in [key for key in found if key[0] == name and key[1] not in ("missing", "present")]:
+                if direction == (1 if "not " in key[1] else -1):
+                    del found[key]
         return found
 
     def terms(self, literals, width):
@@ -130,6 +135,30 @@ class Case:
                 )
                 layer = {rows: size for size, rows in pairs if rows not in sizes}
                 sizes |= {rows: (count, size) for rows, size in layer.items()}
+        return {self.everyone & ~rows if dual else rows: size for rows, size in sizes.items()}
+
+    def rules_within(self, rule_class, most):
+        """Like `rules`, among those of at most so many literals. They may need more terms than others."""
+        k, _, rest = rule_class.partition("-")
+        k = int(k) if k.isdigit() else None
+        dual = rule_class.endswith(("cnf", "disjunction"))
+        if rule_class.endswith(("junction", "box")):
+            return {rows: size for rows, size in self.rules(rule_class).items() if size[1] <= most}
+        literals = {self.everyone & ~rows if dual else rows for rows in self.conditions().values()}
+        terms = self.terms(literals, k if k and rest in ("dnf", "cnf", "decision-list") else most)
+        is_list = rest == "decision-list"
+        layer = {(0, 0), (self.everyone, 0)} if is_list else {(0, 0)}
+        sizes = {rows: (0, 0) for rows, _ in layer}
+        for count in range(1, 1 + (k if k and not is_list and "-" in rest else most + 1)):
+            layer = {
+                (rows, a + b)
+                for tail, a in layer
+                for term, b in terms.items()
+                if a + b <= most
+                for rows in ((tail | term, tail & ~term) if is_list else (tail | term,))
+            }
+            for rows, size in sorted(layer, key=lambda pair: pair[1]):
+                sizes.setdefault(rows, (count, size))
         return {self.everyone & ~rows if dual else rows: size for rows, size in sizes.items()}
 
     def _lists(self, terms):

@@ -44,6 +44,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         confidence: float = 0.95,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        max_conditions: int | None = None,
+        miss_cost: float | None = None,
+        min_precision: float | None = None,
+        increasing: Iterable[str] | None = None,
+        decreasing: Iterable[str] | None = None,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -56,6 +61,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.confidence = confidence
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.max_conditions = max_conditions
+        self.miss_cost = miss_cost
+        self.min_precision = min_precision
+        self.increasing = increasing
+        self.decreasing = decreasing
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -7,7 +7,6 @@ import numpy as np
 
 from ruleproof.errors import OptionError, listing
 from ruleproof.export.formats import fallback, rules_in_order
-from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
@@ -108,7 +107,7 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
                 f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"
             )
         question = Agreement(Examples(table, finding.rule.evaluate(table), np.ones(table.rows, np.int64)))
-        task, rule_class = training.task(finding.positive), class_named(finding.rule_class)
+        task, rule_class = training.task(finding.positive), finding.asked_class
         known = solve(Problem(source=training, task=task, rule_class=rule_class, question=question), budget).agreement
         if len(known) < table.rows:
             notes.append(f"time ran out, so {counted(table.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")

@@ -12,6 +12,7 @@ from ruleproof.search.bounds import Measure
 from ruleproof.solve import Answer, Request, Substitutes, solve
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.labels import Label, negative_label
 
 _SUBSTITUTES_SHOWN = 2
@@ -36,11 +37,22 @@ def _guarantee(best: CountedRule, source: RowSource, request: Request, held_out:
     return min(credible, key=lambda bound: bound.error_at_most, default=None)
 
 
+def _confusion(best: CountedRule, source: RowSource, task: BinaryTask) -> Confusion:
+    """In rows times their own weights, whatever the errors on each label were made to cost."""
+    if source.schema.weight is None:
+        counts = best.tally.rows
+    elif task.factors == (1, 1):
+        counts = best.tally.weights
+    else:
+        counts = source.tally(best.rule, plain_task(source.schema, task.label)).weights
+    (true_negatives, false_positives), (false_negatives, true_positives) = counts.tolist()
+    in_order = (true_positives, false_positives, false_negatives, true_negatives)
+    return Confusion(*(amount(units, source.schema.weight_unit) for units in in_order))
+
+
 def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
     source, unit, tally = answer.problem.source, answer.problem.task.unit, best.tally
-    (true_negatives, false_positives), (false_negatives, true_positives) = tally.weights.tolist()
-    counts = (true_positives, false_positives, false_negatives, true_negatives)
-    confusion = Confusion(*(amount(units, unit) for units in counts))
+    confusion = _confusion(best, source, answer.problem.task)
     exceptions = None
     if tally.mistakes:
         shown = explain.excerpt(source.fetch(tally.wrong[: explain.SHOWN_ROWS]), source.schema, best.rule.columns)
@@ -88,6 +100,11 @@ def _finding(
         max_errors=request.max_errors,
         best_fit=request.best_fit,
         balanced=request.balanced,
+        max_conditions=request.restrictions.max_conditions,
+        miss_cost=request.miss_cost,
+        min_precision=request.min_precision,
+        increasing=request.restrictions.increasing,
+        decreasing=request.restrictions.decreasing,
         remarks=(remarks.MISSED_SPECIFIC,) if answer.missed_specific else (),
     )
     if answer.witness is not None:
@@ -108,7 +125,7 @@ def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Findi
 
 
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
-    task = source.task(positive, balanced=request.balanced)
+    task = request.task(source, positive)
     if request.rule_class is not None:
         answer = solve(request.problem(source, task, request.rule_class), budget)
         return _with_substitutes(_finding(answer, positive, request), answer, budget)

@@ -9,8 +9,8 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
 from ruleproof.errors import OptionError, unknown
-from ruleproof.model.classes import class_named
-from ruleproof.model.findings import Preference
+from ruleproof.model.classes import Restrictions, class_named
+from ruleproof.model.findings import Amount, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
 from ruleproof.solve import Request
@@ -55,6 +55,11 @@ class LearnOptions(TableOptions, total=False):
     balanced: bool
     confidence: float
     seed: int
+    max_conditions: int | None
+    miss_cost: float | None
+    min_precision: float | None
+    increasing: Iterable[str]
+    decreasing: Iterable[str]
 
 
 def check_names(options: Mapping[str, Any], allowed: Any) -> None:
@@ -144,17 +149,63 @@ def budget(options: Mapping[str, Any], default: float = DEFAULT_SECONDS) -> Budg
     return Budget(seconds(options.get("time_limit", default)), jobs=resources(options).jobs)
 
 
+def _amount(number: Any) -> Amount:
+    return int(float(number)) if float(number).is_integer() else float(number)
+
+
+def _max_errors(given: Any) -> Amount | None:
+    if given is not None and (not isinstance(given, Real) or not 0 <= float(given) < math.inf):
+        raise OptionError(f"the most errors allowed is a number from 0 up, not {given!r}")
+    return None if given is None else _amount(given)
+
+
+def _miss_cost(given: Any) -> Amount | None:
+    most = limits.MISS_COST
+    if given is not None and (not isinstance(given, Real) or not 1 / most <= float(given) <= most):
+        raise OptionError(f"the cost of a miss is a number from {1 / most:f} to {most:,}, such as 5, not {given!r}")
+    return None if given is None else _amount(given)
+
+
+def _min_precision(given: Any) -> float | None:
+    if given is not None and (not isinstance(given, Real) or not 0 < float(given) <= 1):
+        raise OptionError(f"the least precision is a number above 0 and at most 1, such as 0.9, not {given!r}")
+    return None if given is None else float(given)
+
+
+def _restrictions(options: Mapping[str, Any]) -> Restrictions:
+    increasing, decreasing = (tuple(dict.fromkeys(_names(options.get(way)))) for way in ("increasing", "decreasing"))
+    if both := [name for name in increasing if name in decreasing]:
+        raise OptionError(f"column {both[0]!r} cannot be both increasing and decreasing; --ignore leaves it out")
+    if (most := options.get("max_conditions")) is not None:
+        return Restrictions(whole("the most conditions", most, 0), increasing, decreasing)
+    return Restrictions(None if options.get("min_precision") is None else limits.SHORT_RULE, increasing, decreasing)
+
+
+def _check_together(asked: Request) -> None:
+    if asked.min_precision is not None and asked.max_errors is not None:
+        raise OptionError("--min-precision and --max-errors are two aims; give one")
+    if asked.prefer == "specific" and asked.restrictions != Restrictions():
+        raise OptionError("the specific rule is the textbook's, so it takes no limit on conditions and no direction")
+    if asked.rule_class is not None:
+        if asked.min_precision is not None and not asked.rule_class.traits.takes_literal_limit:
+            raise OptionError(f"a {asked.rule_class.name} takes no --min-precision")
+        asked.rule_class.under(asked.restrictions)
+
+
 def request(options: Mapping[str, Any]) -> Request:
-    name, errors = str(options.get("rule_class", "auto")), options.get("max_errors")
-    if errors is not None and (not isinstance(errors, Real) or not 0 <= float(errors) < math.inf):
-        raise OptionError(f"the most errors allowed is a number from 0 up, not {errors!r}")
+    name = str(options.get("rule_class", "auto"))
     seconds(options.get("time_limit", DEFAULT_SECONDS))
-    return Request(
-        None if name.strip().lower() == "auto" else class_named(name),
-        one_of("preference", options.get("prefer", "simplest"), get_args(Preference)),
-        bool(options.get("best_fit")),
-        None if errors is None else int(float(errors)) if float(errors).is_integer() else float(errors),
-        bool(options.get("balanced")),
-        share("confidence", options.get("confidence", 0.95)),
-        whole("the seed", options.get("seed", 0), 0),
+    asked = Request(
+        rule_class=None if name.strip().lower() == "auto" else class_named(name),
+        prefer=one_of("preference", options.get("prefer", "simplest"), get_args(Preference)),
+        best_fit=bool(options.get("best_fit")) or options.get("min_precision") is not None,
+        max_errors=_max_errors(options.get("max_errors")),
+        balanced=bool(options.get("balanced")),
+        confidence=share("confidence", options.get("confidence", 0.95)),
+        seed=whole("the seed", options.get("seed", 0), 0),
+        restrictions=_restrictions(options),
+        miss_cost=_miss_cost(options.get("miss_cost")),
+        min_precision=_min_precision(options.get("min_precision")),
     )
+    _check_together(asked)
+    return asked

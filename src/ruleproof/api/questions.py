@@ -56,7 +56,7 @@ def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Lab
 
 def _problem(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
     """Under `auto`, for the class with the shortest rule, whose search it resumes."""
-    task = source.task(positive, balanced=request.balanced)
+    task = request.task(source, positive)
     if request.rule_class is not None:
         return request.problem(source, task, request.rule_class)
     from ruleproof.selection.auto import Auto

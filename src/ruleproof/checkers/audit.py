@@ -11,18 +11,18 @@ from ruleproof import limits
 from ruleproof.checkers.certificates import Judge, checked_conflicts
 from ruleproof.checkers.claims import VERDICT, Check, NotChecked, Refuted, require
 from ruleproof.checkers.exhaustion import some_rule_within
-from ruleproof.checkers.families import checker_for
+from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.families.halfspaces import cancels_one_way
-from ruleproof.checkers.figures import check_excerpt, check_rule_figures, states_rule_figures
+from ruleproof.checkers.figures import check_excerpt, check_rule_figures, confusion_of, states_rule_figures
 from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
 from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
 from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts
+from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
-from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Amount, Finding, Guarantee, amount
+from ruleproof.model.findings import Amount, Confusion, Finding, Guarantee, amount
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
@@ -39,13 +39,14 @@ def _label_weights(task: BinaryTask, batch: Batch) -> tuple[int, int]:
 
 
 class Audit:
-    def __init__(self, finding: Finding, source: RowSource, task: BinaryTask, facts: TableFacts, *, auto: bool) -> None:
+    def __init__(self, finding: Finding, source: RowSource, tasks: Tasks, facts: TableFacts, *, auto: bool) -> None:
         self.finding = finding
         self.source = source
-        self.task = task
+        self.task = task = tasks.for_errors
+        self.confusion_task = tasks.for_confusion
         self.facts = facts
         self.auto = auto
-        self.rule_class = class_named(finding.rule_class)
+        self.rule_class = finding.asked_class
         self.allowed = math.floor(Fraction(str(finding.max_errors or 0)) / task.unit)
         self._sample_at = lru_cache(_SAMPLES_KEPT)(self._sample)
         self._recount: Recount | None = None
@@ -66,7 +67,7 @@ class Audit:
 
     @cached_property
     def _label_weights(self) -> dict[bool, int]:
-        if self.finding.balanced:
+        if self.task.factors != (1, 1):
             parts = list(self.source.map(partial(_label_weights, self.task)))
             return {False: sum(part[0] for part in parts), True: sum(part[1] for part in parts)}
         positive = self.facts.weights[self.task.label]
@@ -84,7 +85,7 @@ class Audit:
 
     @property
     def _size(self) -> Size:
-        return checker_for(self.rule_class).size_in_class(self._rule, self.rule_class, self.source.schema.columns)
+        return size_in_class(self._rule, self.rule_class, self.source.schema.columns)
 
     def _counts(self, budget: Budget) -> Recount:
         if self._recount is None:
@@ -93,7 +94,8 @@ class Audit:
 
     def _check_balance(self) -> None:
         """Any claim about weighted errors rests on this."""
-        lighter, heavier = sorted(self._label_weights.values())
+        weights, miss_cost = self._label_weights, self.finding.miss_cost or 1
+        lighter, heavier = sorted([weights[False], weights[True] / miss_cost])
         balanced = lighter == 0 or lighter >= heavier * (1 - _IMBALANCE)
         require(balanced or not self.finding.balanced, "the model's weights do not balance the labels")
 
@@ -103,7 +105,7 @@ class Audit:
             raise Refuted(
                 f"the rule gets {counts.mistakes:,} rows wrong, the first at position {counts.first_wrong[0]}"
             )
-        checker_for(self.rule_class).size_in_class(self._rule, self.rule_class, self.source.schema.columns)
+        size_in_class(self._rule, self.rule_class, self.source.schema.columns)
         require(self.finding.witness is None, "the model also holds a witness that no rule fits")
         if self.allowed:
             self._check_balance()
@@ -148,10 +150,19 @@ class Audit:
             fitted = some_rule_within(rest, Limits(self.allowed), budget, hint=hint, conflicts=conflicts)
             require(fitted, f"the rest conflict without the row at position {position}")
 
+    def _confusion(self, budget: Budget) -> Confusion:
+        task = self.confusion_task
+        counts = self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
+        return confusion_of(counts, task.unit)
+
+    def _precision(self, least: float, budget: Budget) -> None:
+        precision = self._confusion(budget).precision
+        require(precision is None or precision >= least, f"it is {precision}")
+
     def _figures(self, budget: Budget) -> None:
         counts = self._counts(budget)
         self._check_balance()
-        check_rule_figures(self.finding, self._size, counts, self.task.unit)
+        check_rule_figures(self.finding, self._size, counts, self.task.unit, self._confusion(budget))
         if self.finding.exceptions is not None:
             check_excerpt(self.finding.exceptions.excerpt, counts.first_wrong, self.source)
 
@@ -200,7 +211,7 @@ class Audit:
         require(self.finding.rounding == most, f"rounding moves them by up to {most:,}")
 
     def _verdict_check(self) -> Check:
-        name = self.finding.rule_class
+        name = self.rule_class.described
         within = f" but for {self.finding.max_errors} errors" if self.finding.max_errors else ""
         match self.finding.verdict:
             case Verdict.FOUND:
@@ -215,6 +226,9 @@ class Audit:
         yield self._verdict_check()
         if finding.rule is not None or states_rule_figures(finding):
             yield Check("rule", "the rule is in its class, with the size, errors and counts stated", self._figures)
+        if finding.rule is not None and finding.min_precision is not None:
+            text = f"the rule's precision is at least {finding.min_precision}, or it accepts no row"
+            yield Check("precision", text, partial(self._precision, finding.min_precision))
         if finding.guarantee is not None:
             yield Check("guarantee", guarantee_text(finding.guarantee), partial(self._guarantee, finding.guarantee))
         if finding.witness is not None and finding.witness.irreducible:

@@ -14,7 +14,7 @@ from ruleproof.checkers.families import checker_for
 from ruleproof.checkers.families.dnfs import incompatible_positives, rows_hinted
 from ruleproof.checkers.families.halfspaces import uncancelled_features
 from ruleproof.checkers.families.terms import most_terms
-from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.checkers.sat import hitting_sets_weigh
 from ruleproof.model.certificates import (
     Certificate,
@@ -132,7 +132,7 @@ def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate:
     sample = judge.to_fit_exactly(limits, evidence)
     if (terms := most_terms(sample, limits)) == 0:
         return bool(sample.positive.any())
-    return not dual_weights.dnf_exists(sample, terms, limits.literals, certificate, budget)
+    return not dual_weights.dnf_exists(sample, terms, most_literals(sample, limits), certificate, budget)
 
 
 def _sat_refutation(
@@ -156,9 +156,9 @@ def _conflict_sets(judge: Judge, limits: Limits, evidence: Evidence, certificate
 def _partial_cancellations(
     judge: Judge, limits: Limits, evidence: Evidence, certificate: PartialCancellations, budget: Budget
 ) -> bool:
-    if limits.literals is None:
-        raise NotChecked("cancellations bound only the number of weights")
     sample, needs = judge.to_fit_exactly(limits, evidence), []
+    if (weights := most_literals(sample, limits)) is None:
+        raise NotChecked("cancellations bound only the number of weights")
     for each in certificate.cancellations:
         budget.check()
         rows = sample.at(each.rows)
@@ -169,7 +169,7 @@ def _partial_cancellations(
     if [] in needs:
         return True
     features_named = 1 + max((max(features) for features in needs), default=0)
-    return bool(needs) and hitting_sets_weigh(limits.literals + 1, needs, [1] * features_named, budget)
+    return bool(needs) and hitting_sets_weigh(weights + 1, needs, [1] * features_named, budget)
 
 
 @dataclass(frozen=True)

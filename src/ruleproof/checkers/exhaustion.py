@@ -12,7 +12,11 @@ from ruleproof.runtime.budget import Budget
 
 def fits(sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
     checker = checker_for(sample.rule_class)
-    return bool(sample.positive.all()) or checker.fits(sample, budget, hint)  # every class can accept a set of rows
+    if sample.positive.all():  # every class can accept a set of rows
+        return True
+    if sample.rule_class.max_literals is not None:
+        return checker.has_small_rule(sample, Limits(errors=0), budget, hint)
+    return checker.fits(sample, budget, hint)
 
 
 def _conflict_among(sample: Sample, rows: list[int], budget: Budget) -> list[int] | None:

@@ -15,15 +15,18 @@ def _share(part: float, rest: float) -> float | None:
     return part / (part + rest) if part + rest else None
 
 
-def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Fraction) -> None:
-    require(size == (finding.terms, finding.literals), f"its size is {size.terms} and {size.literals}")
-    require(finding.errors == amount(counts.cost, unit), f"its errors come to {amount(counts.cost, unit):,}")
-    confusion = Confusion(
+def confusion_of(counts: Recount, unit: Fraction) -> Confusion:
+    return Confusion(
         true_positives=amount(counts.weights[True, True], unit),
         false_positives=amount(counts.weights[False, True], unit),
         false_negatives=amount(counts.weights[True, False], unit),
         true_negatives=amount(counts.weights[False, False], unit),
     )
+
+
+def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Fraction, confusion: Confusion) -> None:
+    require(size == (finding.terms, finding.literals), f"its size is {size.terms} and {size.literals}")
+    require(finding.errors == amount(counts.cost, unit), f"its errors come to {amount(counts.cost, unit):,}")
     require(finding.confusion == confusion, "its confusion counts are others")
     require(
         finding.precision == _share(confusion.true_positives, confusion.false_positives), "its precision is another"

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.families import checker_for
+from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.recount import recount_on
 from ruleproof.guarantees.splitting import split_rows
 from ruleproof.model.classes import class_named
@@ -45,7 +45,7 @@ def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, budget
     for point, rule in zip(finding.tradeoff, rules, strict=True):
         budget.check()
         rule_class = class_named(point.rule_class)
-        size = checker_for(rule_class).size_in_class(rule, rule_class, source.schema.columns)
+        size = size_in_class(rule, rule_class, source.schema.columns)
         require(size == (point.terms, point.literals), f"one rule's size is {size.terms} and {size.literals}")
         if not _errs_on_share(rule, split.training, point.training_error):
             raise Refuted(f"the rule of {point.literals} conditions errs otherwise on the rows learned from")

@@ -43,44 +43,49 @@ def _category_features(cells: list[Cell], signs: Signs) -> Iterator[Ranks]:
             yield _holding_on(cell != value for cell in cells)
 
 
-def _boolean_features(cells: list[Cell], signs: Signs) -> Iterator[Ranks]:
-    if signs.has_plain:
+def _boolean_features(cells: list[Cell], signs: Signs, *, may_rise: bool, may_fall: bool) -> Iterator[Ranks]:
+    """A condition *rises* if a higher value can only make it true, and *falls* if only false."""
+    if signs.has_plain and may_rise:
         yield _holding_on(cell == 1 for cell in cells)  # x
-    if signs.has_negated:
+    if signs.has_negated and may_fall:
         yield _holding_on(cell != 1 for cell in cells)  # not x or missing
     if signs.has_all and None in cells:
-        yield _holding_on(cell == 0 for cell in cells)  # not x
-        yield _holding_on(cell != 0 for cell in cells)  # x or missing
+        if may_fall:
+            yield _holding_on(cell == 0 for cell in cells)  # not x
+        if may_rise:
+            yield _holding_on(cell != 0 for cell in cells)  # x or missing
         yield _holding_on(cell is None for cell in cells)  # x is missing
         yield _holding_on(cell is not None for cell in cells)  # x is not missing
 
 
-def _ordered_features(cells: list[Cell], signs: Signs) -> Iterator[Ranks]:
+def _ordered_features(cells: list[Cell], signs: Signs, *, may_rise: bool, may_fall: bool) -> Iterator[Ranks]:
     """Values have the ranks from 1 up. A missing cell that passes every cut has rank 0; one that fails, the highest.
 
     So `x is missing` is the cut 0 of a feature with `or missing`, and `x is not missing` the last cut of one without.
     """
     values = sorted({cell for cell in cells if isinstance(cell, int | float)})
-    rising: dict[Cell, int] = {value: rank for rank, value in enumerate(values, 1)}
-    falling: dict[Cell, int] = {value: rank for rank, value in enumerate(reversed(values), 1)}
+    from_lowest: dict[Cell, int] = {value: rank for rank, value in enumerate(values, 1)}
+    from_highest: dict[Cell, int] = {value: rank for rank, value in enumerate(reversed(values), 1)}
     passes, fails = 0, len(values) + 1
-    if signs.has_plain:
-        yield [falling.get(cell, fails) for cell in cells]  # x > t
-    if signs.has_negated:
-        yield [rising.get(cell, passes) for cell in cells]  # x <= t or missing
-    if signs.has_all and None in cells:
-        yield [rising.get(cell, fails) for cell in cells]  # x <= t
-        yield [falling.get(cell, passes) for cell in cells]  # x > t or missing
+    if signs.has_plain and may_rise:
+        yield [from_highest.get(cell, fails) for cell in cells]  # x > t
+    if signs.has_negated and may_fall:
+        yield [from_lowest.get(cell, passes) for cell in cells]  # x <= t or missing
+    if signs.has_all and None in cells and may_fall:
+        yield [from_lowest.get(cell, fails) for cell in cells]  # x <= t
+    if signs.has_all and None in cells and may_rise:
+        yield [from_highest.get(cell, passes) for cell in cells]  # x > t or missing
 
 
-def _features(column: Column, cells: list[Cell], signs: Signs) -> Iterator[Ranks]:
+def _features(column: Column, cells: list[Cell], rule_class: RuleClass) -> Iterator[Ranks]:
+    may_rise, may_fall = column.name not in rule_class.decreasing, column.name not in rule_class.increasing
     match column.kind:
         case Kind.CATEGORICAL:
-            return _category_features(cells, signs)
+            return _category_features(cells, rule_class.signs)
         case Kind.BOOLEAN:
-            return _boolean_features(cells, signs)
+            return _boolean_features(cells, rule_class.signs, may_rise=may_rise, may_fall=may_fall)
         case Kind.NUMBER | Kind.DATE:
-            return _ordered_features(cells, signs)
+            return _ordered_features(cells, rule_class.signs, may_rise=may_rise, may_fall=may_fall)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +127,7 @@ class Sample:
         features = [
             np.array(ranks, np.int32)
             for column, cells in zip(columns, self.cells, strict=True)
-            for ranks in _features(column, cells, self.rule_class.signs)
+            for ranks in _features(column, cells, self.rule_class)
         ]
         return np.ascontiguousarray(np.array(features, np.int32).reshape(len(features), len(self)).T)
 
@@ -187,3 +192,8 @@ class Sample:
             if not len(others):
                 break
         return others
+
+
+def most_literals(sample: Sample, limits: Limits) -> int | None:
+    """The stricter of the claim's limit and the class's."""
+    return min((most for most in (limits.literals, sample.rule_class.max_literals) if most is not None), default=None)

@@ -89,6 +89,10 @@ def _check_weights(schema: Schema, facts: TableFacts) -> None:
         require(not facts.weights_rounded, "the model rounds its weights and does not say so")
 
 
+def _question(finding: Finding) -> object:
+    return finding.positive, finding.max_errors, finding.balanced, finding.miss_cost, finding.restrictions
+
+
 def _check_question(finding: Finding, schema: Schema, facts: TableFacts) -> None:
     by_key = {label_key(label): facts.rows[at] for at, label in enumerate(schema.labels)}
     require(finding.rows == facts.rows.total(), f"it has {facts.rows.total():,} rows, not {finding.rows:,}")
@@ -96,8 +100,7 @@ def _check_question(finding: Finding, schema: Schema, facts: TableFacts) -> None
     require(finding.target == schema.target, "the model names two label columns")
     require(finding.negative == negative_label(schema.labels, finding.positive), "its other label is not the model's")
     for tried in finding.classes or ():
-        asked = (tried.positive, tried.max_errors, tried.balanced)
-        same = asked == (finding.positive, finding.max_errors, finding.balanced) and tried.classes is None
+        same = _question(tried) == _question(finding) and tried.classes is None
         require(same, f"the model's {tried.rule_class} answers another question")
         _check_question(tried, schema, facts)
 

@@ -10,7 +10,7 @@ from ruleproof.checkers.audit import Audit
 from ruleproof.checkers.claims import Check, Verification, require, settle_all
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.table import TableAudit, TableFacts
-from ruleproof.checkers.weighing import task_of
+from ruleproof.checkers.weighing import tasks_of
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, amount, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -38,13 +38,13 @@ def _check_labels(model: LabelsOutcome, source: RowSource, budget: Budget) -> No
 
 def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFacts) -> Iterator[Check]:
     """Its own, then those of each class that `auto` tried. The class chosen is among those, and is checked once."""
-    task = task_of(finding, model, source)
-    audit = Audit(finding, source, task, facts, auto=finding.classes is not None)
+    tasks = tasks_of(finding, model, source)
+    audit = Audit(finding, source, tasks, facts, auto=finding.classes is not None)
     yield from audit.checks()
     as_tried = replace(finding, classes=None, tradeoff=())
     for tried in finding.classes or ():
         same = all(getattr(as_tried, key) == value for key, value in vars(tried).items() if key not in _PROSE)
-        for check in (audit if same else Audit(tried, source, task, facts, auto=True)).checks():
+        for check in (audit if same else Audit(tried, source, tasks, facts, auto=True)).checks():
             if not same or check.name != "tradeoff":
                 yield Check(f"{tried.rule_class} {check.name}", f"[{tried.rule_class}] {check.text}", check.run)
 

@@ -1,6 +1,7 @@
 """What each row weighs, by the definitions of the model's own format."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from ruleproof.model.findings import Finding, Model
 from ruleproof.sources.base import RowSource
@@ -21,11 +22,19 @@ def _balanced_as_format_1(plain: BinaryTask, positive_weight: int, negative_weig
     return BinaryTask(plain.label, (on_negatives, on_positives), unit, plain.overstated * large)
 
 
-def task_of(finding: Finding, model: Model, source: RowSource) -> BinaryTask:
+class Tasks(NamedTuple):
+    for_errors: BinaryTask
+    for_confusion: BinaryTask  # and for precision and recall
+
+
+def tasks_of(finding: Finding, model: Model, source: RowSource) -> Tasks:
+    """Format 1 let balancing enter the confusion counts."""
+    plain = source.task(finding.positive)
     if not finding.balanced or model.first_format > 1:
-        return source.task(finding.positive, balanced=finding.balanced)
-    plain, weights = source.task(finding.positive), source.label_weights()
+        return Tasks(source.task(finding.positive, balanced=finding.balanced, miss_cost=finding.miss_cost), plain)
+    weights = source.label_weights()
     positive_weight = sum(weights[plain.label : plain.label + 1])
     if positive_weight in (0, sum(weights)):
-        return plain
-    return _balanced_as_format_1(plain, positive_weight, sum(weights) - positive_weight)
+        return Tasks(plain, plain)
+    balanced = _balanced_as_format_1(plain, positive_weight, sum(weights) - positive_weight)
+    return Tasks(balanced, balanced)

@@ -1,6 +1,7 @@
 """Examples as bit planes for the kernels. A column of m values takes log m bits a row, whatever its thresholds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,18 +95,24 @@ class Side:
 
 
 class Encoding:
-    """`every` is as for `ordinal_features`."""
+    """`every` is as for `ordinal_features`. The planes are packed when a side is first asked for."""
 
     def __init__(self, examples: Examples, rule_class: RuleClass, *, every: bool = False) -> None:
         self.examples = examples
         self.rule_class = rule_class
         self.every = every
-        self.features = ordinal_features(Variables(examples), rule_class.signs, every=every)
+        self.features = ordinal_features(Variables(examples), rule_class, every=every)
         self.top: Cuts = self.features.top
         _, planes_needed = np.frexp(np.maximum(self.top, 1))
         self.start = np.concatenate([[0], np.cumsum(planes_needed)]).astype(np.int64)
-        self.pos = self._side(np.flatnonzero(examples.labels))
-        self.neg = self._side(np.flatnonzero(~examples.labels))
+
+    @cached_property
+    def pos(self) -> Side:
+        return self._side(np.flatnonzero(self.examples.labels))
+
+    @cached_property
+    def neg(self) -> Side:
+        return self._side(np.flatnonzero(~self.examples.labels))
 
     def _side(self, rows: Rows) -> Side:
         features, variables = self.features, self.features.variables
@@ -118,11 +125,10 @@ class Encoding:
             first = self.start[feature]
             for bit in range(self.start[feature + 1] - first):
                 planes[first + bit] = pack(ranks if ranks.dtype == bool else ranks & (1 << bit) != 0)
-        if first_flag < len(features):  # all the flags at once, for each code that is tested
-            true = pack_columns(variables.flags, rows)
-            for feature in range(first_flag, len(features), len(true)):
-                first = self.start[feature]
-                planes[first : first + len(true)] = ~true if features.values[feature] == TRUE_CODE else true
+        if first_flag < len(features):  # all the flags at once
+            of_flags = planes[self.start[first_flag] :]
+            of_flags[:] = pack_columns(variables.flags, rows)[features.code_column[first_flag:] - len(codes)]
+            np.invert(of_flags, out=of_flags, where=(features.values[first_flag:] == TRUE_CODE)[:, None])
         return Side(rows, planes, self.start, self.top, everyone)
 
     @property

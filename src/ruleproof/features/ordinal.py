@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ruleproof.features.variables import Variables
-from ruleproof.model.classes import Signs
-from ruleproof.table.numbers import Array
+from ruleproof.model.classes import RuleClass, Signs
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Kind
 
 EQUAL, UNEQUAL, UP, DOWN, UP_OR_MISSING, DOWN_OR_MISSING = range(6)  # plain numbers, as kernels read them
@@ -69,9 +69,22 @@ def _flag_codes(signs: Signs) -> list[int]:
     return [TRUE_CODE if signs.has_plain else FALSE_CODE]
 
 
-def ordinal_features(variables: Variables, signs: Signs, *, every: bool = False) -> OrdinalFeatures:
+def _against_direction(
+    variables: Variables, rule_class: RuleClass, variable: Array, kinds: Array, codes: Array
+) -> Mask:
+    """The features whose conditions a higher value would fail where it must only help, or the other way round."""
+    favours_low = np.isin(kinds, (UP, UP_OR_MISSING))
+    favours_low |= (kinds == EQUAL) & (codes == FALSE_CODE) | (kinds == UNEQUAL) & (codes == TRUE_CODE)
+    favours_high = np.isin(kinds, (DOWN, DOWN_OR_MISSING))
+    favours_high |= (kinds == EQUAL) & (codes == TRUE_CODE) | (kinds == UNEQUAL) & (codes == FALSE_CODE)
+    increasing = np.isin(variable, variables.of_columns(rule_class.increasing))
+    decreasing = np.isin(variable, variables.of_columns(rule_class.decreasing))
+    return increasing & favours_low | decreasing & favours_high
+
+
+def ordinal_features(variables: Variables, rule_class: RuleClass, *, every: bool = False) -> OrdinalFeatures:
     """`every` also keeps the conditions that differ from another only on categories not seen. Flags come last."""
-    ranking = variables.ranking
+    ranking, signs = variables.ranking, rule_class.signs
     listed = []
     for code_column, variable in enumerate(ranking.others.tolist()):
         column = variables.described[variable]
@@ -86,7 +99,10 @@ def ordinal_features(variables: Variables, signs: Signs, *, every: bool = False)
     flag_columns = len(ranking.others) + np.arange(len(ranking.flags))
     for code in _flag_codes(signs):
         blocks.append(np.array(np.broadcast_arrays(ranking.flags, flag_columns, EQUAL, code, 1), np.int64))
-    variable, code_column, kinds, values, top = np.ascontiguousarray(np.hstack(blocks))
+    fields = np.hstack(blocks)
+    variable, _, kinds, values, _ = fields
+    allowed = ~_against_direction(variables, rule_class, variable, kinds, values)
+    variable, code_column, kinds, values, top = np.ascontiguousarray(fields[:, allowed])
     is_negated = signs in (Signs.NEGATED_FIRST, Signs.NEGATED_ONLY)  # each condition will be printed as its opposite
     plain = np.isin(kinds, (UNEQUAL, UP_OR_MISSING, DOWN_OR_MISSING) if is_negated else (EQUAL, UP, DOWN))
     has_opposites = np.isin(variable, variable[np.isin(kinds, (UNEQUAL, UP_OR_MISSING, DOWN_OR_MISSING))])

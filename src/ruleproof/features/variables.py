@@ -4,6 +4,7 @@ This is the only place where learners on terms meet the table's columns. Each co
 from a pair of columns, or from part of one, is one more variable: ordinal features, bit planes and kernels take any.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -36,3 +37,6 @@ class Variables:
 
     def tested_by(self, condition: Condition) -> int:
         return self._table.index[condition.column]
+
+    def of_columns(self, names: Sequence[str]) -> list[int]:
+        return [self._table.index[name] for name in names]

@@ -8,7 +8,9 @@ from enum import Enum, auto
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.model.rules import Rule, Size
+from ruleproof.model.rules.conditions import name_text
 from ruleproof.table.table import Column, Kind
+from ruleproof.wording import counted
 
 
 class Family(Enum):
@@ -28,14 +30,16 @@ class Traits:
     termless: tuple[bool, ...]  # the constants that it writes with no term; if none, each rule counts as one term
     linear: bool = False  # its literals are weights on features, not conditions
     universal: bool = False  # with no limit on size, it holds every function of the rows
+    takes_directions: bool = False  # whether a column can be confined to one direction
+    takes_literal_limit: bool = True
 
 
 _TRAITS = {
-    Family.CONJUNCTION: Traits(termless=()),
-    Family.DNF: Traits(termless=(False,), universal=True),
+    Family.CONJUNCTION: Traits(termless=(), takes_directions=True),
+    Family.DNF: Traits(termless=(False,), universal=True, takes_directions=True),
     Family.LIST: Traits(termless=(False, True), universal=True),
     Family.HALFSPACE: Traits(termless=(), linear=True),
-    Family.LOOKUP: Traits(termless=(False,), universal=True),
+    Family.LOOKUP: Traits(termless=(False,), universal=True, takes_literal_limit=False),
 }
 
 
@@ -67,6 +71,19 @@ _OPPOSITE_SIGNS = {Signs.PLAIN_FIRST: Signs.NEGATED_FIRST, Signs.PLAIN_ONLY: Sig
 
 
 @dataclass(frozen=True)
+class Restrictions:
+    """What the user asks of a rule beyond its class. The verdict and every bound speak only of rules that comply."""
+
+    max_conditions: int | None = None
+    increasing: tuple[str, ...] = ()  # columns in which a higher value may only favour the positive label,
+    decreasing: tuple[str, ...] = ()  # and only disfavour it
+
+    @property
+    def directed(self) -> tuple[str, ...]:
+        return self.increasing + self.decreasing
+
+
+@dataclass(frozen=True)
 class RuleClass:
     name: str
     family: Family
@@ -77,6 +94,9 @@ class RuleClass:
     signs: Signs = Signs.PLAIN_FIRST
     ordered_only: bool = False
     homogeneous: bool = False
+    max_literals: int | None = None
+    increasing: tuple[str, ...] = ()
+    decreasing: tuple[str, ...] = ()
 
     @property
     def traits(self) -> Traits:
@@ -85,7 +105,52 @@ class RuleClass:
     @property
     def primal(self) -> "RuleClass":
         """For a dual class, that of its rules' negations. Any other class is its own."""
-        return replace(self, dual=False, signs=_OPPOSITE_SIGNS[self.signs]) if self.dual else self
+        if not self.dual:
+            return self
+        signs = _OPPOSITE_SIGNS[self.signs]
+        return replace(self, dual=False, signs=signs, increasing=self.decreasing, decreasing=self.increasing)
+
+    @property
+    def directed(self) -> bool:
+        return bool(self.increasing or self.decreasing)
+
+    @property
+    def described(self) -> str:
+        """Its name, and whatever the user has restricted."""
+        text = self.name
+        if self.max_literals is not None and not self.name.startswith(f"{self.max_literals}-condition-"):
+            text += f" of at most {counted(self.max_literals, self.literal)}"
+        ways = {"increasing": self.increasing, "decreasing": self.decreasing}
+        directions = [f"{way} in {', '.join(map(name_text, names))}" for way, names in ways.items() if names]
+        return f"{text} ({'; '.join(directions)})" if directions else text
+
+    @property
+    def most_terms(self) -> int | None:
+        """No rule needs more terms than literals, but for the constant of one empty term."""
+        if self.max_literals is None:
+            return self.max_terms
+        return min(max(1, self.max_literals), self.max_terms or self.max_literals + 1)
+
+    def refusal(self, restrictions: Restrictions) -> str | None:
+        """Why the class cannot honour them."""
+        if restrictions.max_conditions is not None and not self.traits.takes_literal_limit:
+            return f"a {self.name} has no conditions to count, so it takes no --max-conditions"
+        if restrictions.directed and not self.traits.takes_directions:
+            return f"a {self.name} takes neither --increasing nor --decreasing; a conjunction, dnf or cnf does"
+        if restrictions.decreasing and self.monotone:
+            return f"a {self.name} increases in every column, so it takes no --decreasing"
+        return None
+
+    def under(self, restrictions: Restrictions) -> "RuleClass":
+        if (refusal := self.refusal(restrictions)) is not None:
+            raise OptionError(refusal)
+        limits_given = [most for most in (self.max_literals, restrictions.max_conditions) if most is not None]
+        return replace(
+            self,
+            max_literals=min(limits_given, default=None),
+            increasing=restrictions.increasing,
+            decreasing=restrictions.decreasing,
+        )
 
     @property
     def monotone(self) -> bool:
@@ -103,7 +168,7 @@ class RuleClass:
     @property
     def unrestricted(self) -> bool:
         """Whether the class fits every table without a contradiction."""
-        return self.traits.universal and self.max_terms is None and self.max_width is None
+        return self.traits.universal and self.most_terms is None and self.max_width is None and not self.directed
 
     def size(self, rule: Rule) -> Size:
         return Size(1, rule.size.literals) if self.one_term else rule.size
@@ -118,12 +183,24 @@ class RuleClass:
         return True
 
     def check_columns(self, columns: Sequence[Column]) -> None:
+        check_directed_columns(self.increasing + self.decreasing, columns)
         if self.ordered_only and (names := [column.name for column in columns if column.kind is Kind.CATEGORICAL]):
             raise DataError(f"a box takes no categorical column: --ignore {listing(names)}, or use --class conjunction")
         if self.traits.linear:
             features = sum(len(column.categories) or 1 + column.has_missing for column in columns)
             if features > limits.HALFSPACE_FEATURES:
                 raise DataError(f"a half-space takes at most {limits.HALFSPACE_FEATURES:,} features, not {features:,}")
+
+
+def check_directed_columns(names: Sequence[str], columns: Sequence[Column]) -> None:
+    if not names:
+        return
+    kinds = {column.name: column.kind for column in columns}
+    for name in names:
+        if name not in kinds:
+            raise unknown("column to give a direction to", name, kinds)
+        if kinds[name] is Kind.CATEGORICAL:
+            raise OptionError(f"column {name!r} holds categories, which have no direction to increase or decrease in")
 
 
 _K = 0  # stands for the number in the class's name
@@ -154,6 +231,9 @@ def class_named(name: str) -> RuleClass:
     key = str(name).strip().lower().replace("_", "-").replace("half-space", "halfspace")
     if key in _CLASSES:
         return _CLASSES[key]
+    if (limited := re.fullmatch(r"([0-9]{1,9})-condition-(?![0-9]+-condition)(.+)", key)) is not None:
+        whole = class_named(limited[2])
+        return replace(whole.under(Restrictions(int(limited[1]))), name=f"{int(limited[1])}-condition-{whole.name}")
     match = re.fullmatch(r"([0-9]{1,9}|k)(-.+)", key)
     if match is None or (entry := _CLASSES.get(f"K{match[2]}")) is None:
         raise unknown("rule class", name, CLASS_NAMES, most=len(CLASS_NAMES))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Literal
 
 from ruleproof.model.certificates import Evidence
+from ruleproof.model.classes import Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.table.labels import Label
@@ -151,11 +152,26 @@ class Finding:
     max_errors: Amount | None = None
     best_fit: bool = False
     balanced: bool = False
+    max_conditions: int | None = None
+    miss_cost: Amount | None = None
+    min_precision: float | None = None
+    increasing: tuple[str, ...] = ()
+    decreasing: tuple[str, ...] = ()
     interrupted: bool = False
+    cut_short: bool = False  # by the time limit, so that more time might give a better answer
     remarks: tuple[str, ...] = ()
     classes: "tuple[Finding, ...] | None" = None
     tradeoff: tuple[Tradeoff, ...] = ()
     held_out: HeldOut | None = None
+
+    @property
+    def restrictions(self) -> Restrictions:
+        return Restrictions(self.max_conditions, self.increasing, self.decreasing)
+
+    @property
+    def asked_class(self) -> RuleClass:
+        """The rules that the verdict and the bounds speak of."""
+        return class_named(self.rule_class).under(self.restrictions)
 
 
 @dataclass(frozen=True, kw_only=True)

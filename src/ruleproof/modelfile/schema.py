@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
+from ruleproof import limits
 from ruleproof.model import evidence, findings
 from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
 from ruleproof.modelfile.rules import StoredRule
@@ -187,7 +188,13 @@ class StoredFinding(Stored):
     max_errors: Annotated[Amount, Field(ge=0)] | None = None
     best_fit: bool = False
     balanced: bool = False
+    max_conditions: Annotated[int, Field(ge=0)] | None = None
+    miss_cost: Annotated[Amount, Field(ge=1 / limits.MISS_COST, le=limits.MISS_COST)] | None = None
+    min_precision: Annotated[float, Field(gt=0, le=1)] | None = None
+    increasing: tuple[str, ...] = ()
+    decreasing: tuple[str, ...] = ()
     interrupted: bool = False
+    cut_short: bool = False
     remarks: tuple[str, ...] = ()
     classes: "tuple[StoredFinding, ...] | None" = None
     tradeoff: tuple[StoredTradeoff, ...] = ()

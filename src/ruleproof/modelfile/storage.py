@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
-from ruleproof.model.classes import class_named
+from ruleproof.model.classes import check_directed_columns, class_named
 from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.modelfile import format_1
@@ -89,7 +89,7 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
 
 
 def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
-    class_named(finding.rule_class)
+    check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
     _check_rule(finding.rule, columns)
     for point in finding.tradeoff:
         class_named(point.rule_class)

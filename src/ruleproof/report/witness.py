@@ -48,7 +48,7 @@ def _places(names: Sequence[str], adjective: str) -> str:
 
 def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bool) -> str:
     """`covered` names the rows that terms must cover: for a dual class, those that its clauses must reject."""
-    name, verb = rule_class.name, "rejects" if rule_class.dual else "holds"
+    name, verb = rule_class.described, "rejects" if rule_class.dual else "holds"
     one_of_others = f"one of {others}" if several_others else others
     width = counted(rule_class.max_width or 0, "condition")
     match rule_class.family:
@@ -89,7 +89,7 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
     places = [table.places.name(position) for position in table.positions.tolist()]
     if finding.max_errors:
         errors = counted(finding.max_errors, "error")
-        return f"Every {rule_class.name} makes more than {errors} on these {len(places):,} rows alone."
+        return f"Every {rule_class.described} makes more than {errors} on these {len(places):,} rows alone."
     inner, outer = (finding.negative, finding.positive) if rule_class.dual else (finding.positive, finding.negative)
     is_covered = (batch.labels == label) != rule_class.dual
     covered = [place for place, inside in zip(places, is_covered, strict=True) if inside]
@@ -98,8 +98,14 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
         text = (
             f"{_places(places, '')} are equal in every column but differ in label, so no rule of any class fits both."
         )
-    elif not irreducible:
-        text = f"no {rule_class.name} fits these {len(places):,} rows."
+    elif not irreducible or rule_class.max_literals is not None:
+        text = f"no {rule_class.described} fits these {len(places):,} rows."
+    elif rule_class.directed and len(covered) == len(others) == 1:
+        positive, negative = (*others, *covered) if rule_class.dual else (*covered, *others)
+        text = (
+            f"in the directions given, {negative} meets every condition that {positive} meets, so it cannot be "
+            f"'{finding.negative}' while that is '{finding.positive}'."
+        )
     elif not covered:
         verb = "rejects" if rule_class.dual else "holds"
         text = f"every {rule_class.name} {verb} {_places(others, repr(str(outer)))}, which is labelled '{outer}'."

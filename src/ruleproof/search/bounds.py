@@ -84,6 +84,11 @@ class Bounds:
         if at_least > self.at_least(measure, scope):
             self.restate(Bound(measure, int(at_least), scope, evidence()))
 
+    def adopt(self, others: Iterable[Bound]) -> None:
+        for bound in others:
+            if bound.at_least > self.at_least(bound.measure, bound.scope):
+                self.restate(bound)
+
     def prove_from_constants(self, rule_class: RuleClass, label_weights: dict[bool, int], most_errors: int) -> None:
         """A rule with no term or no literal is a constant, which errs on all rows of the other label."""
         too_wrong = {answer: label_weights[not answer] > most_errors for answer in (False, True)}

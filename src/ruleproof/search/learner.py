@@ -45,7 +45,10 @@ class Learner(ABC):
 
     @abstractmethod
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
-        """A rule that fits the examples, or some that none fits. Raises TimeUp."""
+        """A rule that fits the examples, or some that none fits. Raises TimeUp.
+
+        It need not heed a limit on literals, and nor need `simplify`: `FewLiteralsLearner` sees to that.
+        """
 
     @abstractmethod
     def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
@@ -77,6 +80,11 @@ class Learner(ABC):
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """After `decide` found a rule: offer smaller ones that fit, and prove bounds, until they meet."""
         yield from ()
+
+    def decide_within_limit(self, budget: Budget) -> Steps[Rule | InfeasibleSubset | None]:
+        """Like `decide`, but heeding the class's limit on literals. None if the family has no direct way to."""
+        yield from ()
+        return None
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         """An exact search for the fewest errors, where the class has a better one than hitting its conflicts."""

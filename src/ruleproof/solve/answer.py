@@ -60,6 +60,9 @@ class Answer:
         if (self.witness is not None) != (self.verdict is Verdict.NONE):
             raise AssertionError("a witness goes with the verdict none, and with no other")
         if self.best is not None:
+            most = self.problem.rule_class.max_literals
+            if most is not None and self.best.size.literals > most:
+                raise AssertionError("a rule is longer than its class allows")
             reached = {
                 Measure.ERRORS: self.best.cost,
                 Measure.TERMS: self.best.size.terms,

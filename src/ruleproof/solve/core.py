@@ -15,6 +15,7 @@ from ruleproof.families.registry import learner_for
 from ruleproof.model.certificates import ConstantsErr, Evidence
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner
 from ruleproof.solve.problem import Problem
 from ruleproof.sources.base import RowSource
@@ -50,6 +51,8 @@ class Core:
         self._learner: Learner | None = None
 
     def learner_on(self, examples: Examples) -> Learner:
+        if self.rule_class.max_literals is not None:
+            return FewLiteralsLearner(self.learner_kind, self.rule_class, examples, self.seed)
         return self.learner_kind(self.rule_class, examples, self.seed)
 
     @property

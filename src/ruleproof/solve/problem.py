@@ -1,16 +1,17 @@
 """What is asked of the search."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ruleproof.model.classes import RuleClass
+from ruleproof.model.classes import Restrictions, RuleClass
 from ruleproof.model.findings import Amount, Preference
 from ruleproof.model.rules import Rule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
+from ruleproof.table.labels import Label
 
 if TYPE_CHECKING:
     from ruleproof.solve.answer import Answer
@@ -89,6 +90,12 @@ class Request:
     balanced: bool = False
     confidence: float = 0.95
     seed: int = 0
+    restrictions: Restrictions = field(default_factory=Restrictions)
+    miss_cost: Amount | None = None
+    min_precision: float | None = None
+
+    def task(self, source: RowSource, positive: Label) -> BinaryTask:
+        return source.task(positive, balanced=self.balanced, miss_cost=self.miss_cost)
 
     def allowed(self, task: BinaryTask) -> int:
         return min(_ANY_ERRORS, math.floor(Fraction(str(self.max_errors or 0)) / task.unit))
@@ -97,7 +104,7 @@ class Request:
         return Problem(
             source=source,
             task=task,
-            rule_class=rule_class,
+            rule_class=rule_class.under(self.restrictions),
             seed=self.seed,
             prefer=self.prefer,
             allowed=self.allowed(task),

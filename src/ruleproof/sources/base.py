@@ -3,6 +3,7 @@
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from functools import partial, reduce
 from typing import TypeVar
 
@@ -10,11 +11,11 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.model.findings import Digested, Fingerprint
+from ruleproof.model.findings import Amount, Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.fingerprint import HEAD_CELLS, head_fingerprint, whole_fingerprint
-from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of
+from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of, with_miss_cost
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.labels import Label, label_key
 from ruleproof.table.numbers import Array
@@ -131,14 +132,24 @@ class RowSource(ABC):
             int(total) for total in reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
         ]
 
-    def task(self, positive: Label, *, balanced: bool = False) -> BinaryTask:
-        """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged."""
+    def task(self, positive: Label, *, balanced: bool = False, miss_cost: Amount | None = None) -> BinaryTask:
+        """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged.
+
+        `miss_cost` then multiplies the weights of the positive rows.
+        """
         keys = [label_key(label) for label in self.schema.labels]
         label = keys.index(label_key(positive)) if label_key(positive) in keys else len(keys)
-        weights = self.label_weights() if balanced else []
-        if not (inside := sum(weights[label : label + 1])) or not (outside := sum(weights) - inside):
-            return plain_task(self.schema, label)
-        return balanced_task(self.schema, label, inside, outside)
+        task = plain_task(self.schema, label)
+        if not balanced and miss_cost is None:
+            return task
+        weights = self.label_weights()
+        inside = sum(weights[label : label + 1])
+        outside = sum(weights) - inside
+        if balanced and inside and outside:
+            task = balanced_task(self.schema, label, inside, outside)
+        if miss_cost is not None:
+            task = with_miss_cost(task, Fraction(str(miss_cost)), outside, inside, self.rows)
+        return task
 
     def batches(self) -> Iterable[Batch]:
         """All rows, in order, brought to this process."""

@@ -61,6 +61,22 @@ def balanced_task(schema: Schema, label: int, positive_weight: int, negative_wei
     return BinaryTask(label, factors, Fraction(total, 2 * each) * schema.weight_unit, overstated, understated)
 
 
+def with_miss_cost(
+    task: BinaryTask, cost: Fraction, negative_weight: int, positive_weight: int, rows: int
+) -> BinaryTask:
+    """The positive rows weigh `cost` times as much. The weights given are those before the task's factors."""
+    on_negatives = Fraction(task.factors[0]) * cost.denominator
+    on_positives = Fraction(task.factors[1]) * cost.numerator
+    total = on_negatives * max(1, negative_weight) + on_positives * max(1, positive_weight)
+    scale = Fraction(1) if total <= _MOST_UNITS else _ROUNDED_UNITS / total
+    growth = max(cost.numerator, cost.denominator) * scale  # of whatever was uncertain before
+    overstated, understated = math.ceil(task.overstated * growth), math.ceil(task.understated * growth)
+    if scale != 1:
+        overstated += 2 * rows  # a unit a row for rounding up, and one for the float product
+    factors = float(on_negatives * scale), float(on_positives * scale)
+    return BinaryTask(task.label, factors, task.unit / cost.denominator / scale, overstated, understated)
+
+
 @dataclass(frozen=True)
 class Tally:
     """Counts over some rows. `rows` and `weights` are indexed by label, then by prediction."""

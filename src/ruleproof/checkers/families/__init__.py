@@ -1,6 +1,8 @@
 """The checker of each family. A family that is not listed here gets nothing confirmed."""
 
-from ruleproof.checkers.claims import NotChecked
+from collections.abc import Sequence
+
+from ruleproof.checkers.claims import NotChecked, require
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.conjunctions import ConjunctionChecker
 from ruleproof.checkers.families.dnfs import DnfChecker
@@ -8,6 +10,8 @@ from ruleproof.checkers.families.halfspaces import HalfspaceChecker
 from ruleproof.checkers.families.lists import ListChecker
 from ruleproof.checkers.families.lookups import LookupChecker
 from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.rules import Rule, Size
+from ruleproof.table.table import Column
 
 CHECKERS: dict[Family, FamilyChecker] = {
     Family.CONJUNCTION: ConjunctionChecker(),
@@ -22,3 +26,11 @@ def checker_for(rule_class: RuleClass) -> FamilyChecker:
     if rule_class.family not in CHECKERS:
         raise NotChecked(f"there is no checker for a {rule_class.name}")
     return CHECKERS[rule_class.family]
+
+
+def size_in_class(rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+    """Raises Refuted if the rule is not in the class."""
+    size = checker_for(rule_class).size_in_class(rule, rule_class, columns)
+    most = rule_class.max_literals
+    require(most is None or size.literals <= most, f"it has {size.literals} literals")
+    return size

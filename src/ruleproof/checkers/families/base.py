@@ -20,11 +20,14 @@ class FamilyChecker(ABC):
 
     @abstractmethod
     def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
-        """Whether a rule of the class fits the rows, of which one at least is negative. `hint` only saves time."""
+        """Whether a rule of the class fits the rows, of which one at least is negative. `hint` only saves time.
+
+        The class has no limit on literals.
+        """
 
     @abstractmethod
     def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
-        """Whether a rule of the class is within limits on its size as well as its errors."""
+        """Whether a rule of the class is within limits on its size as well as its errors, and the class's own."""
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
         """Whether some rule of the class does. None leaves it to the general search, which needs only `fits`."""

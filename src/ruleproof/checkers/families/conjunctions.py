@@ -5,13 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.families.short_terms import can_try_all, short_term_errs_at_most
 from ruleproof.checkers.families.terms import dnf_errs_at_most, dnf_formula, size_of_formula
-from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.model.certificates import Positions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.table import Column
+
+_FEW_ERRORS = 20  # up to here SAT is the quicker
 
 
 class ConjunctionChecker(FamilyChecker):
@@ -26,7 +29,15 @@ class ConjunctionChecker(FamilyChecker):
         return not len(sample.always_covered(positives, np.flatnonzero(~sample.positive)))
 
     def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
-        return limits.terms != 0 and dnf_formula(sample, 1, budget).has_solution_within(limits)
+        if limits.terms == 0:
+            return False
+        literals = most_literals(sample, limits)
+        if literals is not None and limits.errors > _FEW_ERRORS and can_try_all(sample, literals):
+            return short_term_errs_at_most(sample, literals, limits.errors, budget)
+        return dnf_formula(sample, 1, budget).has_solution_within(limits)
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool:
+        literals = sample.rule_class.max_literals
+        if literals is not None and can_try_all(sample, literals):
+            return short_term_errs_at_most(sample, literals, errors, budget)
         return dnf_errs_at_most(sample, 1, errors, budget)

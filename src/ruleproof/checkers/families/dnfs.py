@@ -45,11 +45,18 @@ class DnfChecker(FamilyChecker):
         """With no limit on their number, each positive needs only some term that covers it and no negative."""
         if sample.rule_class.max_terms is not None:
             return self.has_small_rule(sample, Limits(errors=0), budget, hint)
-        if (width := sample.rule_class.max_width) is None:
+        if sample.rule_class.unrestricted:
             return sample.netted[1] == 0
         negatives = np.flatnonzero(~sample.positive)
-        positives = np.flatnonzero(sample.positive).tolist()
-        return all(has_narrow_term(sample, row, negatives, width, budget) for row in positives)
+        for row in np.flatnonzero(sample.positive).tolist():
+            budget.check()
+            if (width := sample.rule_class.max_width) is None:
+                is_coverable = not len(sample.always_covered([row], negatives))
+            else:
+                is_coverable = has_narrow_term(sample, row, negatives, width, budget)
+            if not is_coverable:
+                return False
+        return True
 
     def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
         terms, incompatible = most_terms(sample, limits), list[int]()
@@ -61,5 +68,6 @@ class DnfChecker(FamilyChecker):
         return dnf_formula(sample, terms, budget, incompatible).has_solution_within(limits)
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
-        terms = sample.rule_class.max_terms
-        return None if terms is None else dnf_errs_at_most(sample, terms, errors, budget)
+        if sample.rule_class.max_terms is None and sample.rule_class.max_literals is None:
+            return None
+        return dnf_errs_at_most(sample, most_terms(sample, Limits(errors)), errors, budget)

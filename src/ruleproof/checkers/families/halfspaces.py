@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import combinations
 
 from flint import fmpq, fmpq_mat, fmpz
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.evaluation import exact
 from ruleproof.checkers.families.base import FamilyChecker
-from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.model.certificates import Positions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Halfspace, Rule, Size
 from ruleproof.model.rules.conditions import Op
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.table import Column, Kind
+
+_MOST_ROWS_TRIED = 200
 
 
 def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
@@ -61,6 +64,30 @@ def cancels_one_way(sample: Sample) -> bool:
     return bool(_matrix(_signed_vectors(sample)).rank() == len(sample) - 1)
 
 
+def _is_feasible(features: Sequence[Sequence[Fraction]], sample: Sample, budget: Budget) -> bool:
+    """Whether a half-space on these signed features fits the rows.
+
+    By Farkas' lemma it does, unless non-negative multipliers cancel the rows and give the negatives a total of one.
+    This looks for them by phase one of the simplex method, with Bland's rule. The last column of the tableau is the
+    right-hand side, and its last line the sum of the equations' slacks, which reaches zero just if they exist.
+    """
+    equations = [[*line, Fraction(0)] for line in features if any(line)]
+    equations.append([*(Fraction(0 if positive else 1) for positive in sample.positive), Fraction(1)])
+    basis = [len(sample) + at for at in range(len(equations))]
+    tableau = [*equations, [sum(column, Fraction(0)) for column in zip(*equations, strict=True)]]
+    while True:
+        budget.check()
+        improving = [at for at in range(len(sample)) if tableau[-1][at] > 0]
+        if not improving:
+            return tableau[-1][-1] > 0
+        entering = improving[0]
+        lines = [at for at in range(len(equations)) if tableau[at][entering] > 0]
+        _, _, leaving = min((tableau[at][-1] / tableau[at][entering], basis[at], at) for at in lines)
+        pivot = [value / tableau[leaving][entering] for value in tableau[leaving]]
+        tableau = [[value - line[entering] * step for value, step in zip(line, pivot, strict=True)] for line in tableau]
+        tableau[leaving], basis[leaving] = pivot, entering
+
+
 class HalfspaceChecker(FamilyChecker):
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         if not isinstance(rule, Halfspace):
@@ -74,28 +101,17 @@ class HalfspaceChecker(FamilyChecker):
         return Size(1, len(rule.weights))
 
     def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
-        """By Farkas' lemma, unless non-negative multipliers cancel the rows and give the negatives a total of one.
-
-        This looks for them by phase one of the simplex method, with Bland's rule. The last column of the tableau is the
-        right-hand side, and its last line the sum of the equations' slacks, which reaches zero just if they exist.
-        """
-        equations = [[*line, Fraction(0)] for line in zip(*_signed_vectors(sample), strict=True) if any(line)]
-        equations.append([*(Fraction(0 if positive else 1) for positive in sample.positive), Fraction(1)])
-        basis = [len(sample) + at for at in range(len(equations))]
-        tableau = [*equations, [sum(column, Fraction(0)) for column in zip(*equations, strict=True)]]
-        while True:
-            budget.check()
-            improving = [at for at in range(len(sample)) if tableau[-1][at] > 0]
-            if not improving:
-                return tableau[-1][-1] > 0
-            entering = improving[0]
-            lines = [at for at in range(len(equations)) if tableau[at][entering] > 0]
-            _, _, leaving = min((tableau[at][-1] / tableau[at][entering], basis[at], at) for at in lines)
-            pivot = [value / tableau[leaving][entering] for value in tableau[leaving]]
-            tableau = [
-                [value - line[entering] * step for value, step in zip(line, pivot, strict=True)] for line in tableau
-            ]
-            tableau[leaving], basis[leaving] = pivot, entering
+        return _is_feasible(list(zip(*_signed_vectors(sample), strict=True)), sample, budget)
 
     def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
-        raise NotChecked("the model does not hold the cancellations that would show it")
+        """On a few rows, by trying each set of so many features."""
+        weights = most_literals(sample, limits)
+        if limits.errors or limits.terms == 0 or weights is None or len(sample) > _MOST_ROWS_TRIED:
+            raise NotChecked("the model does not hold the cancellations that would show it")
+        features = list(zip(*_signed_vectors(sample), strict=True))
+        offset = [] if sample.rule_class.homogeneous else [features.pop()]
+        features = [line for line in dict.fromkeys(features) if any(line)]
+        return any(
+            _is_feasible([*chosen, *offset], sample, budget)
+            for chosen in combinations(features, min(weights, len(features)))
+        )

@@ -53,3 +53,6 @@ class ListChecker(FamilyChecker):
                 settled.append(formula.covers(entry, row))
             formula.clauses.append([*settled, sign * formula.variable("default is positive")])
         return formula.has_solution_within(limits)
+
+    def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
+        return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.sample import Limits, Sample
+from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.checkers.sat import Formula, costs_at_least
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Cnf, Dnf, Rule, Size
@@ -17,6 +17,8 @@ from ruleproof.table.table import Column, Kind
 
 _MOST_LITERALS = 30_000_000
 _MOST_TOTALS = 2_000_000
+_RISING = (Op.TRUE, Op.GT, Op.GE)
+_FALLING = (Op.FALSE, Op.LT, Op.LE)
 
 
 def _is_plain(condition: Condition, column: Column) -> bool:
@@ -38,6 +40,10 @@ def size_of_parts(parts: Sequence[Sequence[Condition]], rule_class: RuleClass, c
                 raise Refuted(f"it uses {condition}, which is not monotone")
             if rule_class.ordered_only and column.kind is Kind.CATEGORICAL:
                 raise Refuted(f"it uses {condition}, on a categorical column")
+            if (column.name in rule_class.increasing and condition.op in _FALLING) or (
+                column.name in rule_class.decreasing and condition.op in _RISING
+            ):
+                raise Refuted(f"it uses {condition}, against the direction asked for")
     return Size(len(parts), sum(map(len, parts)))
 
 
@@ -81,6 +87,8 @@ class TermFormula(Formula):
         self._literals: list[int] = []
         for term in range(terms):
             self._add_term(term)
+        if sample.rule_class.max_literals is not None:
+            self.at_most(self._literals, sample.rule_class.max_literals)
 
     def _add_term(self, term: int) -> None:
         literals = []
@@ -116,8 +124,8 @@ class TermFormula(Formula):
 def most_terms(sample: Sample, limits: Limits) -> int:
     """No rule needs more terms than literals, but for the constant of one empty term."""
     candidates = [limits.terms, sample.rule_class.max_terms]
-    if limits.literals is not None:
-        candidates.append(max(1, limits.literals))
+    if (literals := most_literals(sample, limits)) is not None:
+        candidates.append(max(1, literals))
     if not (known := [count for count in candidates if count is not None]):
         raise NotChecked("the number of terms has no limit")
     return min(known)

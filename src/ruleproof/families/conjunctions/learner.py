@@ -135,11 +135,16 @@ class ConjunctionLearner(TermLearner):
         proof = Strategy(self._cover_negatives(incumbent, floor, budget))
         yield from run_portfolio([guesses, proof], lambda: incumbent.is_simplest)
 
+    def decide_within_limit(self, budget: Budget) -> Steps[None]:
+        """The set cover of `simplify` settles it sooner than SAT would."""
+        yield from ()
+
     def _fewest_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         from ruleproof.families.conjunctions.branching import BoxSearch
 
         yield costs.SLICE  # a good rule to beat saves more than it costs
-        search = BoxSearch(self.encoding, len(self.encoding.top), incumbent.cost)
+        most = self.rule_class.max_literals
+        search = BoxSearch(self.encoding, len(self.encoding.top) if most is None else most, incumbent.cost)
         while not search.finished:
             if (term := search.advance(incumbent.cost, budget)) is not None:
                 self.offer(incumbent, Solution.of_terms([term]))

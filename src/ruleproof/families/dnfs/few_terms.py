@@ -7,7 +7,6 @@ import numpy as np
 from ruleproof.families.dnfs.covering import Uncoverable, greedy_cover
 from ruleproof.families.dnfs.learner import DnfLearner
 from ruleproof.families.dnfs.smallest_cover import SmallestCover
-from ruleproof.families.terms import maxsat
 from ruleproof.families.terms.incompatible import incompatible_positives
 from ruleproof.families.terms.sat_model import DnfModel
 from ruleproof.families.terms.smallest import MOST_VARIABLES, SizeQuestion
@@ -15,10 +14,10 @@ from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
 from ruleproof.features.packing import Bits
 from ruleproof.features.tightest import tightest_term
-from ruleproof.model.certificates import Evidence, SatRefutation
+from ruleproof.model.certificates import SatRefutation
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.bounds import EVERY_RULE, EXACT_RULES, Measure
+from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.search.portfolio import Steps, Strategy, drain, run_portfolio
@@ -119,16 +118,3 @@ class FewTermsLearner(DnfLearner):
         pos, table = self.encoding.pos, self.examples.table
         covered = (table.take(pos.examples_in(pos.covered(term))) for term in self.terms)
         return Dnf(tuple(tightest_term(rows, self.rule_class.signs) for rows in covered))
-
-    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
-        if self.slots * len(self.encoding.top) > MOST_VARIABLES:
-            return None
-
-        def seen(solution: Solution) -> None:
-            if solution.cost(self.encoding) <= incumbent.tolerated:
-                self.offer(incumbent, solution)
-
-        def proved(errors: int) -> None:
-            incumbent.bounds.prove(Measure.ERRORS, errors, EVERY_RULE, lambda: Evidence(SatRefutation()))
-
-        return maxsat.fewest_errors(DnfModel(self.encoding, self.slots, soft=True, seed=self.seed), seen, proved)

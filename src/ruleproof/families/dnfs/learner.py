@@ -36,8 +36,24 @@ class DnfLearner(TermLearner):
             distance[neg.members(neg.all & ~neg.passing(feature, own[feature], neg.all))] += 1
         return InfeasibleSubset(np.append(neg.rows[np.argsort(-distance, kind="stable")], pos.rows[positive.member]))
 
+    def _dominated_pair(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
+        """A positive, and a negative that meets every condition that it meets."""
+        pos, neg = self.encoding.pos, self.encoding.neg
+        uncovered, negatives = self.encoding.split(rows)
+        while uncovered.any():
+            budget.check()
+            budget.charge(costs.TIGHTEST_TERM)
+            member = int(pos.members(uncovered)[0])
+            inside = neg.examples_in(neg.covered(pos.tightest(member), negatives))
+            if len(inside):
+                return InfeasibleSubset(np.array([inside[0], pos.rows[member]]), irreducible=True)
+            uncovered &= ~pos.covered(neg.prime(pos.tightest(member), negatives))
+        return None
+
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         pos, neg, width = self.encoding.pos, self.encoding.neg, self.rule_class.max_width
+        if width is None and self.rule_class.directed:
+            return self._dominated_pair(rows, budget)
         if width is None:
             pair = self.examples.take(rows).contradiction()
             return None if pair is None else InfeasibleSubset(rows[list(pair)], irreducible=True)

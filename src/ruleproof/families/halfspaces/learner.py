@@ -151,9 +151,14 @@ class HalfspaceLearner(Learner):
                 self.offer_rule(keeper, rule)
 
         support = np.arange(len(vectors.features))
-        for weights in regression.forward_selection(vectors, keeper.most_literals or _MOST_SELECTED):
+        limit = self.rule_class.max_literals
+        if limit == 0:
+            return
+        for weights in regression.forward_selection(
+            vectors, min(keeper.most_literals or _MOST_SELECTED, limit or _MOST_SELECTED)
+        ):
             offer(weights)
-            if len(vectors.features) > _MOST_REGRESSED:
+            if len(vectors.features) > min(_MOST_REGRESSED, limit or _MOST_REGRESSED):
                 support = self.support(weights)
             yield work
         if only_short:

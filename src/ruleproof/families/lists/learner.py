@@ -150,3 +150,6 @@ class ListLearner(TermLearner):
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> SizeQuestion:
         return SizeQuestion(ListModel, encoding, terms, errors, NO_ROWS, self.seed)
+
+    def soft_model(self, slots: int) -> ListModel:
+        return ListModel(self.encoding, slots, soft=True, seed=self.seed)

@@ -49,6 +49,8 @@ class Frontier:
         self.encoding = encoding
         self.random = np.random.default_rng(seed)
         self.most_literals = _UNLIMITED if most_literals is None else most_literals
+        if encoding.rule_class.max_literals is not None:
+            self.most_literals = min(self.most_literals, encoding.rule_class.max_literals)
         self.most_terms = encoding.rule_class.max_terms or _UNLIMITED
         self.most_width = encoding.rule_class.max_width or _UNLIMITED
         self.patience = (

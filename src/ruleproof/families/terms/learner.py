@@ -9,15 +9,18 @@ import numpy as np
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.model.certificates import Evidence, SatRefutation
 from ruleproof.model.rules import Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import all_hold
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Keeper
-from ruleproof.search.learner import Learner
+from ruleproof.search.bounds import EVERY_RULE, Measure
+from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, drain
 
 if TYPE_CHECKING:
+    from ruleproof.families.terms.sat_model import TermModel
     from ruleproof.families.terms.smallest import SizeQuestion
 
 _INCOMPATIBLE_CANDIDATES = 400
@@ -74,6 +77,42 @@ class TermLearner(Learner):
             steps = incompatible_positives(encoding, candidates, encoding.neg.all, random, _CLIQUE_STEPS)
             incompatible = drain(steps, budget)
         return SizeQuestion(DnfModel, encoding, terms, errors, incompatible, self.seed)
+
+    def _slots_to_model(self) -> int | None:
+        """If the class limits the terms, and a SAT model of so many is not too large."""
+        from ruleproof.families.terms.smallest import can_model
+
+        slots = self.rule_class.most_terms
+        return slots if slots is not None and can_model(self.encoding, slots) else None
+
+    def soft_model(self, slots: int) -> "TermModel":
+        from ruleproof.families.terms.sat_model import DnfModel
+
+        return DnfModel(self.encoding, slots, soft=True, seed=self.seed)
+
+    def decide_within_limit(self, budget: Budget) -> Steps[Rule | InfeasibleSubset | None]:
+        if (slots := self._slots_to_model()) is None:
+            return None
+        meter = budget.meter()
+        question = self.size_question(self.encoding, slots, 0, meter)
+        yield meter.spent
+        solution = yield from question.solve()
+        if solution is None:
+            return InfeasibleSubset(question.rows, question.certificate)
+        return self.rule(self.tidy(solution))
+
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
+        from ruleproof.families.terms import maxsat
+
+        def seen(solution: Solution) -> None:
+            if solution.cost(self.encoding) <= incumbent.tolerated:
+                self.offer(incumbent, solution)
+
+        def proved(errors: int) -> None:
+            incumbent.bounds.prove(Measure.ERRORS, errors, EVERY_RULE, lambda: Evidence(SatRefutation()))
+
+        slots = self._slots_to_model()
+        return None if slots is None else maxsat.fewest_errors(self.soft_model(slots), seen, proved)
 
     def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         from ruleproof.families.terms.rivals import rival_solutions

@@ -47,6 +47,9 @@ class TermModel(ABC):
         if width is not None and width < len(self.features):
             for literals in self.used.tolist():
                 self.sat.add([-self.sat.counter(literals, width)[width]])
+        most = encoding.rule_class.max_literals
+        if most is not None and most < self.used.size:
+            self.sat.add([-self.sat.counter(self.used.ravel().tolist(), most)[most]])
 
     def excludes(self, feature: int, rank: int) -> int:
         """The first slot's variable. A new one is linked to those of the nearest ranks met below and above it."""

@@ -22,6 +22,11 @@ MOST_VARIABLES = 300_000
 _MOST_COUNTED = 1_000_000  # variables times the count, which is about the clauses of a totalizer
 
 
+def can_model(encoding: Encoding, slots: int) -> bool:
+    variables = slots * len(encoding.top)
+    return variables <= MOST_VARIABLES and variables * (encoding.rule_class.max_literals or 0) <= _MOST_COUNTED
+
+
 class SizeQuestion:
     """Whether a rule with at most `slots` terms errs by at most `errors`, and then with how few literals."""
 
@@ -103,7 +108,7 @@ def smallest(
         return question.model.slots == incumbent.least_terms and no_more_incompatible
 
     with suppress(TooLarge):
-        while not incumbent.is_simplest and incumbent.least_terms * len(encoding.top) <= MOST_VARIABLES:
+        while not incumbent.is_simplest and can_model(encoding, incumbent.least_terms):
             slots = incumbent.least_terms
             question = SizeQuestion(kind, encoding, slots, incumbent.tolerated, incompatible(), seed)
             while not incumbent.is_simplest and is_current(question):
