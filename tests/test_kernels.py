@@ -9,9 +9,9 @@ import ruleproof
 from ruleproof.families.conjunctions.branching import BoxSearch
 from ruleproof.families.dnfs.covering import LocalSearch, greedy_cover
 from ruleproof.families.dnfs.primes import Weighting
-from ruleproof.families.terms.frontier import Frontier
 from ruleproof.families.terms.growing import narrow_term
 from ruleproof.families.terms.incompatible import incompatible_positives
+from ruleproof.families.terms.literals import Literals, row_set
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.packing import unpack
@@ -121,10 +121,22 @@ def test_the_histogram_picks_the_best_literal(world):
     encoding, positives, negatives, random = world
     ranks = np.empty((len(encoding.examples), len(encoding.top)), int)
     ranks[encoding.pos.rows], ranks[encoding.neg.rows] = positives, negatives
-    gains, rows = random.integers(-9, 9, len(ranks)).astype(float), random.random(len(ranks)) < 0.7
-    (feature, threshold), kept = Frontier(encoding, 0).best_literal(rows, gains, np.ones(len(encoding.top), bool))
+    rows, literals = random.random(len(ranks)) < 0.3, Literals(encoding)
+    gains = np.where(encoding.examples.labels, 1.5, -1) * encoding.examples.weights
+    literal, kept, whole = literals.best_among(row_set(rows), literals.every_variable, 1.5)
     every = [gains[rows & (ranks[:, c] <= t)].sum() for c, top in enumerate(encoding.top) for t in range(top)]
-    assert kept == max(every) == gains[rows & (ranks[:, feature] <= threshold)].sum()
+    passing = rows if literal is None else rows & (ranks[:, literal.feature] <= literal.cut)
+    assert kept == max(*every, whole) == gains[passing].sum() and whole == gains[rows].sum()
+
+
+@pytest.mark.parametrize("edge", [0, 1, 17, 700, 1501, 2990, 2998])
+@pytest.mark.parametrize("above", [False, True])
+def test_bins_only_propose_and_the_cut_is_exact(edge, above):
+    x = np.append(np.random.default_rng(edge).permutation(3000), [np.nan] * 5)
+    labels = x > edge if above else ~(x > edge)
+    source = open_source({"x": x}, Roles(labels), ReadOptions(), Resources())
+    literals = Literals(Encoding(source.task(True).examples(source.batch), class_named("dnf")))
+    assert literals.passing(literals.best(literals.everyone).literal) == row_set(labels)
 
 
 @pytest.mark.parametrize("values", [[0.5, 1, 2.5, np.nan], [0, 1, np.nan], [False, True], [-3, 0, 7]], ids=str)

@@ -105,6 +105,18 @@ def _gap(encoding: Encoding, term: Cuts, feature: int, rows: tuple[Bits, Bits]) 
     return max(inside, default=cut), min(outside, default=cut + 1)
 
 
+def in_reading_order(encoding: Encoding, used: list[int]) -> list[int]:
+    features = encoding.features
+    return sorted(used, key=lambda at: (features.variable[at], features.kinds[at] in _WRITTEN_LAST))
+
+
+def condition_in_gap(encoding: Encoding, feature: int, inside: int, outside: int) -> tuple[Condition, int]:
+    """One that passes rank `inside` and fails rank `outside`, and the last rank that it passes."""
+    if encoding.features.kinds[feature] in (EQUAL, UNEQUAL):
+        return _binary(encoding.features, feature), 0
+    return _Ordered(encoding, feature).middle(inside, outside)
+
+
 def conditions(
     encoding: Encoding, term: Cuts, threshold: Threshold = Threshold.MIDDLE, rows: tuple[Bits, Bits] | None = None
 ) -> Term:
@@ -112,7 +124,7 @@ def conditions(
     features, term = encoding.features, term.copy()
     used = np.flatnonzero(term < encoding.top).tolist()
     result = []
-    for feature in sorted(used, key=lambda at: (features.variable[at], features.kinds[at] in _WRITTEN_LAST)):
+    for feature in in_reading_order(encoding, used):
         if features.kinds[feature] in (EQUAL, UNEQUAL):
             result.append(_binary(features, feature))
             continue

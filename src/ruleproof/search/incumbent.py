@@ -8,6 +8,7 @@ from ruleproof.model.rules import Rule, Size
 from ruleproof.search.bounds import Bounds, Measure, Scope
 
 _NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
+_LITERALS_AHEAD = 6  # past the worthiest rule, and half its length, as a term may pay only once it is whole
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
@@ -18,7 +19,11 @@ class Keeper(Protocol):
 
     @property
     def most_literals(self) -> int | None:
-        """If set, only short rules are wanted, and a search for them should end once it stops finding better ones."""
+        """If set, only short rules are wanted, as they are for predicting. It may change as rules are offered."""
+
+    @property
+    def starts(self) -> tuple[Rule, ...]:
+        """Rules of the class that did well on other rows."""
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None: ...
 
@@ -33,6 +38,7 @@ class Incumbent:
     size: Size = field(default=Size(_NO_RULE, 0))
     build: Builder | None = None
     most_literals: None = None
+    starts: tuple[Rule, ...] = ()
 
     @property
     def tolerated(self) -> int:
@@ -73,18 +79,32 @@ class Incumbent:
 
 
 class BestBySize:
-    """The rule with the fewest errors at each number of literals, where it beats every shorter one."""
+    """The rule with the fewest errors at each number of literals, where it beats every shorter one.
+
+    `demerit` takes a rule's literals and cost, and says how far a longer rule is worth its length. Rules much longer
+    than the one of least demerit are not sought, and a better one among those is no progress.
+    """
 
     tolerated = _NO_RULE
 
-    def __init__(self, most_literals: int) -> None:
-        self.most_literals = most_literals
+    def __init__(self, longest: int, starts: tuple[Rule, ...], demerit: Callable[[int, int], float]) -> None:
+        self.longest = self.most_literals = longest
+        self.starts = starts
+        self.progress = 0  # how often it has been made
+        self._demerit = demerit
         self._best: dict[int, tuple[int, int, Builder]] = {}  # by literals: the cost, the terms and the rule
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
         kept = self._best.get(size.literals)
-        if size.literals <= self.most_literals and (kept is None or (cost, size.terms) <= kept[:2]):
-            self._best[size.literals] = cost, size.terms, build
+        if size.literals > self.longest or (kept is not None and (cost, size.terms) > kept[:2]):
+            return
+        is_better = all(cost < own for literals, (own, _, _) in self._best.items() if literals <= size.literals)
+        self._best[size.literals] = cost, size.terms, build
+        if is_better:
+            worthiest = min(self._best, key=lambda literals: self._demerit(literals, self._best[literals][0]))
+            self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
+            if size.literals <= worthiest:
+                self.progress += 1
 
     def rules(self) -> list[Rule]:
         rules, to_beat = [], _NO_RULE

@@ -106,10 +106,10 @@ class Split:
         answer: Answer | None = None
         for name, share in shares.items():
             budget.report(f"weighing size against errors: {name}")
-            searched, question = class_named(name), BestAtEachSize(MOST_LITERALS)
+            searched, question = class_named(name), BestAtEachSize(MOST_LITERALS, 300)
             problem = replace(self._problem, rule_class=searched, question=question, earlier=answer)
             answer = solve(problem, budget.part(budget.seconds_left * share, work))
-            for rule in answer.by_size:
+            for rule in answer.by_size.rules:
                 if rule.size.literals > 1 or not searched.traits.linear:  # one weight says no more than one condition
                     candidates.append(self._judged(*_in_narrowest_class(rule, searched)))
         return candidates

@@ -31,6 +31,12 @@ class RivalRules:
     complete: bool = False
 
 
+@dataclass(frozen=True)
+class RulesBySize:
+    rules: tuple[Rule, ...] = ()
+    ended: bool = False  # of itself, and not for want of time or work
+
+
 def verdict_of(problem: Problem, cost: int | None, bounds: Bounds) -> Verdict:
     """The one place where a verdict is made. `cost` is that of the best rule on all rows, if there is a rule."""
     if cost is not None and cost <= problem.surely_within:
@@ -52,7 +58,7 @@ class Answer:
     # The answers to the problem's further question
     rivals: RivalRules = field(default_factory=RivalRules)
     substitutes: tuple[tuple[Condition, Condition], ...] = ()
-    by_size: tuple[Rule, ...] = ()
+    by_size: RulesBySize = field(default_factory=RulesBySize)
     agreement: tuple[bool, ...] = ()  # for as many rows as were settled
 
     def __post_init__(self) -> None:

@@ -1,6 +1,7 @@
 """What is asked of the search."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -35,9 +36,16 @@ class Substitutes:
 
 @dataclass(frozen=True)
 class BestAtEachSize:
-    """In place of a verdict: the rule with the fewest errors found at each number of literals."""
+    """In place of a verdict: the rule with the fewest errors found at each number of literals.
+
+    The search ends after `patience` steps in a row that improve no rule worth its length, as `demerit` judges that
+    from a rule's literals and cost.
+    """
 
     most_literals: int
+    patience: int
+    demerit: Callable[[int, int], float] = lambda literals, cost: cost
+    starts: tuple[Rule, ...] = ()  # of the class
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.search.bounds import Measure
 from ruleproof.search.incumbent import BestBySize
-from ruleproof.search.portfolio import drain
-from ruleproof.solve.answer import Answer, RivalRules
+from ruleproof.solve.answer import Answer, RivalRules, RulesBySize
 from ruleproof.solve.core import Core
 from ruleproof.solve.problem import Agreement, BestAtEachSize, Rivals, Substitutes
 from ruleproof.solve.reductions import Netting
@@ -25,13 +24,25 @@ _SMALL_CONFLICT = 100
 _TELLING_ROWS_KEPT = 300
 
 
-def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> tuple[Rule, ...]:
-    """By the same search that supplies the rules for the fewest errors."""
-    rows = Netting(core.rows, core.rule_class).rows if core.learner_kind.merges_rows else core.rows
-    keeper = BestBySize(question.most_literals)
-    with suppress(TimeUp), closing(core.learner_on(rows).approximate(keeper, budget)) as steps:
-        drain(steps, budget)
-    return tuple(keeper.rules())
+def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> RulesBySize:
+    """By the same search that supplies the rules for the fewest errors. Its first step is taken whatever the budget."""
+    rows, forced = core.rows, 0
+    if core.learner_kind.merges_rows:
+        netting = Netting(core.rows, core.rule_class)
+        rows, forced = netting.rows, netting.forced
+    keeper = BestBySize(
+        question.most_literals, question.starts, lambda literals, cost: question.demerit(literals, cost + forced)
+    )
+    progress = idle = 0
+    with closing(core.learner_on(rows).approximate(keeper, budget)) as steps:
+        for work in steps:
+            budget.charge(work)
+            progress, idle = keeper.progress, idle + 1 if keeper.progress == progress else 0
+            if idle >= question.patience:
+                break
+            if budget.over:
+                return RulesBySize(tuple(keeper.rules()))
+    return RulesBySize(tuple(keeper.rules()), ended=True)
 
 
 def substitutes(answer: Answer, question: Substitutes) -> tuple[tuple[Condition, Condition], ...]:

@@ -12,7 +12,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import negation
 from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
 from ruleproof.solve.answer import Answer, CountedRule
-from ruleproof.solve.problem import Agreement, Problem
+from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem
 from ruleproof.table.examples import Examples
 
 
@@ -38,6 +38,8 @@ class Duality:
         problem, question = self.problem, self.problem.question
         if isinstance(question, Agreement):
             question = replace(question, rows=question.rows.complement())
+        elif isinstance(question, BestAtEachSize):
+            question = replace(question, starts=tuple(map(self._negated, question.starts)))
         return replace(
             problem,
             task=problem.task.complement(),
@@ -54,7 +56,7 @@ class Duality:
             best=best and CountedRule(self._negated(best.rule), best.size, best.tally.complement()),
             rivals=replace(answer.rivals, rules=tuple(map(self._negated, answer.rivals.rules))),
             substitutes=tuple((self._opposite(own), self._opposite(other)) for own, other in answer.substitutes),
-            by_size=tuple(map(self._negated, answer.by_size)),
+            by_size=replace(answer.by_size, rules=tuple(map(self._negated, answer.by_size.rules))),
         )
 
 

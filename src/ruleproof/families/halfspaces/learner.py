@@ -161,6 +161,8 @@ class HalfspaceLearner(Learner):
             if len(vectors.features) > min(_MOST_REGRESSED, limit or _MOST_REGRESSED):
                 support = self.support(weights)
             yield work
+            if keeper.most_literals is not None and np.count_nonzero(weights) >= keeper.most_literals:
+                return
         if only_short:
             return
         while True:

@@ -10,7 +10,7 @@ from ruleproof.families.terms.solution import Solution
 from ruleproof.features import bits, decoding
 from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.packing import Bits, holds_row
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import DecisionList, Dnf, Rule, formulas
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.incumbent import Incumbent, Keeper
@@ -134,19 +134,16 @@ class ListLearner(TermLearner):
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         return smallest(ListModel, self.encoding, incumbent, lambda found: self.offer(incumbent, found), self.seed)
 
-    def _dnfs_for(self, keeper: Keeper, *, label: bool) -> Steps[None]:
-        from ruleproof.families.terms.frontier import Frontier
-
-        def found(terms: list[Cuts], cost: int) -> None:
-            if cost <= keeper.tolerated:
-                self.offer(keeper, Solution([(term, label) for term in terms], default=not label))
-
-        encoding = self.encoding if label else Encoding(self.examples.complement(), self.rule_class)
-        return Frontier(encoding, self.seed, keeper.most_literals).steps(found)
+    def from_dnf(self, dnf: Dnf, *, label: bool) -> Rule:
+        if () in dnf.terms:
+            return DecisionList((), default=label)
+        return DecisionList(tuple(formulas.Entry(term, label) for term in dnf.terms), default=not label)
 
     def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
         """A DNF of either label is a list."""
-        return run_portfolio([Strategy(self._dnfs_for(keeper, label=label)) for label in (True, False)], never)
+        encodings = {True: self.encoding, False: Encoding(self.examples.complement(), self.rule_class)}
+        searches = [self.local_search(encoding, keeper, label=label) for label, encoding in encodings.items()]
+        return run_portfolio([Strategy(steps) for steps in searches], never)
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> SizeQuestion:
         return SizeQuestion(ListModel, encoding, terms, errors, NO_ROWS, self.seed)

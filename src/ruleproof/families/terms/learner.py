@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import Encoding
 from ruleproof.model.certificates import Evidence, SatRefutation
 from ruleproof.model.rules import Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition
@@ -49,21 +49,39 @@ class TermLearner(Learner):
         return Solution.of_terms(needed if needed or encoding.has_empty_rule else terms)
 
     def offer(self, keeper: Keeper, solution: Solution) -> None:
-        if keeper.most_literals is None:  # tidying loosens thresholds, and short rules are wanted for predicting
-            solution = self.tidy(solution)
+        solution = self.tidy(solution)
         size = self.encoding.size(solution.terms)
         if self.rule_class.one_term:
             size = Size(1, size.literals)
         keeper.offer(size, partial(self.rule, solution), solution.cost(self.encoding))
 
     def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        return self.local_search(self.encoding, keeper, label=True)
+
+    def local_search(self, encoding: Encoding, keeper: Keeper, *, label: bool) -> Steps[None]:
+        """For DNFs of the rows of one label, which are the encoding's positives."""
+        from ruleproof.families.terms import writing
+        from ruleproof.families.terms.drafts import Draft, Drafter, length
         from ruleproof.families.terms.frontier import Frontier
 
-        def found(terms: list[Cuts], cost: int) -> None:
-            if cost <= keeper.tolerated:
-                self.offer(keeper, Solution.of_terms(terms))
+        drafter = Drafter(encoding, self.seed)
 
-        yield from Frontier(self.encoding, self.seed, keeper.most_literals).steps(found)
+        def written(draft: Draft) -> Rule:
+            return self.from_dnf(writing.as_rule(encoding, drafter, draft), label=label)
+
+        def found(draft: Draft, cost: int) -> None:
+            if keeper.most_literals is not None:  # tidying loosens thresholds, and short rules are for predicting
+                size = Size(1 if self.rule_class.one_term else len(draft), length(draft))
+                keeper.offer(size, partial(written, draft), cost)
+            elif cost <= keeper.tolerated:
+                terms = writing.as_cuts(encoding, draft)
+                self.offer(keeper, Solution([(term, label) for term in terms], default=not label))
+
+        starts = writing.as_drafts(encoding, drafter, [rule for rule in keeper.starts if isinstance(rule, Dnf)])
+        yield from Frontier(encoding, drafter, keeper, found).steps(starts)
+
+    def from_dnf(self, dnf: Dnf, *, label: bool) -> Rule:
+        return dnf
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> "SizeQuestion":
         from ruleproof.families.terms.incompatible import NO_ROWS, incompatible_positives

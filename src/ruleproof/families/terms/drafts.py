@@ -1,0 +1,190 @@
+"""A DNF that is being worked on, and the ways to change one."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+import numpy as np
+
+from ruleproof.families.terms.literals import Literal, Literals, RowSet
+from ruleproof.features.encoding import Encoding
+from ruleproof.runtime import costs
+from ruleproof.table.numbers import Mask
+
+Term = tuple[Literal, ...]
+Draft = tuple[Term, ...]
+
+_UNLIMITED = 1 << 30
+_POLISHING_ROUNDS = 3
+_MOST_ADDED_TO_OLD_TERM = 2
+_MOST_ADDED_TO_NEW_TERM = 5
+_VARIABLE_SHARES = (0.3, 0.7, 1.0)  # of which a term's extension may use one, drawn at random
+_BOOST_POWERS = (0.3, 1.1)  # positives are overweighted by the odds against them to a power in this range,
+_BOOST_NOISE = (0.7, 1.4)  # times a factor in this one
+_KEEP_OLD_LITERAL = 0.5
+
+
+def length(draft: Draft) -> int:
+    return sum(map(len, draft))
+
+
+def without(items: tuple, at: int) -> tuple:
+    return items[:at] + items[at + 1 :]
+
+
+def with_term(draft: Draft, at: int, term: Term) -> Draft:
+    return (*draft[:at], term, *draft[at + 1 :])
+
+
+def canonical(draft: Draft) -> Draft:
+    """The same function, in one order, with one literal a feature."""
+    tightest = (dict(sorted(term, reverse=True)) for term in draft)
+    terms = {tuple(Literal(*item) for item in sorted(cuts.items())) for cuts in tightest}
+    return ((),) if () in terms else tuple(sorted(terms))
+
+
+class Drafter:
+    """Every draft that it makes is of the encoding's class, but for its number of literals."""
+
+    def __init__(self, encoding: Encoding, seed: int) -> None:
+        self.literals = Literals(encoding)
+        self.random = np.random.default_rng(seed)
+        self.most_terms = encoding.rule_class.max_terms or _UNLIMITED
+        self.most_width = encoding.rule_class.max_width or _UNLIMITED
+        self._lookup = costs.LITERAL_LOOKUP + costs.LITERAL_LOOKUP_A_ROW * len(encoding.examples)
+        self._positive_weight = encoding.examples.label_weights[True]
+
+    def covered(self, term: Term, among: RowSet) -> RowSet:
+        self.literals.work += self._lookup * (1 + len(term))
+        for literal in term:
+            among &= self.literals.passing(literal)
+        return among
+
+    def uncovered(self, draft: Draft) -> RowSet:
+        left = self.literals.everyone
+        for term in draft:
+            left ^= self.covered(term, left)
+        return left
+
+    def cost(self, draft: Draft) -> int:
+        return self._positive_weight - int(self.literals.gain(self.literals.everyone ^ self.uncovered(draft)))
+
+    def _polished_term(self, term: Term, uncovered: RowSet) -> Term:
+        for literal in term:
+            others = without(term, term.index(literal))
+            better = self.literals.best_in_place_of(literal, self.covered(others, uncovered))
+            term = others if better is None else (*others, better)
+        return term
+
+    def polished(self, draft: Draft, terms: Iterable[int]) -> Draft:
+        """Replace each literal of these terms by the best for the rows that it alone decides."""
+        for at in terms:
+            draft = with_term(draft, at, self._polished_term(draft[at], self.uncovered(without(draft, at))))
+        return draft
+
+    def pruned(self, draft: Draft) -> Draft:
+        """Less the terms that gain nothing."""
+        for at in reversed(range(len(draft))):
+            if self.literals.gain(self.covered(draft[at], self.uncovered(without(draft, at)))) <= 0:
+                draft = without(draft, at)
+        return canonical(draft)
+
+    def settled(self, draft: Draft) -> Draft:
+        """Coordinate descent, one literal at a time."""
+        for _ in range(_POLISHING_ROUNDS):
+            before, draft = draft, self.pruned(self.polished(draft, range(len(draft))))
+            if draft == before:
+                break
+        return draft
+
+    def _odds_against(self, rows: RowSet) -> float | None:
+        """None if the rows are all of one label."""
+        good = self.literals.gain(rows & self.literals.positives)
+        bad = good - self.literals.gain(rows)
+        return bad / good if good and bad else None
+
+    def _extensions(self, term: Term, uncovered: RowSet, allowed: Mask, *, at_random: bool) -> Iterable[Term]:
+        """Longer and longer terms. Overweighting the rarer label reaches past literals that gain nothing alone."""
+        while len(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
+            boost = (
+                odds ** self.random.uniform(*_BOOST_POWERS) * self.random.uniform(*_BOOST_NOISE) if at_random else odds
+            )
+            if (literal := self.literals.best_among(rows, allowed, boost).literal) is None:
+                return
+            term = (*term, literal)
+            yield term
+
+    def _extended(self, term: Term, uncovered: RowSet, most: int) -> Term:
+        share = _VARIABLE_SHARES[self.random.integers(len(_VARIABLE_SHARES))]
+        allowed = self.random.random(len(self.literals.every_variable)) < share
+        extensions = self._extensions(term, uncovered, allowed, at_random=True)
+        return [term, *islice(extensions, int(self.random.integers(1, most + 1)))][-1]
+
+    def longer(self, draft: Draft) -> Iterable[Draft]:
+        """The greedy steps up: the best further literal for each term, and new terms of each width."""
+        for at, term in enumerate(draft):
+            literal = self.literals.best(self.covered(term, self.uncovered(without(draft, at)))).literal
+            if literal is not None and len(term) < self.most_width:
+                yield with_term(draft, at, (*term, literal))
+        if len(draft) < self.most_terms:
+            uncovered = self.uncovered(draft)
+            if (literal := self.literals.best(uncovered).literal) is not None:
+                yield (*draft, (literal,))
+            extensions = self._extensions((), uncovered, self.literals.every_variable, at_random=False)
+            for term in islice(extensions, 1, _MOST_ADDED_TO_NEW_TERM):
+                yield (*draft, self._polished_term(term, uncovered))
+
+    def shorter(self, draft: Draft) -> Iterable[Draft]:
+        """Without each term, and without each literal."""
+        for at, term in enumerate(draft):
+            yield without(draft, at)
+            for place in range(len(term)):
+                yield with_term(draft, at, without(term, place))
+
+    def _with_new_term(self, draft: Draft, stem: Term) -> Draft:
+        if len(draft) >= self.most_terms:
+            draft = without(draft, int(self.random.integers(len(draft))))
+        term = self._extended(stem, self.uncovered(draft), _MOST_ADDED_TO_NEW_TERM)
+        return self.polished((*draft, term), [len(draft)])
+
+    def _add_term(self, draft: Draft, at: int) -> Draft:
+        return self._with_new_term(draft, ())
+
+    def _add_sibling(self, draft: Draft, at: int) -> Draft:
+        return self._with_new_term(draft, tuple(own for own in draft[at] if self.random.random() < _KEEP_OLD_LITERAL))
+
+    def _add_blind_term(self, draft: Draft, at: int) -> Draft:
+        """From a literal drawn at random, as in `a xor b` neither half shows anything alone."""
+        features = self.literals.features
+        slot = features.code_column[self.random.integers(len(features))]
+        feature = int(self.random.choice(np.flatnonzero(features.code_column == slot)))
+        if not features.top[feature]:
+            return draft
+        return self._with_new_term(draft, (Literal(feature, int(self.random.integers(features.top[feature]))),))
+
+    def _replace_term(self, draft: Draft, at: int) -> Draft:
+        return self._with_new_term(without(draft, at), ())
+
+    def _extend_term(self, draft: Draft, at: int) -> Draft:
+        term = self._extended(draft[at], self.uncovered(without(draft, at)), _MOST_ADDED_TO_OLD_TERM)
+        return self.polished(with_term(draft, at, term), [at])
+
+    def _regrow_term(self, draft: Draft, at: int) -> Draft:
+        return self._extend_term(
+            with_term(draft, at, without(draft[at], int(self.random.integers(len(draft[at]))))), at
+        )
+
+    def _split_term(self, draft: Draft, at: int) -> Draft:
+        """T becomes (T and a) or (T and b), which carves out an exception that takes two conditions to name."""
+        narrowed = with_term(draft, at, self._extended(draft[at], self.uncovered(without(draft, at)), 1))
+        if len(draft) >= self.most_terms:
+            return narrowed
+        sibling = self._extended(draft[at], self.uncovered(narrowed), 1)
+        return self.polished((*narrowed, sibling), [len(draft), at])
+
+    def mutated(self, parent: Draft) -> Draft:
+        draft = tuple(term for term in parent if term)
+        moves = [self._add_term, self._add_term, self._add_blind_term]
+        if draft:
+            moves += [self._add_sibling, self._replace_term, self._extend_term, self._regrow_term, self._split_term]
+        move = moves[self.random.integers(len(moves))]
+        return self.pruned(move(draft, int(self.random.integers(max(1, len(draft))))))

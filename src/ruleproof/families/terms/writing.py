@@ -1,0 +1,63 @@
+"""From drafts to rules and back, without bit planes."""
+
+import numpy as np
+
+from ruleproof.families.terms.drafts import Draft, Drafter, with_term, without
+from ruleproof.families.terms.literals import Literal, row_set
+from ruleproof.features import decoding
+from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.ordinal import EQUAL, UNEQUAL
+from ruleproof.model.rules import Dnf
+from ruleproof.model.rules.conditions import Condition
+
+
+def as_cuts(encoding: Encoding, draft: Draft) -> list[Cuts]:
+    terms = [encoding.top.copy() for _ in draft]
+    for term, literals in zip(terms, draft, strict=True):
+        for feature, cut in literals:
+            term[feature] = cut
+    return terms
+
+
+def as_rule(encoding: Encoding, drafter: Drafter, draft: Draft) -> Dnf:
+    """The term that covers most comes first. Each threshold lies mid-way in the gap of the rows that it alone decides."""
+    literals = drafter.literals
+    draft = tuple(sorted(draft, key=lambda term: -drafter.covered(term, literals.everyone).bit_count()))
+    terms = []
+    for at in range(len(draft)):
+        uncovered, conditions = drafter.uncovered(without(draft, at)), {}
+        for place, (feature, cut) in enumerate(draft[at]):
+            others = without(draft[at], place)
+            ranks = literals.ranks(feature)[literals.mask(drafter.covered(others, uncovered))]
+            inside, outside = ranks[ranks <= cut], ranks[ranks > cut]
+            gap = int(inside.max()) if len(inside) else cut, int(outside.min()) if len(outside) else cut + 1
+            conditions[feature], cut = decoding.condition_in_gap(encoding, feature, *gap)
+            draft = with_term(draft, at, (*others[:place], Literal(feature, cut), *others[place:]))
+        terms.append(tuple(conditions[feature] for feature in decoding.in_reading_order(encoding, list(conditions))))
+    return Dnf(tuple(terms))
+
+
+def _as_literal(encoding: Encoding, drafter: Drafter, condition: Condition) -> Literal | None:
+    """One that passes the same examples, if there is one."""
+    features, literals = encoding.features, drafter.literals
+    holds = condition.evaluate(encoding.examples.table)
+    own = features.variable == features.variables.tested_by(condition)
+    if holds.all() or not own.any():
+        return None
+    codes = literals.codes[[holds.argmax(), holds.argmin()], features.code_column[own][0]]  # of a row on either side
+    own &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
+    for feature in sorted(np.flatnonzero(own).tolist(), key=literals.preference.__getitem__):
+        literal = Literal(feature, int(literals.ranks(feature).max(initial=0, where=holds)))
+        if literals.passing(literal) == row_set(holds):
+            return literal
+    return None
+
+
+def as_drafts(encoding: Encoding, drafter: Drafter, rules: list[Dnf]) -> list[Draft]:
+    """Less any condition that says nothing of these examples."""
+    conditions = {condition for rule in rules for condition in rule.conditions}
+    literal_for = {condition: _as_literal(encoding, drafter, condition) for condition in conditions}
+    return [
+        tuple(tuple(literal for own in term if (literal := literal_for[own]) is not None) for term in rule.terms)
+        for rule in rules
+    ]
