@@ -154,9 +154,7 @@ class HalfspaceLearner(Learner):
         limit = self.rule_class.max_literals
         if limit == 0:
             return
-        for weights in regression.forward_selection(
-            vectors, min(keeper.most_literals or _MOST_SELECTED, limit or _MOST_SELECTED)
-        ):
+        for weights in regression.forward_selection(vectors, min(_MOST_SELECTED, limit or _MOST_SELECTED)):
             offer(weights)
             if len(vectors.features) > min(_MOST_REGRESSED, limit or _MOST_REGRESSED):
                 support = self.support(weights)

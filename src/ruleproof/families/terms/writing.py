@@ -20,7 +20,7 @@ def as_cuts(encoding: Encoding, draft: Draft) -> list[Cuts]:
 
 
 def as_rule(encoding: Encoding, drafter: Drafter, draft: Draft) -> Dnf:
-    """The term that covers most comes first. Each threshold lies mid-way in the gap of the rows that it alone decides."""
+    """The largest term comes first. Each threshold lies mid-way in the gap of the rows that it alone decides."""
     literals = drafter.literals
     draft = tuple(sorted(draft, key=lambda term: -drafter.covered(term, literals.everyone).bit_count()))
     terms = []
