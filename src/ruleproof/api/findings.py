@@ -1,6 +1,7 @@
 """From an answer to the finding that users see: in their units, with a guarantee, and with the witness in words."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ruleproof.guarantees import occam
 from ruleproof.model.evidence import Verdict, Witness
@@ -9,11 +10,15 @@ from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure
+from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.solve import Answer, Request, Substitutes, solve
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.labels import Label, negative_label
+
+if TYPE_CHECKING:
+    from ruleproof.selection.auto import Recommendation
 
 _SUBSTITUTES_SHOWN = 2
 
@@ -124,15 +129,38 @@ def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Findi
     return replace(finding, remarks=(*finding.remarks, *remarks.on_substitutes(solve(problem, budget).substitutes)))
 
 
+def recommended(choice: "Recommendation", positive: Label, request: Request, budget: Budget) -> Finding:
+    source = choice.answer.problem.source
+    finding = _finding(choice.answer, positive, request, recommended=True, held_out=choice.held_out_guarantee)
+    finding = replace(
+        finding,
+        held_out=choice.draw,
+        cut_short=not choice.ended,
+        no_pattern=choice.ended and finding.literals == 0 and bool(finding.errors) and request.seeks_description,
+        sampled=None if choice.searched_rows == source.rows else choice.searched_rows,
+    )
+    if request.min_precision is not None and not finding.recall:
+        finding = replace(finding, remarks=(remarks.on_precision(request.min_precision, choice.best_precision),))
+    if request.rule_class is None:
+        classes = (finding if tried is choice.answer else _finding(tried, positive, request) for tried in choice.tried)
+        finding = replace(finding, classes=tuple(classes), tradeoff=choice.tradeoff)
+    return _with_substitutes(finding, choice.answer, budget)
+
+
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
     task = request.task(source, positive)
-    if request.rule_class is not None:
+    if request.rule_class is not None and request.min_precision is None:
         answer = solve(request.problem(source, task, request.rule_class), budget)
-        return _with_substitutes(_finding(answer, positive, request), answer, budget)
-    from ruleproof.selection.auto import Auto
+        finding = _with_substitutes(_finding(answer, positive, request), answer, budget)
+        if finding.errors != 0 or not source.in_memory:
+            return finding
+        return replace(finding, complete=lists_every_combination(source))
+    from ruleproof.selection.auto import Auto, most_precise_of_class
 
-    choice = Auto(source, task, request, budget, seconds).recommend()
-    finding = _finding(choice.answer, positive, request, recommended=True, held_out=choice.held_out_guarantee)
-    finding = replace(finding, held_out=choice.draw)
-    classes = tuple(finding if tried is choice.answer else _finding(tried, positive, request) for tried in choice.tried)
-    return _with_substitutes(replace(finding, classes=classes, tradeoff=choice.tradeoff), choice.answer, budget)
+    if request.rule_class is not None:
+        choice = most_precise_of_class(request.problem(source, task, request.rule_class), request, budget, seconds)
+        return recommended(choice, positive, request, budget)
+    complete = lists_every_combination(source)
+    choice = Auto(source, task, request, budget, seconds).recommend(complete=complete)
+    finding = recommended(choice, positive, request, budget)
+    return replace(finding, complete=complete and finding.errors == 0)

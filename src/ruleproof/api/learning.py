@@ -61,13 +61,14 @@ def _one_label(source: RowSource, positive: Label, request: Request, budget: Bud
     notes = [*source.notes, *_row_number_notes(source, [finding])]
     if not finding.positives:
         notes.append(f"no row has the positive label {positive!r}")
-    return vars(finding) | {"interrupted": budget.interrupted, "notes": tuple(notes)}
+    cut_short = finding.cut_short or budget.clock_ran_out
+    return vars(finding) | {"interrupted": budget.interrupted, "cut_short": cut_short, "notes": tuple(notes)}
 
 
 def learn_from(
     source: RowSource, positive: Label | None, request: Request, options: LearnOptions
 ) -> Result | MultiResult:
-    seconds = options.get("time_limit", given.DEFAULT_SECONDS)
+    seconds = given.work_seconds(options)
     budget = given.budget(options)
     search = partial(_each_label, source) if positive is None else partial(_one_label, source, positive)
     with ThreadPoolExecutor(1) as pool:

@@ -59,9 +59,9 @@ def _problem(source: RowSource, positive: Label, request: Request, budget: Budge
     task = request.task(source, positive)
     if request.rule_class is not None:
         return request.problem(source, task, request.rule_class)
-    from ruleproof.selection.auto import Auto
+    from ruleproof.selection.verdicts import Verdicts
 
-    answer = Auto(source, task, request, budget, seconds).shortest_fit()
+    answer = Verdicts(source, task, request, budget, seconds).shortest_fit()
     return replace(answer.problem, earlier=answer)
 
 
@@ -111,11 +111,13 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     from ruleproof.queries import alternatives as analysis
 
     limit = given.whole("the limit", limit, 1)
+    if options.get("min_precision") is not None:
+        raise OptionError("alternatives lists the simplest rules, so it takes no --min-precision")
     source, positive, request = _open(data, target, options)
     budget = given.budget(options)
 
     def run() -> "Alternatives":
-        seconds = options.get("time_limit", given.DEFAULT_SECONDS)
+        seconds = given.work_seconds(options)
         problem = _problem(source, positive, replace(request, prefer="simplest"), budget, seconds)
         return analysis.alternatives(problem, limit, budget)
 
@@ -148,10 +150,10 @@ def _suggest(
 
     if request.best_fit or request.max_errors:
         raise OptionError(
-            "suggestions rest on the rules that fit exactly, so they take neither --best-fit nor --max-errors"
+            "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
         )
     budget = given.budget(options)
-    seconds = options.get("time_limit", given.DEFAULT_SECONDS)
+    seconds = given.work_seconds(options)
 
     def run() -> tuple[Suggestion, Table | None]:
         learning = budget.part(_LEARNING_TIME * seconds, _LEARNING_WORK * seconds)

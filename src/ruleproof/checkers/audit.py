@@ -206,6 +206,12 @@ class Audit:
         within = Limits(self._tolerated(budget), terms=self._size.terms, literals=least - 1)
         self._judge.require(within, self.finding.evidence.get("literals"), budget)
 
+    def _complete(self, budget: Budget) -> None:
+        cells = self._sample_at(None).cells
+        combinations = math.prod(len(set(column)) for column in cells)
+        require(len(set(zip(*cells, strict=True))) == combinations, f"there are {combinations:,}")
+        require(self._counts(budget).cost == 0, "the rule is not exact")
+
     def _rounding(self, budget: Budget) -> None:
         most = amount(self.task.overstated, self.task.unit)
         require(self.finding.rounding == most, f"rounding moves them by up to {most:,}")
@@ -245,6 +251,8 @@ class Audit:
         if bounds.literals is not None and bounds.literals > 0:
             text = f"literals: at least {bounds.literals:,}{rounded}"
             yield Check("literals", text, partial(self._literals, bounds.literals))
+        if finding.complete:
+            yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if finding.tradeoff:
             text = "the rules of each size have the errors stated"
             yield Check("tradeoff", text, partial(check_tradeoff, finding, self.source, self.task))

@@ -42,7 +42,10 @@ def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: Row
         raise NotChecked("the model does not hold the seed that drew the held-out rows")
     require(recounted, "the held-out rows, or the rule's errors on them, are others")
     candidates = stated.candidates or 0
-    require(candidates >= max(1, sum(not point.exact for point in finding.tradeoff)), "more rules were tried than that")
+    unseen = [point for point in finding.tradeoff if point.stand_in is None and not point.exact]
+    require(candidates >= max(1, len(unseen)), "more rules were tried than that")
+    chosen = [point for point in finding.tradeoff if point.chosen]
+    require(all(point.stand_in is None for point in chosen), "the model says that its rule saw the held-out rows")
     require(_same_nats(stated, math.log(candidates * AUTO_BOUNDS * LABEL_CHOICES)), "it underpays for the rules tried")
 
 

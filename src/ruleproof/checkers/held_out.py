@@ -1,14 +1,15 @@
 """Drawing the held-out rows again, and recounting the table of size against errors on them."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.families import size_in_class
-from ruleproof.checkers.recount import recount_on
+from ruleproof.checkers.recount import recount, recount_on
 from ruleproof.guarantees.splitting import split_rows
 from ruleproof.model.classes import class_named
-from ruleproof.model.findings import Finding, HeldOut
+from ruleproof.model.findings import Finding, HeldOut, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
@@ -44,13 +45,16 @@ def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, budget
     split = redrawn(finding.held_out, source, task)
     for point, rule in zip(finding.tradeoff, rules, strict=True):
         budget.check()
-        rule_class = class_named(point.rule_class)
-        size = size_in_class(rule, rule_class, source.schema.columns)
+        directions = replace(finding.restrictions, max_conditions=None)
+        size = size_in_class(rule, class_named(point.rule_class).under(directions), source.schema.columns)
         require(size == (point.terms, point.literals), f"one rule's size is {size.terms} and {size.literals}")
-        if not _errs_on_share(rule, split.training, point.training_error):
+        judged = point.stand_in or rule
+        if not _errs_on_share(judged, split.training, point.training_error):
             raise Refuted(f"the rule of {point.literals} conditions errs otherwise on the rows learned from")
-        if not _errs_on_share(rule, split.held_out, point.held_out_error):
+        if not _errs_on_share(judged, split.held_out, point.held_out_error):
             raise Refuted(f"the rule of {point.literals} conditions errs otherwise on the held-out rows")
-        if point.chosen:  # an exact rule has seen all rows, so one learned like it stands in for it
-            same = point.rule_class == finding.rule_class if point.exact else rule == finding.rule
-            require(same, "the rule marked as chosen is not the model's")
+        if point.errors is not None:
+            errors = amount(recount(rule, source.narrowed(rule.columns), task, budget).cost, task.unit)
+            require(point.errors == errors, f"the rule of {point.literals} conditions makes {errors:,} errors")
+            require(point.exact == (errors == 0), f"the rule of {point.literals} conditions is wrongly marked")
+        require(not point.chosen or rule == finding.rule, "the rule marked as chosen is not the model's")

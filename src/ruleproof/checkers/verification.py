@@ -17,7 +17,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.table.schema import Batch
 
-_PROSE = ("remarks", "interrupted")
+_NOT_OF_A_CLASS = ("remarks", "interrupted", "cut_short", "complete")
 
 
 def _joint_cost(rules: list[tuple[int, Rule]], fallback: int, batch: Batch) -> int:
@@ -43,9 +43,9 @@ def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFa
     yield from audit.checks()
     as_tried = replace(finding, classes=None, tradeoff=())
     for tried in finding.classes or ():
-        same = all(getattr(as_tried, key) == value for key, value in vars(tried).items() if key not in _PROSE)
+        same = all(getattr(as_tried, key) == value for key, value in vars(tried).items() if key not in _NOT_OF_A_CLASS)
         for check in (audit if same else Audit(tried, source, tasks, facts, auto=True)).checks():
-            if not same or check.name != "tradeoff":
+            if not same or check.name not in ("tradeoff", "complete"):
                 yield Check(f"{tried.rule_class} {check.name}", f"[{tried.rule_class}] {check.text}", check.run)
 
 

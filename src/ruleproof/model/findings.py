@@ -93,7 +93,11 @@ class Exceptions:
 
 @dataclass(frozen=True)
 class Tradeoff:
-    """A rule learned from part of the rows, with its share of errors on them and on the rest."""
+    """One row of the table of size against errors.
+
+    The shares of errors, on the rows learned from and on those held out, are the rule's own if it never saw the latter.
+    Otherwise they are those of its `stand_in`, which was learned like it without them.
+    """
 
     rule_class: str
     terms: int
@@ -103,6 +107,8 @@ class Tradeoff:
     chosen: bool = False
     exact: bool = False
     rule: Rule | None = None
+    errors: Amount | None = None  # on all rows, if there was time to count them
+    stand_in: Rule | None = None
 
 
 class Digested(StrEnum):
@@ -163,6 +169,10 @@ class Finding:
     classes: "tuple[Finding, ...] | None" = None
     tradeoff: tuple[Tradeoff, ...] = ()
     held_out: HeldOut | None = None
+    sampled: int | None = None  # the rows searched, if they were not all
+    no_pattern: bool = False  # the rule is a constant, as the search ended and no other rule paid for its length
+    complete: bool = False  # the rule is exact, and the table lists every combination of its columns' values
+    rows_left: int | None = None  # in an if / else-if list, those that reach this label; the figures speak of them
 
     @property
     def restrictions(self) -> Restrictions:

@@ -156,6 +156,8 @@ class StoredTradeoff(Stored):
     chosen: bool = False
     exact: bool = False
     rule: StoredRule | None = None
+    errors: Amount | None = None
+    stand_in: StoredRule | None = None
 
 
 class StoredFinding(Stored):
@@ -199,6 +201,10 @@ class StoredFinding(Stored):
     classes: "tuple[StoredFinding, ...] | None" = None
     tradeoff: tuple[StoredTradeoff, ...] = ()
     held_out: StoredHeldOut | None = None
+    sampled: int | None = None
+    no_pattern: bool = False
+    complete: bool = False
+    rows_left: int | None = None
 
 
 class StoredLabels(Stored):

@@ -94,6 +94,7 @@ def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
     for point in finding.tradeoff:
         class_named(point.rule_class)
         _check_rule(point.rule, columns)
+        _check_rule(point.stand_in, columns)
     for tried in finding.classes or ():
         _check_finding(tried, columns)
 

@@ -34,6 +34,8 @@ class Budget:
         self.spent = 0.0
         self.jobs = jobs
         self.interrupted = False
+        self.assured_work = 0.0  # which is done however little time is left
+        self.clock_ran_out = False  # for this budget or a part of it, while a search was still looking
         self.status = ""
         self.charges_parent = True
         self.stop = np.zeros(1, np.uint8)  # read by kernels, which cannot see the clock
@@ -60,8 +62,17 @@ class Budget:
         return max(0.0, self.deadline - CLOCK.now())
 
     @property
+    def _root(self) -> "Budget":
+        return self if self._parent is None else self._parent._root
+
+    @property
     def over(self) -> bool:
-        if self.interrupted or self.spent >= self.work_left or CLOCK.now() >= self.deadline:
+        if self.spent < self.assured_work:
+            return self._root.interrupted
+        if self.interrupted or self.spent >= self.work_left:
+            return True
+        if CLOCK.now() >= self.deadline:
+            self._root.clock_ran_out = True
             return True
         return self._parent is not None and self._parent.over
 

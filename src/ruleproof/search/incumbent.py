@@ -9,6 +9,7 @@ from ruleproof.search.bounds import Bounds, Measure, Scope
 
 _NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
 _LITERALS_AHEAD = 6  # past the worthiest rule, and half its length, as a term may pay only once it is whole
+_LEAST_PROGRESS = 0.003  # as a share of the errors
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
@@ -98,13 +99,14 @@ class BestBySize:
         kept = self._best.get(size.literals)
         if size.literals > self.longest or (kept is not None and (cost, size.terms) > kept[:2]):
             return
-        is_better = all(cost < own for literals, (own, _, _) in self._best.items() if literals <= size.literals)
+        to_beat = min(
+            (own for literals, (own, _, _) in self._best.items() if literals <= size.literals), default=_NO_RULE
+        )
         self._best[size.literals] = cost, size.terms, build
-        if is_better:
-            worthiest = min(self._best, key=lambda literals: self._demerit(literals, self._best[literals][0]))
-            self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
-            if size.literals <= worthiest:
-                self.progress += 1
+        worthiest = min(self._best, key=lambda literals: self._demerit(literals, self._best[literals][0]))
+        self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
+        if size.literals <= worthiest and cost < to_beat * (1 - _LEAST_PROGRESS):
+            self.progress += 1
 
     def rules(self) -> list[Rule]:
         rules, to_beat = [], _NO_RULE

@@ -9,6 +9,8 @@ LADDER = (
     "conjunction", "disjunction", "halfspace", "1-decision-list", "2-dnf", "2-cnf", "2-term-dnf", "2-clause-cnf",
     "2-decision-list", "3-dnf", "3-cnf", "dnf", "cnf",
 )  # fmt: skip
+# A rule grows when it is rewritten for a richer class, so under restrictions no verdict follows from another.
+RESTRICTED_LADDER = ("conjunction", "disjunction", "halfspace", "dnf", "cnf")
 _NEXT_RICHER = {
     "conjunction": ("1-decision-list", "2-term-dnf"),
     "disjunction": ("1-decision-list", "2-clause-cnf"),

@@ -1,138 +1,234 @@
-"""Rules of every size, learned from three quarters of the rows and judged on the rest."""
+"""The table of size against errors: the best short rule at each size that pays for its length.
 
-import math
-from dataclasses import dataclass, replace
+Rules are first learned without a quarter of the rows, which then show how such rules fare on new ones. The search then
+goes on with all rows, or with a sample of a large table that keeps the rare label and the exceptions whole.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ruleproof import limits
+from ruleproof.guarantees import occam
 from ruleproof.guarantees.splitting import split_rows
-from ruleproof.model.classes import RuleClass, class_named
-from ruleproof.model.findings import HeldOut, Tradeoff
-from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
+from ruleproof.model.classes import class_named
+from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff, amount
+from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.selection import sampling
+from ruleproof.selection.candidates import (
+    Candidate,
+    Effort,
+    Found,
+    Searcher,
+    in_narrowest_class,
+    plainly_written,
+    worth_reading,
+    worthy,
+)
+from ruleproof.selection.counting import counts_on, counts_on_table
+from ruleproof.selection.description import Coding
+from ruleproof.selection.thresholds import with_best_thresholds
+from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.memory import source_of_examples
-from ruleproof.sources.task import BinaryTask, balanced_task
+from ruleproof.sources.memory import MemorySource, source_of_examples
+from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch
 
-MOST_LITERALS = 24
-FEWEST_ROWS = 40
-_FEWEST_DRAWN = 1000
-_MOST_DRAWN = 60_000
-_DRAWN_CELLS = 1_000_000
-_MOST_HALFSPACE_CELLS = 20_000_000
-_HALFSPACE_SHARE = 0.25
-# The estimate of a rule's error on new rows
-_OPTIMISM_A_WEIGHT = 2  # the training errors that choosing one hides, in units of the root of the error rate
-_OPTIMISM_A_CONDITION = 5
-_MOST_OPTIMISTIC_ERROR = 0.25
-_TOLL_A_LITERAL = 0.004  # a share of the error
-_MOST_TOLLED_ERROR = 0.2
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    rule: Rule
-    rule_class: RuleClass
-    training_error: float
-    held_out_error: float
-    held_out_mistakes: int
-    exact: bool = False  # stands for the exact rule of its class, and was learned like it but without the held-out rows
-
-    @property
-    def literals(self) -> int:
-        return self.rule.size.literals
+FEWEST_ROWS = 40  # with fewer, none are held out
+# The two searches. Work is a share of the time limit.
+_FIRST = Effort(patience=120, work=0.14, assured_work=0.08)
+_SECOND = Effort(patience=80, work=0.12)
+_FIRST_TIME = 0.5  # of the time left
+_SECOND_TIME = 0.8
+_HALFSPACE_EXCESS = 1.1  # half-spaces are refitted unless their description is so many times the shortest
+# The first search's rules are given up for the second's, though only they have a held-out guarantee, if
+_NEARLY_EXACT = 1 / 8  # the second's errs at most this share of what a constant does,
+_MUCH_BETTER = 2 / 3  # or of what the first's does,
+_AS_SURE = 1.15  # or its own guarantee is at most so many times as large
 
 
-def _in_narrowest_class(rule: Rule, searched: RuleClass) -> tuple[Rule, RuleClass]:
-    """Clauses of one condition each are a conjunction, and such terms a disjunction."""
-    if not isinstance(rule, Dnf | Cnf):
-        return rule, searched
-    if len(rule.parts) > 1 and all(len(part) == 1 for part in rule.parts):
-        rule = Dnf((rule.conditions,)) if isinstance(rule, Cnf) else Cnf((rule.conditions,))
-    single, several = ("disjunction", "clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "term-dnf")
-    return rule, class_named(single if len(rule.parts) <= 1 else f"{len(rule.parts)}-{several}")
+def _label_and_mistake(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
+    labels = batch.labels == task.label
+    return 2 * labels + (rule.evaluate(batch.table) != labels)
 
 
 def _error_share(rule: Rule, rows: Examples) -> float:
     return rows.cost(rule.evaluate(rows.table)) / int(rows.weights.sum())
 
 
-class Split:
-    """Candidates are learned from `training` alone, so that the held-out rows can vouch for them.
+class ShortRules:
+    """Once `search` has run, `candidates` are the rows of the table, the first of them a constant."""
 
-    With few rows none are held out, and `draw` is None.
-    """
-
-    def __init__(self, source: RowSource, task: BinaryTask, seed: int, *, balanced: bool) -> None:
-        drawn = min(source.rows, max(_FEWEST_DRAWN, min(_MOST_DRAWN, _DRAWN_CELLS // len(source.schema.columns))))
-        ranks = split_rows(source.rows, drawn, seed)
-        batch = source.fetch(source.positions(np.concatenate(ranks)))
-        rows = task.examples(batch)
-        is_held_out = np.isin(rows.table.positions, source.positions(ranks.held_out))
+    def __init__(self, source: RowSource, task: BinaryTask, request: Request) -> None:
+        self.source = source
+        self.task = task
+        self.request = request
+        self.drawn = sampling.sample_size(source)
+        ranks = split_rows(source.rows, self.drawn, request.seed)
+        self._batch = self._training_batch = source.fetch(source.positions(np.concatenate(ranks)))
+        self._rows = self._training = self._held_out = task.examples(self._batch)
+        is_held_out = np.isin(self._rows.table.positions, source.positions(ranks.held_out))
         self.draw: HeldOut | None = None
-        self.training = self.held_out = rows
-        if len(rows) >= FEWEST_ROWS and is_held_out.any() and not is_held_out.all():
-            self.draw = HeldOut(seed, drawn, ranks.checksum)
-            self.training, self.held_out = rows.take(~is_held_out), rows.take(is_held_out)
-            batch = batch.take(np.isin(batch.table.positions, source.positions(ranks.training)))
-        # The task's balance was struck over all rows, the held-out ones too.
-        own_source, own_task = source_of_examples(BinaryTask(task.label).examples(batch))
-        if balanced:
-            weights = own_task.examples(own_source.batch).label_weights
-            if all(weights.values()):
-                own_task = balanced_task(own_source.schema, own_task.label, weights[True], weights[False])
-        self._problem = Problem(source=own_source, task=own_task, rule_class=class_named("dnf"), seed=seed)
+        if len(self._rows) >= FEWEST_ROWS and is_held_out.any() and not is_held_out.all():
+            self.draw = HeldOut(request.seed, self.drawn, ranks.checksum)
+            self._training, self._held_out = self._rows.take(~is_held_out), self._rows.take(is_held_out)
+            self._training_batch = self._batch.take(
+                np.isin(self._batch.table.positions, source.positions(ranks.training))
+            )
+        most_literals = max(limits.SHORT_RULE, request.restrictions.max_conditions or 0)
+        self._searcher = Searcher.of_any_form(self._rows, request.restrictions, most_literals, request.seed)
+        self._unseen: list[Rule] = []  # the rules that never saw the held-out rows
+        self.candidates: list[Candidate] = []
+        self.coding: Coding
+        self.ended = False
+        self.searched_rows = self.drawn
+        self._counted_all = self.drawn == source.rows
 
-    def _judged(self, rule: Rule, rule_class: RuleClass) -> Candidate:
-        mistakes = int(np.count_nonzero(rule.evaluate(self.held_out.table) != self.held_out.labels))
-        return Candidate(
-            rule, rule_class, _error_share(rule, self.training), _error_share(rule, self.held_out), mistakes
+    @property
+    def has_contradiction(self) -> bool:
+        return self._rows.contradiction() is not None
+
+    def _coding(self, rows: Examples, batch: Batch) -> Coding:
+        schema = self.source.schema
+        may_be_counts = schema.weight is not None and schema.weight_places <= 0
+        return Coding.of(rows, BinaryTask(self.task.label).examples(batch) if may_be_counts else None)
+
+    def _unseen_rows(self) -> Examples:
+        """The task's balance was struck over all rows, the held-out ones too, so it is struck again."""
+        batch, schema = self._training_batch, self.source.schema
+        counts = tuple(np.bincount(batch.labels, minlength=len(schema.labels)).tolist())
+        own = MemorySource(batch, replace(schema, counts=counts))
+        if self.task.label >= len(schema.labels):
+            return self._training
+        return self.request.task(own, schema.labels[self.task.label]).examples(batch)
+
+    def _sample(self, rule: Rule, budget: Budget) -> sampling.Sample:
+        if self.drawn < self.source.rows:
+            with suppress(TimeUp):
+                strata = partial(_label_and_mistake, rule, self.task)
+                return sampling.stratified(self.source, strata, rule.columns, self.request.seed, budget)
+        return sampling.uniform(self.source, self._batch)
+
+    def _costs(self, rules: Sequence[Rule], rows: Examples, budget: Budget) -> dict[Rule, int]:
+        """On all rows. A streamed table that there is no time to read is judged by the sample."""
+        counts = counts_on(rules, rows)
+        if self.drawn < self.source.rows:
+            with suppress(TimeUp):
+                counts = counts_on_table(rules, self.source, self.task, None if self.source.in_memory else budget)
+                self.coding = self.coding.for_more_rows(counts.total, counts.squares)
+                self._counted_all = True
+        return dict(zip(rules, counts.costs, strict=True))
+
+    def _worthy_on(self, found: Found, rows: Examples, coding: Coding) -> list[Candidate]:
+        rules = plainly_written(found.rules)
+        return worthy(rules, counts_on(rules, rows).costs, coding)
+
+    def _halfspaces_compete(self, rows: Examples, coding: Coding) -> bool:
+        lengths = [
+            coding.length(rule, cost)
+            for rule, cost in zip(self._unseen, counts_on(self._unseen, rows).costs, strict=True)
+        ]
+        own = [length for rule, length in zip(self._unseen, lengths, strict=True) if isinstance(rule, Halfspace)]
+        return bool(own) and min(own) <= _HALFSPACE_EXCESS * min(lengths)
+
+    def _keeps_first(self, first: Candidate, second: Candidate, constant: Candidate) -> bool:
+        if second.cost <= _NEARLY_EXACT * constant.cost or second.cost <= _MUCH_BETTER * first.cost:
+            return False
+        held_out = self.held_out_guarantee(first.rule)
+        if held_out is None or self.source.schema.weight is not None or not first.literals:
+            return False
+        rows, columns = self.source.rows, len(self.source.schema.names)
+        mistakes = round(rows * float(np.mean(second.rule.evaluate(self._rows.table) != self._rows.labels)))
+        by_length = occam.occam(second.rule, mistakes, rows, columns, self.request.confidence, occam.AUTO_BOUNDS)
+        return by_length is None or by_length.error_at_most > _AS_SURE * held_out.error_at_most
+
+    def search(self, budget: Budget, seconds: float) -> None:
+        """Work is cut from `seconds`, the time limit as given."""
+        training = self._unseen_rows()
+        coding = self._coding(training, self._training_batch)
+        effort = _FIRST._replace(work=_FIRST.work * seconds)
+        first = self._searcher.search(training, coding, effort, budget.share(_FIRST_TIME))
+        self._unseen = plainly_written(first.rules)
+
+        sample = self._sample(worth_reading(self._worthy_on(first, training, coding)).rule, budget)
+        rows = self._rows if self.drawn == self.source.rows else self.task.examples(sample.weighted)
+        self.coding, self.searched_rows = self._coding(rows, sample.batch), sample.batch.table.rows
+        searcher = self._searcher if self._halfspaces_compete(training, coding) else self._searcher.without_halfspaces()
+        effort = _SECOND._replace(work=_SECOND.work * seconds)
+        second = searcher.search(rows, self.coding, effort, budget.share(_SECOND_TIME), first)
+        self.ended = second.ended
+
+        costs = self._costs(plainly_written([*self._unseen, *second.rules]), rows, budget)
+        self.candidates = worthy(list(costs), costs.values(), self.coding)
+        unseen = worthy(self._unseen, map(costs.__getitem__, self._unseen), self.coding)
+        if self._keeps_first(worth_reading(unseen), worth_reading(self.candidates), self.candidates[0]):
+            self.candidates, self.ended = unseen, first.ended
+
+    def choice(self, budget: Budget) -> Candidate:
+        """With a limit on conditions, the last row that is within it."""
+        most = self.request.restrictions.max_conditions
+        chosen = (
+            worth_reading(self.candidates) if most is None else [c for c in self.candidates if c.literals <= most][-1]
+        )
+        if self.drawn < self.source.rows and chosen.cost <= _NEARLY_EXACT * self.candidates[0].cost:
+            with suppress(TimeUp):
+                moved = with_best_thresholds(chosen.rule, self.source, self.task, budget)
+                before, after = counts_on_table([chosen.rule, moved], self.source, self.task, budget).costs
+                if after <= before:
+                    at, chosen = (
+                        self.candidates.index(chosen),
+                        Candidate(moved, after, self.coding.length(moved, after)),
+                    )
+                    self.candidates[at] = chosen
+        return chosen
+
+    def held_out_guarantee(self, rule: Rule) -> Guarantee | None:
+        if self.draw is None or rule not in self._unseen:
+            return None
+        mistakes = int(np.count_nonzero(rule.evaluate(self._held_out.table) != self._held_out.labels))
+        return occam.held_out(mistakes, len(self._held_out), len(self._unseen), self.request.confidence)
+
+    def _stand_in(self, rule: Rule) -> Rule:
+        """Of the rules that did not see the held-out rows and are no longer, the best on the rest."""
+        rules = [own for own in self._unseen if own.size.literals <= rule.size.literals]
+        return rules[int(np.argmin(counts_on(rules, self._training).costs))]
+
+    def exact_stand_in(self, problem: Problem, budget: Budget) -> Rule | None:
+        """An exact rule of the problem's class, learned without the held-out rows."""
+        source, task = source_of_examples(self._training)
+        own = Problem(source=source, task=task, rule_class=problem.rule_class, seed=problem.seed, shrink_witness=False)
+        best = solve(own, budget).best
+        return best.rule if best else None
+
+    def row(self, rule: Rule, class_name: str, cost: int, *, chosen: bool, stand_in: Rule | None = None) -> Tradeoff:
+        stand_in = None if rule in self._unseen else stand_in or self._stand_in(rule)
+        judged = stand_in or rule
+        return Tradeoff(
+            class_name,
+            *class_named(class_name).size(rule),
+            training_error=_error_share(judged, self._training),
+            held_out_error=_error_share(judged, self._held_out),
+            chosen=chosen,
+            exact=cost == 0,
+            rule=rule,
+            errors=amount(cost, self.task.unit) if self._counted_all or chosen else None,
+            stand_in=stand_in,
         )
 
-    def stand_in(self, rule_class: RuleClass, budget: Budget) -> Candidate | None:
-        """An exact rule has seen every row, so judge one that was learned the same way without the held-out ones."""
-        best = solve(replace(self._problem, rule_class=rule_class, shrink_witness=False), budget).best
-        return None if best is None else replace(self._judged(best.rule, rule_class), exact=True)
-
-    def candidates(self, budget: Budget, work: float, *, with_halfspaces: bool) -> list[Candidate]:
-        """Each class searched gets at most so much work."""
-        shares = {"dnf": 0.5, "cnf": 1.0}  # of the time then left
-        cells = self._problem.source.schema.one_hot_columns * len(self.training)
-        if with_halfspaces and cells <= _MOST_HALFSPACE_CELLS and not budget.over:
-            shares = {"halfspace": _HALFSPACE_SHARE} | shares
-        candidates = []
-        answer: Answer | None = None
-        for name, share in shares.items():
-            budget.report(f"weighing size against errors: {name}")
-            searched, question = class_named(name), BestAtEachSize(MOST_LITERALS, 300)
-            problem = replace(self._problem, rule_class=searched, question=question, earlier=answer)
-            answer = solve(problem, budget.part(budget.seconds_left * share, work))
-            for rule in answer.by_size.rules:
-                if rule.size.literals > 1 or not searched.traits.linear:  # one weight says no more than one condition
-                    candidates.append(self._judged(*_in_narrowest_class(rule, searched)))
-        return candidates
-
-    def score(self, candidate: Candidate) -> float:
-        """The error to expect on new rows, and a toll on length that shrinks as the evidence grows.
-
-        The held-out error is unbiased but noisy; the training error is steadier, once each literal's optimism is added.
-        """
-        error = max(candidate.held_out_error, 0.5 / len(self.held_out))
-        a_literal = _OPTIMISM_A_WEIGHT if candidate.rule_class.traits.linear else _OPTIMISM_A_CONDITION
-        optimism = candidate.literals * a_literal * math.sqrt(min(error, _MOST_OPTIMISTIC_ERROR)) / len(self.training)
-        estimate = (candidate.held_out_error + candidate.training_error + optimism) / 2
-        return estimate + candidate.literals * _TOLL_A_LITERAL * min(error, _MOST_TOLLED_ERROR)
-
-
-def table_of(candidates: list[Candidate], chosen: Candidate) -> tuple[Tradeoff, ...]:
-    """The rule that errs least in training at each length, where it beats all shorter ones; the chosen; the exact."""
-    rows, least_error = [], math.inf
-    for each in sorted(candidates, key=lambda c: (c.literals, c is not chosen, c.training_error, c.rule.size.terms)):
-        if each.training_error < least_error or each is chosen or each.exact:
-            terms, literals = each.rule_class.size(each.rule)
-            errors = each.training_error, each.held_out_error
-            rows.append(Tradeoff(each.rule_class.name, terms, literals, *errors, each is chosen, each.exact, each.rule))
-            least_error = min(least_error, each.training_error)
-    return tuple(rows)
+    def table(self, chosen: Tradeoff) -> tuple[Tradeoff, ...]:
+        """The chosen rule takes the place of those that are as long and no better."""
+        literals = chosen.literals
+        others = [
+            each
+            for each in self.candidates
+            if each.literals < literals or (each.literals > literals and not chosen.exact)
+        ]
+        rows = [self.row(each.rule, in_narrowest_class(each.rule)[1].name, each.cost, chosen=False) for each in others]
+        rows.append(chosen)
+        return tuple(sorted(rows, key=lambda row: row.literals))

@@ -102,6 +102,11 @@ class Request:
     miss_cost: Amount | None = None
     min_precision: float | None = None
 
+    @property
+    def seeks_description(self) -> bool:
+        """Whether the rule is chosen for how briefly it explains the table, and for no other aim."""
+        return self.rule_class is None and not self.max_errors and self.min_precision is None
+
     def task(self, source: RowSource, positive: Label) -> BinaryTask:
         return source.task(positive, balanced=self.balanced, miss_cost=self.miss_cost)
 

@@ -2,7 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from typing import TypeVar
@@ -73,6 +73,10 @@ class RowSource(ABC):
     @abstractmethod
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         """The rows at these positions, in the table's order."""
+
+    def narrowed(self, columns: Collection[str]) -> "RowSource":
+        """The same rows, whose batches need have no other columns."""
+        return self
 
     def positions(self, ranks: Array) -> Array:
         """Of the rows that come so far along among those that have a label."""

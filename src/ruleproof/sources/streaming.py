@@ -2,7 +2,7 @@
 
 import copy
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any, Generic, TypeVar
@@ -161,22 +161,21 @@ class StreamSource(RowSource):
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         return joined_batches(list(self._map(self.read, None, np.unique(np.asarray(positions, np.int64)))))
 
-    def _narrowed(self, rule: Rule) -> "StreamSource":
-        """To the rule's columns, so that a scan reads no others."""
-        narrowed, used = copy.copy(self), set(rule.columns)
-        columns = [column for column in self.read.columns if column.name in used]
-        narrowed.read = replace(self.read, columns=columns, schema=replace(self.schema, identifier=None))
+    def narrowed(self, columns: Collection[str]) -> "StreamSource":
+        narrowed, used = copy.copy(self), set(columns)
+        kept = [column for column in self.read.columns if column.name in used]
+        narrowed.read = replace(self.read, columns=kept, schema=replace(self.schema, identifier=None))
         return narrowed
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         wrong = np.zeros(0, np.int64)
-        for positions in self._narrowed(rule).map(partial(_wrong_positions, rule, task, most), budget):
+        for positions in self.narrowed(rule.columns).map(partial(_wrong_positions, rule, task, most), budget):
             if len(wrong := np.append(wrong, positions)) >= most:
                 break
         return task.examples(self.fetch(wrong))
 
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
-        return RowSource.tally(self._narrowed(rule), rule, task)
+        return RowSource.tally(self.narrowed(rule.columns), rule, task)
 
     def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
         """Digesting every cell costs more than most searches, so it waits until a model is saved or verified.

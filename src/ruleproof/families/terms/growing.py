@@ -28,6 +28,7 @@ def narrow_term(
     length, steps = growing.narrow_term(other.planes, own.start, floor, against, width, budget.stop, path)
     work = costs.CALL + costs.NARROW_SEARCH_STEP * steps
     if length == growing.STOPPED:
+        budget.check()  # which notes why
         raise TimeUp
     if length == growing.NO_TERM:
         return None, work

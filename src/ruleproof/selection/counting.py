@@ -1,0 +1,71 @@
+"""What several rules cost on all rows, in one pass."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial, reduce
+from operator import and_, or_
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.schema import Batch
+from ruleproof.table.table import Table
+
+
+class Counts(NamedTuple):
+    """In units of weight. The first two have an entry a rule."""
+
+    misses: Array
+    false_alarms: Array
+    positives: int
+    total: int
+    squares: float  # of the weights
+
+    @property
+    def costs(self) -> list[int]:
+        return (self.misses + self.false_alarms).tolist()
+
+
+def _accepted(rules: Sequence[Rule], table: Table) -> Iterator[Mask]:
+    """Rules of neighbouring sizes share most of their conditions."""
+
+    @cache
+    def holds(condition: Condition) -> Mask:
+        return condition.evaluate(table)
+
+    everyone = np.ones(table.rows, bool)
+    for rule in rules:
+        if isinstance(rule, Dnf):
+            yield reduce(or_, (reduce(and_, map(holds, term), everyone) for term in rule.terms), ~everyone)
+        elif isinstance(rule, Cnf):
+            yield reduce(and_, (reduce(or_, map(holds, clause), ~everyone) for clause in rule.clauses), everyone)
+        else:
+            yield rule.evaluate(table)
+
+
+def counts_on(rules: Sequence[Rule], examples: Examples) -> Counts:
+    labels, weights = examples.labels, examples.weights
+    pairs = [
+        (weights[labels & ~accepted].sum(), weights[accepted & ~labels].sum())
+        for accepted in _accepted(rules, examples.table)
+    ]
+    misses, false_alarms = np.array(pairs, np.int64).reshape(-1, 2).T
+    squares = float(np.square(weights, dtype=float).sum())
+    return Counts(misses, false_alarms, int(weights[labels].sum()), int(weights.sum()), squares)
+
+
+def _counts_on_batch(rules: Sequence[Rule], task: BinaryTask, batch: Batch) -> Counts:
+    return counts_on(rules, task.examples(batch))
+
+
+def counts_on_table(rules: Sequence[Rule], source: RowSource, task: BinaryTask, budget: Budget | None) -> Counts:
+    """Raises TimeUp."""
+    narrowed = source.narrowed({name for rule in rules for name in rule.columns})
+    parts = narrowed.map(partial(_counts_on_batch, rules, task), budget)
+    return Counts._make(map(sum, zip(*parts, strict=True)))

@@ -1,0 +1,100 @@
+"""Description length, in nats: what it takes to write a rule down, and then to list its exceptions (Rissanen, 1978).
+
+A condition pays just if the exceptions that it removes took longer to list than it takes to write. As the lengths are
+those of a code, few tables of noise have any rule that pays.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+import numpy as np
+
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.table.examples import Examples
+from ruleproof.table.table import Kind
+
+_BIT = math.log(2)
+_AWKWARD = 0.01  # added for `!=` and `or missing`, to break ties
+
+
+def _is_grouped(examples: Examples) -> bool:
+    """Whether the weights count rows, as where a table has a line for each combination and label."""
+    return examples.distinct is examples and examples.contradiction() is not None
+
+
+def effective_rows(total: float, squares: float) -> float:
+    """Kish's effective sample size, from the sum of the weights and of their squares."""
+    return total**2 / squares if squares else 0.0
+
+
+@dataclass(frozen=True)
+class Coding:
+    rows: float  # the number of equal rows that are as much evidence as the weighted ones
+    total: int  # their weight
+    cuts: dict[str, int]  # for each column, the ways to split it
+    wrong_labels: int = 1  # that an exception might have
+
+    @classmethod
+    def of(cls, examples: Examples, counts: Examples | None = None) -> "Coding":
+        """`counts` are the same rows with the table's own weights, if those are whole numbers."""
+        table, ranking = examples.table, examples.ranking
+        cuts = dict.fromkeys(table.index, 1)
+        for at, values in zip(ranking.others.tolist(), ranking.values, strict=True):
+            column = table.columns[at]
+            if column.kind is Kind.CATEGORICAL:
+                cuts[column.name] = len(column.categories) if len(column.categories) > 2 else 1
+            else:
+                cuts[column.name] = max(1, len(values) - 1) * (2 if column.has_missing else 1) + column.has_missing
+        weights = examples.weights.astype(float)
+        repeats = counts.weights if counts is not None and _is_grouped(counts) else 1
+        return cls(effective_rows(weights.sum(), (weights**2 / repeats).sum()), int(examples.weights.sum()), cuts)
+
+    def for_more_rows(self, total: int, squares: float) -> "Coding":
+        return replace(self, rows=effective_rows(total, squares), total=total)
+
+    def exceptions(self, cost: int) -> float:
+        """Which rows they are, and their labels."""
+        share = min(cost / max(1, self.total), self.wrong_labels / (self.wrong_labels + 1))
+        wrong = share * self.rows
+        which = math.lgamma(self.rows + 1) - math.lgamma(wrong + 1) - math.lgamma(self.rows - wrong + 1)
+        return which + wrong * math.log(self.wrong_labels)
+
+    def _condition(self, condition: Condition) -> float:
+        """Its column, where that is split, which side is meant, and whether another condition follows."""
+        awkward = _AWKWARD if condition.op is Op.NE or condition.or_missing else 0
+        return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * _BIT + awkward
+
+    def _halfspace(self, rule: Halfspace) -> float:
+        """A number that is fitted to n rows is worth writing to a precision of 1 in the root of n."""
+        a_number = math.log(max(2, self.rows)) / 2
+        features = sum(
+            math.log(len(self.cuts) * (self.cuts[item.feature.column] if item.feature.test else 1)) + _BIT
+            for item in rule.weights
+        )
+        return features + a_number * (len(rule.weights) + 1) - math.lgamma(len(rule.weights) + 1)
+
+    def rule(self, rule: Rule) -> float:
+        """The order of a term's conditions, and of a formula's terms, need not be written."""
+        if not rule.size.literals:
+            return 0.0
+        match rule:
+            case Dnf() | Cnf() | DecisionList():
+                parts = sum(sum(map(self._condition, part)) + _BIT - math.lgamma(len(part) + 1) for part in rule.parts)
+                terms = len(rule.parts)
+                return parts + terms * _BIT if isinstance(rule, DecisionList) else parts - math.lgamma(terms + 1)
+            case Halfspace():
+                return self._halfspace(rule)
+            case Lookup():
+                return math.inf
+            case _:
+                assert_never(rule)
+
+    def length(self, rule: Rule, cost: int) -> float:
+        return self.rule(rule) + self.exceptions(cost)
+
+    @property
+    def cheap_condition(self) -> float:
+        """For a search to judge by, before it has written its rules."""
+        return math.log(len(self.cuts)) + _BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2

@@ -1,0 +1,93 @@
+"""Samples of a large table in which rare kinds of rows are kept whole, and common ones are thinned and weighted."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import RowSource
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch
+
+Strata = Callable[[Batch], Array]  # a small number for each row
+
+_FEWEST_ROWS = 1000
+_MOST_ROWS = 60_000
+_MOST_CELLS = 2_000_000
+_MIXERS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # of SplitMix64
+
+
+def sample_size(source: RowSource) -> int:
+    return min(source.rows, max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_CELLS // len(source.schema.columns))))
+
+
+def by_label(batch: Batch) -> Array:
+    return batch.labels
+
+
+def _lots(positions: Array, seed: int) -> Array:
+    """A random number for each row that does not depend on how the table is cut into batches."""
+    lots = positions.astype(np.uint64) + np.uint64(seed * _MIXERS[0] % 2**64)
+    for mixer in _MIXERS:
+        lots = (lots ^ lots >> np.uint64(31)) * np.uint64(mixer)
+    return lots
+
+
+def _first_drawn(positions: Array, most: int, seed: int) -> Array:
+    return positions if len(positions) <= most else positions[np.argpartition(_lots(positions, seed), most)[:most]]
+
+
+def _strata_of_batch(strata: Strata, most: int, seed: int, batch: Batch) -> dict[int, tuple[int, Array]]:
+    """For each stratum, its number of rows and the first of them to be drawn."""
+    own = strata(batch)
+    members = {stratum: batch.table.positions_of(np.flatnonzero(own == stratum)) for stratum in np.unique(own).tolist()}
+    return {stratum: (len(positions), _first_drawn(positions, most, seed)) for stratum, positions in members.items()}
+
+
+def _thinnings(counts: dict[int, int], size: int) -> dict[int, int]:
+    """One row in so many is kept. The smallest strata come first, and leave their unused room to the others."""
+    thinnings = {}
+    for done, stratum in enumerate(sorted(counts, key=counts.__getitem__)):
+        room = max(1, size // (len(counts) - done))
+        thinnings[stratum] = -(-counts[stratum] // room)
+        size -= counts[stratum] // thinnings[stratum]
+    return thinnings
+
+
+@dataclass(frozen=True)
+class Sample:
+    batch: Batch
+    repeats: Array  # the rows of the table that each stands for
+
+    @property
+    def weighted(self) -> Batch:
+        weights = self.batch.weights
+        return replace(self.batch, weights=self.repeats if weights is None else weights * self.repeats)
+
+
+def uniform(source: RowSource, batch: Batch) -> Sample:
+    return Sample(batch, np.full(batch.table.rows, round(source.rows / batch.table.rows)))
+
+
+def stratified(source: RowSource, strata: Strata, columns: Collection[str], seed: int, budget: Budget) -> Sample:
+    """`strata` reads only these columns. A large table takes a pass, which raises TimeUp if it is streamed."""
+    size = sample_size(source)
+    if size == source.rows:
+        return uniform(source, source.first_rows(size))
+    counts, drawn = dict[int, int](), dict[int, Array]()
+    parts = source.narrowed(columns).map(
+        partial(_strata_of_batch, strata, size, seed), None if source.in_memory else budget
+    )
+    for part in parts:
+        for stratum, (count, positions) in part.items():
+            counts[stratum] = counts.get(stratum, 0) + count
+            drawn[stratum] = _first_drawn(np.append(drawn.get(stratum, positions[:0]), positions), size, seed)
+    thinnings = _thinnings(counts, size)
+    kept = {
+        stratum: _first_drawn(drawn[stratum], counts[stratum] // one_in, seed) for stratum, one_in in thinnings.items()
+    }
+    positions = np.concatenate(list(kept.values()))
+    repeats = np.repeat([thinnings[stratum] for stratum in kept], list(map(len, kept.values())))
+    return Sample(source.fetch(positions), repeats[np.argsort(positions)])

@@ -1,0 +1,82 @@
+"""Moving the thresholds of a rule that was learned from a sample to where they are best on all rows."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import negation
+from ruleproof.model.rules.thresholds import are_whole, value_between
+from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.numbers import Array, below, plain
+from ruleproof.table.schema import Batch
+from ruleproof.table.table import Column, joined
+
+_VALUES_NEAR = 5000  # on either side of a threshold
+Place = tuple[int, int]  # of a term in the rule, and of a condition in that
+
+
+class _Near(NamedTuple):
+    """The values next to a threshold, in order, among the rows that its condition alone decides."""
+
+    values: Array
+    gains: Array  # what accepting the rows of each would save
+
+
+def _nearest(values: Array, gains: Array, condition: Condition, column: Column) -> _Near:
+    distinct, inverse = np.unique(values, return_inverse=True)
+    middle = int(np.count_nonzero(below(distinct, condition.threshold_on(column), inclusive=True)))
+    window = slice(max(0, middle - _VALUES_NEAR), middle + _VALUES_NEAR)
+    return _Near(distinct[window], np.bincount(inverse, gains, len(distinct))[window])
+
+
+def _near_thresholds(rule: Dnf, task: BinaryTask, batch: Batch) -> dict[Place, _Near]:
+    examples = task.examples(batch)
+    table, gains = examples.table, np.where(examples.labels, 1.0, -1.0) * examples.weights
+    fails = [[~condition.evaluate(table) for condition in term] for term in rule.terms]
+    failures = [np.sum(own, axis=0, dtype=np.int16) for own in fails]
+    terms_holding = np.sum([own == 0 for own in failures], axis=0, dtype=np.int16)
+    near = {}
+    for at, term in enumerate(rule.terms):
+        no_other_holds = terms_holding == (failures[at] == 0)
+        for place, condition in enumerate(term):
+            if condition.op in (Op.LE, Op.GT):
+                rows = no_other_holds & (failures[at] == fails[at][place]) & ~table.missing(condition.column)
+                values = table.cells(condition.column)[rows]
+                near[at, place] = _nearest(values, gains[rows], condition, table.column(condition.column))
+    return near
+
+
+def _best_threshold(condition: Condition, column: Column, near: _Near) -> Condition:
+    if len(near.values) < 2:
+        return condition
+    gain_below = np.cumsum(near.gains)[:-1]
+    gap = int(gain_below.argmax() if condition.op is Op.LE else gain_below.argmin())
+    low, high = plain(near.values[gap]), plain(near.values[gap + 1])
+    value = value_between(column, low, high, whole=are_whole(column, near.values))
+    return replace(condition, value=column.value_of(low) if value is None else value)
+
+
+def with_best_thresholds(rule: Rule, source: RowSource, task: BinaryTask, budget: Budget) -> Rule:
+    """Each is moved as if the others stayed, so the result is still to be counted. Raises TimeUp."""
+    columns = source.schema.columns
+    if isinstance(rule, Cnf):
+        moved = with_best_thresholds(negation(rule, columns), source, task.complement(), budget)
+        return negation(moved, columns) if isinstance(moved, Dnf) else rule
+    if not isinstance(rule, Dnf) or not any(condition.op in (Op.LE, Op.GT) for condition in rule.conditions):
+        return rule
+    by_name, near = {column.name: column for column in columns}, dict[Place, _Near]()
+    for part in source.narrowed(rule.columns).map(partial(_near_thresholds, rule, task), budget):
+        for (at, place), own in part.items():
+            condition, both = rule.terms[at][place], [own, near[at, place]] if (at, place) in near else [own]
+            values, gains = joined([each.values for each in both]), np.concatenate([each.gains for each in both])
+            near[at, place] = _nearest(values, gains, condition, by_name[condition.column])
+    terms = [list(term) for term in rule.terms]
+    for (at, place), own in near.items():
+        terms[at][place] = _best_threshold(terms[at][place], by_name[terms[at][place].column], own)
+    return Dnf(tuple(map(tuple, terms)))
