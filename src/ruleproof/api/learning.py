@@ -3,27 +3,20 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
-from ruleproof import limits
 from ruleproof.api import options as given
-from ruleproof.api.applying import count_by_label_and_rule
 from ruleproof.api.findings import find
+from ruleproof.api.labels import several_labels
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
-from ruleproof.model.findings import Finding, amount
+from ruleproof.model.findings import Finding
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
-from ruleproof.table.labels import Label, choose_positive, too_many_labels
-
-
-def _smoothed_precision(finding: Finding) -> float:
-    counts = finding.confusion
-    return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
+from ruleproof.table.labels import Label, choose_positive
 
 
 def _row_number_notes(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
@@ -34,26 +27,8 @@ def _row_number_notes(source: RowSource, findings: Sequence[Finding]) -> Iterato
 
 
 def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
-    schema, findings = source.schema, []
-    if (count := len(schema.labels)) > limits.LABELS:
-        raise too_many_labels(schema.target, count)
-    for at, label in enumerate(schema.labels):
-        finding = find(source, label, request, budget.share(1 / (count - at)), seconds / count)
-        findings.append(replace(finding, interrupted=budget.interrupted))
-    order = sorted(range(count), key=lambda at: -_smoothed_precision(findings[at]))
-    asked = {at: rule for at in order if (rule := findings[at].rule) is not None}
-    counts = count_by_label_and_rule(source, list(asked.values()), weighted=True)[:count]
-    fallback = max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
-    right = sum(int(counts[label, at]) for at, label in enumerate([*asked, fallback]))
-    return {
-        "target": schema.target,
-        "rows": source.rows,
-        "errors": amount(int(counts.sum()) - right, schema.weight_unit),
-        "labels": tuple(findings),
-        "order": tuple(order),
-        "fallback": fallback,
-        "notes": (*source.notes, *_row_number_notes(source, findings)),
-    }
+    learned = several_labels(source, request, budget, seconds)
+    return learned | {"notes": (*source.notes, *_row_number_notes(source, learned["labels"]))}
 
 
 def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
@@ -83,7 +58,7 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
     """Find the simplest rule of a class that fits every row, or show that none does.
 
     `data` is a path, a data frame, an array, a DuckDB relation or a Dask frame. `target` is the label column's name
-    (by default the last) or the labels themselves. With more than two labels and no `positive`, each gets a rule.
+    (by default the last) or the labels themselves. More than two labels and no `positive` give an if / else-if list.
     Ctrl-C returns the best answer so far. docs/python.md lists the options.
     """
     given.check_names(options, LearnOptions)

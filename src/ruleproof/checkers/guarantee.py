@@ -27,12 +27,16 @@ def _same_nats(stated: Guarantee, nats: float) -> bool:
     return abs(stated.nats - nats) <= _NATS_TOLERANCE
 
 
+def check_description(stated: Guarantee, nats: float, rows: int, mistakes: int) -> None:
+    require(_same_nats(stated, nats), "the rule's length is another")
+    require((stated.rows, stated.errors) == (rows, mistakes), "its rows or errors are others")
+
+
 def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource, bounds: int) -> None:
     if stated.prior is None or stated.prior not in PRIORS:
         raise NotChecked("this release does not know its prior")
     nats, pointers = PRIORS[stated.prior](rule, len(source.schema.names), source.rows)
-    require(_same_nats(stated, nats + math.log(bounds)), "the rule's length is another")
-    require((stated.rows, stated.errors) == (source.rows - pointers, mistakes), "its rows or errors are others")
+    check_description(stated, nats + math.log(bounds), source.rows - pointers, mistakes)
 
 
 def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: RowSource, task: BinaryTask) -> None:
@@ -49,15 +53,19 @@ def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: Row
     require(_same_nats(stated, math.log(candidates * AUTO_BOUNDS * LABEL_CHOICES)), "it underpays for the rules tried")
 
 
-def check_guarantee(
-    stated: Guarantee, rule: Rule, finding: Finding, counts: Recount, source: RowSource, task: BinaryTask, *, auto: bool
-) -> None:
+def check_arithmetic(stated: Guarantee, mistakes: int, source: RowSource) -> None:
     require(source.schema.weight is None, "weighted rows are not independent draws")
     sensible = 0 < stated.confidence < 1 and 0 <= stated.errors < stated.rows <= source.rows and stated.nats >= 0
     require(sensible, "its figures make no sense")
-    require(stated.error_at_most >= counts.mistakes / source.rows, "the rule errs more than that on this table")
+    require(stated.error_at_most >= mistakes / source.rows, "the rule errs more than that on this table")
     bound = error_bound(stated.errors, stated.rows, stated.confidence, stated.nats)
     require(stated.error_at_most >= bound * (1 - _BOUND_TOLERANCE), "the bound does not follow from its figures")
+
+
+def check_guarantee(
+    stated: Guarantee, rule: Rule, finding: Finding, counts: Recount, source: RowSource, task: BinaryTask, *, auto: bool
+) -> None:
+    check_arithmetic(stated, counts.mistakes, source)
     if stated.method == OCCAM:
         _check_occam(stated, rule, counts.mistakes, source, AUTO_BOUNDS if auto else 1)
     elif stated.method == HELD_OUT:

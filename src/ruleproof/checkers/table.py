@@ -124,3 +124,5 @@ class TableAudit:
         _check_columns(schema, facts)
         for finding in findings_in(model):
             _check_question(finding, schema, facts)
+            require(finding.rows_left is None or finding is not model, "a lone rule speaks of all its rows")
+            require(finding.sampled is None or finding.sampled < source.rows, "it has no more rows than were sampled")

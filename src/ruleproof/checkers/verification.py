@@ -2,38 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-
-import numpy as np
 
 from ruleproof.checkers.audit import Audit
-from ruleproof.checkers.claims import Check, Verification, require, settle_all
-from ruleproof.checkers.evaluation import evaluate
-from ruleproof.checkers.table import TableAudit, TableFacts
+from ruleproof.checkers.claims import VERDICT, Check, Refuted, Verification, settle_all
+from ruleproof.checkers.labels import LabelsAudit
+from ruleproof.checkers.table import TableAudit, TableFacts, table_facts
 from ruleproof.checkers.weighing import tasks_of
-from ruleproof.model.findings import Finding, LabelsOutcome, Model, amount, findings_in
-from ruleproof.model.rules import Rule
+from ruleproof.model.findings import Finding, LabelsOutcome, Model
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.table.schema import Batch
 
 _NOT_OF_A_CLASS = ("remarks", "interrupted", "cut_short", "complete")
-
-
-def _joint_cost(rules: list[tuple[int, Rule]], fallback: int, batch: Batch) -> int:
-    predicted = np.full(batch.table.rows, fallback)
-    for label, rule in reversed(rules):  # an earlier rule overwrites a later one
-        predicted[evaluate(rule, batch.table, batch.labels == label).accepted] = label
-    wrong = predicted != batch.labels
-    return int(wrong.sum() if batch.weights is None else batch.weights[wrong].sum())
-
-
-def _check_labels(model: LabelsOutcome, source: RowSource, budget: Budget) -> None:
-    require(model.target == model.schema.target, "the model names two label columns")
-    require(tuple(finding.positive for finding in model.labels) == model.schema.labels, "they are for other labels")
-    rules = [(label, rule) for label in model.order if (rule := model.labels[label].rule) is not None]
-    errors = amount(sum(source.map(partial(_joint_cost, rules, model.fallback), budget)), model.schema.weight_unit)
-    require(errors == model.errors, f"they make {errors:,}")
 
 
 def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFacts) -> Iterator[Check]:
@@ -49,16 +28,27 @@ def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFa
                 yield Check(f"{tried.rule_class} {check.name}", f"[{tried.rule_class}] {check.text}", check.run)
 
 
+def _no_rows(budget: Budget) -> None:
+    raise Refuted("no row reaches this label")
+
+
+def _checks_of_labels(model: LabelsOutcome, source: RowSource, facts: TableFacts) -> Iterator[Check]:
+    audit = LabelsAudit(model, source)
+    for label, finding in enumerate(model.labels):
+        rows = audit.reaching[label]
+        own_facts = facts if rows is source else table_facts(rows, Budget())
+        checks = _checks_of(finding, model, rows, own_facts) if rows.rows else [Check(VERDICT, "its verdict", _no_rows)]
+        yield from (replace(check, text=f"{finding.positive}: {check.text}") for check in checks)
+    yield from audit.checks()
+
+
 def verify_model(model: Model, source: RowSource, budget: Budget) -> Verification:
     table = TableAudit(model, source)
     claim = table.check.claim(table.check.settled(budget))
     if claim.status != "confirmed":
         return Verification((claim,))
-    checks: list[Check] = []
-    for finding in findings_in(model):
-        label = f"{finding.positive}: " if isinstance(model, LabelsOutcome) else ""
-        checks += [replace(check, text=label + check.text) for check in _checks_of(finding, model, source, table.facts)]
     if isinstance(model, LabelsOutcome):
-        text = f"together the rules make {model.errors} errors"
-        checks.append(Check("labels", text, partial(_check_labels, model, source)))
+        checks = list(_checks_of_labels(model, source, table.facts))
+    else:
+        checks = list(_checks_of(model, model, source, table.facts))
     return Verification((claim, *settle_all(checks, budget)))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, deciding, findings_in
 from ruleproof.model.rules import Dnf, Lookup, Rule
-from ruleproof.model.rules.conditions import Op, name_text, word_text
-from ruleproof.table.table import Kind, Table
+from ruleproof.model.rules.conditions import Op
+from ruleproof.table.table import Column, Kind, Table
 
 _MOST_ENUMERATED = 20
 
@@ -17,7 +17,9 @@ _MOST_ENUMERATED = 20
 def rules_in_order(outcome: Outcome | LabelsOutcome) -> list[tuple[Finding, Rule]]:
     """The findings that have a rule, in the order in which they are asked."""
     findings = [outcome] if isinstance(outcome, Outcome) else [outcome.labels[at] for at in outcome.order]
-    if not (pairs := [(finding, finding.rule) for finding in findings if finding.rule is not None]):
+    if isinstance(outcome, LabelsOutcome) and outcome.is_list and (last := findings[-1]).rule is not None:
+        return deciding(findings) or [(last, last.rule)]
+    if not (pairs := deciding(findings)):
         raise OptionError(
             f"this model has no rule (its verdict is {findings[0].verdict}); learn with --best-fit to get one"
         )
@@ -31,38 +33,46 @@ def fallback(outcome: Outcome | LabelsOutcome) -> bool | int | float | str:
 def to_text(outcome: Outcome | LabelsOutcome) -> str:
     if isinstance(outcome, Outcome):
         return str(rules_in_order(outcome)[0][1])
-    lines = [
-        f"{name_text(outcome.target)} = {word_text(str(finding.positive))} if {rule}"
-        for finding, rule in rules_in_order(outcome)
-    ]
-    return "\nelse ".join([*lines, f"{name_text(outcome.target)} = {word_text(str(fallback(outcome)))}"])
+    rules_in_order(outcome)
+    return outcome.text
 
 
-def _cubes(rule: Rule, outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:
+def _points(names: Sequence[str], columns: dict[str, Column]) -> Table:
+    if len(names) > _MOST_ENUMERATED:
+        raise OptionError(
+            f"a rule that is not a DNF is written to PLA point by point, for at most {_MOST_ENUMERATED} columns"
+        )
+    points = np.arange(1 << len(names))
+    return Table(
+        tuple(columns[name] for name in names), [points >> at & 1 == 1 for at in range(len(names))], len(points)
+    )
+
+
+def _cubes(rule: Rule, earlier: Sequence[Rule], outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:
+    """Where the rule fires and none of the earlier ones does."""
     columns = {column.name: column for column in outcome.schema.columns}
-    if others := [name for name in rule.columns if columns[name].kind is not Kind.BOOLEAN or columns[name].has_missing]:
+    names = list(dict.fromkeys(name for own in (*earlier, rule) for name in own.columns))
+    if others := [name for name in names if columns[name].kind is not Kind.BOOLEAN or columns[name].has_missing]:
         raise OptionError(
             f"PLA takes Boolean columns with no missing cells, and {others[0]!r} is not one; export to sql or python"
         )
     if isinstance(rule, Lookup):
         rule = rule.as_dnf(columns)
-    if isinstance(rule, Dnf):
+    if isinstance(rule, Dnf) and not earlier:
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]
-    if len(rule.columns) > _MOST_ENUMERATED:
-        raise OptionError(
-            f"a rule that is not a DNF is written to PLA point by point, for at most {_MOST_ENUMERATED} columns"
-        )
-    points = np.arange(1 << len(rule.columns))
-    table = Table(
-        tuple(map(columns.__getitem__, rule.columns)),
-        [points >> at & 1 == 1 for at in range(len(rule.columns))],
-        len(points),
-    )
-    return [
-        {name: bool(point >> at & 1) for at, name in enumerate(rule.columns)}
-        for point in points[rule.evaluate(table)].tolist()
-    ]
+    points = _points(names, columns)
+    fires = rule.evaluate(points)
+    for own in earlier:
+        fires &= ~own.evaluate(points)
+    return [{name: bool(point >> at & 1) for at, name in enumerate(names)} for point in np.flatnonzero(fires).tolist()]
+
+
+def _earlier_rules(finding: Finding, outcome: Outcome | LabelsOutcome) -> list[Rule]:
+    if not isinstance(outcome, LabelsOutcome) or not outcome.is_list:
+        return []
+    in_order = [outcome.labels[at] for at in outcome.order]
+    return [rule for _, rule in deciding(in_order[: in_order.index(finding)])]
 
 
 def _pins(names: Sequence[object]) -> str:
@@ -71,7 +81,7 @@ def _pins(names: Sequence[object]) -> str:
 
 
 def to_pla(outcome: Outcome | LabelsOutcome) -> str:
-    """With several labels, each label's own rule is one output."""
+    """With several labels, each is one output: its own rule, or in a list the rows that it is given."""
     rules_in_order(outcome)
     findings = findings_in(outcome)
     inputs = [column.name for column in outcome.schema.columns if column.kind is Kind.BOOLEAN]
@@ -81,7 +91,7 @@ def to_pla(outcome: Outcome | LabelsOutcome) -> str:
         + "".join("01"[other is finding] for other in findings)
         for finding in findings
         if finding.rule is not None
-        for cube in _cubes(finding.rule, outcome)
+        for cube in _cubes(finding.rule, _earlier_rules(finding, outcome), outcome)
     ]
     outputs = [outcome.target] if isinstance(outcome, Outcome) else [finding.positive for finding in findings]
     return "\n".join(

@@ -5,10 +5,11 @@ Classification" (2005).
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.prior import CURRENT_PRIOR, PRIORS
+from ruleproof.guarantees.prior import CURRENT_PRIOR, PRIORS, list_description
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Rule
 
@@ -33,6 +34,13 @@ def occam(rule: Rule, errors: int, rows: int, columns: int, confidence: float, b
     """`bounds` is the number of bounds of which the best will be quoted."""
     nats, pointers = PRIORS[CURRENT_PRIOR](rule, columns, rows)
     guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(bounds))
+    return guarantee and replace(guarantee, prior=CURRENT_PRIOR)
+
+
+def occam_of_list(rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float) -> Guarantee | None:
+    """For an if / else-if list that gives each rule's rows a label of its own."""
+    nats, pointers = list_description(CURRENT_PRIOR, rules, columns, rows)
+    guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(AUTO_BOUNDS))
     return guarantee and replace(guarantee, prior=CURRENT_PRIOR)
 
 

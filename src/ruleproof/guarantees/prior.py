@@ -5,7 +5,7 @@ of rule or kind of condition needs a version of its own, with the weights shared
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple, assert_never
 
@@ -96,3 +96,9 @@ def _version_1(rule: Rule, columns: int, rows: int) -> Description:
 
 PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1}
 CURRENT_PRIOR = max(PRIORS)
+
+
+def list_description(version: int, rules: Sequence[Rule], columns: int, rows: int) -> Description:
+    """The number of lines, and each one's rule with its label. The last is the fallback, and lines of `false` go."""
+    lines = [PRIORS[version](rule, columns, rows) for rule in rules if rule != Dnf(())]
+    return Description(_count(len(lines)) + sum(line.nats for line in lines), sum(line.pointers for line in lines))

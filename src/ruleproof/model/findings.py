@@ -1,5 +1,6 @@
 """The frozen record of one search."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -9,6 +10,7 @@ from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import name_text, word_text
 from ruleproof.table.labels import Label
 from ruleproof.table.schema import Schema
 
@@ -204,10 +206,21 @@ class LabelsOutcome:
     labels: tuple[Finding, ...]
     order: tuple[int, ...]
     fallback: int
+    literals: int  # of all the rules
+    text: str
+    exceptions: Exceptions | None = None
+    guarantee: Guarantee | None = None  # for an if / else-if list
+    cut_short: bool = False
+    sampled: int | None = None
     schema: Schema
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
     first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
+
+    @property
+    def is_list(self) -> bool:
+        """Whether each label's figures speak of the rows that the earlier ones leave."""
+        return any(finding.rows_left is not None for finding in self.labels)
 
 
 Model = Outcome | LabelsOutcome
@@ -216,3 +229,19 @@ Model = Outcome | LabelsOutcome
 def findings_in(outcome: Finding | LabelsOutcome) -> list[Finding]:
     """One for each label that has a rule of its own."""
     return list(outcome.labels) if isinstance(outcome, LabelsOutcome) else [outcome]
+
+
+def deciding(in_order: Sequence[Finding]) -> list[tuple[Finding, Rule]]:
+    """The labels that have a rule. In a list, the constants say no more than the fallback does."""
+    pairs = [(finding, finding.rule) for finding in in_order if finding.rule is not None]
+    return [(finding, rule) for finding, rule in pairs if finding.rows_left is None or rule.size.literals]
+
+
+def if_else_text(target: str, lines: Sequence[tuple[Label, object]], fallback: Label) -> str:
+    """Each line is a label and its rule."""
+    texts = [f"{name_text(target)} = {word_text(str(label))} if {rule}" for label, rule in lines]
+    return "\nelse ".join([*texts, f"{name_text(target)} = {word_text(str(fallback))}"])
+
+
+def list_text(target: str, in_order: Sequence[Finding], fallback: Label) -> str:
+    return if_else_text(target, [(finding.positive, rule) for finding, rule in deciding(in_order)], fallback)

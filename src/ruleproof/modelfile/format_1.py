@@ -7,6 +7,7 @@ filled and from the claim that it backs. Nothing rests on telling it rightly: a 
 import math
 from typing import Any
 
+from ruleproof.model.findings import if_else_text
 from ruleproof.table import dates
 
 Document = dict[str, Any]
@@ -91,10 +92,17 @@ def _schema(old: Document) -> Document:
     return old | {"columns": columns, "reading": reading}
 
 
+def _joint_text(old: Document) -> str:
+    in_order = [old["labels"][at] for at in old["order"]]
+    lines = [(finding["positive"], finding["text"]) for finding in in_order if finding.get("text")]
+    return if_else_text(old["target"], lines, old["labels"][old["fallback"]]["positive"])
+
+
 def migrated(old: Document) -> Document:
     columns = len(old["schema"]["columns"])
     if "labels" in old:
         new = old | {"labels": [migrated_finding(finding, columns) for finding in old["labels"]]}
+        new |= {"literals": sum(finding.get("literals") or 0 for finding in old["labels"]), "text": _joint_text(old)}
     else:
         new = migrated_finding(old, columns)
     return new | {

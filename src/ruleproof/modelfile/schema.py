@@ -214,6 +214,12 @@ class StoredLabels(Stored):
     labels: tuple[StoredFinding, ...]
     order: tuple[int, ...]
     fallback: int
+    literals: int
+    text: str
+    exceptions: StoredExceptions | None = None
+    guarantee: StoredGuarantee | None = None
+    cut_short: bool = False
+    sampled: int | None = None
 
 
 with warnings.catch_warnings(action="ignore", category=UserWarning):  # pydantic has a retired method named `schema`

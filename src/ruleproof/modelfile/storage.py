@@ -136,7 +136,7 @@ def _parse(document: Document) -> Model:
         raise ModelError(f"damaged model: {'.'.join(map(str, first['loc'][:_KEYS_SHOWN]))}: {first['msg']}") from None
     except KeyError as error:
         raise ModelError(f"damaged model: it lacks the key {error}") from None
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError, RuleproofError) as error:
+    except (ValueError, IndexError, TypeError, AttributeError, OverflowError, RecursionError, RuleproofError) as error:
         raise ModelError(f"damaged model: {error}") from None
     return model
 

@@ -77,7 +77,7 @@ class Auto:
         verdicts = self.verdicts
         verdicts.climb()
         if candidate.cost == 0:
-            verdicts.adopted(candidate.rule, is_exact=True)
+            verdicts.adopted(candidate.rule)
         if complete and verdicts.shortest_exact is None and self.request.restrictions.max_conditions is None:
             verdicts.decided(class_named("dnf"), _ANY_EXACT_RULE)
         is_small = self.source.rows < FEWEST_ROWS
@@ -97,8 +97,9 @@ class Auto:
         if short.draw is None or (best := answer.best) is None:
             return ()
         stand_in = None
-        if best.cost == 0 and best.size.literals > limits.SHORT_RULE:
-            if (stand_in := short.exact_stand_in(answer.problem, self.verdicts.part(_STAND_IN))) is None:
+        if best.cost == 0 and best.size.literals > limits.SHORT_RULE:  # no short rule is like it
+            stand_in = short.exact_stand_in(answer.problem, self.verdicts.part(_STAND_IN))
+            if stand_in is None:
                 return ()
         name = answer.problem.rule_class.name
         return short.table(short.row(best.rule, name, best.cost, chosen=True, stand_in=stand_in))

@@ -5,7 +5,6 @@ precision, so the best rule lies near the cost at which the precision falls thro
 """
 
 import math
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ import numpy as np
 
 from ruleproof.model.findings import Confusion, amount
 from ruleproof.model.rules import Rule
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import NOTHING_FOUND, Effort, Searcher, plainly_written
 from ruleproof.selection.counting import Counts, counts_on, counts_on_table
@@ -64,15 +63,9 @@ def _between(too_low: float, too_high: float) -> float:
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
 
 
-def _sample(source: RowSource, seed: int, budget: Budget) -> sampling.Sample:
-    with suppress(TimeUp):
-        return sampling.stratified(source, sampling.by_label, (), seed, budget)
-    return sampling.uniform(source, source.sample(sampling.sample_size(source), seed))
-
-
 def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, seconds: float) -> Reached:
     least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
-    task, sample = plain_task(source.schema, label), _sample(source, request.seed, budget)
+    task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
     searcher = Searcher.of_any_form(rows, request.restrictions, most_literals, request.seed)
     if request.rule_class is not None:

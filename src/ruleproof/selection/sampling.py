@@ -1,12 +1,13 @@
 """Samples of a large table in which rare kinds of rows are kept whole, and common ones are thinned and weighted."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
@@ -23,7 +24,7 @@ def sample_size(source: RowSource) -> int:
     return min(source.rows, max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_CELLS // len(source.schema.columns))))
 
 
-def by_label(batch: Batch) -> Array:
+def _label(batch: Batch) -> Array:
     return batch.labels
 
 
@@ -91,3 +92,10 @@ def stratified(source: RowSource, strata: Strata, columns: Collection[str], seed
     positions = np.concatenate(list(kept.values()))
     repeats = np.repeat([thinnings[stratum] for stratum in kept], list(map(len, kept.values())))
     return Sample(source.fetch(positions), repeats[np.argsort(positions)])
+
+
+def sample_by_label(source: RowSource, seed: int, budget: Budget) -> Sample:
+    """Or, of a streamed table that there is no time to read, any rows that are quick to get."""
+    with suppress(TimeUp):
+        return stratified(source, _label, (), seed, budget)
+    return uniform(source, source.sample(sample_size(source), seed))

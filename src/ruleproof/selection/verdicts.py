@@ -153,20 +153,21 @@ class Verdicts:
     def _with_rule(self, rule: Rule, rule_class: RuleClass) -> Answer:
         return self._solved(replace(self._problem(rule_class), known_rule=rule), self.budget.part(work=0))
 
-    def adopted(self, rule: Rule, *, is_exact: bool = False) -> Answer:
+    def adopted(self, rule: Rule) -> Answer:
         """The rule as the answer for a class, or else an exact rule that is no longer.
 
         The verdict `found` goes only with a rule that fits. So if its narrowest class has a longer rule that does, the
         class is narrowed further, to rules of this length.
         """
         rule, rule_class = in_narrowest_class(rule)
-        if is_exact:
-            return self._with_rule(rule, rule_class)
-        answer = self.decided(rule_class)
-        if answer.best is not None and answer.best.cost == 0 and answer.best.size.literals > rule.size.literals:
-            rule_class = class_named(f"{rule.size.literals}-condition-{rule_class.name}")
+        answer = self._with_rule(rule, rule_class)
+        if answer.verdict is not Verdict.FOUND:
             answer = self.decided(rule_class)
-        return answer if answer.verdict is Verdict.FOUND else self._with_rule(rule, rule_class)
+        if answer.best is not None and answer.best.size.literals > rule.size.literals:
+            rule_class = class_named(f"{rule.size.literals}-condition-{rule_class.name}")
+            self._with_rule(rule, rule_class)
+            answer = self.decided(rule_class)
+        return answer
 
     def within_allowance(self) -> Answer:
         for done, name in enumerate(_WITHIN_ALLOWANCE):

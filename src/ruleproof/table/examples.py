@@ -28,7 +28,8 @@ class Examples:
     table: Table
     labels: Mask
     weights: Array
-    complement_of: "Examples | None" = None  # the same rows with the other labels, whose work on the cells is shared
+    complement_of: "Examples | None" = None  # the same rows with the other labels
+    same_cells: "Examples | None" = None  # whose work on the cells is shared
 
     def __len__(self) -> int:
         return self.table.rows
@@ -39,7 +40,10 @@ class Examples:
     def complement(self) -> "Examples":
         if self.complement_of is not None:
             return self.complement_of
-        return Examples(self.table, ~self.labels, self.weights, complement_of=self)
+        return Examples(self.table, ~self.labels, self.weights, complement_of=self, same_cells=self)
+
+    def relabelled(self, labels: Mask) -> "Examples":
+        return Examples(self.table, labels, self.weights, same_cells=self)
 
     @property
     def label_weights(self) -> dict[bool, int]:
@@ -57,8 +61,8 @@ class Examples:
 
     @cached_property
     def ranking(self) -> Ranking:
-        if self.complement_of is not None:
-            return self.complement_of.ranking
+        if self.same_cells is not None:
+            return self.same_cells.ranking
         table = self.table
         is_flag = np.array([column.kind is Kind.BOOLEAN and not column.has_missing for column in table.columns], bool)
         others = np.flatnonzero(~is_flag)
@@ -80,8 +84,8 @@ class Examples:
     @cached_property
     def groups(self) -> Array:
         """For each row, the first row that equals it in every column."""
-        if self.complement_of is not None:
-            return self.complement_of.groups
+        if self.same_cells is not None:
+            return self.same_cells.groups
         ranking = self.ranking
         narrow = ranking.codes.astype(np.min_scalar_type(ranking.codes.max(initial=0)))
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
@@ -113,6 +117,8 @@ class Examples:
         Where the labels weigh the same the rows cancel, or with `keep_ties` leave one of weight zero.
         """
         merged = self.distinct
+        if merged is self and self.contradiction() is None and self.weights.all():
+            return self, 0
         signs = np.where(merged.labels, 1, -1)
         balance = np.zeros(len(merged), np.int64)
         np.add.at(balance, merged.groups, signs * merged.weights)

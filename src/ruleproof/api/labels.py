@@ -1,0 +1,196 @@
+"""Several labels: one if / else-if list under `auto`, and otherwise a rule for each against the rest."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.api.applying import count_by_label_and_rule, first_firing
+from ruleproof.api.findings import find, recommended
+from ruleproof.errors import OptionError, listing
+from ruleproof.guarantees import occam
+from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, amount, list_text
+from ruleproof.model.rules import Rule
+from ruleproof.report import witness as explain
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.completeness import lists_every_combination
+from ruleproof.solve import Request
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.rows_left import rows_left
+from ruleproof.table.labels import too_many_labels
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.schema import Batch
+
+if TYPE_CHECKING:
+    from ruleproof.selection.label_list import LabelList
+
+_LIST_TIME = 0.8  # of the time limit; the rest is for the labels' verdicts
+_EXACT_RULES_TIME = 0.6
+_COMPLETE_TABLE_SEARCH = 0.15  # of the usual work on the list, of which only the order is kept there
+
+
+def _smoothed_precision(finding: Finding) -> float:
+    counts = finding.confusion
+    return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
+
+
+def _each_against_the_rest(source: RowSource, request: Request, budget: Budget, seconds: float) -> list[Finding]:
+    count = len(source.schema.labels)
+    return [
+        find(source, label, request, budget.share(1 / (count - at)), seconds / count)
+        for at, label in enumerate(source.schema.labels)
+    ]
+
+
+def _order_by_precision(source: RowSource, findings: Sequence[Finding]) -> tuple[list[int], int]:
+    """And the fallback: the commonest label where no rule fires."""
+    count = len(findings)
+    order = sorted(range(count), key=lambda at: -_smoothed_precision(findings[at]))
+    rules = [rule for at in order if (rule := findings[at].rule) is not None]
+    counts = count_by_label_and_rule(source, rules, weighted=True)[:count]
+    return order, max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
+
+
+def _fires(rule: Rule, batch: Batch) -> Mask:
+    return rule.evaluate(batch.table)
+
+
+def _findings_of_list(
+    source: RowSource, found: "LabelList", request: Request, budget: Budget, seconds: float, *, exactly: bool
+) -> dict[int, Finding]:
+    """By label and in order, each line's rule as the answer for the rows that reach it.
+
+    With `exactly`, an exact rule is sought in its place.
+    """
+    from ruleproof.selection.auto import Auto, Recommendation
+    from ruleproof.selection.label_list import ALWAYS, NEVER
+    from ruleproof.selection.verdicts import Verdicts
+
+    left, waiting, findings = source, deque(found.lines), dict[int, Finding]()
+    while waiting:
+        line = waiting.popleft()
+        label, work = source.schema.labels[line.label], seconds / len(found.lines)
+        task, share = request.task(left, label), budget.share(1 / max(1, len(waiting)))
+        if exactly and waiting:
+            choice = Auto(left, task, request, share, work).recommend(complete=True)
+        else:
+            verdicts = Verdicts(left, task, request, share, work)
+            choice = Recommendation(verdicts.adopted(line.rule), tuple(verdicts.answers.values()))
+        takes_all = choice.answer.best is not None and not choice.answer.best.tally.rows[:, 0].sum()
+        if takes_all and waiting:  # so it is the fallback, and the others have no rule
+            waiting = deque([*(replace(own, rule=NEVER) for own in waiting), replace(line, rule=ALWAYS)])
+            exactly = False
+            continue
+        finding = recommended(replace(choice, tradeoff=(), draw=None), label, request, share)
+        whole: dict[str, Any] = {
+            "rows": source.rows,
+            "positives": source.schema.counts[line.label],
+            "rows_left": left.rows,
+        }
+        whole |= {"guarantee": None, "no_pattern": False}
+        classes = tuple(replace(tried, **whole) for tried in finding.classes or ())
+        findings[line.label] = replace(finding, classes=classes, **whole)
+        if finding.rule is not None and finding.literals:
+            left = rows_left(left, partial(_fires, finding.rule), finding.rule.columns)
+    return findings
+
+
+def _are_short_and_exact(findings: Sequence[Finding], request: Request) -> bool:
+    literals, most = [finding.literals or 0 for finding in findings], request.restrictions.max_conditions
+    is_short = max(literals) <= limits.SHORT_RULE and (most is None or sum(literals) <= most)
+    return is_short and all(finding.errors == 0 for finding in findings)
+
+
+def _recommend(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
+    from ruleproof.selection.label_list import LabelList
+    from ruleproof.selection.tradeoff import FEWEST_ROWS
+
+    is_small, is_limited = source.rows < FEWEST_ROWS, request.restrictions.max_conditions is not None
+    exactly = not is_limited and (is_small or lists_every_combination(source)) and not _has_contradiction(source)
+    work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
+    found = LabelList(source, request, budget.share(_LIST_TIME), work)
+    if is_small or all(each.cost == 0 for each in found.against_the_rest):
+        findings = _each_against_the_rest(source, request, budget.share(_EXACT_RULES_TIME), seconds)
+        if _are_short_and_exact(findings, request):
+            order, fallback = _order_by_precision(source, findings)
+            return {"labels": findings, "order": order, "fallback": fallback}
+    found.complete()
+    by_label = _findings_of_list(source, found, request, budget, seconds, exactly=exactly)
+    order = list(by_label)
+    return {
+        "labels": [by_label[label] for label in sorted(by_label)],
+        "order": order,
+        "fallback": order[-1],
+        "cut_short": not (found.ended or exactly),
+        "sampled": found.searched_rows if found.searched_rows < source.rows else None,
+    }
+
+
+def _has_contradiction(source: RowSource) -> bool:
+    batch = source.all_rows()
+    groups = source.task(source.schema.labels[0]).examples(replace(batch, weights=None)).groups
+    return bool((batch.labels != batch.labels[groups]).any())
+
+
+def _mistakes(rules: Sequence[Rule], answers: Sequence[int], batch: Batch) -> tuple[int, int, Array]:
+    """Their weight and number, and the positions of the first."""
+    weights = np.ones(batch.table.rows, np.int64) if batch.weights is None else batch.weights
+    wrong = np.flatnonzero((np.array(answers)[first_firing(rules, batch.table)] != batch.labels) & (weights > 0))
+    return int(weights[wrong].sum()), len(wrong), batch.table.positions_of(wrong[:LISTED_EXCEPTIONS])
+
+
+def _together(source: RowSource, learned: dict[str, Any], request: Request) -> dict[str, Any]:
+    """How the rules fare as one classifier."""
+    findings, schema = learned["labels"], source.schema
+    asked = {at: rule for at in learned["order"] if (rule := findings[at].rule) is not None}
+    rules, columns = list(asked.values()), [name for rule in asked.values() for name in rule.columns]
+    parts = list(source.narrowed(columns).map(partial(_mistakes, rules, [*asked, learned["fallback"]])))
+    cost, mistakes = sum(part[0] for part in parts), sum(part[1] for part in parts)
+    exceptions = guarantee = None
+    if mistakes:
+        wrong = np.concatenate([part[2] for part in parts])[:LISTED_EXCEPTIONS]
+        shown = explain.excerpt(source.fetch(wrong[: explain.SHOWN_ROWS]), schema, list(dict.fromkeys(columns)))
+        exceptions = Exceptions(mistakes, tuple(wrong.tolist()), shown)
+    if findings[0].rows_left is not None and schema.weight is None:
+        guarantee = occam.occam_of_list(rules, mistakes, source.rows, len(schema.names), request.confidence)
+    return {
+        "errors": amount(cost, schema.weight_unit),
+        "literals": sum(finding.literals or 0 for finding in findings),
+        "text": list_text(schema.target, [findings[at] for at in learned["order"]], schema.labels[learned["fallback"]]),
+        "exceptions": exceptions,
+        "guarantee": guarantee,
+    }
+
+
+def several_labels(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
+    """The fields of a result."""
+    schema = source.schema
+    if (count := len(schema.labels)) > limits.LABELS:
+        raise too_many_labels(schema.target, count)
+    if request.miss_cost is not None or request.min_precision is not None or request.restrictions.directed:
+        raise OptionError(
+            "--miss-cost, --min-precision, --increasing and --decreasing speak of one label; "
+            f"choose it with --positive from {listing(schema.labels)}"
+        )
+    if request.seeks_description:
+        learned = _recommend(source, request, budget, seconds)
+    else:
+        findings = _each_against_the_rest(source, request, budget, seconds)
+        order, fallback = _order_by_precision(source, findings)
+        learned = {"labels": findings, "order": order, "fallback": fallback}
+    cut_short = learned.get("cut_short") or budget.clock_ran_out or any(own.cut_short for own in learned["labels"])
+    return (
+        learned
+        | _together(source, learned, request)
+        | {
+            "target": schema.target,
+            "rows": source.rows,
+            "labels": tuple(replace(finding, interrupted=budget.interrupted) for finding in learned["labels"]),
+            "order": tuple(learned["order"]),
+            "cut_short": cut_short,
+        }
+    )

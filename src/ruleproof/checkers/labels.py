@@ -1,0 +1,115 @@
+"""The claims of a model with several labels about its rules together, and about the rows that each is left."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.checkers.claims import Check, NotChecked, require
+from ruleproof.checkers.evaluation import evaluate
+from ruleproof.checkers.figures import check_excerpt
+from ruleproof.checkers.guarantee import check_arithmetic, check_description
+from ruleproof.guarantees.occam import AUTO_BOUNDS, OCCAM
+from ruleproof.guarantees.prior import PRIORS, list_description
+from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.rows_left import rows_left
+from ruleproof.table.numbers import Mask
+from ruleproof.table.schema import Batch
+
+
+class _Mistakes(NamedTuple):
+    cost: int
+    rows: int
+    first: list[int]
+
+
+def _fires(rule: Rule, batch: Batch) -> Mask:
+    return evaluate(rule, batch.table, np.zeros(batch.table.rows, bool)).accepted
+
+
+def _mistakes_in(rules: list[tuple[int, Rule]], fallback: int, batch: Batch) -> _Mistakes:
+    predicted = np.full(batch.table.rows, fallback)
+    for label, rule in reversed(rules):  # an earlier rule overwrites a later one
+        predicted[_fires(rule, batch)] = label
+    weights = np.ones(batch.table.rows, np.int64) if batch.weights is None else batch.weights
+    wrong = (predicted != batch.labels) & (weights > 0)
+    return _Mistakes(
+        int(weights[wrong].sum()), int(wrong.sum()), batch.table.positions[wrong][:LISTED_EXCEPTIONS].tolist()
+    )
+
+
+def rows_reaching(model: LabelsOutcome, source: RowSource) -> dict[int, RowSource]:
+    """For each label, the rows that its figures speak of."""
+    reaching, left = {}, source
+    for label in model.order:
+        reaching[label] = left
+        rule = model.labels[label].rule
+        if model.is_list and rule is not None and label != model.order[-1]:
+            left = rows_left(left, partial(_fires, rule), rule.columns)
+    return reaching
+
+
+class LabelsAudit:
+    def __init__(self, model: LabelsOutcome, source: RowSource) -> None:
+        self.model = model
+        self.source = source
+        self.rules = [(label, rule) for label in model.order if (rule := model.labels[label].rule) is not None]
+        self.reaching = rows_reaching(model, source)
+
+    def _mistakes(self, budget: Budget) -> _Mistakes:
+        parts = list(self.source.map(partial(_mistakes_in, self.rules, self.model.fallback), budget))
+        first = [position for part in parts for position in part.first][:LISTED_EXCEPTIONS]
+        return _Mistakes(sum(part.cost for part in parts), sum(part.rows for part in parts), first)
+
+    def _together(self, budget: Budget) -> None:
+        model, mistakes = self.model, self._mistakes(budget)
+        require(model.target == model.schema.target, "the model names two label columns")
+        require(tuple(finding.positive for finding in model.labels) == model.schema.labels, "they are for other labels")
+        errors = amount(mistakes.cost, model.schema.weight_unit)
+        require(errors == model.errors, f"they make {errors:,}")
+        require(model.literals == sum(rule.size.literals for _, rule in self.rules), "their size is another")
+        in_order = [model.labels[label] for label in model.order]
+        fallback = model.labels[model.fallback].positive
+        require(model.text == list_text(model.target, in_order, fallback), "their text is not the rules")
+        if model.first_format > 1 or model.exceptions is not None:  # format 1 did not list them
+            stated = (model.exceptions.count, list(model.exceptions.rows)) if model.exceptions else (0, [])
+            require(stated == (mistakes.rows, mistakes.first), "their exceptions are other rows")
+            check_excerpt(model.exceptions.excerpt if model.exceptions else None, mistakes.first, self.source)
+
+    def _is_list(self, budget: Budget) -> None:
+        model = self.model
+        *earlier, last = (model.labels[label] for label in model.order)
+        require(model.fallback == model.order[-1] and last.rule == Dnf(((),)), "its last line is not the fallback")
+        require(all(own.literals or own.rule == Dnf(()) for own in earlier), "an earlier line takes every row")
+        for label, left in self.reaching.items():
+            finding = model.labels[label]
+            for own in (finding, *(finding.classes or ())):
+                require(own.rows_left == left.rows, f"{left.rows:,} rows reach {finding.positive}")
+                require(own.guarantee is None, "a line has no guarantee of its own, as its rows depend on the others")
+
+    def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
+        mistakes, source = self._mistakes(budget).rows, self.source
+        require(self.model.is_list, "only a list has one guarantee")
+        self._is_list(budget)
+        check_arithmetic(stated, mistakes, source)
+        if stated.method != OCCAM or stated.prior is None or stated.prior not in PRIORS:
+            raise NotChecked("this release does not know its method")
+        rules = [rule for _, rule in self.rules]
+        nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
+        check_description(stated, nats + math.log(AUTO_BOUNDS), source.rows - pointers, mistakes)
+
+    def checks(self) -> Iterator[Check]:
+        model = self.model
+        yield Check("labels", f"together the rules make {model.errors} errors", self._together)
+        if model.is_list:
+            yield Check(
+                "rows left", "each label's figures speak of the rows that the earlier ones leave", self._is_list
+            )
+        if model.guarantee is not None:
+            text = "the guarantee follows from the list and its errors"
+            yield Check("guarantee", text, partial(self._guarantee, model.guarantee))
