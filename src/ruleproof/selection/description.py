@@ -55,11 +55,14 @@ class Coding:
         return replace(self, rows=effective_rows(total, squares), total=total)
 
     def exceptions(self, cost: int) -> float:
-        """Which rows they are, and their labels."""
+        """That there are some, how many, which rows they are, and their labels."""
+        if not cost:
+            return 0.0
         share = min(cost / max(1, self.total), self.wrong_labels / (self.wrong_labels + 1))
         wrong = share * self.rows
+        how_many = math.log((wrong + 1) * (wrong + 2))
         which = math.lgamma(self.rows + 1) - math.lgamma(wrong + 1) - math.lgamma(self.rows - wrong + 1)
-        return which + wrong * math.log(self.wrong_labels)
+        return _BIT + how_many + which + wrong * math.log(self.wrong_labels)
 
     def _condition(self, condition: Condition) -> float:
         """Its column, where that is split, which side is meant, and whether another condition follows."""
