@@ -132,11 +132,12 @@ def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Findi
 def recommended(choice: "Recommendation", positive: Label, request: Request, budget: Budget) -> Finding:
     source = choice.answer.problem.source
     finding = _finding(choice.answer, positive, request, recommended=True, held_out=choice.held_out_guarantee)
+    is_chosen_constant = finding.literals == 0 and bool(finding.errors) and request.seeks_description
     finding = replace(
         finding,
         held_out=choice.draw,
         cut_short=not choice.ended,
-        no_pattern=choice.ended and finding.literals == 0 and bool(finding.errors) and request.seeks_description,
+        no_pattern=is_chosen_constant and (choice.ended or request.restrictions.max_conditions == 0),
         sampled=None if choice.searched_rows == source.rows else choice.searched_rows,
     )
     if request.min_precision is not None and not finding.recall:

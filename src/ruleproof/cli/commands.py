@@ -71,7 +71,6 @@ def learn(
     **flags: Any,
 ) -> int:
     """Find the simplest rule that fits, or show that none does."""
-    from ruleproof.model.findings import findings_in
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
 
@@ -94,7 +93,7 @@ def learn(
         show(outcome_blocks(result))
     if failures:
         raise failures[0]
-    return _status(unsettled=any(own.verdict == "unknown" and own.rule is None for own in findings_in(result)))
+    return _status(unsettled=result.offers_nothing)
 
 
 def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str, Sequence[str]]:

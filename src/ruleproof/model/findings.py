@@ -177,6 +177,15 @@ class Finding:
     rows_left: int | None = None  # in an if / else-if list, those that reach this label; the figures speak of them
 
     @property
+    def offers_nothing(self) -> bool:
+        """Time ran out with no rule, or under `auto` with only the constant that any search starts from."""
+        if self.rule is None:
+            return self.verdict is Verdict.UNKNOWN
+        was_chosen = self.classes is not None and self.rows_left is None and self.min_precision is None
+        is_placeholder = not self.literals and bool(self.errors) and not self.max_errors and not self.no_pattern
+        return was_chosen and is_placeholder and (self.cut_short or self.interrupted)
+
+    @property
     def restrictions(self) -> Restrictions:
         return Restrictions(self.max_conditions, self.increasing, self.decreasing)
 
@@ -216,6 +225,12 @@ class LabelsOutcome:
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
     first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
+
+    @property
+    def offers_nothing(self) -> bool:
+        if not self.is_list:
+            return any(finding.offers_nothing for finding in self.labels)
+        return not self.literals and (self.cut_short or any(finding.interrupted for finding in self.labels))
 
     @property
     def is_list(self) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import (
@@ -31,6 +31,7 @@ from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.table import Table
 
 NEVER, ALWAYS = Dnf(()), Dnf(((),))
 
@@ -63,6 +64,19 @@ class _Options(NamedTuple):
 def _balanced(labels: Array, weights: Array) -> Array:
     totals = np.bincount(labels, weights)
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
+
+
+def _without_idle_conditions(rule: Rule, table: Table) -> Rule:
+    """A rule of an earlier round may still keep off rows that an earlier line has since taken."""
+    if not isinstance(rule, Dnf | Cnf):
+        return rule
+    accepted, parts = rule.evaluate(table), list(rule.parts)
+    for at, part in enumerate(rule.parts):
+        for condition in part:
+            shorter = tuple(other for other in parts[at] if other != condition)
+            if (type(rule)((*parts[:at], shorter, *parts[at + 1 :])).evaluate(table) == accepted).all():
+                parts[at] = shorter
+    return type(rule)(tuple(parts)) if all(parts) else rule
 
 
 class LabelList:
@@ -134,6 +148,7 @@ class LabelList:
                 line.found, best = options.found, worth_reading(options.candidates)
             else:  # the rule of an earlier round will have to do
                 rule = NEVER if line.rule.evaluate(own.table).all() else line.rule
+                rule = _without_idle_conditions(rule, own.table)
                 cost = own.cost(rule.evaluate(own.table))
                 best = Candidate(rule, cost, coding.length(rule, cost))
             line.rule, chosen[line.label] = best.rule, best
