@@ -1,6 +1,7 @@
 """The commands. Each returns its exit status."""
 
 import os
+import sys
 import warnings
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -11,7 +12,7 @@ from typer import Argument, Option
 import ruleproof
 from ruleproof.cli import status
 from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
-from ruleproof.cli.output import dump, note, print_code, print_json, working
+from ruleproof.cli.output import dump, note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 if TYPE_CHECKING:
@@ -118,16 +119,17 @@ def predict(
     **flags: Any,
 ) -> int:
     """Label new rows, as CSV."""
-    from ruleproof.cli.csv_output import CsvWriter
+    from ruleproof.export.spreadsheet import csv_lines
 
-    result, writer, notes = ruleproof.load(model), CsvWriter(), list[str]()
+    result, notes, on_terminal = ruleproof.load(model), list[str](), sys.stdout.isatty()
+    write_exactly()
     with working(flags) as options:
         parts = result.predictions(file, explain=explain, abstain=abstain, training=training, **options)
         for at, part in enumerate(parts):
             columns = _predicted_columns(part, result.schema.identifier)
             if at == 0:
-                writer.write([[name] for name in columns])
-            writer.write(list(columns.values()))
+                sys.stdout.write(csv_lines([[name] for name in columns], on_terminal=on_terminal))
+            sys.stdout.write(csv_lines(list(columns.values()), on_terminal=on_terminal))
             notes += part.notes[: _MOST_NOTES - len(notes)]
     note(dict.fromkeys(notes))
     return status.ANSWERED
