@@ -11,6 +11,7 @@ import numpy as np
 
 from ruleproof.api import applying
 from ruleproof.api import options as given
+from ruleproof.api.exceptions import exceptions_csv
 from ruleproof.api.options import ReadingOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
@@ -165,6 +166,10 @@ class ModelMethods:
         for caveat in caveats:
             warnings.warn(caveat, stacklevel=2)
         return text
+
+    def write_exceptions(self, path: str | os.PathLike[str], training: Any = None) -> None:
+        """Write every training row that the rule gets wrong, with its place, as CSV."""
+        write_atomically(path, exceptions_csv(self._model, self._training(training, {})))
 
     def _figure(self, training: Any) -> Any:
         from ruleproof.report.plots import figure_of

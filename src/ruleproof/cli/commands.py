@@ -59,7 +59,7 @@ def _check_outputs(file: str, *outputs: str | None) -> None:
     for path in paths:
         check_writable(path)
         if _identity(path) in taken and (os.path.isfile(path) or not os.path.exists(path)):
-            raise OptionError(f"cannot write {path}: the table, --save and --report must be different files")
+            raise OptionError(f"cannot write {path}: the table and each output must be different files")
         taken.add(_identity(path))
 
 
@@ -68,6 +68,9 @@ def learn(
     file: File,
     save: Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")] = None,
     report: Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")] = None,
+    exceptions: Annotated[
+        str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")
+    ] = None,
     as_json: Json = False,
     **flags: Any,
 ) -> int:
@@ -75,13 +78,13 @@ def learn(
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
 
-    _check_outputs(file, save, report)
+    _check_outputs(file, save, report, exceptions)
     if report is not None and find_spec("matplotlib") is None:
         raise missing_extra("--report", "report")
     with working(flags) as options:
         result = ruleproof.learn(file, **options)
         failures = []
-        for write, path in ((result.save, save), (result.report, report)):
+        for write, path in ((result.save, save), (result.report, report), (result.write_exceptions, exceptions)):
             try:
                 if path is not None:
                     write(path)

@@ -3,6 +3,7 @@
 import os
 import shutil
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -48,18 +49,21 @@ def _keep_permissions(old: Path, draft: Path) -> None:
     shutil.copymode(old, draft)
 
 
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+def write_atomically(path: str | os.PathLike[str], text: str | Iterable[str]) -> None:
+    """The text may come in pieces, so that it need not all be in memory."""
     check_writable(path)
+    pieces = [text] if isinstance(text, str) else text
     target = Path(os.path.realpath(path))
     draft = _draft_for(target)
     try:
         if _is_special(path):
-            Path(path).write_text(text, encoding="utf-8")
+            with open(path, "w", encoding="utf-8", newline="") as file:
+                file.writelines(pieces)
             return
         replaces = target.exists()
         draft.touch(_PRIVATE if replaces else _USUAL, exist_ok=False)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(text)
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         if replaces:
