@@ -15,3 +15,13 @@ def plural(noun: str) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{figure(count)} {noun if count == 1 else plural(noun)}"
+
+
+def rate(share: float) -> str:
+    """Like `percent`, but never rounded up to 100%."""
+    if share == 1:
+        return "100%"
+    places = 1
+    while float(text := f"{100 * share:.{places}f}") == 100:
+        places += 1
+    return f"{text}%" if places > 1 else percent(share)

@@ -110,7 +110,8 @@ def _recommend(source: RowSource, request: Request, budget: Budget, seconds: flo
     from ruleproof.selection.tradeoff import FEWEST_ROWS
 
     is_small, is_limited = source.rows < FEWEST_ROWS, request.restrictions.max_conditions is not None
-    exactly = not is_limited and (is_small or lists_every_combination(source)) and not _has_contradiction(source)
+    complete = lists_every_combination(source)
+    exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
     work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
     found = LabelList(source, request, budget.share(_LIST_TIME), work)
     if is_small or all(each.cost == 0 for each in found.against_the_rest):
@@ -125,6 +126,7 @@ def _recommend(source: RowSource, request: Request, budget: Budget, seconds: flo
         "labels": [by_label[label] for label in sorted(by_label)],
         "order": order,
         "fallback": order[-1],
+        "complete": complete and not any(finding.errors for finding in by_label.values()),
         "cut_short": not (found.ended or exactly),
         "sampled": found.searched_rows if found.searched_rows < source.rows else None,
     }

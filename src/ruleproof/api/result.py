@@ -31,6 +31,8 @@ from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8
+_COUNTED_ROWS = 200_000  # for the shares along each column
+_COUNTED_CELLS = 5_000_000
 _PREDICTED_ROWS = 100_000  # of a file at a time, as text costs far more memory than cells
 _LATER_FINGERPRINT = "_later_fingerprint"
 
@@ -186,17 +188,35 @@ class ModelMethods:
 
         return figure_of([(finding, points(finding)) for finding in findings_in(self._model)[:_DRAWN_LABELS]])
 
+    def _columns_figure(self, training: Any) -> Any:
+        from ruleproof.report.column_plots import Shown, columns_figure
+
+        model, source = self._model, self._source if training is None else self._training(training, {})
+        if source is None:
+            return None
+        batch = source.sample(min(_COUNTED_ROWS, _COUNTED_CELLS // len(source.schema.columns) + 1), 0)
+        weights = np.ones(batch.table.rows) if batch.weights is None else batch.weights
+        shown = Shown(batch.table, batch.labels, weights, source.schema.labels)
+        if isinstance(model, Outcome):
+            shown = shown._replace(labels=batch.labels != source.task(model.positive).label, names=[model.positive])
+        in_order = [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]
+        return columns_figure([own.rule for own in in_order if own.rule is not None], shown, source.rows)
+
+    def _figures(self, training: Any) -> dict[str, Any]:
+        is_list = isinstance(self._model, LabelsOutcome) and self._model.is_list
+        return {"columns": self._columns_figure(training), "overview": None if is_list else self._figure(training)}
+
     def plot(self, training: Any = None) -> Any:
         """A matplotlib figure. A loaded model needs the `training` table to draw the rows."""
-        if (figure := self._figure(training)) is None:
+        is_list = isinstance(self._model, LabelsOutcome) and self._model.is_list
+        if (figure := (self._columns_figure(training) if is_list else None) or self._figure(training)) is None:
             raise OptionError("a loaded model has no rows to draw; pass the table as training=")
         return figure
 
     def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write one self-contained HTML page."""
         blocks = outcome_blocks(self._model, whole=True)
-        title = f"ruleproof: {self._model.target}"
-        write_atomically(path, html.page(blocks, self._figure(training), title))
+        write_atomically(path, html.page(blocks, self._figures(training), self._model.target))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain
@@ -205,10 +225,10 @@ class ModelMethods:
 
     def _repr_html_(self) -> str:
         try:
-            figure = self._figure(None)
+            figures = self._figures(None)
         except OptionError:  # without matplotlib, the text alone
-            figure = None
-        return html.fragment(outcome_blocks(self._model), figure)
+            figures = {}
+        return html.fragment(outcome_blocks(self._model), figures)
 
 
 class Result(ModelMethods, Outcome):

@@ -18,7 +18,7 @@ from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
 from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
 from ruleproof.checkers.sample import Limits, Sample
-from ruleproof.checkers.table import TableFacts
+from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
 from ruleproof.model.evidence import Verdict, Witness
@@ -207,9 +207,7 @@ class Audit:
         self._judge.require(within, self.finding.evidence.get("literals"), budget)
 
     def _complete(self, budget: Budget) -> None:
-        cells = self._sample_at(None).cells
-        combinations = math.prod(len(set(column)) for column in cells)
-        require(len(set(zip(*cells, strict=True))) == combinations, f"there are {combinations:,}")
+        check_complete(self._sample_at(None).cells)
         require(self._counts(budget).cost == 0, "the rule is not exact")
 
     def _rounding(self, budget: Budget) -> None:

@@ -7,17 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof import limits
 from ruleproof.checkers.claims import Check, NotChecked, require
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description
+from ruleproof.checkers.table import check_complete
 from ruleproof.guarantees.occam import AUTO_BOUNDS, OCCAM
 from ruleproof.guarantees.prior import PRIORS, list_description
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
+from ruleproof.sources.task import BinaryTask
 from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Batch
 
@@ -103,6 +106,13 @@ class LabelsAudit:
         nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
         check_description(stated, nats + math.log(AUTO_BOUNDS), source.rows - pointers, mistakes)
 
+    def _complete(self, budget: Budget) -> None:
+        if self.source.rows * len(self.source.schema.columns) > limits.FETCHED_CELLS:
+            raise TooLarge
+        table = BinaryTask(label=0).examples(self.source.all_rows()).table
+        check_complete([table.cell_list(column.name) for column in table.columns])
+        require(not self._mistakes(budget).rows, "the rules are not exact")
+
     def checks(self) -> Iterator[Check]:
         model = self.model
         yield Check("labels", f"together the rules make {model.errors} errors", self._together)
@@ -110,6 +120,8 @@ class LabelsAudit:
             yield Check(
                 "rows left", "each label's figures speak of the rows that the earlier ones leave", self._is_list
             )
+        if model.complete:
+            yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if model.guarantee is not None:
             text = "the guarantee follows from the list and its errors"
             yield Check("guarantee", text, partial(self._guarantee, model.guarantee))

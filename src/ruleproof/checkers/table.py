@@ -1,6 +1,8 @@
 """That the table is the model's, and that the model's schema describes it truly."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +13,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import label_key, negative_label
 from ruleproof.table.schema import WEIGHT_DIGITS, Batch, Schema
-from ruleproof.table.table import Kind
+from ruleproof.table.table import Cell, Kind
 
 _CLAIMS = {
     Digested.ALL: "this is the table that the model was learned from",
@@ -103,6 +105,12 @@ def _check_question(finding: Finding, schema: Schema, facts: TableFacts) -> None
         same = _question(tried) == _question(finding) and tried.classes is None
         require(same, f"the model's {tried.rule_class} answers another question")
         _check_question(tried, schema, facts)
+
+
+def check_complete(cells: Sequence[Sequence[Cell]]) -> None:
+    """That rows with these columns list every combination of their values."""
+    combinations = math.prod(len(set(column)) for column in cells)
+    require(len(set(zip(*cells, strict=True))) == combinations, f"there are {combinations:,}")
 
 
 class TableAudit:

@@ -221,6 +221,7 @@ class LabelsOutcome:
     guarantee: Guarantee | None = None  # for an if / else-if list
     cut_short: bool = False
     sampled: int | None = None
+    complete: bool = False
     schema: Schema
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()

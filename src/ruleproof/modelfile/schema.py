@@ -220,6 +220,7 @@ class StoredLabels(Stored):
     guarantee: StoredGuarantee | None = None
     cut_short: bool = False
     sampled: int | None = None
+    complete: bool = False
 
 
 with warnings.catch_warnings(action="ignore", category=UserWarning):  # pydantic has a retired method named `schema`

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Tone = Literal["plain", "title", "dim", "found", "none", "unknown", "warning", "rule"]
+Tone = Literal["plain", "title", "dim", "found", "none", "unknown", "warning", "rule", "summary"]
 
 
 @dataclass(frozen=True)
@@ -26,4 +26,16 @@ class Grid:
     fixed: int | None = None
 
 
-Block = Line | Grid
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The place for a figure, where one can be drawn."""
+
+    name: Literal["columns", "overview"]
+
+
+Block = Line | Grid | Heading | Picture

@@ -3,17 +3,20 @@
 import base64
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import Any, assert_never
 
 from ruleproof.model.rules.conditions import printable
-from ruleproof.report.blocks import Block, Grid, Line
+from ruleproof.report.blocks import Block, Grid, Heading, Line, Picture
 
 _STYLE = """
 .ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
 .ruleproof { max-width: 62em; margin: auto; padding: 1em }
+.ruleproof h1 { font-size: 1.7em; margin: .4em 0; overflow-wrap: anywhere }
+.ruleproof h2 { font-size: 1.15em; margin: 1.6em 0 .4em; padding-bottom: .2em; border-bottom: 1px solid #ddd }
 .ruleproof p { margin: .35em 0; overflow-wrap: anywhere }
+.ruleproof .summary { font-size: 1.15em; padding: .7em 1em; background: #eef6f7; border-left: 4px solid #00798c }
 .ruleproof .gap { height: .7em }
 .ruleproof img { max-width: 100% }
 .ruleproof .scroll { overflow-x: auto }
@@ -21,7 +24,7 @@ _STYLE = """
 .ruleproof td, .ruleproof th { padding: .15em .7em; text-align: left; white-space: pre; vertical-align: top }
 .ruleproof th { color: #666; font-weight: 500; border-bottom: 1px solid #ccc }
 .ruleproof tbody tr:nth-child(even) { background: #f6f7f8 }
-.ruleproof .r { text-align: right }
+.ruleproof .r { text-align: right; font-variant-numeric: tabular-nums }
 .ruleproof .w { white-space: pre-wrap }
 .ruleproof .title { font-weight: 600 }
 .ruleproof .dim { color: #666 }
@@ -30,6 +33,12 @@ _STYLE = """
 .ruleproof .unknown, .ruleproof .warning { color: #8a5a00; font-weight: 700 }
 .ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
 """
+_ALTERNATIVE_TEXTS = {
+    "columns": "The share of each label along each column that the rule uses",
+    "overview": "The rule drawn over the rows, and size against errors",
+}
+_DOTS_AN_INCH = 130
+_PIXELS_AN_INCH = 82
 
 
 def _text(text: str) -> str:
@@ -57,24 +66,39 @@ def _grid(grid: Grid) -> str:
     return f'<div class="scroll"><table>{head}<tbody>{body}</tbody></table></div>'
 
 
-def _image(figure: Any) -> str:
+def _image(figure: Any, name: str) -> str:
     with io.BytesIO() as buffer, warnings.catch_warnings(action="ignore"):  # a font may lack a glyph of the user's
-        figure.savefig(buffer, format="png", dpi=130, metadata={"Software": None})
+        figure.savefig(buffer, format="png", dpi=_DOTS_AN_INCH, metadata={"Software": None})
         return (
-            '<img alt="The rule drawn over the rows, and size against errors" '
+            f'<img alt="{_ALTERNATIVE_TEXTS[name]}" width="{round(figure.get_figwidth() * _PIXELS_AN_INCH)}" '
             f'src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
         )
 
 
-def fragment(blocks: Sequence[Block], figure: Any = None, title: str = "") -> str:
-    first, *rest = (_line(block) if isinstance(block, Line) else _grid(block) for block in blocks)
-    parts = [f"<h1>{_text(title)}</h1>" * bool(title), first, _image(figure) if figure else "", *rest]
+def _block(block: Block, figures: Mapping[str, Any]) -> str:
+    match block:
+        case Line():
+            return _line(block)
+        case Grid():
+            return _grid(block)
+        case Heading():
+            return f"<h2>{_text(block.text)}</h2>"
+        case Picture():
+            return _image(figures[block.name], block.name) if figures.get(block.name) else ""
+        case _:
+            assert_never(block)
+
+
+def fragment(blocks: Sequence[Block], figures: Mapping[str, Any], heading: str = "") -> str:
+    parts = [f"<h1>{_text(heading)}</h1>"] if heading else []
+    parts += [_block(block, figures) for block in blocks]
     return f'<style>{_STYLE}</style>\n<div class="ruleproof">\n' + "\n".join(parts) + "\n</div>"
 
 
-def page(blocks: Sequence[Block], figure: Any, title: str) -> str:
+def page(blocks: Sequence[Block], figures: Mapping[str, Any], target: str) -> str:
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" '
         'content="width=device-width">\n'
-        f"<title>{_text(title)}</title></head><body>\n{fragment(blocks, figure, title)}\n</body></html>\n"
+        f"<title>ruleproof: {_text(target)}</title></head><body>\n"
+        f"{fragment(blocks, figures, f'A rule for {target}')}\n</body></html>\n"
     )

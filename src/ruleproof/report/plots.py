@@ -16,10 +16,10 @@ from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
 
-_POSITIVE, _NEGATIVE, _INK = "#d1495b", "#00798c", "#222222"
+POSITIVE, _NEGATIVE, INK = "#d1495b", "#00798c", "#222222"
 
 
-def _literal(text: object) -> str:
+def as_plain_text(text: object) -> str:
     return printable(str(text))[:48].replace("$", r"\$")  # matplotlib would read a pair of them as mathematics
 
 
@@ -48,7 +48,7 @@ def _axes_names(finding: Finding, points: Examples) -> list[str]:
 
 def _label_axis(axis: Any, table: Table, name: str) -> None:
     column = table.column(name)
-    axis.set_label_text(_literal(name))
+    axis.set_label_text(as_plain_text(name))
     ticks = (
         column.categories
         if column.kind is Kind.CATEGORICAL
@@ -57,7 +57,7 @@ def _label_axis(axis: Any, table: Table, name: str) -> None:
         else column.levels
     )
     if 0 < len(ticks) <= 16:
-        axis.set_ticks(range(len(ticks)), [_literal("missing" if tick is None else tick)[:14] for tick in ticks])
+        axis.set_ticks(range(len(ticks)), [as_plain_text("missing" if tick is None else tick)[:14] for tick in ticks])
         if axis.axis_name == "x" and len(ticks) > 5:
             axis.set_tick_params(labelrotation=45)
     elif column.kind is Kind.DATE:
@@ -80,7 +80,7 @@ def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> 
 
 def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) -> None:
     limits = (axes.get_xlim(), axes.get_ylim())
-    colour = _POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
+    colour = POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
     for part in rule.parts[:30]:
         term = part if isinstance(rule, Dnf) else tuple(condition.negated(has_missing=False) for condition in part)
         style = "-" if {condition.column for condition in term} <= set(names) else "--"
@@ -109,8 +109,8 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
         y = rule.sums(table)
         axes.yaxis.clear()
         axes.set_ylabel("weighted sum")
-        axes.axhline(float(rule.bound), color=_INK)
-    for label, colour, name in ((False, _NEGATIVE, finding.negative), (True, _POSITIVE, finding.positive)):
+        axes.axhline(float(rule.bound), color=INK)
+    for label, colour, name in ((False, _NEGATIVE, finding.negative), (True, POSITIVE, finding.positive)):
         rows = points.labels == label
         axes.scatter(
             x[rows],
@@ -120,14 +120,14 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
             alpha=0.7,
             linewidths=0,
             marker="o^"[label],
-            label=" " + _literal(name),
+            label=" " + as_plain_text(name),
         )
-    if finding.witness is not None:
+    if finding.witness is not None and not finding.classes:  # under auto it is beside the point
         marked = np.flatnonzero(np.isin(table.positions, finding.witness.rows[:200]))
-        axes.scatter(x[marked], y[marked], s=110, facecolors="none", edgecolors=_INK, label=" witness")
+        axes.scatter(x[marked], y[marked], s=110, facecolors="none", edgecolors=INK, label=" witness")
         for turn, row in enumerate(marked if len(marked) <= 8 else ()):
             axes.annotate(
-                _literal(table.places.name(table.positions[row])),
+                as_plain_text(table.places.name(table.positions[row])),
                 (x[row], y[row]),
                 ((-38, 8), (8, -13), (8, 8), (-38, -13))[turn % 4],
                 textcoords="offset points",
@@ -138,11 +138,12 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
     elif isinstance(rule, Halfspace) and flat:
         a, b = (float(next(w.weight for w in rule.weights if w.feature.column == name)) for name in names)
         limits = axes.get_xlim(), axes.get_ylim()
-        axes.plot(limits[0], [(float(rule.bound) - a * at) / b for at in limits[0]], color=_INK)
+        axes.plot(limits[0], [(float(rule.bound) - a * at) / b for at in limits[0]], color=INK)
         axes.set(xlim=limits[0], ylim=limits[1])
     dashed = isinstance(rule, Dnf | Cnf) and not set(rule.columns) <= set(names)
     axes.set_title(
-        f"{finding.rule_class}: {finding.verdict}" + " (dashed: also tests other columns)" * dashed,
+        (f"{finding.rule_class}: {finding.verdict}" if rule is None else "the rule over the rows")
+        + (" (dashed: also tests other columns)" if dashed else ""),
         loc="left",
         fontsize=10,
     )
@@ -153,7 +154,7 @@ def _draw_tradeoff(axes: Any, finding: Finding) -> None:
     points = finding.tradeoff
     sizes = [point.literals for point in points]
     axes.plot(sizes, [100 * point.training_error for point in points], ".-", color=_NEGATIVE, label="rows learned from")
-    axes.plot(sizes, [100 * point.held_out_error for point in points], ".-", color=_POSITIVE, label="held-out rows")
+    axes.plot(sizes, [100 * point.held_out_error for point in points], ".-", color=POSITIVE, label="held-out rows")
     for point in points:
         if point.chosen:
             axes.scatter(
@@ -161,7 +162,7 @@ def _draw_tradeoff(axes: Any, finding: Finding) -> None:
                 [100 * point.held_out_error],
                 s=130,
                 facecolors="none",
-                edgecolors=_INK,
+                edgecolors=INK,
                 label="chosen",
             )
     if max(sizes) > 50:
@@ -171,17 +172,21 @@ def _draw_tradeoff(axes: Any, finding: Finding) -> None:
     axes.legend(fontsize=8)
 
 
-def figure_of(panels: Sequence[tuple[Finding, Examples | None]]) -> Any:
-    """A matplotlib figure with a row for each finding, or None if there is nothing to draw."""
+def new_figure(width: float, height: float) -> Any:
     try:
         from matplotlib.figure import Figure
     except ImportError:
         raise missing_extra("a plot", "report") from None
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def figure_of(panels: Sequence[tuple[Finding, Examples | None]]) -> Any:
+    """A matplotlib figure with a row for each finding, or None if there is nothing to draw."""
     rows = [(finding, points) for finding, points in panels if points is not None or finding.tradeoff]
     if not rows:
         return None
     width = max((points is not None) + bool(finding.tradeoff) for finding, points in rows)
-    figure = Figure(figsize=(1 + 5 * width, 4.2 * len(rows)), layout="constrained")
+    figure = new_figure(1 + 5 * width, 4.2 * len(rows))
     for at, (finding, points) in enumerate(rows):
         if points is not None:
             _draw_points(figure.add_subplot(len(rows), width, at * width + 1), finding, points)

@@ -3,38 +3,45 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from ruleproof.model.findings import Coverage, Finding
+from ruleproof.errors import listing
+from ruleproof.model.findings import Confusion, Coverage, Finding, LabelsOutcome, deciding
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import name_text, phrases
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.report.blocks import Block, Grid, Line
-from ruleproof.wording import counted, figure
+from ruleproof.wording import counted, figure, rate
 
 # A longer rule gets one part a line.
 _STACKED_LINES = 24
 _STACKED_PARTS = 6
 
-_Row = tuple[str, str, str]
+_Row = tuple[str, str, str, str]
 
 
-def _covers(part: Coverage, *, answer: bool) -> str:
-    wrong = part.rows - part.positives if answer else part.positives
-    return f"{figure(part.rows)} ({figure(wrong)} wrong)" if wrong else figure(part.rows)
+def _rows_and_rate(part: Coverage) -> tuple[str, str]:
+    return figure(part.rows), rate(part.positives / part.rows) if part.rows else ""
 
 
 def _subject(finding: Finding) -> str:
-    return f"{name_text(finding.target)} is {finding.positive}"
+    return f"{name_text(finding.target)} = {finding.positive}"
 
 
 def _left_out(rule: Rule, most_parts: int | None) -> list[_Row]:
     if most_parts is None or rule.size.terms <= most_parts:
         return []
-    return [("", f"... and {rule.size.terms - most_parts:,} more; --save or --json has them all", "")]
+    return [("", f"... and {rule.size.terms - most_parts:,} more; --save or --json has them all", "", "")]
 
 
-def _grid(rows: list[_Row], counted_rows: str) -> Grid:
-    return Grid(("", "", counted_rows), rows, "rwr", ["rule"] * len(rows), toned_column=1)
+def _grid(rows: list[_Row], counted_rows: str, finding: Finding) -> Grid:
+    return Grid(
+        ("", "", counted_rows, label_heading(finding.positive)), rows, "rwrr", ["rule"] * len(rows), toned_column=1
+    )
+
+
+def label_heading(label: object) -> str:
+    """Over a column of its shares."""
+    return f"share {label}"
 
 
 def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -> Iterator[Block]:
@@ -45,10 +52,10 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     rows: list[_Row] = []
     for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], finding.coverage, strict=False)):
         first, *rest = list(phrases(part, inner)) if stacked and part else [group_text(part, inner)]
-        rows.append((outer if at else "", first, _covers(coverage, answer=is_dnf)))
-        rows += [("", f"  {inner} {phrase}", "") for phrase in rest]
+        rows.append((outer if at else "", first, *_rows_and_rate(coverage)))
+        rows += [("", f"  {inner} {phrase}", "", "") for phrase in rest]
     yield Line(f"{_subject(finding)} when", "title")
-    yield _grid(rows + _left_out(rule, most_parts), "rows" if is_dnf else "rows ruled out")
+    yield _grid(rows + _left_out(rule, most_parts), "rows" if is_dnf else "rows ruled out", finding)
 
 
 def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -> Iterator[Block]:
@@ -56,22 +63,23 @@ def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -
     rows: list[_Row] = []
     for at, (entry, coverage) in enumerate(zip(rule.entries[:most_parts], finding.coverage, strict=False)):
         text = f"{group_text(entry.term, 'and')} then {labels[entry.positive]}"
-        rows.append(("else if" if at else "if", text, _covers(coverage, answer=entry.positive)))
+        rows.append(("else if" if at else "if", text, *_rows_and_rate(coverage)))
     rows += _left_out(rule, most_parts)
     undecided = finding.rows - sum(part.rows for part in finding.coverage)
-    rows.append(("else", str(labels[rule.default]), figure(undecided)))
+    rows.append(("else", str(labels[rule.default]), figure(undecided), ""))
     yield Line(f"{name_text(finding.target)} is decided by the first line that applies", "title")
-    yield _grid(rows, "rows")
+    yield _grid(rows, "rows", finding)
 
 
 def _halfspace_blocks(finding: Finding, rule: Halfspace) -> Iterator[Block]:
-    rows: list[_Row] = []
+    rows = []
     for item in rule.weights:
         sign = "+" if item.weight > 0 else ""
         rows.append((sign + decimal_text(item.weight), "*", str(item.feature)))
     yield Line(f"{_subject(finding)} when these add up to {decimal_text(rule.bound)} or more", "title")
     yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
-    yield Line(f"  rows accepted: {_covers(finding.coverage[0], answer=True)}", "dim")
+    accepted, share = _rows_and_rate(finding.coverage[0])
+    yield Line(f"  rows accepted: {accepted}" + (f", of which {share} are {finding.positive}" if share else ""), "dim")
 
 
 def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterator[Block]:
@@ -90,3 +98,30 @@ def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterato
             yield from _halfspace_blocks(finding, rule)
         case _:
             assert_never(rule)
+
+
+def _rule_lines(rule: Rule, most_parts: int | None) -> list[str]:
+    """One term or clause a line."""
+    if not isinstance(rule, Dnf | Cnf) or len(rule.parts) == 1:
+        return [str(rule)]
+    inner, outer = ("and", "or") if isinstance(rule, Dnf) else ("or", "and")
+    texts = [(group_text(part, inner), len(list(phrases(part, inner))) > 1) for part in rule.parts[:most_parts]]
+    first, *rest = (f"({text})" if is_long else text for text, is_long in texts)
+    return [first, *(f"  {outer} {text}" for text in rest), *(f"  {row[1]}" for row in _left_out(rule, most_parts))]
+
+
+def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterator[Block]:
+    """The rows are those that each line takes."""
+    in_order = [outcome.labels[at] for at in outcome.order]
+    lines = [(finding, _rule_lines(rule, most_parts)) for finding, rule in deciding(in_order)]
+    rows: list[tuple[str, ...]] = []
+    for finding, (first, *rest) in [*lines, (in_order[-1], [""])]:
+        keyword = "else" if finding is in_order[-1] else "else if" if rows else "if"
+        counts = finding.confusion or Confusion(0, 0, 0, 0)
+        taken = figure(counts.true_positives + counts.false_positives)
+        rows.append((keyword, first, str(finding.positive), taken, rate(counts.precision or 0)))
+        rows += [("", text, "", "", "") for text in rest]
+    yield Line(f"{name_text(outcome.target)} is given by the first line that applies", "title")
+    yield Grid(("", "", "then", "rows", "right"), rows, "rwlrr", ["rule"] * len(rows), toned_column=1)
+    if never := [finding.positive for finding in in_order[:-1] if not finding.literals]:
+        yield Line(f"  No rule was worth its length for {listing(never)}.", "dim")

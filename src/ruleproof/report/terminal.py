@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ruleproof.model.rules.conditions import printable
-from ruleproof.report.blocks import Block, Grid, Line
+from ruleproof.report.blocks import Block, Grid, Heading, Line
 
 _STYLES = {
     "title": "bold",
@@ -19,6 +19,7 @@ _STYLES = {
     "rule": "cyan",
 }
 _WIDEST_CELL = 22
+_WIDEST_PIPED = 160  # a longer cell is not wrapped, but no longer lines up
 
 
 def _wrapped(text: Text, width: int) -> list[Text]:
@@ -38,7 +39,7 @@ def _grid(grid: Grid, width: int | None) -> Iterator[Text]:
             shown -= 1
     if "w" in grid.align:
         at = grid.align.index("w")
-        room = max(20, (width or 80) - sum(widths) + widths[at] - 2 * len(widths))
+        room = max(20, (width or _WIDEST_PIPED) - sum(widths) + widths[at] - 2 * len(widths))
         widths[at] = min(widths[at], room)
     for number, row in enumerate(rows):
         if not number and not any(row):
@@ -68,7 +69,9 @@ def lines(blocks: Sequence[Block], width: int | None = None) -> Iterator[Text]:
             style, text = _STYLES.get(block.tone, ""), printable(block.text)
             line = Text.assemble((printable(block.lead), style), " ", text) if block.lead else Text(text, style)
             yield from [line] if width is None else _wrapped(line, width)
-        else:
+        elif isinstance(block, Heading):
+            yield from lines([Line(), Line(block.text, "title")], width)
+        elif isinstance(block, Grid):
             yield from _grid(block, width)
 
 

@@ -1,0 +1,130 @@
+"""For each column that a rule uses, the share of each label along it, with the rule's thresholds marked."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
+from ruleproof.table.numbers import Array, below, plain
+from ruleproof.table.table import Column, Kind, Table
+
+_MOST_COLUMNS = 12
+_ACROSS = 3
+_MOST_VALUES = 16  # that each get a bar
+_QUANTILES = 7
+_TICK_LETTERS = 16
+_PANEL_INCHES = (3.9, 2.9)
+
+
+class Shown(NamedTuple):
+    """Rows to draw. A label is a place in `names`, or past their end if it is not to be drawn."""
+
+    table: Table
+    labels: Array
+    weights: Array
+    names: Sequence[object]
+
+
+class _Bars(NamedTuple):
+    of_row: Array
+    names: list[str]
+    marked: set[int]  # the bars that the rule names
+    cuts: list[int]  # and those after which a threshold lies
+
+
+def _category_bars(column: Column, cells: Array, conditions: Sequence[Condition]) -> _Bars:
+    named = {column.categories.index(own.value) for own in conditions if own.value in column.categories}
+    commonest = [code for code, _ in Counter(cells.tolist()).most_common()]
+    codes = sorted(commonest, key=lambda code: code not in named)[:_MOST_VALUES]
+    bar_of_code = np.full(len(column.categories), len(codes))
+    bar_of_code[codes] = np.arange(len(codes))
+    names = [column.categories[code] or "missing" for code in codes] + (
+        ["others"] if len(commonest) > len(codes) else []
+    )
+    return _Bars(bar_of_code[cells], names, {at for at, code in enumerate(codes) if code in named}, [])
+
+
+def _ordered_bars(column: Column, cells: Array, conditions: Sequence[Condition]) -> _Bars:
+    """Runs of values with about as many rows each, which are cut at every threshold too."""
+    present = cells == cells
+    values, ranks = np.unique(cells[present], return_inverse=True)
+    thresholds = {
+        int(np.count_nonzero(below(values, own.threshold_on(column), inclusive=own.op in (Op.LE, Op.GT))))
+        for own in conditions
+        if own.op in COMPARISONS
+    } - {0, len(values)}
+    starts = set(range(len(values)))
+    if len(values) > _MOST_VALUES:
+        starts = {0, *(np.quantile(ranks, np.arange(1, _QUANTILES) / _QUANTILES).astype(int) + 1).tolist()}
+    edges = [*sorted((starts | thresholds) - {len(values)}), len(values)]
+
+    def text(rank: int) -> str:
+        value = plain(values[rank])
+        return f"{value:.4g}" if isinstance(value, float) and column.kind is Kind.NUMBER else column.text(value)
+
+    names = [
+        text(first) if last == first + 1 else f"{text(first)} to {text(last - 1)}" for first, last in pairwise(edges)
+    ]
+    of_row = np.full(len(cells), len(names))
+    of_row[present] = np.searchsorted(edges, ranks, side="right") - 1
+    cuts = [edges.index(start) - 1 for start in thresholds]
+    return _Bars(of_row, names if present.all() else [*names, "missing"], set(), cuts)
+
+
+def _draw(axes: Any, shown: Shown, name: str, conditions: Sequence[Condition]) -> None:
+    from matplotlib import colormaps
+    from matplotlib.ticker import PercentFormatter
+
+    column, cells = shown.table.column(name), shown.table.cells(name)
+    bars = (_category_bars if column.kind is Kind.CATEGORICAL else _ordered_bars)(column, cells, conditions)
+    places = np.arange(len(bars.names))
+    totals = np.bincount(bars.of_row, shown.weights, len(places)).clip(1)
+    palette, bottom = colormaps["tab10" if len(shown.names) <= 10 else "tab20"], np.zeros(len(places))
+    for label, label_name in enumerate(shown.names):
+        shares = np.bincount(bars.of_row, shown.weights * (shown.labels == label), len(places)) / totals
+        colour = POSITIVE if len(shown.names) == 1 else palette(label % palette.N)
+        axes.bar(places, shares, bottom=bottom, color=colour, label=" " + as_plain_text(label_name))
+        bottom += shares
+    for after in bars.cuts:
+        axes.axvline(after + 0.5, color=INK, linestyle="--", linewidth=1.2)
+    ticks = [as_plain_text(text[: 2 * _TICK_LETTERS]) for text in bars.names]
+    is_crowded = len(ticks) * max(map(len, ticks), default=0) > 2.5 * _TICK_LETTERS
+    axes.set_xticks(places, ticks, fontsize=8, **({"rotation": 45, "ha": "right"} if is_crowded else {}))
+    for at in bars.marked:
+        axes.get_xticklabels()[at].set_fontweight("bold")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.tick_params(axis="y", labelsize=8)
+    axes.set_title(as_plain_text(name), loc="left", fontsize=10, fontweight="bold")
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def columns_figure(rules: Sequence[Rule], shown: Shown, of_rows: int) -> Any:
+    """None if the rules use no column. `of_rows` is the size of the table that the rows were drawn from."""
+    names = list(dict.fromkeys(name for rule in rules for name in rule.columns))[:_MOST_COLUMNS]
+    if not names:
+        return None
+    across = min(_ACROSS, len(names))
+    down = math.ceil(len(names) / across)
+    figure = new_figure(max(2, across) * _PANEL_INCHES[0], down * _PANEL_INCHES[1] + 0.5)
+    for at, name in enumerate(names, 1):
+        conditions = [own for rule in rules for own in rule.conditions if own.column == name]
+        _draw(figure.add_subplot(down, across, at), shown, name, conditions)
+    what = f"labelled {as_plain_text(shown.names[0])}" if len(shown.names) == 1 else "with each label"
+    rows = "rows" if shown.table.rows == of_rows else f"{shown.table.rows:,} sampled rows"
+    figure.suptitle(
+        f"Share of {rows} {what}. Dashed lines and bold names are the rule's.", fontsize=10, x=0.01, ha="left"
+    )
+    if len(shown.names) > 1:
+        figure.legend(
+            *figure.axes[0].get_legend_handles_labels(),
+            loc="outside lower center",
+            ncols=min(6, len(shown.names)),
+            frameon=False,
+        )
+    return figure

@@ -1,0 +1,196 @@
+"""What backs an answer: the verdict, the witness, the bounds, and under `auto` the rivals."""
+
+import math
+import textwrap
+from collections.abc import Iterator
+
+from ruleproof.model.classes import Family, Restrictions
+from ruleproof.model.evidence import Excerpt, Verdict
+from ruleproof.model.findings import Finding, LabelsOutcome
+from ruleproof.report.blocks import Block, Grid, Heading, Line, Tone
+from ruleproof.report.merits import size_text
+from ruleproof.selection.ladder import LADDER, Inference, implied
+from ruleproof.wording import counted, figure, plural, rate
+
+_TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
+_SIZES_ON_SCREEN = 6
+_RULE_WIDTH = 48
+_TELLING_BOUND = 0.25  # a lower bound below this share of the value says nothing of use
+# Exceptions may be slips in the labels if they are at most
+_SUSPECT_SHARE = 0.05  # this share of the rows,
+_SUSPECT_ROWS = 3  # or so many,
+_SUSPECT_OF_CONSTANT = 0.25  # and this share of a constant's errors
+
+
+def verdict_text(finding: Finding) -> str:
+    name, rows = finding.asked_class.described, counted(finding.rows, "row")
+    if finding.max_errors:
+        fit = f"is within {counted(finding.max_errors, 'error')} on the {rows}"
+    else:
+        fit = f"fits all {rows}" if finding.rows > 1 else "fits the row"
+    why = "Interrupted" if finding.interrupted else "Time ran out"
+    return {
+        Verdict.FOUND: f"This {name} {fit}.",
+        Verdict.NONE: f"No {name} {fit}.",
+        Verdict.UNKNOWN: f"{why} before it was settled whether some {name} {fit}.",
+    }[finding.verdict]
+
+
+def headline(finding: Finding) -> Line:
+    return Line(verdict_text(finding), _TONES[finding.verdict], finding.verdict.value.upper())
+
+
+def excerpt_blocks(excerpt: Excerpt, target: str, total: int, most: int, more: str) -> Iterator[Block]:
+    shown = excerpt.rows[:most]
+    rows = [
+        (f"{row.place} ({row.identifier})" if row.identifier else row.place, row.label, *row.cells) for row in shown
+    ]
+    yield Grid(("", target, *excerpt.columns), rows, "l" * (2 + len(excerpt.columns)), fixed=2)
+    if total > len(shown):
+        yield Line(f"  ... and {counted(total - len(shown), 'more row')}; {more}", "dim")
+
+
+def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:
+    if (witness := finding.witness) is None or witness.excerpt is None:
+        return
+    size = "This set was not shown to be minimal."
+    if witness.irreducible:
+        size = f"Drop any one and {'that no longer holds' if finding.max_errors else 'a rule fits the rest'}."
+    yield Line()
+    yield from excerpt_blocks(
+        witness.excerpt, finding.target, len(witness.rows), most_rows, "--json lists their positions"
+    )
+    yield from (Line(), Line(f"{witness.reason} {size}"))
+
+
+def stand_in_hint(finding: Finding) -> Iterator[Block]:
+    rule_class = finding.asked_class
+    if (
+        rule_class.family is Family.DNF
+        and rule_class.max_terms
+        and not finding.max_errors
+        and rule_class.max_literals is None
+    ):
+        other = f"{rule_class.max_terms}-{'dnf' if rule_class.dual else 'cnf'}"
+        text = f"Every {rule_class.name} can be written as a {other}, a larger class that is quick to decide"
+        yield Line(f"{text}: try --class {other}.", "dim")
+
+
+def _as_rounded(finding: Finding) -> str:
+    return ", under the rounded weights" if finding.rounding else ""
+
+
+def _is_telling(bound: float | None, value: float | None) -> bool:
+    return bound is not None and value is not None and bound > 1 and bound >= _TELLING_BOUND * value
+
+
+def size_line(finding: Finding) -> Line:
+    bounds, rule_class, size = finding.lower_bounds, finding.asked_class, size_text(finding)
+    if (bounds.terms, bounds.literals) == (finding.terms, finding.literals):
+        rivals = f" with so few errors{_as_rounded(finding)}" if finding.errors or finding.max_errors else ""
+        return Line(f"{size}: proved the simplest {rule_class.described}{rivals}.")
+    if bounds.terms != finding.terms:
+        is_telling = _is_telling(bounds.terms, finding.terms)
+        return Line(
+            f"{size}; at least {counted(bounds.terms or 0, rule_class.part)} needed." if is_telling else f"{size}."
+        )
+    proved = [] if rule_class.one_term or finding.terms == 1 else [f"the fewest {plural(rule_class.part)}"]
+    if _is_telling(bounds.literals, finding.literals):
+        proved.append(f"at least {counted(bounds.literals or 0, rule_class.literal)} needed")
+    return Line(f"{size}: {', and '.join(proved)}." if proved else f"{size}.")
+
+
+def error_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
+    errors, least, name = finding.errors or 0, finding.lower_bounds.errors, finding.asked_class.described
+    is_weighted = weighted or finding.balanced or finding.miss_cost is not None
+    text = counted(errors, "weighted error" if is_weighted else "error")
+    if errors == least:
+        yield Line(f"{text}: the fewest errors of any {name}{_as_rounded(finding)}.")
+    elif _is_telling(least, errors) and least > finding.forced_errors:
+        yield Line(f"{text}; at least {figure(least)} for any {name}.")
+    if finding.rounding:
+        yield Line(
+            "The weights were rounded, and errors and bounds speak of the rounded ones. "
+            f"That moves any rule's errors by at most {figure(finding.rounding)}."
+        )
+    if finding.forced_errors >= _TELLING_BOUND * errors:
+        yield Line(
+            f"Equal rows with different labels force {counted(finding.forced_errors, 'error')} on any rule at all."
+        )
+
+
+def exact_rival_lines(finding: Finding) -> Iterator[Block]:
+    exact = [other for other in finding.classes or () if other.verdict is Verdict.FOUND]
+    if exact and finding.errors and not finding.max_errors:
+        shortest = min(exact, key=lambda other: other.literals or 0)
+        yield Line(
+            f"An exact {shortest.rule_class} exists ({size_text(shortest)}), but the errors that it removes do not pay "
+            f"for its length; --class {shortest.rule_class} prints it."
+        )
+
+
+def exception_blocks(outcome: Finding | LabelsOutcome, most: int, *, whole: bool) -> Iterator[Block]:
+    """On a screen, only where they are few enough to look through."""
+    exceptions, target = outcome.exceptions, outcome.target
+    if exceptions is None or exceptions.excerpt is None or not outcome.literals:
+        return
+    counts = (
+        outcome.schema.counts
+        if isinstance(outcome, LabelsOutcome)
+        else (outcome.positives, outcome.rows - outcome.positives)
+    )
+    errors_of_a_constant = outcome.rows - max(counts)
+    are_few = exceptions.count <= max(_SUSPECT_SHARE * outcome.rows, _SUSPECT_ROWS)
+    are_suspect = are_few and exceptions.count <= _SUSPECT_OF_CONSTANT * errors_of_a_constant
+    more = "--exceptions OUT.csv writes them all"
+    if are_suspect or whole or exceptions.count <= most:
+        yield Heading("Rows that the rule gets wrong" + ("; check their labels" if are_suspect else ""))
+        yield from excerpt_blocks(exceptions.excerpt, target, exceptions.count, most, more)
+    else:
+        yield Line(f"--exceptions OUT.csv writes the {counted(exceptions.count, 'row')} that it gets wrong.", "dim")
+
+
+def tradeoff_blocks(finding: Finding, *, whole: bool) -> Iterator[Block]:
+    points = finding.tradeoff
+    if len(points) < 2:
+        return
+    step = 1 if whole else math.ceil(len(points) / _SIZES_ON_SCREEN)
+    kept = [point for at, point in enumerate(points) if point.chosen or at % step == 0 or point is points[-1]]
+    rows = [
+        (
+            figure(point.literals),
+            rate(point.training_error) if point.errors is None else figure(point.errors),
+            rate(point.held_out_error),
+            "<- chosen" if point.chosen else str(point.rule or point.rule_class),
+        )
+        for point in kept
+    ]
+    yield Heading("Size against errors; --max-conditions N gives any row")
+    tones: list[Tone] = ["title" if point.chosen else "plain" for point in kept]
+    if not whole:
+        rows = [(*row[:-1], textwrap.shorten(row[-1], _RULE_WIDTH, placeholder=" ...")) for row in rows]
+    yield Grid(("conditions", "errors", "held out", "rule"), rows, "rrrw", tones)
+
+
+def class_blocks(finding: Finding) -> Iterator[Block]:
+    if not finding.classes:
+        return
+    tried, rows, tones = {own.rule_class: own for own in finding.classes}, [], list[Tone]()
+    verdicts = {name: own.verdict for name, own in tried.items()}
+    skipped: dict[Inference, list[str]] = {}
+    for name in dict.fromkeys([*LADDER, *tried]):
+        if (own := tried.get(name)) is not None:
+            detail = size_text(own) if own.verdict is Verdict.FOUND else "not settled in its share of the time"
+            detail = f"{counted(len(own.witness.rows), 'row')} conflict" if own.witness else detail
+            rows.append(
+                (name, own.verdict.value, detail + ("  <- the rule above" if name == finding.rule_class else ""))
+            )
+            tones.append("found" if own.verdict is Verdict.FOUND else "plain")
+        elif finding.restrictions == Restrictions() and (known := implied(name, verdicts)):
+            skipped.setdefault(known, []).append(name)
+    yield Heading("Which classes are within the limit" if finding.max_errors else "Which classes fit every row")
+    yield Grid(("", "", ""), rows, "llw", tones, toned_column=1)
+    for (verdict, because), names in skipped.items():
+        verb = "does" if len(names) == 1 else "do"
+        link = f"fits, so {verb}" if verdict is Verdict.FOUND else f"does not fit, nor {verb}"
+        yield Line(f"  As {because} {link} {', '.join(names)}.", "dim")

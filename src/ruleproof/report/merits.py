@@ -1,0 +1,139 @@
+"""How well a rule does beside always giving the commonest label, and how far to trust it."""
+
+import math
+from collections.abc import Iterator
+
+from ruleproof.guarantees.memorising import memorises
+from ruleproof.guarantees.occam import OCCAM
+from ruleproof.model.classes import Family, class_named
+from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
+from ruleproof.report.blocks import Block, Grid, Line
+from ruleproof.wording import counted, figure, percent, rate
+
+WHOLE_FUNCTION = Line("The table lists every combination of its columns' values, so the rule is the whole function.")
+_PER_MILLE = 1000  # to which a bound is rounded up
+
+
+def size_text(finding: Finding) -> str:
+    rule_class = class_named(finding.rule_class)
+    terms, literals = counted(finding.terms or 0, rule_class.part), counted(finding.literals or 0, rule_class.literal)
+    if rule_class.one_term:
+        return literals
+    return terms if rule_class.family is Family.LOOKUP else f"{terms}, {literals}"
+
+
+def _commonest(finding: Finding, counts: Confusion) -> tuple[object, float]:
+    """The label, and its share."""
+    positives, negatives = (
+        counts.true_positives + counts.false_negatives,
+        counts.false_positives + counts.true_negatives,
+    )
+    return finding.positive if positives > negatives else finding.negative, max(positives, negatives) / (
+        positives + negatives
+    )
+
+
+def accuracy_text(finding: Finding, counts: Confusion, *, weighted: bool) -> str:
+    """It starts in lower case, to follow a subject."""
+    wrong = counts.false_positives + counts.false_negatives
+    total = wrong + counts.true_positives + counts.true_negatives
+    rows = f"the {counted(finding.rows, 'row')}" + (", by weight" if weighted else "")
+    own = (
+        f"right on {rate(1 - wrong / total)} of {rows} ({counted(wrong, 'error')})"
+        if wrong
+        else f"right on all {rows[4:]}"
+    )
+    label, share = _commonest(finding, counts)
+    return f"{own}; always saying {label} is right on {rate(share)}." if finding.literals else f"{own}."
+
+
+def labels_accuracy_text(outcome: LabelsOutcome) -> str:
+    schema, rows = outcome.schema, counted(outcome.rows, "row")
+    wrong = outcome.exceptions.count if outcome.exceptions else outcome.errors
+    if outcome.exceptions is None and wrong and schema.weight is not None:  # format 1 kept only the weighted errors
+        return f"wrong on rows that weigh {figure(wrong)}."
+    own = (
+        f"right on {rate(1 - wrong / outcome.rows)} of the {rows} ({counted(wrong, 'error')})"
+        if wrong
+        else f"right on all {rows}"
+    )
+    most = max(schema.counts)
+    return f"{own}; always saying {schema.labels[schema.counts.index(most)]} is right on {rate(most / outcome.rows)}."
+
+
+def precision_lines(finding: Finding) -> Iterator[Block]:
+    """In words, for a reader who has not met the two terms."""
+    if finding.precision is not None and finding.recall is not None and finding.literals:
+        yield Line(
+            f"It finds {rate(finding.recall)} of the rows labelled {finding.positive} (recall), "
+            f"and {rate(finding.precision)} of those that it picks are so labelled (precision)."
+        )
+    costs = ["both labels weigh the same"] if finding.balanced else []
+    costs += [f"a miss costs {figure(finding.miss_cost)}"] if finding.miss_cost is not None else []
+    if costs:
+        yield Line(f"Where {' and '.join(costs)}, as asked, its errors cost {figure(finding.errors or 0)}.")
+
+
+def confusion_grid(finding: Finding, counts: Confusion) -> Grid:
+    rows = [
+        (f"is {finding.positive}", figure(counts.true_positives), figure(counts.false_negatives)),
+        (f"is {finding.negative}", figure(counts.false_positives), figure(counts.true_negatives)),
+    ]
+    return Grid(("", f"rule says {finding.positive}", f"rule says {finding.negative}"), rows, "lrr")
+
+
+def labels_grid(outcome: LabelsOutcome) -> Grid:
+    """For a list, in which a line's rows are all the rows that get its label."""
+    rows = []
+    for finding in (outcome.labels[at] for at in outcome.order):
+        counts = finding.confusion or Confusion(0, 0, 0, 0)
+        missed = "" if outcome.schema.weight else figure(finding.positives - counts.true_positives)
+        rows.append(
+            (
+                str(finding.positive),
+                figure(finding.positives),
+                figure(counts.true_positives),
+                missed,
+                figure(counts.false_positives),
+            )
+        )
+    return Grid((outcome.target, "rows", "found", "missed", "wrongly given"), rows, "lrrrr")
+
+
+def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
+    if guarantee is None:
+        why = "weighted rows are not independent draws" if weighted else "too few rows for this length and accuracy"
+        return Line(f"No guarantee for new rows: {why}.")
+    bound = guarantee.error_at_most
+    shown = percent(math.ceil(bound * _PER_MILLE) / _PER_MILLE) if bound * _PER_MILLE >= 1 else f"{100 * bound:.4g}%"
+    how = "Occam bound" if guarantee.method == OCCAM else f"{guarantee.rows:,} held-out rows"
+    return Line(
+        f"With {100 * guarantee.confidence:g}% confidence, the error on new rows from the same source is "
+        f"at most {shown} ({how}; assumes independent rows from one distribution)."
+    )
+
+
+def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
+    if finding.complete:
+        yield WHOLE_FUNCTION
+        return
+    for point in finding.tradeoff:
+        if point.chosen and finding.literals and not finding.balanced and finding.miss_cost is None:
+            subject = "It was learned without" if point.stand_in is None else "A rule learned like it, but without"
+            verb = "and errs" if point.stand_in is None else "errs"
+            yield Line(f"{subject} a quarter of the rows, {verb} on {rate(point.held_out_error)} of those.")
+    yield guarantee_line(finding.guarantee, weighted=weighted)
+    if not finding.errors and finding.rule is not None and memorises(finding.rule, finding.rows, finding.positives):
+        text = "This rule is nearly as long as its data. It memorises the rows and may predict nothing."
+        yield Line(text, "warning", "Warning:")
+
+
+def search_lines(rows: int, sampled: int | None, *, cut_short: bool, interrupted: bool) -> Iterator[Block]:
+    if sampled is not None:
+        yield Line(
+            f"The search used a sample of {sampled:,} rows that spares the rarer labels. All {rows:,} are counted."
+        )
+    if interrupted:
+        yield Line("The search was interrupted, so this is the best found so far.", "warning", "Note:")
+    elif cut_short:
+        yield Line("The time limit cut the search short; a longer --time-limit may do better.", "warning", "Note:")
