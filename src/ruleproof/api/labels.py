@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _LIST_TIME = 0.8  # of the time limit; the rest is for the labels' verdicts
 _EXACT_RULES_TIME = 0.6
+_NEAR_MISSES = 5  # rows; if a quick search errs on more, no short exact rule is expected
 _COMPLETE_TABLE_SEARCH = 0.15  # of the usual work on the list, of which only the order is kept there
 
 
@@ -99,10 +100,21 @@ def _findings_of_list(
     return findings
 
 
-def _are_short_and_exact(findings: Sequence[Finding], request: Request) -> bool:
-    literals, most = [finding.literals or 0 for finding in findings], request.restrictions.max_conditions
-    is_short = max(literals) <= limits.SHORT_RULE and (most is None or sum(literals) <= most)
-    return is_short and all(finding.errors == 0 for finding in findings)
+def _short_exact_rules(
+    source: RowSource, found: "LabelList", request: Request, budget: Budget, seconds: float
+) -> list[Finding] | None:
+    """Each label's against all the rest, if every label has one. The label least likely to is tried first."""
+    findings, count = dict[int, Finding](), len(source.schema.labels)
+    costs = [each.cost for each in found.against_the_rest]
+    for done, at in enumerate(sorted(range(count), key=lambda label: -costs[label])):
+        finding = find(source, source.schema.labels[at], request, budget.share(1 / (count - done)), seconds / count)
+        if finding.errors != 0 or (finding.literals or 0) > limits.SHORT_RULE:
+            return None
+        findings[at] = finding
+    most = request.restrictions.max_conditions
+    if most is not None and sum(finding.literals or 0 for finding in findings.values()) > most:
+        return None
+    return [findings[at] for at in range(count)]
 
 
 def _recommend(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
@@ -114,9 +126,10 @@ def _recommend(source: RowSource, request: Request, budget: Budget, seconds: flo
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
     work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
     found = LabelList(source, request, budget.share(_LIST_TIME), work)
-    if is_small or all(each.cost == 0 for each in found.against_the_rest):
-        findings = _each_against_the_rest(source, request, budget.share(_EXACT_RULES_TIME), seconds)
-        if _are_short_and_exact(findings, request):
+    near_misses = _NEAR_MISSES * found.rows.weights.mean()
+    if is_small or all(each.cost <= near_misses for each in found.against_the_rest):
+        findings = _short_exact_rules(source, found, request, budget.share(_EXACT_RULES_TIME), seconds)
+        if findings is not None:
             order, fallback = _order_by_precision(source, findings)
             return {"labels": findings, "order": order, "fallback": fallback}
     found.complete()

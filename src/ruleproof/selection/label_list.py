@@ -40,7 +40,7 @@ _REFITTING_PATIENCE = 120
 _REFITS = 2
 # Shares of the time limit as work, for each form of rule and all labels together
 _ORDERING_WORK = 0.15
-_REFITTING_WORK = 0.12
+_REFITTING_WORK = 0.2
 _ASSURED_WORK = 0.1  # in the first round
 _ORDERING_TIME = 0.55
 _FIRST_REFIT_TIME = 0.8
