@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruleproof.features import bits
-from ruleproof.features.ordinal import TRUE_CODE, ordinal_features
-from ruleproof.features.packing import Bits, bits_at, pack, pack_columns, unpack
+from ruleproof.features.ordinal import EQUAL, TRUE_CODE, UNEQUAL, ordinal_features
+from ruleproof.features.packing import Bits, bits_at, pack, pack_codes, pack_columns, unpack
 from ruleproof.features.variables import Variables
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Size
@@ -120,11 +120,17 @@ class Encoding:
         planes = np.empty((self.start[-1], len(everyone)), np.uint64)
         codes = np.ascontiguousarray(variables.ranking.codes[rows].T)
         first_flag = int(np.count_nonzero(features.code_column < len(codes)))
-        for feature in range(first_flag):
+        is_binary = np.isin(features.kinds[:first_flag], (EQUAL, UNEQUAL))
+        for slot in np.unique(features.code_column[:first_flag][is_binary]).tolist():
+            own = np.flatnonzero(features.code_column == slot)
+            of_code = pack_codes(codes[slot], int(features.values[own].max()) + 1)[features.values[own]]
+            np.bitwise_xor(of_code, everyone, out=of_code, where=(features.kinds[own] == EQUAL)[:, None])
+            planes[self.start[own]] = of_code
+        for feature in np.flatnonzero(~is_binary).tolist():
             ranks = features.ranks(feature, codes[features.code_column[feature]])
             first = self.start[feature]
             for bit in range(self.start[feature + 1] - first):
-                planes[first + bit] = pack(ranks if ranks.dtype == bool else ranks & (1 << bit) != 0)
+                planes[first + bit] = pack(ranks & (1 << bit) != 0)
         if first_flag < len(features):  # all the flags at once
             of_flags = planes[self.start[first_flag] :]
             of_flags[:] = pack_columns(variables.flags, rows)[features.code_column[first_flag:] - len(codes)]

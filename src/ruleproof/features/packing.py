@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ruleproof.table.numbers import Array, Mask
 
 Bits = NDArray[np.uint64]  # row r is bit r % 64 of word r // 64
+_FEW_CODES = 32  # up to here, a comparison for each is quicker than setting bits one by one
 
 
 def pack(mask: Mask) -> Bits:
@@ -26,6 +27,16 @@ def pack_columns(matrix: Mask, rows: Array) -> Bits:
         part = matrix[rows[bit::8]].view(np.uint8)
         packed[: len(part)] |= part * np.uint8(1 << bit)
     return np.ascontiguousarray(packed.T).view(np.uint64)
+
+
+def pack_codes(codes: Array, count: int) -> Bits:
+    """For each code below `count`, the rows that have it."""
+    if count <= _FEW_CODES:
+        return pack(codes == np.arange(count)[:, None])
+    rows = np.flatnonzero(codes < count)
+    packed = np.zeros((count, len(codes) // 64 + 1), np.uint64)
+    np.bitwise_or.at(packed, (codes[rows], rows >> 6), np.uint64(1) << (rows & 63).astype(np.uint64))
+    return packed
 
 
 def bits_at(sets: Bits, rows: Array) -> Mask:

@@ -17,7 +17,7 @@ from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner
-from ruleproof.solve.problem import Problem
+from ruleproof.solve.problem import BestAtEachSize, Problem
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples, combined
 
@@ -38,7 +38,8 @@ class Core:
         self.rule_class = problem.rule_class
         self.seed = problem.seed
         self.learner_kind = learner_for(problem.rule_class)
-        self.whole = _is_small(self.source, self.learner_kind)
+        needs_no_planes = isinstance(problem.question, BestAtEachSize) and self.source.in_memory
+        self.whole = needs_no_planes or _is_small(self.source, self.learner_kind)
         self.rows: Examples
         if self.whole and other is not None and other.whole:
             self.rows = other.rows if other.task == self.task else other.rows.complement()

@@ -112,8 +112,16 @@ class Table:
         return self.values[self.index[name]]
 
     def equals(self, name: str, category: str | None) -> Array:
-        categories = self.column(name).categories
-        return self.cells(name) == (categories.index(category) if category in categories else -1)
+        return self.cells(name) == self.codes_of(name).get(category, -1)
+
+    def codes_of(self, name: str) -> dict[str | None, int]:
+        if name not in self._codes:
+            self._codes[name] = {category: code for code, category in enumerate(self.column(name).categories)}
+        return self._codes[name]
+
+    @cached_property
+    def _codes(self) -> dict[str, dict[str | None, int]]:
+        return {}
 
     def missing(self, name: str) -> Array:
         return self.equals(name, None) if self.column(name).kind is Kind.CATEGORICAL else is_missing(self.cells(name))

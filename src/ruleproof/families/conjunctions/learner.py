@@ -43,17 +43,20 @@ class ConjunctionLearner(TermLearner):
         term = grown_term(pos, neg, floor, np.zeros_like(pos.all), neg.all, state)
         return floor if term is None else term
 
-    def _outermost(self, positives: Bits) -> Members:
-        """Few positives that have the same tightest term as all of them."""
+    def _outermost(self, positives: Bits, wanted: Cuts) -> Members:
+        """Few positives that between them reach these ranks, as all of them do."""
         pos = self.encoding.pos
         count = max(_FEWEST_OUTERMOST, min(_MOST_OUTERMOST, _OUTERMOST_BITS // max(1, len(pos.planes))))
-        chosen, tightest = self.random.permutation(pos.members(positives))[:count], pos.closure(positives)
+        chosen = fresh = self.random.permutation(pos.members(positives))[:count]
+        reached = np.zeros_like(wanted)
         while True:
-            unreached = np.flatnonzero(pos.ranks(chosen).max(axis=0, initial=0) < tightest)[:_FEATURES_A_ROUND]
+            reached = np.maximum(reached, pos.ranks(fresh).max(axis=0, initial=0))
+            unreached = np.flatnonzero(reached < wanted)[:_FEATURES_A_ROUND]
             if not len(unreached):
                 return chosen
-            highest = [positives & ~pos.passing(feature, tightest[feature] - 1, positives) for feature in unreached]
-            chosen = np.union1d(chosen, [pos.members(rows)[0] for rows in highest])
+            highest = [positives & ~pos.passing(feature, wanted[feature] - 1, positives) for feature in unreached]
+            fresh = np.unique([pos.members(rows)[0] for rows in highest])
+            chosen = np.union1d(chosen, fresh)
 
     def _surrounded(self, negative: int, candidates: Members, ranks: Array) -> Rows:
         """A negative, and few positives that reach as far as it does on every feature: a greedy set cover."""
@@ -73,9 +76,11 @@ class ConjunctionLearner(TermLearner):
         inside = neg.members(neg.covered(pos.closure(positives), negatives))
         if not len(inside):
             return None
-        candidates = self._outermost(positives)
+        tried = self.random.permutation(inside)[
+            : max(1, min(tries, _WITNESS_RANKS // max(1, len(pos.top) * _MOST_OUTERMOST)))
+        ]
+        candidates = self._outermost(positives, neg.ranks(tried).max(axis=0))
         ranks = pos.ranks(candidates)
-        tried = self.random.permutation(inside)[: max(1, min(tries, _WITNESS_RANKS // max(1, ranks.size)))]
         return InfeasibleSubset(min((self._surrounded(negative, candidates, ranks) for negative in tried), key=len))
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
@@ -113,9 +118,10 @@ class ConjunctionLearner(TermLearner):
         excluded = np.array([neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()])
         yield costs.FEATURE_COVER * len(features) + costs.COVER_SETUP
         to_beat = incumbent.size.literals
+        positives = pos.rows[self._outermost(pos.all, floor)] if len(floor) <= _MOST_BRANCHING_FEATURES else pos.rows
 
         def proved(bound: float, negatives: Members) -> None:
-            rows = np.concatenate([pos.rows[self._outermost(pos.all)], neg.rows[negatives]])
+            rows = np.concatenate([positives, neg.rows[negatives]])
             evidence = Evidence(Exhaustion(), self.examples.positions(rows))
             incumbent.bounds.prove(Measure.LITERALS, int(min(bound, to_beat)), EXACT_RULES, lambda: evidence)
 

@@ -18,12 +18,14 @@ from ruleproof.search.bounds import EVERY_RULE, Measure
 from ruleproof.search.incumbent import Incumbent, Keeper
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, drain
+from ruleproof.table.schema import Schema
 
 if TYPE_CHECKING:
     from ruleproof.families.terms.sat_model import TermModel
     from ruleproof.families.terms.smallest import SizeQuestion
 
 _INCOMPATIBLE_CANDIDATES = 400
+_BITS_A_CELL = 64
 _CLIQUE_STEPS = 400
 _SUBSTITUTES_TRIED = 2000
 
@@ -32,6 +34,11 @@ class TermLearner(Learner):
     """For rules that are DNFs, unless a subclass says otherwise. Solvers and kernels are imported when first needed."""
 
     lists_rivals_that_err = True
+
+    @classmethod
+    def cells_a_row(cls, schema: Schema) -> int:
+        """Each category takes two bit planes, so a column of thousands makes the core smaller."""
+        return len(schema.columns) + 2 * (schema.one_hot_columns - len(schema.columns)) // _BITS_A_CELL
 
     @cached_property
     def encoding(self) -> Encoding:
