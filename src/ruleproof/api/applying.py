@@ -8,14 +8,15 @@ import numpy as np
 from ruleproof.errors import OptionError, listing
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Model, Outcome, findings_in
+from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.examples import Examples
 from ruleproof.table.labels import Label
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.wording import counted
@@ -31,6 +32,10 @@ def used_columns(model: Model) -> tuple[Column, ...]:
 def first_firing(rules: Sequence[Rule], table: Table) -> Array:
     """For each row, the first of the rules that fires, or their number if none does."""
     return np.array([*(rule.evaluate(table) for rule in rules), np.ones(table.rows, bool)]).argmax(axis=0)
+
+
+def fires_on(rule: Rule, batch: Batch) -> Mask:
+    return rule.evaluate(batch.table)
 
 
 def answers(model: Model) -> list[Label]:
@@ -101,15 +106,23 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
     from ruleproof.solve import Agreement, Problem, solve
 
     sure, notes = np.ones(table.rows, bool), []
-    for finding in findings_in(model):
+    reaching = np.ones(table.rows, bool)  # in a list, a label's rules need agree only on the rows that get that far
+    for finding in [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]:
         if finding.verdict is not Verdict.FOUND or finding.errors or finding.rule is None:
             raise OptionError(
                 f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"
             )
-        question = Agreement(Examples(table, finding.rule.evaluate(table), np.ones(table.rows, np.int64)))
+        if finding.rows_left is not None and not finding.literals:
+            continue
+        rows = table.take(reaching) if finding.rows_left is not None else table
+        fires = finding.rule.evaluate(rows)
+        question = Agreement(Examples(rows, fires, np.ones(rows.rows, np.int64)))
         task, rule_class = training.task(finding.positive), finding.asked_class
         known = solve(Problem(source=training, task=task, rule_class=rule_class, question=question), budget).agreement
-        if len(known) < table.rows:
-            notes.append(f"time ran out, so {counted(table.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
-        sure &= np.pad(np.array(known, bool), (0, table.rows - len(known)))
+        if len(known) < rows.rows:
+            notes.append(f"time ran out, so {counted(rows.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
+        sure[reaching] &= np.pad(np.array(known, bool), (0, rows.rows - len(known)))
+        if finding.rows_left is not None:
+            reaching[np.flatnonzero(reaching)[fires]] = False
+            training = rows_left(training, partial(fires_on, finding.rule), finding.rule.columns)
     return sure, notes

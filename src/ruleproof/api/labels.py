@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.api.applying import count_by_label_and_rule, first_firing
+from ruleproof.api.applying import count_by_label_and_rule, fires_on, first_firing
 from ruleproof.api.findings import find, recommended
 from ruleproof.errors import OptionError, listing
 from ruleproof.guarantees import occam
@@ -22,7 +22,7 @@ from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.labels import too_many_labels
-from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
 if TYPE_CHECKING:
@@ -54,10 +54,6 @@ def _order_by_precision(source: RowSource, findings: Sequence[Finding]) -> tuple
     rules = [rule for at in order if (rule := findings[at].rule) is not None]
     counts = count_by_label_and_rule(source, rules, weighted=True)[:count]
     return order, max(range(count), key=lambda at: (counts[at, -1], counts[at].sum()))
-
-
-def _fires(rule: Rule, batch: Batch) -> Mask:
-    return rule.evaluate(batch.table)
 
 
 def _findings_of_list(
@@ -96,7 +92,7 @@ def _findings_of_list(
         classes = tuple(replace(tried, **whole) for tried in finding.classes or ())
         findings[line.label] = replace(finding, classes=classes, **whole)
         if finding.rule is not None and finding.literals:
-            left = rows_left(left, partial(_fires, finding.rule), finding.rule.columns)
+            left = rows_left(left, partial(fires_on, finding.rule), finding.rule.columns)
     return findings
 
 

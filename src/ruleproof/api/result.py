@@ -19,6 +19,7 @@ from ruleproof.model.answers import Predictions
 from ruleproof.model.findings import Finding, Fingerprint, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
+from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import reopen_source, unlabelled
@@ -108,6 +109,7 @@ class ModelMethods:
         model, schema, resources = self._model, self._schema(options), given.resources(options)
         columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
+        seconds_left = given.seconds(time_limit) if abstain else 0.0  # for settling all parts, but not for reading them
         tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources)
         for whole in tables:
             notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, whole)], []
@@ -115,9 +117,10 @@ class ModelMethods:
             for table in (whole.take(slice(start, start + step)) for start in range(0, whole.rows, step)):
                 labels = applying.labels_for(model, table)
                 if source is not None:
-                    budget = given.budget({"time_limit": time_limit})
+                    budget = Budget(seconds_left, jobs=resources.jobs)
                     settle = partial(applying.sure_rows, model, source, table, budget)
                     sure, late = budget.run(settle, resources.progress)
+                    seconds_left = 0.0 if budget.interrupted else budget.seconds_left
                     labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
                     notes += late
                 identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)

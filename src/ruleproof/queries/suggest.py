@@ -8,6 +8,7 @@ import numpy as np
 from ruleproof.features.tightest import tightest_term
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.formulas import Term
 from ruleproof.queries.composing import Composed, composed
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Agreement, Problem, solve
@@ -19,11 +20,15 @@ from ruleproof.table.table import Table
 _SAMPLED_CONJUNCTIONS = 200
 _GIBBS_SWEEPS = 12
 _EXPECTED_LITERALS = 2
+_NEAREST_ROWS = 20_000
+_NEAREST_PATTERNS = 1000
+_RANKED_ROWS = 25_000
+_MOST_TESTS = 50_000_000  # of a condition on a row
 _COMMITTEE = 24
 _INVENTED_LABELS = 2  # that each member must also fit, which spreads the committee out
 _COMMITTEE_SHARE = 0.5
 _ROWS_COMPARED = 200
-_COLUMNS_COMPARED = 2000
+_CELLS_COMPARED = 200_000_000
 _SEEDS = 1 << 30
 
 
@@ -44,24 +49,31 @@ def _any_fit(examples: Examples, rule_class: RuleClass, seed: int, budget: Budge
     return best.rule if best else None
 
 
+def _nearest_patterns(excludes: Mask) -> Array:
+    """Of the literals that exclude each row, the distinct sets with the fewest members, which are the ones that bind."""
+    nearest = excludes[:, np.argsort(excludes.sum(axis=0), kind="stable")[:_NEAREST_ROWS]]
+    patterns = np.unique(nearest, axis=1)
+    return patterns[:, np.argsort(patterns.sum(axis=0), kind="stable")[:_NEAREST_PATTERNS]].astype(np.int32)
+
+
 def _conjunction_votes(
-    training: Table, covered: Mask, rule_class: RuleClass, rows: Table, random: np.random.Generator
+    tightest: Term, others: Table, rows: Table, random: np.random.Generator, budget: Budget
 ) -> Array:
-    """Gibbs sampling over subsets of the tightest term, under a prior that expects a handful of literals."""
-    tightest = tightest_term(training.take(covered), rule_class.primal.signs)
+    """Gibbs sampling over the subsets of the tightest term that exclude `others`. The prior expects few literals."""
     if not tightest:
         return np.ones(rows.rows)
-    excludes = np.array([~condition.evaluate(training)[~covered] for condition in tightest], np.int64)
-    fails = np.array([~condition.evaluate(rows) for condition in tightest], np.float32)
-    prior = min(0.5, _EXPECTED_LITERALS / len(training.columns))
+    excludes = _nearest_patterns(np.array([~condition.evaluate(others) for condition in tightest]))
+    prior = min(0.5, _EXPECTED_LITERALS / len(others.columns))
     members = np.ones((_SAMPLED_CONJUNCTIONS, len(tightest)), bool)
-    times_excluded = members @ excludes
-    for _ in range(_GIBBS_SWEEPS):
-        for at in random.permutation(len(tightest)):
-            times_excluded -= members[:, at, None] * excludes[at]
-            needed = (times_excluded == 0).any(axis=1)
-            members[:, at] = needed | (random.random(_SAMPLED_CONJUNCTIONS) < prior)
-            times_excluded += members[:, at, None] * excludes[at]
+    times_excluded = np.tile(excludes.sum(axis=0), (_SAMPLED_CONJUNCTIONS, 1))
+    for at in np.concatenate([random.permutation(len(tightest)) for _ in range(_GIBBS_SWEEPS)]).tolist():
+        if budget.over:
+            break
+        times_excluded -= members[:, at, None] * excludes[at]
+        needed = (times_excluded == 0).any(axis=1)
+        members[:, at] = needed | (random.random(_SAMPLED_CONJUNCTIONS) < prior)
+        times_excluded += members[:, at, None] * excludes[at]
+    fails = np.array([~condition.evaluate(rows) for condition in tightest], np.float32)
     return (members.astype(np.float32) @ fails == 0).mean(axis=0)
 
 
@@ -81,8 +93,9 @@ def _committee_votes(
 
 def _likeness(training: Examples, rows: Table) -> Array:
     """How many cells each row shares with the latest labelled row most like it."""
-    shared = np.zeros((rows.rows, min(len(training), _ROWS_COMPARED)))
-    for own, labelled in zip(rows.values[:_COLUMNS_COMPARED], training.table.values[:_COLUMNS_COMPARED], strict=True):
+    shared = np.zeros((rows.rows, min(len(training), _ROWS_COMPARED)), np.int32)
+    columns = max(1, _CELLS_COMPARED // max(1, shared.size))
+    for own, labelled in zip(rows.values[:columns], training.table.values[:columns], strict=True):
         shared += own[:, None] == labelled[-shared.shape[1] :]
     return shared.max(axis=1)
 
@@ -98,13 +111,18 @@ def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[
     else:
         rows, exhaustive = Composed(pool, exhaustive=True)
 
+    # Only so many are ranked. The rest of a large pool follows them, and is still searched for a row in doubt.
+    order = np.arange(rows.rows) if rows.rows <= _RANKED_ROWS else random.permutation(rows.rows)
+    ranked, voting = rows.take(order[:_RANKED_ROWS]), budget.share(_COMMITTEE_SHARE)
+    tightest = tightest_term(training.table.take(covered), rule_class.primal.signs) if is_conjunction else None
     if not covered.any():  # until a row is covered, all that helps is to explore
-        votes = np.zeros(rows.rows)
-    elif is_conjunction:
-        votes = _conjunction_votes(training.table, covered, rule_class, rows, random)
+        votes = np.zeros(ranked.rows)
+    elif tightest is not None and len(tightest) * (len(training) + ranked.rows) <= _MOST_TESTS:
+        votes = _conjunction_votes(tightest, training.table.take(~covered), ranked, random, voting)
     else:
-        votes = _committee_votes(training, rule_class, rule, rows, random, budget.share(_COMMITTEE_SHARE))
-    rows = rows.take(np.lexsort((_likeness(training, rows), np.abs(votes - 0.5))))
+        votes = _committee_votes(training, rule_class, rule, ranked, random, voting)
+    order[:_RANKED_ROWS] = order[np.lexsort((_likeness(training, ranked), np.abs(votes - 0.5)))]
+    rows = rows.take(order)
 
     labels = rule.evaluate(rows)
     question = Agreement(Examples(rows, labels, np.ones(rows.rows, np.int64)), until_first_doubt=True)

@@ -20,6 +20,8 @@ from ruleproof.table.examples import Examples, with_new_rows
 
 _MOST_LITERALS_SUBSTITUTED = 30
 _NEW_ROWS_A_BATCH = 2000
+_MOST_NEW_ROWS_A_BATCH = 50_000
+_ROWS_A_REPORT = 50
 _SMALL_CONFLICT = 100
 _TELLING_ROWS_KEPT = 300
 
@@ -95,8 +97,10 @@ def rivals(answer: Answer, question: Rivals, budget: Budget) -> RivalRules:
 def _agreed(core: Core, training: Examples, new: Examples, budget: Budget) -> Iterator[bool]:
     """All fitting rules give a row its label just if none fits the training rows and the opposite label for it."""
     known, telling = np.arange(len(training)), np.zeros(0, np.int64)
-    for start in range(0, len(new), _NEW_ROWS_A_BATCH):
-        batch = new.take(slice(start, start + _NEW_ROWS_A_BATCH))
+    step = max(_NEW_ROWS_A_BATCH, min(len(training), _MOST_NEW_ROWS_A_BATCH))  # each ranks the training rows again
+    for start in range(0, len(new), step):
+        budget.check()
+        batch = new.take(slice(start, start + step))
         both = with_new_rows(training, batch.table, ~batch.labels)
         learner, settled = core.learner_on(both), dict[int, bool]()
         for row, first_equal in enumerate(both.groups[len(training) :].tolist(), len(training)):
@@ -118,9 +122,11 @@ def _agreed(core: Core, training: Examples, new: Examples, budget: Budget) -> It
 def agreement(core: Core, question: Agreement, budget: Budget) -> tuple[bool, ...]:
     answers: list[bool] = []
     with suppress(TimeUp):
+        budget.check()
         for agreed in _agreed(core, core.source.distinct_examples(core.task), question.rows, budget):
             answers.append(agreed)
-            budget.report(f"settled {len(answers):,} of {len(question.rows):,} rows")
+            if len(answers) % _ROWS_A_REPORT == 1:
+                budget.report(f"settled {len(answers):,} of {len(question.rows):,} rows")
             if question.until_first_doubt and not agreed:
                 break
     return tuple(answers)
