@@ -13,7 +13,7 @@ from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers import exact
-from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
+from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble, SparseRows
 from ruleproof.table.numbers import Array
 
 # These steer the floats. No answer rests on them.
@@ -37,6 +37,16 @@ def worst(margins: Array, below: float, most: int) -> Array:
     return rows if len(rows) <= most else rows[np.argpartition(margins[rows], most)[:most]]
 
 
+def batch_of(coordinates: int) -> int:
+    """The rows that a program takes in at a time."""
+    return 2 * coordinates + _SPARE_ROWS
+
+
+def _at_most_one(vector: Direction) -> Direction:
+    largest = max(map(abs, filter(None, vector)))
+    return [weight and weight / largest for weight in vector]
+
+
 class Separator:
     """Looks for a direction that is positive on every active row, within a subspace.
 
@@ -57,28 +67,35 @@ class Separator:
         self.support = np.arange(len(vectors.features)) if support is None else support
         self.columns = [*self.support.tolist(), *([vectors.width - 1] * vectors.offset)]
         self.basis: list[Direction] | None = None
-        self._floats = vectors.standard_basis(self.support)
+        self._standard = vectors.standard(self.support)
+        self.size = self._standard.size  # the number of coordinates
         if tied is not None and len(tied):
-            self.basis = directions_zero_on(vectors, tied, self.columns)
-            scaled = [[weight / max(map(abs, vector)) for weight in vector] for vector in self.basis]
-            self.basis = scaled
-            self._floats = (
-                np.array([[float(weight) for weight in vector] for vector in scaled]).reshape(-1, vectors.width).T
-            )
-            reach = np.abs(
-                self._floats.T * np.append(np.abs(vectors.frame[0]) + vectors.frame[1], [1] * vectors.offset)
-            ).max(axis=1, initial=0)
+            self.basis = [_at_most_one(vector) for vector in directions_zero_on(vectors, tied, self.columns, budget)]
+            floats = [[float(weight) if weight else 0.0 for weight in vector] for vector in self.basis]
+            axes = np.array(floats).reshape(-1, vectors.width)
+            extent = np.append(np.abs(vectors.frame[0]) + vectors.frame[1], [1] * vectors.offset)
+            reach = np.abs(axes * extent).max(axis=1, initial=0)
             self._reach = np.where(reach > _TINY, reach, 1.0)
-            self._floats = self._floats / self._reach
+            self._axes, self.size = axes.T / self._reach, len(self.basis)
+
+    def _floats(self, point: Array) -> Array:
+        return self._standard.direction(point) if self.basis is None else self._axes @ point
+
+    def _projected(self, rows: Array) -> SparseRows:
+        if self.basis is None:
+            return self._standard.of_rows(rows)
+        return SparseRows.dense(self.vectors.floats(rows) @ self._axes)
 
     def _direction(self, point: Array) -> Direction:
         if self.basis is None:
-            return [Fraction(weight) for weight in (self._floats @ point).tolist()]
-        shares = [Fraction(f"{share:.9e}") for share in point / self._reach]
-        return [
-            sum((share * vector[at] for share, vector in zip(shares, self.basis, strict=True)), Fraction(0))
-            for at in range(self.vectors.width)
-        ]
+            return [Fraction(weight) for weight in self._floats(point).tolist()]
+        direction = [Fraction(0)] * self.vectors.width
+        for share, vector in zip((point / self._reach).tolist(), self.basis, strict=True):
+            rounded = Fraction(f"{share:.9e}")
+            for at, weight in enumerate(vector):
+                if weight:
+                    direction[at] += rounded * weight
+        return direction
 
     def _failures(self, direction: Direction) -> Array:
         failed = self.vectors.exact_signs(direction) <= 0
@@ -86,16 +103,27 @@ class Separator:
 
     def _whole_rows(self, rows: Array) -> tuple[list[exact.Vector], list[dict[int, int]]]:
         """The rows in coordinates of the subspace, and the directions that those coordinates stand for."""
-        matrix, scales = self.vectors.whole_numbers(rows[rows >= 0])
+        vectors, real = self.vectors, rows[rows >= 0]
+        columns = self.columns
+        if self.basis is None and self.extra is None:
+            columns = vectors.present_on(real, columns)
+        elif self.basis is not None:
+            columns = [at for at in columns if any(vector[at] for vector in self.basis)]
+        matrix, scales = vectors.whole_numbers(real, columns, self.budget)
         if self.extra is not None and (rows < 0).any():
-            matrix.insert(
-                int(np.argmax(rows < 0)), exact.lowest_terms([w * s for w, s in zip(self.extra, scales, strict=True)])
-            )
+            extra = [self.extra[at] * scale for at, scale in zip(columns, scales, strict=True)]
+            matrix.insert(int(np.argmax(rows < 0)), exact.lowest_terms(extra))
         if self.basis is None:
-            return [[row[at] for at in self.columns] for row in matrix], [{at: scales[at]} for at in self.columns]
-        columns = [exact.lowest_terms([w / s for w, s in zip(vector, scales, strict=True)]) for vector in self.basis]
-        axes = [{at: weight * scales[at] for at, weight in enumerate(column)} for column in columns]
-        return exact.product(matrix, columns) if columns else [[] for _ in matrix], axes
+            return matrix, [{at: scale} for at, scale in zip(columns, scales, strict=True)]
+        whole = [
+            exact.lowest_terms([vector[at] and vector[at] / scale for at, scale in zip(columns, scales, strict=True)])
+            for vector in self.basis
+        ]
+        axes = [
+            {at: weight * scale for at, weight, scale in zip(columns, own, scales, strict=True) if weight}
+            for own in whole
+        ]
+        return exact.product(matrix, whole) if whole else [[] for _ in matrix], axes
 
     def _exactly(self, rows: Array) -> Direction | Cancellation:
         """The same loop in whole numbers, from the rows at which floats gave up."""
@@ -127,8 +155,8 @@ class Separator:
 
     def solve(self) -> Direction | Cancellation:
         """Maximise the least margin over a growing core, with each coordinate between -1 and 1."""
-        vectors, size = self.vectors, self._floats.shape[1]
-        batch, program = 2 * size + _SPARE_ROWS, Program(presolve="off")
+        vectors, size = self.vectors, self.size
+        batch, program = batch_of(size), Program(presolve="off")
         program.add_columns(np.append(np.zeros(size), -1.0), np.append(np.full(size, -1.0), -INFINITY), 1)
         rows = np.zeros(0, np.int64)
         tight = np.zeros(0, np.int64)
@@ -136,14 +164,15 @@ class Separator:
         try:
             if self.extra is not None:
                 rows = np.array([-1])
-                line = np.array([float(weight) for weight in self.extra]) @ self._floats
+                extra = np.array([float(weight) for weight in self.extra])
+                line = self._standard.of_vector(extra) if self.basis is None else extra @ self._axes
                 program.add_rows(np.append(line / (np.abs(line).max(initial=0) or 1), -1)[None, :], 0)
             while size:
                 with np.errstate(all="ignore"):
-                    projected = vectors.floats(fresh) @ self._floats
-                if not np.isfinite(projected).all():
+                    projected = self._projected(fresh)
+                if not np.isfinite(projected.values).all():
                     break
-                program.add_rows(np.hstack([projected, np.full((len(fresh), 1), -1.0)]), 0)
+                program.add_rows(projected.beside(SparseRows.dense(np.full((len(fresh), 1), -1.0), size)), 0)
                 rows = np.concatenate([rows, fresh])
                 program.solve(self.budget)
                 self.budget.charge(program.work + costs.MARGIN_CELL * vectors.matrix.size)
@@ -151,7 +180,7 @@ class Separator:
                 vectors.core = np.union1d(vectors.core[-_BATCHES_KEPT * batch :], tight[tight >= 0])
                 if values[-1] < _ZERO_MARGIN:
                     return self._cancellation(tight)
-                margins = vectors.margins(self._floats @ values[:-1])
+                margins = vectors.margins(self._floats(values[:-1]))
                 if self.active is not None:
                     margins[~self.active] = np.inf
                 if margins.min() > 0:

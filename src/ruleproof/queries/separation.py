@@ -70,9 +70,11 @@ def _aliased(vectors: Vectors, budget: Budget) -> set[int]:
     """The features that are linear combinations of the intercept and earlier features."""
     order = [vectors.width - 1] * vectors.offset + list(range(len(vectors.features)))
     rows = np.arange(0, len(vectors), max(1, len(vectors) // (vectors.width + 5)))
-    while basis := directions_zero_on(vectors, rows, order):
-        budget.check()
-        others = [found[0] for direction in basis if len(found := np.flatnonzero(vectors.exact_signs(direction)))]
+    while basis := directions_zero_on(vectors, rows, order, budget):
+        others = []
+        for direction in basis:
+            budget.check()
+            others += np.flatnonzero(vectors.exact_signs(direction))[:1].tolist()
         if not others:
             break
         rows = np.union1d(rows, others)
@@ -91,8 +93,8 @@ class _Cone:
             if not isinstance(answer := self.solve(), Cancellation):
                 break
             self.tied = np.union1d(self.tied, answer.rows)
-            basis = directions_zero_on(vectors, self.tied, range(vectors.width))
-            self.separated = ~zero_on_all(vectors, basis)
+            basis = directions_zero_on(vectors, self.tied, range(vectors.width), budget)
+            self.separated = ~zero_on_all(vectors, basis, budget)
             self.free = np.array([any(direction[at] for direction in basis) for at in range(vectors.width)], bool)
 
     def solve(self, support: Array | None = None, extra: Direction | None = None) -> Direction | Cancellation:

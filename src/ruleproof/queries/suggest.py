@@ -50,7 +50,7 @@ def _any_fit(examples: Examples, rule_class: RuleClass, seed: int, budget: Budge
 
 
 def _nearest_patterns(excludes: Mask) -> Array:
-    """Of the literals that exclude each row, the distinct sets with the fewest members, which are the ones that bind."""
+    """Of the literals that exclude each row, the smallest distinct sets, which are the ones that bind."""
     nearest = excludes[:, np.argsort(excludes.sum(axis=0), kind="stable")[:_NEAREST_ROWS]]
     patterns = np.unique(nearest, axis=1)
     return patterns[:, np.argsort(patterns.sum(axis=0), kind="stable")[:_NEAREST_PATTERNS]].astype(np.int32)

@@ -16,6 +16,7 @@ from ruleproof.runtime.clock import CLOCK
 from ruleproof.runtime.progress import COMPILING, Progress, Status
 
 T = TypeVar("T")
+_OVERRUN = 0.5  # seconds by which a step may be expected to pass the limit
 _WATCH_SECONDS = 0.02  # how often the caller's thread looks at the clock
 
 
@@ -78,6 +79,13 @@ class Budget:
 
     def check(self) -> None:
         if self.over:
+            raise TimeUp
+
+    def check_room(self, seconds: float) -> None:
+        """Before a step of about this length that cannot be stopped part-way."""
+        self.check()
+        if seconds > self.seconds_left + _OVERRUN:
+            self._root.clock_ran_out = True
             raise TimeUp
 
     def charge(self, work: float) -> None:

@@ -51,6 +51,8 @@ LP_CALL = 3e-4
 LP_NONZERO = 1e-7
 LP_PIVOT = 2e-5
 LP_PIVOT_A_NONZERO = 4e-9
+EXACT_CELL = 1e-6  # of a matrix of whole numbers or fractions,
+EXACT_CELL_A_PIVOT = 4e-9  # and its part in each step of an elimination
 MIP_CALL = 5e-3
 MASTER_ROUND = 5e-4
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
@@ -24,9 +24,27 @@ def _accepted(status: Any) -> None:
         raise SolverTrouble
 
 
-def _compressed(lines: Array | Sequence[Array]) -> tuple[int, Array, Array, Array]:
-    """A dense matrix, or for each line the places of its ones, in HiGHS's sparse form."""
-    if isinstance(lines, np.ndarray):
+class SparseRows(NamedTuple):
+    """Each line has as many entries as any other. Those that are zero are no entries, wherever they are said to be."""
+
+    places: Array
+    values: Array
+
+    def beside(self, other: "SparseRows") -> "SparseRows":
+        return SparseRows(np.hstack([self.places, other.places]), np.hstack([self.values, other.values]))
+
+    @classmethod
+    def dense(cls, values: Array, first_place: int = 0) -> "SparseRows":
+        return cls(np.broadcast_to(first_place + np.arange(values.shape[1]), values.shape), values)
+
+
+def _compressed(lines: SparseRows | Array | Sequence[Array]) -> tuple[int, Array, Array, Array]:
+    """Also from a dense matrix, or for each line the places of its ones, to HiGHS's sparse form."""
+    if isinstance(lines, SparseRows):
+        line, entry = np.nonzero(lines.values)
+        starts = np.searchsorted(line, np.arange(len(lines.values)))
+        index, values = lines.places[line, entry], lines.values[line, entry]
+    elif isinstance(lines, np.ndarray):
         line, index = np.nonzero(lines)
         starts = np.searchsorted(line, np.arange(len(lines)))
         values = lines[line, index].astype(np.float64)
@@ -57,8 +75,9 @@ class Program:
         sparse = _compressed(np.zeros((count, 0)) if entries is None else entries)
         _accepted(self.highs.addCols(count, costs.astype(np.float64), _each(low, count), _each(high, count), *sparse))
 
-    def add_rows(self, rows: Array | Sequence[Array], low: float | Array, high: float = INFINITY) -> None:
-        _accepted(self.highs.addRows(len(rows), _each(low, len(rows)), _each(high, len(rows)), *_compressed(rows)))
+    def add_rows(self, rows: SparseRows | Array | Sequence[Array], low: float | Array, high: float = INFINITY) -> None:
+        count = len(rows.values if isinstance(rows, SparseRows) else rows)
+        _accepted(self.highs.addRows(count, _each(low, count), _each(high, count), *_compressed(rows)))
 
     def minimise_squares(self, count: int) -> None:
         """Add half the squares of the first `count` columns to the objective."""

@@ -61,10 +61,11 @@ class HalfspaceLearner(Learner):
                 return answer
             on_plane = np.union1d(on_plane, answer.rows)
             if not labels[on_plane].all():  # a negative would have to lie on the plane too
-                matrix = [[row[at] for at in support] for row in vectors.whole_numbers(on_plane)[0]]
+                matrix, _ = vectors.whole_numbers(on_plane, vectors.present_on(on_plane, support), budget)
                 multipliers = exact.alternative(matrix, (~labels[on_plane]).tolist(), budget)[0] or []
                 return Cancellation(on_plane[[m > 0 for m in multipliers]], [m for m in multipliers if m])
-            strict = active & ~(labels & zero_on_all(vectors, directions_zero_on(vectors, on_plane, support.tolist())))
+            planes = directions_zero_on(vectors, on_plane, support.tolist(), budget)
+            strict = active & ~(labels & zero_on_all(vectors, planes, budget))
         return self._constant(accepting=True)
 
     def separate(
@@ -92,10 +93,14 @@ class HalfspaceLearner(Learner):
     def support(self, direction: Direction | Array) -> Array:
         return np.flatnonzero([weight != 0 for weight in direction[: len(self.vectors.features)]])
 
-    def uncancelled(self, cancellation: Cancellation) -> Array:
+    def uncancelled(self, cancellation: Cancellation, budget: Budget) -> Array:
         """The features on which the rows do not cancel. Every fitting half-space uses one of them."""
-        columns = [list(column) for column in zip(*self.vectors.whole_numbers(cancellation.rows)[0], strict=True)]
-        return self.support(np.array(exact.product([cancellation.multipliers], columns)[0], object))
+        features = self.vectors.present_on(cancellation.rows, range(len(self.vectors.features)))
+        matrix, _ = self.vectors.whole_numbers(cancellation.rows, features, budget)
+        if not features:
+            return np.zeros(0, np.int64)
+        sums = exact.product([cancellation.multipliers], [list(column) for column in zip(*matrix, strict=True)])[0]
+        return np.array([feature for feature, total in zip(features, sums, strict=True) if total], np.int64)
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         active = np.zeros(len(self.examples), bool)
@@ -104,6 +109,12 @@ class HalfspaceLearner(Learner):
         return self.as_subset(answer) if isinstance(answer, Cancellation) else None
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
+        if (
+            self.vectors.offset
+            and len(self.vectors.features) > _MOST_REGRESSED
+            and (pair := self.examples.contradiction())
+        ):
+            return self.as_subset(Cancellation(np.array(pair), [1, 1]))  # far sooner than a program so wide
         answer = self.separate(budget)
         if isinstance(answer, Cancellation):
             return self.as_subset(answer)
@@ -144,7 +155,7 @@ class HalfspaceLearner(Learner):
         for accepting in (True, False):
             self.offer_rule(keeper, rounding.halfspace(vectors, self._constant(accepting=accepting)))
         yield costs.STEP
-        work = costs.REGRESSION + costs.REGRESSION_CELL * vectors.matrix.size
+        work = costs.REGRESSION + costs.REGRESSION_CELL * len(vectors) * min(len(vectors.features), _MOST_REGRESSED)
 
         def offer(weights: Array) -> None:
             if rule := rounding.rounded_within(vectors, weights, _SHORT_RULE_SLACK if only_short else 0):

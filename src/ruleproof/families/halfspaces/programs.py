@@ -2,32 +2,37 @@
 
 import numpy as np
 
-from ruleproof.linear.separator import worst
-from ruleproof.linear.vectors import Vectors
+from ruleproof.linear.separator import batch_of, worst
+from ruleproof.linear.vectors import Coordinates, Vectors
 from ruleproof.runtime.budget import Budget
-from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble
+from ruleproof.solvers.highs import INFINITY, Program, SolverTrouble, SparseRows
 from ruleproof.table.numbers import Array
 
-_SPARE_ROWS = 20  # in each batch, beyond two for each coefficient
 _ZERO = 1e-9
 _SHORTFALL = -1e-6
 
 
-def _optimum(vectors: Vectors, program: Program, basis: Array, least: Array, budget: Budget) -> Array | None:
-    """The program's best direction whose margins reach `least`, adding rows as they fall short."""
-    batch = 2 * len(basis) + _SPARE_ROWS
+def _optimum(coordinates: Coordinates, program: Program, least: Array, budget: Budget, *, split: bool) -> Array | None:
+    """The program's best direction whose margins reach `least`, adding rows as they fall short.
+
+    With `split`, its columns are the coordinates and then their negations.
+    """
+    vectors, size, batch = coordinates.vectors, coordinates.size, batch_of(coordinates.vectors.width)
     rows = fresh = np.union1d(vectors.core, np.arange(0, len(vectors), max(1, len(vectors) // batch)))
     try:
         with np.errstate(all="ignore"):
             while len(fresh):
-                projected = vectors.floats(fresh) @ basis
-                if not np.isfinite(projected).all():
+                lines = coordinates.of_rows(fresh)
+                if not np.isfinite(lines.values).all():
                     return None
-                program.add_rows(projected, least[fresh])
+                program.add_rows(
+                    lines.beside(SparseRows(lines.places + size, -lines.values)) if split else lines, least[fresh]
+                )
                 if not program.solve(budget):
                     return None
                 budget.charge(program.work)
-                direction = basis @ np.where(np.abs(program.values) > _ZERO, program.values, 0)
+                point = np.where(np.abs(program.values) > _ZERO, program.values, 0)
+                direction = coordinates.direction(point[:size] - point[size:] if split else point)
                 fresh = np.setdiff1d(worst(vectors.margins(direction) - least, _SHORTFALL, batch), rows)
                 rows = np.union1d(rows, fresh)
     except SolverTrouble:
@@ -37,22 +42,20 @@ def _optimum(vectors: Vectors, program: Program, basis: Array, least: Array, bud
 
 def lightest(vectors: Vectors, support: Array, costs: Array, budget: Budget) -> Array | None:
     """The direction on `support` with the least weighted sum of absolute weights, which tends to be sparse."""
-    basis, program = vectors.standard_basis(support), Program(presolve="off")
+    program = Program(presolve="off")
     if vectors.offset:
         costs, least = np.append(costs, 0.0), np.ones(len(vectors))
     else:
         least = np.where(vectors.examples.labels, 0.0, 1.0)
     program.add_columns(np.tile(costs, 2), 0, INFINITY)
-    return _optimum(vectors, program, np.hstack([basis, -basis]), least, budget)
+    return _optimum(vectors.standard(support), program, least, budget, split=True)
 
 
 def widest(vectors: Vectors, least: Array, budget: Budget) -> Array | None:
     """The shortest direction whose margins reach `least`: the hard-margin support vector machine."""
     centre, spread = vectors.frame
-    basis = np.eye(vectors.width) / spread.max()
-    if vectors.offset:
-        basis[-1] = np.append(-centre / spread.max(), 1)
+    coordinates = Coordinates(vectors, np.arange(len(centre)), centre, np.full(len(spread), spread.max()))
     program = Program()
     program.add_columns(np.zeros(vectors.width), -INFINITY, INFINITY)
     program.minimise_squares(len(vectors.features))
-    return _optimum(vectors, program, basis, least, budget)
+    return _optimum(coordinates, program, least, budget, split=False)

@@ -14,6 +14,10 @@ _CONVERGED = 1e-2
 _LEAST_VARIANCE = 1e-4
 _DAMPING = 1.001  # keeps a feature that the others explain from dividing by zero
 _TINY = 1e-9
+# Of the categories that are written out as columns
+_FEWEST_CATEGORIES = 30
+_MOST_CATEGORIES = 300
+_MOST_CELLS = 5_000_000
 
 
 def chance_of_miss(margins: Array) -> Array:
@@ -38,7 +42,7 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
         shares = shares * pull
     centre, spread = vectors.frame
     with np.errstate(all="ignore"):
-        standard = _tamed(_with_offset(vectors, (vectors.matrix[:, support] - centre[support]) / spread[support]))
+        standard = _tamed(_with_offset(vectors, (vectors.matrix.dense(support) - centre[support]) / spread[support]))
     rows = standard * vectors.signs[:, None]
     penalty = ridge * (standard.var(axis=0) + _LEAST_VARIANCE)
     point = np.zeros(rows.shape[1])
@@ -50,16 +54,30 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
         if np.abs(step).max() < _CONVERGED:
             break
     with np.errstate(all="ignore"):
-        return (vectors.standard_basis(support) @ point)[: len(vectors.features)], rows @ point
+        return vectors.standard(support).direction(point)[: len(vectors.features)], rows @ point
+
+
+def _screened(vectors: Vectors) -> Array:
+    """Every number, and the categories whose rows differ most in label from the whole."""
+    design, weights = vectors.matrix, vectors.examples.weights
+    room = max(_FEWEST_CATEGORIES, _MOST_CELLS // len(vectors) - len(design.numbered))
+    if design.width - len(design.numbered) <= min(room, _MOST_CATEGORIES):
+        return np.arange(design.width)
+    residuals = weights * (vectors.signs - vectors.signs @ weights / max(1, weights.sum()))
+    merit = design.totals_of_categories(residuals) ** 2 / (design.totals_of_categories(weights) + _TINY)
+    return np.union1d(design.numbered, np.argsort(-merit, kind="stable")[: min(room, _MOST_CATEGORIES)])
 
 
 def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
     """Logistic weights on one feature, then two, and so on, adding the one with the highest score statistic."""
+    candidates = _screened(vectors)
     with np.errstate(all="ignore"):
-        centre = vectors.matrix.mean(axis=0) if vectors.offset else 0
-        standard = _tamed((vectors.matrix - centre) / vectors.frame[1])
+        standard = vectors.matrix.dense(candidates)
+        standard -= standard.mean(axis=0) if vectors.offset else 0
+        standard /= vectors.frame[1][candidates]
+        standard = _tamed(standard)
     support, margins = np.zeros(0, np.int64), np.zeros(len(vectors))
-    for _ in range(min(most, len(vectors.features))):
+    for _ in range(min(most, len(candidates))):
         miss = chance_of_miss(margins)
         shares = vectors.examples.weights * miss * (1 - miss)
         chosen = _with_offset(vectors, standard[:, support])
@@ -72,5 +90,5 @@ def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
         merit = gradient**2 / (variance * _DAMPING - explained + _TINY)
         merit[support] = -1
         support = np.append(support, merit.argmax())
-        weights, margins = logistic(vectors, support)
+        weights, margins = logistic(vectors, candidates[support])
         yield weights

@@ -71,7 +71,7 @@ def readable(vectors: Vectors, direction: Direction) -> Halfspace | None:
     near = np.arange(len(vectors))
     if len(vectors) > _NEAREST_ROWS:
         near = np.argpartition(vectors.margins(floats), _NEAREST_ROWS)[:_NEAREST_ROWS]
-    matrix = vectors.matrix[near]
+    matrix = vectors.matrix.take(near)
 
     def gap(sums: Array, positive: Array) -> tuple[float, float]:
         return float(sums.max(initial=-np.inf, where=~positive)), float(sums.min(initial=np.inf, where=positive))

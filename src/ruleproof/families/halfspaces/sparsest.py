@@ -46,8 +46,8 @@ class Sparsest:
         learner, incumbent, meter = self.learner, self.incumbent, self.budget.meter()
         answer = learner.separate(meter, support=support)
         if isinstance(answer, Cancellation):
+            self.needs.append(learner.uncancelled(answer, meter))
             self.cancellations.append(answer)
-            self.needs.append(learner.uncancelled(answer))
         elif len(learner.support(answer)) <= incumbent.size.literals:
             rule = learner.smallest_weights(answer, meter)
             if rule.size == incumbent.size and not self.needs:  # as few weights as the first rule, and smaller ones
@@ -121,7 +121,7 @@ def all_sparsest(learner: "HalfspaceLearner", weights: int, budget: Budget) -> I
             return
         answer = learner.separate(budget, support=support)
         if isinstance(answer, Cancellation):
-            needs.append(learner.uncancelled(answer))
+            needs.append(learner.uncancelled(answer, budget))
         else:
             yield learner.smallest_weights(answer, budget)
             needs.append(np.setdiff1d(every, support))

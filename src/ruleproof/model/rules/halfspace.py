@@ -10,13 +10,15 @@ from typing import Literal
 import numpy as np
 
 from ruleproof.model.rules.base import Decisions, RuleForm, Size
-from ruleproof.model.rules.conditions import Condition, category_test, name_text
+from ruleproof.model.rules.conditions import Condition, Op, category_test, name_text
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
 from ruleproof.table.numbers import Array, Mask, is_missing, scaled_integers
 from ruleproof.table.table import Column, Kind, Table
 
 ROUNDING = 2.0**-52
 UNDERFLOW = 1e-290
+_FEW_CATEGORIES = 32
+_FEW_DIGITS = 100  # so that such weights, as whole numbers of one unit, stay within the range of floats
 _MOST_EXPONENT = 100_000  # of a weight in a model file
 
 
@@ -122,6 +124,22 @@ class Weight:
     weight: Decimal
 
 
+def _has_few_digits(item: Weight) -> bool:
+    return abs(item.weight.adjusted()) + len(item.weight.as_tuple().digits) < _FEW_DIGITS
+
+
+def _weights_by_row(table: Table, name: str, items: Sequence[Weight]) -> tuple[Array, Fraction]:
+    """For weights on one column's categories: each row's as a whole number of units, and the unit."""
+    denominator = math.lcm(*(Fraction(item.weight).denominator for item in items))
+    codes, by_code = table.codes_of(name), [0] * len(table.column(name).categories)
+    for item in items:
+        if item.feature.test is not None and (code := codes.get(str(item.feature.test.value))) is not None:
+            by_code[code] += int(Fraction(item.weight) * denominator)
+    return np.array(by_code, np.int64 if max(map(abs, by_code)) < 2**53 else object)[table.cells(name)], Fraction(
+        1, denominator
+    )
+
+
 @dataclass(frozen=True)
 class Halfspace(RuleForm):
     """True where the weighted sum is at least `bound`."""
@@ -180,8 +198,24 @@ class Halfspace(RuleForm):
         return total
 
     def _parts(self, table: Table) -> tuple[list[Array], list[Fraction], Fraction, int]:
-        columns = [item.feature.values(table) for item in self.weights]
-        weights = [Fraction(item.weight) / item.feature.scale(table) for item in self.weights]
+        """The many categories of one column are taken together, as one column of their weights."""
+        columns, weights, by_column = [], [], dict[str, list[Weight]]()
+        for item in self.weights:
+            if item.feature.test is not None and item.feature.test.op is Op.EQ:
+                by_column.setdefault(item.feature.column, []).append(item)
+        gathered = {
+            name: items
+            for name, items in by_column.items()
+            if len(items) > _FEW_CATEGORIES and all(map(_has_few_digits, items))
+        }
+        for item in self.weights:
+            if item.feature.column not in gathered or item.feature.test is None or item.feature.test.op is not Op.EQ:
+                columns.append(item.feature.values(table))
+                weights.append(Fraction(item.weight) / item.feature.scale(table))
+        for name, items in gathered.items():
+            cells, unit = _weights_by_row(table, name, items)
+            columns.append(cells)
+            weights.append(unit)
         return columns, weights, Fraction(self.bound), table.rows
 
     def _rough(self, table: Table) -> tuple[Array, Array]:
