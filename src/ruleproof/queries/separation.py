@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from ruleproof.linear.separator import Cancellation, Separator
+from ruleproof.linear.subspace import ThroughRows, subspace
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.model.rules.conditions import Op, category_test
 from ruleproof.model.rules.halfspace import Feature
@@ -89,18 +90,18 @@ class _Cone:
         self.tied, self.separated = np.zeros(0, np.int64), np.ones(len(vectors), bool)
         self.free = np.ones(vectors.width, bool)  # the coefficients that some direction moves
         self.found: list[Direction] = []
+        self.planes = subspace(vectors, budget)  # through the tied rows
         while self.separated.any():
             if not isinstance(answer := self.solve(), Cancellation):
                 break
             self.tied = np.union1d(self.tied, answer.rows)
-            basis = directions_zero_on(vectors, self.tied, range(vectors.width), budget)
-            self.separated = ~zero_on_all(vectors, basis, budget)
-            self.free = np.array([any(direction[at] for direction in basis) for at in range(vectors.width)], bool)
+            self.planes = planes = ThroughRows(vectors, None, self.tied, budget)
+            self.separated = ~zero_on_all(vectors, planes.basis, budget)
+            self.free = np.isin(np.arange(vectors.width), planes.moved)
 
     def solve(self, support: Array | None = None, extra: Direction | None = None) -> Direction | Cancellation:
-        answer = Separator(
-            self.vectors, self.budget, self.separated if len(self.tied) else None, support, self.tied, extra
-        ).solve()
+        within = self.planes if support is None else subspace(self.vectors, self.budget, support, self.tied)
+        answer = Separator(within, self.separated if len(self.tied) else None, extra).solve()
         if not isinstance(answer, Cancellation):
             self.found.append(answer)
         return answer
@@ -108,7 +109,8 @@ class _Cone:
     def sign(self, at: int) -> str:
         first = self.found[0][at]
         if all(direction[at] * first > 0 for direction in self.found):
-            opposite = [Fraction((-1 if first > 0 else 1) * (other == at)) for other in range(self.vectors.width)]
+            opposite = [Fraction(0)] * self.vectors.width
+            opposite[at] = Fraction(-1 if first > 0 else 1)
             if isinstance(self.solve(extra=opposite), Cancellation):
                 return "+" if first > 0 else "-"
         return "?"

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from ruleproof.queries.separation import Separation
 
 _STATUS_TONES: dict[str, Tone] = {"confirmed": "found", "refuted": "none", "not checked": "unknown"}
+_SEPARATION_UNKNOWN = (
+    "Separation could not be settled within the time limit. Raise it, or --ignore any column of very many categories."
+)
 _SIGNS = {"+": "+infinity", "-": "-infinity", "?": "not estimable; the data leave its sign open"}
 
 
@@ -58,7 +61,7 @@ def separation_blocks(answer: "Separation") -> list[Block]:
         Line(),
     ]
     if answer.separation == "unknown":
-        return [*blocks, Line("Time ran out before separation was settled.", "unknown", "UNKNOWN")]
+        return [*blocks, Line(_SEPARATION_UNKNOWN, "unknown", "UNKNOWN")]
     if answer.separation == "none":
         blocks.append(
             Line(

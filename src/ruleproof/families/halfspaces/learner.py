@@ -9,6 +9,7 @@ import numpy as np
 from ruleproof.families.halfspaces import programs, regression, rounding
 from ruleproof.families.halfspaces.sparsest import Sparsest, all_sparsest
 from ruleproof.linear.separator import Cancellation, Separator
+from ruleproof.linear.subspace import subspace
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
 from ruleproof.model.certificates import FarkasMultipliers
 from ruleproof.model.rules import Halfspace, Rule, Size
@@ -56,7 +57,7 @@ class HalfspaceLearner(Learner):
         vectors, labels = self.vectors, self.examples.labels
         on_plane, strict = np.zeros(0, np.int64), active
         while strict.any():
-            answer = Separator(vectors, budget, strict, support, on_plane).solve()
+            answer = Separator(subspace(vectors, budget, support, on_plane), strict).solve()
             if not isinstance(answer, Cancellation):
                 return answer
             on_plane = np.union1d(on_plane, answer.rows)
@@ -78,7 +79,7 @@ class HalfspaceLearner(Learner):
         if self.vectors.offset:
             if not labels.any():
                 return self._constant(accepting=False)
-            return Separator(self.vectors, budget, active, support).solve()
+            return Separator(subspace(self.vectors, budget, support), active).solve()
         active = np.ones(len(self.examples), bool) if active is None else active
         return self._through_origin(
             budget, active, np.arange(len(self.vectors.features)) if support is None else support
