@@ -14,7 +14,7 @@ from naive import CLASSES
 
 import ruleproof
 from ruleproof import limits
-from ruleproof.selection import tradeoff
+from ruleproof.selection import sampling
 from ruleproof.solve import core
 from ruleproof.sources import gathering, parts
 
@@ -134,7 +134,7 @@ def test_nan_in_streamed_parquet_is_missing(dtype, cells, labels, text, tmp_path
 
 def test_held_out_rows_come_from_every_part(tmp_path, monkeypatch):
     """The rows are independent draws, stored one file a month, and two months in the middle are far noisier."""
-    monkeypatch.setattr(tradeoff, "_MOST_DRAWN", 1000)
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 1000)
     monkeypatch.setattr(parts, "PART_CELLS", 10_000)
     random = np.random.default_rng(0)
     frame = pd.DataFrame({"month": random.integers(1, 13, 12_000), "x": random.integers(0, 100, 12_000)})

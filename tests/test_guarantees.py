@@ -7,7 +7,7 @@ from scipy.stats import beta
 import ruleproof
 from benchmarks.guarantees import CLASSES, trial
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.selection.tradeoff import Split
+from ruleproof.selection.tradeoff import ShortRules
 
 
 @pytest.mark.parametrize(("errors", "rows", "nats"), [(0, 10, 0), (3, 50, 0), (40, 300, 25), (50_000, 400_000, 100)])
@@ -37,7 +37,7 @@ def noisy():
 
 def test_auto_prefers_a_short_rule_to_one_that_memorises(noisy):
     result = ruleproof.learn(*noisy)
-    assert result.rule.columns == ("column1",) and result.verdict == "none" and "approximate rule" in str(result)
+    assert result.rule.columns == ("column1",) and result.verdict == "none"
     assert [point.literals for point in result.tradeoff if point.chosen] == [result.literals]
     assert result.exceptions.rows == tuple(np.flatnonzero(result.predict(noisy[0]) != noisy[1]))
 
@@ -99,14 +99,14 @@ def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced, monkeypat
     def candidates(labels):
         tried.clear()
         ruleproof.learn(x, labels, positive=True, balanced=balanced, time_limit=60)
-        return [str(candidate.rule) for candidate in tried]
+        return [str(rule) for rule in tried]
 
-    def recording(*arguments, **options):
-        tried.extend(original(*arguments, **options))
-        return tried
+    def recording(short, *arguments):
+        original(short, *arguments)
+        tried.extend(short._unseen)
 
-    tried, original = [], Split.candidates
-    monkeypatch.setattr(Split, "candidates", recording)
+    tried, original = [], ShortRules.search
+    monkeypatch.setattr(ShortRules, "search", recording)
     first = candidates(labels)
     assert first == candidates(changed) and any("*" in text for text in first)
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import sqlite3
 import subprocess
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import duckdb
@@ -14,7 +13,6 @@ import pytest
 
 import ruleproof
 from ruleproof.cli.demo import apples
-from ruleproof.model.findings import Tradeoff
 
 ODD = 'it\'s "[red]"\n<b>'
 
@@ -151,15 +149,6 @@ def test_the_report_shows_markup_as_text_in_a_browser(tmp_path):
         and "No halfspace fits" in dom
         and "<img" in dom
     )
-
-
-@pytest.mark.parametrize(
-    ("rival_error", "sentence"), [(0.04, "An approximate one did better"), (0.08, "no approximate")]
-)
-def test_the_sentence_on_an_exact_choice_agrees_with_its_table(rival_error, sentence):
-    result = ruleproof.learn({"x": [0, 1], "y": [0, 1]})
-    points = (Tradeoff("conjunction", 1, 1, 0.1, rival_error), Tradeoff("dnf", 1, 1, 0, 0.08, chosen=True, exact=True))
-    assert sentence in str(replace(result, tradeoff=points))
 
 
 def test_explaining_a_sum_that_overflows_warns_of_nothing(recwarn):

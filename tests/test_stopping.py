@@ -7,9 +7,7 @@ import pytest
 from naive import BOOLEAN_CLASSES, CLASSES, Case
 
 import ruleproof
-from ruleproof.families.halfspaces.learner import HalfspaceLearner
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.learner import Learner
 from ruleproof.solve import core
 
 GOALS = {"exact": {}, "allowance": {"max_errors": 1}, "best fit": {"best_fit": True}}
@@ -19,8 +17,7 @@ GOALS = {"exact": {}, "allowance": {"max_errors": 1}, "best fit": {"best_fit": T
 def rows_seen(request, monkeypatch):
     if request.param == "core":
         monkeypatch.setattr(core, "FIRST_CORE", 3)
-        for kind in (Learner, HalfspaceLearner):
-            monkeypatch.setattr(kind, "whole_cells", 0)
+        monkeypatch.setattr(core, "_is_small", lambda source, kind: source.rows <= core.FIRST_CORE)
 
 
 def stopped_at_each_step(case, rule_class, **options):

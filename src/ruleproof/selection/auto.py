@@ -84,14 +84,9 @@ class Auto:
         if complete or is_small or self._exact_length(short) <= _HOPELESS * candidate.length:
             verdicts.simplify_contenders()
         exact = verdicts.shortest_exact
-        if (
-            complete
-            or candidate.cost == 0
-            or self._is_plain_to_see(exact)
-            or self._exact_length(short) < candidate.length
-        ):
+        if complete or candidate.cost == 0 or self._is_plain_to_see(exact):
             return exact
-        return None
+        return verdicts.shortest_exact_that(lambda rule: short.coding.rule(rule) < candidate.length)
 
     def _table(self, short: ShortRules, answer: Answer) -> tuple[Tradeoff, ...]:
         if short.draw is None or (best := answer.best) is None:

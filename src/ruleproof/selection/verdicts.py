@@ -1,6 +1,7 @@
 """The classes' verdicts under `auto`, from simple to rich, and the shortest exact rule among them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from ruleproof.model.classes import Restrictions, RuleClass, class_named
@@ -95,6 +96,10 @@ class Verdicts:
     @property
     def shortest_exact(self) -> Answer | None:
         return min(self._exact, key=_plainness, default=None)
+
+    def shortest_exact_that(self, accepts: Callable[[Rule], bool]) -> Answer | None:
+        accepted = (answer for answer in self._exact if answer.best and accepts(answer.best.rule))
+        return min(accepted, key=_plainness, default=None)
 
     @property
     def _exact(self) -> list[Answer]:
