@@ -4,6 +4,7 @@ A condition pays just if the exceptions that it removes took longer to list than
 those of a code, few tables of noise have any rule that pays.
 """
 
+from decimal import Decimal
 import math
 from dataclasses import dataclass, replace
 from typing import assert_never
@@ -22,6 +23,11 @@ _AWKWARD = 0.01  # added for `!=` and `or missing`, to break ties
 def _is_grouped(examples: Examples) -> bool:
     """Whether the weights count rows, as where a table has a line for each combination and label."""
     return examples.distinct is examples and examples.contradiction() is not None
+
+
+def _significand_length(number: Decimal) -> float:
+    leading, *rest = number.normalize().as_tuple().digits
+    return math.log(leading + 1) + len(rest) * math.log(10)
 
 
 def effective_rows(total: float, squares: float) -> float:
@@ -70,13 +76,14 @@ class Coding:
         return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * _BIT + awkward
 
     def _halfspace(self, rule: Halfspace) -> float:
-        """A number that is fitted to n rows is worth writing to a precision of 1 in the root of n."""
-        a_number = math.log(max(2, self.rows)) / 2
+        """A number that is fitted to n rows takes a precision of 1 in the root of n, or its digits if they are more."""
+        least = math.log(max(2, self.rows)) / 2
         features = sum(
             math.log(len(self.cuts) * (self.cuts[item.feature.column] if item.feature.test else 1)) + _BIT
             for item in rule.weights
         )
-        return features + a_number * (len(rule.weights) + 1) - math.lgamma(len(rule.weights) + 1)
+        numbers = least + sum(max(least, _significand_length(item.weight)) for item in rule.weights)
+        return features + numbers - math.lgamma(len(rule.weights) + 1)
 
     def rule(self, rule: Rule) -> float:
         """The order of a term's conditions, and of a formula's terms, need not be written."""
