@@ -220,6 +220,18 @@ class LabelList:
         )
         return [*ruled, *(replace(line, rule=NEVER) for line in rare), replace(commonest, rule=ALWAYS)]
 
+    def _length(self, lines: Sequence[Line]) -> float:
+        return sum(self.coding.rule(line.rule) for line in lines) + self.coding.exceptions(self._cost(lines))
+
+    def _with_cheapest_fallback(self) -> list[Line]:
+        """A label may do better with no rule and all the rows left, as when only a very rare one comes after it."""
+        trials = [self._with_best_fallback(self.lines)]
+        for line in self.lines:
+            if line.rule.size.literals:
+                others = [replace(own, rule=NEVER) if own is line else own for own in self.lines]
+                trials.append(self._with_best_fallback(others))
+        return min(trials, key=self._length)
+
     def _fit_within(self, most_literals: int) -> None:
         """Again and again, shorten the line that loses least for each condition that it gives up."""
         while (excess := sum(line.rule.size.literals for line in self.lines) - most_literals) > 0:
@@ -236,8 +248,9 @@ class LabelList:
     def complete(self) -> None:
         self._order()
         for done in range(_REFITS):
+            self.lines = self._with_cheapest_fallback()
             if not self._refit(self.budget.share(1.0 if done else _FIRST_REFIT_TIME)):
                 break
-        self.lines = self._with_best_fallback(self.lines)
+        self.lines = self._with_cheapest_fallback()
         if self.most_literals is not None:
             self._fit_within(self.most_literals)
