@@ -11,6 +11,7 @@ PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
     "simplest",
     "accuracy",
+    "labels",
     "fewest_errors",
     "guarantees",
     "analysis",

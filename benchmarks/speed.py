@@ -151,6 +151,8 @@ def _processes() -> Iterator[str]:
         f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, "
         f"{theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."
     )
+    titanic = timed(command("learn", str(TABLES / "titanic.csv")), 4)[0]
+    yield f"Whole process on titanic with default options: {titanic:.2f} s."
     for label, arguments in (("demo", ["demo"]), ("learn` on mushroom with `auto", ["learn", path])):
         with tempfile.TemporaryDirectory() as cache:
             first, second = (timed(command(*arguments, NUMBA_CACHE_DIR=cache))[0] for _ in range(2))

@@ -4,9 +4,9 @@ A condition pays just if the exceptions that it removes took longer to list than
 those of a code, few tables of noise have any rule that pays.
 """
 
-from decimal import Decimal
 import math
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import assert_never
 
 import numpy as np
