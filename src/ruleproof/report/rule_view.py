@@ -1,6 +1,7 @@
 """A rule laid out one condition a line, with the rows that each part covers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from ruleproof.errors import listing
@@ -71,12 +72,21 @@ def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -
     yield _grid(rows, "rows", finding)
 
 
+def _mirrored(rule: Halfspace) -> Halfspace | None:
+    """If every weight is negative: the same without the signs, to be read as a sum that is at most its bound."""
+    if any(item.weight > 0 for item in rule.weights):
+        return None
+    weights = tuple(replace(item, weight=item.weight.copy_abs()) for item in rule.weights)
+    return replace(rule, weights=weights, bound=rule.bound.copy_negate() if rule.bound else rule.bound)
+
+
 def _halfspace_blocks(finding: Finding, rule: Halfspace) -> Iterator[Block]:
+    rule, side = (mirrored, "less") if (mirrored := _mirrored(rule)) else (rule, "more")
     rows = []
     for item in rule.weights:
         sign = "+" if item.weight > 0 else ""
         rows.append((sign + decimal_text(item.weight), "*", str(item.feature)))
-    yield Line(f"{_subject(finding)} when these add up to {decimal_text(rule.bound)} or more", "title")
+    yield Line(f"{_subject(finding)} when these add up to {decimal_text(rule.bound)} or {side}", "title")
     yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
     accepted, share = _rows_and_rate(finding.coverage[0])
     yield Line(f"  rows accepted: {accepted}" + (f", of which {share} are {finding.positive}" if share else ""), "dim")
@@ -102,6 +112,8 @@ def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterato
 
 def _rule_lines(rule: Rule, most_parts: int | None) -> list[str]:
     """One term or clause a line."""
+    if isinstance(rule, Halfspace) and (mirrored := _mirrored(rule)):
+        return [f"{mirrored.sum_text} <= {decimal_text(mirrored.bound)}"]
     if not isinstance(rule, Dnf | Cnf) or len(rule.parts) == 1:
         return [str(rule)]
     inner, outer = ("and", "or") if isinstance(rule, Dnf) else ("or", "and")

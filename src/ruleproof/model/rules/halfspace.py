@@ -241,11 +241,15 @@ class Halfspace(RuleForm):
         accepted[near] = signs >= 0
         return Decisions([accepted], len(unsure))
 
-    def __str__(self) -> str:
-        if not self.weights:
-            return "true" if self.bound <= 0 else "false"
+    @property
+    def sum_text(self) -> str:
         text = ""
         for item in self.weights:
             size = item.weight.copy_abs()
             text += f" {'-' if item.weight < 0 else '+'} {'' if size == 1 else decimal_text(size) + '*'}{item.feature}"
-        return f"{'-' * (text[1] == '-')}{text[3:]} >= {decimal_text(self.bound)}"
+        return ("-" if self.weights[0].weight < 0 else "") + text[len(" + ") :]
+
+    def __str__(self) -> str:
+        if not self.weights:
+            return "true" if self.bound <= 0 else "false"
+        return f"{self.sum_text} >= {decimal_text(self.bound)}"
