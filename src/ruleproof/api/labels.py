@@ -64,7 +64,7 @@ def _findings_of_list(
     With `exactly`, an exact rule is sought in its place.
     """
     from ruleproof.selection.auto import Auto, Recommendation
-    from ruleproof.selection.label_list import ALWAYS, NEVER
+    from ruleproof.selection.label_lines import ALWAYS, NEVER
     from ruleproof.selection.verdicts import Verdicts
 
     left, waiting, findings = source, deque(found.lines), dict[int, Finding]()
@@ -122,7 +122,7 @@ def _recommend(source: RowSource, request: Request, budget: Budget, seconds: flo
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
     work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
     found = LabelList(source, request, budget.share(_LIST_TIME), work)
-    near_misses = _NEAR_MISSES * found.rows.weights.mean()
+    near_misses = _NEAR_MISSES * found.table.rows.weights.mean()
     if is_small or all(each.cost <= near_misses for each in found.against_the_rest):
         findings = _short_exact_rules(source, found, request, budget.share(_EXACT_RULES_TIME), seconds)
         if findings is not None:

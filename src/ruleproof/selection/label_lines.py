@@ -1,0 +1,72 @@
+"""The lines of an if / else-if list, and the rows that they are learned from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.candidates import NOTHING_FOUND, Candidate, Effort, Found, Searcher, plainly_written, worthy
+from ruleproof.selection.counting import counts_on
+from ruleproof.selection.description import Coding
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, Mask
+
+NEVER, ALWAYS = Dnf(()), Dnf(((),))
+
+
+@dataclass
+class Line:
+    label: int
+    rule: Rule = NEVER
+    found: Found = NOTHING_FOUND
+
+
+class Options(NamedTuple):
+    candidates: list[Candidate]
+    found: Found
+
+
+@dataclass(frozen=True)
+class LabelledRows:
+    rows: Examples
+    labels: Array
+    label_count: int
+    searcher: Searcher
+
+    def left_after(self, lines: Sequence[Line]) -> Mask:
+        left = np.ones(len(self.rows), bool)
+        for line in lines:
+            left &= ~line.rule.evaluate(self.rows.table)
+        return left
+
+    def predicted(self, lines: Sequence[Line]) -> Array:
+        predicted = np.zeros(len(self.rows), np.int64)
+        for line in reversed(lines):
+            predicted[line.rule.evaluate(self.rows.table)] = line.label
+        return predicted
+
+    def cost(self, lines: Sequence[Line]) -> int:
+        return int(self.rows.weights[self.predicted(lines) != self.labels].sum())
+
+    def with_best_fallback(self, lines: Sequence[Line]) -> list[Line]:
+        """Of the labels that have no rule, the commonest on the rows left comes last and takes them."""
+        ruled = [line for line in lines if line.rule.size.literals]
+        left = self.left_after(ruled)
+        weights = np.bincount(self.labels[left], self.rows.weights[left], self.label_count)
+        *rare, commonest = sorted(
+            (line for line in lines if not line.rule.size.literals), key=lambda own: weights[own.label]
+        )
+        return [*ruled, *(replace(line, rule=NEVER) for line in rare), replace(commonest, rule=ALWAYS)]
+
+    def options(
+        self, line: Line, rows: Examples, coding: Coding, effort: Effort, budget: Budget, floor: int = 0
+    ) -> Options:
+        """`floor` is the cost of the rows that are wrong whatever this line says. No rule may take every row."""
+        found = self.searcher.search(rows, coding, effort, budget, line.found)
+        rules = [
+            rule for rule in plainly_written([NEVER, line.rule, *found.rules]) if not rule.evaluate(rows.table).all()
+        ]
+        return Options(worthy(rules, (floor + cost for cost in counts_on(rules, rows).costs), coding), found)

@@ -1,0 +1,88 @@
+"""The order of a list: the label that is cheapest to describe on the rows left comes next, and its rows are removed."""
+
+import math
+from dataclasses import replace
+
+from ruleproof.model.rules import Cnf, Dnf, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.candidates import Candidate, Effort, worth_reading
+from ruleproof.selection.description import Coding
+from ruleproof.selection.label_lines import NEVER, LabelledRows, Line
+from ruleproof.table.table import Table
+
+_PATIENCE = 30
+_STALE_SHARE = 0.3  # of the labels left, whose rules were cheapest in the last round, are searched again
+_FEWEST_SEARCHED = 3
+
+
+def _without_idle_conditions(rule: Rule, table: Table) -> Rule:
+    """A rule of an earlier round may still keep off rows that an earlier line has since taken."""
+    if not isinstance(rule, Dnf | Cnf):
+        return rule
+    accepted, parts = rule.evaluate(table), list(rule.parts)
+    for at, part in enumerate(rule.parts):
+        for condition in part:
+            shorter = tuple(other for other in parts[at] if other != condition)
+            if (type(rule)((*parts[:at], shorter, *parts[at + 1 :])).evaluate(table) == accepted).all():
+                parts[at] = shorter
+    return type(rule)(tuple(parts)) if all(parts) else rule
+
+
+class Ordering:
+    """The first round, in which each label is searched against all the rest, runs at once."""
+
+    def __init__(
+        self, table: LabelledRows, waiting: list[Line], budget: Budget, *, work: float, assured_work: float = 0.0
+    ) -> None:
+        """Work is for each form of rule and all labels together. That of the first round may be assured."""
+        self.table = table
+        self.budget = budget
+        self._lines: list[Line] = []
+        self._waiting = waiting
+        self._lengths: dict[int, float] = {}  # of each waiting label's description, when it was last searched
+        self._searches_left = sum(map(self._searches_a_round, range(2, table.label_count + 1)))
+        self._effort = Effort(_PATIENCE, work / self._searches_left)
+        self.first_round = self._search_round(self._effort._replace(assured_work=assured_work / table.label_count))
+
+    def _searches_a_round(self, labels_left: int) -> int:
+        if labels_left == self.table.label_count:
+            return labels_left
+        return min(labels_left, max(_FEWEST_SEARCHED, round(_STALE_SHARE * labels_left)))
+
+    def _search_round(self, effort: Effort) -> dict[int, Candidate]:
+        """The best rule on the rows left for each of the labels that are likeliest to be cheapest."""
+        left = self.table.left_after(self._lines)
+        rows, labels = self.table.rows.take(left), self.table.labels[left]
+        coding = Coding.of(rows)
+        chosen: dict[int, Candidate] = {}
+        for line in sorted(self._waiting, key=lambda own: self._lengths.get(own.label, 0)):
+            have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))
+            if have_enough and any(each.literals for each in chosen.values()):
+                break
+            budget = self.budget.share(1 / max(1, self._searches_left))
+            self._searches_left -= 1
+            own = rows.relabelled(labels == line.label)
+            if effort.assured_work or not self.budget.over:
+                options = self.table.options(line, own, coding, effort, budget)
+                line.found, best = options.found, worth_reading(options.candidates)
+            else:  # the rule of an earlier round will have to do
+                rule = NEVER if line.rule.evaluate(own.table).all() else line.rule
+                rule = _without_idle_conditions(rule, own.table)
+                cost = own.cost(rule.evaluate(own.table))
+                best = Candidate(rule, cost, coding.length(rule, cost))
+            line.rule, chosen[line.label] = best.rule, best
+            self._lengths[line.label] = best.length if best.literals else math.inf
+        return chosen
+
+    def lines(self) -> list[Line]:
+        """Every label once, with the fallback last."""
+        chosen = self.first_round
+        while len(self._waiting) > 1:
+            useful = [line for line in self._waiting if line.label in chosen and chosen[line.label].literals]
+            if not useful:
+                break
+            line = min(useful, key=lambda own: chosen[own.label].length)
+            self._waiting.remove(line)
+            self._lines.append(line)
+            chosen = self._search_round(self._effort) if len(self._waiting) > 1 else {}
+        return self.table.with_best_fallback([*self._lines, *(replace(line, rule=NEVER) for line in self._waiting)])
