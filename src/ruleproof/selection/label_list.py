@@ -22,14 +22,15 @@ from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 
 _REFITTING_PATIENCE = 120
-_REFITS = 2
+_NEARLY_EXACT = 1 / 4  # of the errors of a constant
 # Shares of the time limit as work, for each form of rule and all labels together
 _ORDERING_WORK = 0.15
+_REORDERING_WORK = 0.08
 _REFITTING_WORK = 0.2
 _ASSURED_WORK = 0.1  # in the first round
 # Shares of the time left
 _ORDERING_TIME = 0.55
-_FIRST_REFIT_TIME = 0.8
+_FIRST_REFIT_TIME = 0.6
 _BALANCED_UNITS = 2**36  # that each label weighs
 
 
@@ -127,12 +128,29 @@ class LabelList:
                         trials.append(((self.table.cost(lines) - cost) / min(saved, excess), saved, lines))
             self.lines = min(trials, key=lambda trial: trial[:2])[2]
 
+    def _reordered(self) -> list[Line]:
+        """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
+
+        So a nearly exact list is put in order again with its own answers as the labels, which leaves no exceptions.
+        """
+        table, constant = self.table, self.table.with_best_fallback([replace(own, rule=NEVER) for own in self.lines])
+        if not 0 < table.cost(self.lines) <= _NEARLY_EXACT * table.cost(constant) or self.budget.over:
+            return self.lines
+        own_answers = replace(table, labels=table.predicted(self.lines))
+        waiting = [replace(line, rule=NEVER) for line in self.lines]
+        budget = self.budget.share(_ORDERING_TIME)
+        lines = Ordering(own_answers, waiting, budget, work=_REORDERING_WORK * self.seconds).lines()
+        return min(self.lines, table.with_best_fallback(lines), key=self._length)
+
     def complete(self) -> None:
         self.lines = self._ordering.lines()
-        for done in range(_REFITS):
-            self.lines = self._with_cheapest_fallback()
-            if not self._refit(self.budget.share(1.0 if done else _FIRST_REFIT_TIME)):
-                break
         self.lines = self._with_cheapest_fallback()
+        changed = self._refit(self.budget.share(_FIRST_REFIT_TIME))
+        self.lines = self._with_cheapest_fallback()
+        reordered = self._reordered()
+        if changed or reordered is not self.lines:
+            self.lines = reordered
+            self._refit(self.budget)
+            self.lines = self._with_cheapest_fallback()
         if self.most_literals is not None:
             self._fit_within(self.most_literals)
