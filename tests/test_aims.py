@@ -11,6 +11,7 @@ from tampering import edited, statuses
 import ruleproof
 from ruleproof import OptionError
 from ruleproof.checkers.families import conjunctions
+from ruleproof.sklearn import RuleClassifier
 
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
 DIRECTED_CLASSES = [name for name in BOOLEAN_CLASSES if "list" not in name and "monotone" not in name]
@@ -167,3 +168,43 @@ def test_precision_counts_rows_whatever_errors_cost(options):
 def test_what_cannot_be_honoured_is_refused_by_name(options, message):
     with pytest.raises(OptionError, match=message):
         ruleproof.learn(XOR, **options)
+
+
+@pytest.fixture
+def graded():
+    """Of each grade's 100 rows, these many are positive."""
+    positives = {"a": 95, "b": 80, "c": 40, "d": 5}
+    return {
+        "grade": [grade for grade in positives for _ in range(100)],
+        "y": [row < count for count in positives.values() for row in range(100)],
+    }
+
+
+@pytest.mark.parametrize("rule_class", ["auto", "dnf", "conjunction"])
+@pytest.mark.parametrize(("least", "found"), [(0.95, 95), (0.875, 175), (0.7, 215), (0.3, 220)])
+def test_the_highest_recall_at_a_precision(rule_class, least, found, graded):
+    result = ruleproof.learn(graded, positive=True, rule_class=rule_class, min_precision=least)
+    assert result.precision >= least and result.confusion.true_positives == found
+    assert statuses(result, graded)["precision"] == "confirmed"
+    assert statuses(edited(result, {"min_precision": 0.99}), graded)["precision"] == "refuted"
+
+
+def test_a_precision_out_of_reach_gives_false_and_the_best_seen(graded):
+    result = ruleproof.learn(graded, positive=True, min_precision=0.99)
+    assert result.text == "false" and "95" in result.remarks[0] and not result.no_pattern
+
+
+@pytest.mark.parametrize(
+    ("aim", "accepted"),
+    [({}, "ab"), ({"max_conditions": 1}, "abc"), ({"miss_cost": 0.1}, "a"), ({"min_precision": 0.9}, "a")],
+)
+def test_the_estimator_takes_the_aims(aim, accepted, graded):
+    model = RuleClassifier(**aim).fit([[grade] for grade in graded["grade"]], graded["y"])
+    assert model.predict([[grade] for grade in "abcd"]).tolist() == [grade in accepted for grade in "abcd"]
+
+
+def test_auto_keeps_to_directions():
+    x = np.random.default_rng(0).integers(0, 10, (500, 2))
+    labels = (x[:, 0] > 3) & (x[:, 0] < 9) & (x[:, 1] < 6)
+    model = RuleClassifier(increasing=["column1"], decreasing=["column2"]).fit(x, labels)
+    assert model.result_.text == "column1 > 3 and column2 <= 5"
