@@ -15,7 +15,9 @@ from ruleproof.families.terms.literals import Literals, row_set
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.packing import unpack
+from ruleproof.linear.design import Design
 from ruleproof.model.classes import class_named
+from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import drain
 from ruleproof.sources.opening import Resources, open_source
@@ -168,3 +170,26 @@ def test_branch_and_bound_finds_the_term_with_the_fewest_errors(world, width):
         better = search.advance(weights.sum() + 1, Budget())
         best = best if better is None else better
     assert cost(best) == search.least_cost == fewest and encoding.width(best) <= width
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_sparse_design_acts_as_its_dense_matrix(seed):
+    random = np.random.default_rng(seed)
+    columns = {
+        "kind": random.choice(["a", "b", "c", "d", ""], 60),
+        "x": np.where(random.random(60) < 0.2, np.nan, random.integers(-5, 5, 60)),
+        "shade": random.choice(["light", "dark", "grey"], 60),
+        "flag": random.random(60) < 0.5,
+    }
+    table = open_source(columns, Roles(random.random(60) < 0.5), ReadOptions(), Resources()).batch.table
+    features = [feature for feature in features_of(table.columns) if random.random() < 0.8]
+    rows = np.sort(random.choice(60, 5, replace=False))
+    design = Design.of(table, features).take(rows)
+    dense = np.column_stack([feature.floats(table) for feature in features]).astype(float)[rows]
+    weights, support = random.normal(size=len(features)), random.permutation(len(features))[:4]
+    is_category = np.array([feature.column in ("kind", "shade") for feature in features])
+    assert np.allclose(design @ weights, dense @ weights)
+    assert np.array_equal(design.dense(support), dense[:, support])
+    assert np.array_equal(design.extremes(stride=1), [dense.min(axis=0), dense.max(axis=0)])
+    assert np.array_equal(design.totals_of_categories(rows), np.where(is_category, rows @ dense, 0))
+    assert np.array_equal(design.present(), np.flatnonzero(dense.any(axis=0) | ~is_category))
