@@ -8,6 +8,12 @@ from pathlib import Path
 
 import ruleproof
 
+_TABLES = {"held": "orders.csv", "route": "parcels.csv"}  # by label column
+
+
+def table_of(sample):
+    return Path(__file__).parent / "samples" / _TABLES.get(sample.target, "loans.csv")
+
 
 def document_of(result):
     with tempfile.TemporaryDirectory() as folder:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from naive import BOOLEAN_CLASSES, CLASSES, PLANES, SEEDS, Case
-from tampering import document_of, edited, loaded, statuses
+from tampering import document_of, edited, loaded, statuses, table_of
 
 import ruleproof
 from ruleproof.checkers import families
@@ -115,7 +115,8 @@ def test_no_evidence_confirms_a_size_above_the_least(world, measure):
 
 
 # What a model asks, holds or argues, as against what it states. A change to one of these may leave every claim true.
-NOT_FIGURES = {"max_errors", "rule", "fallback", "evidence", "held_out", "format_version", "first_format"}
+ASKED = {"max_errors", "max_conditions", "min_precision"}
+NOT_FIGURES = {*ASKED, "rule", "fallback", "evidence", "held_out", "format_version", "first_format"}
 
 
 def without_bounds(finding):
@@ -145,7 +146,7 @@ def figures_in(value, path=()):
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("format-2/*.json")), ids=lambda path: path.stem)
 def test_no_edited_figure_is_confirmed(path):
     model = loaded(document := without_bounds(json.loads(path.read_text())))
-    table = SAMPLES / ("orders.csv" if model.target == "held" else "loans.csv")
+    table = table_of(model)
     figures = dict(figures_in(document))
     one_of_each = {".".join(part for part in key.split(".") if not part.isdigit()): key for key in figures}
     assert set(statuses(model, table).values()) == {"confirmed"}

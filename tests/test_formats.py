@@ -4,17 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from tampering import document_of, edited, loaded, statuses
+from tampering import document_of, edited, loaded, statuses, table_of
 
 import ruleproof
 
 SAMPLES = Path(__file__).parent / "samples"
 MODELS = sorted(SAMPLES.glob("format-*/*.json"))
 each_model = pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-
-
-def table_of(model):
-    return SAMPLES / ("orders.csv" if model.target == "held" else "loans.csv")
 
 
 def contains(whole, part):

@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from tampering import table_of
 
 import ruleproof
 from ruleproof import DataError, ModelError, MultiResult, OptionError, Result, RuleproofError, Verdict
@@ -280,4 +281,4 @@ def test_its_models_open_and_predict(path):
     model, document = ruleproof.load(path), json.loads(path.read_text())
     assert model.errors == document["errors"] and model.schema.target == document["target"]
     if document.get("text") or "labels" in document:
-        assert len(model.predict(SAMPLES / ("orders.csv" if model.target == "held" else "loans.csv"))) == model.rows
+        assert len(model.predict(table_of(model))) == model.rows
