@@ -177,3 +177,8 @@ def test_thresholds_from_a_sample_are_right_on_all_rows(learn_from_a_sample):
     frame["held"], rows = flipped(is_held(frame), 15)
     result = learn_from_a_sample(frame)
     assert (result.literals, result.exceptions.rows) == (4, rows)
+
+
+def test_a_plain_or_is_shown_with_the_rows_that_it_picks():
+    result = ruleproof.learn({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0, 1, 1, 1], rule_class="disjunction")
+    assert "ruled out" not in str(result) and ["a", "3", "100%"] in [line.split() for line in str(result).splitlines()]

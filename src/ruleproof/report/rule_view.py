@@ -51,12 +51,15 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     lines = sum(len(list(phrases(part, inner))) for part in rule.parts)
     stacked = lines <= _STACKED_LINES and rule.size.terms <= _STACKED_PARTS
     rows: list[_Row] = []
-    for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], finding.coverage, strict=False)):
+    shown, counted_rows = finding.coverage, "rows" if is_dnf else "rows ruled out"
+    if not is_dnf and len(shown) == 1 and finding.rows_left is None:  # a plain OR is read by the rows that it picks
+        shown, counted_rows = (Coverage(finding.rows - shown[0].rows, finding.positives - shown[0].positives),), "rows"
+    for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], shown, strict=False)):
         first, *rest = list(phrases(part, inner)) if stacked and part else [group_text(part, inner)]
         rows.append((outer if at else "", first, *_rows_and_rate(coverage)))
         rows += [("", f"  {inner} {phrase}", "", "") for phrase in rest]
     yield Line(f"{_subject(finding)} when", "title")
-    yield _grid(rows + _left_out(rule, most_parts), "rows" if is_dnf else "rows ruled out", finding)
+    yield _grid(rows + _left_out(rule, most_parts), counted_rows, finding)
 
 
 def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -> Iterator[Block]:
