@@ -141,3 +141,15 @@ def test_the_estimator_predicts_with_the_list(frame):
 def test_aims_for_one_label_ask_which(aim, frame):
     with pytest.raises(OptionError, match="--positive"):
         ruleproof.learn(frame, **aim)
+
+
+COUNTS = pd.DataFrame(
+    [(group, label, 100 if label == group.upper() else 1) for group in "abc" for label in "ABC"],
+    columns=["group", "label", "count"],
+)
+
+
+@pytest.mark.parametrize(("positive", "errors"), [(None, 6), ("A", 4)])
+def test_a_table_of_counts_gives_the_answer_of_its_rows(positive, errors):
+    result = ruleproof.learn(COUNTS, "label", sample_weight="count", positive=positive)
+    assert result.errors == errors and ruleproof.verify(result, COUNTS)

@@ -14,15 +14,23 @@ import numpy as np
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Kind
 
 _BIT = math.log(2)
 _AWKWARD = 0.01  # added for `!=` and `or missing`, to break ties
 
 
-def _is_grouped(examples: Examples) -> bool:
-    """Whether the weights count rows, as where a table has a line for each combination and label."""
-    return examples.distinct is examples and examples.contradiction() is not None
+def row_counts(batch: Batch, schema: Schema) -> Array | None:
+    """The weights that are not zero, if they count rows: the table has one line for each combination and label."""
+    if batch.weights is None or schema.weight is None or schema.weight_places > 0:
+        return None
+    counted = batch.take(batch.weights > 0)
+    groups = Examples(counted.table, counted.labels == 0, batch.weights[batch.weights > 0]).groups
+    lines = len(np.unique(groups * len(schema.labels) + counted.labels))
+    is_grouped = lines == counted.table.rows and len(np.unique(groups)) < lines
+    return counted.weights if is_grouped else None
 
 
 def _significand_length(number: Decimal) -> float:
@@ -43,8 +51,8 @@ class Coding:
     wrong_labels: int = 1  # that an exception might have
 
     @classmethod
-    def of(cls, examples: Examples, counts: Examples | None = None) -> "Coding":
-        """`counts` are the same rows with the table's own weights, if those are whole numbers."""
+    def of(cls, examples: Examples, counts: Array | None = None) -> "Coding":
+        """`counts` are the rows that each example stands for, if it is a line in a table of counts."""
         table, ranking = examples.table, examples.ranking
         cuts = dict.fromkeys(table.index, 1)
         for at, values in zip(ranking.others.tolist(), ranking.values, strict=True):
@@ -54,7 +62,7 @@ class Coding:
             else:
                 cuts[column.name] = max(1, len(values) - 1) * (2 if column.has_missing else 1) + column.has_missing
         weights = examples.weights.astype(float)
-        repeats = counts.weights if counts is not None and _is_grouped(counts) else 1
+        repeats = 1 if counts is None else counts
         return cls(effective_rows(weights.sum(), (weights**2 / repeats).sum()), int(examples.weights.sum()), cuts)
 
     def for_more_rows(self, total: int, squares: float) -> "Coding":

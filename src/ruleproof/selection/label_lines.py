@@ -35,6 +35,7 @@ class LabelledRows:
     labels: Array
     label_count: int
     searcher: Searcher
+    counts: Array | None  # in a table of counts, the rows that each line stands for
 
     def left_after(self, lines: Sequence[Line]) -> Mask:
         left = np.ones(len(self.rows), bool)

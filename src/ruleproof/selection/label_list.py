@@ -13,13 +13,14 @@ from ruleproof import limits
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import Candidate, Effort, Searcher, plainly_written, worth_reading
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import Coding, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, Line, Options
 from ruleproof.selection.label_order import Ordering
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Schema
 
 _REFITTING_PATIENCE = 120
 _NEARLY_EXACT = 1 / 4  # of the errors of a constant
@@ -39,7 +40,7 @@ def _balanced(labels: Array, weights: Array) -> Array:
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
 
 
-def _labelled_rows(sample: sampling.Sample, label_count: int, request: Request) -> LabelledRows:
+def _labelled_rows(sample: sampling.Sample, schema: Schema, request: Request) -> LabelledRows:
     batch = sample.weighted
     weights = sample.repeats if batch.weights is None else batch.weights
     counted = weights > 0
@@ -47,7 +48,7 @@ def _labelled_rows(sample: sampling.Sample, label_count: int, request: Request) 
     weights = _balanced(labels, weights[counted]) if request.balanced else weights[counted]
     rows = Examples(batch.table.take(counted), labels == 0, weights)
     searcher = Searcher.of_any_form(rows, request.restrictions, limits.SHORT_RULE, request.seed)
-    return LabelledRows(rows, labels, label_count, searcher)
+    return LabelledRows(rows, labels, len(schema.labels), searcher, row_counts(sample.batch, schema))
 
 
 class LabelList:
@@ -60,8 +61,8 @@ class LabelList:
         self.most_literals = request.restrictions.max_conditions
         sample, label_count = sampling.sample_by_label(source, request.seed, budget), len(source.schema.labels)
         self.searched_rows = sample.batch.table.rows
-        self.table = _labelled_rows(sample, label_count, request)
-        self.coding = replace(Coding.of(self.table.rows), wrong_labels=label_count - 1)
+        self.table = _labelled_rows(sample, source.schema, request)
+        self.coding = replace(Coding.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
         self.lines: list[Line] = []
         self.ended = True
         self._ordering = Ordering(

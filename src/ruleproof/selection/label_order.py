@@ -53,7 +53,7 @@ class Ordering:
         """The best rule on the rows left for each of the labels that are likeliest to be cheapest."""
         left = self.table.left_after(self._lines)
         rows, labels = self.table.rows.take(left), self.table.labels[left]
-        coding = Coding.of(rows)
+        coding = Coding.of(rows, None if self.table.counts is None else self.table.counts[left])
         chosen: dict[int, Candidate] = {}
         for line in sorted(self._waiting, key=lambda own: self._lengths.get(own.label, 0)):
             have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))

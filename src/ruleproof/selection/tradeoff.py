@@ -30,7 +30,7 @@ from ruleproof.selection.candidates import (
     worthy,
 )
 from ruleproof.selection.counting import counts_on, counts_on_table
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import Coding, row_counts
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource
@@ -95,9 +95,7 @@ class ShortRules:
         return self._rows.contradiction() is not None
 
     def _coding(self, rows: Examples, batch: Batch) -> Coding:
-        schema = self.source.schema
-        may_be_counts = schema.weight is not None and schema.weight_places <= 0
-        return Coding.of(rows, BinaryTask(self.task.label).examples(batch) if may_be_counts else None)
+        return Coding.of(rows, row_counts(batch, self.source.schema))
 
     def _unseen_rows(self) -> Examples:
         """The task's balance was struck over all rows, the held-out ones too, so it is struck again."""
