@@ -1,11 +1,15 @@
 """From an answer to the finding that users see: in their units, with a guarantee, and with the witness in words."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ruleproof.guarantees import occam
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
+from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
@@ -16,6 +20,8 @@ from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.labels import Label, negative_label
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch
 
 if TYPE_CHECKING:
     from ruleproof.selection.auto import Recommendation
@@ -55,6 +61,26 @@ def _confusion(best: CountedRule, source: RowSource, task: BinaryTask) -> Confus
     return Confusion(*(amount(units, source.schema.weight_unit) for units in in_order))
 
 
+def _weights_by_part(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
+    examples = task.examples(batch)
+    parts = [
+        (examples.weights[rows].sum(), examples.weights[rows & examples.labels].sum())
+        for rows in rule.decided(examples.table)
+    ]
+    return np.array(parts, np.int64).reshape(-1, 2)
+
+
+def _coverage(best: CountedRule, source: RowSource, task: BinaryTask) -> tuple[Coverage, ...]:
+    by_rows, schema = best.tally.coverage.tolist(), source.schema
+    if schema.weight is None:
+        return tuple(Coverage(*part) for part in by_rows)
+    by_weight = np.sum(list(source.map(partial(_weights_by_part, best.rule, plain_task(schema, task.label)))), axis=0)
+    return tuple(
+        Coverage(*rows, *(amount(units, schema.weight_unit) for units in weights))
+        for rows, weights in zip(by_rows, by_weight.tolist(), strict=True)
+    )
+
+
 def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
     source, unit, tally = answer.problem.source, answer.problem.task.unit, best.tally
     confusion = _confusion(best, source, answer.problem.task)
@@ -76,7 +102,7 @@ def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
         precision=confusion.precision,
         recall=confusion.recall,
         confusion=confusion,
-        coverage=tuple(Coverage(*part) for part in tally.coverage.tolist()),
+        coverage=_coverage(best, source, answer.problem.task),
         exceptions=exceptions,
         close_rows=tally.close,
         evidence=finding.evidence | {name: bound.evidence for name, bound in bounds.items() if bound},

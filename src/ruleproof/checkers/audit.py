@@ -13,7 +13,13 @@ from ruleproof.checkers.claims import VERDICT, Check, NotChecked, Refuted, requi
 from ruleproof.checkers.exhaustion import some_rule_within
 from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.families.halfspaces import cancels_one_way
-from ruleproof.checkers.figures import check_excerpt, check_rule_figures, confusion_of, states_rule_figures
+from ruleproof.checkers.figures import (
+    check_covered_weights,
+    check_excerpt,
+    check_rule_figures,
+    confusion_of,
+    states_rule_figures,
+)
 from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
 from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
@@ -22,7 +28,7 @@ from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Amount, Confusion, Finding, Guarantee, amount
+from ruleproof.model.findings import Amount, Finding, Guarantee, amount
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
@@ -150,19 +156,21 @@ class Audit:
             fitted = some_rule_within(rest, Limits(self.allowed), budget, hint=hint, conflicts=conflicts)
             require(fitted, f"the rest conflict without the row at position {position}")
 
-    def _confusion(self, budget: Budget) -> Confusion:
+    def _plain_counts(self, budget: Budget) -> Recount:
+        """Under the table's own weights, whatever the errors on each label were made to cost."""
         task = self.confusion_task
-        counts = self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
-        return confusion_of(counts, task.unit)
+        return self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
 
     def _precision(self, least: float, budget: Budget) -> None:
-        precision = self._confusion(budget).precision
+        precision = confusion_of(self._plain_counts(budget), self.confusion_task.unit).precision
         require(precision is None or precision >= least, f"it is {precision}")
 
     def _figures(self, budget: Budget) -> None:
         counts = self._counts(budget)
         self._check_balance()
-        check_rule_figures(self.finding, self._size, counts, self.task.unit, self._confusion(budget))
+        plain, plain_unit = self._plain_counts(budget), self.confusion_task.unit
+        check_rule_figures(self.finding, self._size, counts, self.task.unit, confusion_of(plain, plain_unit))
+        check_covered_weights(self.finding.coverage, plain, plain_unit)
         if self.finding.exceptions is not None:
             check_excerpt(self.finding.exceptions.excerpt, counts.first_wrong, self.source)
 

@@ -1,6 +1,6 @@
 """What a rule says of each row, worked out from its fields. None of the rule's own methods is called."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -20,10 +20,13 @@ _TINY = 1e-290  # nearer to zero than this, or further than its inverse, floats 
 _SAFETY = 1000  # floats settle a row only if its sum is so many times their worst error
 
 
+Counter = Callable[[Mask], tuple[int, ...]]  # of the rows that one part settles
+
+
 @dataclass(frozen=True)
 class Evaluation:
     accepted: Mask
-    coverage: list[tuple[int, int]]  # for each part, the rows that it settles and the positives among them
+    coverage: list[tuple[int, ...]]  # for each part
     close_rows: tuple[int, int] = (0, 0)  # the fewest and the most that can be said to lie too near a plane for floats
 
 
@@ -103,43 +106,39 @@ def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
     return rows
 
 
-def _counted(rows: Mask, labels: Mask) -> tuple[int, int]:
-    return int(np.count_nonzero(rows)), int(np.count_nonzero(rows & labels))
-
-
-def _dnf(rule: Dnf, table: Table, labels: Mask) -> Evaluation:
+def _dnf(rule: Dnf, table: Table, count: Counter) -> Evaluation:
     accepted, coverage = np.zeros(table.rows, bool), []
     for term in rule.terms:
         rows = _all_hold(term, table)
         accepted |= rows
-        coverage.append(_counted(rows, labels))
+        coverage.append(count(rows))
     return Evaluation(accepted, coverage)
 
 
-def _cnf(rule: Cnf, table: Table, labels: Mask) -> Evaluation:
+def _cnf(rule: Cnf, table: Table, count: Counter) -> Evaluation:
     rejected, coverage = np.zeros(table.rows, bool), []
     for clause in rule.clauses:
         rows = _none_holds(clause, table)
         rejected |= rows
-        coverage.append(_counted(rows, labels))
+        coverage.append(count(rows))
     return Evaluation(~rejected, coverage)
 
 
-def _decision_list(rule: DecisionList, table: Table, labels: Mask) -> Evaluation:
+def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Evaluation:
     accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
     for entry in rule.entries:
         rows = left & _all_hold(entry.term, table)
         accepted[rows] = entry.positive
         left &= ~rows
-        coverage.append(_counted(rows, labels))
+        coverage.append(count(rows))
     return Evaluation(accepted, coverage)
 
 
-def _lookup(rule: Lookup, table: Table, labels: Mask) -> Evaluation:
+def _lookup(rule: Lookup, table: Table, count: Counter) -> Evaluation:
     columns = [table.column(name) for name in rule.columns]
     listed = {tuple(map(table_cell, columns, row)) for row in rule.rows}
     accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
-    return Evaluation(accepted, [_counted(accepted, labels)])
+    return Evaluation(accepted, [count(accepted)])
 
 
 def _as_float(number: Fraction) -> float:
@@ -147,7 +146,7 @@ def _as_float(number: Fraction) -> float:
     return float(number) if number == 0 or _TINY < abs(number) < 1 / _TINY else np.nan
 
 
-def _halfspace(rule: Halfspace, table: Table, labels: Mask) -> Evaluation:
+def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Evaluation:
     weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
     features = []
     for at, feature in enumerate(item.feature for item in rule.weights):
@@ -182,20 +181,20 @@ def _halfspace(rule: Halfspace, table: Table, labels: Mask) -> Evaluation:
         close_rows = int(within(_EPSILON * size).sum()), int(within(worst_error).sum())
     cells = [values[unsure].tolist() for values in features]
     accepted[unsure] = [reaches_bound(*(column[at] for column in cells)) for at in range(len(unsure))]
-    return Evaluation(accepted, [_counted(accepted, labels)], close_rows)
+    return Evaluation(accepted, [count(accepted)], close_rows)
 
 
-def evaluate(rule: Rule, table: Table, labels: Mask) -> Evaluation:
+def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Evaluation:
     match rule:
         case Dnf():
-            return _dnf(rule, table, labels)
+            return _dnf(rule, table, count)
         case Cnf():
-            return _cnf(rule, table, labels)
+            return _cnf(rule, table, count)
         case DecisionList():
-            return _decision_list(rule, table, labels)
+            return _decision_list(rule, table, count)
         case Halfspace():
-            return _halfspace(rule, table, labels)
+            return _halfspace(rule, table, count)
         case Lookup():
-            return _lookup(rule, table, labels)
+            return _lookup(rule, table, count)
         case _:
             assert_never(rule)

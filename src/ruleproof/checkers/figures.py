@@ -32,12 +32,21 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
         finding.precision == _share(confusion.true_positives, confusion.false_positives), "its precision is another"
     )
     require(finding.recall == _share(confusion.true_positives, confusion.false_negatives), "its recall is another")
-    coverage = tuple(Coverage(rows, counts.covered_positives[part]) for part, rows in sorted(counts.covered.items()))
-    require(finding.coverage == coverage, "its parts cover other numbers of rows")
+    coverage = [(rows, counts.covered_positives[part]) for part, rows in sorted(counts.covered.items())]
+    require(
+        [(own.rows, own.positives) for own in finding.coverage] == coverage, "its parts cover other numbers of rows"
+    )
     stated = (finding.exceptions.count, list(finding.exceptions.rows)) if finding.exceptions else (0, [])
     require(stated == (counts.mistakes, counts.first_wrong), "its exceptions are other rows")
     require(counts.fewest_close <= finding.close_rows <= counts.most_close, "other rows lie too near it for floats")
     require(finding.text == str(finding.rule), "its text is not the rule")
+
+
+def check_covered_weights(coverage: Sequence[Coverage], counts: Recount, unit: Fraction) -> None:
+    """Where they are stated."""
+    for part, own in enumerate(coverage):
+        weights = amount(counts.covered_weight[part], unit), amount(counts.covered_positive_weight[part], unit)
+        require((own.weight, own.positive_weight) in ((None, None), weights), "its parts cover other weights")
 
 
 def states_rule_figures(finding: Finding) -> bool:

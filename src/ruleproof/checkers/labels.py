@@ -12,7 +12,7 @@ from ruleproof.checkers.claims import Check, NotChecked, require
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description
-from ruleproof.checkers.table import check_complete
+from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.guarantees.occam import AUTO_BOUNDS, OCCAM
 from ruleproof.guarantees.prior import PRIORS, list_description
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
@@ -32,7 +32,7 @@ class _Mistakes(NamedTuple):
 
 
 def _fires(rule: Rule, batch: Batch) -> Mask:
-    return evaluate(rule, batch.table, np.zeros(batch.table.rows, bool)).accepted
+    return evaluate(rule, batch.table).accepted
 
 
 def _mistakes_in(rules: list[tuple[int, Rule]], fallback: int, batch: Batch) -> _Mistakes:
@@ -58,8 +58,9 @@ def rows_reaching(model: LabelsOutcome, source: RowSource) -> dict[int, RowSourc
 
 
 class LabelsAudit:
-    def __init__(self, model: LabelsOutcome, source: RowSource) -> None:
+    def __init__(self, model: LabelsOutcome, source: RowSource, facts: TableFacts) -> None:
         self.model = model
+        self.facts = facts
         self.source = source
         self.rules = [(label, rule) for label in model.order if (rule := model.labels[label].rule) is not None]
         self.reaching = rows_reaching(model, source)
@@ -75,6 +76,9 @@ class LabelsAudit:
         require(tuple(finding.positive for finding in model.labels) == model.schema.labels, "they are for other labels")
         errors = amount(mistakes.cost, model.schema.weight_unit)
         require(errors == model.errors, f"they make {errors:,}")
+        if model.label_weights:
+            weights = (amount(self.facts.weights[at], model.schema.weight_unit) for at in range(len(model.labels)))
+            require(model.label_weights == tuple(weights), "the labels have other weights")
         require(model.literals == sum(rule.size.literals for _, rule in self.rules), "their size is another")
         in_order = [model.labels[label] for label in model.order]
         fallback = model.labels[model.fallback].positive

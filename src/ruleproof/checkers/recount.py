@@ -13,6 +13,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Batch
 
 
@@ -21,6 +22,8 @@ class Recount:
     weights: Counter[tuple[bool, bool]] = field(default_factory=Counter)  # by label, then by the rule's answer
     covered: Counter[int] = field(default_factory=Counter)  # by part
     covered_positives: Counter[int] = field(default_factory=Counter)
+    covered_weight: Counter[int] = field(default_factory=Counter)
+    covered_positive_weight: Counter[int] = field(default_factory=Counter)
     mistakes: int = 0
     first_wrong: list[int] = field(default_factory=list)  # positions
     fewest_close: int = 0
@@ -34,6 +37,8 @@ class Recount:
         self.weights.update(later.weights)
         self.covered.update(later.covered)
         self.covered_positives.update(later.covered_positives)
+        self.covered_weight.update(later.covered_weight)
+        self.covered_positive_weight.update(later.covered_positive_weight)
         self.mistakes += later.mistakes
         self.first_wrong = (self.first_wrong + later.first_wrong)[:LISTED_EXCEPTIONS]
         self.fewest_close += later.fewest_close
@@ -41,15 +46,21 @@ class Recount:
 
 
 def recount_on(rule: Rule, examples: Examples) -> Recount:
-    evaluation = evaluate(rule, examples.table, examples.labels)
+    def count(rows: Mask) -> tuple[int, ...]:
+        weights, is_positive = examples.weights[rows], examples.labels[rows]
+        return len(weights), int(is_positive.sum()), int(weights.sum()), int(weights[is_positive].sum())
+
+    evaluation = evaluate(rule, examples.table, count)
     counts = Recount()
     for label in (False, True):
         for answer in (False, True):
             rows = (examples.labels == label) & (evaluation.accepted == answer)
             counts.weights[label, answer] = int(examples.weights[rows].sum())
-    for part, (covered, positives) in enumerate(evaluation.coverage):
+    for part, (covered, positives, weight, positive_weight) in enumerate(evaluation.coverage):
         counts.covered[part] = covered
         counts.covered_positives[part] = positives
+        counts.covered_weight[part] = weight
+        counts.covered_positive_weight[part] = positive_weight
     wrong = np.flatnonzero(evaluation.accepted != examples.labels)
     counts.mistakes = len(wrong)
     counts.first_wrong = list(examples.positions(wrong[:LISTED_EXCEPTIONS]))

@@ -33,7 +33,7 @@ def _no_rows(budget: Budget) -> None:
 
 
 def _checks_of_labels(model: LabelsOutcome, source: RowSource, facts: TableFacts) -> Iterator[Check]:
-    audit = LabelsAudit(model, source)
+    audit = LabelsAudit(model, source, facts)
     for label, finding in enumerate(model.labels):
         rows = audit.reaching[label]
         own_facts = facts if rows is source else table_facts(rows, Budget())

@@ -82,6 +82,8 @@ class Coverage:
 
     rows: int
     positives: int
+    weight: Amount | None = None  # of those rows, if the table has weights,
+    positive_weight: Amount | None = None  # and of the positive ones
 
 
 @dataclass(frozen=True)
@@ -217,6 +219,7 @@ class LabelsOutcome:
     fallback: int
     literals: int  # of all the rules
     text: str
+    label_weights: tuple[Amount, ...] = ()  # with weights, the total of each label's
     exceptions: Exceptions | None = None
     guarantee: Guarantee | None = None  # for an if / else-if list
     cut_short: bool = False

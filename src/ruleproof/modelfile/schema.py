@@ -137,6 +137,8 @@ class StoredCoverage(Stored):
     stands_for = findings.Coverage
     rows: int
     positives: int
+    weight: Amount | None = None
+    positive_weight: Amount | None = None
 
 
 class StoredExceptions(Stored):
@@ -216,6 +218,7 @@ class StoredLabels(Stored):
     fallback: int
     literals: int
     text: str
+    label_weights: tuple[Amount, ...] = ()
     exceptions: StoredExceptions | None = None
     guarantee: StoredGuarantee | None = None
     cut_short: bool = False

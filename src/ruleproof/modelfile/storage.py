@@ -121,6 +121,8 @@ def _check(model: Model) -> None:
         every = list(range(len(model.labels)))
         if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
             raise ValueError("its order of labels does not match its rules")
+        if model.label_weights and (len(model.label_weights) != len(every) or sum(model.label_weights) <= 0):
+            raise ValueError("its labels' weights do not match its labels")
 
 
 def _parse(document: Document) -> Model:

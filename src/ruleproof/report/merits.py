@@ -33,32 +33,33 @@ def _commonest(finding: Finding, counts: Confusion) -> tuple[object, float]:
     )
 
 
+def _right_on(wrong: float, total: float, rows: int, *, weighted: bool) -> str:
+    which = counted(rows, "row") + (", by weight" if weighted else "")
+    return (
+        f"right on {rate(1 - wrong / total)} of the {which} ({counted(wrong, 'error')})"
+        if wrong
+        else f"right on all {which}"
+    )
+
+
 def accuracy_text(finding: Finding, counts: Confusion, *, weighted: bool) -> str:
     """It starts in lower case, to follow a subject."""
     wrong = counts.false_positives + counts.false_negatives
-    total = wrong + counts.true_positives + counts.true_negatives
-    rows = f"the {counted(finding.rows, 'row')}" + (", by weight" if weighted else "")
-    own = (
-        f"right on {rate(1 - wrong / total)} of {rows} ({counted(wrong, 'error')})"
-        if wrong
-        else f"right on all {rows[4:]}"
-    )
+    own = _right_on(wrong, wrong + counts.true_positives + counts.true_negatives, finding.rows, weighted=weighted)
     label, share = _commonest(finding, counts)
     return f"{own}; always saying {label} is right on {rate(share)}." if finding.literals else f"{own}."
 
 
 def labels_accuracy_text(outcome: LabelsOutcome) -> str:
-    schema, rows = outcome.schema, counted(outcome.rows, "row")
-    wrong = outcome.exceptions.count if outcome.exceptions else outcome.errors
-    if outcome.exceptions is None and wrong and schema.weight is not None:  # format 1 kept only the weighted errors
+    schema, wrong = outcome.schema, outcome.errors
+    if wrong and schema.weight is not None and not outcome.label_weights:  # format 1 kept only the weighted errors
         return f"wrong on rows that weigh {figure(wrong)}."
-    own = (
-        f"right on {rate(1 - wrong / outcome.rows)} of the {rows} ({counted(wrong, 'error')})"
-        if wrong
-        else f"right on all {rows}"
-    )
-    most = max(schema.counts)
-    return f"{own}; always saying {schema.labels[schema.counts.index(most)]} is right on {rate(most / outcome.rows)}."
+    weights = outcome.label_weights or schema.counts
+    own = _right_on(wrong, sum(weights), outcome.rows, weighted=bool(outcome.label_weights))
+    if not outcome.literals:
+        return f"{own}."
+    most = max(weights)
+    return f"{own}; always saying {schema.labels[weights.index(most)]} is right on {rate(most / sum(weights))}."
 
 
 def precision_lines(finding: Finding) -> Iterator[Block]:
@@ -84,20 +85,16 @@ def confusion_grid(finding: Finding, counts: Confusion) -> Grid:
 
 def labels_grid(outcome: LabelsOutcome) -> Grid:
     """For a list, in which a line's rows are all the rows that get its label."""
-    rows = []
-    for finding in (outcome.labels[at] for at in outcome.order):
-        counts = finding.confusion or Confusion(0, 0, 0, 0)
-        missed = "" if outcome.schema.weight else figure(finding.positives - counts.true_positives)
-        rows.append(
-            (
-                str(finding.positive),
-                figure(finding.positives),
-                figure(counts.true_positives),
-                missed,
-                figure(counts.false_positives),
-            )
-        )
-    return Grid((outcome.target, "rows", "found", "missed", "wrongly given"), rows, "lrrrr")
+    totals, rows = outcome.label_weights or outcome.schema.counts, []
+    for at in outcome.order:
+        counts = outcome.labels[at].confusion or Confusion(0, 0, 0, 0)
+        figures = totals[at], counts.true_positives, totals[at] - counts.true_positives, counts.false_positives
+        rows.append((str(outcome.labels[at].positive), *map(figure, figures)))
+    return Grid(
+        (outcome.target, "weight" if outcome.label_weights else "rows", "found", "missed", "wrongly given"),
+        rows,
+        "lrrrr",
+    )
 
 
 def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from ruleproof.errors import listing
-from ruleproof.model.findings import Confusion, Coverage, Finding, LabelsOutcome, deciding
+from ruleproof.model.findings import Amount, Confusion, Finding, LabelsOutcome, deciding
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import name_text, phrases
 from ruleproof.model.rules.formulas import group_text
@@ -20,7 +20,39 @@ _STACKED_PARTS = 6
 _Row = tuple[str, str, str, str]
 
 
-def _rows_and_rate(part: Coverage) -> tuple[str, str]:
+class _Share(NamedTuple):
+    """Some rows and the positive ones among them, by weight if the table has weights."""
+
+    rows: Amount
+    positives: Amount
+
+
+def _is_weighted(finding: Finding) -> bool:
+    return any(part.weight is not None for part in finding.coverage)
+
+
+def _shares(finding: Finding) -> list[_Share]:
+    if _is_weighted(finding):
+        return [_Share(part.weight or 0, part.positive_weight or 0) for part in finding.coverage]
+    return [_Share(part.rows, part.positives) for part in finding.coverage]
+
+
+def _unsettled(finding: Finding) -> _Share:
+    """The rows that no part settles, of a rule whose parts never settle the same row."""
+    whole, parts = _Share(finding.rows, finding.positives), _shares(finding)
+    if _is_weighted(finding) and (counts := finding.confusion) is not None:
+        positives = counts.true_positives + counts.false_negatives
+        whole = _Share(positives + counts.false_positives + counts.true_negatives, positives)
+    return _Share(
+        whole.rows - sum(part.rows for part in parts), whole.positives - sum(part.positives for part in parts)
+    )
+
+
+def _unit(finding: Finding) -> str:
+    return "weight" if _is_weighted(finding) else "rows"
+
+
+def _rows_and_rate(part: _Share) -> tuple[str, str]:
     return figure(part.rows), rate(part.positives / part.rows) if part.rows else ""
 
 
@@ -51,9 +83,9 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     lines = sum(len(list(phrases(part, inner))) for part in rule.parts)
     stacked = lines <= _STACKED_LINES and rule.size.terms <= _STACKED_PARTS
     rows: list[_Row] = []
-    shown, counted_rows = finding.coverage, "rows" if is_dnf else "rows ruled out"
-    if not is_dnf and len(shown) == 1 and finding.rows_left is None:  # a plain OR is read by the rows that it picks
-        shown, counted_rows = (Coverage(finding.rows - shown[0].rows, finding.positives - shown[0].positives),), "rows"
+    shown, counted_rows = _shares(finding), _unit(finding) if is_dnf else f"{_unit(finding)} ruled out"
+    if not is_dnf and len(shown) == 1:  # a plain OR is read by the rows that it picks
+        shown, counted_rows = [_unsettled(finding)], _unit(finding)
     for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], shown, strict=False)):
         first, *rest = list(phrases(part, inner)) if stacked and part else [group_text(part, inner)]
         rows.append((outer if at else "", first, *_rows_and_rate(coverage)))
@@ -65,14 +97,13 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
 def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -> Iterator[Block]:
     labels = {True: finding.positive, False: finding.negative}
     rows: list[_Row] = []
-    for at, (entry, coverage) in enumerate(zip(rule.entries[:most_parts], finding.coverage, strict=False)):
+    for at, (entry, coverage) in enumerate(zip(rule.entries[:most_parts], _shares(finding), strict=False)):
         text = f"{group_text(entry.term, 'and')} then {labels[entry.positive]}"
         rows.append(("else if" if at else "if", text, *_rows_and_rate(coverage)))
     rows += _left_out(rule, most_parts)
-    undecided = finding.rows - sum(part.rows for part in finding.coverage)
-    rows.append(("else", str(labels[rule.default]), figure(undecided), ""))
+    rows.append(("else", str(labels[rule.default]), *_rows_and_rate(_unsettled(finding))))
     yield Line(f"{name_text(finding.target)} is decided by the first line that applies", "title")
-    yield _grid(rows, "rows", finding)
+    yield _grid(rows, _unit(finding), finding)
 
 
 def _mirrored(rule: Halfspace) -> Halfspace | None:
@@ -91,8 +122,11 @@ def _halfspace_blocks(finding: Finding, rule: Halfspace) -> Iterator[Block]:
         rows.append((sign + decimal_text(item.weight), "*", str(item.feature)))
     yield Line(f"{_subject(finding)} when these add up to {decimal_text(rule.bound)} or {side}", "title")
     yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
-    accepted, share = _rows_and_rate(finding.coverage[0])
-    yield Line(f"  rows accepted: {accepted}" + (f", of which {share} are {finding.positive}" if share else ""), "dim")
+    accepted, share = _rows_and_rate(_shares(finding)[0])
+    yield Line(
+        f"  {_unit(finding)} accepted: {accepted}" + (f", of which {share} are {finding.positive}" if share else ""),
+        "dim",
+    )
 
 
 def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterator[Block]:
@@ -137,6 +171,12 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         rows.append((keyword, first, str(finding.positive), taken, rate(counts.precision or 0)))
         rows += [("", text, "", "", "") for text in rest]
     yield Line(f"{name_text(outcome.target)} is given by the first line that applies", "title")
-    yield Grid(("", "", "then", "rows", "right"), rows, "rwlrr", ["rule"] * len(rows), toned_column=1)
+    yield Grid(
+        ("", "", "then", "weight" if outcome.label_weights else "rows", "right"),
+        rows,
+        "rwlrr",
+        ["rule"] * len(rows),
+        toned_column=1,
+    )
     if never := [finding.positive for finding in in_order[:-1] if not finding.literals]:
         yield Line(f"  No rule was worth its length for {listing(never)}.", "dim")
