@@ -234,7 +234,8 @@ class LabelsOutcome:
     def offers_nothing(self) -> bool:
         if not self.is_list:
             return any(finding.offers_nothing for finding in self.labels)
-        return not self.literals and (self.cut_short or any(finding.interrupted for finding in self.labels))
+        was_stopped = self.cut_short or any(finding.interrupted for finding in self.labels)
+        return not self.literals and was_stopped and self.labels[0].max_conditions != 0
 
     @property
     def is_list(self) -> bool:
