@@ -3,6 +3,7 @@
 import csv
 import itertools
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -104,7 +105,7 @@ def test_noise_is_not_a_pattern(seed):
     frame = orders(seed, 400)
     result = ruleproof.learn(frame, np.random.default_rng(seed + 50).random(400) < 0.4, time_limit=AMPLE)
     assert (result.literals, result.no_pattern) == (0, True)
-    assert "No pattern was found" in str(result) and "proved the simplest" not in str(result)
+    assert "No pattern beats" in str(result) and "proved the simplest" not in str(result)
 
 
 def test_a_search_with_no_time_has_a_sound_rule_and_says_that_it_was_cut_short(planted):
@@ -182,3 +183,23 @@ def test_thresholds_from_a_sample_are_right_on_all_rows(learn_from_a_sample):
 def test_a_plain_or_is_shown_with_the_rows_that_it_picks():
     result = ruleproof.learn({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1]}, [0, 1, 1, 1], rule_class="disjunction")
     assert "ruled out" not in str(result) and ["a", "3", "100%"] in [line.split() for line in str(result).splitlines()]
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("positive", [True, False])
+def test_a_label_that_is_nowhere_the_majority_gives_no_slivers_but_a_remark(seed, positive):
+    random = np.random.default_rng(seed)
+    table = {"a": random.integers(0, 100, 2000), "b": random.integers(0, 100, 2000)}
+    labels = random.random(2000) < np.where(table["a"] > 50, 0.4, 0.02)
+    result = ruleproof.learn(table, labels, positive=positive, time_limit=AMPLE)
+    assert result.no_pattern and re.match(r"True is commoner where a > (49|5[0-2]) \(", result.remarks[0])
+
+
+def test_precision_that_chance_could_give_gets_a_warning():
+    random = np.random.default_rng(0)
+    x, noise = random.integers(0, 100, (600, 4)), random.random(600) < 0.3
+    on_noise, on_rule = (
+        ruleproof.learn(x, labels, min_precision=0.9, time_limit=3)
+        for labels in (noise, (x[:, 0] > 60) ^ (noise & (x[:, 1] < 10)))
+    )
+    assert on_noise.literals and "at random" in on_noise.remarks[0] and not on_rule.remarks

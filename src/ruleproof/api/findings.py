@@ -168,6 +168,12 @@ def recommended(choice: "Recommendation", positive: Label, request: Request, bud
     )
     if request.min_precision is not None and not finding.recall:
         finding = replace(finding, remarks=(remarks.on_precision(request.min_precision, choice.best_precision),))
+    if choice.may_be_chance:
+        finding = replace(finding, remarks=(*finding.remarks, remarks.MAY_BE_CHANCE))
+    if (tendency := choice.tendency) is not None:
+        label = finding.positive if tendency.of_positives else finding.negative
+        remark = remarks.on_tendency(label, tendency.rule, tendency.inside, tendency.outside)
+        finding = replace(finding, remarks=(*finding.remarks, remark))
     if request.rule_class is None:
         classes = (finding if tried is choice.answer else _finding(tried, positive, request) for tried in choice.tried)
         finding = replace(finding, classes=tuple(classes), tradeoff=choice.tradeoff)

@@ -43,7 +43,7 @@ def _no_pattern(fallback: object, most_conditions: int | None) -> Line:
     if most_conditions == 0:
         return Line(f"With no conditions allowed, the best is always to say {fallback}.", "title")
     rule = "no rule" if most_conditions is None else f"no rule of at most {counted(most_conditions, 'condition')}"
-    text = f"No pattern was found: {rule} saves more errors than it costs to write down, so always say {fallback}."
+    text = f"No pattern beats always saying {fallback}: {rule} saves more errors than it costs to write down."
     return Line(text, "title")
 
 

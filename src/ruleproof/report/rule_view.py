@@ -179,5 +179,7 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         toned_column=1,
     )
     if never := [finding.positive for finding in in_order[:-1] if not finding.literals]:
-        why = "was worth its length" if in_order[0].max_conditions is None else "within the limit on conditions was kept"
+        why = (
+            "was worth its length" if in_order[0].max_conditions is None else "within the limit on conditions was kept"
+        )
         yield Line(f"  No rule {why} for {listing(never)}.", "dim")

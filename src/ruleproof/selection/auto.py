@@ -13,7 +13,8 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import Candidate
-from ruleproof.selection.precision import highest_recall
+from ruleproof.selection.precision import Reached, highest_recall
+from ruleproof.selection.tendencies import Tendency
 from ruleproof.selection.tradeoff import FEWEST_ROWS, ShortRules
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve import Answer, Problem, Request, solve
@@ -39,6 +40,18 @@ class Recommendation:
     ended: bool = True  # the search for short rules did, of itself
     searched_rows: int | None = None
     best_precision: float | None = None  # that was seen, where the precision asked for was not reached
+    may_be_chance: bool = False  # the rule that reached it is longer than its evidence
+    tendency: Tendency | None = None
+
+
+def _for_precision(answer: Answer, reached: Reached) -> Recommendation:
+    return Recommendation(
+        answer,
+        ended=reached.ended,
+        searched_rows=reached.searched_rows,
+        best_precision=reached.best_precision,
+        may_be_chance=reached.may_be_chance and answer.best is not None and answer.best.cost > 0,
+    )
 
 
 def most_precise_of_class(problem: Problem, request: Request, budget: Budget, seconds: float) -> Recommendation:
@@ -48,9 +61,7 @@ def most_precise_of_class(problem: Problem, request: Request, budget: Budget, se
     answer = solve(problem, budget.part(work=_DECIDING_NAMED_CLASS * seconds))
     if answer.verdict is not Verdict.FOUND and reached.rule is not None:
         answer = solve(replace(problem, known_rule=reached.rule, earlier=answer), budget.part(work=0))
-    return Recommendation(
-        answer, ended=reached.ended, searched_rows=reached.searched_rows, best_precision=reached.best_precision
-    )
+    return _for_precision(answer, reached)
 
 
 class Auto:
@@ -119,6 +130,7 @@ class Auto:
             held_out_guarantee=short.held_out_guarantee(answer.best.rule) if answer.best else None,
             ended=short.ended,
             searched_rows=short.searched_rows,
+            tendency=short.tendency,
         )
 
     def _most_precise(self) -> Recommendation:
@@ -126,10 +138,7 @@ class Auto:
         reached = highest_recall(self.source, self.task.label, self.request, budget, self.seconds)
         if reached.rule is None:
             raise AssertionError("the constant false is always among the rules seen")
-        answer = self.verdicts.adopted(reached.rule)
-        return Recommendation(
-            answer, ended=reached.ended, searched_rows=reached.searched_rows, best_precision=reached.best_precision
-        )
+        return _for_precision(self.verdicts.adopted(reached.rule), reached)
 
     def recommend(self, *, complete: bool) -> Recommendation:
         """`complete` says that the table lists every combination, so that only an exact rule explains it."""

@@ -16,6 +16,8 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import NOTHING_FOUND, Effort, Searcher, plainly_written
 from ruleproof.selection.counting import Counts, counts_on, counts_on_table
+from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.tendencies import evidence_for
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
@@ -35,6 +37,7 @@ class Reached(NamedTuple):
     best_precision: float | None  # of any rule seen
     ended: bool
     searched_rows: int
+    may_be_chance: bool  # the rule takes longer to write down than it saves on the labels
 
 
 def _priced(rows: Examples, false_alarm: float) -> Examples:
@@ -98,4 +101,7 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
     best = max(seen, key=merit)
     best_precision = max((own.precision for own in seen.values() if own.precision is not None), default=None)
-    return Reached(best if _is_precise(seen[best], least) else None, best_precision, ended, sample.batch.table.rows)
+    coding = Coding.of(rows, row_counts(sample.batch, source.schema))
+    may_be_chance = bool(best.size.literals) and evidence_for(best, rows, coding) < coding.rule(best)
+    rule = best if _is_precise(seen[best], least) else None
+    return Reached(rule, best_precision, ended, sample.batch.table.rows, may_be_chance)

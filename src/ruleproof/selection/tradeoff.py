@@ -31,6 +31,7 @@ from ruleproof.selection.candidates import (
 )
 from ruleproof.selection.counting import counts_on, counts_on_table
 from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.tendencies import WEAK, Tendency, tendency_in
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource
@@ -86,6 +87,7 @@ class ShortRules:
         self._unseen: list[Rule] = []  # the rules that never saw the held-out rows
         self.candidates: list[Candidate] = []
         self.coding: Coding
+        self.tendency: Tendency | None = None
         self.ended = False
         self.searched_rows = self.drawn
         self._counted_all = self.drawn == source.rows
@@ -167,6 +169,16 @@ class ShortRules:
         unseen = worthy(self._unseen, map(costs.__getitem__, self._unseen), self.coding)
         if self._keeps_first(worth_reading(unseen), worth_reading(self.candidates), self.candidates[0]):
             self.candidates, self.ended = unseen, first.ended
+        self._drop_chance_rules(rows, budget, seconds)
+
+    def _drop_chance_rules(self, rows: Examples, budget: Budget, seconds: float) -> None:
+        constant, *others = self.candidates
+        has_own_costs = self.request.balanced or self.request.miss_cost is not None
+        if has_own_costs or worth_reading(self.candidates).cost <= WEAK * constant.cost:
+            return
+        self.tendency = tendency = tendency_in(rows, self.coding, self._searcher, budget, seconds)
+        if tendency is not None:
+            self.candidates = [constant, *(own for own in others if not tendency.explains(own.rule, rows, self.coding))]
 
     def choice(self, budget: Budget) -> Candidate:
         """With a limit on conditions, the last row that is within it."""

@@ -1,0 +1,80 @@
+"""Telling a rule from chance where it removes few errors.
+
+A label may be common on some rows and still be the minority there. No rule then errs less than a constant on new rows,
+but among those rows many a narrow range has a majority by chance, and seems to pay for its length. So a weak rule must
+also beat the *tendency*: the two rates of the broad rule that balanced errors would give.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.candidates import Effort, Searcher, plainly_written
+from ruleproof.selection.description import Coding
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, Mask
+
+WEAK = 3 / 4  # a rule is weak if it makes more than this share of a constant's errors
+_BROAD_LITERALS = 4
+_EFFORT = Effort(patience=20, work=0.02, assured_work=0.005)  # work is a share of the time limit
+_UNITS = 2**40  # that each label weighs
+_CERTAIN = 1e-12  # no rate is taken to be nearer to 0 or 1
+
+
+def _rate(rows: Examples, among: Mask) -> float:
+    return float(rows.weights[among & rows.labels].sum() / max(1, rows.weights[among].sum()))
+
+
+def _nats(rows: Examples, rates: Array | float, coding: Coding) -> float:
+    """To write down the labels, given each row's chance of being positive."""
+    chances = np.clip(np.where(rows.labels, rates, 1 - rates), _CERTAIN, None)
+    return float(-(rows.weights * np.log(chances)).sum() * coding.rows / coding.total)
+
+
+def evidence_for(rule: Rule, rows: Examples, coding: Coding) -> float:
+    """The nats saved by giving the rows that it accepts one rate, and the rest another."""
+    accepted = rule.evaluate(rows.table)
+    rates = np.where(accepted, _rate(rows, accepted), _rate(rows, ~accepted))
+    return _nats(rows, _rate(rows, accepted | ~accepted), coding) - _nats(rows, rates, coding)
+
+
+@dataclass(frozen=True)
+class Tendency:
+    """Where the rule holds the rarer label is commoner, and still the minority."""
+
+    rule: Rule
+    of_positives: bool  # whether those are the rarer
+    inside: float
+    outside: float
+
+    def explains(self, rule: Rule, rows: Examples, coding: Coding) -> bool:
+        """Whether the rows that the rule gives the rarer label are no more surprising than it is long."""
+        picked = rule.evaluate(rows.table) == self.of_positives
+        own = (rows if self.of_positives else rows.complement()).take(picked)
+        expected = np.where(self.rule.evaluate(own.table), self.inside, self.outside)
+        surprise = _nats(own, expected, coding) - _nats(own, _rate(own, np.ones(len(own), bool)), coding)
+        shared = tuple(condition for condition in self.rule.conditions if condition in rule.conditions)
+        return surprise < coding.rule(rule) - coding.rule(Dnf((shared,)))
+
+
+def tendency_in(rows: Examples, coding: Coding, searcher: Searcher, budget: Budget, seconds: float) -> Tendency | None:
+    weights = rows.label_weights
+    if not all(weights.values()):
+        return None
+    of_positives = weights[True] <= weights[False]
+    rarer = rows if of_positives else rows.complement()
+    factors = np.where(rows.labels, _UNITS / weights[True], _UNITS / weights[False])
+    balanced = replace(rarer, weights=np.ceil(rows.weights * factors).astype(np.int64), complement_of=None)
+    dnf = searcher.forms[0]
+    if not of_positives:
+        dnf = replace(dnf, increasing=dnf.decreasing, decreasing=dnf.increasing)
+    quick = replace(searcher, forms=(dnf,), most_literals=_BROAD_LITERALS)
+    found = quick.search(balanced, None, _EFFORT._replace(work=_EFFORT.work * seconds), budget)
+    savings = {rule: evidence_for(rule, rarer, coding) - coding.rule(rule) for rule in plainly_written(found.rules)}
+    best = max(savings, key=savings.__getitem__)
+    accepted = best.evaluate(rows.table)
+    inside, outside = _rate(rarer, accepted), _rate(rarer, ~accepted)
+    is_tendency = best.size.literals and savings[best] > 0 and outside < inside < 1 / 2
+    return Tendency(best, of_positives, inside, outside) if is_tendency else None
