@@ -162,9 +162,16 @@ def directions_zero_on(vectors: Vectors, rows: Array, columns: Sequence[int], bu
 
 def zero_on_all(vectors: Vectors, basis: Sequence[Direction], budget: Budget) -> Array:
     """The rows that are zero in every one of the directions."""
-    zero = np.ones(len(vectors), bool)
-    for direction in basis:
+    supports = [{at for at, weight in enumerate(direction) if weight} for direction in basis]
+    together = [Fraction(0)] * vectors.width
+    for direction, support in zip(basis, supports, strict=True):
+        for at in support:
+            together[at] += direction[at]
+    # Their sum rules out most rows at once. A direction on categories that the rest lack is zero on those.
+    zero = vectors.exact_signs(together) == 0
+    present = set(vectors.present_on(np.flatnonzero(zero), range(vectors.width)))
+    for direction, support in zip(basis, supports, strict=True):
         budget.check()
-        if zero.any():
+        if zero.any() and not support.isdisjoint(present):
             zero &= vectors.exact_signs(direction) == 0
     return zero
