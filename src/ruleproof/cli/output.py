@@ -16,7 +16,7 @@ _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
 
 def note(texts: Iterable[str]) -> None:
-    from ruleproof.model.rules.conditions import printable
+    from ruleproof.model.rules.words import printable
 
     for text in texts:
         print(f"note: {printable(text)}", file=sys.stderr)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from ruleproof.model.rules.conditions import printable
+from ruleproof.model.rules.words import printable
 
 _FORMULA = re.compile(r"[=@].|[+-](?![0-9.]*(?:[eE][+-]?[0-9]+)?\Z)", re.DOTALL)
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')

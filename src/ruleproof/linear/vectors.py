@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.linear.design import Design
-from ruleproof.model.rules.halfspace import ROUNDING, UNDERFLOW, Feature, exact_signs, nearest_float
+from ruleproof.model.rules.halfspace import Feature
+from ruleproof.model.rules.signs import ROUNDING, UNDERFLOW, exact_signs, nearest_float
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers import exact

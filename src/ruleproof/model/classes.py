@@ -8,7 +8,7 @@ from enum import Enum, auto
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.model.rules import Rule, Size
-from ruleproof.model.rules.conditions import name_text
+from ruleproof.model.rules.words import name_text
 from ruleproof.table.table import Column, Kind
 from ruleproof.wording import counted
 

@@ -10,7 +10,7 @@ from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import name_text, word_text
+from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.labels import Label
 from ruleproof.table.schema import Schema
 

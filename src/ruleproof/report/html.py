@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any, assert_never
 
-from ruleproof.model.rules.conditions import printable
+from ruleproof.model.rules.words import printable
 from ruleproof.report.blocks import Block, Grid, Heading, Line, Picture
 
 _STYLE = """

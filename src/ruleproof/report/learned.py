@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import name_text
+from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits
 from ruleproof.report.blocks import Block, Heading, Line, Picture
 from ruleproof.report.rule_view import label_list_blocks, rule_blocks

@@ -9,8 +9,9 @@ import numpy as np
 from ruleproof.errors import missing_extra
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Cnf, Dnf, Halfspace
-from ruleproof.model.rules.conditions import COMPARISONS, Op, printable
+from ruleproof.model.rules.conditions import COMPARISONS, Op
 from ruleproof.model.rules.formulas import Term
+from ruleproof.model.rules.words import printable
 from ruleproof.table import dates
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -7,9 +7,10 @@ from typing import NamedTuple, assert_never
 from ruleproof.errors import listing
 from ruleproof.model.findings import Amount, Confusion, Finding, LabelsOutcome, deciding
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
-from ruleproof.model.rules.conditions import name_text, phrases
+from ruleproof.model.rules.conditions import phrases
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
+from ruleproof.model.rules.words import name_text
 from ruleproof.report.blocks import Block, Grid, Line
 from ruleproof.wording import counted, figure, rate
 

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from ruleproof.model.rules.conditions import printable
+from ruleproof.model.rules.words import printable
 from ruleproof.report.blocks import Block, Grid, Heading, Line
 
 _STYLES = {

@@ -1,17 +1,13 @@
 """One test on one column."""
 
-import json
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.numbers import Array, Number, below, number_text
 from ruleproof.table.spellings import date
 from ruleproof.table.table import Column, Kind, Table
-
-_BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
-_KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
 
 
 class Op(StrEnum):
@@ -30,21 +26,6 @@ class Op(StrEnum):
 _PAIRS = [(Op.TRUE, Op.FALSE), (Op.EQ, Op.NE), (Op.LE, Op.GT), (Op.LT, Op.GE), (Op.MISSING, Op.PRESENT)]
 _OPPOSITE = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 COMPARISONS = (Op.LE, Op.LT, Op.GE, Op.GT)
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelled out, so that it cannot steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-
-
-def word_text(word: str) -> str:
-    if _BARE.fullmatch(word) and word.lower() not in _KEYWORDS:
-        return word
-    return printable(json.dumps(word, ensure_ascii=False))
-
-
-def name_text(name: str) -> str:
-    return json.dumps(name, ensure_ascii=False) if name[:1].isdigit() and name.isprintable() else word_text(name)
 
 
 @dataclass(frozen=True)

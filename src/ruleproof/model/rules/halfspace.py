@@ -1,4 +1,4 @@
-"""Half-spaces, evaluated exactly: floats settle the clear rows and integers the rest."""
+"""Half-spaces, evaluated exactly."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,13 +10,13 @@ from typing import Literal
 import numpy as np
 
 from ruleproof.model.rules.base import Decisions, RuleForm, Size
-from ruleproof.model.rules.conditions import Condition, Op, category_test, name_text
+from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
-from ruleproof.table.numbers import Array, Mask, is_missing, scaled_integers
+from ruleproof.model.rules.signs import ROUNDING, UNDERFLOW, exact_signs, float_signs, nearest_float
+from ruleproof.model.rules.words import name_text
+from ruleproof.table.numbers import Array, Mask, is_missing
 from ruleproof.table.table import Column, Kind, Table
 
-ROUNDING = 2.0**-52
-UNDERFLOW = 1e-290
 _FEW_CATEGORIES = 32
 _FEW_DIGITS = 100  # so that such weights, as whole numbers of one unit, stay within the range of floats
 _MOST_EXPONENT = 100_000  # of a weight in a model file
@@ -57,52 +57,6 @@ def features_of(columns: Sequence[Column]) -> list[Feature]:
             if column.has_missing:
                 features.append(Feature(column.name, category_test(column.name, None)))
     return features
-
-
-def nearest_float(number: Fraction) -> float:
-    """NaN where no float is near enough, which sends every row to exact arithmetic."""
-    return float(number) if number == 0 or 1e-290 < abs(number) < 1e290 else math.nan
-
-
-def exact_sums(columns: Sequence[Array], weights: Sequence[Fraction], rows: Array) -> tuple[Array, int]:
-    """The weighted sums on `rows`, as Python integers over one denominator."""
-    scaled = [(*scaled_integers(cells[rows]), weight) for cells, weight in zip(columns, weights, strict=True) if weight]
-    denominator = math.lcm(*(scale * weight.denominator for _, scale, weight in scaled))
-    total = np.zeros(len(rows), object)
-    for integers, scale, weight in scaled:
-        total += integers * (weight.numerator * (denominator // (scale * weight.denominator)))
-    return total, denominator
-
-
-def float_signs(
-    columns: Sequence[Array], weights: Sequence[Fraction], bound: Fraction, rows: int
-) -> tuple[Array, Array]:
-    """The sign of each row's weighted sum less `bound` in floats, and the rows where rounding may change it."""
-    total = np.full(rows, -nearest_float(bound))
-    size = np.abs(total)
-    with np.errstate(all="ignore"):
-        for cells, weight in zip(columns, weights, strict=True):
-            if weight:
-                product = cells.astype(np.float64, copy=False) * nearest_float(weight)
-                total += product
-                size += np.abs(product)
-        slack = UNDERFLOW * (1 + sum(abs(nearest_float(weight)) for weight in weights))
-        unsure = np.flatnonzero(~(np.abs(total) > (len(columns) + 4) * ROUNDING * size + slack))
-        signs = np.sign(np.nan_to_num(total[unsure])).astype(np.int8)
-        result = np.where(total > 0, np.int8(1), np.int8(-1))
-        result[unsure] = signs
-        if len(unsure) and all(number.denominator == 1 for number in (*weights, bound)):  # small whole sums are exact
-            whole = [cells[unsure] % 1 == 0 for cells in columns if cells.dtype.kind in "fO"]
-            unsure = unsure[~np.all([size[unsure] < 2**53, *whole], axis=0)]
-    return result, unsure
-
-
-def exact_signs(columns: Sequence[Array], weights: Sequence[Fraction], bound: Fraction, rows: int) -> Array:
-    signs, unsure = float_signs(columns, weights, bound, rows)
-    if len(unsure):
-        sums, denominator = exact_sums(columns, weights, unsure)
-        signs[unsure] = np.sign(sums * bound.denominator - bound.numerator * denominator)
-    return signs
 
 
 def decimal_text(number: Decimal) -> str:

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from ruleproof.model.rules.base import RuleForm, Size
-from ruleproof.model.rules.conditions import Condition, Op, category_test, name_text, word_text
+from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.expressions import Expression
 from ruleproof.model.rules.formulas import Dnf, Term
+from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table import dates
 from ruleproof.table.numbers import Mask, number_text, plain
 from ruleproof.table.table import Cell, Column, Kind, Table

@@ -1,0 +1,22 @@
+"""Names and values as a rule spells them."""
+
+import json
+import re
+
+_BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
+_KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that it cannot steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def word_text(word: str) -> str:
+    if _BARE.fullmatch(word) and word.lower() not in _KEYWORDS:
+        return word
+    return printable(json.dumps(word, ensure_ascii=False))
+
+
+def name_text(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False) if name[:1].isdigit() and name.isprintable() else word_text(name)
