@@ -43,7 +43,15 @@ def _guarantee(best: CountedRule, source: RowSource, request: Request, held_out:
     if source.schema.weight is not None:
         return None
     mistakes, bounds = best.tally.mistakes, occam.AUTO_BOUNDS if request.rule_class is None else 1
-    by_length = occam.occam(best.rule, mistakes, source.rows, len(source.schema.names), request.confidence, bounds)
+    by_length = occam.occam(
+        best.rule,
+        mistakes,
+        source.rows,
+        len(source.schema.names),
+        request.confidence,
+        bounds=bounds,
+        asked=request.conditions,
+    )
     credible = [bound for bound in (held_out, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
     return min(credible, key=lambda bound: bound.error_at_most, default=None)
 

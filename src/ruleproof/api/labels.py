@@ -167,11 +167,14 @@ def _together(source: RowSource, learned: dict[str, Any], request: Request) -> d
         shown = explain.excerpt(source.fetch(wrong[: explain.SHOWN_ROWS]), schema, list(dict.fromkeys(columns)))
         exceptions = Exceptions(mistakes, tuple(wrong.tolist()), shown)
     if findings[0].rows_left is not None and schema.weight is None:
-        guarantee = occam.occam_of_list(rules, mistakes, source.rows, len(schema.names), request.confidence)
+        guarantee = occam.occam_of_list(
+            rules, mistakes, source.rows, len(schema.names), request.confidence, request.conditions
+        )
     weights = [] if schema.weight is None else source.label_weights()
     return {
         "label_weights": tuple(amount(units, schema.weight_unit) for units in weights),
         "errors": amount(cost, schema.weight_unit),
+        "conditions": "rich" if any(finding.conditions == "rich" for finding in findings) else "basic",
         "literals": sum(finding.literals or 0 for finding in findings),
         "text": list_text(schema.target, [findings[at] for at in learned["order"]], schema.labels[learned["fallback"]]),
         "exceptions": exceptions,

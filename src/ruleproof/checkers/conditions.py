@@ -1,18 +1,19 @@
 """Whether a condition holds on each row, worked out from its fields. None of its own methods is called."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import assert_never
 
 import numpy as np
 
+from ruleproof.checkers.derived import calendar_cells, combined, exact, exact_cells, same_cells
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.quantities import WEEKDAYS, Derivation
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table
 
-
-def exact(number: float) -> Fraction:
-    """A float means the shortest decimal that gives it back."""
-    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
+_CLEAR = 1e-9  # floats settle a difference or ratio that is further from its threshold than this share of its parts
+_TINY = 1e-290
 
 
 def _compared(cells: Array, threshold: float) -> Array:
@@ -40,35 +41,107 @@ def is_missing(table: Table, name: str) -> Mask:
     return np.isnan(table.cells(name).astype(np.float64))
 
 
+def _pair_compared(condition: Condition, other: str, table: Table) -> Array:
+    """Like `_compared`. With no threshold, it only shows where the pair is missing."""
+    value = condition.value
+    threshold = Fraction(value) if isinstance(value, str) else exact(value if isinstance(value, int | float) else 0)
+    first, second = (
+        table.cells(name).astype(float) / table.column(name).ticks_a_day for name in (condition.column, other)
+    )
+    with np.errstate(all="ignore"):
+        rough = np.float64(threshold if _TINY < abs(threshold) < 1 / _TINY or not threshold else np.nan)
+        parts = [first, -second, -rough] if condition.derived is Derivation.DIFFERENCE else [first, -rough * second]
+        signs = np.sign(sum(parts))
+        is_clear = np.abs(sum(parts)) > _CLEAR * sum(map(np.abs, parts)) + _TINY * (1 + abs(rough))
+    if condition.derived is Derivation.RATIO:
+        is_clear &= second > 0
+    unclear = table.take(~is_clear)
+    cells = list(zip(exact_cells(unclear, condition.column), exact_cells(unclear, other), strict=True))
+    values = {pair: combined(condition.derived, *pair) for pair in set(cells)}
+    known = {pair: np.nan if own is None else np.sign((own - threshold).numerator) for pair, own in values.items()}
+    signs[~is_clear] = [known[pair] for pair in cells]
+    return signs
+
+
+def _signs(condition: Condition, table: Table) -> Array:
+    """Of what it tests, less its threshold."""
+    name, value = condition.column, condition.value
+    if condition.derived is None:
+        return _compared(table.cells(name), condition.threshold_on(table.column(name)))
+    if condition.other is not None:
+        return _pair_compared(condition, condition.other, table)
+    parts = np.array(calendar_cells(table, name, condition.derived), float)
+    return _compared(parts, value if isinstance(value, int | float) else WEEKDAYS.index(str(value)))
+
+
+def _lacks_value(condition: Condition, table: Table) -> Mask:
+    if condition.derived is None or condition.other is None:
+        return is_missing(table, condition.column)
+    return np.isnan(_pair_compared(condition, condition.other, table))
+
+
+def _equals(condition: Condition, value: int | float | str | tuple | None, table: Table) -> Mask:
+    if value is None:
+        return is_missing(table, condition.column)
+    if condition.derived is None:
+        return _is_category(table, condition.column, value)
+    return _signs(replace(condition, value=value), table) == 0
+
+
+def _is_member(condition: Condition, table: Table) -> Mask:
+    members = condition.value if isinstance(condition.value, tuple) else ()
+    return np.any([_equals(condition, member, table) for member in members], axis=0)
+
+
+def _starts(condition: Condition, table: Table) -> Mask:
+    prefix = str(condition.value)
+    return np.array(
+        [own is not None and str(own)[: len(prefix)] == prefix for own in table.cell_list(condition.column)], bool
+    )
+
+
 def _passes(condition: Condition, table: Table) -> Mask:
-    name, cells = condition.column, table.cells(condition.column)
     match condition.op:
         case Op.EQ:
-            return _is_category(table, name, condition.value)
+            return _equals(condition, condition.value, table)
         case Op.NE:
-            return ~_is_category(table, name, condition.value)
+            return ~_equals(condition, condition.value, table)
+        case Op.IN:
+            return _is_member(condition, table)
+        case Op.NOT_IN:
+            return ~_is_member(condition, table)
         case Op.MISSING:
-            return is_missing(table, name)
+            return _lacks_value(condition, table)
         case Op.PRESENT:
-            return ~is_missing(table, name)
+            return ~_lacks_value(condition, table)
+        case Op.SAME:
+            return np.array(same_cells(table, condition.column, str(condition.other)), bool)
+        case Op.DIFFERS:
+            return ~np.array(same_cells(table, condition.column, str(condition.other)), bool)
+        case Op.STARTS:
+            return _starts(condition, table)
+        case Op.NOT_STARTS:
+            return ~_starts(condition, table)
         case Op.TRUE:
-            return cells == 1
+            return table.cells(condition.column) == 1
         case Op.FALSE:
-            return cells == 0
+            return table.cells(condition.column) == 0
         case Op.LT:
-            return _compared(cells, condition.threshold_on(table.column(name))) < 0
+            return _signs(condition, table) < 0
         case Op.LE:
-            return _compared(cells, condition.threshold_on(table.column(name))) <= 0
+            return _signs(condition, table) <= 0
         case Op.GE:
-            return _compared(cells, condition.threshold_on(table.column(name))) >= 0
+            return _signs(condition, table) >= 0
         case Op.GT:
-            return _compared(cells, condition.threshold_on(table.column(name))) > 0
+            return _signs(condition, table) > 0
+        case Op.AT:
+            return _signs(condition, table) == 0
+        case Op.NOT_AT:
+            return np.abs(_signs(condition, table)) == 1
         case _:
             assert_never(condition.op)
 
 
 def holds(condition: Condition, table: Table) -> Mask:
     passes = _passes(condition, table)
-    return passes | is_missing(table, condition.column) if condition.or_missing else passes
-
-
+    return passes | _lacks_value(condition, table) if condition.or_missing else passes

@@ -8,7 +8,8 @@ from typing import assert_never
 
 import numpy as np
 
-from ruleproof.checkers.conditions import exact, holds, is_missing
+from ruleproof.checkers.conditions import holds, is_missing
+from ruleproof.checkers.derived import exact
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.lookup import table_cell

@@ -26,7 +26,12 @@ def dump(record: Any) -> Any:
     """An answer that is not a model, as JSON values."""
     from pydantic import TypeAdapter
 
-    return TypeAdapter(type(record)).dump_python(record, mode="json")
+    from ruleproof.modelfile.rules import without_unused_keys
+
+    return json.loads(
+        TypeAdapter(type(record)).dump_json(record),
+        object_hook=lambda own: without_unused_keys(own) if "or_missing" in own else own,
+    )
 
 
 def print_json(document: Any) -> None:

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.prior import CURRENT_PRIOR, PRIORS, list_description
-from ruleproof.model.findings import Guarantee
+from ruleproof.guarantees.prior import PRIOR_FOR, PRIORS, list_description
+from ruleproof.model.findings import Conditions, Guarantee
 from ruleproof.model.rules import Rule
 
-OCCAM, HELD_OUT = "occam", "held-out"
+OCCAM, HELD_OUT, FIXED_RULE = "occam", "held-out", "binomial"
 AUTO_BOUNDS = 2  # `auto` quotes the better of an Occam and a held-out bound, so they share the chance of failure
 LABEL_CHOICES = 2  # which label is the positive one can depend on all rows
 _VACUOUS = 0.5
@@ -30,18 +30,22 @@ def _guarantee(method: str, errors: int, rows: int, confidence: float, nats: flo
     return Guarantee(math.ceil(bound * scale) / scale, confidence, method, rows, errors, nats)
 
 
-def occam(rule: Rule, errors: int, rows: int, columns: int, confidence: float, bounds: int = 1) -> Guarantee | None:
+def occam(
+    rule: Rule, errors: int, rows: int, columns: int, confidence: float, *, bounds: int = 1, asked: Conditions = "basic"
+) -> Guarantee | None:
     """`bounds` is the number of bounds of which the best will be quoted."""
-    nats, pointers = PRIORS[CURRENT_PRIOR](rule, columns, rows)
+    nats, pointers = PRIORS[PRIOR_FOR[asked]](rule, columns, rows)
     guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(bounds))
-    return guarantee and replace(guarantee, prior=CURRENT_PRIOR)
+    return guarantee and replace(guarantee, prior=PRIOR_FOR[asked])
 
 
-def occam_of_list(rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float) -> Guarantee | None:
+def occam_of_list(
+    rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float, asked: Conditions
+) -> Guarantee | None:
     """For an if / else-if list that gives each rule's rows a label of its own."""
-    nats, pointers = list_description(CURRENT_PRIOR, rules, columns, rows)
+    nats, pointers = list_description(PRIOR_FOR[asked], rules, columns, rows)
     guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(AUTO_BOUNDS))
-    return guarantee and replace(guarantee, prior=CURRENT_PRIOR)
+    return guarantee and replace(guarantee, prior=PRIOR_FOR[asked])
 
 
 def held_out(errors: int, rows: int, candidates: int, confidence: float) -> Guarantee | None:
@@ -52,4 +56,4 @@ def held_out(errors: int, rows: int, candidates: int, confidence: float) -> Guar
 
 def test_bound(errors: int, rows: int, confidence: float) -> Guarantee:
     """For one rule, fixed before these rows were seen."""
-    return Guarantee(error_bound(errors, rows, confidence), confidence, "binomial", rows, errors, 0.0)
+    return Guarantee(error_bound(errors, rows, confidence), confidence, FIXED_RULE, rows, errors, 0.0)

@@ -1,7 +1,7 @@
-"""The prior over rules behind the Occam bound. docs/guarantees.md lists its factors, which sum to exactly 1.
+"""The prior over rules behind the Occam bound. docs/guarantees.md lists its factors, which sum to at most 1.
 
-A saved guarantee names the version of its prior, and `verify` recomputes it. So version 1 must never change: a new form
-of rule or kind of condition needs a version of its own, with the weights shared out anew.
+A saved guarantee names the version of its prior, and `verify` recomputes it. So a released version must never change: a
+new form of rule or kind of condition needs a version of its own, with the weights shared out anew.
 """
 
 import math
@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple, assert_never
 
+from ruleproof.model.findings import Conditions
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
-from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition, Op
+from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
 from ruleproof.table.numbers import number_text
 from ruleproof.table.spellings import date
@@ -22,6 +24,12 @@ _DIGIT = math.log(10)
 _COMMON_TESTS = {Op.EQ: 0.15, Op.NE: 0.15, Op.LE: 0.15, Op.GT: 0.15, Op.TRUE: 0.1, Op.FALSE: 0.1}
 _RARE_TEST = 0.02  # there are ten others
 _DAY_PLACES = 30
+# The kinds of condition in version 2
+_BASIC = 0.8
+_EACH_PAIR = 0.04  # a difference; a ratio
+_OTHER_KIND = 0.03  # a part of a date; `same as`; a prefix; a set
+_CALENDAR_TESTS = 14  # four comparisons, each with and without `or missing`, and three pairs of opposites
+_CALENDAR_VALUES = 32
 
 
 class Description(NamedTuple):
@@ -44,10 +52,12 @@ def _decimal(number: Decimal) -> float:
 
 def _threshold(condition: Condition) -> Decimal | None:
     """As the prior spells it. None for no value, and for a category or level, which is named by pointing at a row."""
-    if condition.value is None or condition.op in (Op.EQ, Op.NE):
+    if condition.value is None or isinstance(condition.value, tuple) or condition.op in (Op.EQ, Op.NE):
         return None
     if not isinstance(condition.value, str):
         return Decimal(number_text(condition.value))
+    if condition.quantity.is_pair:
+        return Decimal(condition.value)
     if (moment := date(condition.value)) is None:
         return None
     if dates.fits_float_days(moment):
@@ -60,6 +70,10 @@ def _condition(condition: Condition, columns: int) -> float:
     test = _RARE_TEST if condition.or_missing else _COMMON_TESTS.get(condition.op, _RARE_TEST)
     nats = math.log(columns) - math.log(test)
     return nats if (threshold := _threshold(condition)) is None else nats + _decimal(threshold)
+
+
+def _basic_pointers(condition: Condition) -> int:
+    return 1 if condition.value is not None and _threshold(condition) is None else 0
 
 
 def _orderings(items: Iterable[object]) -> float:
@@ -89,13 +103,50 @@ def _structure(rule: Rule, columns: int) -> float:
 
 
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
-    pointers = 1 + sum(condition.value is not None and _threshold(condition) is None for condition in rule.conditions)
+    if not rule.is_basic:
+        return Description(math.inf, 0)
+    pointers = 1 + sum(map(_basic_pointers, rule.conditions))
     conditions = sum(_condition(condition, columns) for condition in rule.conditions)
     return Description(_FORM + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
 
 
-PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1}
-CURRENT_PRIOR = max(PRIORS)
+def _on_calendar(condition: Condition) -> float:
+    """The part, the test and its values. A weekday, hour, month or day is a whole number below 32, or missing."""
+    values = condition.members or (condition.value,)
+    if not all(value is None or isinstance(value, str) or value in range(_CALENDAR_VALUES) for value in values):
+        return math.inf
+    how_many = _count(len(values)) - _orderings(values) if condition.members else 0
+    return math.log(len(CALENDAR) * _CALENDAR_TESTS) + how_many + len(values) * math.log(_CALENDAR_VALUES + 1)
+
+
+def _any_condition(condition: Condition, columns: int) -> Description:
+    """Its kind, and then the rest of it. The pointers are not yet paid for."""
+    column = math.log(columns)
+    if condition.is_basic:
+        return Description(_condition(condition, columns) - math.log(_BASIC), _basic_pointers(condition))
+    if condition.op in (Op.AT, Op.NOT_AT):
+        return Description(math.inf, 0)
+    if condition.quantity.is_pair:
+        return Description(_condition(condition, columns) + column - math.log(_EACH_PAIR), 0)
+    if condition.derived is not None:
+        return Description(column + _on_calendar(condition) - math.log(_OTHER_KIND), 0)
+    either_way = column + _BIT - math.log(_OTHER_KIND)
+    if condition.op in SAMENESS:
+        return Description(either_way + column, 0)
+    if condition.op in PREFIXES:  # of the category in the row pointed at, up to so many separators
+        return Description(either_way + _count(sum(not letter.isalnum() for letter in str(condition.value))), 1)
+    return Description(either_way + _count(condition.literals) - _orderings(condition.members), condition.literals)
+
+
+def _version_2(rule: Rule, columns: int, rows: int) -> Description:
+    conditions = [_any_condition(condition, columns) for condition in rule.conditions]
+    pointers = 1 + sum(own.pointers for own in conditions)
+    nats = _FORM + _structure(rule, columns) + sum(own.nats for own in conditions)
+    return Description(nats + pointers * math.log(rows), pointers)
+
+
+PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1, 2: _version_2}
+PRIOR_FOR: dict[Conditions, int] = {"basic": 1, "rich": 2}  # by the conditions asked for, before any row was seen
 
 
 def list_description(version: int, rules: Sequence[Rule], columns: int, rows: int) -> Description:

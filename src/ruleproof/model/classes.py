@@ -8,6 +8,8 @@ from enum import Enum, auto
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.model.rules import Rule, Size
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.quantities import Quantity
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.table import Column, Kind
 from ruleproof.wording import counted
@@ -83,6 +85,18 @@ class Restrictions:
         return self.increasing + self.decreasing
 
 
+Derived = Quantity | Condition  # a quantity to test like a column, or a test that is true or false of every row
+
+
+@dataclass(frozen=True)
+class Rich:
+    """The rich conditions on one table: sets of values, and the tests on what is derived from its columns."""
+
+    derived: tuple[Derived, ...] = ()  # that the search tries
+    untried: bool = False  # whether there are more, so that no bound of the search holds for the class
+    denominators: frozenset[str] = frozenset()  # the columns in which no number is 0 or below
+
+
 @dataclass(frozen=True)
 class RuleClass:
     name: str
@@ -97,6 +111,7 @@ class RuleClass:
     max_literals: int | None = None
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
+    rich: Rich | None = None
 
     @property
     def traits(self) -> Traits:
@@ -120,6 +135,8 @@ class RuleClass:
         text = self.name
         if self.max_literals is not None and not self.name.startswith(f"{self.max_literals}-condition-"):
             text += f" of at most {counted(self.max_literals, self.literal)}"
+        if self.rich is not None:
+            text += " over rich conditions"
         ways = {"increasing": self.increasing, "decreasing": self.decreasing}
         directions = [f"{way} in {', '.join(map(name_text, names))}" for way, names in ways.items() if names]
         return f"{text} ({'; '.join(directions)})" if directions else text
@@ -151,6 +168,10 @@ class RuleClass:
             increasing=restrictions.increasing,
             decreasing=restrictions.decreasing,
         )
+
+    @property
+    def takes_rich(self) -> bool:
+        return not self.monotone and not self.traits.linear
 
     @property
     def monotone(self) -> bool:

@@ -1,13 +1,13 @@
 """The frozen record of one search."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import Literal
 
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import Restrictions, RuleClass, class_named
+from ruleproof.model.classes import Restrictions, Rich, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
@@ -16,6 +16,7 @@ from ruleproof.table.schema import Schema
 
 Amount = int | float
 Preference = Literal["simplest", "specific", "any"]
+Conditions = Literal["basic", "rich"]
 FORMAT_VERSION = 2  # of the model file
 LISTED_EXCEPTIONS = 1000
 
@@ -158,6 +159,8 @@ class Finding:
     forced_errors: Amount = 0
     close_rows: int = 0  # so near a half-space's plane that float arithmetic could put them on the other side
     evidence: dict[str, Evidence] = field(default_factory=dict)
+    conditions: Conditions = "basic"  # of the rules that the verdict and the bounds speak of
+    untried: bool = False  # some rich conditions were, so that little could be proved
     prefer: Preference = "simplest"
     max_errors: Amount | None = None
     best_fit: bool = False
@@ -193,8 +196,9 @@ class Finding:
 
     @property
     def asked_class(self) -> RuleClass:
-        """The rules that the verdict and the bounds speak of."""
-        return class_named(self.rule_class).under(self.restrictions)
+        """The rules that the verdict and the bounds speak of. Which rich conditions exist is for the table to say."""
+        rule_class = class_named(self.rule_class).under(self.restrictions)
+        return replace(rule_class, rich=Rich()) if self.conditions == "rich" else rule_class
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,6 +223,7 @@ class LabelsOutcome:
     fallback: int
     literals: int  # of all the rules
     text: str
+    conditions: Conditions = "basic"  # rich if any label's are
     label_weights: tuple[Amount, ...] = ()  # with weights, the total of each label's
     exceptions: Exceptions | None = None
     guarantee: Guarantee | None = None  # for an if / else-if list

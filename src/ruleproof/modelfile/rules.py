@@ -1,25 +1,38 @@
 """Rules in the model file."""
 
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_serializer
 
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Feature, Weight
+from ruleproof.model.rules.quantities import Derivation
 from ruleproof.modelfile.stored import Stored
 
 Cell = int | float | str | None
+
+
+def without_unused_keys(condition: dict[str, Any]) -> dict[str, Any]:
+    """A basic condition has only its own four."""
+    return {key: value for key, value in condition.items() if value is not None or key not in ("derived", "other")}
 
 
 class StoredCondition(Stored):
     stands_for = Condition
     column: str
     op: Op
-    value: Cell = None
+    value: Cell | tuple[int | str | None, ...] = None
     or_missing: bool = False
+    derived: Derivation | None = None
+    other: str | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unused_keys(self, serialize: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        return without_unused_keys(serialize(self))
 
 
 class StoredDnf(Stored):

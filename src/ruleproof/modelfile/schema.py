@@ -188,6 +188,8 @@ class StoredFinding(Stored):
     forced_errors: Amount = 0
     close_rows: int = 0
     evidence: dict[str, StoredEvidence] = Field(default_factory=dict)
+    conditions: findings.Conditions = "basic"
+    untried: bool = False
     prefer: findings.Preference = "simplest"
     max_errors: Annotated[Amount, Field(ge=0)] | None = None
     best_fit: bool = False
@@ -218,6 +220,7 @@ class StoredLabels(Stored):
     fallback: int
     literals: int
     text: str
+    conditions: findings.Conditions = "basic"
     label_weights: tuple[Amount, ...] = ()
     exceptions: StoredExceptions | None = None
     guarantee: StoredGuarantee | None = None

@@ -90,6 +90,8 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
 
 def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
     check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
+    if finding.conditions == "rich" and not finding.asked_class.takes_rich:
+        raise ValueError(f"a {finding.rule_class} has no rich conditions")
     _check_rule(finding.rule, columns)
     for point in finding.tradeoff:
         class_named(point.rule_class)

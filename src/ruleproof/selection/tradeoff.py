@@ -145,7 +145,15 @@ class ShortRules:
             return False
         rows, columns = self.source.rows, len(self.source.schema.names)
         mistakes = round(rows * float(np.mean(second.rule.evaluate(self._rows.table) != self._rows.labels)))
-        by_length = occam.occam(second.rule, mistakes, rows, columns, self.request.confidence, occam.AUTO_BOUNDS)
+        by_length = occam.occam(
+            second.rule,
+            mistakes,
+            rows,
+            columns,
+            self.request.confidence,
+            bounds=occam.AUTO_BOUNDS,
+            asked=self.request.conditions,
+        )
         return by_length is None or by_length.error_at_most > _AS_SURE * held_out.error_at_most
 
     def search(self, budget: Budget, seconds: float) -> None:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from ruleproof.model.classes import Restrictions, RuleClass
-from ruleproof.model.findings import Amount, Preference
+from ruleproof.model.classes import Restrictions, Rich, RuleClass
+from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.model.rules import Rule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -101,6 +101,8 @@ class Request:
     restrictions: Restrictions = field(default_factory=Restrictions)
     miss_cost: Amount | None = None
     min_precision: float | None = None
+    conditions: Conditions = "basic"
+    rich: Rich | None = None  # those of the table at hand, which its problems are then over
 
     @property
     def seeks_description(self) -> bool:
@@ -117,7 +119,7 @@ class Request:
         return Problem(
             source=source,
             task=task,
-            rule_class=rule_class.under(self.restrictions),
+            rule_class=replace(rule_class.under(self.restrictions), rich=self.rich if rule_class.takes_rich else None),
             seed=self.seed,
             prefer=self.prefer,
             allowed=self.allowed(task),

@@ -114,7 +114,7 @@ class DuckSource(StreamSource):
 
     def _scan(self, rule: Rule, task: BinaryTask) -> _Scan | None:
         """The rule and the labels in SQL, where its answers are exact."""
-        if not isinstance(rule, Dnf) or rule.size.literals > _MOST_LITERALS:
+        if not isinstance(rule, Dnf) or not rule.is_basic or rule.size.literals > _MOST_LITERALS:
             return None
         if not set(rule.columns) <= plain_columns(self.runner.parts).keys() or task.label >= len(self.schema.labels):
             return None

@@ -64,7 +64,9 @@ def _spans(term: Term) -> dict[str, Span]:
 def scan(rule: Dnf, table: Table, labels: Array, jobs: int) -> tuple[Array, Array] | None:
     """The predictions and each part's coverage, or None where comparing as floats would not be exact."""
     block = table.block
-    if block is None or any(c.value is not None and abs(c.threshold) >= EXACT_FLOAT / 2 for c in rule.conditions):
+    if block is None or not rule.is_basic:
+        return None
+    if any(c.value is not None and abs(c.threshold) >= EXACT_FLOAT / 2 for c in rule.conditions):
         return None
     block = block.view(np.uint8) if block.dtype == bool else block
     terms = [_spans(term) for term in rule.terms]

@@ -45,6 +45,10 @@ class RuleForm(ABC):
         """The label that each part gives."""
 
     @property
+    def is_basic(self) -> bool:
+        return all(condition.is_basic for condition in self.conditions)
+
+    @property
     def otherwise(self) -> bool:
         return False
 
@@ -69,8 +73,8 @@ class RuleForm(ABC):
     def fault(self, columns: Mapping[str, Column]) -> str | None:
         """Why a rule read from a file cannot be evaluated on these columns, all of which it names."""
         for condition in self.conditions:
-            column = columns[condition.column]
-            if not condition.suits(column):
+            if not condition.suits(columns.__getitem__):
+                column = columns[condition.column]
                 return (
                     f"'{condition.op}' with {condition.value!r} is no test for the {column.kind} column {column.name!r}"
                 )

@@ -16,6 +16,11 @@ from ruleproof.table.table import Column, Table
 Term = tuple[Condition, ...]
 
 
+def width(conditions: Term) -> int:
+    """A set counts one literal for each value."""
+    return sum(condition.literals for condition in conditions)
+
+
 def all_hold(term: Term, table: Table) -> Mask:
     holds = np.ones(table.rows, bool)
     for condition in term:
@@ -50,7 +55,7 @@ class Formula(RuleForm):
 
     @property
     def size(self) -> Size:
-        return Size(len(self.parts), sum(map(len, self.parts)))
+        return Size(len(self.parts), sum(map(width, self.parts)))
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -58,7 +63,7 @@ class Formula(RuleForm):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(condition.column for condition in self.conditions))
+        return tuple(dict.fromkeys(name for condition in self.conditions for name in condition.columns))
 
     @property
     def literal_shapes(self) -> list[dict[str, str]]:
@@ -166,6 +171,7 @@ def negation(rule: Dnf | Cnf, columns: Sequence[Column]) -> Dnf | Cnf:
     """By De Morgan's laws. It is exact on any table whose missing cells lie in the columns that say they have some."""
     gapped = {column.name for column in columns if column.has_missing}
     parts = tuple(
-        tuple(condition.negated(has_missing=condition.column in gapped) for condition in part) for part in rule.parts
+        tuple(condition.negated(has_missing=not gapped.isdisjoint(condition.columns)) for condition in part)
+        for part in rule.parts
     )
     return Cnf(parts) if isinstance(rule, Dnf) else Dnf(parts)

@@ -138,7 +138,7 @@ class Halfspace(RuleForm):
             if feature.test is None:
                 suits = columns[feature.column].kind is not Kind.CATEGORICAL
             else:
-                suits = feature.test.column == feature.column
+                suits = feature.test.column == feature.column and feature.test.is_basic
             if not suits:
                 return f"column {feature.column!r} cannot be weighted in this way"
         return super().fault(columns)

@@ -4,6 +4,7 @@ import json
 import re
 
 _BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
 _KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
 
 

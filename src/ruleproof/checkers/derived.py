@@ -1,0 +1,88 @@
+"""Derived values, one row at a time and in fractions, and the rich conditions that a table has."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from fractions import Fraction
+from itertools import combinations, permutations
+
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules.quantities import Derivation, Quantity
+from ruleproof.table.table import Cell, Column, Kind, Table
+
+_EPOCH = date(1970, 1, 1).toordinal()
+_DAYS_IN_400_YEARS = 146_097  # after which the calendar repeats, weekdays too
+CALENDAR_PARTS = (Derivation.WEEKDAY, Derivation.HOUR, Derivation.MONTH, Derivation.DAY)
+
+
+def exact(number: float) -> Fraction:
+    """A float means the shortest decimal that gives it back."""
+    return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
+
+
+def exact_cells(table: Table, name: str) -> list[Fraction | None]:
+    """Of an ordered column. A date is its days since 1970-01-01."""
+    ticks, cells = table.column(name).ticks_a_day, table.cell_list(name)
+    known = {cell: exact(cell) / ticks for cell in set(cells) if isinstance(cell, int | float)}
+    return [None if cell is None or isinstance(cell, str) else known[cell] for cell in cells]
+
+
+def _calendar_part(part: Derivation, ticks: int, ticks_a_day: int) -> int:
+    days, since_midnight = divmod(ticks, ticks_a_day)
+    if part is Derivation.HOUR:
+        return 24 * since_midnight // ticks_a_day
+    day = date.fromordinal((_EPOCH + days) % _DAYS_IN_400_YEARS + _DAYS_IN_400_YEARS)
+    if part is Derivation.WEEKDAY:
+        return day.weekday()
+    return day.month if part is Derivation.MONTH else day.day
+
+
+def calendar_cells(table: Table, name: str, part: Derivation) -> list[int | None]:
+    """Monday is 0."""
+    ticks_a_day = table.column(name).ticks_a_day
+    return [None if cell is None else _calendar_part(part, int(cell), ticks_a_day) for cell in table.cell_list(name)]
+
+
+def combined(derivation: Derivation | None, first: Fraction | None, second: Fraction | None) -> Fraction | None:
+    if first is None or second is None:
+        return None
+    if derivation is Derivation.DIFFERENCE:
+        return first - second
+    return first / second if second > 0 else None
+
+
+def same_cells(table: Table, one: str, other: str) -> list[bool]:
+    if table.column(one).kind is Kind.CATEGORICAL:
+        return [first == second for first, second in zip(table.cell_list(one), table.cell_list(other), strict=True)]
+    cells = zip(exact_cells(table, one), exact_cells(table, other), strict=True)
+    return [first is not None and first == second for first, second in cells]
+
+
+def is_prefix(text: str) -> bool:
+    return bool(text) and not text[-1].isalnum()
+
+
+def prefixes_of(cells: Sequence[Cell]) -> list[str]:
+    words = {cell for cell in cells if isinstance(cell, str)}
+    return sorted({word[:end] for word in words for end in range(1, len(word) + 1) if is_prefix(word[:end])})
+
+
+def derivable(columns: Sequence[Column], rule_class: RuleClass) -> list[Column]:
+    """Nothing is derived from a column that has a direction."""
+    return [own for own in columns if own.name not in (*rule_class.increasing, *rule_class.decreasing)]
+
+
+def alike_pairs(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
+    """Those that share no value are among them, as `same as` then says nothing."""
+    for one, other in combinations(columns, 2):
+        if (one.kind, one.levels) == (other.kind, other.levels):
+            yield one.name, other.name
+
+
+def ordered_pairs(columns: Sequence[Column], denominators: frozenset[str]) -> Iterator[Quantity]:
+    numbers = [own.name for own in columns if own.kind is Kind.NUMBER and not own.levels]
+    dates = [own.name for own in columns if own.kind is Kind.DATE]
+    for one, other in (*combinations(numbers, 2), *combinations(dates, 2)):
+        yield Quantity(one, Derivation.DIFFERENCE, other)
+    for one, other in permutations(numbers, 2):
+        if other in denominators:
+            yield Quantity(one, Derivation.RATIO, other)
