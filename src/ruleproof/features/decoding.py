@@ -1,20 +1,26 @@
 """From cuts on ordinal features back to conditions and rules that people read."""
 
+import operator
+from collections.abc import Callable
 from enum import Enum, auto
+from fractions import Fraction
 
 import numpy as np
 
 from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.features.packing import Bits
+from ruleproof.features.pairs import as_value, threshold_in
 from ruleproof.features.rewording import plainest_term, plainest_terms
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
+from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.thresholds import are_whole, value_between
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.table import Kind
 
 _BOOLEAN_TESTS = (Op.FALSE, Op.TRUE, Op.MISSING)  # by code
+_OPERATORS = {Op.LT: operator.lt, Op.LE: operator.le, Op.GE: operator.ge, Op.GT: operator.gt}
 _WRITTEN_LAST = (EQUAL, UP, UP_OR_MISSING)  # so that a range reads `x > a and x <= b`
 
 
@@ -29,11 +35,20 @@ def _binary(features: OrdinalFeatures, feature: int) -> Condition:
     column = features.variables.described[variable]
     if column.kind is not Kind.CATEGORICAL:
         condition = features.variables.condition(variable, _BOOLEAN_TESTS[code])
-    elif column.categories[code] is None:
-        condition = features.variables.condition(variable, Op.MISSING)
     else:
-        condition = features.variables.condition(variable, Op.EQ, column.categories[code])
+        condition = features.variables.set_condition(variable, [code])
     return condition if features.kinds[feature] == EQUAL else condition.negated(has_missing=column.has_missing)
+
+
+def _last_passing(inside: int, outside: int, passes: Callable[[int], bool]) -> int:
+    """By bisection between a rank that passes and one that fails."""
+    while outside - inside > 1:
+        rank = (inside + outside) // 2
+        if passes(rank):
+            inside = rank
+        else:
+            outside = rank
+    return inside
 
 
 class _Ordered:
@@ -80,14 +95,49 @@ class _Ordered:
         if value is None:
             return self.closed(inside), inside
         condition = self._comparison(Op.LE if self.rising else Op.GT, value)
-        threshold = exact(condition.threshold_on(self.column))
-        while outside - inside > 1:
-            rank = (inside + outside) // 2
-            if (exact(self.value(rank)) <= threshold) == self.rising:
-                inside = rank
-            else:
-                outside = rank
-        return condition, inside
+        threshold = exact(Condition(self.column.name, Op.LE, value).threshold_on(self.column))
+        return condition, _last_passing(
+            inside, outside, lambda rank: (exact(self.value(rank)) <= threshold) == self.rising
+        )
+
+
+class _OfPair(_Ordered):
+    """A difference or ratio. Its values need not be decimals, so thresholds lie only in gaps."""
+
+    def __init__(self, encoding: Encoding, feature: int, pair: Quantity) -> None:
+        super().__init__(encoding, feature)
+        self.pair, self.slot = pair, int(encoding.features.code_column[feature])
+
+    def _exactly(self, rank: int) -> Fraction:
+        return self.variables.exact_value(self.pair, self.slot, rank - 1 if self.rising else len(self.values) - rank)
+
+    def _is_whole(self) -> bool:
+        table = self.variables.table
+        cells = [(table.column(name), table.cells(name)[self.values]) for name in self.pair.columns]
+        return self.pair.derived is Derivation.DIFFERENCE and all(are_whole(*own) for own in cells)
+
+    def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
+        if outside > len(self.values):
+            return self.variables.condition(self.variable, Op.PRESENT), len(self.values)
+        if inside == 0 and self.or_missing:
+            return self.variables.condition(self.variable, Op.MISSING), 0
+        failing = self._exactly(outside)
+        low, high = sorted((self._exactly(inside) if inside else failing + (-1 if self.rising else 1), failing))
+        is_difference = self.pair.derived is Derivation.DIFFERENCE
+        threshold = threshold_in(low, high, is_difference=is_difference, whole=self._is_whole())
+        upper, lower = (Op.LT, Op.GE) if threshold == high else (Op.LE, Op.GT)
+        op = upper if self.rising else lower
+        last = _last_passing(inside, outside, lambda rank: _OPERATORS[op](self._exactly(rank), threshold))
+        return self._comparison(op, as_value(threshold)), last
+
+
+def _ordered(encoding: Encoding, feature: int) -> _Ordered:
+    subject = encoding.features.variables.subject(int(encoding.features.variable[feature]))
+    return (
+        _OfPair(encoding, feature, subject)
+        if isinstance(subject, Quantity) and subject.is_pair
+        else _Ordered(encoding, feature)
+    )
 
 
 def _gap(encoding: Encoding, term: Cuts, feature: int, rows: tuple[Bits, Bits]) -> tuple[int, int]:
@@ -114,7 +164,7 @@ def condition_in_gap(encoding: Encoding, feature: int, inside: int, outside: int
     """One that passes rank `inside` and fails rank `outside`, and the last rank that it passes."""
     if encoding.features.kinds[feature] in (EQUAL, UNEQUAL):
         return _binary(encoding.features, feature), 0
-    return _Ordered(encoding, feature).middle(inside, outside)
+    return _ordered(encoding, feature).middle(inside, outside)
 
 
 def conditions(
@@ -123,12 +173,17 @@ def conditions(
     """The term's conditions. They cover exactly the same of `rows` (of each side; by default all) as it does."""
     features, term = encoding.features, term.copy()
     used = np.flatnonzero(term < encoding.top).tolist()
-    result = []
+    sets, result = encoding.sets_in(term), []
     for feature in in_reading_order(encoding, used):
+        variable = int(features.variable[feature])
+        if variable in sets and features.kinds[feature] == UNEQUAL:
+            if (member_of := features.variables.set_condition(variable, sets[variable])) not in result:
+                result.append(member_of)
+            continue
         if features.kinds[feature] in (EQUAL, UNEQUAL):
             result.append(_binary(features, feature))
             continue
-        ordered = _Ordered(encoding, feature)
+        ordered = _ordered(encoding, feature)
         if threshold is Threshold.OPEN:
             result.append(ordered.open(int(term[feature])))
         elif threshold is Threshold.CLOSED:

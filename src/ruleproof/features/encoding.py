@@ -101,7 +101,7 @@ class Encoding:
         self.examples = examples
         self.rule_class = rule_class
         self.every = every
-        self.features = ordinal_features(Variables(examples), rule_class, every=every)
+        self.features = ordinal_features(Variables(examples, rule_class.rich), rule_class, every=every)
         self.top: Cuts = self.features.top
         _, planes_needed = np.frexp(np.maximum(self.top, 1))
         self.start = np.concatenate([[0], np.cumsum(planes_needed)]).astype(np.int64)
@@ -152,8 +152,48 @@ class Encoding:
     def side(self, *, positive: bool) -> Side:
         return self.pos if positive else self.neg
 
-    def width(self, term: Cuts) -> int:
+    @cached_property
+    def exclusions(self) -> dict[int, Array]:
+        """For each variable whose values may be listed as a set, its `!=` features by code.
+
+        A set is no feature: it is a shorter way to write `!=` of all the other values. So the kernels know nothing of
+        sets, and they count only in a term's width.
+        """
+        features = self.features
+        unequal = np.flatnonzero(features.kinds == UNEQUAL)
+        variables = filter(features.variables.has_sets, np.unique(features.variable[unequal]).tolist())
+        return {variable: unequal[features.variable[unequal] == variable] for variable in variables}
+
+    @property
+    def has_sets(self) -> bool:
+        return bool(self.exclusions)
+
+    def sets_in(self, term: Cuts) -> dict[int, list[int]]:
+        """By variable, the codes that the term lets in, where those are fewer than the ones that it excludes."""
+        sets = {}
+        for variable, own in self.exclusions.items():
+            codes = np.flatnonzero(term[own] == self.top[own])
+            if 0 < len(codes) < len(own) - len(codes):
+                sets[variable] = codes.tolist()
+        return sets
+
+    def cuts_made(self, term: Cuts) -> int:
+        """Its width as the kernels count it."""
         return int(np.count_nonzero(term < self.top))
+
+    def width(self, term: Cuts) -> int:
+        saved = sum(len(self.exclusions[variable]) - 2 * len(codes) for variable, codes in self.sets_in(term).items())
+        return self.cuts_made(term) - saved
+
+    def with_sets(self, term: Cuts, inside: Bits) -> Cuts:
+        """The term with a set for a variable's literals wherever that is shorter. It keeps the positives `inside`."""
+        tightest = self.pos.closure(inside)
+        for own in self.exclusions.values():
+            trial = term.copy()
+            trial[own] = np.minimum(term[own], tightest[own])
+            if self.width(trial) < self.width(term):
+                term = trial
+        return term
 
     def size(self, terms: list[Cuts]) -> Size:
         return Size(len(terms), sum(map(self.width, terms)))

@@ -24,15 +24,18 @@ def _plain_substitute(encoding: Encoding, feature: int, kept: BothSides, barred:
 
 def plainest_term(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) -> Cuts:
     """One as long that, like it, covers all rows `inside` and none `outside`."""
-    top = encoding.top
+    top, sets = encoding.top, encoding.sets_in(term)
     for feature in np.flatnonzero((term < top) & ~encoding.features.plain).tolist():
+        if encoding.features.variable[feature] in sets:
+            continue
         rest = term.copy()
         rest[feature] = top[feature]
         barred = encoding.pos.covered(rest, outside[0]), encoding.neg.covered(rest, outside[1])
         substitute = _plain_substitute(encoding, feature, inside, barred)
         if substitute is not None and rest[substitute[0]] == top[substitute[0]]:
-            term = rest
-            term[substitute[0]] = substitute[1]
+            rest[substitute[0]] = substitute[1]
+            if encoding.width(rest) == encoding.width(term):  # not so if the others would then make a set
+                term = rest
     return term
 
 

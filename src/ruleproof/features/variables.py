@@ -1,42 +1,175 @@
 """The quantities that conditions test, and the way back from one to a condition on the table.
 
-This is the only place where learners on terms meet the table's columns. Each column is a variable. A quantity derived
-from a pair of columns, or from part of one, is one more variable: ordinal features, bit planes and kernels take any.
+This is the only place where learners on terms meet the table's columns. Each column is a variable. Whatever is derived
+from the columns is one more: ordinal features, bit planes and kernels take any. A part of a date is two, one ordered
+and one of categories.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.rules.conditions import Condition, Op
-from ruleproof.table.examples import Examples
+from ruleproof.features.derivable import derived_in
+from ruleproof.features.pairs import pair_ranks
+from ruleproof.model.classes import Derived, Rich
+from ruleproof.model.rules.conditions import COMPARISONS, MIRRORED, Condition, Member, Op, set_test
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.table.examples import Examples, Ranking
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, Kind, Table
+
+FEWEST_FOR_SETS = 5  # with fewer categories, no set is shorter than saying `!=` of each of the others
+
+
+class _Variable(NamedTuple):
+    derived: Derived
+    described: Column
+    codes: Array  # as in a ranking; of a test, whether it holds
+    values: Array  # likewise; of a pair, a row that has each value
+
+
+def _calendar_variables(quantity: Quantity, part: Derivation, table: Table) -> Iterator[_Variable]:
+    cells, column = quantity.cells(table), quantity.described(table.column)
+    present, members = cells == cells, CALENDAR[part]
+    first = 0 if part is Derivation.WEEKDAY else int(members[0])
+    codes = np.where(present, cells - first, len(members)).astype(np.int32)
+    occurs = np.bincount(codes, minlength=len(members) + 1)[:-1] > 0
+    ranks = np.append(np.cumsum(occurs) - 1, occurs.sum())[codes]
+    yield _Variable(quantity, column, ranks, np.flatnonzero(occurs) + first)
+    categories = (*map(str, members), None) if column.has_missing else tuple(map(str, members))
+    yield _Variable(quantity, Column(column.name, Kind.CATEGORICAL, column.has_missing, categories), codes, codes[:0])
+
+
+def _variables_of(derived: Derived, table: Table) -> Iterator[_Variable]:
+    if isinstance(derived, Condition):
+        holds = derived.evaluate(table)
+        if holds.any() and not holds.all():
+            yield _Variable(derived, Column(str(derived), Kind.BOOLEAN), holds, holds[:0])
+    elif derived.derived in CALENDAR:
+        yield from _calendar_variables(derived, derived.derived, table)
+    else:
+        column, (codes, rows) = derived.described(table.column), pair_ranks(derived, table)
+        has_missing = column.has_missing or bool((codes == len(rows)).any())  # a new row may have b <= 0
+        yield _Variable(derived, column._replace(has_missing=has_missing), codes, rows)
+
+
+def is_redundant(derived: Derived, listed: frozenset[Derived], table: Table) -> bool:
+    """Where a and b are above 0, b / a orders the rows as a / b does. The one that is mostly below 1 reads better."""
+    if isinstance(derived, Condition) or derived.derived is not Derivation.RATIO or derived.swapped not in listed:
+        return False
+    first, second = (table.cells(name).astype(float) for name in derived.columns)
+    if (first <= 0).any() or (second <= 0).any():
+        return False
+    lead = np.count_nonzero(first > second) - np.count_nonzero(first < second)
+    return bool(lead > 0 or (lead == 0 and derived.swapped < derived))
+
+
+def _plainly(condition: Condition) -> Condition:
+    """`b > a` for `a < b`, `b - a > 3` for `a - b < -3`, and `>= Sat` for `> Fri`."""
+    op, value = condition.op, condition.value
+    if op not in COMPARISONS:
+        return Condition(condition.column, op) if condition.derived in CALENDAR and value is None else condition
+    if condition.derived is Derivation.DIFFERENCE and isinstance(value, int | float):
+        if value < 0 or (value == 0 and op in (Op.LT, Op.GE)):
+            return Condition.on(condition.quantity.swapped, MIRRORED[op], abs(value), or_missing=condition.or_missing)
+    elif condition.derived in CALENDAR and op in (Op.GT, Op.LE):
+        members = CALENDAR[condition.derived]
+        if value in members[:-1]:
+            return replace(condition, op=Op.GE if op is Op.GT else Op.LT, value=members[members.index(value) + 1])
+    return condition
 
 
 class Variables:
-    def __init__(self, examples: Examples) -> None:
-        self._table = examples.table
-        self.described: tuple[Column, ...] = examples.table.columns  # each one's kind, categories and missing cells
-        self.ranking = examples.ranking
+    def __init__(self, examples: Examples, rich: Rich | None = None) -> None:
+        self.table = table = examples.table
+        self.takes_sets = rich is not None
+        self._derived: list[_Variable] = []
+        listed, known = frozenset(rich.derived if rich else ()), examples.work_on_cells
+        for derived in rich.derived if rich else ():
+            if not is_redundant(derived, listed, table):
+                if derived not in known:
+                    known[derived] = list(_variables_of(derived, table))
+                self._derived += known[derived]
+        # Each one's kind, categories and missing cells
+        self.described: tuple[Column, ...] = table.columns + tuple(own.described for own in self._derived)
+        self._columns_ranking = examples.ranking
+        self.ranking = self._with_derived(examples.ranking) if self._derived else examples.ranking
+
+    def _with_derived(self, ranking: Ranking) -> Ranking:
+        numbers = len(self.table.columns) + np.arange(len(self._derived))
+        is_flag = np.array([own.described.kind is Kind.BOOLEAN for own in self._derived])
+        others = [own for own in self._derived if own.described.kind is not Kind.BOOLEAN]
+        return Ranking(
+            np.append(ranking.flags, numbers[is_flag]),
+            np.append(ranking.others, numbers[~is_flag]),
+            np.column_stack([ranking.codes, *(own.codes.astype(np.int32) for own in others)]),
+            ranking.values + [own.values for own in others],
+        )
 
     @cached_property
     def flags(self) -> Mask:
         """The Boolean variables that have no missing cell, side by side. The ranking has no codes for those."""
-        return self._table.matrix(self.ranking.flags, bool)
+        columns = self.table.matrix(self._columns_ranking.flags, bool)
+        tests = [own.codes for own in self._derived if own.described.kind is Kind.BOOLEAN]
+        return np.column_stack([columns, *tests]) if tests else columns
 
     def codes(self) -> Array:
         """The ranking's codes, and after them the flags."""
         return np.hstack([self.ranking.codes, self.flags]).astype(np.int32, order="C")
 
+    def subject(self, variable: int) -> Derived:
+        columns = self.table.columns
+        return (
+            Quantity(columns[variable].name)
+            if variable < len(columns)
+            else self._derived[variable - len(columns)].derived
+        )
+
+    def exact_value(self, pair: Quantity, slot: int, rank: int) -> Fraction:
+        """Ranks start from 0, and `slot` is the variable's among the ranking's codes."""
+        return pair.exactly(self.table, int(self.ranking.values[slot][rank]))
+
+    def has_sets(self, variable: int) -> bool:
+        return self.takes_sets and len(self.described[variable].categories) >= FEWEST_FOR_SETS
+
+    def members(self, variable: int) -> Sequence[Member]:
+        """A categorical variable's values, by code."""
+        subject, categories = self.subject(variable), self.described[variable].categories
+        return (*CALENDAR[subject.derived], None)[: len(categories)] if subject.derived in CALENDAR else categories
+
     def condition(
         self, variable: int, op: Op, value: float | str | None = None, *, or_missing: bool = False
     ) -> Condition:
-        return Condition(self.described[variable].name, op, value, or_missing)
+        subject = self.subject(variable)
+        if isinstance(subject, Condition):
+            return subject if op is Op.TRUE else subject.complement
+        return _plainly(Condition.on(subject, op, value, or_missing=or_missing))
 
-    def tested_by(self, condition: Condition) -> int:
-        return self._table.index[condition.column]
+    def set_condition(self, variable: int, codes: Sequence[int]) -> Condition:
+        """That a categorical variable has one of these."""
+        subject, members = self.subject(variable), self.members(variable)
+        quantity = subject.quantity if isinstance(subject, Condition) else subject
+        return set_test(quantity, (members[code] for code in codes))
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[Derived, bool], int]:
+        """By what is derived, and whether as categories."""
+        numbers = {}
+        for number, own in enumerate(self._derived, len(self.table.columns)):
+            is_categorical = own.described.kind is Kind.CATEGORICAL
+            numbers[own.derived, is_categorical] = number
+            if isinstance(own.derived, Quantity) and own.derived.is_pair:
+                numbers.setdefault((own.derived.swapped, is_categorical), number)
+        return numbers
+
+    def tested_by(self, condition: Condition) -> int | None:
+        if (derived := derived_in(condition)) is None:
+            return self.table.index[condition.column]
+        return self._numbers.get((derived, condition.op in (Op.EQ, Op.NE, Op.IN, Op.NOT_IN)))
 
     def of_columns(self, names: Sequence[str]) -> list[int]:
-        return [self._table.index[name] for name in names]
+        return [self.table.index[name] for name in names]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +59,11 @@ class Examples:
 
     def cost(self, predictions: Array) -> int:
         return int(self.weights[predictions != self.labels].sum())
+
+    @cached_property
+    def work_on_cells(self) -> dict[Any, Any]:
+        """For whatever else is worked out from the cells alone."""
+        return {} if self.same_cells is None else self.same_cells.work_on_cells
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -43,7 +43,7 @@ def _date_between(low: int, high: int) -> str | None:
     return None
 
 
-def _whole_between(low: int, high: int) -> int:
+def whole_between(low: int, high: int) -> int:
     """A round one if the gap has room, and otherwise `low` itself."""
     chosen = short_decimal(Fraction(low), Fraction(high))
     return int(chosen) if chosen.denominator == 1 else (low + high) // 2
@@ -68,5 +68,5 @@ def value_between(column: Column, low: Number, high: Number, *, whole: bool) -> 
             return dates.date_text(sum(moments) // (2 * dates.DAY) * dates.DAY)
         return _date_between(*moments)
     if whole and max(abs(low), abs(high)) < _WHOLE_FLOATS:
-        return _whole_between(int(low), int(high))
+        return whole_between(int(low), int(high))
     return number_between(low, high)
