@@ -13,6 +13,7 @@ from ruleproof import limits
 from ruleproof.errors import DataError
 from ruleproof.families.registry import learner_for
 from ruleproof.model.certificates import ConstantsErr, Evidence
+from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
@@ -22,11 +23,17 @@ from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples, combined
 
 FIRST_CORE = 4000
+_COLUMNS_A_DERIVED = 4  # that take as long to rank
 _CONSTANTS = (Dnf(()), Dnf(((),)))
 
 
-def _is_small(source: RowSource, kind: type[Learner]) -> bool:
-    cells = source.rows * kind.cells_a_row(source.schema)
+def derived_cells(rule_class: RuleClass) -> int:
+    """For each row."""
+    return len(rule_class.rich.derived) if rule_class.rich else 0
+
+
+def _is_small(source: RowSource, kind: type[Learner], rule_class: RuleClass) -> bool:
+    cells = source.rows * (kind.cells_a_row(source.schema) + _COLUMNS_A_DERIVED * derived_cells(rule_class))
     return source.rows <= FIRST_CORE or (source.in_memory and cells <= kind.whole_cells)
 
 
@@ -39,7 +46,7 @@ class Core:
         self.seed = problem.seed
         self.learner_kind = learner_for(problem.rule_class)
         needs_no_planes = isinstance(problem.question, BestAtEachSize) and self.source.in_memory
-        self.whole = needs_no_planes or _is_small(self.source, self.learner_kind)
+        self.whole = needs_no_planes or _is_small(self.source, self.learner_kind, self.rule_class)
         self.rows: Examples
         if self.whole and other is not None and other.whole:
             self.rows = other.rows if other.task == self.task else other.rows.complement()
@@ -71,7 +78,7 @@ class Core:
 
     def cut_down(self, keeping: Sequence[int]) -> None:
         """A learner may afford a huge core only for deciding. Searches that may err go on from a sample."""
-        if self.whole and not _is_small(self.source, Learner):  # type: ignore[type-abstract]
+        if self.whole and not _is_small(self.source, Learner, self.rule_class):  # type: ignore[type-abstract]
             drawn = self.source.sample(FIRST_CORE, self.seed).table.positions
             self.rows = self.task.examples(self.source.fetch([*drawn, *keeping]))
             self.whole = False

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ruleproof.model.certificates import Contradictions, Evidence
+from ruleproof.model.certificates import ConstantsErr, Contradictions, Evidence, Exhaustion
 from ruleproof.model.classes import RuleClass
+from ruleproof.model.evidence import Witness
 from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import negation
@@ -91,3 +92,20 @@ class Netting:
             else:
                 scope = bound.scope._replace(most_errors=bound.scope.most_errors + self.forced)
                 yield replace(bound, scope=scope, evidence=on_all_rows if scope.most_errors else bound.evidence)
+
+
+def for_untried_conditions(answer: Answer) -> Answer:
+    """Of what was proved with some conditions, that which holds whatever others there are.
+
+    That is what the constants show, and that two equal rows differ in label.
+    """
+    bounds = Bounds(bound for bound in answer.bounds if isinstance(bound.evidence.certificate, ConstantsErr))
+    rows, witness = answer.search.core.rows, None
+    if not answer.problem.allowed and (pair := rows.contradiction()) is not None:
+        positions = tuple(sorted(rows.positions(pair)))
+        witness = Witness.of(positions, Exhaustion(), irreducible=True)
+        lightest = Bound(
+            Measure.ERRORS, int(rows.weights_at(positions).min()), EVERY_RULE, Evidence(Contradictions(), positions)
+        )
+        bounds.adopt([lightest] if answer.forced is None else [answer.forced, lightest])
+    return replace(answer, bounds=bounds, witness=witness, rivals=replace(answer.rivals, complete=False))

@@ -8,7 +8,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.solve import exact, inexact, questions
 from ruleproof.solve.answer import Answer
 from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem, Rivals, Substitutes
-from ruleproof.solve.reductions import Duality
+from ruleproof.solve.reductions import Duality, for_untried_conditions
 from ruleproof.solve.search import Search
 
 # With `best_fit`, these shares of the time left go to the verdict and then to its witness.
@@ -65,11 +65,7 @@ def _settle(search: Search, problem: Problem, budget: Budget) -> Answer:
     return search.answer(problem)
 
 
-def solve(problem: Problem, budget: Budget) -> Answer:
-    """The best answer that the budget allows. All that it states is true, wherever the budget stops it."""
-    if problem.rule_class.dual:
-        duality = Duality(problem)
-        return duality.invert(solve(duality.apply(), budget))
+def _answered(problem: Problem, budget: Budget) -> Answer:
     search, question = _search_for(problem), problem.question
     match question:
         case None:
@@ -88,3 +84,14 @@ def solve(problem: Problem, budget: Budget) -> Answer:
             return replace(search.answer(problem), agreement=questions.agreement(search.core, question, budget))
         case _:
             assert_never(question)
+
+
+def solve(problem: Problem, budget: Budget) -> Answer:
+    """The best answer that the budget allows. All that it states is true, wherever the budget stops it."""
+    rule_class = problem.rule_class
+    if rule_class.dual:
+        duality = Duality(problem)
+        return duality.invert(solve(duality.apply(), budget))
+    if rule_class.rich is not None and rule_class.rich.untried:
+        return for_untried_conditions(_answered(replace(problem, shrink_witness=False), budget))
+    return _answered(problem, budget)

@@ -1,5 +1,7 @@
 """Conjunctions and boxes: the tightest term over the positives fits if any does (Valiant's elimination algorithm)."""
 
+from functools import partial
+
 import numpy as np
 
 from ruleproof.families.terms.growing import grown_term, growth_work, random_state
@@ -109,13 +111,23 @@ class ConjunctionLearner(TermLearner):
                 self.offer(incumbent, Solution.of_terms([term]))
             yield costs.TERM_CALL + _GROWTHS_A_GUESS * growth_work(self.encoding)
 
+    def _with_cuts(self, floor: Cuts, features: list[int]) -> Cuts:
+        term = self.encoding.top.copy()
+        term[features] = floor[features]
+        return term
+
     def _cover_negatives(self, incumbent: Incumbent, floor: Cuts, budget: Budget) -> Steps[None]:
         """The fewest literals of the tightest term that exclude every negative: a set cover (Haussler, 1988)."""
         from ruleproof.search.covers import cheapest_cover
 
         encoding, pos, neg = self.encoding, self.encoding.pos, self.encoding.neg
         features = np.flatnonzero(floor < encoding.top)
-        excluded = np.array([neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()])
+        excluded = [neg.all & ~neg.passing(feature, floor[feature], neg.all) for feature in features.tolist()]
+        cuts, prices = [[feature] for feature in features.tolist()], [1] * len(features)
+        for variable, codes in encoding.sets_in(floor).items():  # the values that the positives have
+            cuts.append(encoding.exclusions[variable].tolist())
+            prices.append(len(codes))
+            excluded.append(neg.all & ~neg.covered(self._with_cuts(floor, cuts[-1])))
         yield costs.FEATURE_COVER * len(features) + costs.COVER_SETUP
         to_beat = incumbent.size.literals
         positives = pos.rows[self._outermost(pos.all, floor)] if len(floor) <= _MOST_BRANCHING_FEATURES else pos.rows
@@ -125,11 +137,11 @@ class ConjunctionLearner(TermLearner):
             evidence = Evidence(Exhaustion(), self.examples.positions(rows))
             incumbent.bounds.prove(Measure.LITERALS, int(min(bound, to_beat)), EXACT_RULES, lambda: evidence)
 
-        ones = np.ones(len(features), np.int64)
-        chosen = yield from cheapest_cover(excluded, len(neg), ones, budget, proved=proved, most_cost=to_beat - 1)
+        chosen = yield from cheapest_cover(
+            np.array(excluded), len(neg), np.array(prices, np.int64), budget, proved=proved, most_cost=to_beat - 1
+        )
         if chosen is not None:
-            term = encoding.top.copy()
-            term[features[chosen]] = floor[features[chosen]]
+            term = self._with_cuts(floor, [feature for at in chosen.tolist() for feature in cuts[at]])
             self.offer(incumbent, Solution.of_terms([term]))
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
@@ -159,12 +171,19 @@ class ConjunctionLearner(TermLearner):
             yield search.work
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
+        if self.encoding.has_sets and self.rule_class.max_literals is not None:  # branching does not count sets
+            return super().minimise_errors(incumbent, budget)
         return self._fewest_errors(incumbent, budget) if len(self.encoding.top) <= _MOST_BRANCHING_FEATURES else None
 
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Try each width from the bound up. The constant `false` is no term, and was offered before this began."""
         from ruleproof.families.conjunctions.branching import BoxSearch
+        from ruleproof.families.terms.sat_model import DnfModel
+        from ruleproof.families.terms.smallest import smallest
 
+        if self.encoding.has_sets:  # which branching does not count
+            yield from smallest(DnfModel, self.encoding, incumbent, partial(self.offer, incumbent), self.seed)
+            return
         while not incumbent.is_simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
             width, tolerated = incumbent.least_literals, incumbent.tolerated
             search = BoxSearch(self.encoding, width, tolerated + 1)

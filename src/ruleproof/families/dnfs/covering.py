@@ -68,7 +68,7 @@ class LocalSearch:
         for slot, term in enumerate(terms):
             cover.terms[slot] = term
             cover.covered[slot] = pos.covered(term)
-            cover.widths[slot] = self.encoding.width(term)
+            cover.widths[slot] = self.encoding.cuts_made(term)
             covering.toggle(cover, slot, 1)
 
     def run(self, work: float, slack: int, stop: Array) -> None:

@@ -126,7 +126,7 @@ class CoverProof:
         with suppress(SolverTrouble):
             of_terms = _Master(self.encoding, None)
             yield from self._close_gap(of_terms)
-            if self.incumbent.has_fewest_terms:
+            if self.incumbent.has_fewest_terms and not self.encoding.has_sets:  # a set can be shorter than any prime
                 of_literals = _Master(self.encoding, self.incumbent.size.terms)
                 of_literals.add_terms(list(of_terms.terms.values()))
                 of_literals.add_rows(of_terms.members)

@@ -84,7 +84,9 @@ class SmallestCover:
                     yield work
                 finally:  # also when the search is stopped, which must not lose the last round
                     finish()
-                    if local.size < self.encoding.size(self.terms):
+                    if self.encoding.has_sets and local.size.terms <= len(self.terms):
+                        self.offer(local.terms)
+                    elif local.size < self.encoding.size(self.terms):
                         self._adopt(local.terms)
 
     def _keep(self, incompatible: Incompatible) -> None:
@@ -149,7 +151,9 @@ class SmallestCover:
         ]
         if with_sat:
             strategies.append(Strategy(self._by_sat(), lambda: self._proof_share() * self._sat_odds()))
-        if len(self.encoding.top) <= MOST_FEATURES:
+        # Prime terms are the narrowest only where there are no sets.
+        primes_suffice = not self.encoding.has_sets or self.encoding.rule_class.max_width is None
+        if len(self.encoding.top) <= MOST_FEATURES and primes_suffice:
             proof = CoverProof(self.encoding, self.incumbent, lambda: self.terms, self.offer, self.budget)
             strategies.append(Strategy(proof.steps(), lambda: self._proof_share() / self._sat_odds()))
         try:

@@ -32,6 +32,8 @@ def _one_pass(encoding: Encoding, solution: Solution) -> Solution:
         own, other = sides[answer], sides[not answer]
         if (own.covered(term, left[answer]) & ~right_later[answer]).any():
             looser = other.prime(term, left[not answer] & right_later[not answer] & ~other.covered(term))
+            if encoding.width(looser) > encoding.width(term):  # as a set can be
+                looser = term
             entries.append((looser, answer))
             left = {label: rows & ~sides[label].covered(looser) for label, rows in left.items()}
     return Solution(entries, solution.default)

@@ -8,7 +8,9 @@ import numpy as np
 
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Encoding
+from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.packing import Bits
+from ruleproof.features.set_writings import with_sets_as_long
 from ruleproof.model.certificates import Evidence, SatRefutation
 from ruleproof.model.rules import Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition
@@ -47,11 +49,19 @@ class TermLearner(Learner):
     def rule(self, solution: Solution, encoding: Encoding | None = None) -> Rule:
         return decoding.dnf(encoding or self.encoding, solution.terms)
 
+    def _shortened(self, term: Cuts, rejected: Bits) -> Cuts:
+        """Loosening a set makes it longer, so it is tightened again around the positives that it had."""
+        encoding = self.encoding
+        prime = encoding.neg.prime(term, rejected)
+        if not encoding.has_sets:
+            return prime
+        return min(encoding.with_sets(prime, encoding.pos.covered(term)), term, key=encoding.width)
+
     def tidy(self, solution: Solution) -> Solution:
         """The solution with nothing left to drop, and no new mistake."""
         encoding = self.encoding
         rejected = encoding.neg.all & ~encoding.neg.covered_by_any(solution.terms)
-        terms = [encoding.neg.prime(term, rejected) for term in solution.terms]
+        terms = [self._shortened(term, rejected) for term in solution.terms]
         needed = encoding.irredundant(terms)
         return Solution.of_terms(needed if needed or encoding.has_empty_rule else terms)
 
@@ -146,7 +156,8 @@ class TermLearner(Learner):
         for solution in rival_solutions(
             self.size_question(encoding, size.terms, errors, budget), size.literals, budget
         ):
-            yield self.rule(solution, encoding)
+            rule = self.rule(solution, encoding)
+            yield from with_sets_as_long(rule, encoding.features.variables)
 
     def substitutes(self, rule: Rule) -> Iterator[tuple[Condition, Condition]]:
         """A substitute must pass the positives that only its term covers, and no negative that the rest lets in."""

@@ -33,7 +33,8 @@ def _box(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) 
     sides = (encoding.pos, encoding.neg)
     closure = np.maximum(*(side.closure(rows) for side, rows in zip(sides, inside, strict=True)))
     loosest = term.copy()
-    for feature in np.flatnonzero(term < encoding.top).tolist():
+    in_a_set = np.isin(encoding.features.variable, list(encoding.sets_in(term)))  # which a looser term would lengthen
+    for feature in np.flatnonzero((term < encoding.top) & ~in_a_set).tolist():
         loosest[feature] = encoding.top[feature]
         admitted = [(side, side.covered(loosest, rows)) for side, rows in zip(sides, outside, strict=True)]
         ranks = [side.lowest(feature, rows) for side, rows in admitted if rows.any()]

@@ -20,7 +20,7 @@ from ruleproof.runtime import costs
 from ruleproof.search.portfolio import Steps
 from ruleproof.solvers.sat import Sat
 from ruleproof.table.examples import Rows
-from ruleproof.table.numbers import Mask
+from ruleproof.table.numbers import Array, Mask
 
 _ROWS_A_NEW_ROW = 64  # each solution's mistakes add one row of each label, and one more for so many that are in
 
@@ -43,13 +43,27 @@ class TermModel(ABC):
         # A term has a literal on a feature just if it excludes the highest rank.
         in_first_slot = [self.excludes(feature, int(encoding.top[feature])) for feature in self.features.tolist()]
         self.used = np.array(in_first_slot, np.int64)[None, :] + np.arange(slots)[:, None]
+        self.literals = self.used.copy()  # likewise, but one for each literal that is written
+        for exclusions in encoding.exclusions.values():
+            self._count_as_set(np.searchsorted(self.features, exclusions))
         width = encoding.rule_class.max_width
         if width is not None and width < len(self.features):
-            for literals in self.used.tolist():
+            for literals in self.literals.tolist():
                 self.sat.add([-self.sat.counter(literals, width)[width]])
         most = encoding.rule_class.max_literals
-        if most is not None and most < self.used.size:
-            self.sat.add([-self.sat.counter(self.used.ravel().tolist(), most)[most]])
+        if most is not None and most < self.literals.size:
+            self.sat.add([-self.sat.counter(self.literals.ravel().tolist(), most)[most]])
+
+    def _count_as_set(self, places: Array) -> None:
+        """A term writes either the values that it excludes, or a set of those that it lets in, which is not empty."""
+        for slot in range(self.slots):
+            is_set, excluded = self.sat.new(), self.used[slot, places].tolist()
+            written = self.sat.new(len(places)) + np.arange(len(places))
+            for excludes, writes in zip(excluded, written.tolist(), strict=True):
+                self.sat.add([is_set, -excludes, writes])
+                self.sat.add([-is_set, excludes, writes])
+            self.sat.add([-is_set, *(-excludes for excludes in excluded)])
+            self.literals[slot, places] = written
 
     def excludes(self, feature: int, rank: int) -> int:
         """The first slot's variable. A new one is linked to those of the nearest ranks met below and above it."""

@@ -48,9 +48,9 @@ class SizeQuestion:
     def _at_most(self, literals: int) -> Sequence[int]:
         """Later limits may not be higher than the first."""
         if self._literal_counter is None:
-            if self.model.used.size * (literals + 1) > _MOST_COUNTED:
+            if self.model.literals.size * (literals + 1) > _MOST_COUNTED:
                 raise TooLarge
-            self._literal_counter = self.model.sat.counter(self.model.used.ravel().tolist(), literals + 1)
+            self._literal_counter = self.model.sat.counter(self.model.literals.ravel().tolist(), literals + 1)
         return [-self._literal_counter[literals]] if literals < len(self._literal_counter) else []
 
     def solve(self, most_literals: int | None = None) -> Steps[Solution | None]:
