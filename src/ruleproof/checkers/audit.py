@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, lru_cache, partial
 
@@ -27,6 +28,7 @@ from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
+from ruleproof.model.classes import Rich
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Amount, Finding, Guarantee, amount
 from ruleproof.model.rules import Rule, Size
@@ -52,7 +54,8 @@ class Audit:
         self.confusion_task = tasks.for_confusion
         self.facts = facts
         self.auto = auto
-        self.rule_class = finding.asked_class
+        self.rich = Rich(denominators=frozenset(source.schema.names) - facts.not_positive)
+        self.rule_class = replace(finding.asked_class, rich=self.rich if finding.conditions == "rich" else None)
         self.allowed = math.floor(Fraction(str(finding.max_errors or 0)) / task.unit)
         self._sample_at = lru_cache(_SAMPLES_KEPT)(self._sample)
         self._recount: Recount | None = None
@@ -261,4 +264,4 @@ class Audit:
             yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if finding.tradeoff:
             text = "the rules of each size have the errors stated"
-            yield Check("tradeoff", text, partial(check_tradeoff, finding, self.source, self.task))
+            yield Check("tradeoff", text, partial(check_tradeoff, finding, self.source, self.task, self.rich))

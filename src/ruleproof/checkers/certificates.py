@@ -130,6 +130,9 @@ def _incompatible_positives(
 
 def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate: DualWeights, budget: Budget) -> bool:
     sample = judge.to_fit_exactly(limits, evidence)
+    counts_literals = most_literals(sample, limits) is not None or sample.rule_class.max_width is not None
+    if sample.exclusions and counts_literals:  # its listing of terms knows no sets
+        return _exhaustion(judge, limits, evidence, Exhaustion(), budget)
     if (terms := most_terms(sample, limits)) == 0:
         return bool(sample.positive.any())
     return not dual_weights.dnf_exists(sample, terms, most_literals(sample, limits), certificate, budget)

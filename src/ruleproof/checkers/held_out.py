@@ -8,7 +8,7 @@ from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.recount import recount, recount_on
 from ruleproof.guarantees.splitting import split_rows
-from ruleproof.model.classes import class_named
+from ruleproof.model.classes import Rich, class_named
 from ruleproof.model.findings import Finding, HeldOut, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -38,7 +38,7 @@ def _errs_on_share(rule: Rule, rows: Examples, share: float) -> bool:
     return total > 0 and math.isclose(recount_on(rule, rows).cost / total, share, rel_tol=1e-12)
 
 
-def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, budget: Budget) -> None:
+def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, rich: Rich, budget: Budget) -> None:
     rules = [point.rule for point in finding.tradeoff if point.rule is not None]
     if len(rules) < len(finding.tradeoff):
         raise NotChecked("the model does not hold their rules")
@@ -46,7 +46,8 @@ def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, budget
     for point, rule in zip(finding.tradeoff, rules, strict=True):
         budget.check()
         directions = replace(finding.restrictions, max_conditions=None)
-        size = size_in_class(rule, class_named(point.rule_class).under(directions), source.schema.columns)
+        rule_class = replace(class_named(point.rule_class).under(directions), rich=rich)
+        size = size_in_class(rule, rule_class, source.schema.columns)
         require(size == (point.terms, point.literals), f"one rule's size is {size.terms} and {size.literals}")
         judged = point.stand_in or rule
         if not _errs_on_share(judged, split.training, point.training_error):

@@ -3,17 +3,23 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from fractions import Fraction
+from functools import cache, cached_property, partial
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.classes import RuleClass, Signs
+from ruleproof.checkers import derived
+from ruleproof.model.classes import Rich, RuleClass, Signs
 from ruleproof.runtime.budget import TooLarge
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.table import Cell, Column, Kind
+from ruleproof.table.table import Cell, Column, Kind, Table
 
 _MOST_RANKS = 100_000_000
+_RANKS_A_FRACTION = 20  # that take as long to work out
+_MOST_WITHOUT_SETS = 4  # values; a set of two or more of them is no shorter than `!=` of the others
 Ranks = list[int]  # of each row on one feature
 
 
@@ -35,7 +41,8 @@ def _holding_on(rows: Iterable[bool]) -> Ranks:
     return [0 if holds else 1 for holds in rows]
 
 
-def _category_features(cells: list[Cell], signs: Signs) -> Iterator[Ranks]:
+def _category_features(cells: Sequence[Cell], signs: Signs) -> Iterator[Ranks]:
+    """With both signs they come in pairs, `=` and then `!=`."""
     for value in dict.fromkeys(cells):
         if signs.has_plain:
             yield _holding_on(cell == value for cell in cells)
@@ -58,14 +65,16 @@ def _boolean_features(cells: list[Cell], signs: Signs, *, may_rise: bool, may_fa
         yield _holding_on(cell is not None for cell in cells)  # x is not missing
 
 
-def _ordered_features(cells: list[Cell], signs: Signs, *, may_rise: bool, may_fall: bool) -> Iterator[Ranks]:
+def _ordered_features(
+    cells: Sequence[Cell | Fraction], signs: Signs, *, may_rise: bool, may_fall: bool
+) -> Iterator[Ranks]:
     """Values have the ranks from 1 up. A missing cell that passes every cut has rank 0; one that fails, the highest.
 
     So `x is missing` is the cut 0 of a feature with `or missing`, and `x is not missing` the last cut of one without.
     """
-    values = sorted({cell for cell in cells if isinstance(cell, int | float)})
-    from_lowest: dict[Cell, int] = {value: rank for rank, value in enumerate(values, 1)}
-    from_highest: dict[Cell, int] = {value: rank for rank, value in enumerate(reversed(values), 1)}
+    values = sorted({cell for cell in cells if isinstance(cell, int | float | Fraction)})
+    from_lowest: dict[Cell | Fraction, int] = {value: rank for rank, value in enumerate(values, 1)}
+    from_highest: dict[Cell | Fraction, int] = {value: rank for rank, value in enumerate(reversed(values), 1)}
     passes, fails = 0, len(values) + 1
     if signs.has_plain and may_rise:
         yield [from_highest.get(cell, fails) for cell in cells]  # x > t
@@ -86,6 +95,40 @@ def _features(column: Column, cells: list[Cell], rule_class: RuleClass) -> Itera
             return _boolean_features(cells, rule_class.signs, may_rise=may_rise, may_fall=may_fall)
         case Kind.NUMBER | Kind.DATE:
             return _ordered_features(cells, rule_class.signs, may_rise=may_rise, may_fall=may_fall)
+
+
+def _either_way(rows: Sequence[bool]) -> Iterator[Ranks]:
+    if any(rows) and not all(rows):
+        yield _holding_on(rows)
+        yield _holding_on(not holds for holds in rows)
+
+
+def _rich_features(table: Table, rule_class: RuleClass, rich: Rich) -> Iterator[Ranks]:
+    """All but those on the parts of dates as categories."""
+    columns, signs = derived.derivable(table.columns, rule_class), rule_class.signs
+    exact_cells = cache(partial(derived.exact_cells, table))
+    for one, other in derived.alike_pairs(columns):
+        yield from _either_way(derived.same_cells(table, one, other))
+    for pair in derived.ordered_pairs(columns, rich.denominators):
+        cells = [derived.combined(pair.derived, *both) for both in zip(*map(exact_cells, pair.columns), strict=True)]
+        yield from _ordered_features(cells, signs, may_rise=True, may_fall=True)
+    for parts in _calendar_cells(table, rule_class):
+        yield from _ordered_features(parts, signs, may_rise=True, may_fall=True)
+    for words in (table.cell_list(column.name) for column in columns if column.kind is Kind.CATEGORICAL):
+        for prefix in derived.prefixes_of(words):
+            starts = [isinstance(word, str) and word.startswith(prefix) for word in words]
+            if len(set(compress(words, starts))) > 1:  # or else it is an `=`
+                yield from _either_way(starts)
+
+
+def _calendar_cells(table: Table, rule_class: RuleClass) -> list[list[int | None]]:
+    names = [column.name for column in derived.derivable(table.columns, rule_class) if column.kind is Kind.DATE]
+    return [derived.calendar_cells(table, name, part) for name in names for part in derived.CALENDAR_PARTS]
+
+
+class _Features(NamedTuple):
+    ranks: list[Array]
+    exclusions: list[range]  # for each column or part of a date whose values may form a set, its `!=` features
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,17 +162,41 @@ class Sample:
         return [table.cell_list(column.name) for column in table.columns]
 
     @cached_property
+    def _features(self) -> _Features:
+        table, rule_class, found = self.examples.table, self.rule_class, _Features([], [])
+        width = sum(min(len(self), len(column.categories) or 1) for column in table.columns)
+        pairs = 0 if rule_class.rich is None else len(table.columns) ** 2
+        if len(self) * (width + _RANKS_A_FRACTION * pairs) > _MOST_RANKS:
+            raise TooLarge
+
+        def add(features: Iterable[Ranks], *, may_be_set: bool) -> None:
+            first = len(found.ranks)
+            found.ranks.extend(np.array(ranks, np.int32) for ranks in features)
+            exclusions = range(first + 1, len(found.ranks), 2)
+            if may_be_set and rule_class.rich is not None and len(exclusions) > _MOST_WITHOUT_SETS:
+                found.exclusions.append(exclusions)
+
+        for column, cells in zip(table.columns, self.cells, strict=True):
+            add(_features(column, cells, rule_class), may_be_set=column.kind is Kind.CATEGORICAL)
+        if rule_class.rich is not None:
+            add(_rich_features(table, rule_class, rule_class.rich), may_be_set=False)
+            for parts in _calendar_cells(table, rule_class):
+                add(_category_features(parts, rule_class.signs), may_be_set=True)
+        return found
+
+    @cached_property
     def ranks(self) -> Array:
         """One line a row, one column a feature."""
-        columns = self.examples.table.columns
-        if len(self) * sum(min(len(self), len(column.categories) or 1) for column in columns) > _MOST_RANKS:
-            raise TooLarge
-        features = [
-            np.array(ranks, np.int32)
-            for column, cells in zip(columns, self.cells, strict=True)
-            for ranks in _features(column, cells, self.rule_class)
-        ]
+        features = self._features.ranks
         return np.ascontiguousarray(np.array(features, np.int32).reshape(len(features), len(self)).T)
+
+    @property
+    def exclusions(self) -> list[range]:
+        """`x in S` holds on the same rows as `!=` of each other value does, and may count fewer literals.
+
+        So sets change nothing but a term's width. Under a limit on that, `x = v` still serves any one row as well.
+        """
+        return self._features.exclusions
 
     @cached_property
     def top(self) -> Array:

@@ -25,6 +25,8 @@ class _Scales:
 
 
 def can_try_all(sample: Sample, literals: int) -> bool:
+    if sample.exclusions and literals > 1:  # it tries no set
+        return False
     return literals <= MOST_LITERALS and int(sample.top.sum()) * len(sample) <= _MOST_BITS
 
 

@@ -6,11 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.derived import is_prefix
 from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.checkers.sat import Formula, costs_at_least
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Cnf, Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.quantities import Derivation
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Kind
@@ -19,6 +21,7 @@ _MOST_LITERALS = 30_000_000
 _MOST_TOTALS = 2_000_000
 _RISING = (Op.TRUE, Op.GT, Op.GE)
 _FALLING = (Op.FALSE, Op.LT, Op.LE)
+_BASIC = (*_RISING, *_FALLING, Op.EQ, Op.NE, Op.MISSING, Op.PRESENT)
 
 
 def _is_plain(condition: Condition, column: Column) -> bool:
@@ -27,15 +30,33 @@ def _is_plain(condition: Condition, column: Column) -> bool:
     return condition.op in (Op.TRUE, Op.EQ, Op.GT, Op.GE) and not condition.or_missing
 
 
+def _literals_in(part: Sequence[Condition]) -> int:
+    return sum(len(condition.value) if isinstance(condition.value, tuple) else 1 for condition in part)
+
+
+def _is_allowed(condition: Condition, rule_class: RuleClass) -> bool:
+    if condition.derived is None and condition.op in _BASIC:
+        return True
+    if rule_class.rich is None or condition.op in (Op.AT, Op.NOT_AT):
+        return False
+    if not {condition.column, condition.other}.isdisjoint((*rule_class.increasing, *rule_class.decreasing)):
+        return False
+    if condition.op in (Op.STARTS, Op.NOT_STARTS):
+        return is_prefix(str(condition.value))
+    return condition.derived is not Derivation.RATIO or condition.other in rule_class.rich.denominators
+
+
 def size_of_parts(parts: Sequence[Sequence[Condition]], rule_class: RuleClass, columns: Sequence[Column]) -> Size:
     """Raises Refuted if the class does not allow these terms, clauses or entries."""
     by_name = {column.name: column for column in columns}
     require(rule_class.max_terms is None or len(parts) <= rule_class.max_terms, f"it has {len(parts)} parts")
     require(parts or rule_class.has_empty_rule(columns), "the class lacks this constant")
     for part in parts:
-        require(rule_class.max_width is None or len(part) <= rule_class.max_width, f"a part has {len(part)} literals")
+        width = _literals_in(part)
+        require(rule_class.max_width is None or width <= rule_class.max_width, f"a part has {width} literals")
         for condition in part:
             column = by_name[condition.column]
+            require(_is_allowed(condition, rule_class), f"it uses {condition}, which the class lacks")
             if rule_class.monotone and not _is_plain(condition, column):
                 raise Refuted(f"it uses {condition}, which is not monotone")
             if rule_class.ordered_only and column.kind is Kind.CATEGORICAL:
@@ -44,7 +65,7 @@ def size_of_parts(parts: Sequence[Sequence[Condition]], rule_class: RuleClass, c
                 column.name in rule_class.decreasing and condition.op in _RISING
             ):
                 raise Refuted(f"it uses {condition}, against the direction asked for")
-    return Size(len(parts), sum(map(len, parts)))
+    return Size(len(parts), sum(map(_literals_in, parts)))
 
 
 def size_of_formula(rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
@@ -91,14 +112,22 @@ class TermFormula(Formula):
             self.at_most(self._literals, sample.rule_class.max_literals)
 
     def _add_term(self, term: int) -> None:
-        literals = []
+        literals = {}
         for feature, ranks in enumerate(self.sample.ranks.T):
             excludes = [self.variable("excludes", term, feature, rank) for rank in np.unique(ranks[ranks > 0]).tolist()]
             self.clauses += [[-lower, higher] for lower, higher in pairwise(excludes)]
-            literals += excludes[-1:]  # a term has a literal on a feature just if it excludes the highest rank
+            if excludes:
+                literals[feature] = excludes[
+                    -1
+                ]  # a term has a literal on a feature just if it excludes the highest rank
+        for features in self.sample.exclusions:
+            is_set = self.variable("is a set", term, features.start)
+            for feature in features:  # a value is written if it is in the set, or with no set if it is excluded
+                excluded, literals[feature] = literals[feature], self.variable("written", term, feature)
+                self.clauses += [[-is_set, excluded, literals[feature]], [is_set, -excluded, literals[feature]]]
         if self.sample.rule_class.max_width is not None:
-            self.at_most(literals, self.sample.rule_class.max_width)
-        self._literals += literals
+            self.at_most(list(literals.values()), self.sample.rule_class.max_width)
+        self._literals += literals.values()
 
     def exclusions(self, term: int, row: int) -> list[int]:
         """The term misses the row just if one of these is true."""
