@@ -12,7 +12,8 @@ from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_O
 from ruleproof.features.packing import Bits
 from ruleproof.features.pairs import as_value, threshold_in
 from ruleproof.features.rewording import plainest_term, plainest_terms
-from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.classes import Signs
+from ruleproof.model.rules.conditions import MIRRORED, Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.thresholds import are_whole, value_between
@@ -107,6 +108,7 @@ class _OfPair(_Ordered):
     def __init__(self, encoding: Encoding, feature: int, pair: Quantity) -> None:
         super().__init__(encoding, feature)
         self.pair, self.slot = pair, int(encoding.features.code_column[feature])
+        self.is_negated = encoding.rule_class.signs is Signs.NEGATED_FIRST  # so its opposite is what will be printed
 
     def _exactly(self, rank: int) -> Fraction:
         return self.variables.exact_value(self.pair, self.slot, rank - 1 if self.rising else len(self.values) - rank)
@@ -125,9 +127,14 @@ class _OfPair(_Ordered):
         low, high = sorted((self._exactly(inside) if inside else failing + (-1 if self.rising else 1), failing))
         is_difference = self.pair.derived is Derivation.DIFFERENCE
         threshold = threshold_in(low, high, is_difference=is_difference, whole=self._is_whole())
-        upper, lower = (Op.LT, Op.GE) if threshold == high else (Op.LE, Op.GT)
+        is_open_gap = threshold == 0 and low < 0 < high  # so that either will do, and the strict comparison is printed
+        is_below = threshold == high or (is_open_gap and self.rising != self.is_negated)
+        upper, lower = (Op.LT, Op.GE) if is_below else (Op.LE, Op.GT)
         op = upper if self.rising else lower
         last = _last_passing(inside, outside, lambda rank: _OPERATORS[op](self._exactly(rank), threshold))
+        if is_difference and (threshold < 0 or (threshold == 0 and self.rising != self.is_negated)):
+            # `b - a > 3` reads better than `a - b < -3`, and `b > a` than `a < b`
+            return Condition.on(self.pair.swapped, MIRRORED[op], as_value(-threshold), or_missing=self.or_missing), last
         return self._comparison(op, as_value(threshold)), last
 
 

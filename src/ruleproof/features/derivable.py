@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import combinations, permutations
 
+import numpy as np
+
 from ruleproof.model.classes import Derived
 from ruleproof.model.rules.conditions import SAMENESS, Condition, Op, are_alike
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity, is_exact_date, is_plain_number
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.table import Column, Kind, Table
 
 
 def _prefixes(column: Column) -> list[str]:
@@ -47,3 +49,14 @@ def derived_in(condition: Condition) -> Derived | None:
     if condition.op in (Op.SAME, Op.STARTS):
         return condition
     return condition.complement if condition.op in (*SAMENESS, Op.NOT_STARTS) else None
+
+
+def is_redundant(derived: Derived, listed: frozenset[Derived], table: Table) -> bool:
+    """Where a and b are above 0, b / a orders the rows as a / b does. The one that is mostly below 1 reads better."""
+    if isinstance(derived, Condition) or derived.derived is not Derivation.RATIO or derived.swapped not in listed:
+        return False
+    first, second = (table.cells(name).astype(float) for name in derived.columns)
+    if (first <= 0).any() or (second <= 0).any():
+        return False
+    lead = np.count_nonzero(first > second) - np.count_nonzero(first < second)
+    return bool(lead > 0 or (lead == 0 and derived.swapped < derived))

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.derivable import derived_in
+from ruleproof.features.derivable import derived_in, is_redundant
 from ruleproof.features.pairs import pair_ranks
 from ruleproof.model.classes import Derived, Rich
-from ruleproof.model.rules.conditions import COMPARISONS, MIRRORED, Condition, Member, Op, set_test
+from ruleproof.model.rules.conditions import Condition, Member, Op, set_test
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table.examples import Examples, Ranking
 from ruleproof.table.numbers import Array, Mask
@@ -57,29 +57,15 @@ def _variables_of(derived: Derived, table: Table) -> Iterator[_Variable]:
         yield _Variable(derived, column._replace(has_missing=has_missing), codes, rows)
 
 
-def is_redundant(derived: Derived, listed: frozenset[Derived], table: Table) -> bool:
-    """Where a and b are above 0, b / a orders the rows as a / b does. The one that is mostly below 1 reads better."""
-    if isinstance(derived, Condition) or derived.derived is not Derivation.RATIO or derived.swapped not in listed:
-        return False
-    first, second = (table.cells(name).astype(float) for name in derived.columns)
-    if (first <= 0).any() or (second <= 0).any():
-        return False
-    lead = np.count_nonzero(first > second) - np.count_nonzero(first < second)
-    return bool(lead > 0 or (lead == 0 and derived.swapped < derived))
-
-
 def _plainly(condition: Condition) -> Condition:
-    """`b > a` for `a < b`, `b - a > 3` for `a - b < -3`, and `>= Sat` for `> Fri`."""
-    op, value = condition.op, condition.value
-    if op not in COMPARISONS:
-        return Condition(condition.column, op) if condition.derived in CALENDAR and value is None else condition
-    if condition.derived is Derivation.DIFFERENCE and isinstance(value, int | float):
-        if value < 0 or (value == 0 and op in (Op.LT, Op.GE)):
-            return Condition.on(condition.quantity.swapped, MIRRORED[op], abs(value), or_missing=condition.or_missing)
-    elif condition.derived in CALENDAR and op in (Op.GT, Op.LE):
-        members = CALENDAR[condition.derived]
-        if value in members[:-1]:
-            return replace(condition, op=Op.GE if op is Op.GT else Op.LT, value=members[members.index(value) + 1])
+    """`>= Sat` for `> Fri`, and `t is missing` for `hour(t) is missing`."""
+    if condition.derived not in CALENDAR:
+        return condition
+    op, value, members = condition.op, condition.value, CALENDAR[condition.derived]
+    if value is None:
+        return Condition(condition.column, op)
+    if op in (Op.GT, Op.LE) and value in members[:-1]:
+        return replace(condition, op=Op.GE if op is Op.GT else Op.LT, value=members[members.index(value) + 1])
     return condition
 
 

@@ -23,8 +23,12 @@ _BOOST_NOISE = (0.7, 1.4)  # times a factor in this one
 _KEEP_OLD_LITERAL = 0.5
 
 
+def width(term: Term) -> int:
+    return sum(literal.length for literal in term)
+
+
 def length(draft: Draft) -> int:
-    return sum(map(len, draft))
+    return sum(map(width, draft))
 
 
 def without(items: tuple, at: int) -> tuple:
@@ -37,8 +41,8 @@ def with_term(draft: Draft, at: int, term: Term) -> Draft:
 
 def canonical(draft: Draft) -> Draft:
     """The same function, in one order, with one literal a feature."""
-    tightest = (dict(sorted(term, reverse=True)) for term in draft)
-    terms = {tuple(Literal(*item) for item in sorted(cuts.items())) for cuts in tightest}
+    tightest = ({literal.feature: literal for literal in sorted(term, reverse=True)} for term in draft)
+    terms = {tuple(sorted(by_feature.values())) for by_feature in tightest}
     return ((),) if () in terms else tuple(sorted(terms))
 
 
@@ -104,7 +108,7 @@ class Drafter:
 
     def _extensions(self, term: Term, uncovered: RowSet, allowed: Mask, *, at_random: bool) -> Iterable[Term]:
         """Longer and longer terms. Overweighting the rarer label reaches past literals that gain nothing alone."""
-        while len(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
+        while width(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
             boost = (
                 odds ** self.random.uniform(*_BOOST_POWERS) * self.random.uniform(*_BOOST_NOISE) if at_random else odds
             )
@@ -119,11 +123,24 @@ class Drafter:
         extensions = self._extensions(term, uncovered, allowed, at_random=True)
         return [term, *islice(extensions, int(self.random.integers(1, most + 1)))][-1]
 
+    def _with_larger_sets(self, term: Term, uncovered: RowSet) -> Iterable[Term]:
+        """Each of its sets with the best further value, and with all that gain."""
+        literals = self.literals
+        for place, literal in enumerate(term):
+            if codes := literals.codes_in(literal):
+                variable, others = literals.variable_of(literal), without(term, place)
+                gainful = literals.gainful_values(variable, self.covered(others, uncovered), 1.0)
+                further = [code for code in gainful if code not in codes][: self.most_width - width(term)]
+                for count in {1, len(further)} if further else ():
+                    yield (*others, literals.set_of(variable, [*codes, *further[:count]]))
+
     def longer(self, draft: Draft) -> Iterable[Draft]:
         """The greedy steps up: the best further literal for each term, and new terms of each width."""
         for at, term in enumerate(draft):
-            literal = self.literals.best(self.covered(term, self.uncovered(without(draft, at)))).literal
-            if literal is not None and len(term) < self.most_width:
+            uncovered = self.uncovered(without(draft, at))
+            yield from (with_term(draft, at, larger) for larger in self._with_larger_sets(term, uncovered))
+            literal = self.literals.best(self.covered(term, uncovered)).literal
+            if literal is not None and width(term) < self.most_width:
                 yield with_term(draft, at, (*term, literal))
         if len(draft) < self.most_terms:
             uncovered = self.uncovered(draft)
@@ -134,11 +151,15 @@ class Drafter:
                 yield (*draft, self._polished_term(term, uncovered))
 
     def shorter(self, draft: Draft) -> Iterable[Draft]:
-        """Without each term, and without each literal."""
+        """Without each term, without each literal, and without each value of a set."""
         for at, term in enumerate(draft):
             yield without(draft, at)
-            for place in range(len(term)):
+            for place, literal in enumerate(term):
                 yield with_term(draft, at, without(term, place))
+                codes = self.literals.codes_in(literal) if literal.others else ()
+                for dropped in range(len(codes)):
+                    smaller = self.literals.set_of(self.literals.variable_of(literal), without(codes, dropped))
+                    yield with_term(draft, at, (*without(term, place), smaller))
 
     def _with_new_term(self, draft: Draft, stem: Term) -> Draft:
         if len(draft) >= self.most_terms:
@@ -160,6 +181,17 @@ class Drafter:
         if not features.top[feature]:
             return draft
         return self._with_new_term(draft, (Literal(feature, int(self.random.integers(features.top[feature]))),))
+
+    def _add_set_term(self, draft: Draft, at: int) -> Draft:
+        """From the values of one variable that are richest in the positives left."""
+        literals, uncovered = self.literals, self.uncovered(draft)
+        variable = int(self.random.choice(list(literals.equalities)))
+        gainful = literals.gainful_values(variable, uncovered, self._odds_against(uncovered) or 1.0)[: self.most_width]
+        if not gainful:
+            return draft
+        return self._with_new_term(
+            draft, (literals.set_of(variable, gainful[: self.random.integers(len(gainful)) + 1]),)
+        )
 
     def _replace_term(self, draft: Draft, at: int) -> Draft:
         return self._with_new_term(without(draft, at), ())
@@ -184,6 +216,8 @@ class Drafter:
     def mutated(self, parent: Draft) -> Draft:
         draft = tuple(term for term in parent if term)
         moves = [self._add_term, self._add_term, self._add_blind_term]
+        if self.literals.equalities:
+            moves.append(self._add_set_term)
         if draft:
             moves += [self._add_sibling, self._replace_term, self._extend_term, self._regrow_term, self._split_term]
         move = moves[self.random.integers(len(moves))]

@@ -4,7 +4,9 @@ A row's *gain* is what covering it saves: its weight if it is positive, and minu
 is first looked at in bins. The best bin only proposes, and the cut is then chosen among all the values near it.
 """
 
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from ruleproof.table.numbers import Array, Mask
 RowSet = int  # row r is bit r; unlike an array, it can be the key of a cache
 
 _EVEN_BINS = 64  # and more at either end, each half as wide as the last
+_LONGEST_SET = 24
 _CACHED_BITS = 1 << 28
 _CACHED_RANKS = 1 << 23
 _FEWEST_CACHED = 32
@@ -25,8 +28,15 @@ _MOST_CACHED = 1 << 14
 
 
 class Literal(NamedTuple):
+    """A set is its first value's `=`, with the codes of the others."""
+
     feature: int
     cut: int
+    others: tuple[int, ...] = ()
+
+    @property
+    def length(self) -> int:
+        return 1 + len(self.others)
 
 
 class Choice(NamedTuple):
@@ -59,11 +69,15 @@ class Literals:
         self.every_variable = np.ones(self.codes.shape[1], bool)
         self._edges: dict[int, Array] = {}  # by slot, for the variables that have more values than bins
         self._bin()
+        equal = np.flatnonzero(self.features.kinds == EQUAL)
+        # For each variable that has sets, its `=` features by code
+        self.equalities = {own: equal[self.features.variable[equal] == own] for own in encoding.exclusions}
         sets = max(_FEWEST_CACHED, min(_MOST_CACHED, _CACHED_BITS // (8 * self._bytes)))
         self.ranks = lru_cache(max(_FEWEST_CACHED, _CACHED_RANKS // (8 * self._bytes)))(self._ranks)
         self.passing = lru_cache(sets)(self._passing)
         self.gain = lru_cache(sets)(self._gain)
         self.best = lru_cache(sets)(self._best)
+        self.gainful_values = lru_cache(sets)(self._gainful_values)
 
     def _bin(self) -> None:
         features = self.features
@@ -99,7 +113,36 @@ class Literals:
 
     def _passing(self, literal: Literal) -> RowSet:
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
+        if literal.others:
+            return reduce(
+                or_, (self.passing(self.set_of(self.variable_of(literal), [code])) for code in self.codes_in(literal))
+            )
         return row_set(self.ranks(literal.feature) <= literal.cut)
+
+    def variable_of(self, literal: Literal) -> int:
+        return int(self.features.variable[literal.feature])
+
+    def codes_in(self, literal: Literal) -> tuple[int, ...]:
+        """Of a set, or of an `=` that could grow into one. Of any other literal, none."""
+        is_set = self.features.kinds[literal.feature] == EQUAL and self.variable_of(literal) in self.equalities
+        return (int(self.features.values[literal.feature]), *literal.others) if is_set else ()
+
+    def set_of(self, variable: int, codes: Iterable[int]) -> Literal:
+        first, *others = sorted(codes)
+        return Literal(int(self.equalities[variable][first]), 0, tuple(others))
+
+    def _gainful_values(self, variable: int, rows: RowSet, boost: float) -> tuple[int, ...]:
+        """The codes whose rows gain, the best first, so that the best set of each size is a prefix.
+
+        They are fewer than half the values, or else excluding the others would be shorter.
+        """
+        own, at = self.equalities[variable], np.flatnonzero(self.mask(rows))
+        self.work += costs.HISTOGRAM + costs.VALUE_GAINS_A_ROW * len(at) + costs.RANKING_A_ROW * len(own)
+        gains = self._gains[at] * np.where(self._gains[at] > 0, boost, 1.0)
+        sums = np.bincount(self.codes[at, self.features.code_column[own[0]]], gains, len(own))
+        gainful = np.flatnonzero(sums > 0)
+        most = min(_LONGEST_SET, (len(own) - 1) // 2)
+        return tuple(gainful[np.argsort(-sums[gainful], kind="stable")][:most].tolist())
 
     def _gain(self, rows: RowSet) -> float:
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
@@ -134,6 +177,8 @@ class Literals:
 
     def best_in_place_of(self, literal: Literal, rows: RowSet) -> Literal | None:
         """For the rows that it alone decides. It stays unless another is better, or as good and preferred."""
+        if literal.others and (codes := self.gainful_values(self.variable_of(literal), rows, 1.0)[: literal.length]):
+            literal = self.set_of(self.variable_of(literal), codes)
         better, kept, whole = self.best(rows)
         own = self.gain(rows & self.passing(literal))
         if better is not None and (kept, -self.preference[better.feature]) > (own, -self.preference[literal.feature]):

@@ -8,14 +8,18 @@ from ruleproof.features import decoding
 from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL
 from ruleproof.model.rules import Dnf
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.conditions import Condition, Op
 
 
 def as_cuts(encoding: Encoding, draft: Draft) -> list[Cuts]:
     terms = [encoding.top.copy() for _ in draft]
     for term, literals in zip(terms, draft, strict=True):
-        for feature, cut in literals:
-            term[feature] = cut
+        for feature, cut, others in literals:
+            if others:
+                exclusions = encoding.exclusions[int(encoding.features.variable[feature])]
+                term[np.delete(exclusions, [encoding.features.values[feature], *others])] = 0
+            else:
+                term[feature] = cut
     return terms
 
 
@@ -26,7 +30,12 @@ def as_rule(encoding: Encoding, drafter: Drafter, draft: Draft) -> Dnf:
     terms = []
     for at in range(len(draft)):
         uncovered, conditions = drafter.uncovered(without(draft, at)), {}
-        for place, (feature, cut) in enumerate(draft[at]):
+        for place, literal in enumerate(draft[at]):
+            feature, cut = literal.feature, literal.cut
+            if literal.others:
+                variables = encoding.features.variables
+                conditions[feature] = variables.set_condition(literals.variable_of(literal), literals.codes_in(literal))
+                continue
             others = without(draft[at], place)
             ranks = literals.ranks(feature)[literals.mask(drafter.covered(others, uncovered))]
             inside, outside = ranks[ranks <= cut], ranks[ranks > cut]
@@ -41,9 +50,12 @@ def _as_literal(encoding: Encoding, drafter: Drafter, condition: Condition) -> L
     """One that passes the same examples, if there is one."""
     features, literals = encoding.features, drafter.literals
     holds = condition.evaluate(encoding.examples.table)
-    own = features.variable == features.variables.tested_by(condition)
-    if holds.all() or not own.any():
+    variable = features.variables.tested_by(condition)
+    own = features.variable == variable
+    if holds.all() or variable is None or not own.any():
         return None
+    if condition.op is Op.IN and variable in literals.equalities:
+        return literals.set_of(variable, map(features.variables.members(variable).index, condition.members))
     codes = literals.codes[[holds.argmax(), holds.argmin()], features.code_column[own][0]]  # of a row on either side
     own &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
     for feature in sorted(np.flatnonzero(own).tolist(), key=literals.preference.__getitem__):
