@@ -11,14 +11,17 @@ from typing import assert_never
 
 import numpy as np
 
+from ruleproof.model.classes import Derived
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
-from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.conditions import PREFIXES, Condition, Op
+from ruleproof.model.rules.quantities import CALENDAR, Quantity
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Kind
 
 _BIT = math.log(2)
+_LOOKING = math.log(20)  # added for a derived condition, so that one in twenty at most pays by chance
 _AWKWARD = 0.01  # added for `!=` and `or missing`, to break ties
 
 
@@ -48,6 +51,7 @@ class Coding:
     rows: float  # the number of equal rows that are as much evidence as the weighted ones
     total: int  # their weight
     cuts: dict[str, int]  # for each column, the ways to split it
+    is_of_counts: bool = False  # whether the weights count rows
     wrong_labels: int = 1  # that an exception might have
 
     @classmethod
@@ -63,7 +67,12 @@ class Coding:
                 cuts[column.name] = max(1, len(values) - 1) * (2 if column.has_missing else 1) + column.has_missing
         weights = examples.weights.astype(float)
         repeats = 1 if counts is None else counts
-        return cls(effective_rows(weights.sum(), (weights**2 / repeats).sum()), int(examples.weights.sum()), cuts)
+        return cls(
+            effective_rows(weights.sum(), (weights**2 / repeats).sum()),
+            int(examples.weights.sum()),
+            cuts,
+            counts is not None,
+        )
 
     def for_more_rows(self, total: int, squares: float) -> "Coding":
         return replace(self, rows=effective_rows(total, squares), total=total)
@@ -78,10 +87,31 @@ class Coding:
         which = math.lgamma(self.rows + 1) - math.lgamma(wrong + 1) - math.lgamma(self.rows - wrong + 1)
         return _BIT + how_many + which + wrong * math.log(self.wrong_labels)
 
+    def choosing(self, derived: Derived) -> float:
+        """Its kind and its columns, and the cost of having looked."""
+        if isinstance(derived, Condition) and derived.op in PREFIXES:
+            ways = self.cuts[derived.column]
+        elif derived.other is None:
+            ways = len(CALENDAR)
+        else:
+            ways = len(self.cuts)
+        return _LOOKING + math.log(len(self.cuts) * ways)
+
+    def splitting(self, quantity: Quantity) -> float:
+        if quantity.derived in CALENDAR:
+            return math.log(len(CALENDAR[quantity.derived]))
+        return math.log(max(self.cuts[name] for name in quantity.columns))
+
     def _condition(self, condition: Condition) -> float:
-        """Its column, where that is split, which side is meant, and whether another condition follows."""
+        """What it tests, where that is split, which side is meant, and whether another condition follows."""
+        if condition.members:  # as its values would cost one by one
+            return sum(map(self._condition, condition.by_member)) - math.lgamma(condition.literals + 1)
         awkward = _AWKWARD if condition.op is Op.NE or condition.or_missing else 0
-        return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * _BIT + awkward
+        if condition.is_basic:
+            return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * _BIT + awkward
+        has_cut = condition.derived is not None and not condition.is_comparison
+        subject = condition if condition.derived is None else condition.quantity
+        return self.choosing(subject) + (self.splitting(condition.quantity) if has_cut else 0) + 2 * _BIT + awkward
 
     def _halfspace(self, rule: Halfspace) -> float:
         """A number that is fitted to n rows takes a precision of 1 in the root of n, or its digits if they are more."""

@@ -1,0 +1,157 @@
+"""The rich conditions to search: all of them where they are few, and otherwise the most promising."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.errors import OptionError
+from ruleproof.features.derivable import derived_in, every_derived, is_redundant
+from ruleproof.model.classes import Derived, Restrictions, Rich, RuleClass
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.quantities import Derivation, is_plain_number
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.selection import sampling, screening
+from ruleproof.selection.description import Coding
+from ruleproof.selection.screening import Labelled
+from ruleproof.solve import Request
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.schema import Batch
+from ruleproof.table.table import Column, Table
+
+_MOST_CELLS = 3_000_000  # of derived values on a first core
+_FIRST_CORE = 4000
+_FEWEST_COLUMNS = 30  # that are screened in pairs, however short the time
+_MOST_COLUMNS = 300
+_CANDIDATES_A_PAIR = 3
+_MOST_PREFIXES = 5000  # beyond the pairs
+_MOST_SPREAD_RATIO = 30
+_KEPT_FOR_A_CLASS = 40
+_KEPT_FOR_AUTO = 10
+_WORK = 0.12  # of the time limit
+_TIME = 0.3  # of the time left
+
+
+def _positive_in(table: Table, names: Iterable[str]) -> set[str]:
+    return {name for name in names if not (table.cells(name).astype(float) <= 0).any()}
+
+
+def _positive_in_batch(names: Iterable[str], batch: Batch) -> set[str]:
+    return _positive_in(batch.table, names)
+
+
+def _denominators(source: RowSource, names: Collection[str], budget: Budget) -> frozenset[str]:
+    """Those of these columns in which every number is above 0. Raises TimeUp on a streamed table."""
+    if not names:
+        return frozenset()
+    parts = source.narrowed(names).map(partial(_positive_in_batch, names), None if source.in_memory else budget)
+    return frozenset(set.intersection(*parts))
+
+
+def _undirected(columns: Iterable[Column], restrictions: Restrictions) -> list[Column]:
+    return [column for column in columns if column.name not in restrictions.directed]
+
+
+def every_condition(
+    source: RowSource, restrictions: Restrictions, budget: Budget, *, new_rows: Table | None = None
+) -> Rich | None:
+    """None if they are too many to search. With `new_rows`, those on their categories too."""
+    columns = _undirected(source.schema.columns if new_rows is None else new_rows.columns, restrictions)
+    if len(columns) > _MOST_COLUMNS:
+        return None
+    most = min(limits.DERIVED, _MOST_CELLS // min(source.rows, _FIRST_CORE))
+    numbers = [column.name for column in columns if is_plain_number(column)]
+    if len(list(islice(every_derived(columns, ()), most + 1))) > most:
+        return None
+    try:
+        denominators = _denominators(source, numbers if len(numbers) > 1 else (), budget)
+    except TimeUp:
+        return None
+    derived = tuple(every_derived(columns, denominators))
+    return Rich(derived, denominators=denominators) if len(derived) <= most else None
+
+
+def _spread(table: Table, column: Column) -> float:
+    cells = table.cells(column.name).astype(float)
+    with np.errstate(all="ignore"):
+        return float(np.std(cells[cells == cells])) if (cells == cells).any() else 0.0
+
+
+def _is_commensurate(derived: Derived, spreads: Mapping[str, float]) -> bool:
+    """Years less dollars mean nothing, though they may pick out the rows where the dollars are 0."""
+    if derived.derived is not Derivation.DIFFERENCE or derived.column not in spreads:
+        return True
+    least, most = sorted(spreads[name] for name in derived.columns)
+    return most <= _MOST_SPREAD_RATIO * least
+
+
+def _screened(
+    rows: Labelled, coding: Coding, restrictions: Restrictions, budget: Budget, seconds: float
+) -> dict[Derived, float]:
+    """Each with its saving, the best first. Ratios are by columns that are above 0 on these rows."""
+    work = _WORK * seconds
+    affordable_pairs = work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
+    most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
+    rows = screening.most_telling_columns(rows, most_columns)
+    columns = _undirected(rows.table.columns, restrictions)
+    denominators = _positive_in(rows.table, (column.name for column in columns if is_plain_number(column)))
+    every = list(islice(every_derived(columns, denominators), 2 * len(columns) ** 2 + _MOST_PREFIXES))
+    listed, few = frozenset(every), rows.sampled(screening.FEWEST_ROWS).table
+    spreads = {column.name: _spread(rows.table, column) for column in columns if is_plain_number(column)}
+    candidates = [own for own in every if _is_commensurate(own, spreads) and not is_redundant(own, listed, few)]
+    return screening.savings_of(candidates, rows, coding, work, budget.share(_TIME)) if candidates else {}
+
+
+def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple[Derived, ...]:
+    """Less the ratios by a column that is not above 0 on all rows, or that there is no time to check."""
+    names = {own.columns[-1] for own in derived if own.derived is Derivation.RATIO}
+    try:
+        denominators = _denominators(source, names, budget.share(_TIME))
+    except TimeUp:
+        denominators = frozenset()
+    return tuple(own for own in derived if own.derived is not Derivation.RATIO or own.other in denominators)
+
+
+def promising(
+    source: RowSource, rows: Labelled, coding: Coding, request: Request, budget: Budget, seconds: float
+) -> Rich | None:
+    """For a search of short rules on these rows: sets, and whatever derived values promise to pay for themselves."""
+    if request.conditions == "basic":
+        return None
+    savings = _screened(rows, coding, request.restrictions, budget, seconds)
+    paying = [derived for derived, saving in savings.items() if saving > 0][:_KEPT_FOR_AUTO]
+    return Rich(_allowed(source, paying, budget), untried=True)
+
+
+def around(rule: Rule, source: RowSource, request: Request, budget: Budget) -> Request:
+    """The request over rich conditions that include the rule's."""
+    used = tuple(dict.fromkeys(filter(None, map(derived_in, rule.conditions))))
+    return replace(request, rich=every_condition(source, request.restrictions, budget) or Rich(used, untried=True))
+
+
+def with_conditions(request: Request, source: RowSource, task: BinaryTask, budget: Budget, seconds: float) -> Request:
+    """The request over the conditions that it asks for."""
+    if request.conditions == "basic":
+        return request
+    if (rich := every_condition(source, request.restrictions, budget)) is not None:
+        return replace(request, rich=rich)
+    examples = task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
+    coding = Coding.of(examples)
+    savings = _screened(Labelled.of(examples, examples.labels, coding), coding, request.restrictions, budget, seconds)
+    return replace(request, rich=Rich(_allowed(source, list(savings)[:_KEPT_FOR_A_CLASS], budget), untried=True))
+
+
+def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:
+    """To say that all fitting rules agree on a row, every condition must be tried, on its categories too."""
+    restrictions = Restrictions(None, rule_class.increasing, rule_class.decreasing)
+    if (rich := every_condition(source, restrictions, budget, new_rows=rows)) is None:
+        raise OptionError(
+            "this table has too many rich conditions to ask whether all rules agree; use --conditions basic"
+        )
+    return replace(rule_class, rich=rich)

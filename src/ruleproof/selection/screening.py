@@ -1,0 +1,197 @@
+"""Which derived values are worth a search, judged on a sample by a greedy tree.
+
+At each node, a candidate's *saving* is the information that its best split gives about the label, beyond what its own
+columns give and what it costs to name. Candidates are binned a block at a time, a byte a cell. Where they are many, a
+first look at few rows picks those that get a second.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.classes import Derived
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.description import Coding
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Kind, Table
+
+
+class _Look(NamedTuple):
+    rows: int
+    edges: int  # between the bins of an ordered value
+    splits: int  # of the tree
+
+
+_FIRST_LOOK = _Look(rows=2000, edges=7, splits=1)
+_SECOND_LOOK = _Look(rows=8000, edges=32, splits=10)
+_SECOND_LOOK_CANDIDATES = 120
+FEWEST_ROWS = 200
+_BLOCK_CELLS = 1 << 20
+_ROWS_FOR_EDGES = 16  # for each edge
+
+
+class Labelled(NamedTuple):
+    """Labels are small numbers, and each row weighs as much as the rows that it is evidence for."""
+
+    table: Table
+    labels: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, examples: Examples, labels: Array, coding: Coding) -> "Labelled":
+        """Every label's rows weigh the same on average, whatever their costs."""
+        labels, weights = labels.astype(np.int64), examples.weights.astype(float)
+        means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
+        repeats = max(1.0, coding.rows / len(examples)) if coding.is_of_counts else 1.0
+        return cls(examples.table, labels, repeats * weights / means[labels])
+
+    def sampled(self, most: int) -> "Labelled":
+        """In a random order, with as many rows of each label as can be."""
+        order = np.random.default_rng(0).permutation(len(self.labels))
+        turns = np.empty(len(order), np.int64)
+        for label in np.unique(self.labels).tolist():
+            own = self.labels[order] == label
+            turns[own] = np.arange(own.sum())
+        rows = order[np.sort(np.argsort(turns, kind="stable")[:most])]
+        return Labelled(self.table.take(rows), self.labels[rows], self.weights[rows])
+
+
+def _values(candidate: Derived, table: Table, most: int) -> Array:
+    """Rough ones. Categories give their places by commonness, up to `most`."""
+    if isinstance(candidate, Condition):
+        if candidate.other is not None and table.column(candidate.column).kind is not Kind.CATEGORICAL:
+            return table.cells(candidate.column) == table.cells(candidate.other)
+        return candidate.evaluate(table)
+    cells = candidate.cells(table)
+    if table.column(candidate.column).kind is not Kind.CATEGORICAL:
+        return cells
+    return np.argsort(np.argsort(-np.bincount(cells), kind="stable"))[cells].clip(max=most)
+
+
+def _is_coded(candidate: Derived, table: Table) -> bool:
+    """Whether its values are small whole numbers, each of which is worth trying alone."""
+    if isinstance(candidate, Condition) or candidate.derived in CALENDAR:
+        return True
+    return table.column(candidate.column).kind in (Kind.CATEGORICAL, Kind.BOOLEAN)
+
+
+def _binned(block: Sequence[Derived], table: Table, edges: int) -> Array:
+    """A line a candidate. Missing values fall in the first bin."""
+    values = np.array([_values(candidate, table, edges) for candidate in block], float)
+    some = np.sort(values[:, : _ROWS_FOR_EDGES * edges], axis=1)
+    cuts = some[:, np.linspace(0, some.shape[1] - 1, edges + 2)[1:-1].astype(np.int64)]
+    cuts[[isinstance(own, Quantity) and own.derived is Derivation.DIFFERENCE for own in block], edges // 2] = 0
+    cuts[[_is_coded(candidate, table) for candidate in block]] = np.arange(edges)
+    bins = np.zeros(values.shape, np.uint8)
+    for cut in cuts.T:
+        bins += values > cut[:, None]
+    return bins
+
+
+def _information(counts: Array) -> Array:
+    """Minus the nats that the labels take, from their weights along the last axis."""
+    counts, totals = counts.clip(1e-9), counts.sum(axis=-1).clip(1e-9)
+    return (counts * np.log(counts)).sum(axis=-1) - totals * np.log(totals)
+
+
+class _Splits(NamedTuple):
+    """The best for each candidate at one node."""
+
+    gains: Array
+    first: Array  # of the bins on one side
+    last: Array
+
+
+def _best_splits(bins: Array, is_coded: Array, rows: Labelled, among: Array, width: int) -> _Splits:
+    labels, count = rows.labels[among], int(rows.labels.max()) + 1
+    whole = np.bincount(labels, rows.weights[among], count)
+    splits, step = [], max(1, _BLOCK_CELLS // max(len(among), width * count))
+    for start in range(0, len(bins), step):
+        block = bins[start : start + step, among]
+        cells = (np.arange(len(block))[:, None] * width + block) * count + labels
+        counts = np.bincount(cells.ravel(), np.tile(rows.weights[among], len(block)), len(block) * width * count)
+        counts = counts.reshape(len(block), width, count)
+        sides = np.hstack([counts.cumsum(axis=1), counts * is_coded[start : start + step, None, None]])
+        gains = _information(sides) + _information(whole - sides) - _information(whole)
+        best = gains.argmax(axis=1)
+        splits.append((gains.max(axis=1), np.where(best < width, 0, best - width), best % width))
+    return _Splits(*map(np.concatenate, zip(*splits, strict=True)))
+
+
+def _price(candidate: Derived, coding: Coding) -> float:
+    is_cut = isinstance(candidate, Quantity) and candidate.derived is not Derivation.DIFFERENCE
+    return coding.choosing(candidate) + (
+        coding.splitting(candidate) if isinstance(candidate, Quantity) and is_cut else 0
+    )
+
+
+def _savings(candidates: Sequence[Derived], rows: Labelled, coding: Coding, look: _Look, budget: Budget) -> Array:
+    """Of as many of the candidates as there is time for, from the first on."""
+    rows = rows.sampled(look.rows)
+    table, places = rows.table, {column.name: at for at, column in enumerate(rows.table.columns)}
+    every: list[Derived] = [*map(Quantity, places), *candidates]
+    blocks, step = list[Array](), max(len(places) + 1, _BLOCK_CELLS // table.rows)
+    for start in range(0, len(every), step):
+        if not blocks or not budget.over:
+            blocks.append(_binned(every[start : start + step], table, look.edges))
+    bins = np.vstack(blocks)
+    every = every[: len(bins)]
+    is_coded = np.array([_is_coded(candidate, table) for candidate in every])
+    parents = np.array([(places[own.columns[0]], places[own.columns[-1]]) for own in every])
+    prices = np.array([_price(own, coding) if at >= len(places) else 0 for at, own in enumerate(every)])
+    savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
+
+    def look_at(among: Array) -> None:
+        splits = _best_splits(bins, is_coded, rows, among, look.edges + 1)
+        np.maximum(savings, splits.gains - splits.gains[parents].max(axis=1) - prices, out=savings)
+        best = int((splits.gains - prices).argmax())
+        goes_left = (bins[best, among] >= splits.first[best]) & (bins[best, among] <= splits.last[best])
+        if goes_left.any() and not goes_left.all():
+            leaves.append((float(splits.gains[best]), among[goes_left], among[~goes_left]))
+
+    look_at(np.arange(table.rows))
+    for _ in range(look.splits):
+        if leaves and not budget.over:
+            leaves.sort(key=lambda leaf: leaf[0])
+            _, left, right = leaves.pop()
+            look_at(left)
+            look_at(right)
+    return savings[len(places) :]
+
+
+def savings_of(
+    candidates: Sequence[Derived], rows: Labelled, coding: Coding, work: float, budget: Budget
+) -> dict[Derived, float]:
+    """Of the most promising, the best first. The rows must have no other columns than those worth splitting on."""
+    if len(candidates) > _SECOND_LOOK_CANDIDATES:
+        affordable = int(work / costs.SCREENING_A_CELL) // len(candidates)
+        look = _FIRST_LOOK._replace(rows=max(FEWEST_ROWS, min(_FIRST_LOOK.rows, affordable)))
+        best_first = np.argsort(-_savings(candidates, rows, coding, look, budget), kind="stable")
+        candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
+    savings = _savings(candidates, rows, coding, _SECOND_LOOK, budget)
+    return {candidates[at]: float(savings[at]) for at in np.argsort(-savings, kind="stable").tolist()}
+
+
+def most_telling_columns(rows: Labelled, most: int) -> Labelled:
+    """The rows with only so many columns: those whose own splits say most."""
+    table = rows.table
+    if len(table.columns) <= most:
+        return rows
+    few = rows.sampled(FEWEST_ROWS)
+    every = [Quantity(column.name) for column in table.columns]
+    step = _BLOCK_CELLS // few.table.rows
+    bins = np.vstack(
+        [_binned(every[at : at + step], few.table, _FIRST_LOOK.edges) for at in range(0, len(every), step)]
+    )
+    is_coded = np.array([_is_coded(own, table) for own in every])
+    gains = _best_splits(bins, is_coded, few, np.arange(few.table.rows), _FIRST_LOOK.edges + 1).gains
+    kept = sorted(np.argsort(-gains, kind="stable")[:most].tolist())
+    return rows._replace(
+        table=Table(tuple(table.columns[at] for at in kept), [table.values[at] for at in kept], table.rows)
+    )
