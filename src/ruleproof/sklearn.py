@@ -49,6 +49,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         min_precision: float | None = None,
         increasing: Iterable[str] | None = None,
         decreasing: Iterable[str] | None = None,
+        conditions: str | None = None,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -66,6 +67,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.min_precision = min_precision
         self.increasing = increasing
         self.decreasing = decreasing
+        self.conditions = conditions
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -103,6 +103,7 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
 
 def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
     """Where every fitting rule agrees, for every label."""
+    from ruleproof.selection.rich import for_new_rows
     from ruleproof.solve import Agreement, Problem, solve
 
     sure, notes = np.ones(table.rows, bool), []
@@ -118,6 +119,8 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
         fires = finding.rule.evaluate(rows)
         question = Agreement(Examples(rows, fires, np.ones(rows.rows, np.int64)))
         task, rule_class = training.task(finding.positive), finding.asked_class
+        if rule_class.rich is not None:
+            rule_class = for_new_rows(rule_class, training, table, budget)
         known = solve(Problem(source=training, task=task, rule_class=rule_class, question=question), budget).agreement
         if len(known) < rows.rows:
             notes.append(f"time ran out, so {counted(rows.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")

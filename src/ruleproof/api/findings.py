@@ -121,7 +121,7 @@ def _finding(
     answer: Answer, positive: Label, request: Request, *, recommended: bool = False, held_out: Guarantee | None = None
 ) -> Finding:
     """A rule that is not within the allowance is shown only if the best fit was asked for, or `auto` recommends it."""
-    source, task = answer.problem.source, answer.problem.task
+    source, task, rich = answer.problem.source, answer.problem.task, answer.problem.rule_class.rich
     bounds = {"errors": answer.bound(Measure.ERRORS), "forced_errors": answer.forced}
     finding = Finding(
         verdict=answer.verdict,
@@ -135,6 +135,8 @@ def _finding(
         rounding=amount(task.overstated, task.unit),
         forced_errors=amount(answer.forced.at_least if answer.forced else 0, task.unit),
         evidence={name: bound.evidence for name, bound in bounds.items() if bound},
+        conditions="basic" if rich is None else "rich",
+        untried=rich is not None and rich.untried,
         prefer=request.prefer,
         max_errors=request.max_errors,
         best_fit=request.best_fit,
@@ -190,6 +192,10 @@ def recommended(choice: "Recommendation", positive: Label, request: Request, bud
 
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
     task = request.task(source, positive)
+    if request.rule_class is not None and request.conditions == "rich":
+        from ruleproof.selection.rich import with_conditions
+
+        request = with_conditions(request, source, task, budget, seconds)
     if request.rule_class is not None and request.min_precision is None:
         answer = solve(request.problem(source, task, request.rule_class), budget)
         finding = _with_substitutes(_finding(answer, positive, request), answer, budget)

@@ -76,7 +76,7 @@ def _findings_of_list(
             choice = Auto(left, task, request, share, work).recommend(complete=True)
         else:
             verdicts = Verdicts(left, task, request, share, work)
-            choice = Recommendation(verdicts.adopted(line.rule), tuple(verdicts.answers.values()))
+            choice = Recommendation(verdicts.for_rule(line.rule).adopted(line.rule), tuple(verdicts.answers.values()))
         takes_all = choice.answer.best is not None and not choice.answer.best.tally.rows[:, 0].sum()
         if takes_all and waiting:  # so it is the fallback, and the others have no rule
             waiting = deque([*(replace(own, rule=NEVER) for own in waiting), replace(line, rule=ALWAYS)])

@@ -9,8 +9,8 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
 from ruleproof.errors import OptionError, unknown
-from ruleproof.model.classes import Restrictions, class_named
-from ruleproof.model.findings import Amount, Preference
+from ruleproof.model.classes import Family, Restrictions, class_named
+from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
 from ruleproof.solve import Request
@@ -49,6 +49,7 @@ class TableOptions(ReadingOptions, total=False):
 
 class LearnOptions(TableOptions, total=False):
     rule_class: str
+    conditions: str | None
     prefer: str
     best_fit: bool
     max_errors: float | None
@@ -192,13 +193,23 @@ def _check_together(asked: Request) -> None:
         raise OptionError("--min-precision and --max-errors are two aims; give one")
     if asked.prefer == "specific" and asked.restrictions != Restrictions():
         raise OptionError("the specific rule is the textbook's, so it takes no limit on conditions and no direction")
+    if asked.prefer == "specific" and asked.conditions == "rich":
+        raise OptionError("the specific rule is the textbook's, so it takes no rich conditions")
     if asked.rule_class is not None:
+        if asked.conditions == "rich" and not asked.rule_class.takes_rich:
+            raise OptionError(f"a {asked.rule_class.name} takes no rich conditions; a conjunction, dnf or cnf does")
         if asked.min_precision is not None and not asked.rule_class.traits.takes_literal_limit:
             raise OptionError(f"a {asked.rule_class.name} takes no --min-precision")
         asked.rule_class.under(asked.restrictions)
 
 
-def request(options: Mapping[str, Any]) -> Request:
+def conditions(options: Mapping[str, Any], default: Conditions) -> Conditions:
+    given = options.get("conditions")
+    return default if given is None else one_of("kind of conditions", given, get_args(Conditions))
+
+
+def request(options: Mapping[str, Any], under_auto: Conditions = "rich") -> Request:
+    """`under_auto` are its conditions if none are asked for."""
     name = str(options.get("rule_class", "auto"))
     seconds(options.get("time_limit", DEFAULT_SECONDS))
     asked = Request(
@@ -213,5 +224,9 @@ def request(options: Mapping[str, Any]) -> Request:
         miss_cost=_miss_cost(options.get("miss_cost")),
         min_precision=_min_precision(options.get("min_precision")),
     )
+    is_free = asked.rule_class is None and asked.prefer != "specific"
+    asked = replace(asked, conditions=conditions(options, under_auto if is_free else "basic"))
     _check_together(asked)
+    if asked.rule_class is not None and asked.rule_class.family is Family.LOOKUP:  # it has no conditions of any kind
+        return replace(asked, conditions="basic")
     return asked

@@ -47,7 +47,7 @@ def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
 
 def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
     given.check_names(options, LearnOptions)
-    request = given.request(options)
+    request = given.request(options, under_auto="basic")
     source = open_source(
         data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
     )
@@ -56,11 +56,13 @@ def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Lab
 
 def _problem(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
     """Under `auto`, for the class with the shortest rule, whose search it resumes."""
-    task = request.task(source, positive)
-    if request.rule_class is not None:
-        return request.problem(source, task, request.rule_class)
+    from ruleproof.selection.rich import with_conditions
     from ruleproof.selection.verdicts import Verdicts
 
+    task = request.task(source, positive)
+    request = with_conditions(request, source, task, budget, seconds)
+    if request.rule_class is not None:
+        return request.problem(source, task, request.rule_class)
     answer = Verdicts(source, task, request, budget, seconds).shortest_fit()
     return replace(answer.problem, earlier=answer)
 
@@ -147,6 +149,7 @@ def _suggest(
     source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
 ) -> tuple[Suggestion, Table | None]:
     from ruleproof.queries.suggest import next_query
+    from ruleproof.selection.rich import for_new_rows
 
     if request.best_fit or request.max_errors:
         raise OptionError(
@@ -164,6 +167,8 @@ def _suggest(
             if learned.verdict is Verdict.NONE:
                 raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
             raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
+        if problem.rule_class.rich is not None:
+            problem = replace(problem, rule_class=for_new_rows(problem.rule_class, source, pool, budget))
         query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
         answer = Suggestion(
             problem.rule_class.name,

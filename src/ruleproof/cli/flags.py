@@ -48,6 +48,13 @@ TABLE: Flags = {
 WEIGHT: Flags = {"sample_weight": _flag(str, "A column of counts or costs.", "--weight", metavar="COL")}
 TIME: Flags = {"time_limit": _flag(float, "Seconds for the whole search. [default: 60]", metavar="SECONDS")}
 CONFIDENCE: Flags = {"confidence": _flag(float, "Of the guarantee. [default: 0.95]")}
+CONDITIONS: Flags = {
+    "conditions": _flag(
+        str,
+        "rich adds sets, differences, ratios, sameness, parts of dates and prefixes. [default: basic with --class]",
+        metavar="basic|rich",
+    )
+}
 LEARNING: Flags = {
     "rule_class": _flag(
         str,
@@ -56,6 +63,7 @@ LEARNING: Flags = {
         "--class",
         metavar="NAME",
     ),
+    **CONDITIONS,
     "prefer": _flag(str, "Which of the fitting rules. [default: simplest]", metavar="simplest|specific|any"),
     "best_fit": _flag(bool, "If no rule fits, find the one with the fewest errors.", "--best-fit"),
     "max_errors": _flag(float, "Find the simplest rule with at most so many errors.", metavar="N"),

@@ -107,7 +107,9 @@ def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[
     covered = ~training.labels if rule_class.dual else training.labels  # by the terms of the rule, or of its negation
     is_conjunction = rule_class.family is Family.CONJUNCTION
     if pool is None:
-        rows, exhaustive = composed(training.table, covered, random, one_term=is_conjunction)
+        rows, exhaustive = composed(
+            training.table, covered, random, one_term=is_conjunction and rule_class.rich is None
+        )
     else:
         rows, exhaustive = Composed(pool, exhaustive=True)
 

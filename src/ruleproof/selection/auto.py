@@ -11,6 +11,7 @@ from ruleproof.guarantees.memorising import memorises
 from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import Candidate
 from ruleproof.selection.precision import Reached, highest_recall
@@ -22,10 +23,12 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 
 _SEARCHING_TIME = 0.8  # of the time limit, for short rules
+_RICH_WITHIN_ALLOWANCE = 0.3  # likewise, under `max_errors`
 _COMPLETE_TABLE_SEARCH = 0.1  # of the usual work on short rules, which are only a fallback there
 _HOPELESS = 2.5  # an exact rule is not simplified if its description is so many times the best short rule's
 # Work, as shares of the time limit
 _STAND_IN = 0.06
+_SIMPLIFYING_RICH = 0.1
 _ANY_EXACT_RULE = 0.6
 _DECIDING_NAMED_CLASS = 0.15
 
@@ -87,15 +90,25 @@ class Auto:
     def _exact_choice(self, short: ShortRules, candidate: Candidate, *, complete: bool) -> Answer | None:
         verdicts = self.verdicts
         verdicts.climb()
-        if candidate.cost == 0:
+        fits_plainly = candidate.cost == 0 and candidate.rule.is_basic
+        if fits_plainly:
             verdicts.adopted(candidate.rule)
-        if complete and verdicts.shortest_exact is None and self.request.restrictions.max_conditions is None:
+        if (
+            complete
+            and candidate.cost
+            and verdicts.shortest_exact is None
+            and self.request.restrictions.max_conditions is None
+        ):
             verdicts.decided(class_named("dnf"), _ANY_EXACT_RULE)
         is_small = self.source.rows < FEWEST_ROWS
-        if complete or is_small or self._exact_length(short) <= _HOPELESS * candidate.length:
+        if (
+            ((complete or is_small) and candidate.cost)
+            or fits_plainly
+            or self._exact_length(short) <= _HOPELESS * candidate.length
+        ):
             verdicts.simplify_contenders()
         exact = verdicts.shortest_exact
-        if complete or candidate.cost == 0 or self._is_plain_to_see(exact):
+        if fits_plainly or (candidate.cost and (complete or self._is_plain_to_see(exact))):
             return exact
         return verdicts.shortest_exact_that(lambda rule: short.coding.rule(rule) < candidate.length)
 
@@ -110,6 +123,16 @@ class Auto:
         name = answer.problem.rule_class.name
         return short.table(short.row(best.rule, name, best.cost, chosen=True, stand_in=stand_in))
 
+    def _adopted(self, short: ShortRules, rule: Rule) -> Answer:
+        """Among so many conditions, a smaller exact rule may be chance. It must be a shorter description too."""
+        verdicts = self.verdicts.for_rule(rule)
+        answer = verdicts.adopted(rule)
+        if verdicts is self.verdicts or answer.verdict is not Verdict.FOUND:
+            return answer
+        simplest = verdicts.as_preferred(answer, verdicts.part(_SIMPLIFYING_RICH))
+        is_shorter = simplest.best is not None and short.coding.rule(simplest.best.rule) <= short.coding.rule(rule)
+        return simplest if is_shorter else answer
+
     def _best_description(self, *, complete: bool) -> Recommendation:
         short = ShortRules(self.source, self.task, self.request)
         wants_exact = complete and self.request.restrictions == Restrictions() and not short.has_contradiction
@@ -122,10 +145,11 @@ class Auto:
             answer = self.verdicts.as_preferred(exact, budget)
             tradeoff = () if complete else self._table(short, answer)
             return Recommendation(answer, tradeoff=tradeoff, draw=short.draw if tradeoff else None)
-        answer = self.verdicts.adopted(candidate.rule)
+        answer = self._adopted(short, candidate.rule)
+        tradeoff = () if complete and not candidate.cost else self._table(short, answer)
         return Recommendation(
             answer,
-            tradeoff=self._table(short, answer),
+            tradeoff=tradeoff,
             draw=short.draw,
             held_out_guarantee=short.held_out_guarantee(answer.best.rule) if answer.best else None,
             ended=short.ended,
@@ -138,12 +162,28 @@ class Auto:
         reached = highest_recall(self.source, self.task.label, self.request, budget, self.seconds)
         if reached.rule is None:
             raise AssertionError("the constant false is always among the rules seen")
-        return _for_precision(self.verdicts.adopted(reached.rule), reached)
+        return _for_precision(self.verdicts.for_rule(reached.rule).adopted(reached.rule), reached)
+
+    def _within_allowance(self) -> Recommendation:
+        """A rich rule that pays for itself is taken if it is within the allowance and the shorter description."""
+        if self.request.conditions == "basic":
+            return Recommendation(self.verdicts.within_allowance())
+        short = ShortRules(self.source, self.task, self.request)
+        short.search(self.budget.share(_RICH_WITHIN_ALLOWANCE), self.seconds * _RICH_WITHIN_ALLOWANCE)
+        within = [each.rule for each in short.candidates if each.cost <= self.request.allowed(self.task)]
+        rich = self._adopted(short, within[0]) if within and not within[0].is_basic else None
+        plain = self.verdicts.within_allowance()
+        fitting = [
+            (short.coding.rule(own.best.rule), own)
+            for own in (plain, rich)
+            if own and own.best and own.verdict is Verdict.FOUND
+        ]
+        return Recommendation(min(fitting, key=lambda pair: pair[0])[1] if fitting else plain)
 
     def recommend(self, *, complete: bool) -> Recommendation:
         """`complete` says that the table lists every combination, so that only an exact rule explains it."""
         if self.request.allowed(self.task):
-            recommendation = Recommendation(self.verdicts.within_allowance())
+            recommendation = self._within_allowance()
         elif self.request.min_precision is not None:
             recommendation = self._most_precise()
         else:

@@ -7,8 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.classes import Restrictions, RuleClass, class_named
+from ruleproof.features.derivable import derived_in
+from ruleproof.model.classes import Restrictions, Rich, RuleClass, class_named
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
+from ruleproof.model.rules.conditions import SETS, Op
+from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.description import Coding
 from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
@@ -18,6 +21,7 @@ from ruleproof.table.examples import Examples
 MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
 _HALFSPACE_WORK = 0.3  # against a formula's
+_PLAIN_RIVAL_WORK = 0.6  # of a formula without derived values, against one with
 _TOLL = 0.008  # a condition that a person must read has to remove at least this share of the errors
 
 
@@ -30,7 +34,7 @@ class Effort(NamedTuple):
 
 
 class Found(NamedTuple):
-    by_form: Mapping[str, tuple[Rule, ...]]
+    by_form: Mapping[RuleClass, tuple[Rule, ...]]
     ended: bool  # every search did, of itself
 
     @property
@@ -51,7 +55,9 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
         raise TypeError(f"no search for short rules gives a {rule.form}")
     if all(len(part) == 1 for part in rule.parts):
         is_or = isinstance(rule, Dnf) and len(rule.parts) > 1
-        rule = Cnf((rule.conditions,)) if is_or else Dnf((rule.conditions,))
+        if len(rule.conditions) == 1 and rule.conditions[0].op in SETS:
+            is_or = rule.conditions[0].op is Op.IN
+        rule = Cnf((spelled_out(rule.conditions, Op.IN),)) if is_or else Dnf((spelled_out(rule.conditions, Op.NOT_IN),))
     single, several = ("disjunction", "clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "term-dnf")
     return rule, class_named(single if len(rule.parts) == 1 else f"{len(rule.parts)}-{several}")
 
@@ -62,6 +68,14 @@ def _demerit(coding: Coding | None, stride: int) -> Callable[[int, int], float]:
         return lambda literals, cost: cost
     a_literal = coding.cheap_condition
     return lambda literals, cost: a_literal * literals + coding.exceptions(cost * stride)
+
+
+def _derives(form: RuleClass) -> bool:
+    return form.rich is not None and bool(form.rich.derived)
+
+
+def uses_derived(rule: Rule) -> bool:
+    return any(derived_in(condition) is not None for condition in rule.conditions)
 
 
 @dataclass(frozen=True)
@@ -77,6 +91,24 @@ class Searcher:
         forms = map(class_named, ("dnf", "cnf", "halfspace") if features <= MOST_HALFSPACE_FEATURES else ("dnf", "cnf"))
         return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
 
+    def over(self, rich: Rich | None) -> "Searcher":
+        """Every formula gets sets. Derived values get searches of their own, so that plain rules are there to beat."""
+        if rich is None:
+            return self
+        plain = (replace(form, rich=Rich(untried=True)) if form.takes_rich else form for form in self.forms)
+        derived = (replace(form, rich=rich) for form in self.forms if form.takes_rich and rich.derived)
+        return replace(self, forms=(*derived, *plain))
+
+    def with_derived(self, *, wanted: bool) -> "Searcher":
+        """Only the formulas with derived values, or only those without."""
+        forms = tuple(form for form in self.forms if form.traits.linear or _derives(form) == wanted)
+        return replace(self, forms=forms) if any(not form.traits.linear for form in forms) else self
+
+    def _share(self, form: RuleClass) -> float:
+        if form.traits.linear:
+            return _HALFSPACE_WORK
+        return _PLAIN_RIVAL_WORK if not _derives(form) and any(map(_derives, self.forms)) else 1.0
+
     def without_halfspaces(self) -> "Searcher":
         return replace(self, forms=tuple(form for form in self.forms if not form.traits.linear))
 
@@ -85,7 +117,7 @@ class Searcher:
     ) -> Found:
         """Without a `coding`, every error is worth removing. The forms share the budget's time."""
         source, task = source_of_examples(examples)
-        shares = [_HALFSPACE_WORK if form.traits.linear else 1.0 for form in self.forms]
+        shares = list(map(self._share, self.forms))
         by_form, ended = dict(starts.by_form), True
         earlier: Answer | None = None
         for at, form in enumerate(self.forms):
@@ -99,13 +131,13 @@ class Searcher:
                 stride = math.ceil(source.schema.one_hot_columns * len(examples) / _MOST_HALFSPACE_CELLS)
                 own_source, earlier = source_of_examples(examples.take(np.arange(0, len(examples), stride)))[0], None
             else:
-                part.assured_work = effort.assured_work
+                part.assured_work = effort.assured_work * shares[at]
             question = BestAtEachSize(
-                self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form.name, ())
+                self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form, ())
             )
             problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
             answer = earlier = solve(replace(problem, earlier=earlier), part)
-            by_form[form.name] = answer.by_size.rules
+            by_form[form] = answer.by_size.rules
             ended &= answer.by_size.ended
         return Found(by_form, ended)
 

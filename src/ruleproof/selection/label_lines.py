@@ -8,7 +8,16 @@ import numpy as np
 
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.candidates import NOTHING_FOUND, Candidate, Effort, Found, Searcher, plainly_written, worthy
+from ruleproof.selection.candidates import (
+    NOTHING_FOUND,
+    Candidate,
+    Effort,
+    Found,
+    Searcher,
+    plainly_written,
+    uses_derived,
+    worthy,
+)
 from ruleproof.selection.counting import counts_on
 from ruleproof.selection.description import Coding
 from ruleproof.table.examples import Examples
@@ -66,7 +75,8 @@ class LabelledRows:
         self, line: Line, rows: Examples, coding: Coding, effort: Effort, budget: Budget, floor: int = 0
     ) -> Options:
         """`floor` is the cost of the rows that are wrong whatever this line says. No rule may take every row."""
-        found = self.searcher.search(rows, coding, effort, budget, line.found)
+        searcher = self.searcher.with_derived(wanted=True) if uses_derived(line.rule) else self.searcher
+        found = searcher.search(rows, coding, effort, budget, line.found)
         rules = [
             rule for rule in plainly_written([NEVER, line.rule, *found.rules]) if not rule.evaluate(rows.table).all()
         ]

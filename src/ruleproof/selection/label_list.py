@@ -16,6 +16,8 @@ from ruleproof.selection.candidates import Candidate, Effort, Searcher, plainly_
 from ruleproof.selection.description import Coding, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, Line, Options
 from ruleproof.selection.label_order import Ordering
+from ruleproof.selection.rich import promising
+from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
@@ -63,6 +65,9 @@ class LabelList:
         self.searched_rows = sample.batch.table.rows
         self.table = _labelled_rows(sample, source.schema, request)
         self.coding = replace(Coding.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
+        labelled = Labelled.of(self.table.rows, self.table.labels, self.coding)
+        rich = promising(source, labelled, self.coding, request, budget, seconds)
+        self.table = replace(self.table, searcher=self.table.searcher.over(rich))
         self.lines: list[Line] = []
         self.ended = True
         self._ordering = Ordering(

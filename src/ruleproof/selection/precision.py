@@ -17,6 +17,8 @@ from ruleproof.selection import sampling
 from ruleproof.selection.candidates import NOTHING_FOUND, Effort, Searcher, plainly_written
 from ruleproof.selection.counting import Counts, counts_on, counts_on_table
 from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.rich import promising
+from ruleproof.selection.screening import Labelled
 from ruleproof.selection.tendencies import evidence_for
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -71,8 +73,12 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
     searcher = Searcher.of_any_form(rows, request.restrictions, most_literals, request.seed)
+    coding = Coding.of(rows, row_counts(sample.batch, source.schema))
     if request.rule_class is not None:
-        searcher = replace(searcher, forms=(request.rule_class.under(request.restrictions),))
+        searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
+    else:
+        rich = promising(source, Labelled.of(rows, rows.labels, coding), coding, request, budget, seconds)
+        searcher = searcher.over(rich).with_derived(wanted=True)
     seen: dict[Rule, Confusion] = {}
     found, ended = NOTHING_FOUND, True
     cost, too_low, too_high = least / max(1 - least, 1 / _HIGHEST_COST), 0.0, math.inf
@@ -101,7 +107,6 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
     best = max(seen, key=merit)
     best_precision = max((own.precision for own in seen.values() if own.precision is not None), default=None)
-    coding = Coding.of(rows, row_counts(sample.batch, source.schema))
     may_be_chance = bool(best.size.literals) and evidence_for(best, rows, coding) < coding.rule(best)
     rule = best if _is_precise(seen[best], least) else None
     return Reached(rule, best_precision, ended, sample.batch.table.rows, may_be_chance)

@@ -67,7 +67,7 @@ def tendency_in(rows: Examples, coding: Coding, searcher: Searcher, budget: Budg
     rarer = rows if of_positives else rows.complement()
     factors = np.where(rows.labels, _UNITS / weights[True], _UNITS / weights[False])
     balanced = replace(rarer, weights=np.ceil(rows.weights * factors).astype(np.int64), complement_of=None)
-    dnf = searcher.forms[0]
+    dnf = replace(searcher.forms[0], rich=None)
     if not of_positives:
         dnf = replace(dnf, increasing=dnf.decreasing, decreasing=dnf.increasing)
     quick = replace(searcher, forms=(dnf,), most_literals=_BROAD_LITERALS)

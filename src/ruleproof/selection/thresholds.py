@@ -1,11 +1,13 @@
 """Moving the thresholds of a rule that was learned from a sample to where they are best on all rows."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.features.pairs import as_value, threshold_in
 from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import negation
@@ -13,7 +15,7 @@ from ruleproof.model.rules.thresholds import are_whole, value_between
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
-from ruleproof.table.numbers import Array, below, plain
+from ruleproof.table.numbers import Array, below, exact, plain
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Column, joined
 
@@ -26,6 +28,14 @@ class _Near(NamedTuple):
 
     values: Array
     gains: Array  # what accepting the rows of each would save
+
+
+def _can_move(condition: Condition) -> bool:
+    """A pair's values are rough here, which is enough to propose a threshold."""
+    if condition.derived is None:
+        return condition.op in (Op.LE, Op.GT)
+    has_number = isinstance(condition.value, int | float) and not condition.is_comparison
+    return condition.quantity.is_pair and condition.op in (Op.LE, Op.GT) and has_number
 
 
 def _nearest(values: Array, gains: Array, condition: Condition, column: Column) -> _Near:
@@ -45,10 +55,12 @@ def _near_thresholds(rule: Dnf, task: BinaryTask, batch: Batch) -> dict[Place, _
     for at, term in enumerate(rule.terms):
         no_other_holds = terms_holding == (failures[at] == 0)
         for place, condition in enumerate(term):
-            if condition.op in (Op.LE, Op.GT):
-                rows = no_other_holds & (failures[at] == fails[at][place]) & ~table.missing(condition.column)
-                values = table.cells(condition.column)[rows]
-                near[at, place] = _nearest(values, gains[rows], condition, table.column(condition.column))
+            if _can_move(condition):
+                quantity = condition.quantity
+                rows = no_other_holds & (failures[at] == fails[at][place]) & ~quantity.missing(table)
+                near[at, place] = _nearest(
+                    quantity.cells(table)[rows], gains[rows], condition, quantity.described(table.column)
+                )
     return near
 
 
@@ -58,6 +70,13 @@ def _best_threshold(condition: Condition, column: Column, near: _Near) -> Condit
     gain_below = np.cumsum(near.gains)[:-1]
     gap = int(gain_below.argmax() if condition.op is Op.LE else gain_below.argmin())
     low, high = plain(near.values[gap]), plain(near.values[gap + 1])
+    if condition.derived is not None:
+        if not math.isfinite(low - high):
+            return condition
+        threshold = threshold_in(exact(low), exact(high), is_difference=False, whole=are_whole(column, near.values))
+        if threshold == exact(high):
+            return replace(condition, op=Op.LT if condition.op is Op.LE else Op.GE, value=as_value(threshold))
+        return replace(condition, value=as_value(threshold))
     value = value_between(column, low, high, whole=are_whole(column, near.values))
     return replace(condition, value=column.value_of(low) if value is None else value)
 
@@ -68,15 +87,16 @@ def with_best_thresholds(rule: Rule, source: RowSource, task: BinaryTask, budget
     if isinstance(rule, Cnf):
         moved = with_best_thresholds(negation(rule, columns), source, task.complement(), budget)
         return negation(moved, columns) if isinstance(moved, Dnf) else rule
-    if not isinstance(rule, Dnf) or not any(condition.op in (Op.LE, Op.GT) for condition in rule.conditions):
+    if not isinstance(rule, Dnf) or not any(map(_can_move, rule.conditions)):
         return rule
     by_name, near = {column.name: column for column in columns}, dict[Place, _Near]()
     for part in source.narrowed(rule.columns).map(partial(_near_thresholds, rule, task), budget):
         for (at, place), own in part.items():
             condition, both = rule.terms[at][place], [own, near[at, place]] if (at, place) in near else [own]
             values, gains = joined([each.values for each in both]), np.concatenate([each.gains for each in both])
-            near[at, place] = _nearest(values, gains, condition, by_name[condition.column])
+            near[at, place] = _nearest(values, gains, condition, condition.quantity.described(by_name.__getitem__))
     terms = [list(term) for term in rule.terms]
     for (at, place), own in near.items():
-        terms[at][place] = _best_threshold(terms[at][place], by_name[terms[at][place].column], own)
+        condition = terms[at][place]
+        terms[at][place] = _best_threshold(condition, condition.quantity.described(by_name.__getitem__), own)
     return Dnf(tuple(map(tuple, terms)))

@@ -26,11 +26,14 @@ from ruleproof.selection.candidates import (
     Searcher,
     in_narrowest_class,
     plainly_written,
+    uses_derived,
     worth_reading,
     worthy,
 )
 from ruleproof.selection.counting import counts_on, counts_on_table
 from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.rich import promising
+from ruleproof.selection.screening import Labelled
 from ruleproof.selection.tendencies import WEAK, Tendency, tendency_in
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve import Problem, Request, solve
@@ -160,14 +163,18 @@ class ShortRules:
         """Work is cut from `seconds`, the time limit as given."""
         training = self._unseen_rows()
         coding = self._coding(training, self._training_batch)
+        labelled = Labelled.of(training, training.labels, coding)
+        self._searcher = self._searcher.over(promising(self.source, labelled, coding, self.request, budget, seconds))
         effort = _FIRST._replace(work=_FIRST.work * seconds)
         first = self._searcher.search(training, coding, effort, budget.share(_FIRST_TIME))
         self._unseen = plainly_written(first.rules)
 
-        sample = self._sample(worth_reading(self._worthy_on(first, training, coding)).rule, budget)
+        worthiest = self._worthy_on(first, training, coding)
+        sample = self._sample(worth_reading(worthiest).rule, budget)
         rows = self._rows if self.drawn == self.source.rows else self.task.examples(sample.weighted)
         self.coding, self.searched_rows = self._coding(rows, sample.batch), sample.batch.table.rows
         searcher = self._searcher if self._halfspaces_compete(training, coding) else self._searcher.without_halfspaces()
+        searcher = searcher.with_derived(wanted=any(uses_derived(each.rule) for each in worthiest))
         effort = _SECOND._replace(work=_SECOND.work * seconds)
         second = searcher.search(rows, self.coding, effort, budget.share(_SECOND_TIME), first)
         self.ended = second.ended

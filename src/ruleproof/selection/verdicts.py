@@ -10,6 +10,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import MOST_HALFSPACE_FEATURES, in_narrowest_class
 from ruleproof.selection.ladder import LADDER, RESTRICTED_LADDER, implied
+from ruleproof.selection.rich import around
 from ruleproof.solve import Answer, Problem, Request, solve
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -157,6 +158,14 @@ class Verdicts:
 
     def _with_rule(self, rule: Rule, rule_class: RuleClass) -> Answer:
         return self._solved(replace(self._problem(rule_class), known_rule=rule), self.budget.part(work=0))
+
+    def for_rule(self, rule: Rule) -> "Verdicts":
+        """These, or for a rule that is not basic, fresh ones over rich conditions."""
+        if rule.is_basic:
+            return self
+        return Verdicts(
+            self.source, self.task, around(rule, self.source, self.request, self.budget), self.budget, self.seconds
+        )
 
     def adopted(self, rule: Rule) -> Answer:
         """The rule as the answer for a class, or else an exact rule that is no longer.

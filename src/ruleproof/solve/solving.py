@@ -92,6 +92,6 @@ def solve(problem: Problem, budget: Budget) -> Answer:
     if rule_class.dual:
         duality = Duality(problem)
         return duality.invert(solve(duality.apply(), budget))
-    if rule_class.rich is not None and rule_class.rich.untried:
+    if rule_class.rich is not None and rule_class.rich.untried and not isinstance(problem.question, BestAtEachSize):
         return for_untried_conditions(_answered(replace(problem, shrink_witness=False), budget))
     return _answered(problem, budget)

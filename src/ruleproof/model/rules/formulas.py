@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ruleproof.model.rules.base import RuleForm, Size
-from ruleproof.model.rules.conditions import Condition, phrases
+from ruleproof.model.rules.conditions import Condition, Op, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
@@ -19,6 +19,11 @@ Term = tuple[Condition, ...]
 def width(conditions: Term) -> int:
     """A set counts one literal for each value."""
     return sum(condition.literals for condition in conditions)
+
+
+def spelled_out(conditions: Term, op: Op) -> Term:
+    """With each set as a test of each value: `in` for a clause, or `not in` for a term."""
+    return tuple(test for own in conditions for test in (own.by_member if own.op is op else (own,)))
 
 
 def all_hold(term: Term, table: Table) -> Mask:
