@@ -10,8 +10,9 @@ import numpy as np
 
 from ruleproof.checkers.conditions import holds, is_missing
 from ruleproof.checkers.derived import exact
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.lookup import table_cell
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Table
@@ -72,6 +73,22 @@ def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Evaluati
         left &= ~rows
         coverage.append(count(rows))
     return Evaluation(accepted, coverage)
+
+
+def _operand_holds(operand: Expression, table: Table) -> Mask:
+    match operand:
+        case Condition():
+            return holds(operand, table)
+        case AllOf(operands):
+            return np.all([np.ones(table.rows, bool), *(_operand_holds(own, table) for own in operands)], axis=0)
+        case AnyOf(operands):
+            return np.any([np.zeros(table.rows, bool), *(_operand_holds(own, table) for own in operands)], axis=0)
+    raise TypeError("a nested rule has only conditions, `and` and `or`")
+
+
+def _nested(rule: Nested, table: Table, count: Counter) -> Evaluation:
+    coverage = [count(_operand_holds(branch, table)) for branch in rule.branches]
+    return Evaluation(_operand_holds(AnyOf(rule.branches), table), coverage)
 
 
 def _lookup(rule: Lookup, table: Table, count: Counter) -> Evaluation:
@@ -136,5 +153,7 @@ def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Eval
             return _halfspace(rule, table, count)
         case Lookup():
             return _lookup(rule, table, count)
+        case Nested():
+            return _nested(rule, table, count)
         case _:
             assert_never(rule)

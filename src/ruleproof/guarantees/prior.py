@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple, assert_never
 
 from ruleproof.model.findings import Conditions
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
@@ -96,7 +96,7 @@ def _structure(rule: Rule, columns: int) -> float:
             weights = sum(_BIT + _decimal(item.weight) for item in rule.weights) - _orderings(rule.weights)
             on_columns = len(rule.weights) - len(rule.conditions)
             return _count(len(rule.weights)) + weights + _decimal(rule.bound) + on_columns * math.log(columns)
-        case Lookup():
+        case Lookup() | Nested():
             return math.inf
         case _:
             assert_never(rule)

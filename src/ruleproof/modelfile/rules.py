@@ -4,10 +4,11 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_serializer
+from pydantic import Discriminator, Field, Tag, model_serializer
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Feature, Weight
 from ruleproof.model.rules.quantities import Derivation
@@ -86,4 +87,34 @@ class StoredLookup(Stored):
     form: Literal["lookup"]
 
 
-StoredRule = Annotated[StoredDnf | StoredCnf | StoredList | StoredHalfspace | StoredLookup, Field(discriminator="form")]
+class StoredAllOf(Stored):
+    stands_for = AllOf
+    joiner: Literal["and"]
+    operands: "tuple[StoredOperand, ...]"
+
+
+class StoredAnyOf(Stored):
+    stands_for = AnyOf
+    joiner: Literal["or"]
+    operands: "tuple[StoredOperand, ...]"
+
+
+def _joiner(operand: Any) -> Any:
+    return operand.get("joiner", "none") if isinstance(operand, dict) else getattr(operand, "joiner", "none")
+
+
+StoredOperand = Annotated[
+    Annotated[StoredAllOf, Tag("and")] | Annotated[StoredAnyOf, Tag("or")] | Annotated[StoredCondition, Tag("none")],
+    Discriminator(_joiner),
+]
+
+
+class StoredNested(Stored):
+    stands_for = Nested
+    branches: tuple[StoredOperand, ...]
+    form: Literal["nested"]
+
+
+StoredRule = Annotated[
+    StoredDnf | StoredCnf | StoredList | StoredHalfspace | StoredLookup | StoredNested, Field(discriminator="form")
+]

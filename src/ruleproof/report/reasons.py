@@ -1,43 +1,58 @@
 """Why a rule gave each row its label."""
 
+from collections.abc import Sequence
+from itertools import compress
 from typing import assert_never
 
 import numpy as np
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, nested
+from ruleproof.model.rules.expressions import AllOf, Expression
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.table.table import Table
 
 
-def _nearest_parts(rule: Dnf | Cnf | DecisionList, table: Table, *, blocking: bool) -> list[tuple[int, str]]:
+def _nearest_parts(parts: Sequence[Sequence[Expression]], table: Table, *, blocking: bool) -> list[tuple[int, str]]:
     """For each row, the first part with the fewest conditions whose value is `blocking`, and those conditions."""
     blocks = [
-        np.array([condition.evaluate(table) == blocking for condition in part], bool).reshape(len(part), table.rows)
-        for part in rule.parts
+        np.array([nested.holds(condition, table) == blocking for condition in part], bool).reshape(
+            len(part), table.rows
+        )
+        for part in parts
     ]
+    texts = [list(map(nested.text_of, part)) for part in parts]
     distances = np.array([part.sum(axis=0) for part in blocks])
     nearest = []
     for row, at in enumerate(distances.argmin(axis=0).tolist()):
-        conditions = zip(rule.parts[at], blocks[at][:, row], strict=True)
-        nearest.append((at, "; ".join(str(condition) for condition, in_the_way in conditions if in_the_way)))
+        nearest.append((at, "; ".join(compress(texts[at], blocks[at][:, row]))))
     return nearest
+
+
+def _fired_or_nearest(texts: Sequence[str], nearest: Sequence[tuple[int, str]]) -> list[str]:
+    return [
+        f"nothing fired; nearest is {texts[at]}; failed: {failed}" if failed else texts[at] for at, failed in nearest
+    ]
 
 
 def _term_reasons(rule: Dnf | DecisionList, table: Table, noun: str) -> list[str]:
     texts = [f"{noun} {at}: {group_text(part, 'and')}" for at, part in enumerate(rule.parts, 1)]
-    return [
-        f"nothing fired; nearest is {texts[at]}; failed: {failed}" if failed else texts[at]
-        for at, failed in _nearest_parts(rule, table, blocking=False)
-    ]
+    return _fired_or_nearest(texts, _nearest_parts(rule.parts, table, blocking=False))
 
 
 def _clause_reasons(rule: Cnf, table: Table) -> list[str]:
     texts = [f"clause {at}: {group_text(part, 'or')}" for at, part in enumerate(rule.parts, 1)]
     return [
         f"every clause holds; nearest to failing is {texts[at]}; held by: {held}" if held else f"failed {texts[at]}"
-        for at, held in _nearest_parts(rule, table, blocking=True)
+        for at, held in _nearest_parts(rule.parts, table, blocking=True)
     ]
+
+
+def _branch_reasons(rule: Nested, table: Table) -> list[str]:
+    """A branch's operands stand in for a term's conditions."""
+    texts = [f"term {at}: {nested.text_of(branch)}" for at, branch in enumerate(rule.branches, 1)]
+    parts = [branch.operands if isinstance(branch, AllOf) else (branch,) for branch in rule.branches]
+    return _fired_or_nearest(texts, _nearest_parts(parts, table, blocking=False))
 
 
 def _score_reasons(rule: Halfspace, table: Table) -> list[str]:
@@ -49,7 +64,7 @@ def _score_reasons(rule: Halfspace, table: Table) -> list[str]:
 def reasons(rule: Rule, table: Table) -> list[str]:
     """The part that fired, or the nearest one with the conditions that stood in the way."""
     match rule:
-        case Dnf() | Cnf() | DecisionList() if not rule.parts:
+        case Dnf() | Cnf() | DecisionList() | Nested() if not rule.size.terms:
             return [f"the rule is the constant {rule}"] * table.rows
         case Dnf():
             return _term_reasons(rule, table, "term")
@@ -57,6 +72,8 @@ def reasons(rule: Rule, table: Table) -> list[str]:
             return _term_reasons(rule, table, "entry")
         case Cnf():
             return _clause_reasons(rule, table)
+        case Nested():
+            return _branch_reasons(rule, table)
         case Halfspace():
             return _score_reasons(rule, table)
         case Lookup():

@@ -6,8 +6,9 @@ from typing import NamedTuple, assert_never
 
 from ruleproof.errors import listing
 from ruleproof.model.findings import Amount, Confusion, Finding, LabelsOutcome, deciding
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, nested
 from ruleproof.model.rules.conditions import phrases
+from ruleproof.model.rules.expressions import AllOf
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.model.rules.words import name_text
@@ -95,6 +96,18 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     yield _grid(rows + _left_out(rule, most_parts), counted_rows, finding)
 
 
+def _nested_blocks(finding: Finding, rule: Nested, most_parts: int | None) -> Iterator[Block]:
+    rows: list[_Row] = []
+    for at, (branch, coverage) in enumerate(zip(rule.branches[:most_parts], _shares(finding), strict=False)):
+        first, *rest = (
+            nested.phrases_of(branch) if isinstance(branch, AllOf) and branch.operands else [nested.text_of(branch)]
+        )
+        rows.append(("OR" if at else "", first, *_rows_and_rate(coverage)))
+        rows += [("", f"  and {phrase}", "", "") for phrase in rest]
+    yield Line(f"{_subject(finding)} when", "title")
+    yield _grid(rows + _left_out(rule, most_parts), _unit(finding), finding)
+
+
 def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -> Iterator[Block]:
     labels = {True: finding.positive, False: finding.negative}
     rows: list[_Row] = []
@@ -140,6 +153,8 @@ def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterato
             yield Line(f"The rule is the constant {rule}: it {how_often} says {finding.positive}.")
         case Dnf() | Cnf():
             yield from _formula_blocks(finding, rule, most_parts)
+        case Nested():
+            yield from _nested_blocks(finding, rule, most_parts)
         case DecisionList():
             yield from _list_blocks(finding, rule, most_parts)
         case Halfspace():

@@ -12,7 +12,7 @@ from typing import assert_never
 import numpy as np
 
 from ruleproof.model.classes import Derived
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
 from ruleproof.model.rules.conditions import PREFIXES, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
 from ruleproof.table.examples import Examples
@@ -134,7 +134,7 @@ class Coding:
                 return parts + terms * _BIT if isinstance(rule, DecisionList) else parts - math.lgamma(terms + 1)
             case Halfspace():
                 return self._halfspace(rule)
-            case Lookup():
+            case Lookup() | Nested():
                 return math.inf
             case _:
                 assert_never(rule)

@@ -4,8 +4,9 @@ from ruleproof.model.rules.base import Size
 from ruleproof.model.rules.formulas import Cnf, DecisionList, Dnf
 from ruleproof.model.rules.halfspace import Halfspace
 from ruleproof.model.rules.lookup import Lookup
+from ruleproof.model.rules.nested import Nested
 
-__all__ = ["Cnf", "DecisionList", "Dnf", "Halfspace", "Lookup", "Rule", "Size"]
+__all__ = ["Cnf", "DecisionList", "Dnf", "Halfspace", "Lookup", "Nested", "Rule", "Size"]
 
 # A new form goes here. mypy then names each `match` on rules that lacks a case for it.
-Rule = Dnf | Cnf | DecisionList | Halfspace | Lookup
+Rule = Dnf | Cnf | DecisionList | Halfspace | Lookup | Nested

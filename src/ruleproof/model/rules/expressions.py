@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Literal
 
 from ruleproof.model.rules.conditions import Condition
 
@@ -9,11 +10,13 @@ from ruleproof.model.rules.conditions import Condition
 @dataclass(frozen=True)
 class AllOf:
     operands: "tuple[Expression, ...]"
+    joiner: Literal["and"] = "and"
 
 
 @dataclass(frozen=True)
 class AnyOf:
     operands: "tuple[Expression, ...]"
+    joiner: Literal["or"] = "or"
 
 
 @dataclass(frozen=True)
