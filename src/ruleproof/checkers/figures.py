@@ -7,7 +7,7 @@ from ruleproof.checkers.claims import require
 from ruleproof.checkers.recount import Recount
 from ruleproof.model.evidence import Excerpt
 from ruleproof.model.findings import Confusion, Coverage, Finding, amount
-from ruleproof.model.rules import Size
+from ruleproof.model.rules import Halfspace, Size
 from ruleproof.sources.base import RowSource
 
 
@@ -39,7 +39,11 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
     stated = (finding.exceptions.count, list(finding.exceptions.rows)) if finding.exceptions else (0, [])
     require(stated == (counts.mistakes, counts.first_wrong), "its exceptions are other rows")
     require(counts.fewest_close <= finding.close_rows <= counts.most_close, "other rows lie too near it for floats")
-    require(finding.text == str(finding.rule), "its text is not the rule")
+    rule = finding.rule
+    require(
+        finding.text in (str(rule), rule.format_1_text if isinstance(rule, Halfspace) else str(rule)),
+        "its text is not the rule",
+    )
 
 
 def check_covered_weights(coverage: Sequence[Coverage], counts: Recount, unit: Fraction) -> None:

@@ -195,13 +195,23 @@ class Halfspace(RuleForm):
         accepted[near] = signs >= 0
         return Decisions([accepted], len(unsure))
 
-    @property
-    def sum_text(self) -> str:
+    def _sum_text(self, *, with_ones: bool) -> str:
         text = ""
         for item in self.weights:
             size = item.weight.copy_abs()
-            text += f" {'-' if item.weight < 0 else '+'} {'' if size == 1 else decimal_text(size) + '*'}{item.feature}"
+            factor = "" if size == 1 and not with_ones else f"{decimal_text(size)}*"
+            text += f" {'-' if item.weight < 0 else '+'} {factor}{item.feature}"
         return ("-" if self.weights[0].weight < 0 else "") + text[len(" + ") :]
+
+    @property
+    def sum_text(self) -> str:
+        """`a` and `a - b` keep their ones. They would read as a condition, which is false on a missing cell."""
+        is_bare = not self.conditions and [item.weight for item in self.weights] in ([1], [1, -1])
+        return self._sum_text(with_ones=is_bare)
+
+    @property
+    def format_1_text(self) -> str:
+        return f"{self._sum_text(with_ones=False)} >= {decimal_text(self.bound)}" if self.weights else str(self)
 
     def __str__(self) -> str:
         if not self.weights:
