@@ -16,7 +16,7 @@ _GROUPED = {
     ".": re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(?:(?:[,{_SPACES}][0-9]{{3}})+|(?:,[0-9]{{2}})+,[0-9]{{3}})(?:\.[0-9]*)?"),
     ",": re.compile(rf"[+-]?[1-9][0-9]{{0,2}}(?:[.{_SPACES}][0-9]{{3}})+(?:,[0-9]*)?"),
 }
-_MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
+MONTHS = ("january", "february", "march", "april", "may", "june", "july", "august", "september", "october",
            "november", "december")  # fmt: skip
 _DAY = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -56,7 +56,7 @@ def number(word: str, decimal: str = ".") -> Number | None:
 
 
 def _month(part: str) -> int:
-    return int(part) if part.isdigit() else next((at for at, m in enumerate(_MONTHS, 1) if m.startswith(part)), 0)
+    return int(part) if part.isdigit() else next((at for at, m in enumerate(MONTHS, 1) if m.startswith(part)), 0)
 
 
 def day(word: str, order: str) -> int | None:

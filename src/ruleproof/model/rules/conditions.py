@@ -16,7 +16,7 @@ from ruleproof.table.numbers import Mask, Number, below, exact, number_text
 from ruleproof.table.table import Column, Kind, Table
 
 Member = int | str | None  # of a set; None is the missing value
-_LONG_DECIMAL = re.compile(r"-?[0-9]{1,700}(\.[0-9]{1,1400})?")
+LONG_DECIMAL = re.compile(r"-?[0-9]{1,700}(\.[0-9]{1,1400})?")
 
 
 class Op(StrEnum):
@@ -207,7 +207,7 @@ class Condition:
 
     def _has_suitable_threshold(self, column: Column) -> bool:
         if self.quantity.is_pair and isinstance(self.value, str):
-            return _LONG_DECIMAL.fullmatch(self.value) is not None
+            return LONG_DECIMAL.fullmatch(self.value) is not None
         return column.kind in (Kind.NUMBER, Kind.DATE) and column.cell_of(self.value) is not None
 
     def suits(self, column_named: Callable[[str], Column]) -> bool:

@@ -1,0 +1,1 @@
+"""Reading a rule from its text. Nothing here evaluates text as code."""

@@ -1,0 +1,244 @@
+"""The conditions in a tree, and the formulas that join them."""
+
+from dataclasses import replace
+
+import numpy as np
+from lark import Token, Tree
+
+from ruleproof.language.syntax import Mistake, Node, shown, unquoted
+from ruleproof.language.vocabulary import Vocabulary, is_missing_word
+from ruleproof.model.rules.conditions import FALSE_ON_MISSING, MIRRORED, Condition, Op, are_alike, set_test
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.nested import FALSE, TRUE, complement, conditions_in, joined
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.table import spellings
+from ruleproof.table.table import Column, Kind, Table
+
+SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
+
+
+def nodes_in(tree: Node) -> list[Node]:
+    return [child for child in tree.children if isinstance(child, Tree)]
+
+
+def tokens_in(tree: Node, *types: str) -> list[Token]:
+    return [child for child in tree.children if isinstance(child, Token) and child.type in types]
+
+
+def values_in(tree: Node) -> list[Token]:
+    return tokens_in(tree, "WORD", "MOMENT", "QUOTED")
+
+
+def bare(tree: Node) -> Node:
+    """Without the layers that add nothing to their one child."""
+    while tree.data in ("any_of", "all_of", "negation") and len(tree.children) == 1:
+        (tree,) = nodes_in(tree)
+    return tree
+
+
+def lone_value(tree: Node) -> Token | None:
+    """The one word that a formula or sum is made of, if it is."""
+    inner: Node | Token = tree
+    while isinstance(inner, Tree) and len(inner.children) == 1:
+        inner = inner.children[0]
+    return inner if isinstance(inner, Token) else None
+
+
+def _on_flag(column: Column, op: Op, threshold: float) -> Expression:
+    """A column of 0 and 1 is Boolean, but people compare it as a number."""
+    both = Table((Column(column.name, Kind.NUMBER),), [np.arange(2)], 2)
+    if_false, if_true = Condition(column.name, op, threshold).evaluate(both).tolist()
+    if if_false == if_true:
+        return Condition(column.name, Op.PRESENT) if if_true else FALSE
+    return Condition(column.name, Op.TRUE if if_true else Op.FALSE)
+
+
+class Reader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.words = vocabulary
+
+    def _described(self, quantity: Quantity) -> Column:
+        return quantity.described(self.words.columns.__getitem__)
+
+    def _checked(self, quantity: Quantity, place: Node | Token) -> Quantity:
+        if quantity.suits(self.words.columns.__getitem__):
+            return quantity
+        columns = [self.words.columns[name] for name in quantity.columns]
+        kinds = " and ".join(f"{own.name!r} is {'ordered categories' if own.levels else own.kind}" for own in columns)
+        needs = {Derivation.DIFFERENCE: "two numbers or two dates", Derivation.RATIO: "two numbers"}
+        hint = "; --ordered keeps 0 and 1 numbers" if any(own.kind is Kind.BOOLEAN for own in columns) else ""
+        raise Mistake(place, f"this takes {needs.get(quantity.derived or Derivation.DAY, 'a date')}, but {kinds}{hint}")
+
+    def _factor(self, product: Node) -> Quantity:
+        factor = product.children[-1]
+        if isinstance(factor, Token):
+            return Quantity(self.words.column(factor).name)
+        first, second = values_in(factor)
+        if factor.data == "ratio":
+            return self._checked(
+                Quantity(self.words.column(first).name, Derivation.RATIO, self.words.column(second).name), factor
+            )
+        if first.lower() not in CALENDAR:
+            raise Mistake(first, f"there is no function {shown(first)}; there are {', '.join(CALENDAR)}")
+        return self._checked(Quantity(self.words.column(second).name, Derivation(first.lower())), factor)
+
+    def _quantity(self, total: Node) -> Quantity:
+        if is_weighted(total):
+            raise Mistake(total, "a weighted sum must be the whole rule, as in 2*a + b >= 5; a ratio is a / b > 0.4")
+        first, *others = map(self._factor, nodes_in(total))
+        if not others:
+            return first
+        if first.derived or others[0].derived:
+            raise Mistake(total, "only two columns can be subtracted")
+        return self._checked(Quantity(first.column, Derivation.DIFFERENCE, others[0].column), total)
+
+    def _names_column(self, quantity: Quantity, token: Token) -> bool:
+        """After a comparison, a word is a value if it can be one."""
+        column = self._described(quantity)
+        if quantity.derived is not None or column.levels:
+            return False
+        word = unquoted(token)
+        if token.type == "QUOTED" and self.words.column_or_none(token) is not None:
+            return True
+        return (
+            spellings.number(word) is None
+            and spellings.date(word) is None
+            and spellings.date(word, "mdy") is None
+            and not word[:1].isdigit()
+        )
+
+    def _comparison(self, left: Node, op: Op, right: Node) -> Expression:
+        first, second = lone_value(left), lone_value(right)
+        starts_with_value = first is not None and first.type != "QUOTED" and not first[0].isalpha() and first[0] != "_"
+        if starts_with_value and first is not None and self.words.column_or_none(first) is None:
+            left, op, second = right, MIRRORED[op], first
+        quantity = self._quantity(left)
+        column = self._described(quantity)
+        if second is None:
+            raise Mistake(
+                right, "a value or one column should stand here; a ratio is a / b > 0.4, a difference a - b > 3"
+            )
+        if column.kind is Kind.CATEGORICAL:
+            raise Mistake(
+                left, f"column {column.name!r} holds categories, which have no order; test it with =, != or in"
+            )
+        if self._names_column(quantity, second):
+            difference = Quantity(column.name, Derivation.DIFFERENCE, self.words.column(second).name)
+            return Condition.on(self._checked(difference, left), op, 0)
+        if column.kind is Kind.BOOLEAN:
+            return _on_flag(column, op, self.words.number(second, quantity))
+        return Condition.on(quantity, op, self.words.threshold(quantity, second))
+
+    def _membership(self, quantity: Quantity, tokens: list[Token], *, wanted: bool) -> Expression:
+        """Among ordered values `!=` is false on a missing cell, like any other test of those."""
+        column = self._described(quantity)
+        if column.kind is Kind.CATEGORICAL:
+            test = set_test(quantity, (self.words.category(column, token) for token in tokens))
+            return test if wanted else test.complement
+        if (part := quantity.derived) in CALENDAR:
+            test = set_test(
+                quantity, (None if is_missing_word(own) else self.words.calendar_value(part, own) for own in tokens)
+            )
+            return test if wanted else test.complement
+        tests = []
+        for token in tokens:
+            if is_missing_word(token):
+                tests.append(Condition.on(quantity, Op.MISSING))
+            elif column.kind is Kind.BOOLEAN:
+                tests.append(Condition(column.name, Op.TRUE if self.words.truth(column, token) else Op.FALSE))
+            elif self.words.column_or_none(token) is not None and self._names_column(quantity, token):
+                raise Mistake(
+                    token, f"what follows = is a value; two columns are compared as {quantity} same as {token}"
+                )
+            else:
+                tests.append(Condition.on(quantity, Op.AT, self.words.threshold(quantity, token)))
+        return joined(AnyOf, tests) if wanted else joined(AllOf, (test.negated(has_missing=False) for test in tests))
+
+    def _of_column(self, total: Node, what: str) -> Column:
+        if (quantity := self._quantity(total)).derived is not None:
+            raise Mistake(total, f"'{what}' takes a column")
+        return self._described(quantity)
+
+    def _sameness(self, total: Node, op: Op, token: Token) -> Condition:
+        one, other = self._of_column(total, op), self.words.column(token)
+        if not are_alike(one, other):
+            raise Mistake(token, f"'{op}' takes two columns of one kind, and {one.name!r} and {other.name!r} are not")
+        return Condition(one.name, op, other=other.name)
+
+    def _start(self, total: Node, op: Op, token: Token) -> Condition:
+        if (column := self._of_column(total, op)).kind is not Kind.CATEGORICAL:
+            raise Mistake(total, f"'{op}' takes categories; --categorical makes column {column.name!r} so")
+        return Condition(column.name, op, self.words.prefix(column, token))
+
+    def _flag(self, total: Node) -> Condition:
+        column = self._described(self._quantity(total))
+        if column.kind is not Kind.BOOLEAN:
+            example = "= ..." if column.kind is Kind.CATEGORICAL else "> ..."
+            raise Mistake(
+                total, f"{column.name} is not true or false, so it needs a test, such as {column.name} {example}"
+            )
+        return Condition(column.name, Op.TRUE)
+
+    def _predicate(self, total: Node, predicate: Node) -> Expression:
+        sums, values = nodes_in(predicate), values_in(predicate)
+        match predicate.data:
+            case "compares":
+                ops = [SYMBOLS[token] for token in tokens_in(predicate, "COMPARISON")]
+                return joined(AllOf, map(self._comparison, [total, *sums], ops, sums))
+            case "between":
+                return joined(AllOf, map(self._comparison, [total, total], [Op.GE, Op.LE], sums))
+            case "equals" | "unequal":
+                return self._membership(self._quantity(total), values, wanted=predicate.data == "equals")
+            case "is_in" | "not_in":
+                return self._membership(self._quantity(total), values_in(sums[0]), wanted=predicate.data == "is_in")
+            case "is_missing" | "is_not_missing":
+                return Condition.on(self._quantity(total), Op.MISSING if predicate.data == "is_missing" else Op.PRESENT)
+            case "same_as" | "differs_from":
+                return self._sameness(total, Op.SAME if predicate.data == "same_as" else Op.DIFFERS, values[0])
+            case _:
+                return self._start(total, Op.STARTS if predicate.data == "starts_with" else Op.NOT_STARTS, values[0])
+
+    def _or_missing(self, expression: Expression, test: Node) -> Expression:
+        if not tokens_in(test, "OR_MISSING"):
+            return expression
+        if isinstance(expression, Condition) and expression.op in FALSE_ON_MISSING:
+            return replace(expression, or_missing=True)
+        quantities = dict.fromkeys(own.quantity for own in conditions_in(expression)) or [
+            self._quantity(nodes_in(test)[0])
+        ]
+        return joined(AnyOf, [expression, *(Condition.on(quantity, Op.MISSING) for quantity in quantities)])
+
+    def _negation(self, tree: Node) -> Expression:
+        """`not x` is the condition that a Boolean is false. Any other `not` is the plain complement."""
+        nots, (primary,) = len(tokens_in(tree, "NOT")), nodes_in(tree)
+        if nots and primary.data == "test" and len(nodes_in(primary)) == 1:
+            is_false = self._flag(nodes_in(primary)[0]).negated(has_missing=False)
+            expression, nots = self._or_missing(is_false, primary), nots - 1
+        else:
+            expression = self.formula(primary)
+        return complement(expression) if nots % 2 else expression
+
+    def formula(self, tree: Node) -> Expression:
+        parts = nodes_in(tree)
+        match tree.data:
+            case "any_of" | "all_of":
+                return joined(AnyOf if tree.data == "any_of" else AllOf, [self.formula(part) for part in parts])
+            case "negation":
+                return self._negation(tree)
+            case "true" | "false":
+                return TRUE if tree.data == "true" else FALSE
+            case "bracketed":
+                return self.formula(parts[0])
+            case "test":
+                return self._or_missing(self._predicate(*parts) if len(parts) > 1 else self._flag(parts[0]), tree)
+            case _:
+                raise Mistake(tree, "a list of rows must be the whole rule")
+
+
+def is_weighted(total: Node) -> bool:
+    """Whether a sum is more than one quantity."""
+    products = nodes_in(total)
+    has_weights = any(
+        len(own.children) > 1 or any(factor.data == "indicator" for factor in nodes_in(own)) for own in products
+    )
+    return has_weights or len(products) > 2 or bool(tokens_in(total, "NEGATIVE", "PLUS"))

@@ -1,0 +1,134 @@
+"""A whole rule from its text: one that is true or false of a row, or a list that gives labels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
+from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule
+from ruleproof.language.syntax import Mistake, Node, tree_of, unquoted
+from ruleproof.language.vocabulary import Vocabulary
+from ruleproof.model.rules import DecisionList, Rule
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.formulas import Entry
+from ruleproof.model.rules.nested import complement, joined
+from ruleproof.table.labels import Label
+from ruleproof.table.schema import Schema
+
+_MOST_REPEATED = 200  # lines of a list whose tests must be copied into one another
+
+
+class LabelList(NamedTuple):
+    """The first line whose rule holds gives its label. No label has two lines, and the fallback none."""
+
+    lines: tuple[tuple[Label, Rule], ...]
+    fallback: Label
+
+
+class Parsed(NamedTuple):
+    rule: Rule | LabelList
+    notes: tuple[str, ...]
+
+
+def _where_first(tests: Sequence[Expression], wanted: Sequence[int], rivals: Sequence[int]) -> Expression:
+    """The rows on which one of the tests `wanted` holds, and none of the `rivals` before it."""
+    return joined(
+        AnyOf,
+        (joined(AllOf, [*(complement(tests[other]) for other in rivals if other < at), tests[at]]) for at in wanted),
+    )
+
+
+def boolean_list(tests: Sequence[Expression], answers: Sequence[bool], *, default: bool) -> Rule:
+    """A decision list if each test is a term, or an OR of terms."""
+    entries = []
+    for test, answer in zip(tests, answers, strict=True):
+        for operand in test.operands if isinstance(test, AnyOf) else (test,):
+            if (term := as_part(operand, AllOf)) is None:
+                others = [at for at, own in enumerate(answers) if own != default]
+                elsewhere = _where_first(tests, others, [at for at, own in enumerate(answers) if own == default])
+                return as_rule(complement(elsewhere) if default else elsewhere)
+            entries.append(Entry(term, answer))
+    return DecisionList(tuple(entries), default)
+
+
+class _Parser:
+    def __init__(self, text: str, schema: Schema) -> None:
+        self.text = text
+        self.words = Vocabulary(schema)
+        self.reader = Reader(self.words)
+
+    def _label(self, tree: Node) -> Label:
+        """Written as `reject`, or as `decision = reject`."""
+        token, test = lone_value(tree), bare(tree)
+        if token is None and test.data == "test" and [own.data for own in nodes_in(test)] == ["sum", "equals"]:
+            name, target = lone_value(nodes_in(test)[0]), self.words.schema.target
+            if name is None or unquoted(name) != target:
+                raise Mistake(test, f"the label column is {target!r}; --target names another")
+            (token,) = values_in(nodes_in(test)[1])
+        if token is None:
+            raise Mistake(tree, "a label should stand here")
+        if (label := self.words.label(token)) is None:
+            raise self.words.no_label(token)
+        return label
+
+    def _label_list(self, tests: Sequence[Node], labels: Sequence[Label], fallback: Label) -> LabelList:
+        """A label's several lines become one, which keeps off the rows of the lines that it then overtakes."""
+        order = [label for label in dict.fromkeys(labels) if label != fallback]
+        if order == list(labels):
+            return LabelList(tuple(zip(labels, map(self.rule, tests), strict=True)), fallback)
+        formulas, lines = self._formulas(tests), []
+        for done, label in enumerate(order, 1):
+            wanted = [at for at, own in enumerate(labels) if own == label]
+            rivals = [at for at, own in enumerate(labels) if own not in order[:done]]
+            lines.append((label, as_rule(_where_first(formulas, wanted, rivals))))
+        return LabelList(tuple(lines), fallback)
+
+    def _formulas(self, tests: Sequence[Node]) -> list[Expression]:
+        if len(tests) > _MOST_REPEATED:
+            raise Mistake(tests[_MOST_REPEATED], f"such a list can have at most {_MOST_REPEATED} lines")
+        return [self.reader.formula(test) for test in tests]
+
+    def _says_true_or_false(self, steps: Node) -> bool:
+        *lines, last = nodes_in(steps)
+        return all(bare(own).data in ("true", "false") for own in (*lines[1::2], last))
+
+    def rule(self, tree: Node) -> Rule:
+        if tree.data == "steps":
+            if not self._says_true_or_false(tree):
+                raise Mistake(tree, "inside a list of labels, a list says true or false")
+            *lines, last = nodes_in(tree)
+            tests = [self.reader.formula(test) for test in lines[::2]]
+            if not all(as_part(test, AllOf) is not None for test in tests):
+                tests = self._formulas(lines[::2])
+            return boolean_list(
+                tests, [bare(own).data == "true" for own in lines[1::2]], default=bare(last).data == "true"
+            )
+        tree = bare(tree)
+        if tree.data == "lookup":
+            return as_lookup(tree, self.reader)
+        return as_halfspace(tree, self.reader) or as_rule(self.reader.formula(tree), self.text)
+
+    def whole(self, tree: Node) -> Rule | LabelList:
+        if tree.data == "labelled":
+            *lines, last = nodes_in(tree)
+            return self._label_list(lines[1::2], [self._label(own) for own in lines[::2]], self._label(last))
+        if tree.data == "steps" and not self._says_true_or_false(tree):
+            *lines, last = nodes_in(tree)
+            return self._label_list(lines[::2], [self._label(own) for own in lines[1::2]], self._label(last))
+        if (name := self._assignment(tree)) is not None:
+            return LabelList((), name)
+        return self.rule(tree)
+
+    def _assignment(self, tree: Node) -> Label | None:
+        """The label, if the whole text is `decision = reject`."""
+        test = bare(tree)
+        name = lone_value(nodes_in(test)[0]) if test.data == "test" and nodes_in(test)[-1].data == "equals" else None
+        return self._label(test) if name is not None and unquoted(name) == self.words.schema.target else None
+
+
+def parse(text: str, schema: Schema) -> Parsed:
+    """Raises OptionError, with the place of the mistake."""
+    parser = _Parser(text, schema)
+    try:
+        return Parsed(parser.whole(tree_of(text)), tuple(parser.words.notes))
+    except Mistake as mistake:
+        raise mistake.error(text) from None

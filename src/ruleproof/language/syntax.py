@@ -1,0 +1,103 @@
+"""From text to a tree, within the limits on length and nesting. A mistake is reported with its place."""
+
+import json
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from ruleproof import limits
+from ruleproof.errors import OptionError
+from ruleproof.model.rules.words import printable
+
+Node = Tree[Token]
+_OPENING, _CLOSING = ("LEFT", "LEFT_SQUARE"), ("_RIGHT", "_RIGHT_SQUARE")
+_QUOTES = "\"'`“‘"
+_LONE_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
+_SHOWN_LETTERS = 40
+# What is most likely lacking, by a token that the parser could take next. The first that applies is said.
+_LACKING = {
+    "NOT": "a condition",
+    "WORD": "a value",
+    "_LEFT_BRACE": "a set, such as {a, b}",
+    "_RIGHT_BRACE": "',' or '}'",
+    "_RIGHT": "')'",
+    "_RIGHT_SQUARE": "']'",
+    "_THEN": "'then'",
+    "_ELSE": "'else'",
+}
+
+
+class Mistake(Exception):
+    """In the text, at this offset. Never leaves the library."""
+
+    def __init__(self, place: Any, message: str) -> None:
+        """`place` is an offset, a token, or a tree with a token in it."""
+        while isinstance(place, Tree):
+            place = place.children[0]
+        self.offset = place.start_pos or 0 if isinstance(place, Token) else place
+        self.message = message
+
+    def error(self, text: str) -> OptionError:
+        line, column = text.count("\n", 0, self.offset) + 1, self.offset - text.rfind("\n", 0, self.offset)
+        place = f"line {line}, character {column}" if "\n" in text.strip() else f"character {self.offset + 1}"
+        return OptionError(printable(f"the rule, at {place}: {self.message}"))
+
+
+@cache
+def _parser() -> Lark:
+    grammar = files(__package__).joinpath("rules.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", maybe_placeholders=False)
+
+
+def shown(text: str) -> str:
+    return repr(str(text) if len(text) <= _SHOWN_LETTERS else text[:_SHOWN_LETTERS] + "...")
+
+
+def unquoted(token: Token) -> str:
+    """Double quotes take JSON's escapes, and in single ones a quote is doubled."""
+    if token.type != "QUOTED":
+        return str(token)
+    if token[0] == '"':
+        return str(json.loads(_LONE_BACKSLASH.sub(lambda found: found[1] or "\\\\", token), strict=False))
+    return token[1:-1].replace("''", "'") if token[0] == "'" else token[1:-1]
+
+
+def _unexpected(text: str, offset: int, accepted: set[str]) -> Mistake:
+    rest = text[offset:].strip()
+    if "_AND" in accepted:  # a condition is complete, and `not` could only start `not in`
+        accepted = accepted - {"NOT"}
+    lacking = next((words for name, words in _LACKING.items() if name in accepted), None)
+    if not rest:
+        return Mistake(offset, f"it ends where {lacking or 'a test'} should follow")
+    found = rest.split()[0]
+    if found[0] in _QUOTES and "QUOTED" in accepted:
+        return Mistake(offset, "this quote is never closed")
+    if found[0] in "-/" and "MINUS" in accepted:
+        return Mistake(offset, f"'{found[0]}' needs a space on either side")
+    if "_AND" in accepted:
+        hint = "; a name or value with spaces or signs in it needs quotes" if found[0] not in ")]}" else ""
+        return Mistake(offset, f"{shown(found)} cannot follow here{hint}")
+    return Mistake(offset, f"{shown(found)} stands where {lacking or 'something else'} should")
+
+
+def tree_of(text: str) -> Node:
+    if len(text) > limits.RULE_LETTERS:
+        raise OptionError(f"the rule has {len(text):,} characters, and the limit is {limits.RULE_LETTERS:,}")
+    if not text.strip():
+        raise OptionError("the rule is empty")
+    parser, depth = _parser().parse_interactive(text), 0
+    try:
+        for token in parser.iter_parse():
+            if token.type in _OPENING and (depth := depth + 1) > limits.RULE_NESTING:
+                raise Mistake(token, f"brackets are nested more than {limits.RULE_NESTING} deep")
+            if token.type in _CLOSING:
+                depth -= 1
+        return parser.feed_eof()
+    except UnexpectedCharacters as error:
+        raise _unexpected(text, error.pos_in_stream or 0, parser.accepts()) from None
+    except UnexpectedToken as error:
+        offset = len(text.rstrip()) if error.token.type == "$END" else error.token.start_pos
+        raise _unexpected(text, offset, parser.accepts()) from None

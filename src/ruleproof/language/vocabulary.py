@@ -1,0 +1,172 @@
+"""What the words of a rule stand for in one table: its columns, their values, and its labels."""
+
+import difflib
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from lark import Token
+
+from ruleproof.errors import listing
+from ruleproof.language.syntax import Mistake, shown, unquoted
+from ruleproof.model.rules.conditions import LONG_DECIMAL, Member
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.table import dates, spellings
+from ruleproof.table.labels import Label, label_key
+from ruleproof.table.numbers import Number, exact, plain
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Column
+from ruleproof.table.traits import Trait
+
+_MOST_COMPARED = 5000  # names, to find the nearest
+_MOST_NOTES = 20
+_PERCENT = 100
+_NAMES = {
+    Derivation.WEEKDAY: ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"),
+    Derivation.MONTH: spellings.MONTHS,
+}
+_SHORTEST_NAME = 3
+
+
+def nearest(word: str, words: Sequence[str]) -> str | None:
+    by_key = {own.casefold(): own for own in words}
+    if word.casefold() in by_key:
+        return by_key[word.casefold()]
+    close = difflib.get_close_matches(word.casefold(), list(by_key)[:_MOST_COMPARED], n=1, cutoff=0)
+    return by_key[close[0]] if close else None
+
+
+def is_missing_word(token: Token) -> bool:
+    return token.type == "WORD" and token.lower() == "missing"
+
+
+class Vocabulary:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.columns = {column.name: column for column in schema.columns}
+        self.notes: dict[str, None] = {}
+        self._categories: dict[str, frozenset[str | None]] = {}
+
+    def _as_cell(self, word: str) -> str:
+        return unicodedata.normalize("NFC", word.strip()) if self.schema.reading.normalise else word.strip()
+
+    def column_or_none(self, token: Token) -> Column | None:
+        return self.columns.get(name := unquoted(token)) or self.columns.get(self._as_cell(name))
+
+    def column(self, token: Token) -> Column:
+        if (column := self.column_or_none(token)) is not None:
+            return column
+        name = unquoted(token)
+        if name in (self.schema.target, self.schema.weight):
+            role = "label" if name == self.schema.target else "weight"
+            raise Mistake(token, f"{name!r} is the {role} column; --target names the label")
+        if name in self.schema.names:
+            raise Mistake(
+                token, f"column {name!r} is left out, by --ignore or as an identifier; --categorical keeps one"
+            )
+        if len(parts := re.split(r"[-/+]", name)) > 1 and parts[0] in self.columns:
+            raise Mistake(token, f"there is no column {shown(name)}; an operator needs a space on either side")
+        raise Mistake(token, f"there is no column {shown(name)}; the nearest is {nearest(name, list(self.columns))!r}")
+
+    def note(self, text: str) -> None:
+        if len(self.notes) < _MOST_NOTES:
+            self.notes[text] = None
+
+    def category(self, column: Column, token: Token) -> str | None:
+        """None for the missing value."""
+        known, word = self._categories.setdefault(column.name, frozenset(column.categories)), unquoted(token)
+        if is_missing_word(token):
+            if word in known:
+                self.note(f"missing stands for a missing cell; the category in column {column.name!r} needs quotes")
+            return None
+        if word not in known and (word := self._as_cell(word)) not in known and len(self.notes) < _MOST_NOTES:
+            if word in self.schema.reading.missing:
+                hint = "such cells are missing, which 'is missing' tests"
+            else:
+                hint = f"the nearest is {nearest(word, [own for own in column.categories if own is not None])!r}"
+            self.note(f"column {column.name!r} has no category {shown(word)}; {hint}")
+        return word
+
+    def prefix(self, column: Column, token: Token) -> str:
+        word = unquoted(token)
+        if not any(own is not None and own.startswith(word) for own in column.categories):
+            word = unicodedata.normalize("NFC", word)
+            starts = [own[: len(word)] for own in column.categories if own is not None]
+            if word not in starts:
+                self.note(
+                    f"no category of {column.name!r} starts with {shown(word)}; the nearest is {nearest(word, starts)!r}"
+                )
+        return word
+
+    def truth(self, column: Column, token: Token) -> bool:
+        if (truth := spellings.boolean(unquoted(token))) is None:
+            raise Mistake(token, f"column {column.name!r} is true or false, and cannot be {shown(unquoted(token))}")
+        return bool(truth)
+
+    def calendar_value(self, part: Derivation, token: Token) -> Member:
+        word, members = unquoted(token).lower(), CALENDAR[part]
+        for name, member in zip(_NAMES.get(part, ()), members, strict=False):
+            if len(word) >= _SHORTEST_NAME and name.startswith(word):
+                return member
+        if part is not Derivation.WEEKDAY and (number := spellings.number(word)) in members and number is not None:
+            return int(number)
+        raise Mistake(token, f"{part}(...) is from {members[0]} to {members[-1]}, not {shown(unquoted(token))}")
+
+    def number(self, token: Token, what: object) -> Number:
+        if (number := spellings.number(unquoted(token))) is None or not math.isfinite(number):
+            raise Mistake(token, f"{what} is compared with a number, not {shown(unquoted(token))}")
+        return plain(number)
+
+    def _moment(self, column: Column, token: Token) -> str:
+        word = unquoted(token)
+        readings = {
+            spellings.date(word, order)
+            for order in ([column.spelling] if column.spelling else spellings.DATE_SPELLINGS)
+        }
+        moments = [dates.date_text(moment) for moment in readings if moment is not None]
+        if len(moments) != 1 or column.cell_of(moments[0]) is None:
+            raise Mistake(
+                token, f"column {column.name!r} is compared with a date such as 2024-01-31, not {shown(word)}"
+            )
+        return moments[0]
+
+    def _is_in_percent(self, quantity: Quantity) -> bool:
+        return all(Trait.PERCENT in (self.schema.traits or {}).get(name, ()) for name in quantity.columns)
+
+    def threshold(self, quantity: Quantity, token: Token) -> Number | str:
+        column, word = quantity.described(self.columns.__getitem__), unquoted(token)
+        if quantity.derived is Derivation.HOUR and word == str(len(CALENDAR[Derivation.HOUR])):  # as in `< 24`
+            return int(word)
+        if quantity.derived in CALENDAR:
+            return self.calendar_value(quantity.derived, token) or 0
+        if column.levels:
+            if word not in column.levels:
+                raise Mistake(
+                    token, f"column {column.name!r} has no level {shown(word)}; it has {listing(column.levels)}"
+                )
+            return word
+        if column.ticks_a_day != dates.FLOAT_DAYS:
+            return self._moment(column, token)
+        number = self.number(token, quantity)
+        if word.endswith("%") and quantity.derived is Derivation.RATIO:
+            return plain(float(exact(number) / _PERCENT))
+        if word.endswith("%") and not self._is_in_percent(quantity):
+            raise Mistake(token, f"{quantity} was not written in percent, so {shown(word)} could mean two numbers")
+        if quantity.is_pair and LONG_DECIMAL.fullmatch(word) and Fraction(Decimal(word)) != exact(number):
+            return word  # it has more digits than a float
+        return number
+
+    def label(self, token: Token) -> Label | None:
+        """None if the word is none of the labels."""
+        labels = self.schema.labels
+        key = label_key(self._as_cell(unquoted(token)))
+        return next((label for label in labels if key in (label_key(label), label_key(str(label)))), None)
+
+    def no_label(self, token: Token) -> Mistake:
+        word, labels = unquoted(token), [str(label) for label in self.schema.labels]
+        return Mistake(
+            token, f"{self.schema.target!r} has no label {shown(word)}; the nearest is {nearest(word, labels)!r}"
+        )
