@@ -8,12 +8,12 @@ from lark import Token
 from ruleproof.language.conditions import SYMBOLS, Reader, is_weighted, lone_value, nodes_in, tokens_in, values_in
 from ruleproof.language.syntax import Mistake, Node, unquoted
 from ruleproof.language.vocabulary import is_missing_word
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Lookup, Nested
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Lookup, Nested, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.formulas import Term, spelled_out
 from ruleproof.model.rules.halfspace import Feature, Weight
-from ruleproof.model.rules.nested import Group
+from ruleproof.model.rules.nested import Group, joined
 from ruleproof.table import spellings
 from ruleproof.table.numbers import plain
 from ruleproof.table.table import Cell, Column, Kind
@@ -50,6 +50,15 @@ def as_rule(expression: Expression, text: str = "") -> Dnf | Cnf | Nested:
     if not forms:
         return Nested(_operands(expression, AnyOf))
     return next((form for form in forms if str(form) in text), forms[0])
+
+
+def formula_of(rule: Rule) -> Expression | None:
+    """The other way. None for a rule of any other form."""
+    if isinstance(rule, Nested):
+        return joined(AnyOf, rule.branches)
+    if isinstance(rule, Dnf):
+        return joined(AnyOf, (joined(AllOf, term) for term in rule.terms))
+    return joined(AllOf, (joined(AnyOf, clause) for clause in rule.clauses)) if isinstance(rule, Cnf) else None
 
 
 def _decimal(token: Token | None, place: Node) -> Decimal:
@@ -108,7 +117,7 @@ def _listed_cell(column: Column, token: Token) -> Cell:
 
 
 def as_lookup(tree: Node, reader: Reader) -> Lookup:
-    columns, rows = [], []
+    columns, rows = list[Column](), []
     for part in nodes_in(tree):
         if part.data == "row" and len(values_in(part)) == len(columns):
             rows.append(tuple(map(_listed_cell, columns, values_in(part))))

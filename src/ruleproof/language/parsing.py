@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
-from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule
+from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule, formula_of
 from ruleproof.language.syntax import Mistake, Node, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
 from ruleproof.model.rules import DecisionList, Rule
@@ -18,7 +19,7 @@ _MOST_REPEATED = 200  # lines of a list whose tests must be copied into one anot
 
 
 class LabelList(NamedTuple):
-    """The first line whose rule holds gives its label. No label has two lines, and the fallback none."""
+    """The first line whose rule holds gives its label. No label has two lines."""
 
     lines: tuple[tuple[Label, Rule], ...]
     fallback: Label
@@ -50,6 +51,17 @@ def boolean_list(tests: Sequence[Expression], answers: Sequence[bool], *, defaul
     return DecisionList(tuple(entries), default)
 
 
+def for_one_label(labels: LabelList, positive: Label) -> Rule:
+    """The rule that holds where the list gives this label."""
+    answers, default = [label == positive for label, _ in labels.lines], labels.fallback == positive
+    if answers == [True] and not default:
+        return labels.lines[0][1]
+    tests = [formula for _, rule in labels.lines if (formula := formula_of(rule)) is not None]
+    if len(tests) < len(answers):
+        raise OptionError("a list with a weighted sum or a list in it cannot be checked for one label alone")
+    return boolean_list(tests, answers, default=default)
+
+
 class _Parser:
     def __init__(self, text: str, schema: Schema) -> None:
         self.text = text
@@ -72,10 +84,11 @@ class _Parser:
 
     def _label_list(self, tests: Sequence[Node], labels: Sequence[Label], fallback: Label) -> LabelList:
         """A label's several lines become one, which keeps off the rows of the lines that it then overtakes."""
-        order = [label for label in dict.fromkeys(labels) if label != fallback]
-        if order == list(labels):
+        order = list(dict.fromkeys(labels))
+        if len(order) == len(labels):
             return LabelList(tuple(zip(labels, map(self.rule, tests), strict=True)), fallback)
         formulas, lines = self._formulas(tests), []
+        order = [label for label in order if label != fallback]
         for done, label in enumerate(order, 1):
             wanted = [at for at, own in enumerate(labels) if own == label]
             rivals = [at for at, own in enumerate(labels) if own not in order[:done]]

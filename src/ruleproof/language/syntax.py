@@ -77,7 +77,7 @@ def _unexpected(text: str, offset: int, accepted: set[str]) -> Mistake:
         return Mistake(offset, "this quote is never closed")
     if found[0] in "-/" and "MINUS" in accepted:
         return Mistake(offset, f"'{found[0]}' needs a space on either side")
-    if "_AND" in accepted:
+    if "_AND" in accepted or "$END" in accepted or found[0] == ",":
         hint = "; a name or value with spaces or signs in it needs quotes" if found[0] not in ")]}" else ""
         return Mistake(offset, f"{shown(found)} cannot follow here{hint}")
     return Mistake(offset, f"{shown(found)} stands where {lacking or 'something else'} should")

@@ -97,7 +97,7 @@ class Vocabulary:
             starts = [own[: len(word)] for own in column.categories if own is not None]
             if word not in starts:
                 self.note(
-                    f"no category of {column.name!r} starts with {shown(word)}; the nearest is {nearest(word, starts)!r}"
+                    f"no cell of {column.name!r} starts with {shown(word)}; the nearest is {nearest(word, starts)!r}"
                 )
         return word
 

@@ -1,0 +1,156 @@
+"""Reviewing a typed rule: the parts that change nothing, and the one edit that removes the most errors."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.model.classes import Rich
+from ruleproof.model.rules import Halfspace
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.rules.expressions import AllOf, AnyOf
+from ruleproof.model.rules.halfspace import as_decimal, decimal_text
+from ruleproof.model.rules.nested import FALSE, TRUE
+from ruleproof.model.rules.thresholds import short_decimal
+from ruleproof.queries.best_condition import Best, Conditions
+from ruleproof.queries.steps import Evaluator, Part, Steps, Test, is_formula, test_text
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array, Mask, exact
+
+_LETTERS_NAMED = 70
+
+
+class Change(NamedTuple):
+    gain: float
+    words: str
+    steps: Steps
+
+
+def _named(test: Test) -> str:
+    text = test_text(test)
+    text = text if len(text) <= _LETTERS_NAMED else text[:_LETTERS_NAMED] + "..."
+    return text if isinstance(test, Condition) or (" and " not in text and " or " not in text) else f"({text})"
+
+
+class _Removal(NamedTuple):
+    name: str
+    left: Test  # in the part's place
+
+
+def _removals(part: Part) -> Iterator[_Removal]:
+    test = part.test
+    if isinstance(test, Halfspace):
+        for at, item in enumerate(test.weights):
+            yield _Removal(
+                f"the weight on {item.feature}", replace(test, weights=test.weights[:at] + test.weights[at + 1 :])
+            )
+    elif is_formula(test) and test not in (TRUE, FALSE):
+        yield _Removal(_named(test), TRUE if part.parent is AllOf else FALSE)
+
+
+def without_idle(steps: Steps, evaluator: Evaluator, budget: Budget) -> tuple[list[str], Steps]:
+    """One at a time, since of two that say the same either can go, but not both."""
+
+    def idle_removals() -> Iterator[tuple[Part, _Removal]]:
+        for part in evaluator.parts(steps):
+            for removal in _removals(part):
+                if budget.over:
+                    return
+                if not (part.decides & (evaluator.holds(removal.left) != part.holds)).any():
+                    yield part, removal
+
+    idle: list[str] = []
+    while (found := next(idle_removals(), None)) is not None:
+        part, removal = found
+        idle.insert(0, removal.name)
+        steps = steps.with_part(part.path, removal.left)
+    return idle, steps
+
+
+def _instead(new: Condition, old: Condition) -> str:
+    """`amount > 200 instead of 250`, where only the value differs."""
+    only_value = replace(new, value=old.value) == old and not old.or_missing and not old.is_comparison
+    has_value = old.op in (*COMPARISONS, Op.EQ, Op.NE)
+    return f"{new} instead of {str(old).removeprefix(f'{old.quantity} {old.op} ') if only_value and has_value else old}"
+
+
+class Editor:
+    """`labels` are in the steps' own numbers. An edit's *gain* is the weight of the errors that it removes, net."""
+
+    def __init__(self, steps: Steps, evaluator: Evaluator, labels: Array, weights: Array, rich: Rich | None) -> None:
+        self.steps = steps
+        self.evaluator = evaluator
+        self.labels = labels
+        self.weights = weights
+        self.conditions = Conditions(Examples(evaluator.table, labels == 1, weights), rich)
+        self.best = Change(0.0, "", steps)
+
+    def _gains(self, part: Part) -> Array:
+        """For each row, what it saves if the part holds."""
+        if_holds = np.where(self.labels == part.if_holds, self.weights, 0)
+        if_fails = np.where(self.labels == part.if_fails, self.weights, 0)
+        return np.where(part.decides, if_holds - if_fails, 0).astype(float)
+
+    def _offer(self, part: Part, gains: Array, new: Test, words: str) -> None:
+        gain = float(gains[self.evaluator.holds(new)].sum() - gains[part.holds].sum())
+        if gain > self.best.gain:
+            self.best = Change(gain, words, self.steps.with_part(part.path, new))
+
+    def _better(self, rows: Mask, gains: Array, kept: float, variables: list[int]) -> Best | None:
+        """A condition that keeps more of these rows' gain than is `kept` now, by more than the best edit so far."""
+        if gains[rows].clip(0).sum() - kept <= self.best.gain:
+            return None
+        best = self.conditions.best(rows & (gains != 0), gains, variables)
+        return best if best is not None and best.gain - kept > self.best.gain else None
+
+    def _replace(self, part: Part, gains: Array, old: Condition, variables: list[int]) -> None:
+        if (best := self._better(part.decides, gains, gains[part.holds].sum(), variables)) is not None:
+            new = self.conditions.written(best, like=old)
+            self._offer(part, gains, new, _instead(new, old))
+
+    def _move_bound(self, part: Part, gains: Array, rule: Halfspace) -> None:
+        sums, ranks = np.unique(rule.sums(self.evaluator.table), return_inverse=True)
+        if len(sums) > 1 and np.isfinite(sums).all():
+            gap = int(np.cumsum(np.bincount(ranks, gains))[:-1].argmin())
+            bound: Decimal = as_decimal(short_decimal(exact(float(sums[gap])), exact(float(sums[gap + 1]))))
+            words = f"a bound of {decimal_text(bound)} instead of {decimal_text(rule.bound)}"
+            self._offer(part, gains, replace(rule, bound=bound), words)
+
+    def _change_value(self, part: Part, gains: Array) -> None:
+        if isinstance(part.test, Halfspace):
+            self._move_bound(part, gains, part.test)
+        elif isinstance(part.test, Condition):
+            variable = self.conditions.features.variables.tested_by(part.test)
+            self._replace(part, gains, part.test, [] if variable is None else [variable])
+
+    def _remove(self, part: Part, gains: Array) -> None:
+        for removal in _removals(part):
+            self._offer(part, gains, removal.left, f"dropping {removal.name}")
+
+    def _change_column(self, part: Part, gains: Array) -> None:
+        if isinstance(part.test, Condition):
+            self._replace(part, gains, part.test, self.conditions.variables)
+
+    def _add(self, part: Part, gains: Array) -> None:
+        """To a part that is not already one of several so joined, since adding to their group is the same."""
+        if not is_formula(test := part.test):
+            return
+        for kind, rows, kept in ((AllOf, part.holds, gains[part.holds].sum()), (AnyOf, ~part.holds, 0.0)):
+            best = None if part.parent is kind else self._better(rows, gains, kept, self.conditions.variables)
+            if best is not None:
+                new = self.conditions.written(best)
+                words = f"adding '{kind(()).joiner} {new}' to {_named(test)}"
+                self._offer(part, gains, kind((test, new)), words)
+
+    def best_edit(self, budget: Budget, to_beat: float = 0.0) -> Change | None:
+        """The smaller kinds of edit are tried first, and so win ties."""
+        self.best = Change(to_beat, "", self.steps)
+        for edit in (self._change_value, self._remove, self._change_column, self._add):
+            for part in self.evaluator.parts(self.steps):
+                if budget.over:
+                    break
+                edit(part, self._gains(part))
+        return self.best if self.best.gain > to_beat else None

@@ -1,0 +1,165 @@
+"""A typed rule of any form as steps that can be edited, and what each part of it decides."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple, TypeGuard
+
+import numpy as np
+
+from ruleproof.language.forms import formula_of
+from ruleproof.language.parsing import LabelList
+from ruleproof.model.findings import if_else_text
+from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules.conditions import SETS, Condition, Op
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.nested import joined, text_of
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Table
+
+Test = Condition | AllOf | AnyOf | DecisionList | Halfspace | Lookup  # the last three are not looked into
+Path = tuple[int, ...]  # a step, and then an operand of each group on the way down
+
+
+def _value_by_value(formula: Expression) -> Test:
+    """With each set as a group of tests, so that one value can be added or dropped."""
+    if isinstance(formula, AllOf | AnyOf):
+        formula = joined(type(formula), [own for own in map(_value_by_value, formula.operands) if is_formula(own)])
+    elif isinstance(formula, Condition) and formula.op in SETS:
+        formula = joined(AnyOf if formula.op is Op.IN else AllOf, formula.by_member)
+    if not isinstance(formula, Condition | AllOf | AnyOf):
+        raise TypeError("a formula has only conditions, `and` and `or`")
+    return formula
+
+
+def is_formula(test: object) -> TypeGuard[Condition | AllOf | AnyOf]:
+    return isinstance(test, Condition | AllOf | AnyOf)
+
+
+def _as_test(rule: Rule) -> Test:
+    if isinstance(rule, DecisionList | Halfspace | Lookup):
+        return rule
+    return _value_by_value(formula_of(rule) or AnyOf(()))
+
+
+def test_text(test: Test) -> str:
+    return text_of(test) if is_formula(test) else str(test)
+
+
+def _with_operand(test: Test, path: Path, new: Test) -> Test:
+    if not path:
+        return new
+    if not isinstance(test, AllOf | AnyOf):
+        raise TypeError("the path goes past a condition")
+    operands = [own for own in test.operands if is_formula(own)]
+    changed = _with_operand(operands[path[0]], path[1:], new)
+    return _value_by_value(type(test)((*operands[: path[0]], *filter(is_formula, [changed]), *operands[path[0] + 1 :])))
+
+
+class Part(NamedTuple):
+    """A test at some depth. On the rows that it `decides`, its step applies just if it holds."""
+
+    path: Path
+    test: Test
+    parent: type[AllOf | AnyOf] | None
+    holds: Mask
+    decides: Mask
+    if_holds: int  # the answer there,
+    if_fails: Array  # and each row's otherwise
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The first test that holds gives its answer: 1 or 0, or with `labels` the place of a label."""
+
+    tests: tuple[Test, ...]
+    answers: tuple[int, ...]
+    default: int
+    labels: Schema | None = None
+    is_list: bool = False
+
+    @classmethod
+    def of(cls, rule: Rule | LabelList, schema: Schema) -> "Steps":
+        if isinstance(rule, LabelList):
+            tests, labels = [_as_test(own) for _, own in rule.lines], [label for label, _ in rule.lines]
+            return cls(
+                tuple(tests), tuple(map(schema.labels.index, labels)), schema.labels.index(rule.fallback), schema
+            )
+        if isinstance(rule, DecisionList):
+            tests = [_value_by_value(AllOf(term)) for term in rule.parts]
+            return cls(tuple(tests), tuple(map(int, rule.answers)), int(rule.default), is_list=True)
+        return cls((_as_test(rule),), (1,), 0)
+
+    def with_part(self, path: Path, new: Test) -> "Steps":
+        tests, step = list(self.tests), path[0]
+        tests[step] = _with_operand(tests[step], path[1:], new)
+        return replace(self, tests=tuple(tests))
+
+    def __str__(self) -> str:
+        lines = [
+            (answer, test_text(test))
+            for answer, test in zip(self.answers, self.tests, strict=True)
+            if test != AnyOf(())
+        ]
+        if self.labels is not None:
+            names = self.labels.labels
+            return if_else_text(
+                self.labels.target, [(names[answer], text) for answer, text in lines], names[self.default]
+            )
+        if not self.is_list:
+            return test_text(self.tests[0])
+        words = ("false", "true")
+        return " else ".join([*(f"if {text} then {words[answer]}" for answer, text in lines), words[self.default]])
+
+
+class Evaluator:
+    """Remembers the rows of each condition."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._leaf = cache(lambda test: test.evaluate(table))
+
+    def holds(self, test: Test | Expression) -> Mask:
+        if not isinstance(test, AllOf | AnyOf):
+            return self._leaf(test)
+        rows, join = (
+            np.full(self.table.rows, isinstance(test, AllOf)),
+            np.logical_and if isinstance(test, AllOf) else np.logical_or,
+        )
+        for operand in test.operands:
+            join(rows, self.holds(operand), out=rows)
+        return rows
+
+    def answers(self, steps: Steps) -> Array:
+        answers = np.full(self.table.rows, steps.default)
+        for at in reversed(range(len(steps.tests))):
+            answers[self.holds(steps.tests[at])] = steps.answers[at]
+        return answers
+
+    def _within(self, part: Part) -> Iterator[Part]:
+        """An operand decides where no other settles the group."""
+        yield part
+        if not isinstance(group := part.test, AllOf | AnyOf):
+            return
+        settles = isinstance(group, AnyOf)
+        settling = sum((self.holds(own) == settles for own in group.operands), np.zeros(self.table.rows, np.int32))
+        for at, operand in reversed(list(enumerate(filter(is_formula, group.operands)))):
+            holds = self.holds(operand)
+            decides = part.decides & (settling == (holds == settles))
+            yield from self._within(
+                part._replace(path=(*part.path, at), test=operand, parent=type(group), holds=holds, decides=decides)
+            )
+
+    def parts(self, steps: Steps) -> Iterator[Part]:
+        """From the last to the first, each group before its operands."""
+        count = len(steps.tests)
+        first_holding = self.answers(replace(steps, answers=tuple(range(count)), default=count))
+        later = np.full(self.table.rows, steps.default)
+        for at in reversed(range(len(steps.tests))):
+            test, answer = steps.tests[at], steps.answers[at]
+            holds = self.holds(test)
+            yield from self._within(
+                Part((at,), test, None, holds, (first_holding >= at) & (later != answer), answer, later)
+            )
+            later = np.where(holds, answer, later)
