@@ -30,7 +30,7 @@ from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
 from ruleproof.model.classes import Rich
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Amount, Finding, Guarantee, amount
+from ruleproof.model.findings import Amount, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
@@ -94,6 +94,8 @@ class Audit:
 
     @property
     def _size(self) -> Size:
+        if self.finding.is_typed:
+            return self._rule.size
         return size_in_class(self._rule, self.rule_class, self.source.schema.columns)
 
     def _counts(self, budget: Budget) -> Recount:
@@ -225,7 +227,22 @@ class Audit:
         most = amount(self.task.overstated, self.task.unit)
         require(self.finding.rounding == most, f"rounding moves them by up to {most:,}")
 
+    def _typed(self, budget: Budget) -> None:
+        finding = self.finding
+        claims_of_a_class = (
+            finding.witness,
+            finding.classes,
+            finding.max_errors,
+            finding.lower_bounds != LowerBounds(),
+        )
+        require(not any(claims_of_a_class), "a typed rule has no class to claim anything of")
+        fits = finding.rule is not None and self._counts(budget).cost == 0
+        require(finding.verdict is (Verdict.FOUND if fits else Verdict.UNKNOWN), "the verdict says otherwise")
+
     def _verdict_check(self) -> Check:
+        if self.finding.is_typed:
+            fits = "fits" if self.finding.verdict is Verdict.FOUND else "does not fit"
+            return Check(VERDICT, f"the typed rule {fits} every row", self._typed)
         name = self.rule_class.described
         within = f" but for {self.finding.max_errors} errors" if self.finding.max_errors else ""
         match self.finding.verdict:
@@ -240,7 +257,8 @@ class Audit:
         finding, bounds = self.finding, self.finding.lower_bounds
         yield self._verdict_check()
         if finding.rule is not None or states_rule_figures(finding):
-            yield Check("rule", "the rule is in its class, with the size, errors and counts stated", self._figures)
+            subject = "the rule has" if finding.is_typed else "the rule is in its class, with"
+            yield Check("rule", f"{subject} the size, errors and counts stated", self._figures)
         if finding.rule is not None and finding.min_precision is not None:
             text = f"the rule's precision is at least {finding.min_precision}, or it accepts no row"
             yield Check("precision", text, partial(self._precision, finding.min_precision))

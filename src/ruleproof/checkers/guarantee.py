@@ -6,7 +6,7 @@ from ruleproof.checkers.claims import NotChecked, require
 from ruleproof.checkers.held_out import redrawn
 from ruleproof.checkers.recount import Recount, recount_on
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.occam import AUTO_BOUNDS, HELD_OUT, LABEL_CHOICES, OCCAM
+from ruleproof.guarantees.occam import AUTO_BOUNDS, FIXED_RULE, HELD_OUT, LABEL_CHOICES, OCCAM
 from ruleproof.guarantees.prior import PRIORS
 from ruleproof.model.findings import Finding, Guarantee
 from ruleproof.model.rules import Rule
@@ -20,6 +20,8 @@ _BOUND_TOLERANCE = 1e-9
 def guarantee_text(guarantee: Guarantee) -> str:
     if guarantee.method == HELD_OUT:
         return "the guarantee follows from the held-out rows; that the candidates never saw them is trusted"
+    if guarantee.method == FIXED_RULE:
+        return "the guarantee follows from the rule's errors; that it was written without these rows is trusted"
     return "the guarantee follows from the rule and its errors"
 
 
@@ -70,5 +72,8 @@ def check_guarantee(
         _check_occam(stated, rule, counts.mistakes, source, AUTO_BOUNDS if auto else 1)
     elif stated.method == HELD_OUT:
         _check_held_out(stated, rule, finding, source, task)
+    elif stated.method == FIXED_RULE:
+        require(finding.is_typed, "the rule was learned from these rows")
+        check_description(stated, 0.0, source.rows, counts.mistakes)
     else:
         raise NotChecked("this release does not know its method")

@@ -11,9 +11,9 @@ from ruleproof import limits
 from ruleproof.checkers.claims import Check, NotChecked, require
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.figures import check_excerpt
-from ruleproof.checkers.guarantee import check_arithmetic, check_description
+from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
 from ruleproof.checkers.table import TableFacts, check_complete
-from ruleproof.guarantees.occam import AUTO_BOUNDS, OCCAM
+from ruleproof.guarantees.occam import AUTO_BOUNDS, FIXED_RULE, OCCAM
 from ruleproof.guarantees.prior import PRIORS, list_description
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
 from ruleproof.model.rules import Dnf, Rule
@@ -101,9 +101,13 @@ class LabelsAudit:
 
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
         mistakes, source = self._mistakes(budget).rows, self.source
+        check_arithmetic(stated, mistakes, source)
+        if stated.method == FIXED_RULE:
+            require(all(finding.is_typed for finding in self.model.labels), "the rules were learned from these rows")
+            check_description(stated, 0.0, source.rows, mistakes)
+            return
         require(self.model.is_list, "only a list has one guarantee")
         self._is_list(budget)
-        check_arithmetic(stated, mistakes, source)
         if stated.method != OCCAM or stated.prior is None or stated.prior not in PRIORS:
             raise NotChecked("this release does not know its method")
         rules = [rule for _, rule in self.rules]
@@ -127,5 +131,4 @@ class LabelsAudit:
         if model.complete:
             yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if model.guarantee is not None:
-            text = "the guarantee follows from the list and its errors"
-            yield Check("guarantee", text, partial(self._guarantee, model.guarantee))
+            yield Check("guarantee", guarantee_text(model.guarantee), partial(self._guarantee, model.guarantee))

@@ -51,4 +51,8 @@ def verify_model(model: Model, source: RowSource, budget: Budget) -> Verificatio
         checks = list(_checks_of_labels(model, source, table.facts))
     else:
         checks = list(_checks_of(model, model, source, table.facts))
+    if model.review is not None:
+        from ruleproof.checkers.typed import ReviewAudit
+
+        checks += ReviewAudit(model, source).checks()
     return Verification((claim, *settle_all(checks, budget)))

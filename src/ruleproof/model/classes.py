@@ -245,6 +245,7 @@ _CLASSES = {
         RuleClass("lookup", Family.LOOKUP, "row"),
     )
 }
+TYPED = RuleClass("typed", Family.DNF)  # stands in for a class in what `check` finds; nothing searches it
 CLASS_NAMES = ("auto", *_CLASSES)
 
 

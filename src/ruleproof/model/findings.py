@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import Restrictions, Rich, RuleClass, class_named
+from ruleproof.model.classes import TYPED, Restrictions, Rich, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
@@ -116,6 +116,24 @@ class Tradeoff:
     stand_in: Rule | None = None
 
 
+@dataclass(frozen=True)
+class Edit:
+    """One change to a typed rule."""
+
+    change: str  # in words
+    text: str  # of the rule so changed
+    errors: Amount  # that it then makes
+
+
+@dataclass(frozen=True)
+class Review:
+    """What could be better in a typed rule."""
+
+    idle: tuple[str, ...] = ()  # parts that change no row's label, and can all go together
+    without_idle: str | None = None  # the text of the rule without them
+    edit: Edit | None = None  # that removes the most errors, if any removes one
+
+
 class Digested(StrEnum):
     ALL = "all cells"
     HEAD = "first million cells"
@@ -179,6 +197,7 @@ class Finding:
     sampled: int | None = None  # the rows searched, if they were not all
     no_pattern: bool = False  # the rule is a constant, as the search ended and no other rule paid for its length
     complete: bool = False  # the rule is exact, and the table lists every combination of its columns' values
+    review: Review | None = None
     rows_left: int | None = None  # in an if / else-if list, those that reach this label; the figures speak of them
 
     @property
@@ -191,12 +210,19 @@ class Finding:
         return was_chosen and is_placeholder and (self.cut_short or self.interrupted)
 
     @property
+    def is_typed(self) -> bool:
+        """Whether the rule was given and not sought, so that nothing is claimed of any class."""
+        return self.rule_class == TYPED.name
+
+    @property
     def restrictions(self) -> Restrictions:
         return Restrictions(self.max_conditions, self.increasing, self.decreasing)
 
     @property
     def asked_class(self) -> RuleClass:
         """The rules that the verdict and the bounds speak of. Which rich conditions exist is for the table to say."""
+        if self.is_typed:
+            return TYPED
         rule_class = class_named(self.rule_class).under(self.restrictions)
         return replace(rule_class, rich=Rich()) if self.conditions == "rich" else rule_class
 
@@ -230,6 +256,7 @@ class LabelsOutcome:
     cut_short: bool = False
     sampled: int | None = None
     complete: bool = False
+    review: Review | None = None
     schema: Schema
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
@@ -237,10 +264,14 @@ class LabelsOutcome:
 
     @property
     def offers_nothing(self) -> bool:
-        if not self.is_list:
+        if not self.is_list or self.is_typed:
             return any(finding.offers_nothing for finding in self.labels)
         was_stopped = self.cut_short or any(finding.interrupted for finding in self.labels)
         return not self.literals and was_stopped and self.labels[0].max_conditions != 0
+
+    @property
+    def is_typed(self) -> bool:
+        return any(finding.is_typed for finding in self.labels)
 
     @property
     def is_list(self) -> bool:

@@ -162,6 +162,20 @@ class StoredTradeoff(Stored):
     stand_in: StoredRule | None = None
 
 
+class StoredEdit(Stored):
+    stands_for = findings.Edit
+    change: str
+    text: str
+    errors: Amount
+
+
+class StoredReview(Stored):
+    stands_for = findings.Review
+    idle: tuple[str, ...] = ()
+    without_idle: str | None = None
+    edit: StoredEdit | None = None
+
+
 class StoredFinding(Stored):
     stands_for: ClassVar[Callable[..., Any]] = findings.Finding
     verdict: evidence.Verdict
@@ -208,6 +222,7 @@ class StoredFinding(Stored):
     sampled: int | None = None
     no_pattern: bool = False
     complete: bool = False
+    review: StoredReview | None = None
     rows_left: int | None = None
 
 
@@ -227,6 +242,7 @@ class StoredLabels(Stored):
     cut_short: bool = False
     sampled: int | None = None
     complete: bool = False
+    review: StoredReview | None = None
 
 
 with warnings.catch_warnings(action="ignore", category=UserWarning):  # pydantic has a retired method named `schema`
