@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ruleproof.api.learning import learn, load
     from ruleproof.api.questions import alternatives, identify, separation, suggest
     from ruleproof.api.result import MultiResult, Result
+    from ruleproof.api.typed import check
     from ruleproof.model.evidence import Verdict
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "RuleproofError",
     "Verdict",
     "alternatives",
+    "check",
     "evaluate",
     "identify",
     "learn",
@@ -37,6 +39,7 @@ _HOMES = {
     "api.learning": ("learn", "load"),
     "api.questions": ("alternatives", "identify", "separation", "suggest"),
     "api.result": ("MultiResult", "Result"),
+    "api.typed": ("check",),
     "model.evidence": ("Verdict",),
 }
 

@@ -109,6 +109,8 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
     sure, notes = np.ones(table.rows, bool), []
     reaching = np.ones(table.rows, bool)  # in a list, a label's rules need agree only on the rows that get that far
     for finding in [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]:
+        if finding.is_typed:
+            raise OptionError("abstaining asks whether all rules of a class agree, and a typed rule has no class")
         if finding.verdict is not Verdict.FOUND or finding.errors or finding.rule is None:
             raise OptionError(
                 f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"

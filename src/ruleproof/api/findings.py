@@ -89,30 +89,36 @@ def _coverage(best: CountedRule, source: RowSource, task: BinaryTask) -> tuple[C
     )
 
 
-def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
-    source, unit, tally = answer.problem.source, answer.problem.task.unit, best.tally
-    confusion = _confusion(best, source, answer.problem.task)
+def with_figures(finding: Finding, counted: CountedRule, source: RowSource, task: BinaryTask) -> Finding:
+    """Those of a rule, however it was come by."""
+    rule, tally, confusion = counted.rule, counted.tally, _confusion(counted, source, task)
     exceptions = None
     if tally.mistakes:
-        shown = explain.excerpt(source.fetch(tally.wrong[: explain.SHOWN_ROWS]), source.schema, best.rule.columns)
+        shown = explain.excerpt(source.fetch(tally.wrong[: explain.SHOWN_ROWS]), source.schema, rule.columns)
         exceptions = Exceptions(tally.mistakes, tuple(tally.wrong.tolist()), shown)
-    bounds = {"terms": answer.bound(Measure.TERMS), "literals": answer.bound(Measure.LITERALS)}
     return replace(
         finding,
-        rule=best.rule,
-        text=str(best.rule),
-        terms=best.size.terms,
-        literals=best.size.literals,
-        errors=amount(tally.cost, unit),
-        lower_bounds=replace(
-            finding.lower_bounds, terms=answer.at_least(Measure.TERMS), literals=answer.at_least(Measure.LITERALS)
-        ),
+        rule=rule,
+        text=str(rule),
+        terms=counted.size.terms,
+        literals=counted.size.literals,
+        errors=amount(tally.cost, task.unit),
         precision=confusion.precision,
         recall=confusion.recall,
         confusion=confusion,
-        coverage=_coverage(best, source, answer.problem.task),
+        coverage=_coverage(counted, source, task),
         exceptions=exceptions,
         close_rows=tally.close,
+    )
+
+
+def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
+    bounds = {"terms": answer.bound(Measure.TERMS), "literals": answer.bound(Measure.LITERALS)}
+    return replace(
+        with_figures(finding, best, answer.problem.source, answer.problem.task),
+        lower_bounds=replace(
+            finding.lower_bounds, terms=answer.at_least(Measure.TERMS), literals=answer.at_least(Measure.LITERALS)
+        ),
         evidence=finding.evidence | {name: bound.evidence for name, bound in bounds.items() if bound},
     )
 

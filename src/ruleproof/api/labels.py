@@ -154,7 +154,7 @@ def _mistakes(rules: Sequence[Rule], answers: Sequence[int], batch: Batch) -> tu
     return int(weights[wrong].sum()), len(wrong), batch.table.positions_of(wrong[:LISTED_EXCEPTIONS])
 
 
-def _together(source: RowSource, learned: dict[str, Any], request: Request) -> dict[str, Any]:
+def together(source: RowSource, learned: dict[str, Any], request: Request) -> dict[str, Any]:
     """How the rules fare as one classifier."""
     findings, schema = learned["labels"], source.schema
     asked = {at: rule for at in learned["order"] if (rule := findings[at].rule) is not None}
@@ -166,7 +166,9 @@ def _together(source: RowSource, learned: dict[str, Any], request: Request) -> d
         wrong = np.concatenate([part[2] for part in parts])[:LISTED_EXCEPTIONS]
         shown = explain.excerpt(source.fetch(wrong[: explain.SHOWN_ROWS]), schema, list(dict.fromkeys(columns)))
         exceptions = Exceptions(mistakes, tuple(wrong.tolist()), shown)
-    if findings[0].rows_left is not None and schema.weight is None:
+    if schema.weight is None and findings[0].is_typed:
+        guarantee = occam.test_bound(mistakes, source.rows, request.confidence)
+    elif schema.weight is None and findings[0].rows_left is not None:
         guarantee = occam.occam_of_list(
             rules, mistakes, source.rows, len(schema.names), request.confidence, request.conditions
         )
@@ -201,7 +203,7 @@ def several_labels(source: RowSource, request: Request, budget: Budget, seconds:
     cut_short = learned.get("cut_short") or budget.clock_ran_out or any(own.cut_short for own in learned["labels"])
     return (
         learned
-        | _together(source, learned, request)
+        | together(source, learned, request)
         | {
             "target": schema.target,
             "rows": source.rows,

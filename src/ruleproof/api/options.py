@@ -47,18 +47,21 @@ class TableOptions(ReadingOptions, total=False):
     time_limit: float
 
 
-class LearnOptions(TableOptions, total=False):
-    rule_class: str
+class CheckOptions(TableOptions, total=False):
     conditions: str | None
+    sample_weight: Any
+    balanced: bool
+    miss_cost: float | None
+    confidence: float
+
+
+class LearnOptions(CheckOptions, total=False):
+    rule_class: str
     prefer: str
     best_fit: bool
     max_errors: float | None
-    sample_weight: Any
-    balanced: bool
-    confidence: float
     seed: int
     max_conditions: int | None
-    miss_cost: float | None
     min_precision: float | None
     increasing: Iterable[str]
     decreasing: Iterable[str]

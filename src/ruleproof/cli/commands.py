@@ -3,15 +3,17 @@
 import os
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
-from ruleproof.cli.flags import CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
+from ruleproof.cli.flags import CHECKING, CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
 from ruleproof.cli.output import dump, note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
@@ -19,7 +21,10 @@ if TYPE_CHECKING:
     from ruleproof.model.answers import Predictions
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
-Model = Annotated[str, Argument(metavar="MODEL", help="A file written by learn --save.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
+Save = Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")]
+Report = Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")]
+Exceptions = Annotated[str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
 _NO_HEADINGS = ("prediction", "explanation", "__null_dask_index__")
@@ -48,14 +53,15 @@ def _identity(path: str | int) -> object:
     return facts.st_dev, facts.st_ino
 
 
-def _check_outputs(file: str, *outputs: str | None) -> None:
+def _check_outputs(files: Sequence[str], *outputs: str | None) -> None:
     from ruleproof.runtime.files import check_writable
     from ruleproof.sources.listing import files_at
 
     if not (paths := [path for path in outputs if path is not None]):
         return
-    inputs: Sequence[str | int] = [_STANDARD_INPUT] if file == "-" else list(files_at(file).files.values())
-    taken = set(map(_identity, inputs))
+    taken = {_identity(path) for file in files if file != "-" for path in files_at(file).files.values()}
+    if "-" in files:
+        taken.add(_identity(_STANDARD_INPUT))
     for path in paths:
         check_writable(path)
         if _identity(path) in taken and (os.path.isfile(path) or not os.path.exists(path)):
@@ -63,41 +69,67 @@ def _check_outputs(file: str, *outputs: str | None) -> None:
         taken.add(_identity(path))
 
 
-@with_flags(TABLE, LEARNING, READING, CLUSTER)
-def learn(
-    file: File,
-    save: Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")] = None,
-    report: Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")] = None,
-    exceptions: Annotated[
-        str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")
-    ] = None,
-    as_json: Json = False,
-    **flags: Any,
-) -> int:
-    """Find the simplest rule that fits, or show that none does."""
+class _Outputs(NamedTuple):
+    save: str | None
+    report: str | None
+    exceptions: str | None
+    as_json: bool
+
+
+def _deliver(get_result: Callable[..., Any], inputs: Sequence[str], outputs: _Outputs, flags: dict[str, Any]) -> int:
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
 
-    _check_outputs(file, save, report, exceptions)
-    if report is not None and find_spec("matplotlib") is None:
+    paths = outputs.save, outputs.report, outputs.exceptions
+    _check_outputs(inputs, *paths)
+    if outputs.report is not None and find_spec("matplotlib") is None:
         raise missing_extra("--report", "report")
     with working(flags) as options:
-        result = ruleproof.learn(file, **options)
+        result = get_result(**options)
         failures = []
-        for write, path in ((result.save, save), (result.report, report), (result.write_exceptions, exceptions)):
+        for write, path in zip((result.save, result.report, result.write_exceptions), paths, strict=True):
             try:
                 if path is not None:
                     write(path)
             except RuleproofError as error:  # the answer is still worth printing
                 failures.append(error)
     note(result.notes)
-    if as_json:
+    if outputs.as_json:
         print_json(result.to_dict())
     else:
         show(outcome_blocks(result))
     if failures:
         raise failures[0]
     return _status(unsettled=result.offers_nothing)
+
+
+@with_flags(TABLE, LEARNING, READING, CLUSTER)
+def learn(
+    file: File,
+    save: Save = None,
+    report: Report = None,
+    exceptions: Exceptions = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """Find the simplest rule that fits, or show that none does."""
+    return _deliver(partial(ruleproof.learn, file), [file], _Outputs(save, report, exceptions, as_json), flags)
+
+
+@with_flags(TABLE, CHECKING, READING, CLUSTER)
+def check(
+    rule: Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', or @FILE.")],
+    file: File,
+    save: Save = None,
+    report: Report = None,
+    exceptions: Exceptions = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """See how a rule that you wrote fares, and how to mend it."""
+    typed = Path(rule[1:]) if rule.startswith("@") else rule
+    inputs = [file, str(typed)] if isinstance(typed, Path) and typed.is_file() else [file]
+    return _deliver(partial(ruleproof.check, typed, file), inputs, _Outputs(save, report, exceptions, as_json), flags)
 
 
 def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str, Sequence[str]]:
@@ -239,4 +271,4 @@ def sample_size(
     return status.ANSWERED
 
 
-COMMANDS = (learn, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)
+COMMANDS = (learn, check, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)

@@ -78,6 +78,11 @@ LEARNING: Flags = {
     "time_limit": _flag(float, "Seconds for the whole search. [default: 10]", metavar="SECONDS"),
     "seed": _flag(int, "Breaks ties between equally good rules. [default: 0]"),
 }
+CHECKING: Flags = {
+    "conditions": _flag(str, "Of the rule and of its edits. [default: rich]", metavar="basic|rich"),
+    **{name: LEARNING[name] for name in ("sample_weight", "balanced", "miss_cost", "confidence")},
+    "time_limit": _flag(float, "Seconds for seeking idle conditions and edits. [default: 10]", metavar="SECONDS"),
+}
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

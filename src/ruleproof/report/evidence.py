@@ -23,11 +23,13 @@ _SUSPECT_OF_CONSTANT = 0.25  # and this share of a constant's errors
 
 
 def verdict_text(finding: Finding) -> str:
-    name, rows = finding.asked_class.described, counted(finding.rows, "row")
+    name, rows = "rule" if finding.is_typed else finding.asked_class.described, counted(finding.rows, "row")
     if finding.max_errors:
         fit = f"is within {counted(finding.max_errors, 'error')} on the {rows}"
     else:
         fit = f"fits all {rows}" if finding.rows > 1 else "fits the row"
+    if finding.untried and finding.verdict is Verdict.UNKNOWN:
+        return f"There are too many rich conditions to try them all, so it is not settled whether some {name} {fit}."
     why = "Interrupted" if finding.interrupted else "Time ran out"
     return {
         Verdict.FOUND: f"This {name} {fit}.",
@@ -183,12 +185,17 @@ def class_blocks(finding: Finding) -> Iterator[Block]:
             detail = size_text(own) if own.verdict is Verdict.FOUND else "not settled in its share of the time"
             detail = f"{counted(len(own.witness.rows), 'row')} conflict" if own.witness else detail
             rows.append(
-                (name, own.verdict.value, detail + ("  <- the rule above" if name == finding.rule_class else ""))
+                (
+                    name,
+                    own.verdict.value,
+                    detail + ("  <- the rule above" if own.asked_class == finding.asked_class else ""),
+                )
             )
             tones.append("found" if own.verdict is Verdict.FOUND else "plain")
         elif finding.restrictions == Restrictions() and (known := implied(name, verdicts)):
             skipped.setdefault(known, []).append(name)
-    yield Heading("Which classes are within the limit" if finding.max_errors else "Which classes fit every row")
+    question = "Which classes are within the limit" if finding.max_errors else "Which classes fit every row"
+    yield Heading(question + (", with basic conditions alone" if finding.conditions == "rich" else ""))
     yield Grid(("", "", ""), rows, "llw", tones, toned_column=1)
     for (verdict, because), names in skipped.items():
         verb = "does" if len(names) == 1 else "do"

@@ -9,6 +9,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits
 from ruleproof.report.blocks import Block, Heading, Line, Picture
+from ruleproof.report.review import review_blocks
 from ruleproof.report.rule_view import label_list_blocks, rule_blocks
 from ruleproof.wording import counted, figure
 
@@ -72,13 +73,17 @@ def _answer(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
         yield Line(_sentence(merits.accuracy_text(finding, finding.confusion, weighted=layout.weighted)))
     if finding.errors:
         yield from merits.precision_lines(finding)
-    if not finding.offers_nothing:
+    if not finding.offers_nothing and (layout.alone or not finding.is_typed):
         yield from merits.trust_lines(finding, weighted=layout.weighted)
 
 
 def _proofs(finding: Finding, layout: _Layout) -> Iterator[Block]:
+    if finding.is_typed:
+        return
     if finding.literals:
         yield evidence.size_line(finding)
+    if finding.untried and (finding.classes or finding.verdict is not Verdict.UNKNOWN):
+        yield Line("Only the most promising rich conditions were tried, so no minimum is claimed.")
     if finding.errors:
         yield from evidence.error_lines(finding, weighted=layout.weighted)
         yield from evidence.exact_rival_lines(finding)
@@ -101,6 +106,9 @@ def _without_rule(finding: Finding, layout: _Layout) -> Iterator[Block]:
 
 
 def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
+    if finding.rule is None and finding.is_typed:
+        yield Line("No line gives this label.")
+        return
     if finding.rule is None:
         yield from _without_rule(finding, layout)
         return
@@ -119,6 +127,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
     if proofs := list(_proofs(finding, layout)):
         yield from (Heading("Evidence") if is_page else Line(), *proofs)
     if layout.alone:
+        yield from review_blocks(finding, weighted=layout.weighted or finding.balanced or finding.miss_cost is not None)
         yield from evidence.exception_blocks(finding, layout.exception_rows, whole=layout.whole)
         yield from evidence.tradeoff_blocks(finding, whole=layout.whole)
         yield Picture("overview")
@@ -140,7 +149,7 @@ def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) 
     fallback = outcome.labels[outcome.fallback]
     if outcome.offers_nothing:
         yield _nothing_yet(fallback.positive, interrupted=interrupted)
-    elif not outcome.literals:
+    elif not outcome.literals and not outcome.is_typed:
         yield _no_pattern(fallback.positive, fallback.max_conditions)
     else:
         yield from label_list_blocks(outcome, None if layout.whole else _PARTS_OF_A_LINE_ON_SCREEN)
@@ -159,6 +168,8 @@ def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
         yield Line(f"Together the rules are {merits.labels_accuracy_text(outcome)}", "title")
         fallback = outcome.labels[outcome.fallback].positive
         yield Line(f"Where several fire, the first of {order} wins; where none does, {fallback}.")
+    if outcome.is_typed:
+        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted)
     for finding in outcome.labels:
         yield Heading(f"{name_text(outcome.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
         yield from _finding_blocks(finding, _Layout(layout.weighted, layout.whole, alone=False))
@@ -183,6 +194,7 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
     if layout.whole and outcome.is_list:
         yield from (Heading("How it fares"), merits.labels_grid(outcome), Line())
     yield Picture("columns")
+    yield from review_blocks(outcome, weighted=layout.weighted)
     yield from evidence.exception_blocks(outcome, layout.exception_rows, whole=layout.whole)
     if not outcome.is_list:
         yield Picture("overview")

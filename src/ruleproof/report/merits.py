@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from ruleproof.guarantees.memorising import memorises
-from ruleproof.guarantees.occam import OCCAM
-from ruleproof.model.classes import Family, class_named
+from ruleproof.guarantees.occam import FIXED_RULE, OCCAM
+from ruleproof.model.classes import Family
 from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
 from ruleproof.report.blocks import Block, Grid, Line
 from ruleproof.wording import counted, figure, percent, rate
@@ -15,7 +15,7 @@ _PER_MILLE = 1000  # to which a bound is rounded up
 
 
 def size_text(finding: Finding) -> str:
-    rule_class = class_named(finding.rule_class)
+    rule_class = finding.asked_class
     terms, literals = counted(finding.terms or 0, rule_class.part), counted(finding.literals or 0, rule_class.literal)
     if rule_class.one_term:
         return literals
@@ -103,11 +103,12 @@ def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
         return Line(f"No guarantee for new rows: {why}.")
     bound = guarantee.error_at_most
     shown = percent(math.ceil(bound * _PER_MILLE) / _PER_MILLE) if bound * _PER_MILLE >= 1 else f"{100 * bound:.4g}%"
+    surely = f"With {100 * guarantee.confidence:g}% confidence"
+    claim = f"{surely}, the error on new rows from the same source is at most {shown}"
+    if guarantee.method == FIXED_RULE:
+        return Line(f"{claim}. This holds only if the rule was written without these rows, and they are independent.")
     how = "Occam bound" if guarantee.method == OCCAM else f"{guarantee.rows:,} held-out rows"
-    return Line(
-        f"With {100 * guarantee.confidence:g}% confidence, the error on new rows from the same source is "
-        f"at most {shown} ({how}; assumes independent rows from one distribution)."
-    )
+    return Line(f"{claim} ({how}; assumes independent rows from one distribution).")
 
 
 def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:

@@ -198,4 +198,4 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         why = (
             "was worth its length" if in_order[0].max_conditions is None else "within the limit on conditions was kept"
         )
-        yield Line(f"  No rule {why} for {listing(never)}.", "dim")
+        yield Line(f"  No {'line is' if outcome.is_typed else f'rule {why}'} for {listing(never)}.", "dim")

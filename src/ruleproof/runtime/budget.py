@@ -77,6 +77,10 @@ class Budget:
             return True
         return self._parent is not None and self._parent.over
 
+    @property
+    def was_cut_short(self) -> bool:
+        return self._root.clock_ran_out or self._root.interrupted
+
     def check(self) -> None:
         if self.over:
             raise TimeUp

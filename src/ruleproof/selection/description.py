@@ -97,6 +97,12 @@ class Coding:
             ways = len(self.cuts)
         return _LOOKING + math.log(len(self.cuts) * ways)
 
+    def errors_worth_looking(self, cost: int) -> float:
+        """The weight of the errors that take as long to list as a derived value does to choose, at about this cost."""
+        share = min(cost / max(1, self.total), 1 / 3)
+        nats_a_row = math.log((1 - share) / share)
+        return (_LOOKING + math.log(len(self.cuts))) / nats_a_row * self.total / self.rows
+
     def splitting(self, quantity: Quantity) -> float:
         if quantity.derived in CALENDAR:
             return math.log(len(CALENDAR[quantity.derived]))

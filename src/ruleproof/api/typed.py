@@ -1,0 +1,168 @@
+"""`check`: how a rule that someone wrote fares on a table."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.api import options as given
+from ruleproof.api.applying import fires_on
+from ruleproof.api.findings import with_figures
+from ruleproof.api.labels import together
+from ruleproof.api.options import CheckOptions
+from ruleproof.api.result import MultiResult, Result, fresh_result
+from ruleproof.api.reviewing import reviewed
+from ruleproof.errors import OptionError, listing
+from ruleproof.guarantees.occam import test_bound
+from ruleproof.language.files import read_rule
+from ruleproof.language.parsing import LabelList, for_one_label, parse
+from ruleproof.model.classes import TYPED
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import Finding, amount
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.quantities import Derivation
+from ruleproof.runtime.budget import Budget
+from ruleproof.solve import Request
+from ruleproof.solve.answer import CountedRule
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.opening import open_source
+from ruleproof.sources.rows_left import rows_left
+from ruleproof.table.labels import Label, choose_positive, negative_label, too_many_labels
+from ruleproof.table.schema import Batch
+from ruleproof.wording import counted
+
+_NEVER, _ALWAYS = Dnf(()), Dnf(((),))
+
+
+def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Request) -> Finding:
+    """The verdict is `found` if the rule fits. Otherwise it is `unknown`, as no other rule was sought."""
+    schema = source.schema
+    task = request.task(source, positive)
+    finding = Finding(
+        verdict=Verdict.UNKNOWN,
+        rule_class=TYPED.name,
+        target=schema.target,
+        positive=positive,
+        negative=negative_label(schema.labels, positive),
+        rows=source.rows,
+        positives=source.rows_of(task),
+        rounding=amount(task.overstated, task.unit),
+        conditions=request.conditions,
+        balanced=request.balanced,
+        miss_cost=request.miss_cost,
+    )
+    if rule is None:
+        return finding
+    tally = source.tally(rule, task)
+    finding = with_figures(finding, CountedRule(rule, rule.size, tally), source, task)
+    return finding if tally.cost else replace(finding, verdict=Verdict.FOUND)
+
+
+def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> dict[str, Any]:
+    finding = _finding(rule, positive, source, request)
+    if source.schema.weight is None:
+        mistakes = finding.exceptions.count if finding.exceptions else 0
+        finding = replace(finding, guarantee=test_bound(mistakes, source.rows, request.confidence))
+    return vars(finding)
+
+
+def _line_by_line(typed: LabelList, source: RowSource, request: Request) -> dict[Label, Finding] | None:
+    """Each label's figures on the rows that reach it. None if that is not what the text says, or no row does."""
+    rules = dict(typed.lines)
+    if typed.fallback in rules or not all(rule.size.literals for rule in rules.values()):
+        return None
+    rules |= {label: _NEVER for label in source.schema.labels if label not in (*rules, typed.fallback)}
+    left, findings = source, {}
+    for label, rule in (rules | {typed.fallback: _ALWAYS}).items():
+        if not left.rows:
+            return None
+        positives = source.schema.counts[source.schema.labels.index(label)]
+        findings[label] = replace(
+            _finding(rule, label, left, request), rows=source.rows, positives=positives, rows_left=left.rows
+        )
+        if rule.size.literals:
+            left = rows_left(left, partial(fires_on, rule), rule.columns)
+    return findings
+
+
+def _several_labels(typed: LabelList, source: RowSource, request: Request) -> dict[str, Any]:
+    labels = source.schema.labels
+    if len(labels) > limits.LABELS:
+        raise too_many_labels(source.schema.target, len(labels))
+    if request.balanced or request.miss_cost is not None:
+        raise OptionError(
+            f"--balanced and --miss-cost speak of one label; choose it with --positive from {listing(labels)}"
+        )
+    findings = _line_by_line(typed, source, request)
+    if findings is None:
+        rules = dict(typed.lines)
+        findings = {
+            label: _finding(rules.get(label), label, source, request) for label in dict.fromkeys([*rules, *labels])
+        }
+    learned = {
+        "target": source.schema.target,
+        "rows": source.rows,
+        "labels": tuple(findings[label] for label in labels),
+        "order": tuple(map(labels.index, findings)),
+        "fallback": labels.index(typed.fallback),
+    }
+    return learned | together(source, learned, request)
+
+
+def _not_positive(names: list[str], batch: Batch) -> list[int]:
+    return [int(np.count_nonzero(batch.table.cells(name).astype(float) <= 0)) for name in names]
+
+
+def _ratio_notes(rules: list[Rule], source: RowSource) -> Iterator[str]:
+    conditions = [own for rule in rules for own in rule.conditions if own.derived is Derivation.RATIO]
+    if names := list(dict.fromkeys(own.columns[-1] for own in conditions)):
+        counts = np.sum(list(source.narrowed(names).map(partial(_not_positive, names))), axis=0).tolist()
+        for name, count in zip(names, counts, strict=True):
+            if count:
+                yield f"column {name!r} is 0 or less on {counted(count, 'row')}, where a ratio by it is missing"
+
+
+def _refuse_rich(rules: list[Rule]) -> None:
+    for condition in (own for rule in rules for own in rule.conditions):
+        if not condition.is_basic and (condition.derived or condition.op not in (Op.AT, Op.NOT_AT)):
+            raise OptionError(f"{condition} is a rich condition, and --conditions is basic")
+
+
+def _checked(text: str, source: RowSource, request: Request, options: CheckOptions, budget: Budget) -> dict[str, Any]:
+    schema, wanted = source.schema, options.get("positive")
+    typed, notes = parse(text, schema)
+    if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
+        wanted = typed.lines[0][0] if typed.lines else typed.fallback
+    positive = choose_positive(schema.labels, schema.counts, wanted)
+    if isinstance(typed, LabelList) and positive is not None:
+        typed = for_one_label(typed, positive)
+    rules = [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]
+    if request.conditions == "basic":
+        _refuse_rich(rules)
+    if isinstance(typed, LabelList):
+        fields = _several_labels(typed, source, request)
+    elif positive is None:
+        raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
+    else:
+        fields = _one_label(typed, positive, source, request) | {"interrupted": budget.interrupted}
+    fields |= reviewed(typed, rules, positive, source, request, budget.part(given.budget(options).seconds_left))
+    return fields | {"notes": (*source.notes, *notes, *_ratio_notes(rules, source))}
+
+
+def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptions]) -> Result | MultiResult:
+    """Count a rule's errors, and find its idle conditions and the one edit that would remove the most errors.
+
+    `rule` is its text, a `pathlib.Path` to that, or a result's rule. The result is used like a learned one.
+    """
+    given.check_names(options, CheckOptions)
+    request = given.request(options)
+    text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
+    source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
+    budget = Budget(jobs=given.resources(options).jobs)
+    fields = budget.run(partial(_checked, text, source, request, options, budget), options.get("progress"))
+    return fresh_result(fields, source, source.later_fingerprint() or source.fingerprint())
