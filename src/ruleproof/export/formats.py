@@ -58,7 +58,7 @@ def _cubes(rule: Rule, earlier: Sequence[Rule], outcome: Outcome | LabelsOutcome
         )
     if isinstance(rule, Lookup):
         rule = rule.as_dnf(columns)
-    if isinstance(rule, Dnf) and not earlier:
+    if isinstance(rule, Dnf) and not earlier and all(own.op in (Op.TRUE, Op.FALSE) for own in rule.conditions):
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]
     points = _points(names, columns)

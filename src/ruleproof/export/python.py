@@ -6,8 +6,9 @@ from typing import assert_never
 
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.findings import LabelsOutcome, Outcome
-from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.rules.conditions import Condition, Member, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
+from ruleproof.model.rules.quantities import CALENDAR, WEEKDAYS, Derivation, Quantity
 from ruleproof.table import dates
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.numbers import number_text
@@ -52,6 +53,21 @@ _DAY = """    def day(name):
         microseconds = elapsed // timedelta(microseconds=1) + Fraction("0." + (finer[1] if finer else "0"))
         return {days}
 """
+_DIFFERENCE = """    def difference(a, b):
+        return None if a is None or b is None else a - b
+"""
+_RATIO = """    def ratio(a, b):
+        return None if a is None or b is None or b <= 0 else a / b
+"""
+_CALENDAR = """    def calendar(days):
+        if days is None:
+            return dict.fromkeys(["weekday", "hour", "month", "day"])
+        # Monday is 0. The calendar repeats every 146,097 days.
+        moment = datetime(1970, 1, 1) + timedelta(hours=days % 146_097 * 24 // 1)
+        return {"weekday": moment.weekday(), "hour": moment.hour, "month": moment.month, "day": moment.day}
+"""
+_DERIVING = {Derivation.DIFFERENCE: _DIFFERENCE, Derivation.RATIO: _RATIO} | dict.fromkeys(CALENDAR, _CALENDAR)
+_OPERATORS = {Op.AT: "==", Op.NOT_AT: "!="}
 _EXACT_DAYS = "microseconds / 86_400_000_000"
 _FLOAT_DAYS = f"Fraction(repr(float({_EXACT_DAYS})))"
 _READER_NAMES = {Kind.CATEGORICAL: "word", Kind.BOOLEAN: "flag", Kind.NUMBER: "number", Kind.DATE: "day"}
@@ -98,19 +114,57 @@ def _preamble(used: Sequence[Column], options: ReadOptions) -> str:
     return "\n".join(lines)
 
 
-def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
-    cell, op, column = f"x[{condition.column!r}]", condition.op, columns[condition.column]
-    if op in (Op.MISSING, Op.PRESENT):
-        return f"{cell} is None" if op is Op.MISSING else f"{cell} is not None"
-    if op in (Op.EQ, Op.NE):
-        return f"{cell} {'==' if op is Op.EQ else '!='} {condition.value!r}"
-    if op not in COMPARISONS:
-        return f"{cell} != {int(op is Op.FALSE)}" if condition.or_missing else f"{cell} == {int(op is Op.TRUE)}"
+def _cell(name: str) -> str:
+    return f"x[{name!r}]"
+
+
+def _quantity(quantity: Quantity) -> str:
+    """None where it is missing."""
+    cells = ", ".join(map(_cell, quantity.columns))
+    if quantity.derived is None:
+        return cells
+    return f"{quantity.derived}({cells})" if quantity.is_pair else f"calendar({cells})[{quantity.derived.value!r}]"
+
+
+def _threshold(condition: Condition, columns: Mapping[str, Column]) -> str:
+    column = condition.quantity.described(columns.__getitem__)
     if column.kind is Kind.DATE:
-        test = f"{cell} {op} days({condition.value!r})"
-    else:
-        test = f"{cell} {op} Fraction({number_text(condition.threshold_on(column))!r})"
-    return f"({cell} is None or {test})" if condition.or_missing else f"({cell} is not None and {test})"
+        return f"days({condition.value!r})"
+    if condition.quantity.is_pair and isinstance(condition.value, str):
+        return f"Fraction({condition.value!r})"
+    return f"Fraction({number_text(condition.threshold_on(column))!r})"
+
+
+def _member(member: Member, condition: Condition) -> str:
+    return repr(WEEKDAYS.index(member) if condition.derived is Derivation.WEEKDAY and member in WEEKDAYS else member)
+
+
+def _same(one: str, other: str, columns: Mapping[str, Column]) -> str:
+    equal = f"{_cell(one)} == {_cell(other)}"
+    return f"({equal})" if columns[one].kind is Kind.CATEGORICAL else f"({_cell(one)} is not None and {equal})"
+
+
+def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
+    cell, op = _quantity(condition.quantity), condition.op
+    match op:
+        case Op.MISSING | Op.PRESENT:
+            return f"{cell} is None" if op is Op.MISSING else f"{cell} is not None"
+        case Op.EQ | Op.NE:
+            value = condition.value if isinstance(condition.value, int) else str(condition.value)
+            return f"{cell} {'==' if op is Op.EQ else '!='} {_member(value, condition)}"
+        case Op.IN | Op.NOT_IN:
+            return f"{cell} {op} [{', '.join(_member(member, condition) for member in condition.members)}]"
+        case Op.DIFFERS | Op.NOT_STARTS:
+            return f"not {_condition(condition.complement, columns)}"
+        case Op.SAME:
+            return _same(condition.column, condition.columns[-1], columns)
+        case Op.STARTS:
+            return f"({cell} is not None and {cell}.startswith({condition.value!r}))"
+        case Op.TRUE | Op.FALSE:
+            return f"{cell} != {int(op is Op.FALSE)}" if condition.or_missing else f"{cell} == {int(op is Op.TRUE)}"
+        case _:
+            test = f"{cell} {_OPERATORS.get(op, op)} {_threshold(condition, columns)}"
+            return f"({cell} is None or {test})" if condition.or_missing else f"({cell} is not None and {test})"
 
 
 def _listed(items: list[str]) -> str:
@@ -151,6 +205,7 @@ def to_python(outcome: Outcome | LabelsOutcome) -> str:
     rules = rules_in_order(outcome)
     used = [columns[name] for name in dict.fromkeys(name for _, rule in rules for name in rule.columns)]
     cells = "".join(f"        {column.name!r}: {_reader_name(column)}({column.name!r}),\n" for column in used)
+    deriving = dict.fromkeys(_DERIVING[own.derived] for _, rule in rules for own in rule.conditions if own.derived)
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules
@@ -158,6 +213,6 @@ def to_python(outcome: Outcome | LabelsOutcome) -> str:
     return (
         f"{_preamble(used, outcome.schema.reading)}\n\n\ndef predict(row):\n"
         '    """The label for a mapping from column names to cells: Python values, or text with ISO dates."""\n\n'
-        + "\n".join(_readers(used, outcome.schema.reading))
+        + "\n".join([*_readers(used, outcome.schema.reading), *deriving])
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )
