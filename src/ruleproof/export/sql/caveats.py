@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ruleproof.export.sql.dialects import Dialect
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Lookup, Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition
 from ruleproof.table import dates, spellings
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
@@ -77,8 +77,15 @@ def caveats(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Dial
     columns = {column.name: column for column in schema.columns}
     tested: dict[str, dict[str, None]] = {name: {} for _, rule in rules for name in rule.columns}
     for condition in (condition for _, rule in rules for condition in _conditions(rule, columns)):
-        if isinstance(condition.value, str):
-            tested[condition.column][condition.value] = None
+        if condition.op in SAMENESS:
+            for name in condition.columns:
+                tested[name] |= dict.fromkeys(filter(None, columns[name].categories))
+        elif condition.op in PREFIXES:
+            prefix, categories = str(condition.value), columns[condition.column].categories
+            tested[condition.column] |= dict.fromkeys(own for own in categories if own and own.startswith(prefix))
+        elif condition.derived is None:
+            values = condition.members or (condition.value,)
+            tested[condition.column] |= dict.fromkeys(word for word in values if isinstance(word, str))
     for name, words in tested.items():
         for caveat in _on_column(columns[name], (schema.traits or {}).get(name, ()), list(words), dialect):
             yield f"SQL may differ from predict: column {name!r} {caveat}"

@@ -1,12 +1,13 @@
 """A rule as one SQL condition that is never NULL. It is made of predicates alone, as SQL Server has no truth values."""
 
+from dataclasses import replace
 from typing import assert_never
 
 from sqlglot import exp
 
 from ruleproof.errors import OptionError
-from ruleproof.export.sql.cells import Cells
 from ruleproof.export.sql.nodes import OPERATORS, Node, case, decimal_node, joined, negation, number_node
+from ruleproof.export.sql.rich import RichTests
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
@@ -16,7 +17,7 @@ from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 
 
-class Writer(Cells):
+class Writer(RichTests):
     def _date_as_text(self, column: Column, op: Op, moment: int, template: str) -> Node:
         """As text a date sorts before its own midnight, so compare strictly with the first moment that is too late."""
         if dates.is_finite(moment):
@@ -55,6 +56,11 @@ class Writer(Cells):
 
     def _condition(self, condition: Condition) -> Node:
         column, op = self.columns[condition.column], condition.op
+        if op in (Op.AT, Op.NOT_AT) and condition.derived is None:
+            ops, kind = ((Op.GE, Op.LE), exp.And) if op is Op.AT else ((Op.LT, Op.GT), exp.Or)
+            return joined(kind, [self._condition(replace(condition, op=own)) for own in ops])
+        if not condition.is_basic:
+            return self.rich_test(condition)
         if op in (Op.MISSING, Op.PRESENT):
             return self._is_present(column) if op is Op.PRESENT else self._is_missing(column)
         if op in (Op.EQ, Op.NE):

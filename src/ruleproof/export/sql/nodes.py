@@ -21,6 +21,11 @@ def number_node(number: Number) -> Node:
     return exp.Literal(this=f"{text}e0" if "." in text and "e" not in text else text, is_string=False)
 
 
+def float_node(number: float) -> Node:
+    text = repr(number).removesuffix(".0")
+    return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
+
+
 def decimal_node(number: Decimal) -> Node:
     return exp.Literal(this=f"{number:f}e0", is_string=False)
 
