@@ -11,6 +11,7 @@ import numpy as np
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
+from ruleproof.report.views import View, views_of
 from ruleproof.table.numbers import Array, below, plain
 from ruleproof.table.table import Column, Kind, Table
 
@@ -77,11 +78,11 @@ def _ordered_bars(column: Column, cells: Array, conditions: Sequence[Condition])
     return _Bars(of_row, names if present.all() else [*names, "missing"], set(), cuts)
 
 
-def _draw(axes: Any, shown: Shown, name: str, conditions: Sequence[Condition]) -> None:
+def _draw(axes: Any, shown: Shown, view: View) -> None:
     from matplotlib import colormaps
     from matplotlib.ticker import PercentFormatter
 
-    column, cells = shown.table.column(name), shown.table.cells(name)
+    column, cells, conditions = view
     bars = (_category_bars if column.kind is Kind.CATEGORICAL else _ordered_bars)(column, cells, conditions)
     places = np.arange(len(bars.names))
     totals = np.bincount(bars.of_row, shown.weights, len(places)).clip(1)
@@ -100,21 +101,20 @@ def _draw(axes: Any, shown: Shown, name: str, conditions: Sequence[Condition]) -
         axes.get_xticklabels()[at].set_fontweight("bold")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.tick_params(axis="y", labelsize=8)
-    axes.set_title(as_plain_text(name), loc="left", fontsize=10, fontweight="bold")
+    axes.set_title(as_plain_text(column.name), loc="left", fontsize=10, fontweight="bold")
     axes.spines[["top", "right"]].set_visible(False)
 
 
 def columns_figure(rules: Sequence[Rule], shown: Shown, of_rows: int) -> Any:
     """None if the rules use no column. `of_rows` is the size of the table that the rows were drawn from."""
-    names = list(dict.fromkeys(name for rule in rules for name in rule.columns))[:_MOST_COLUMNS]
-    if not names:
+    views = views_of(rules, shown.table, _MOST_COLUMNS)
+    if not views:
         return None
-    across = min(_ACROSS, len(names))
-    down = math.ceil(len(names) / across)
+    across = min(_ACROSS, len(views))
+    down = math.ceil(len(views) / across)
     figure = new_figure(max(2, across) * _PANEL_INCHES[0], down * _PANEL_INCHES[1] + 0.5)
-    for at, name in enumerate(names, 1):
-        conditions = [own for rule in rules for own in rule.conditions if own.column == name]
-        _draw(figure.add_subplot(down, across, at), shown, name, conditions)
+    for at, view in enumerate(views, 1):
+        _draw(figure.add_subplot(down, across, at), shown, view)
     what = f"labelled {as_plain_text(shown.names[0])}" if len(shown.names) == 1 else "with each label"
     rows = "rows" if shown.table.rows == of_rows else f"{shown.table.rows:,} sampled rows"
     figure.suptitle(

@@ -84,7 +84,8 @@ def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) 
     colour = POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
     for part in rule.parts[:30]:
         term = part if isinstance(rule, Dnf) else tuple(condition.negated(has_missing=False) for condition in part)
-        style = "-" if {condition.column for condition in term} <= set(names) else "--"
+        style = "-" if all(condition.is_basic and condition.column in names for condition in term) else "--"
+        term = tuple(condition for condition in term if condition.is_basic)
         for left, right in _spans(term, table, names[0], limits[0]):
             for bottom, top in _spans(term, table, names[1], limits[1]):
                 axes.fill(
@@ -134,16 +135,24 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
                 textcoords="offset points",
                 fontsize=8,
             )
-    if isinstance(rule, Dnf | Cnf):
+    has_boxes = isinstance(rule, Dnf | Cnf) and any(condition.is_basic for condition in rule.conditions)
+    if isinstance(rule, Dnf | Cnf) and has_boxes:
         _draw_terms(axes, rule, table, names)
     elif isinstance(rule, Halfspace) and flat:
         a, b = (float(next(w.weight for w in rule.weights if w.feature.column == name)) for name in names)
         limits = axes.get_xlim(), axes.get_ylim()
         axes.plot(limits[0], [(float(rule.bound) - a * at) / b for at in limits[0]], color=INK)
         axes.set(xlim=limits[0], ylim=limits[1])
-    dashed = isinstance(rule, Dnf | Cnf) and not set(rule.columns) <= set(names)
+    dashed = rule is not None and has_boxes and not (rule.is_basic and set(rule.columns) <= set(names))
+    is_drawn = has_boxes or isinstance(rule, Halfspace)
     axes.set_title(
-        (f"{finding.rule_class}: {finding.verdict}" if rule is None else "the rule over the rows")
+        (
+            f"{finding.rule_class}: {finding.verdict}"
+            if rule is None
+            else "the rule over the rows"
+            if is_drawn
+            else "the rows"
+        )
         + (" (dashed: also tests other columns)" if dashed else ""),
         loc="left",
         fontsize=10,
