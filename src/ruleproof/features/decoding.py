@@ -108,10 +108,15 @@ class _OfPair(_Ordered):
     def __init__(self, encoding: Encoding, feature: int, pair: Quantity) -> None:
         super().__init__(encoding, feature)
         self.pair, self.slot = pair, int(encoding.features.code_column[feature])
+        self.every = encoding.every
         self.is_negated = encoding.rule_class.signs is Signs.NEGATED_FIRST  # so its opposite is what will be printed
 
     def _exactly(self, rank: int) -> Fraction:
         return self.variables.exact_value(self.pair, self.slot, rank - 1 if self.rising else len(self.values) - rank)
+
+    def _compares_alike(self) -> bool:
+        """Whether `a > b` may stand for `a / b > 1`. It may not where each condition is wanted as it is."""
+        return not self.every and not (self.variables.table.cells(self.pair.columns[-1]).astype(float) <= 0).any()
 
     def _is_whole(self) -> bool:
         table = self.variables.table
@@ -125,17 +130,19 @@ class _OfPair(_Ordered):
             return self.variables.condition(self.variable, Op.MISSING), 0
         failing = self._exactly(outside)
         low, high = sorted((self._exactly(inside) if inside else failing + (-1 if self.rising else 1), failing))
-        is_difference = self.pair.derived is Derivation.DIFFERENCE
+        pair, shift = self.pair, 0
+        if pair.derived is Derivation.RATIO and low <= 1 <= high and self._compares_alike():
+            pair, shift = pair._replace(derived=Derivation.DIFFERENCE), 1  # a / b - 1 has the sign of a - b
+        low, high, is_difference = low - shift, high - shift, pair.derived is Derivation.DIFFERENCE
         threshold = threshold_in(low, high, is_difference=is_difference, whole=self._is_whole())
         is_open_gap = threshold == 0 and low < 0 < high  # so that either will do, and the strict comparison is printed
         is_below = threshold == high or (is_open_gap and self.rising != self.is_negated)
         upper, lower = (Op.LT, Op.GE) if is_below else (Op.LE, Op.GT)
         op = upper if self.rising else lower
-        last = _last_passing(inside, outside, lambda rank: _OPERATORS[op](self._exactly(rank), threshold))
+        last = _last_passing(inside, outside, lambda rank: _OPERATORS[op](self._exactly(rank) - shift, threshold))
         if is_difference and (threshold < 0 or (threshold == 0 and self.rising != self.is_negated)):
-            # `b - a > 3` reads better than `a - b < -3`, and `b > a` than `a < b`
-            return Condition.on(self.pair.swapped, MIRRORED[op], as_value(-threshold), or_missing=self.or_missing), last
-        return self._comparison(op, as_value(threshold)), last
+            pair, op, threshold = pair.swapped, MIRRORED[op], -threshold  # to read `b - a > 3` and `b > a`
+        return Condition.on(pair, op, as_value(threshold), or_missing=self.or_missing), last
 
 
 def _ordered(encoding: Encoding, feature: int) -> _Ordered:
