@@ -215,26 +215,28 @@ class Case:
             if any(self.separable(rule_class, some) for some in itertools.combinations(features, n))
         )
 
+    def passing(self, c):
+        tests = {
+            "is true": lambda x: x == 1,
+            "is false": lambda x: x == 0,
+            "<=": lambda x: x <= c.value,
+            "<": lambda x: x < c.value,
+            ">=": lambda x: x >= c.value,
+            ">": lambda x: x > c.value,
+            "=": lambda x: x == c.value,
+            "!=": lambda x: x != c.value,
+            "is missing": lambda x: False,
+            "is not missing": lambda x: True,
+        }
+        return self.mask(
+            c.or_missing or c.op in ("!=", "is missing") if x is None else tests[c.op](x)
+            for x in self.columns[c.column]
+        )
+
     def accepted_by(self, rule):
         """Evaluates a learned rule from its fields, sharing nothing with its own `evaluate`."""
 
-        def holds(c):
-            tests = {
-                "is true": lambda x: x == 1,
-                "is false": lambda x: x == 0,
-                "<=": lambda x: x <= c.value,
-                "<": lambda x: x < c.value,
-                ">=": lambda x: x >= c.value,
-                ">": lambda x: x > c.value,
-                "=": lambda x: x == c.value,
-                "!=": lambda x: x != c.value,
-                "is missing": lambda x: False,
-                "is not missing": lambda x: True,
-            }
-            return self.mask(
-                c.or_missing or c.op in ("!=", "is missing") if x is None else tests[c.op](x)
-                for x in self.columns[c.column]
-            )
+        holds = self.passing
 
         def every(term):
             return reduce(and_, map(holds, term), self.everyone)
