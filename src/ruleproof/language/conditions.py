@@ -44,6 +44,13 @@ def lone_value(tree: Node) -> Token | None:
     return inner if isinstance(inner, Token) else None
 
 
+def _minus_infinity(total: Node) -> Token | None:
+    """The date before all others. At the start of a rule the same letters are a weight on a column."""
+    word = lone_value(nodes_in(total)[0])
+    is_date = len(total.children) == 2 and tokens_in(total, "NEGATIVE") and word == "infinity"
+    return word.update(value="-infinity") if word is not None and is_date else None
+
+
 def _on_flag(column: Column, op: Op, threshold: float) -> Expression:
     """A column of 0 and 1 is Boolean, but people compare it as a number."""
     both = Table((Column(column.name, Kind.NUMBER),), [np.arange(2)], 2)
@@ -108,7 +115,7 @@ class Reader:
         )
 
     def _comparison(self, left: Node, op: Op, right: Node) -> Expression:
-        first, second = lone_value(left), lone_value(right)
+        first, second = lone_value(left), lone_value(right) or _minus_infinity(right)
         starts_with_value = first is not None and first.type != "QUOTED" and not first[0].isalpha() and first[0] != "_"
         if starts_with_value and first is not None and self.words.column_or_none(first) is None:
             left, op, second = right, MIRRORED[op], first

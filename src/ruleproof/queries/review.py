@@ -148,7 +148,7 @@ class Editor:
     def best_edit(self, budget: Budget, to_beat: float = 0.0) -> Change | None:
         """The smaller kinds of edit are tried first, and so win ties."""
         self.best = Change(to_beat, "", self.steps)
-        for edit in (self._change_value, self._remove, self._change_column, self._add):
+        for edit in (self._remove, self._change_value, self._change_column, self._add):
             for part in self.evaluator.parts(self.steps):
                 if budget.over:
                     break

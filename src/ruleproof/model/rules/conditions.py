@@ -249,7 +249,9 @@ class Condition:
         if isinstance(self.value, int | float):
             return number_text(self.value)
         text = str(self.value)
-        is_bare = self.quantity.is_pair or ISO_DATE.fullmatch(text) or text in INFINITE_WORDS
+        is_bare = (
+            self.quantity.is_pair or ISO_DATE.fullmatch(text) or (text in INFINITE_WORDS and self.op in COMPARISONS)
+        )
         return text if self.op in ON_THRESHOLD and is_bare else word_text(text)
 
     def _test_text(self) -> str:
@@ -276,7 +278,7 @@ def member_test(quantity: Quantity, member: Member) -> Condition:
 
 
 def set_test(quantity: Quantity, members: Iterable[Member]) -> Condition:
-    first, *others = members = tuple(dict.fromkeys(members))
+    first, *others = members = tuple(members)
     return Condition.on(quantity, Op.IN, members) if others else member_test(quantity, first)
 
 
