@@ -19,6 +19,7 @@ from ruleproof.solve.reductions import Netting
 from ruleproof.table.examples import Examples, with_new_rows
 
 _MOST_LITERALS_SUBSTITUTED = 30
+_STALLED = 1 / 4  # of its patience; a search that was idle so long when it was stopped had little more to give
 _NEW_ROWS_A_BATCH = 2000
 _MOST_NEW_ROWS_A_BATCH = 50_000
 _ROWS_A_REPORT = 50
@@ -43,7 +44,7 @@ def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> R
             if idle >= question.patience:
                 break
             if budget.over:
-                return RulesBySize(tuple(keeper.rules()))
+                return RulesBySize(tuple(keeper.rules()), ended=idle >= _STALLED * question.patience)
     return RulesBySize(tuple(keeper.rules()), ended=True)
 
 
