@@ -22,6 +22,7 @@ MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
 _HALFSPACE_WORK = 0.3  # against a formula's
 _PLAIN_RIVAL_WORK = 0.6  # of a formula without derived values, against one with
+_FAR_BEHIND = 1.5  # times the errors of another form
 _TOLL = 0.008  # a condition that a person must read has to remove at least this share of the errors
 
 
@@ -72,6 +73,12 @@ def _demerit(coding: Coding | None, stride: int) -> Callable[[int, int], float]:
 
 def _derives(form: RuleClass) -> bool:
     return form.rich is not None and bool(form.rich.derived)
+
+
+def _is_far_behind(form: RuleClass, by_form: Mapping[RuleClass, tuple[Rule, ...]], examples: Examples) -> bool:
+    """So that more time for it would change nothing. Each form's last rule errs least."""
+    costs = {own: examples.cost(rules[-1].evaluate(examples.table)) for own, rules in by_form.items() if rules}
+    return form in costs and costs[form] > _FAR_BEHIND * min(costs.values())
 
 
 def uses_derived(rule: Rule) -> bool:
@@ -138,7 +145,7 @@ class Searcher:
             problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
             answer = earlier = solve(replace(problem, earlier=earlier), part)
             by_form[form] = answer.by_size.rules
-            ended &= answer.by_size.ended
+            ended &= answer.by_size.ended or (form.traits.linear and _is_far_behind(form, by_form, examples))
         return Found(by_form, ended)
 
 
