@@ -12,6 +12,7 @@ SECTIONS = (
     "simplest",
     "accuracy",
     "labels",
+    "rich",
     "fewest_errors",
     "guarantees",
     "analysis",

@@ -19,6 +19,7 @@ def _figures(name: str) -> tuple[str, list[float]]:
     test, matrix = np.arange(len(labels)) % 3 == 2, peers.dummies(frame)
     seconds, result = timed(lambda: ruleproof.learn(frame[~test], labels[~test]))
     hurried = ruleproof.learn(frame[~test], labels[~test], time_limit=_HURRIED)
+    basic = ruleproof.learn(frame[~test], labels[~test], conditions="basic")
     tree = DecisionTreeClassifier(max_leaf_nodes=8, random_state=0).fit(matrix[~test], labels[~test])
     some = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(~test))[:_RIPPER_ROWS])
     rules = peers.ripper(frame.iloc[some], labels[some])
@@ -27,6 +28,8 @@ def _figures(name: str) -> tuple[str, list[float]]:
         result.literals,
         seconds,
         float(np.mean(hurried.predict(frame[test]) == labels[test])),
+        float(np.mean(basic.predict(frame[test]) == labels[test])),
+        basic.literals,
         float(tree.score(matrix[test], labels[test])),
         peers.tree_size(tree)[1],
         float(np.mean(rules.predict(peers.for_ripper(frame)[test]) == labels[test])),
@@ -35,7 +38,15 @@ def _figures(name: str) -> tuple[str, list[float]]:
 
 def run() -> Iterator[str]:
     ruleproof.learn(*public("iris"))  # loads the kernels
-    ours = ("class chosen", "accuracy", "conditions", "seconds", f"with a limit of {_HURRIED} s")
+    ours = (
+        "class chosen",
+        "accuracy",
+        "conditions",
+        "seconds",
+        f"with a limit of {_HURRIED} s",
+        "basic conditions",
+        "their number",
+    )
     yield from header("table", *ours, "8-leaf tree", "its conditions", "RIPPER")
     every = []
     for name in NAMES:
