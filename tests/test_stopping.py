@@ -17,7 +17,7 @@ GOALS = {"exact": {}, "allowance": {"max_errors": 1}, "best fit": {"best_fit": T
 def rows_seen(request, monkeypatch):
     if request.param == "core":
         monkeypatch.setattr(core, "FIRST_CORE", 3)
-        monkeypatch.setattr(core, "_is_small", lambda source, kind: source.rows <= core.FIRST_CORE)
+        monkeypatch.setattr(core, "_is_small", lambda source, *_: source.rows <= core.FIRST_CORE)
 
 
 def stopped_at_each_step(case, rule_class, **options):

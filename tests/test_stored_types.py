@@ -195,7 +195,7 @@ def test_far_and_fine_dates_in_every_form_of_rule(rule_class):
 def test_a_half_space_weighs_a_date_as_its_days():
     assert (
         learn({"t": ["1970-01-02", "1970-01-03", "1970-01-09", "1970-01-10"], "y": LABELS}, rule_class="halfspace").text
-        == "t >= 5"
+        == "1*t >= 5"
     )
 
 
