@@ -118,3 +118,24 @@ def test_the_other_dialects_parse(dialect, name, results):
 def test_pla_lists_the_points_of_a_rich_rule():
     result = ruleproof.check("a differs from b", {"a": [0, 0, 1], "b": [0, 1, 0], "y": [0, 1, 1]})
     assert {"10 1", "01 1", ".p 2"} <= set(result.export("pla").splitlines())
+
+
+def test_large_whole_numbers_are_subtracted_exactly(database):  # noqa: F811
+    dialect, select = database
+    rows = [{"a": 17 * 10**17 + 1000 * at, "b": 17 * 10**17 + 1000 * at + 490 + at % 20} for at in range(200)]
+    labels = [row["b"] - row["a"] > 500 for row in rows]
+    result = ruleproof.learn(rows, labels, ordered=["a", "b"])
+    sql, caveats = exported(result, dialect)
+    assert (result.text, caveats) == ("b - a > 500", "") and select(sql, {"a": "BIGINT", "b": "BIGINT"}, rows) == labels
+
+
+def test_rows_that_sql_would_take_for_ties_get_a_warning():
+    table = {"a": [0.1 + 0.2, 0.3, 0.9], "b": [0.2, 0.2, 0.2], "y": [1, 0, 1]}
+    result = ruleproof.check("a - b > 0.1", table)
+    assert result.errors == 0 and "may put 1 row" in exported(result)[1] and ruleproof.verify(result, table)
+
+
+def test_python_reads_a_large_float_as_its_shortest_decimal():
+    scope = {}
+    exec(ruleproof.check("a >= 1e23", {"a": [1e23, 1e22], "y": [1, 0]}).export("python"), scope)
+    assert scope["predict"]({"a": 1e23}) == 1

@@ -41,8 +41,8 @@ def is_missing(table: Table, name: str) -> Mask:
     return np.isnan(table.cells(name).astype(np.float64))
 
 
-def _pair_compared(condition: Condition, other: str, table: Table) -> Array:
-    """Like `_compared`. With no threshold, it only shows where the pair is missing."""
+def _pair_compared(condition: Condition, other: str, table: Table) -> tuple[Array, Mask]:
+    """Like `_compared`, and where floats settled it. With no threshold, it only shows where the pair is missing."""
     value = condition.value
     threshold = Fraction(value) if isinstance(value, str) else exact(value if isinstance(value, int | float) else 0)
     first, second = (
@@ -60,7 +60,15 @@ def _pair_compared(condition: Condition, other: str, table: Table) -> Array:
     values = {pair: combined(condition.derived, *pair) for pair in set(cells)}
     known = {pair: np.nan if own is None else np.sign((own - threshold).numerator) for pair, own in values.items()}
     signs[~is_clear] = [known[pair] for pair in cells]
-    return signs
+    return signs, is_clear
+
+
+def nearly_tied(condition: Condition, table: Table) -> Mask:
+    """The rows near the threshold of a difference or ratio, and not on it."""
+    if condition.derived is None or condition.other is None:
+        return np.zeros(table.rows, bool)
+    signs, is_clear = _pair_compared(condition, condition.other, table)
+    return ~is_clear & (np.abs(signs) == 1)
 
 
 def _signs(condition: Condition, table: Table) -> Array:
@@ -69,7 +77,7 @@ def _signs(condition: Condition, table: Table) -> Array:
     if condition.derived is None:
         return _compared(table.cells(name), condition.threshold_on(table.column(name)))
     if condition.other is not None:
-        return _pair_compared(condition, condition.other, table)
+        return _pair_compared(condition, condition.other, table)[0]
     parts = np.array(calendar_cells(table, name, condition.derived), float)
     return _compared(parts, value if isinstance(value, int | float) else WEEKDAYS.index(str(value)))
 
@@ -77,7 +85,7 @@ def _signs(condition: Condition, table: Table) -> Array:
 def _lacks_value(condition: Condition, table: Table) -> Mask:
     if condition.derived is None or condition.other is None:
         return is_missing(table, condition.column)
-    return np.isnan(_pair_compared(condition, condition.other, table))
+    return np.isnan(_pair_compared(condition, condition.other, table)[0])
 
 
 def _equals(condition: Condition, value: int | float | str | tuple | None, table: Table) -> Mask:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ruleproof.checkers.conditions import nearly_tied
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.model.findings import LISTED_EXCEPTIONS
 from ruleproof.model.rules import Rule
@@ -65,6 +66,8 @@ def recount_on(rule: Rule, examples: Examples) -> Recount:
     counts.mistakes = len(wrong)
     counts.first_wrong = list(examples.positions(wrong[:LISTED_EXCEPTIONS]))
     counts.fewest_close, counts.most_close = evaluation.close_rows
+    near = [nearly_tied(condition, examples.table) for condition in rule.conditions if condition.other is not None]
+    counts.most_close += int(np.count_nonzero(np.any(near, axis=0)))
     return counts
 
 

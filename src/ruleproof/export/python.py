@@ -20,7 +20,7 @@ _WORD = """    def word(name):
         if isinstance(cell, timedelta):
             cell = cell.total_seconds()
         if isinstance(cell, float) and cell.is_integer():
-            cell = int(cell)
+            cell = int(Fraction(repr(float(cell))))
         text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
         null = not isinstance(cell, str) and text in ("nan", "NaN", "NaT", "<NA>")
         return None if null or not text or (text in MISSING and text not in DECLARED.get(name, ())) else {text}

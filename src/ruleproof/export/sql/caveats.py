@@ -93,5 +93,5 @@ def caveats(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Dial
         if finding.close_rows:
             yield (
                 f"SQL adds in floats, which may put {counted(finding.close_rows, 'row')} of the table on the "
-                "other side of the plane; the python export is exact"
+                "other side of a plane or threshold; the python export is exact"
             )

@@ -9,15 +9,13 @@ from sqlglot import exp
 
 from ruleproof.export.sql.calendars import CALENDARS
 from ruleproof.export.sql.cells import Cells
-from ruleproof.export.sql.nodes import OPERATORS, Node, among, float_node, joined, negation, number_node
-from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, Condition, Op
+from ruleproof.export.sql.nodes import OPERATORS, Node, among, case, float_node, joined, negation, number_node
+from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, LARGE, TIE, Condition, Op
 from ruleproof.model.rules.quantities import Derivation
 from ruleproof.table import dates
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 
-# Rounding moves a - t * b, or a - b - t, by less than this share of its parts. Within that it is taken for a tie.
-_TIE = 4e-16
 _LARGEST_FLOAT = Fraction(10**308)
 
 
@@ -57,12 +55,15 @@ class RichTests(Cells):
         if threshold == (1 if is_ratio else 0):
             return _compared(op, a, b)
         t = float_node(float(max(-_LARGEST_FLOAT, min(threshold, _LARGEST_FLOAT))))
-        a, b = _bracketed(exp.Mul, a, float_node(1.0)), b if is_ratio else _bracketed(exp.Mul, b, float_node(1.0))
-        parts = [a, _bracketed(exp.Mul, t, b)] if is_ratio else [a, b, exp.Paren(this=t)]
-        excess = joined(exp.Sub, parts)
+        x, y = (_bracketed(exp.Mul, cell.copy(), float_node(1.0)) for cell in (a, b))
+        parts = [x, _bracketed(exp.Mul, t, y)] if is_ratio else [x, y, exp.Paren(this=t)]
         sizes = joined(exp.Add, [exp.Abs(this=part.copy()) for part in parts])
-        margin = _TIE if op in (Op.LE, Op.GT) else -_TIE
-        return _compared(op, excess, exp.Mul(this=number_node(margin), expression=sizes))
+        margin = exp.Mul(this=number_node(TIE if op in (Op.LE, Op.GT) else -TIE), expression=sizes)
+        if is_ratio or threshold.denominator != 1:
+            return _compared(op, joined(exp.Sub, parts), margin)
+        are_large = _compared(Op.GT, sizes.copy(), float_node(LARGE))  # such as nanoseconds, which floats would round
+        as_stored = joined(exp.Sub, [a, b, exp.Paren(this=number_node(int(threshold)))])
+        return _compared(op, case([(are_large, as_stored)], joined(exp.Sub, [*parts, margin])), number_node(0))
 
     def _on_pair(self, condition: Condition) -> Node:
         first, second = (self.columns[name] for name in condition.columns)

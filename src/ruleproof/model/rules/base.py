@@ -81,7 +81,8 @@ class RuleForm(ABC):
         return None
 
     def decisions(self, table: Table) -> Decisions:
-        return Decisions(self.decided(table), close_rows=0)
+        close = [condition.close_rows(table) for condition in self.conditions if condition.derived is not None]
+        return Decisions(self.decided(table), int(np.count_nonzero(np.any(close, axis=0))))
 
     def evaluate(self, table: Table) -> Mask:
         accepted = np.full(table.rows, self.otherwise)

@@ -10,12 +10,16 @@ from fractions import Fraction
 import numpy as np
 
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.model.rules.signs import nearest_float
 from ruleproof.model.rules.words import ISO_DATE, name_text, printable, word_text
 from ruleproof.table.dates import INFINITE_WORDS
 from ruleproof.table.numbers import Mask, Number, below, exact, number_text
 from ruleproof.table.table import Column, Kind, Table
 
 Member = int | str | None  # of a set; None is the missing value
+# Rounding moves a - t * b, or a - b - t, by less than this share of its parts. Within that, SQL takes it for a tie,
+TIE = 4e-16
+LARGE = 1e14  # but it subtracts numbers past this size as they are stored, if the threshold is whole
 LONG_DECIMAL = re.compile(r"-?[0-9]{1,700}(\.[0-9]{1,1400})?")
 
 
@@ -194,6 +198,23 @@ class Condition:
             return ~self.complement._passes(table)
         passes = self._passes(table)
         return passes | self.quantity.missing(table) if self.or_missing else passes
+
+    def close_rows(self, table: Table) -> Mask:
+        """Those so near its threshold, and not on it, that SQL may take them for a tie."""
+        is_on_numbers = self.quantity.is_pair and table.column(self.column).kind is Kind.NUMBER
+        if not is_on_numbers or self.op not in ON_THRESHOLD or self.is_comparison:
+            return np.zeros(table.rows, bool)
+        threshold = self.exact_threshold
+        (a, b), t = (table.cells(name).astype(float) for name in self.columns), nearest_float(threshold)
+        with np.errstate(all="ignore"):
+            parts = [a, -t * b] if self.derived is Derivation.RATIO else [a, -b, np.full(table.rows, -t)]
+            size = np.abs(parts).sum(axis=0)
+            is_close = ~(np.abs(np.sum(parts, axis=0)) > 2 * TIE * size)
+        are_whole = all(table.cells(name).dtype.kind in "iu" for name in self.columns)
+        if self.derived is Derivation.DIFFERENCE and threshold.denominator == 1 and are_whole:
+            return np.zeros(table.rows, bool)
+        is_close[is_close] = np.abs(self.quantity.signs(table.take(is_close), threshold)) == 1
+        return is_close
 
     @property
     def shape(self) -> str:

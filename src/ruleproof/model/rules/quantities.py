@@ -117,7 +117,11 @@ class Quantity(NamedTuple):
             missing = is_missing(cells)
             parts = _calendar_part(self.derived, _zero_where(missing, cells), ticks)
             return np.where(missing, np.nan, parts) if missing.any() else parts
-        first, second = cells.astype(np.float64), table.cells(self.other).astype(np.float64)
+        others = table.cells(self.other)
+        are_whole = cells.dtype == others.dtype == np.int64 and ticks == table.column(self.other).ticks_a_day
+        if self.derived is Derivation.DIFFERENCE and are_whole:  # halved first, so that nothing overflows
+            return (2.0 * ((cells >> 1) - (others >> 1)) + ((cells & 1) - (others & 1))) / ticks
+        first, second = cells.astype(np.float64), others.astype(np.float64)
         with np.errstate(all="ignore"):
             if self.derived is Derivation.RATIO:
                 return np.where(second > 0, first / second, np.nan)
