@@ -182,3 +182,10 @@ def test_the_command_reads_a_rule_from_a_file(encoding, orders, write, cli):
 def test_basic_conditions_refuse_a_rich_one(orders):
     with pytest.raises(OptionError, match="rich condition"):
         ruleproof.check("amount / items > 3", orders, conditions="basic")
+
+
+@pytest.mark.parametrize(("rows", "columns", "untried"), [(12_000, 20, False), (500, 60, True)])
+def test_an_edit_finds_the_right_pair_among_many(rows, columns, untried):
+    x = np.random.default_rng(0).integers(1, 1000, (rows, columns))
+    review = ruleproof.check("column3 > column1", x, x[:, 2] > x[:, 1], time_limit=60).review
+    assert (review.edit.text, review.edit.errors, review.untried) == ("column3 > column2", 0, untried)

@@ -1,9 +1,10 @@
 """The review of a typed rule. It is worked out on the rows that fit in memory, and then counted on all."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from ruleproof.queries.steps import Evaluator, Steps
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.description import Coding
-from ruleproof.selection.rich import every_condition
+from ruleproof.selection.rich import every_condition, promising
+from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -28,6 +30,7 @@ from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table
 
 _MOST_CELLS = 5_000_000  # of the table, and again of derived values
+_SCREENING_SECONDS = 10.0  # as a time limit to cut the work from
 _IDLE_TIME = 0.4  # of the time limit
 
 
@@ -47,6 +50,12 @@ def _counts(versions: Sequence[Steps], task: BinaryTask | None, batch: Batch) ->
     return np.array([(weights[own != labels].sum(), np.count_nonzero(own != answers[0])) for own in answers])
 
 
+class _Found(NamedTuple):
+    change: Change | None
+    untried: bool = False  # whether some derived values were
+    sampled: int | None = None  # the rows on which they were tried, if not all
+
+
 def _best_edit(
     steps: Steps,
     rules: Sequence[Rule],
@@ -55,19 +64,30 @@ def _best_edit(
     source: RowSource,
     request: Request,
     budget: Budget,
-) -> Change | None:
+) -> _Found:
     """A derived value that the rule does not test must beat the other edits by the cost of having looked."""
     evaluator = Evaluator(rows.table)
     if not (cost := int(rows.weights[evaluator.answers(steps) != labels].sum())):
-        return None
+        return _Found(None)
     own = tuple(dict.fromkeys(filter(None, (derived_in(each) for rule in rules for each in rule.conditions))))
     plain = Editor(steps, evaluator, labels, rows.weights, Rich(own)).best_edit(budget)
-    every = every_condition(source, request.restrictions, budget) if request.conditions == "rich" else None
-    if every is None or not 0 < len(rows) * len(every.derived) <= _MOST_CELLS or budget.over:
-        return plain
+    if request.conditions == "basic" or budget.over:
+        return _Found(plain)
+    coding = Coding.of(rows)
+    rich = every_condition(source, request.restrictions, budget)
+    rich = rich or promising(source, Labelled.of(rows, labels, coding), coding, request, budget, _SCREENING_SECONDS)
+    if rich is None or not rich.derived:
+        return _Found(plain, untried=rich is not None and rich.untried)
     gain = plain.gain if plain else 0.0
-    looking = Coding.of(rows).errors_worth_looking(max(1, cost - int(gain)))
-    return Editor(steps, evaluator, labels, rows.weights, every).best_edit(budget, gain + looking) or plain
+    to_beat = gain + coding.errors_worth_looking(max(1, cost - int(gain)))
+    stride = math.ceil(len(rows) * len(rich.derived) / _MOST_CELLS)
+    if stride > 1:  # a sample picks the derived value, and all rows then judge it
+        some = np.random.default_rng(request.seed).permutation(len(rows))[::stride]
+        few = Editor(steps, Evaluator(rows.table.take(some)), labels[some], rows.weights[some], rich)
+        rough = few.best_edit(budget, to_beat / stride)
+        rich = replace(rich, derived=tuple(filter(None, [derived_in(rough.new)] if rough and rough.new else [])))
+    better = Editor(steps, evaluator, labels, rows.weights, rich).best_edit(budget, to_beat) if rich.derived else None
+    return _Found(better or plain, rich.untried, len(rows) // stride if stride > 1 else None)
 
 
 def reviewed(
@@ -87,7 +107,9 @@ def reviewed(
     table, labels, weights = _labelled(task, batch)
     steps, evaluator = Steps.of(typed, source.schema), Evaluator(table)
     idle, shortened = without_idle(steps, evaluator, budget.share(_IDLE_TIME))
-    change = _best_edit(steps, rules, Examples(table, labels == 1, weights), labels, source, request, budget)
+    change, untried, fewest_rows = _best_edit(
+        steps, rules, Examples(table, labels == 1, weights), labels, source, request, budget
+    )
     versions = [steps, shortened, change.steps if change else steps]
     (cost, _), (_, changed), (edited_cost, _) = np.sum(
         list(source.map(partial(_counts, versions, task))), axis=0
@@ -96,5 +118,5 @@ def reviewed(
     if change is not None and edited_cost < cost:
         errors = amount(edited_cost, source.schema.weight_unit if task is None else task.unit)
         review = replace(review, edit=Edit(change.words, str(change.steps), errors))
-    sampled = batch.table.rows if batch.table.rows < source.rows else None
-    return {"review": review, "sampled": sampled, "cut_short": budget.was_cut_short}
+    sampled = fewest_rows or (batch.table.rows if batch.table.rows < source.rows else None)
+    return {"review": replace(review, untried=untried), "sampled": sampled, "cut_short": budget.was_cut_short}

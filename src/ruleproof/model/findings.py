@@ -132,6 +132,7 @@ class Review:
     idle: tuple[str, ...] = ()  # parts that change no row's label, and can all go together
     without_idle: str | None = None  # the text of the rule without them
     edit: Edit | None = None  # that removes the most errors, if any removes one
+    untried: bool = False  # whether some rich conditions were, as edits
 
 
 class Digested(StrEnum):

@@ -174,6 +174,7 @@ class StoredReview(Stored):
     idle: tuple[str, ...] = ()
     without_idle: str | None = None
     edit: StoredEdit | None = None
+    untried: bool = False
 
 
 class StoredFinding(Stored):

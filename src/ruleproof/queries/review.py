@@ -27,6 +27,7 @@ class Change(NamedTuple):
     gain: float
     words: str
     steps: Steps
+    new: Condition | None = None  # that it brings in
 
 
 def _named(test: Test) -> str:
@@ -94,10 +95,10 @@ class Editor:
         if_fails = np.where(self.labels == part.if_fails, self.weights, 0)
         return np.where(part.decides, if_holds - if_fails, 0).astype(float)
 
-    def _offer(self, part: Part, gains: Array, new: Test, words: str) -> None:
+    def _offer(self, part: Part, gains: Array, new: Test, words: str, brought_in: Condition | None = None) -> None:
         gain = float(gains[self.evaluator.holds(new)].sum() - gains[part.holds].sum())
         if gain > self.best.gain:
-            self.best = Change(gain, words, self.steps.with_part(part.path, new))
+            self.best = Change(gain, words, self.steps.with_part(part.path, new), brought_in)
 
     def _better(self, rows: Mask, gains: Array, kept: float, variables: list[int]) -> Best | None:
         """A condition that keeps more of these rows' gain than is `kept` now, by more than the best edit so far."""
@@ -109,7 +110,7 @@ class Editor:
     def _replace(self, part: Part, gains: Array, old: Condition, variables: list[int]) -> None:
         if (best := self._better(part.decides, gains, gains[part.holds].sum(), variables)) is not None:
             new = self.conditions.written(best, like=old)
-            self._offer(part, gains, new, _instead(new, old))
+            self._offer(part, gains, new, _instead(new, old), new)
 
     def _move_bound(self, part: Part, gains: Array, rule: Halfspace) -> None:
         sums, ranks = np.unique(rule.sums(self.evaluator.table), return_inverse=True)
@@ -143,7 +144,7 @@ class Editor:
             if best is not None:
                 new = self.conditions.written(best)
                 words = f"adding '{kind(()).joiner} {new}' to {_named(test)}"
-                self._offer(part, gains, kind((test, new)), words)
+                self._offer(part, gains, kind((test, new)), words, new)
 
     def best_edit(self, budget: Budget, to_beat: float = 0.0) -> Change | None:
         """The smaller kinds of edit are tried first, and so win ties."""

@@ -128,9 +128,7 @@ def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
 
 def search_lines(rows: int, sampled: int | None, *, cut_short: bool, interrupted: bool) -> Iterator[Block]:
     if sampled is not None:
-        yield Line(
-            f"The search used a sample of {sampled:,} rows that spares the rarer labels. All {rows:,} are counted."
-        )
+        yield Line(f"The search used a sample of {sampled:,} rows. All {rows:,} are counted.")
     if interrupted:
         yield Line("The search was interrupted, so this is the best found so far.", "warning", "Note:")
     elif cut_short:
