@@ -181,6 +181,10 @@ TABLE = {
         ("month(opened) != Mar", [2, 3]),
         ("opened > 2024-03-04T08:00", [2]),
         ("opened >= '4 March 2024'", [1, 2]),
+        ("hour(opened) between 18 and 6", [0, 2]),
+        ("age not between 20 and 30", [0, 3]),
+        ("new is true and country is not IN", [3]),
+        ("country LIKE 'N%' or opened - opened > 3 days", [1]),
         ("opened > -infinity and opened < infinity", [0, 1, 2]),
         ("country does not start with 'I'", [1, 2, 3]),
         ("(((age > 60 or debt > 5) and income > 11) or (new and (debt < 2 or age < 0)))", [0, 3]),
@@ -208,6 +212,10 @@ def test_what_people_type(text, rows):
         ("debt > 0.4 * income", "a ratio is a / b > 0.4"),
         ("debt = income", "same as"),
         ("country > 3", "holds categories"),
+        ("age in {1,000, 2,000}", "could be one number or two"),
+        ("age between 30 and 20", "the lower end"),
+        ("age > 3 days", "only a difference of two dates"),
+        ("country like '%O'", "only a prefix"),
         ("age > 5%", "not written in percent"),
         ("opened > 2024", "compared with a date"),
         ("opened > 01/02/2024", "compared with a date"),
@@ -268,3 +276,17 @@ def test_damaged_text_is_read_or_refused_and_never_crashes():
         with contextlib.suppress(OptionError):
             read += bool(parse(" ".join(words), schema))
     assert read
+
+
+@pytest.mark.parametrize(
+    ("text", "table", "note"),
+    [
+        ("a = b", "a,b,y\nx,x,1\nx,z,0\n", "a same as b"),
+        ("a > 1.000", "a;y\n1.500,5;1\n3,5;0\n", "the point is the decimal mark"),
+        ("a > €15", "a,y\n$20,1\n$10,0\n", "is ignored"),
+        ("weekday(a) = Sat", "a,y\n2024-01-06T08:00+09:00,1\n2024-01-08T12:00+09:00,0\n", "in UTC"),
+        ("a / b > 1", "a,b,y\n3,2,1\n2,0,0\n4,5,0\n", "0 or less on 1 row"),
+    ],
+)
+def test_what_may_not_mean_what_it_seems_to_gets_a_note(text, table, note, write):
+    assert note in " ".join(ruleproof.check(text, write(table)).notes)

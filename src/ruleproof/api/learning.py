@@ -12,6 +12,7 @@ from ruleproof.api.labels import several_labels
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.model.findings import Finding
+from ruleproof.report.remarks import on_time_zones
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -19,8 +20,10 @@ from ruleproof.sources.opening import open_source
 from ruleproof.table.labels import Label, choose_positive
 
 
-def _row_number_notes(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
-    used = {name for finding in findings if finding.rule is not None for name in finding.rule.columns}
+def _notes_on_columns(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
+    rules = [finding.rule for finding in findings if finding.rule is not None]
+    used = {name for rule in rules for name in rule.columns}
+    yield from on_time_zones(rules, source.schema)
     for name in source.schema.row_numbers:
         if name in used:
             yield f"the rule uses column {name!r}, which looks like an identifier; consider --ignore"
@@ -28,12 +31,12 @@ def _row_number_notes(source: RowSource, findings: Sequence[Finding]) -> Iterato
 
 def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
     learned = several_labels(source, request, budget, seconds)
-    return learned | {"notes": (*source.notes, *_row_number_notes(source, learned["labels"]))}
+    return learned | {"notes": (*source.notes, *_notes_on_columns(source, learned["labels"]))}
 
 
 def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
     finding = find(source, positive, request, budget, seconds)
-    notes = [*source.notes, *_row_number_notes(source, [finding])]
+    notes = [*source.notes, *_notes_on_columns(source, [finding])]
     if not finding.positives:
         notes.append(f"no row has the positive label {positive!r}")
     cut_short = finding.cut_short or budget.clock_ran_out

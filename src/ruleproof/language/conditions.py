@@ -1,6 +1,8 @@
 """The conditions in a tree, and the formulas that join them."""
 
+import json
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from lark import Token, Tree
@@ -15,6 +17,7 @@ from ruleproof.table import spellings
 from ruleproof.table.table import Column, Kind, Table
 
 SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
+_DIGITS_A_GROUP = 3
 
 
 def nodes_in(tree: Node) -> list[Node]:
@@ -147,6 +150,13 @@ class Reader:
                 quantity, (None if is_missing_word(own) else self.words.calendar_value(part, own) for own in tokens)
             )
             return test if wanted else test.complement
+        for one, other in pairwise(tokens):
+            could_be_one = column.spelling == "," or (len(other) == _DIGITS_A_GROUP and other.isdigit())
+            if could_be_one and column.kind is Kind.NUMBER and other.start_pos == (one.end_pos or 0) + 1:
+                raise Mistake(
+                    one,
+                    f"'{one},{other}' could be one number or two; write 1000 or 1.5, or put a space after the comma",
+                )
         tests = []
         for token in tokens:
             if is_missing_word(token):
@@ -186,14 +196,41 @@ class Reader:
             )
         return Condition(column.name, Op.TRUE)
 
+    def _between(self, total: Node, lowest: Node, highest: Node) -> Expression:
+        """Hours from 22 to 6 go round through midnight."""
+        ends = [self._comparison(total, Op.GE, lowest), self._comparison(total, Op.LE, highest)]
+        column, (first, last) = self._described(self._quantity(total)), ends
+        if not isinstance(first, Condition) or not isinstance(last, Condition) or first.quantity != last.quantity:
+            return joined(AllOf, ends)
+        low, high = column.cell_of(first.value), column.cell_of(last.value)
+        if low is None or high is None or low <= high:
+            return joined(AllOf, ends)
+        if first.derived not in CALENDAR:
+            raise Mistake(lowest, "the lower end of a range comes first")
+        return joined(AnyOf, ends)
+
+    def _like(self, total: Node, pattern: Token) -> Condition:
+        prefix = unquoted(pattern).removesuffix("%")
+        if prefix == unquoted(pattern) or "%" in prefix or "_" in prefix:
+            raise Mistake(pattern, "'like' takes only a prefix with no _ in it, as in 'HAZ-%'; see 'starts with'")
+        return self._start(total, Op.STARTS, pattern.update("QUOTED", json.dumps(prefix)))
+
     def _predicate(self, total: Node, predicate: Node) -> Expression:
         sums, values = nodes_in(predicate), values_in(predicate)
         match predicate.data:
             case "compares":
                 ops = [SYMBOLS[token] for token in tokens_in(predicate, "COMPARISON")]
-                return joined(AllOf, map(self._comparison, [total, *sums], ops, sums))
-            case "between":
-                return joined(AllOf, map(self._comparison, [total, total], [Op.GE, Op.LE], sums))
+                tests = joined(AllOf, map(self._comparison, [total, *sums], ops, sums))
+                for days in tokens_in(predicate, "DAYS"):
+                    if not all(
+                        own.quantity.is_pair and self.words.columns[own.column].kind is Kind.DATE
+                        for own in conditions_in(tests)
+                    ):
+                        raise Mistake(days, "only a difference of two dates is in days")
+                return tests
+            case "between" | "like":
+                test = self._between(total, *sums) if sums else self._like(total, values[0])
+                return complement(test) if tokens_in(predicate, "NOT") else test
             case "equals" | "unequal":
                 return self._membership(self._quantity(total), values, wanted=predicate.data == "equals")
             case "is_in" | "not_in":

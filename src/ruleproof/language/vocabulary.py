@@ -85,6 +85,8 @@ class Vocabulary:
         if word not in known and (word := self._as_cell(word)) not in known and len(self.notes) < _MOST_NOTES:
             if word in self.schema.reading.missing:
                 hint = "such cells are missing, which 'is missing' tests"
+            elif word in self.columns:
+                hint = f"what follows = is a value, and two columns are compared by '{column.name} same as {word}'"
             else:
                 hint = f"the nearest is {nearest(word, [own for own in column.categories if own is not None])!r}"
             self.note(f"column {column.name!r} has no category {shown(word)}; {hint}")
@@ -151,6 +153,10 @@ class Vocabulary:
         if column.ticks_a_day != dates.FLOAT_DAYS:
             return self._moment(column, token)
         number = self.number(token, quantity)
+        if column.spelling == "," and re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", word):
+            self.note(f"in a rule the point is the decimal mark, so {word} is below 1000")
+        if sign := re.search(r"[$€£¥]", word):
+            self.note(f"the sign in {word} is ignored; column {column.name!r} is taken to be in {sign[0]}")
         if word.endswith("%") and quantity.derived is Derivation.RATIO:
             return plain(float(exact(number) / _PERCENT))
         if word.endswith("%") and not self._is_in_percent(quantity):

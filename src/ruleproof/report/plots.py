@@ -38,9 +38,9 @@ def _axes_names(finding: Finding, points: Examples) -> list[str]:
     names = [*(name for name, _ in used.most_common()), *(rule.columns if rule else ())]
 
     def telling(name: str) -> float:
-        values = np.nan_to_num(table.cells(name).astype(float)).clip(-1e150, 1e150)
+        values = np.nan_to_num(table.cells(name).astype(float)).clip(-1e100, 1e100)
         sides = [values[points.labels == label] for label in (True, False)]
-        return abs(sides[0].mean() - sides[1].mean()) / (values.std() + 1e-300) if all(map(len, sides)) else 0
+        return abs(sides[0].mean() - sides[1].mean()) / (values.std() + 1e-100) if all(map(len, sides)) else 0
 
     others = sorted((column.name for column in table.columns[:200]), key=telling, reverse=True)
     chosen = list(dict.fromkeys([*names, *others]))[:2]

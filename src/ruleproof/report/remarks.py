@@ -1,10 +1,13 @@
 """The sentences that a finding keeps under `remarks`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table.labels import Label
+from ruleproof.table.schema import Schema
+from ruleproof.table.traits import Trait
 from ruleproof.wording import percent
 
 MISSED_SPECIFIC = "This rule fits, but the most specific one was not reached."
@@ -26,3 +29,9 @@ def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:
         f"{label} is commoner where {rule} ({percent(inside)} against {percent(outside)}), but is the minority even "
         "there. --balanced or --miss-cost gives such rules."
     )
+
+
+def on_time_zones(rules: Iterable[Rule], schema: Schema) -> list[str]:
+    names = dict.fromkeys(own.column for rule in rules for own in rule.conditions if own.derived in CALENDAR)
+    zoned = [name for name in names if Trait.ZONED in (schema.traits or {}).get(name, ())]
+    return [f"column {name!r} has time zones, so its weekday, hour, month and day are those in UTC" for name in zoned]
