@@ -52,6 +52,7 @@ PLANTED = [
     'sku starts with "HAZ-" and debt > 10000',
     "billing in {A, F, K} and income > 50000",
     "weekday(ordered) >= Sat and hour(ordered) >= 12",
+    "weekday(ordered) in {Mon, Wed, Sun} or debt > 20000",
 ]
 
 
@@ -125,7 +126,7 @@ def test_the_demo_recovers_its_list(write):
 
 def test_the_report_draws_what_the_rule_tests(tmp_path):
     frame = shipments(0, 300)
-    result = ruleproof.check(" or ".join(PLANTED[:3] + PLANTED[4:]), frame, labelled_by(PLANTED[0], frame))
+    result = ruleproof.check(" or ".join(PLANTED[:3] + PLANTED[4:6]), frame, labelled_by(PLANTED[0], frame))
     titles = [axes.get_title("left") for axes in result._columns_figure(None).axes]
     assert titles == [
         "debt / income",

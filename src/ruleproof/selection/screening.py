@@ -106,6 +106,7 @@ class _Splits(NamedTuple):
     gains: Array
     first: Array  # of the bins on one side
     last: Array
+    as_sets: Array  # the gain of telling all its values apart, less a nat for each rate; 0 if it is not coded
 
 
 def _best_splits(bins: Array, is_coded: Array, rows: Labelled, among: Array, width: int) -> _Splits:
@@ -120,7 +121,9 @@ def _best_splits(bins: Array, is_coded: Array, rows: Labelled, among: Array, wid
         sides = np.hstack([counts.cumsum(axis=1), counts * is_coded[start : start + step, None, None]])
         gains = _information(sides) + _information(whole - sides) - _information(whole)
         best = gains.argmax(axis=1)
-        splits.append((gains.max(axis=1), np.where(best < width, 0, best - width), best % width))
+        rates = (np.count_nonzero(counts.sum(axis=2), axis=1) - 1) * (count - 1)
+        as_sets = (_information(counts).sum(axis=1) - _information(whole) - rates) * is_coded[start : start + step]
+        splits.append((gains.max(axis=1), np.where(best < width, 0, best - width), best % width, as_sets))
     return _Splits(*map(np.concatenate, zip(*splits, strict=True)))
 
 
@@ -149,7 +152,9 @@ def _savings(candidates: Sequence[Derived], rows: Labelled, coding: Coding, look
 
     def look_at(among: Array) -> None:
         splits = _best_splits(bins, is_coded, rows, among, look.edges + 1)
-        np.maximum(savings, splits.gains - splits.gains[parents].max(axis=1) - prices, out=savings)
+        np.maximum(
+            savings, np.maximum(splits.gains, splits.as_sets) - splits.gains[parents].max(axis=1) - prices, out=savings
+        )
         best = int((splits.gains - prices).argmax())
         goes_left = (bins[best, among] >= splits.first[best]) & (bins[best, among] <= splits.last[best])
         if goes_left.any() and not goes_left.all():
