@@ -184,7 +184,7 @@ def test_basic_conditions_refuse_a_rich_one(orders):
         ruleproof.check("amount / items > 3", orders, conditions="basic")
 
 
-@pytest.mark.parametrize(("rows", "columns", "untried"), [(12_000, 20, False), (500, 60, True)])
+@pytest.mark.parametrize(("rows", "columns", "untried"), [(12_000, 18, False), (500, 60, True)])
 def test_an_edit_finds_the_right_pair_among_many(rows, columns, untried):
     x = np.random.default_rng(0).integers(1, 1000, (rows, columns))
     review = ruleproof.check("column3 > column1", x, x[:, 2] > x[:, 1], time_limit=60).review

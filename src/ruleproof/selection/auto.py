@@ -11,7 +11,7 @@ from ruleproof.guarantees.memorising import memorises
 from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import Candidate
 from ruleproof.selection.precision import Reached, highest_recall
@@ -110,7 +110,13 @@ class Auto:
         exact = verdicts.shortest_exact
         if fits_plainly or (candidate.cost and (complete or self._is_plain_to_see(exact))):
             return exact
-        return verdicts.shortest_exact_that(lambda rule: short.coding.rule(rule) < candidate.length)
+
+        def is_better(rule: Rule) -> bool:
+            """`b - a > 500` reads better than the half-space that says the same."""
+            reads_worse = isinstance(rule, Halfspace) and not candidate.cost and rule.size.literals > candidate.literals
+            return short.coding.rule(rule) < candidate.length and not reads_worse
+
+        return verdicts.shortest_exact_that(is_better)
 
     def _table(self, short: ShortRules, answer: Answer) -> tuple[Tradeoff, ...]:
         if short.draw is None or (best := answer.best) is None:

@@ -113,7 +113,7 @@ def _left_out_notes(features: _Sorted, found: Survey) -> Iterator[str]:
     for name in features.identifiers:
         compared = len(found.profiles[name].leading)
         why = "all values differ" if compared == found.profiles[name].rows else f"its first {compared:,} values differ"
-        yield f"column {name!r} is an identifier ({why}): it names rows and is not used in rules"
+        yield f"column {name!r} is an identifier ({why}): it names rows and is not used in rules, unless --categorical"
     if names := features.too_many_values:
         yield f"left out {listing(names, _NAMES_LISTED)}: text with more than {limits.CATEGORIES:,} different values"
 
