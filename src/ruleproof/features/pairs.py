@@ -110,6 +110,8 @@ def threshold_in(low: Fraction, high: Fraction, *, is_difference: bool, whole: b
     """A decimal from `low` to `high`. Zero makes a difference a comparison, and rows often lie on a round limit."""
     if is_difference and low <= 0 <= high:
         return Fraction(0)
+    if is_difference and high < 0:  # it will be written the other way round
+        return -threshold_in(-high, -low, is_difference=True, whole=whole)
     if whole:
         return Fraction(whole_between(math.floor(low), math.ceil(high)))
     middle = short_decimal(low, high)
