@@ -1,0 +1,61 @@
+"""The record of where a label concentrates."""
+
+from dataclasses import dataclass
+
+from ruleproof.model.findings import Conditions
+from ruleproof.model.rules import Dnf
+from ruleproof.table.labels import Label
+
+
+@dataclass(frozen=True)
+class Twin:
+    """A condition that selects the same rows of a segment in the place of one of its own."""
+
+    condition: str
+    other: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """Its figures count only the rows that the earlier segments leave."""
+
+    text: str
+    rule: Dnf
+    literals: int
+    rows: int
+    positives: int
+    rate: float
+    rate_at_least: float  # a lower confidence limit that allows for its having been chosen
+    rate_elsewhere: float  # on the other rows left
+    lift: float | None  # over that; None if no other row is positive
+    share: float  # of all the table's positives
+    p_value: float  # corrected for the whole search
+    score: float
+    score_at_most: float  # proved, of every conjunction of as many conditions as were allowed
+    twins: tuple[Twin, ...] = ()
+
+
+@dataclass(frozen=True)
+class Detectable:
+    """A segment of one typical condition and so many rows would have been listed from this rate on."""
+
+    rows: int
+    rate: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class SegmentList:
+    target: str
+    positive: Label
+    rows: int
+    positives: int
+    segments: tuple[Segment, ...]
+    detectable: tuple[Detectable, ...]  # among the rows left, if the last search found nothing
+    nothing_else: bool  # whether it did, and ended of itself
+    conditions: Conditions
+    untried: bool
+    max_conditions: int
+    confidence: float
+    sampled: int | None
+    cut_short: bool
+    notes: tuple[str, ...] = ()
