@@ -11,6 +11,7 @@ MISS_COST = 1_000_000  # and no less than its inverse
 DERIVED = 2_000  # values that a search over rich conditions takes all of; more are screened
 RULE_LETTERS = 1_000_000  # of a typed rule
 RULE_NESTING = 50
+SEGMENT_CONDITIONS = 12
 HALFSPACE_FEATURES = 20_000
 PLA_ROWS = 1 << 22
 MEMORY_CELLS = 200_000_000  # cells of a file, or of a core, held in memory at once

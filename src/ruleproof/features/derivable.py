@@ -12,7 +12,7 @@ from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity, is_
 from ruleproof.table.table import Column, Kind, Table
 
 
-def _prefixes(column: Column) -> list[str]:
+def prefixes_of(column: Column) -> list[str]:
     """One that picks a single category, or all of them, says no more than a basic condition."""
     words = [category for category in column.categories if category is not None]
     counts = Counter(word[:end] for word in words for end, letter in enumerate(word, 1) if not letter.isalnum())
@@ -35,7 +35,7 @@ def every_derived(columns: Sequence[Column], denominators: Collection[str]) -> I
     for names in (dates, numbers):
         yield from (Quantity(one, Derivation.DIFFERENCE, other) for one, other in combinations(names, 2))
     for column in columns:
-        yield from (Condition(column.name, Op.STARTS, prefix) for prefix in _prefixes(column))
+        yield from (Condition(column.name, Op.STARTS, prefix) for prefix in prefixes_of(column))
     yield from (Quantity(name, part) for name in dates for part in CALENDAR)
     for one, other in permutations(numbers, 2):
         if other in denominators:

@@ -1,0 +1,81 @@
+"""Good segments quickly: beam search, and then each literal in turn replaced by the best in its place."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ruleproof.guarantees.significance import Counts, score
+from ruleproof.queries.segments.kernels import SLACK
+from ruleproof.queries.segments.space import NOTHING, Cuts, Literal, Scored, Space, length
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.numbers import Array
+
+_POLISHED = 3
+_POLISHING_ROUNDS = 3
+_AWKWARD = 1e-7  # to break ties: for fewer literals, and against `!=`, `or missing` and derived values
+
+
+class Beam:
+    """A segment's *merit* is its score less the prices of its literals, of which each feature has one."""
+
+    def __init__(self, space: Space, most_literals: int, prices: Array | float, budget: Budget) -> None:
+        self.space = space
+        self.most_literals = most_literals
+        self.budget = budget
+        self.prices = prices + _AWKWARD * np.select([space.is_derived, ~space.features.plain], [3, 2], 1)
+
+    def merit(self, segment: Scored) -> float:
+        return segment.score - sum(self.prices[own.feature] * length([own]) for own in segment.literals)
+
+    def _sets(self, cuts: Cuts, room: int) -> Iterator[tuple[float, Literal]]:
+        """The values in order of what they add at the rate of the best single one."""
+        space = self.space
+        for variable, own in space.equalities.items() if room > 1 else ():
+            first = space.offsets[space.features.code_column[own[0]]]
+            negatives, positives = cuts.sums[:, first : first + len(own)]
+            best = int(cuts.scores[own].argmax())
+            price_of_a_negative = (positives[best] + 1) / (negatives[best] + 1) / 2
+            codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[
+                : min(room, (len(own) - 1) // 2)
+            ]
+            for size in range(2, len(codes) + 1):
+                inside = Counts(int(positives[codes[:size]].sum()), int((positives + negatives)[codes[:size]].sum()))
+                yield score(inside, space.whole), space.set_of(variable, codes[:size].tolist())
+
+    def _longer(self, literals: Sequence[Literal], most: int) -> list[Scored]:
+        """The best ways to add a literal."""
+        cuts = self.space.best_cuts(self.space.rows_of(literals))
+        best = np.argsort(self.prices - cuts.scores, kind="stable")[:most].tolist()
+        options = [(float(cuts.scores[at]), Literal(at, int(cuts.cuts[at]))) for at in best]
+        options += self._sets(cuts, self.most_literals - length(literals))
+        longer = (Scored(own, (*literals, literal)) for own, literal in options if own > 0)
+        return sorted(longer, key=self.merit, reverse=True)[:most]
+
+    def polished(self, segment: Scored) -> Scored:
+        for _ in range(_POLISHING_ROUNDS):
+            before = segment
+            for literal in before.literals:
+                if literal in segment.literals and not self.budget.over:
+                    others = tuple(own for own in segment.literals if own != literal)
+                    segment = max(segment, self.space.scored(others), *self._longer(others, 1), key=self.merit)
+            if segment == before:
+                break
+        return segment
+
+    def best(self, width: int) -> Scored:
+        """The first level is searched however late it is."""
+        level, seen = [NOTHING], [NOTHING]
+        while level and (len(seen) == 1 or not self.budget.over):
+            longer = [
+                own
+                for parent in level
+                if parent is NOTHING or not self.budget.over
+                for own in self._longer(parent.literals, width)
+                if abs(own.score - parent.score) > SLACK
+            ]
+            by_score = {round(own.score, 6): own for own in sorted(longer, key=self.merit)}  # as good as by rows
+            kept = sorted(by_score.values(), key=self.merit, reverse=True)[:width]
+            seen += kept
+            level = [own for own in kept if length(own.literals) < self.most_literals]
+        finalists = sorted(seen[1:], key=self.merit, reverse=True)[: min(width, _POLISHED)]
+        return max(map(self.polished, finalists), key=self.merit, default=NOTHING)

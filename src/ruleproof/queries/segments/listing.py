@@ -1,0 +1,233 @@
+"""The best segment that is more than chance, then the best among the rows left, and so on."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.features.derivable import derived_in, prefixes_of
+from ruleproof.guarantees.binomial import error_bound
+from ruleproof.guarantees.significance import Counts, Prices, conditions_on, least_detectable, score
+from ruleproof.model.classes import Rich
+from ruleproof.model.rules import Dnf
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import all_hold
+from ruleproof.model.segments import Detectable, Segment, SegmentList
+from ruleproof.queries.segments.beam import Beam
+from ruleproof.queries.segments.judging import Judge, Judged
+from ruleproof.queries.segments.proof import Proof
+from ruleproof.queries.segments.space import Scored, Space
+from ruleproof.queries.segments.twins import twins_of
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.selection import sampling
+from ruleproof.selection.candidates import uses_derived
+from ruleproof.selection.description import Coding
+from ruleproof.selection.rich import every_condition, promising
+from ruleproof.selection.screening import Labelled
+from ruleproof.selection.thresholds import with_best_thresholds
+from ruleproof.solve import Request
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.rows_left import rows_left
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.examples import Examples
+from ruleproof.table.labels import Label
+from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Batch
+
+_CELLS_A_SECOND = 400_000  # of the time limit; a table with more is searched on a sample
+_FEWEST_CELLS = 2_000_000
+_MOST_CELLS = 20_000_000
+_DERIVED_SHARE = 0.25  # of those cells, up to which every derived value is tried
+_BEAM_WIDTH = 8
+_BARRED = 1e18  # a price that no score makes up for
+_SHARES_SHOWN = (0.01, 0.05, 0.2)  # of the rows, for the smallest effect that could have been seen
+_WEIGHT_UNITS = 10_000
+# Work, as shares of the time limit
+_QUICK_PROOF = 0.02
+_FIRST_STEP = 0.005
+_PROOF = 0.4
+_LATER_PROOF = 0.03
+_PROOF_TIME = 0.5  # of the time left
+
+
+class _Found(NamedTuple):
+    judged: Judged | None
+    ceiling: float
+
+
+def _is_taken(earlier: Dnf, batch: Batch) -> Array:
+    return earlier.evaluate(batch.table)
+
+
+class Lister:
+    def __init__(self, source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> None:
+        """`seconds` is the time limit as given, from which the shares of work are cut."""
+        self.source = source
+        self.positive = positive
+        self.request = request
+        self.budget = budget
+        self.seconds = seconds
+        self.most_literals = request.restrictions.max_conditions or 0
+        self.task = source.task(positive)
+        cells = max(_FEWEST_CELLS, min(_MOST_CELLS, _CELLS_A_SECOND * seconds))
+        if source.rows * len(source.schema.columns) <= cells:
+            batch = weighted = source.all_rows()
+        else:
+            sample = sampling.sample_by_label(source, request.seed, budget)
+            batch, weighted = sample.batch, sample.weighted
+        self.sampled = batch.table.rows if batch.table.rows < source.rows else None
+        examples = self.task.examples(weighted)
+        examples = replace(examples, weights=examples.weights * int(self.task.unit))
+        self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
+        self.space = Space(examples, self.rich)
+        self.judge = Judge(source, self.task, self._prices(examples), request.confidence, Dnf(()))
+
+    def _rich(self, examples: Examples, batch: Batch, most_cells: float) -> Rich | None:
+        if self.request.conditions == "basic":
+            return None
+        every = None if self.sampled else every_condition(self.source, self.request.restrictions, self.budget)
+        if every is not None and len(examples) * len(every.derived) <= most_cells:
+            return every
+        coding = Coding.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
+        labelled = Labelled.of(examples, examples.labels, coding)
+        return promising(self.source, labelled, coding, self.request, self.budget, self.seconds)
+
+    def _prices(self, examples: Examples) -> Prices:
+        """A sample depends on the labels, so in a sampled table every ordered cell is taken to be distinct."""
+        columns, ranking = examples.table.columns, examples.ranking
+        values = {} if self.sampled else dict(zip(ranking.others.tolist(), map(len, ranking.values), strict=True))
+        conditions = {
+            own.name: conditions_on(own, values.get(at, len(own.levels) or self.source.rows))
+            for at, own in enumerate(columns)
+        }
+        prefixes = None if self.rich is None else {own.name: len(prefixes_of(own)) for own in columns}
+        return Prices(conditions, prefixes, self.source.rows, self.most_literals)
+
+    @cached_property
+    def _feature_prices(self) -> Array:
+        variables = self.space.features.variables
+        subjects = map(variables.subject, range(len(variables.described)))
+        typical = (own if isinstance(own, Condition) else Condition.on(own, Op.GT, 1) for own in subjects)
+        return np.array(list(map(self.judge.prices.of_condition, typical)))[self.space.features.variable]
+
+    def _better(self, *options: Judged | None) -> Judged | None:
+        """By score, but a derived condition must make up for what it costs beyond one on its column."""
+        price = self.judge.prices.of_condition
+
+        def merit(judged: Judged) -> float:
+            derived = [own for own in judged.term if derived_in(own) is not None]
+            return judged.score - sum(max(0, price(own) - price(Condition(own.column, Op.MISSING))) for own in derived)
+
+        return max(filter(None, options), key=merit, default=None)
+
+    def _judged(self, segment: Scored) -> Judged | None:
+        return self.judge.judged(self.space.written(segment.literals)) if segment.literals else None
+
+    def _with_best_thresholds(self, judged: Judged) -> Judged | None:
+        """Of a segment from a sample. Near it, the score is a weighted sum of its positives and negatives."""
+        inside, outside = (
+            (own.positives + 0.5) / (own.rows + 1) for own in (judged.inside, judged.whole.less(judged.inside))
+        )
+        if inside <= outside or not any(own.op in (Op.LE, Op.GT) for own in judged.term):
+            return judged
+        worths = math.log((1 - outside) / (1 - inside)), math.log(inside / outside)
+        task = BinaryTask(
+            self.task.label, (_WEIGHT_UNITS * worths[0] / max(worths), _WEIGHT_UNITS * worths[1] / max(worths))
+        )
+        earlier = self.judge.earlier
+        left = rows_left(self.source, partial(_is_taken, earlier), earlier.columns) if earlier.terms else self.source
+        with suppress(TimeUp):
+            moved = with_best_thresholds(Dnf((judged.term,)), left, task, self.budget)
+            return self._better(judged, self.judge.judged(moved.conditions))
+        return judged
+
+    def _next(self, whole: Counts) -> _Found:
+        """The best by score may owe too much to chance. Then the best that pays for its conditions is judged too."""
+        space, budget, seconds = self.space, self.budget, self.seconds
+        beam = Beam(space, self.most_literals, 0.0, budget)
+        can_prove = not self.sampled and not (self.rich and self.rich.untried)
+        proof = Proof(space, self.most_literals, beam.best(1)) if can_prove else None
+        if proof is None or not proof.aim_at(0.0, budget.part(work=_QUICK_PROOF * seconds)):
+            best = max(beam.best(_BEAM_WIDTH), proof.best if proof else Scored(0.0, ()), key=beam.merit)
+        else:
+            best = beam.polished(proof.best)
+        judged = self._judged(best)
+        if judged is not None and uses_derived(Dnf((judged.term,))):
+            plain = Beam(space, self.most_literals, np.where(space.is_derived, _BARRED, 0.0), budget)
+            judged = self._better(judged, self._judged(plain.best(_BEAM_WIDTH)))
+        if judged is None or not judged.is_whole:
+            priced = Beam(space, self.most_literals, self._feature_prices, budget)
+            judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
+        if proof is None:
+            judged = judged and (self._with_best_thresholds(judged) if self.sampled else judged)
+            return _Found(judged, score(Counts(whole.positives, whole.positives), whole))
+        if judged is not None and not proof.is_done:
+            work = seconds * (_LATER_PROOF if self.judge.earlier.terms else _PROOF)
+            proof.best = best
+            proof.descend(_FIRST_STEP * seconds, budget.part(_PROOF_TIME * budget.seconds_left, work))
+            if proof.best is not best:
+                judged = self._better(judged, self._judged(beam.polished(proof.best)))
+        return _Found(judged, proof.ceiling)
+
+    def _segment(self, judged: Judged, ceiling: float, all_positives: int) -> Segment:
+        inside, outside, rule = judged.inside, judged.whole.less(judged.inside), Dnf((judged.term,))
+        return Segment(
+            text=str(rule),
+            rule=rule,
+            literals=rule.size.literals,
+            rows=inside.rows,
+            positives=inside.positives,
+            rate=inside.rate,
+            rate_at_least=1
+            - error_bound(inside.rows - inside.positives, inside.rows, self.request.confidence, judged.price),
+            rate_elsewhere=outside.rate,
+            lift=inside.rate / outside.rate if outside.positives else None,
+            share=inside.positives / all_positives,
+            p_value=math.exp(judged.log_p),
+            score=judged.score,
+            score_at_most=max(ceiling, judged.score),
+            twins=twins_of(judged.term, self.space, self.judge),
+        )
+
+    def _detectable(self, whole: Counts) -> tuple[Detectable, ...]:
+        prices = self.judge.prices
+        typical = (Condition(name, Op.MISSING) for name in prices.conditions)
+        price = median(max(prices.of_segment([own]), prices.of_one_more(own)) for own in typical)
+        sizes = dict.fromkeys(math.ceil(share * whole.rows) for share in _SHARES_SHOWN)
+        needed = {rows: least_detectable(rows, whole, price, self.request.confidence) for rows in sizes}
+        return tuple(Detectable(rows, positives / rows) for rows, positives in needed.items() if positives is not None)
+
+    def listed(self, limit: int) -> SegmentList:
+        weights = [units * int(self.task.unit) for units in self.source.label_weights()]
+        left = table = Counts(sum(weights[self.task.label : self.task.label + 1]), sum(weights))
+        segments, nothing_else = list[Segment](), False
+        while len(segments) < limit and not (segments and self.budget.over):
+            self.budget.report(f"seeking segment {len(segments) + 1}")
+            can_split = 0 < self.space.whole.positives < self.space.whole.rows
+            judged, ceiling = self._next(left) if can_split else _Found(None, 0.0)
+            if judged is None:
+                nothing_else = not self.budget.over
+                break
+            segments.append(self._segment(judged, ceiling, table.positives))
+            left = left.less(judged.inside)
+            self.space.take_away(all_hold(judged.term, self.space.examples.table))
+            self.judge = replace(self.judge, earlier=Dnf((*self.judge.earlier.terms, judged.term)))
+        return SegmentList(
+            target=self.source.schema.target,
+            positive=self.positive,
+            rows=table.rows,
+            positives=table.positives,
+            segments=tuple(segments),
+            detectable=self._detectable(left) if nothing_else else (),
+            nothing_else=nothing_else,
+            conditions=self.request.conditions,
+            untried=self.rich is not None and self.rich.untried,
+            max_conditions=self.most_literals,
+            confidence=self.request.confidence,
+            sampled=self.sampled,
+            cut_short=self.budget.was_cut_short,
+        )

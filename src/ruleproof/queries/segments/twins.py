@@ -1,0 +1,45 @@
+"""Conditions that the rows cannot tell from a segment's own."""
+
+from collections.abc import Iterator
+from itertools import compress
+
+import numpy as np
+
+from ruleproof.guarantees.significance import Counts, score
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.formulas import Term, all_hold
+from ruleproof.model.segments import Twin
+from ruleproof.queries.segments.judging import Judge
+from ruleproof.queries.segments.space import Literal, Space
+
+_MOST_A_CONDITION = 3
+_NEARLY = 1 - 1e-9
+
+
+def _likely(space: Space, condition: Condition, others: Term) -> Iterator[Condition]:
+    """On other columns. A split has the highest score there is just if it is the same split."""
+    table = space.examples.table
+    among, passes = space.left & all_hold(others, table), condition.evaluate(table)
+    inside, rows = space.counts(among & passes).rows, space.counts(among).rows
+    cuts, seen = space.best_cuts(among, labels=passes), {frozenset(condition.columns)}
+    perfect = np.flatnonzero(cuts.scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
+    for feature in sorted(
+        perfect.tolist(), key=lambda own: (space.features.variable[own], not space.features.plain[own])
+    ):
+        twin, _ = space.condition(Literal(feature, int(cuts.cuts[feature])), among)
+        if (columns := frozenset(twin.columns)) not in seen and not any(own < columns for own in seen):
+            seen.add(columns)
+            yield twin
+        if len(seen) > _MOST_A_CONDITION:
+            return
+
+
+def twins_of(term: Term, space: Space, judge: Judge) -> tuple[Twin, ...]:
+    """They are found on the rows in memory, and confirmed on all."""
+    twins, terms = [], []
+    for at, condition in enumerate(term):
+        others = (*term[:at], *term[at + 1 :])
+        for twin in _likely(space, condition, others):
+            twins.append(Twin(str(condition), str(twin)))
+            terms.append((*others, twin))
+    return tuple(compress(twins, judge.select_alike(term, terms))) if twins else ()
