@@ -219,7 +219,7 @@ class ModelMethods:
     def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write one self-contained HTML page."""
         blocks = outcome_blocks(self._model, whole=True)
-        write_atomically(path, html.page(blocks, self._figures(training), self._model.target))
+        write_atomically(path, html.page(blocks, self._figures(training), f"A rule for {self._model.target}"))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain

@@ -22,18 +22,6 @@ def note(texts: Iterable[str]) -> None:
         print(f"note: {printable(text)}", file=sys.stderr)
 
 
-def dump(record: Any) -> Any:
-    """An answer that is not a model, as JSON values."""
-    from pydantic import TypeAdapter
-
-    from ruleproof.modelfile.rules import without_unused_keys
-
-    return json.loads(
-        TypeAdapter(type(record)).dump_json(record),
-        object_hook=lambda own: without_unused_keys(own) if "or_missing" in own else own,
-    )
-
-
 def print_json(document: Any) -> None:
     print("{\n" + ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in document.items()) + "\n}")
 
