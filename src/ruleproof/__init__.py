@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ruleproof.api.learning import learn, load
     from ruleproof.api.questions import alternatives, identify, separation, suggest
     from ruleproof.api.result import MultiResult, Result
+    from ruleproof.api.segments import Segments, segments
     from ruleproof.api.typed import check
     from ruleproof.model.evidence import Verdict
 
@@ -20,6 +21,7 @@ __all__ = [
     "OptionError",
     "Result",
     "RuleproofError",
+    "Segments",
     "Verdict",
     "alternatives",
     "check",
@@ -28,6 +30,7 @@ __all__ = [
     "learn",
     "load",
     "sample_size",
+    "segments",
     "separation",
     "suggest",
     "verify",
@@ -39,6 +42,7 @@ _HOMES = {
     "api.learning": ("learn", "load"),
     "api.questions": ("alternatives", "identify", "separation", "suggest"),
     "api.result": ("MultiResult", "Result"),
+    "api.segments": ("Segments", "segments"),
     "api.typed": ("check",),
     "model.evidence": ("Verdict",),
 }

@@ -8,17 +8,19 @@ from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
-from ruleproof.errors import OptionError, unknown
+from ruleproof.errors import OptionError, listing, unknown
 from ruleproof.model.classes import Family, Restrictions, class_named
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
 from ruleproof.solve import Request
 from ruleproof.sources.opening import Resources
+from ruleproof.table.labels import Label, choose_positive
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn
 from ruleproof.table.readers.frames import read_column
 from ruleproof.table.roles import Roles
+from ruleproof.table.schema import Schema
 
 DEFAULT_SECONDS = 10.0
 _LONGEST_LIMIT = 1e6
@@ -47,12 +49,15 @@ class TableOptions(ReadingOptions, total=False):
     time_limit: float
 
 
-class CheckOptions(TableOptions, total=False):
+class SegmentOptions(TableOptions, total=False):
     conditions: str | None
     sample_weight: Any
+    confidence: float
+
+
+class CheckOptions(SegmentOptions, total=False):
     balanced: bool
     miss_cost: float | None
-    confidence: float
 
 
 class LearnOptions(CheckOptions, total=False):
@@ -123,6 +128,14 @@ def roles(target: Any, options: Mapping[str, Any]) -> Roles:
 def learning_roles(target: Any, options: Mapping[str, Any], request: Request) -> Roles:
     """Under `auto`, a column that only numbers the rows is left out."""
     return replace(roles(target, options), leave_out_row_numbers=request.rule_class is None)
+
+
+def one_label(schema: Schema, options: Mapping[str, Any]) -> Label:
+    if (positive := choose_positive(schema.labels, schema.counts, options.get("positive"))) is None:
+        raise OptionError(
+            f"this takes one label against the rest; choose it with --positive from {listing(schema.labels)}"
+        )
+    return positive
 
 
 def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -> ReadOptions:

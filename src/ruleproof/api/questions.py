@@ -1,6 +1,6 @@
 """`separation`, `alternatives`, `suggest` and `identify`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, Unpack
@@ -11,7 +11,7 @@ from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError, OutOfTime, listing
+from ruleproof.errors import DataError, OptionError, OutOfTime
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
@@ -20,7 +20,7 @@ from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, unlabelled
-from ruleproof.table.labels import Label, choose_positive, label_key, negative_label
+from ruleproof.table.labels import Label, label_key, negative_label
 from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Kind, Table, stacked
@@ -37,21 +37,13 @@ _LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work
 _LEARNING_WORK = 0.05
 
 
-def _positive(source: RowSource, options: Mapping[str, Any]) -> Label:
-    if (positive := choose_positive(source.schema.labels, source.schema.counts, options.get("positive"))) is None:
-        raise OptionError(
-            f"this takes one label against the rest; choose it with --positive from {listing(source.schema.labels)}"
-        )
-    return positive
-
-
 def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
     given.check_names(options, LearnOptions)
     request = given.request(options, under_auto="basic")
     source = open_source(
         data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
     )
-    return source, _positive(source, options), request
+    return source, given.one_label(source.schema, options), request
 
 
 def _problem(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
@@ -88,7 +80,7 @@ def separation(
     given.seconds(options.get("time_limit", _SEPARATION_SECONDS))
     roles = given.roles(target, {**options, "sample_weight": sample_weight})
     source = open_source(data, roles, given.reading(options), given.resources(options), Streaming.IF_SEVERAL)
-    examples = observed = source.task(positive := _positive(source, options)).examples(source.all_rows())
+    examples = observed = source.task(positive := given.one_label(source.schema, options)).examples(source.all_rows())
     if gaps := [examples.table.missing(column.name) for column in examples.table.columns if column.has_missing]:
         examples = examples.take(~np.any(gaps, axis=0))
     if not len(examples):

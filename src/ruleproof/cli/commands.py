@@ -13,8 +13,20 @@ from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
-from ruleproof.cli.flags import CHECKING, CLUSTER, CONFIDENCE, LEARNING, READING, TABLE, TIME, WEIGHT, Json, with_flags
-from ruleproof.cli.output import dump, note, print_code, print_json, working, write_exactly
+from ruleproof.cli.flags import (
+    CHECKING,
+    CLUSTER,
+    CONFIDENCE,
+    LEARNING,
+    READING,
+    SEGMENTING,
+    TABLE,
+    TIME,
+    WEIGHT,
+    Json,
+    with_flags,
+)
+from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 if TYPE_CHECKING:
@@ -39,6 +51,8 @@ def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
 
     note(getattr(record, "notes", ()))
     if as_json:
+        from ruleproof.modelfile.records import dump
+
         print_json({"class" if key == "rule_class" else key: value for key, value in dump(record).items()} | more)
     else:
         terminal.show(getattr(answers, f"{view}_blocks")(record))
@@ -130,6 +144,27 @@ def check(
     typed = Path(rule[1:]) if rule.startswith("@") else rule
     inputs = [file, str(typed)] if isinstance(typed, Path) and typed.is_file() else [file]
     return _deliver(partial(ruleproof.check, typed, file), inputs, _Outputs(save, report, exceptions, as_json), flags)
+
+
+@with_flags(TABLE, SEGMENTING, READING, CLUSTER)
+def segments(file: File, report: Report = None, as_json: Json = False, **flags: Any) -> int:
+    """Show where a label concentrates, and whether that is more than chance."""
+    from ruleproof.report.segments import segments_blocks
+    from ruleproof.report.terminal import show
+
+    _check_outputs([file], report)
+    if report is not None and find_spec("matplotlib") is None:
+        raise missing_extra("--report", "report")
+    with working(flags) as options:
+        listed = ruleproof.segments(file, **options)
+    note(listed.notes)
+    if as_json:
+        print_json(listed.to_dict())
+    else:
+        show(segments_blocks(listed))
+    if report is not None:
+        listed.report(report)
+    return _status(unsettled=not listed.segments and not listed.nothing_else)
 
 
 def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str, Sequence[str]]:
@@ -225,6 +260,7 @@ def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
     """List all the simplest rules."""
+    from ruleproof.modelfile.records import dump
 
     with working(flags) as options:
         answer = ruleproof.alternatives(file, limit=limit, **options)
@@ -271,4 +307,4 @@ def sample_size(
     return status.ANSWERED
 
 
-COMMANDS = (learn, check, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)
+COMMANDS = (learn, check, segments, predict, verify, evaluate, export, separation, alternatives, suggest, sample_size)

@@ -83,6 +83,14 @@ CHECKING: Flags = {
     **{name: LEARNING[name] for name in ("sample_weight", "balanced", "miss_cost", "confidence")},
     "time_limit": _flag(float, "Seconds for seeking idle conditions and edits. [default: 10]", metavar="SECONDS"),
 }
+SEGMENTING: Flags = {
+    "conditions": _flag(str, "rich adds sets, ratios, parts of dates and more. [default: rich]", metavar="basic|rich"),
+    "max_conditions": _flag(int, "Of one segment. [default: 4]", metavar="N"),
+    "limit": _flag(int, "The most segments to list. [default: 5]", metavar="N"),
+    "sample_weight": _flag(str, "A column of counts of rows.", "--weight", metavar="COL"),
+    "confidence": _flag(float, "That nothing is listed where there is no pattern. [default: 0.95]"),
+    "time_limit": LEARNING["time_limit"],
+}
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

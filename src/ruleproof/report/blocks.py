@@ -35,7 +35,7 @@ class Heading:
 class Picture:
     """The place for a figure, where one can be drawn."""
 
-    name: Literal["columns", "overview"]
+    name: Literal["columns", "overview", "segments"]
 
 
 Block = Line | Grid | Heading | Picture

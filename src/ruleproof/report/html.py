@@ -36,6 +36,7 @@ _STYLE = """
 _ALTERNATIVE_TEXTS = {
     "columns": "The share of each label along each column that the rule uses",
     "overview": "The rule drawn over the rows, and size against errors",
+    "segments": "The rate of each segment against its size",
 }
 _DOTS_AN_INCH = 130
 _PIXELS_AN_INCH = 82
@@ -95,10 +96,10 @@ def fragment(blocks: Sequence[Block], figures: Mapping[str, Any], heading: str =
     return f'<style>{_STYLE}</style>\n<div class="ruleproof">\n' + "\n".join(parts) + "\n</div>"
 
 
-def page(blocks: Sequence[Block], figures: Mapping[str, Any], target: str) -> str:
+def page(blocks: Sequence[Block], figures: Mapping[str, Any], heading: str) -> str:
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" '
         'content="width=device-width">\n'
-        f"<title>ruleproof: {_text(target)}</title></head><body>\n"
-        f"{fragment(blocks, figures, f'A rule for {target}')}\n</body></html>\n"
+        f"<title>ruleproof: {_text(heading)}</title></head><body>\n"
+        f"{fragment(blocks, figures, heading)}\n</body></html>\n"
     )

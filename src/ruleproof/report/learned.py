@@ -116,6 +116,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
     yield from _answer(finding, finding.rule, layout)
     yield from map(Line, finding.remarks)
     if layout.alone and not finding.offers_nothing:
+        yield from merits.segments_hint(finding)
         cut_short = finding.cut_short and not finding.no_pattern
         yield from merits.search_lines(
             finding.rows, finding.sampled, cut_short=cut_short, interrupted=finding.interrupted

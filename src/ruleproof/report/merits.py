@@ -11,6 +11,8 @@ from ruleproof.report.blocks import Block, Grid, Line
 from ruleproof.wording import counted, figure, percent, rate
 
 WHOLE_FUNCTION = Line("The table lists every combination of its columns' values, so the rule is the whole function.")
+_RARE = 0.25  # of the rows
+_LITTLE_RECALL = 0.5
 _PER_MILLE = 1000  # to which a bound is rounded up
 
 
@@ -73,6 +75,15 @@ def precision_lines(finding: Finding) -> Iterator[Block]:
     costs += [f"a miss costs {figure(finding.miss_cost)}"] if finding.miss_cost is not None else []
     if costs:
         yield Line(f"Where {' and '.join(costs)}, as asked, its errors cost {figure(finding.errors or 0)}.")
+
+
+def segments_hint(finding: Finding) -> Iterator[Block]:
+    """A classifier is the wrong tool where the label is rare and mostly stays the minority."""
+    is_rare = 0 < finding.positives < _RARE * finding.rows
+    if is_rare and finding.recall is not None and finding.recall < _LITTLE_RECALL and finding.rows_left is None:
+        yield Line(
+            f"{finding.positive} is rare, and most of it is missed. 'ruleproof segments' shows where it concentrates."
+        )
 
 
 def confusion_grid(finding: Finding, counts: Confusion) -> Grid:

@@ -1,0 +1,77 @@
+"""`segments`."""
+
+import os
+from dataclasses import replace
+from typing import Any, Unpack
+
+from ruleproof import limits
+from ruleproof.api import options as given
+from ruleproof.api.options import SegmentOptions
+from ruleproof.errors import DataError, OptionError
+from ruleproof.model.segments import SegmentList
+from ruleproof.report import html
+from ruleproof.report.remarks import on_time_zones
+from ruleproof.report.segments import segments_blocks, segments_figure
+from ruleproof.runtime.files import write_atomically
+from ruleproof.sources.opening import open_source
+
+
+class Segments(SegmentList):
+    """Where a label concentrates. The keys of `segments --json` are its attributes."""
+
+    def to_dict(self) -> dict[str, Any]:
+        from ruleproof.modelfile.records import dump
+
+        document: dict[str, Any] = dump(SegmentList(**vars(self)))
+        return document
+
+    def plot(self) -> Any:
+        """A matplotlib figure of rate against size."""
+        return segments_figure(self)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one self-contained HTML page."""
+        heading = f"Where {self.target} = {self.positive} concentrates"
+        write_atomically(path, html.page(segments_blocks(self, whole=True), {"segments": self.plot()}, heading))
+
+    def __str__(self) -> str:
+        from ruleproof.report.terminal import plain
+
+        return plain(segments_blocks(self))
+
+    def __repr__(self) -> str:
+        return f"<Segments of {self.target} = {self.positive}: {[own.text for own in self.segments]}>"
+
+    def _repr_html_(self) -> str:
+        try:
+            figures = {"segments": self.plot()}
+        except OptionError:  # without matplotlib, the text alone
+            figures = {}
+        return html.fragment(segments_blocks(self), figures)
+
+
+def segments(
+    data: Any, target: Any = None, *, limit: int = 5, max_conditions: int = 4, **options: Unpack[SegmentOptions]
+) -> Segments:
+    """The conjunctions on whose rows the positive label is commoner than chance explains, each among the rows left.
+
+    `sample_weight` gives counts of rows.
+    """
+    from ruleproof.queries.segments.listing import Lister
+
+    given.check_names(options, SegmentOptions)
+    limit = given.whole("the limit", limit, 1)
+    most = given.whole("the most conditions", max_conditions, 1, limits.SEGMENT_CONDITIONS)
+    request = given.request({**options, "max_conditions": most})
+    roles = given.learning_roles(target, options, request)
+    source = open_source(data, roles, given.reading(options), given.resources(options))
+    if source.schema.weight_places > 0 or source.schema.weights_rounded:
+        raise DataError("segments takes weights as counts of rows, so they must be whole numbers, of 12 digits in all")
+    positive, budget = given.one_label(source.schema, options), given.budget(options)
+
+    def run() -> SegmentList:
+        return Lister(source, positive, request, budget, given.work_seconds(options)).listed(limit)
+
+    listed = budget.run(run, options.get("progress"))
+    notes = (*source.notes, *on_time_zones((own.rule for own in listed.segments), source.schema))
+    return Segments(**vars(replace(listed, notes=notes)))

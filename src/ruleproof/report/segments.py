@@ -1,0 +1,161 @@
+"""The page of `segments`."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from ruleproof.model.rules.words import name_text
+from ruleproof.model.segments import Segment, SegmentList
+from ruleproof.report.blocks import Block, Grid, Heading, Line, Picture
+from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
+from ruleproof.wording import counted, figure, rate
+
+_SMALLEST_P = 1e-300
+_ONE_PERCENT = 0.01
+_SAME_SCORE = 1e-6
+_FIGURE_INCHES = (7.5, 4.2)
+
+
+def _subject(listed: SegmentList) -> str:
+    return f"{name_text(listed.target)} = {listed.positive}"
+
+
+def _rate(share: float) -> str:
+    """With two digits, however rare."""
+    return rate(share) if share >= _ONE_PERCENT or not share else f"{100 * share:#.2g}%"
+
+
+def _rounded_down(share: float) -> float:
+    scale = 1000 if share >= _ONE_PERCENT or share <= 0 else 10 ** (1 - math.floor(math.log10(share)))
+    return math.floor(share * scale) / scale
+
+
+def _lift(segment: Segment) -> str:
+    if segment.lift is None:
+        return "all"
+    return f"{segment.lift:,.0f}x" if segment.lift >= 100 else f"{segment.lift:.3g}x"
+
+
+def _table(listed: SegmentList) -> Grid:
+    rows = [
+        (
+            f"{at}.",
+            own.text,
+            figure(own.rows),
+            _rate(own.rate),
+            _rate(_rounded_down(own.rate_at_least)),
+            _lift(own),
+            _rate(own.share),
+        )
+        for at, own in enumerate(listed.segments, 1)
+    ]
+    header = ("", "", "rows", "rate", "at least", "lift", "share")
+    return Grid(header, rows, "rwrrrrr", ["rule"] * len(rows), toned_column=1)
+
+
+def _nothing_more(listed: SegmentList) -> Iterator[Block]:
+    rows = listed.rows - sum(own.rows for own in listed.segments)
+    positives = listed.positives - sum(own.positives for own in listed.segments)
+    if listed.segments:
+        yield Line(
+            f"Nothing else stands out. The rate on the {counted(rows, 'row')} left is {_rate(positives / rows)}."
+        )
+    else:
+        yield Line("Nothing stands out: no segment is more than chance could give.", "title")
+    if listed.detectable:
+        effects = ", or ".join(f"{_rate(own.rate)} on {counted(own.rows, 'row')}" for own in listed.detectable)
+        yield Line(f"A segment of one typical condition would have been seen at a rate of {effects}.")
+    elif 0 < positives < rows:
+        yield Line("With so few rows, no segment of up to a fifth of them could have been told from chance.")
+
+
+def _evidence(listed: SegmentList) -> Grid:
+    rows = []
+    for at, own in enumerate(listed.segments, 1):
+        is_best = own.score_at_most - own.score < _SAME_SCORE
+        ceiling = "none scores more" if is_best else f"none above {math.ceil(own.score_at_most):,}"
+        p_value = f"{own.p_value:.1g}" if own.p_value > _SMALLEST_P else f"< {_SMALLEST_P:g}"
+        rows.append((f"{at}.", figure(own.positives), p_value, f"{own.score:,.1f}", ceiling))
+    rivals = f"rivals of up to {counted(listed.max_conditions, 'condition')}"
+    return Grid(("", "positives", "corrected p", "score", rivals), rows, "rrrrl")
+
+
+def _found(listed: SegmentList) -> Iterator[Block]:
+    yield from (Line(f"Where {_subject(listed)} concentrates", "title"), _table(listed), Line())
+    later = " Each segment counts only the rows that the earlier ones leave." if len(listed.segments) > 1 else ""
+    yield Line(
+        f"'At least' has {100 * listed.confidence:g}% confidence, allowing for the search. Lift is over the other "
+        f"rows, and share is of all {counted(listed.positives, 'positive')}.{later}",
+        "dim",
+    )
+    yield Line("A segment is an association, not a cause.")
+    for at, own in enumerate(listed.segments, 1):
+        yield from (Line(f"In {at}, these rows cannot tell {twin.condition} from {twin.other}.") for twin in own.twins)
+
+
+def _how_it_went(listed: SegmentList) -> Iterator[Block]:
+    if listed.sampled is not None:
+        yield Line(f"The search used a sample of {listed.sampled:,} rows. The counts are over all.", "dim")
+    if listed.untried:
+        yield Line("Only the most promising rich conditions were tried; the correction covers them all.", "dim")
+    if listed.cut_short and (listed.segments or listed.nothing_else):
+        yield Line("The search was cut short; a longer --time-limit may do better.", "warning", "Note:")
+
+
+def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
+    """`whole` lays out a page."""
+    blocks: list[Block] = []
+    if whole and listed.segments:
+        held, rows = sum(own.share for own in listed.segments), sum(own.rows for own in listed.segments)
+        which = f"{counted(len(listed.segments), 'segment')}, with {_rate(rows / listed.rows)} of the rows"
+        blocks.append(Line(f"{_rate(min(1, held))} of {_subject(listed)} lies in {which}.", "summary"))
+    overall = f"{figure(listed.positives)} of {counted(listed.rows, 'row')} ({_rate(listed.positives / listed.rows)})"
+    blocks += [
+        Line(f"Target {name_text(listed.target)}: positive label {listed.positive}, on {overall}.", "dim"),
+        Line(),
+    ]
+    if listed.segments:
+        blocks += _found(listed)
+    if listed.nothing_else:
+        blocks += _nothing_more(listed)
+    elif not listed.segments:
+        blocks.append(Line("The search ended before any segment was found; raise --time-limit.", "unknown", "UNKNOWN"))
+    elif not listed.cut_short:
+        blocks.append(Line("There may be more; raise --limit."))
+    blocks += [*_how_it_went(listed), Picture("segments")]
+    return [*blocks, Heading("Evidence"), _evidence(listed)] if listed.segments else blocks
+
+
+def segments_figure(listed: SegmentList) -> Any:
+    """Rate against size."""
+    from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+    picture = new_figure(*_FIGURE_INCHES)
+    axes, found = picture.add_subplot(), listed.segments
+    axes.axhline(listed.positives / listed.rows, color=INK, linestyle="--", linewidth=1, label="the whole table")
+    if found:
+        below = [own.rate - own.rate_at_least for own in found]
+        sizes, rates = [own.rows for own in found], [own.rate for own in found]
+        axes.errorbar(
+            sizes,
+            rates,
+            [below, [0] * len(found)],
+            fmt="o",
+            color=POSITIVE,
+            capsize=4,
+            label="a segment, and its lower limit",
+        )
+    for at, own in enumerate(found, 1):
+        axes.annotate(str(at), (own.rows, own.rate), (7, 3), textcoords="offset points", fontweight="bold")
+    if listed.detectable:
+        points = [own.rows for own in listed.detectable], [own.rate for own in listed.detectable]
+        axes.plot(*points, ":.", color="#888888", label="what could have been seen in the rows left")
+    smallest = min([listed.rows, *(own.rows for own in found), *(own.rows for own in listed.detectable)])
+    axes.set(xscale="log", xlim=(smallest / 2, listed.rows * 1.5), ylim=(0, None), xlabel="rows")
+    axes.set_ylabel(f"rate of {as_plain_text(_subject(listed))}")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.tick_params(axis="x", which="minor", labelbottom=False)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(fontsize=8)
+    return picture
