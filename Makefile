@@ -16,7 +16,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.bench $(VENV)/pyscm
+bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml
@@ -28,7 +28,11 @@ $(VENV)/.%: $(VENV)/.base
 	$(BIN)/pip install -q -e '.[$*]'
 	@touch $@
 
-# This peer needs NumPy 1, so it gets an environment of its own.
+# These peers need NumPy 1, so each gets an environment of its own.
 $(VENV)/pyscm:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install -q pyscm-ml
+
+$(VENV)/pysubgroup:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install -q pysubgroup

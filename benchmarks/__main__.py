@@ -13,6 +13,7 @@ SECTIONS = (
     "accuracy",
     "labels",
     "rich",
+    "segments",
     "fewest_errors",
     "guarantees",
     "analysis",

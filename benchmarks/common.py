@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 TABLES = Path(os.environ.get("RULEPROOF_DATA", Path(__file__).parents[2] / "shared" / "data")) / "tables"
+MAKER = TABLES.parents[1] / "cases" / "made.py"
 PEAK = "int(next(line for line in open('/proc/self/status') if 'VmHWM' in line).split()[1]) / 1024"
 
 

@@ -6,9 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.common import PEAK, TABLES, fresh, header, row
+from benchmarks.common import MAKER, PEAK, fresh, header, row
 
-MAKER = TABLES.parents[1] / "cases" / "made.py"
 _RUN = """
 import time, numpy as np, ruleproof
 ruleproof.learn({{"x": range(50), "y": [at % 3 == 0 for at in range(50)]}})  # loads the kernels
