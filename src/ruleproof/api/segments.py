@@ -11,7 +11,7 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.model.segments import SegmentList
 from ruleproof.report import html
 from ruleproof.report.remarks import on_time_zones
-from ruleproof.report.segments import segments_blocks, segments_figure
+from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
 from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.opening import open_source
 
@@ -31,8 +31,8 @@ class Segments(SegmentList):
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page."""
-        heading = f"Where {self.target} = {self.positive} concentrates"
-        write_atomically(path, html.page(segments_blocks(self, whole=True), {"segments": self.plot()}, heading))
+        blocks = segments_blocks(self, whole=True)
+        write_atomically(path, html.page(blocks, {"segments": self.plot()}, heading_of(self)))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain

@@ -20,6 +20,10 @@ def _subject(listed: SegmentList) -> str:
     return f"{name_text(listed.target)} = {listed.positive}"
 
 
+def heading_of(listed: SegmentList) -> str:
+    return f"Where {_subject(listed)} concentrates"
+
+
 def _rate(share: float) -> str:
     """With two digits, however rare."""
     return rate(share) if share >= _ONE_PERCENT or not share else f"{100 * share:#.2g}%"
@@ -81,7 +85,7 @@ def _evidence(listed: SegmentList) -> Grid:
 
 
 def _found(listed: SegmentList) -> Iterator[Block]:
-    yield from (Line(f"Where {_subject(listed)} concentrates", "title"), _table(listed), Line())
+    yield from (_table(listed), Line())
     later = " Each segment counts only the rows that the earlier ones leave." if len(listed.segments) > 1 else ""
     yield Line(
         f"'At least' has {100 * listed.confidence:g}% confidence, allowing for the search. Lift is over the other "
@@ -114,6 +118,8 @@ def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
         Line(f"Target {name_text(listed.target)}: positive label {listed.positive}, on {overall}.", "dim"),
         Line(),
     ]
+    if listed.segments and not whole:  # a page has it as its heading
+        blocks.append(Line(heading_of(listed), "title"))
     if listed.segments:
         blocks += _found(listed)
     if listed.nothing_else:
