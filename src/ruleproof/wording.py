@@ -10,6 +10,8 @@ def figure(number: float) -> str:
 
 
 def plural(noun: str) -> str:
+    if noun == "leaf":
+        return "leaves"
     return noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
 
 

@@ -50,7 +50,7 @@ def _guarantee(best: CountedRule, source: RowSource, request: Request, held_out:
         len(source.schema.names),
         request.confidence,
         bounds=bounds,
-        asked=request.conditions,
+        prior=request.prior,
     )
     credible = [bound for bound in (held_out, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
     return min(credible, key=lambda bound: bound.error_at_most, default=None)

@@ -170,7 +170,7 @@ def together(source: RowSource, learned: dict[str, Any], request: Request) -> di
         guarantee = occam.test_bound(mistakes, source.rows, request.confidence)
     elif schema.weight is None and findings[0].rows_left is not None:
         guarantee = occam.occam_of_list(
-            rules, mistakes, source.rows, len(schema.names), request.confidence, request.conditions
+            rules, mistakes, source.rows, len(schema.names), request.confidence, request.prior
         )
     weights = [] if schema.weight is None else source.label_weights()
     return {

@@ -19,6 +19,7 @@ from ruleproof.model.answers import Predictions
 from ruleproof.model.findings import Finding, Fingerprint, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
+from ruleproof.report.shares import Risk, risks_of
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.base import RowSource
@@ -154,7 +155,11 @@ class ModelMethods:
         """What `learn --json` prints."""
         from ruleproof.modelfile import storage
 
-        return storage.to_summary(self._model)
+        summary = storage.to_summary(self._model)
+        for finding, own in zip(findings_in(self._model), summary.get("labels", [summary]), strict=True):
+            if risks := risks_of(finding):
+                own["risks"] = [risk._asdict() for risk in risks]
+        return summary
 
     def export(self, to: str, *, dialect: str | None = None) -> str:
         """The rule as sql, python, pla or text. Warns where SQL may select other rows than `predict`."""
@@ -206,8 +211,14 @@ class ModelMethods:
         return columns_figure([own.rule for own in in_order if own.rule is not None], shown, source.rows)
 
     def _figures(self, training: Any) -> dict[str, Any]:
+        from ruleproof.report.tree_plot import tree_figure
+
         is_list = isinstance(self._model, LabelsOutcome) and self._model.is_list
-        return {"columns": self._columns_figure(training), "overview": None if is_list else self._figure(training)}
+        return {
+            "tree": tree_figure(self._model) if isinstance(self._model, Outcome) else None,
+            "columns": self._columns_figure(training),
+            "overview": None if is_list else self._figure(training),
+        }
 
     def plot(self, training: Any = None) -> Any:
         """A matplotlib figure. A loaded model needs the `training` table to draw the rows."""
@@ -236,6 +247,11 @@ class ModelMethods:
 
 class Result(ModelMethods, Outcome):
     """The verdict, rule and evidence for one positive label."""
+
+    @property
+    def risks(self) -> tuple[Risk, ...]:
+        """Of a scorecard: each `total`, its `risk`, and the `rows` and `positives` that have it."""
+        return risks_of(self)
 
     def __repr__(self) -> str:
         return f"<Result {self.verdict} {self.rule_class}: {(self.text or 'no rule')[:200]}>"

@@ -10,10 +10,11 @@ import numpy as np
 
 from ruleproof.checkers.conditions import holds, is_missing
 from ruleproof.checkers.derived import exact
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.lookup import table_cell
+from ruleproof.model.rules.scorecard import MOST_TOTALS
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Table
 
@@ -73,6 +74,31 @@ def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Evaluati
         left &= ~rows
         coverage.append(count(rows))
     return Evaluation(accepted, coverage)
+
+
+def _tree(rule: Tree, table: Table, count: Counter) -> Evaluation:
+    accepted, coverage, reaching = np.zeros(table.rows, bool), [], [np.ones(table.rows, bool)]
+    for node in rule.nodes:
+        rows = reaching.pop()
+        if isinstance(node, bool):
+            accepted[rows] = node
+            coverage.append(count(rows))
+        else:
+            passing = rows & holds(node, table)
+            reaching += [rows & ~passing, passing]
+    return Evaluation(accepted, coverage)
+
+
+def _scorecard(rule: Scorecard, table: Table, count: Counter) -> Evaluation:
+    points = [award.points for award in rule.awards]
+    lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
+    totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < _WHOLE_FLOATS else object)
+    for award in rule.awards:
+        totals[holds(award.condition, table)] += award.points
+    accepted = totals >= rule.needed
+    if highest - lowest >= MOST_TOTALS:
+        return Evaluation(accepted, [count(accepted)])
+    return Evaluation(accepted, [count(totals == total) for total in range(lowest, highest + 1)])
 
 
 def _operand_holds(operand: Expression, table: Table) -> Mask:
@@ -155,5 +181,9 @@ def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Eval
             return _lookup(rule, table, count)
         case Nested():
             return _nested(rule, table, count)
+        case Tree():
+            return _tree(rule, table, count)
+        case Scorecard():
+            return _scorecard(rule, table, count)
         case _:
             assert_never(rule)

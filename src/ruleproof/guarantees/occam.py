@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.prior import PRIOR_FOR, PRIORS, list_description
-from ruleproof.model.findings import Conditions, Guarantee
+from ruleproof.guarantees.prior import PRIORS, list_description
+from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Rule
 
 OCCAM, HELD_OUT, FIXED_RULE = "occam", "held-out", "binomial"
@@ -31,21 +31,21 @@ def _guarantee(method: str, errors: int, rows: int, confidence: float, nats: flo
 
 
 def occam(
-    rule: Rule, errors: int, rows: int, columns: int, confidence: float, *, bounds: int = 1, asked: Conditions = "basic"
+    rule: Rule, errors: int, rows: int, columns: int, confidence: float, *, bounds: int = 1, prior: int = 1
 ) -> Guarantee | None:
     """`bounds` is the number of bounds of which the best will be quoted."""
-    nats, pointers = PRIORS[PRIOR_FOR[asked]](rule, columns, rows)
+    nats, pointers = PRIORS[prior](rule, columns, rows)
     guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(bounds))
-    return guarantee and replace(guarantee, prior=PRIOR_FOR[asked])
+    return guarantee and replace(guarantee, prior=prior)
 
 
 def occam_of_list(
-    rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float, asked: Conditions
+    rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float, prior: int
 ) -> Guarantee | None:
     """For an if / else-if list that gives each rule's rows a label of its own."""
-    nats, pointers = list_description(PRIOR_FOR[asked], rules, columns, rows)
+    nats, pointers = list_description(prior, rules, columns, rows)
     guarantee = _guarantee(OCCAM, errors, rows - pointers, confidence, nats + math.log(AUTO_BOUNDS))
-    return guarantee and replace(guarantee, prior=PRIOR_FOR[asked])
+    return guarantee and replace(guarantee, prior=prior)
 
 
 def held_out(errors: int, rows: int, candidates: int, confidence: float) -> Guarantee | None:

@@ -9,15 +9,18 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple, assert_never
 
-from ruleproof.model.findings import Conditions
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
 from ruleproof.table.numbers import number_text
 from ruleproof.table.spellings import date
 
-_FORM = math.log(4)  # DNF, CNF, list or half-space
+# The share of each form, by version
+_FORMS = {
+    1: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 4, "halfspace": 1 / 4},
+    2: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 8, "halfspace": 1 / 8, "tree": 1 / 8, "scorecard": 1 / 8},
+}
 _BIT = math.log(2)
 _FIRST_DIGIT = math.log(9)
 _DIGIT = math.log(10)
@@ -96,10 +99,19 @@ def _structure(rule: Rule, columns: int) -> float:
             weights = sum(_BIT + _decimal(item.weight) for item in rule.weights) - _orderings(rule.weights)
             on_columns = len(rule.weights) - len(rule.conditions)
             return _count(len(rule.weights)) + weights + _decimal(rule.bound) + on_columns * math.log(columns)
+        case Tree():
+            return len(rule.nodes) * _BIT + len(rule.answers) * _BIT  # leaf or split, and each leaf's answer
+        case Scorecard():
+            numbers = (rule.needed, *(award.points for award in rule.awards))
+            return _count(len(rule.awards)) + sum(_BIT + _count(abs(own)) for own in numbers) - _orderings(rule.awards)
         case Lookup() | Nested():
             return math.inf
         case _:
             assert_never(rule)
+
+
+def _form(rule: Rule, version: int) -> float:
+    return -math.log(_FORMS[version][rule.form]) if rule.form in _FORMS[version] else math.inf
 
 
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
@@ -107,7 +119,7 @@ def _version_1(rule: Rule, columns: int, rows: int) -> Description:
         return Description(math.inf, 0)
     pointers = 1 + sum(map(_basic_pointers, rule.conditions))
     conditions = sum(_condition(condition, columns) for condition in rule.conditions)
-    return Description(_FORM + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
+    return Description(_form(rule, 1) + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
 
 
 def _on_calendar(condition: Condition) -> float:
@@ -141,12 +153,12 @@ def _any_condition(condition: Condition, columns: int) -> Description:
 def _version_2(rule: Rule, columns: int, rows: int) -> Description:
     conditions = [_any_condition(condition, columns) for condition in rule.conditions]
     pointers = 1 + sum(own.pointers for own in conditions)
-    nats = _FORM + _structure(rule, columns) + sum(own.nats for own in conditions)
+    nats = _form(rule, 2) + _structure(rule, columns) + sum(own.nats for own in conditions)
     return Description(nats + pointers * math.log(rows), pointers)
 
 
 PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1, 2: _version_2}
-PRIOR_FOR: dict[Conditions, int] = {"basic": 1, "rich": 2}  # by the conditions asked for, before any row was seen
+LATEST_PRIOR = max(PRIORS)
 
 
 def list_description(version: int, rules: Sequence[Rule], columns: int, rows: int) -> Description:

@@ -45,6 +45,13 @@ def _log_formulas(rule_class: RuleClass, variables: int, literals: int | None) -
     return min(sizes)
 
 
+def _log_trees(rule_class: RuleClass, variables: int, literals: int | None) -> float:
+    """Each split names a variable. Each node says whether it is a leaf, and each leaf its answer."""
+    by_depth = None if rule_class.max_depth is None else 2**rule_class.max_depth - 1
+    sizes = [own * math.log(variables) + (3 * own + 2) * math.log(2) for own in (by_depth, literals) if own is not None]
+    return min([_log_functions(variables), *sizes])
+
+
 def _log_functions(variables: int) -> float:
     return math.log(2) * 2.0**variables if variables < _MOST_EXPONENT else math.inf
 
@@ -65,7 +72,7 @@ def rows_needed(
 ) -> SampleSize:
     used = variables if literals is None else min(variables, literals)
     match rule_class.family:
-        case Family.HALFSPACE:
+        case Family.HALFSPACE | Family.SCORECARD:  # over Boolean variables they are one
             dimension = used if rule_class.homogeneous else used + 1
             rows, method = _by_dimension(dimension, math.comb(variables, used), error, confidence)
         case Family.CONJUNCTION if rule_class.ordered_only:
@@ -74,6 +81,8 @@ def rows_needed(
             rows, method = _by_class_size(math.log(_term_count(rule_class, variables, used) + 1), error, confidence)
         case Family.DNF | Family.LIST:
             rows, method = _by_class_size(_log_formulas(rule_class, variables, literals), error, confidence)
+        case Family.TREE:
+            rows, method = _by_class_size(_log_trees(rule_class, variables, literals), error, confidence)
         case Family.LOOKUP:
             rows, method = _by_class_size(_log_functions(variables), error, confidence)
         case _:

@@ -276,7 +276,7 @@ class Reader:
             case "test":
                 return self._or_missing(self._predicate(*parts) if len(parts) > 1 else self._flag(parts[0]), tree)
             case _:
-                raise Mistake(tree, "a list, of rows or of tests, must be a whole rule")
+                raise Mistake(tree, "a list, a tree or a scorecard must be a whole rule")
 
 
 def is_weighted(total: Node) -> bool:

@@ -1,19 +1,21 @@
 """The form of rule that a formula is written in, and the rules that are not formulas."""
 
+import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 
 from lark import Token
 
-from ruleproof.language.conditions import SYMBOLS, Reader, is_weighted, lone_value, nodes_in, tokens_in, values_in
+from ruleproof.language.conditions import SYMBOLS, Reader, bare, is_weighted, lone_value, nodes_in, tokens_in, values_in
 from ruleproof.language.syntax import Mistake, Node, unquoted
 from ruleproof.language.vocabulary import is_missing_word
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Lookup, Nested, Rule
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.formulas import Term, spelled_out
 from ruleproof.model.rules.halfspace import Feature, Weight
 from ruleproof.model.rules.nested import Group, joined
+from ruleproof.model.rules.scorecard import Award
 from ruleproof.table import spellings
 from ruleproof.table.numbers import plain
 from ruleproof.table.table import Cell, Column, Kind
@@ -131,3 +133,47 @@ def as_lookup(tree: Node, reader: Reader) -> Lookup:
     if fault := rule.fault(reader.words.columns):
         raise Mistake(tree, fault)
     return rule
+
+
+def _one_condition(test: Node, reader: Reader, user: str) -> Condition:
+    """A range, `not in` of several values and the like are read as several."""
+    formula = reader.formula(test)
+    if not isinstance(formula, Condition):
+        raise Mistake(test, f"{user} tests one condition at a time")
+    return formula
+
+
+def _tree_nodes(branch: Node, reader: Reader) -> Iterator[Condition | bool]:
+    branch = bare(branch)
+    if branch.data in ("true", "false"):
+        yield branch.data == "true"
+    elif branch.data in ("tree", "steps"):
+        *lines, last = nodes_in(branch)
+        for test, answer in zip(lines[::2], lines[1::2], strict=True):
+            yield _one_condition(test, reader, "a tree")
+            yield from _tree_nodes(answer, reader)
+        yield from _tree_nodes(last, reader)
+    else:
+        raise Mistake(branch, "a branch of a tree is true, false, or another if in brackets")
+
+
+def as_tree(root: Node, reader: Reader) -> Tree:
+    return Tree(tuple(_tree_nodes(root, reader)))
+
+
+def _whole_number(token: Token) -> int:
+    if re.fullmatch(r"[-+]?[0-9]{1,300}", text := token.replace("−", "-")) is None:
+        raise Mistake(token, "a scorecard's points are whole numbers")
+    return int(text)
+
+
+def as_scorecard(card: Node, reader: Reader) -> Scorecard:
+    awards = [
+        Award(_one_condition(nodes_in(own)[0], reader, "a scorecard"), _whole_number(values_in(own)[0]))
+        for own in nodes_in(card)
+    ]
+    (comparison,), (total,) = tokens_in(card, "COMPARISON"), values_in(card)
+    if SYMBOLS[comparison] not in (Op.GE, Op.GT):
+        raise Mistake(comparison, "a scorecard's total is compared with >= or >")
+    needed = _whole_number(total) if SYMBOLS[comparison] is Op.GE else _whole_number(total) + 1
+    return Scorecard(tuple(award for award in awards if award.points), needed)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
-from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule, formula_of
+from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule, as_scorecard, as_tree, formula_of
 from ruleproof.language.syntax import Mistake, Node, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
 from ruleproof.model.rules import DecisionList, Rule
@@ -58,7 +58,7 @@ def for_one_label(labels: LabelList, positive: Label) -> Rule:
         return labels.lines[0][1]
     tests = [formula for _, rule in labels.lines if (formula := formula_of(rule)) is not None]
     if len(tests) < len(answers):
-        raise OptionError("a list with a weighted sum or a list in it cannot be checked for one label alone")
+        raise OptionError("a list with a weighted sum, a tree or a list in it cannot be checked for one label alone")
     return boolean_list(tests, answers, default=default)
 
 
@@ -104,7 +104,14 @@ class _Parser:
         *lines, last = nodes_in(steps)
         return all(bare(own).data in ("true", "false") for own in (*lines[1::2], last))
 
+    def _is_tree(self, tree: Node) -> bool:
+        """People leave out the outer brackets."""
+        tree = bare(tree)
+        return tree.data == "tree" or (tree.data == "steps" and any(map(self._is_tree, nodes_in(tree))))
+
     def rule(self, tree: Node) -> Rule:
+        if self._is_tree(tree):
+            return as_tree(tree, self.reader)
         if tree.data == "steps":
             if not self._says_true_or_false(tree):
                 raise Mistake(tree, "inside a list of labels, a list says true or false")
@@ -116,6 +123,8 @@ class _Parser:
                 tests, [bare(own).data == "true" for own in lines[1::2]], default=bare(last).data == "true"
             )
         tree = bare(tree)
+        if tree.data == "scorecard":
+            return as_scorecard(tree, self.reader)
         if tree.data == "lookup":
             return as_lookup(tree, self.reader)
         return as_halfspace(tree, self.reader) or as_rule(self.reader.formula(tree), self.text)
@@ -124,7 +133,7 @@ class _Parser:
         if tree.data == "labelled":
             *lines, last = nodes_in(tree)
             return self._label_list(lines[1::2], [self._label(own) for own in lines[::2]], self._label(last))
-        if tree.data == "steps" and not self._says_true_or_false(tree):
+        if tree.data == "steps" and not self._says_true_or_false(tree) and not self._is_tree(tree):
             *lines, last = nodes_in(tree)
             return self._label_list(lines[::2], [self._label(own) for own in lines[1::2]], self._label(last))
         if (name := self._assignment(tree)) is not None:

@@ -23,25 +23,33 @@ class Family(Enum):
     LIST = auto()
     HALFSPACE = auto()
     LOOKUP = auto()
+    TREE = auto()
+    SCORECARD = auto()
 
 
 @dataclass(frozen=True)
 class Traits:
     """What code that serves all families must know of one."""
 
-    termless: tuple[bool, ...]  # the constants that it writes with no term; if none, each rule counts as one term
+    termless: tuple[bool, ...] = ()  # the constants that it writes with no term
+    one_term: bool = False  # each rule counts as one term
+    spare_terms: int = 0  # that a rule has beyond one for each literal, as a tree has a leaf
     linear: bool = False  # its literals are weights on features, not conditions
     universal: bool = False  # with no limit on size, it holds every function of the rows
     takes_directions: bool = False  # whether a column can be confined to one direction
     takes_literal_limit: bool = True
+    seeks_sets: bool = True  # or needs none; if not, rich conditions go untried wherever a set could matter
+    first_prior: int = 1  # the version of the guarantee's prior that first covered it
 
 
 _TRAITS = {
-    Family.CONJUNCTION: Traits(termless=(), takes_directions=True),
+    Family.CONJUNCTION: Traits(one_term=True, takes_directions=True),
     Family.DNF: Traits(termless=(False,), universal=True, takes_directions=True),
     Family.LIST: Traits(termless=(False, True), universal=True),
-    Family.HALFSPACE: Traits(termless=(), linear=True),
+    Family.HALFSPACE: Traits(one_term=True, linear=True),
     Family.LOOKUP: Traits(termless=(False,), universal=True, takes_literal_limit=False),
+    Family.TREE: Traits(spare_terms=1, universal=True, seeks_sets=False, first_prior=2),
+    Family.SCORECARD: Traits(one_term=True, takes_directions=True, first_prior=2),
 }
 
 
@@ -69,6 +77,7 @@ class Signs(Enum):
         return self.has_plain and self.has_negated
 
 
+_FEWEST_TO_HALVE = 4  # with fewer categories, a set parts the rows as some `=` does
 _OPPOSITE_SIGNS = {Signs.PLAIN_FIRST: Signs.NEGATED_FIRST, Signs.PLAIN_ONLY: Signs.NEGATED_ONLY}
 
 
@@ -105,6 +114,7 @@ class RuleClass:
     dual: bool = False  # its rules are the negations of those of `primal`: disjunctions and CNFs
     max_terms: int | None = None
     max_width: int | None = None
+    max_depth: int | None = None
     signs: Signs = Signs.PLAIN_FIRST
     ordered_only: bool = False
     homogeneous: bool = False
@@ -146,14 +156,17 @@ class RuleClass:
         """No rule needs more terms than literals, but for the constant of one empty term."""
         if self.max_literals is None:
             return self.max_terms
-        return min(max(1, self.max_literals), self.max_terms or self.max_literals + 1)
+        most = max(1, self.max_literals + self.traits.spare_terms)
+        return min(most, self.max_terms or most)
 
     def refusal(self, restrictions: Restrictions) -> str | None:
         """Why the class cannot honour them."""
         if restrictions.max_conditions is not None and not self.traits.takes_literal_limit:
             return f"a {self.name} has no conditions to count, so it takes no --max-conditions"
         if restrictions.directed and not self.traits.takes_directions:
-            return f"a {self.name} takes neither --increasing nor --decreasing; a conjunction, dnf or cnf does"
+            return (
+                f"a {self.name} takes neither --increasing nor --decreasing; a conjunction, dnf, cnf or scorecard does"
+            )
         if restrictions.decreasing and self.monotone:
             return f"a {self.name} increases in every column, so it takes no --decreasing"
         return None
@@ -173,6 +186,14 @@ class RuleClass:
     def takes_rich(self) -> bool:
         return not self.monotone and not self.traits.linear
 
+    def over(self, rich: Rich | None, columns: Sequence[Column]) -> "RuleClass":
+        """With these rich conditions, if it takes any."""
+        if rich is None or not self.takes_rich:
+            return replace(self, rich=None)
+        sets_matter = any(own.kind is Kind.DATE or len(own.categories) >= _FEWEST_TO_HALVE for own in columns)
+        is_whole = self.traits.seeks_sets or not sets_matter
+        return replace(self, rich=rich if is_whole else replace(rich, untried=True))
+
     @property
     def monotone(self) -> bool:
         return not self.signs.has_all
@@ -184,12 +205,13 @@ class RuleClass:
 
     @property
     def one_term(self) -> bool:
-        return not self.traits.termless
+        return self.traits.one_term
 
     @property
     def unrestricted(self) -> bool:
         """Whether the class fits every table without a contradiction."""
-        return self.traits.universal and self.most_terms is None and self.max_width is None and not self.directed
+        has_limit = any(most is not None for most in (self.most_terms, self.max_width, self.max_depth))
+        return self.traits.universal and not has_limit and not self.directed
 
     def size(self, rule: Rule) -> Size:
         return Size(1, rule.size.literals) if self.one_term else rule.size
@@ -242,6 +264,9 @@ _CLASSES = {
         RuleClass("dnf", Family.DNF),
         RuleClass("cnf", Family.DNF, "clause", dual=True),
         RuleClass("K-decision-list", Family.LIST, "entry", max_width=_K),
+        RuleClass("depth-K-tree", Family.TREE, "leaf", max_depth=_K),
+        RuleClass("tree", Family.TREE, "leaf"),
+        RuleClass("scorecard", Family.SCORECARD),
         RuleClass("lookup", Family.LOOKUP, "row"),
     )
 }
@@ -256,11 +281,13 @@ def class_named(name: str) -> RuleClass:
     if (limited := re.fullmatch(r"([0-9]{1,9})-condition-(?![0-9]+-condition)(.+)", key)) is not None:
         whole = class_named(limited[2])
         return replace(whole.under(Restrictions(int(limited[1]))), name=f"{int(limited[1])}-condition-{whole.name}")
-    match = re.fullmatch(r"([0-9]{1,9}|k)(-.+)", key)
-    if match is None or (entry := _CLASSES.get(f"K{match[2]}")) is None:
+    match = re.fullmatch(r"(depth-|)([0-9]{1,9}|k)(-.+)", key)
+    if match is None or (entry := _CLASSES.get(f"{match[1]}K{match[3]}")) is None:
         raise unknown("rule class", name, CLASS_NAMES, most=len(CLASS_NAMES))
     most = limits.WIDTH if entry.max_terms is None else limits.TERMS
-    if match[1] == "k" or not 1 <= (k := int(match[1])) <= most:
-        raise OptionError(f"K in {entry.name} is a number from 1 to {most:,}, as in 2{match[2]}")
-    entry = replace(entry, name=f"{k}{match[2]}")
+    if match[2] == "k" or not 1 <= (k := int(match[2])) <= most:
+        raise OptionError(f"K in {entry.name} is a number from 1 to {most:,}, as in {entry.name.replace('K', '2')}")
+    entry = replace(entry, name=entry.name.replace("K", str(k)))
+    if entry.max_depth is not None:
+        return replace(entry, max_depth=k)
     return replace(entry, max_width=k) if entry.max_terms is None else replace(entry, max_terms=k)

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
-from pydantic import Discriminator, Field, Tag, model_serializer
+from pydantic import Discriminator, Field, StrictBool, Tag, model_serializer
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Feature, Weight
 from ruleproof.model.rules.quantities import Derivation
+from ruleproof.model.rules.scorecard import Award
 from ruleproof.modelfile.stored import Stored
 
 Cell = int | float | str | None
@@ -115,6 +116,26 @@ class StoredNested(Stored):
     form: Literal["nested"]
 
 
+class StoredTree(Stored):
+    stands_for = Tree
+    nodes: tuple[StrictBool | StoredCondition, ...]
+    form: Literal["tree"]
+
+
+class StoredAward(Stored):
+    stands_for = Award
+    condition: StoredCondition
+    points: int
+
+
+class StoredScorecard(Stored):
+    stands_for = Scorecard
+    awards: tuple[StoredAward, ...]
+    needed: int
+    form: Literal["scorecard"]
+
+
 StoredRule = Annotated[
-    StoredDnf | StoredCnf | StoredList | StoredHalfspace | StoredLookup | StoredNested, Field(discriminator="form")
+    StoredDnf | StoredCnf | StoredList | StoredHalfspace | StoredLookup | StoredNested | StoredTree | StoredScorecard,
+    Field(discriminator="form"),
 ]

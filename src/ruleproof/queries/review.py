@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.model.classes import Rich
-from ruleproof.model.rules import Halfspace
+from ruleproof.model.rules import Halfspace, Scorecard, Tree
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.halfspace import as_decimal, decimal_text
@@ -48,6 +48,12 @@ def _removals(part: Part) -> Iterator[_Removal]:
             yield _Removal(
                 f"the weight on {item.feature}", replace(test, weights=test.weights[:at] + test.weights[at + 1 :])
             )
+    elif isinstance(test, Scorecard):
+        for at, award in enumerate(test.awards):
+            left = replace(test, awards=test.awards[:at] + test.awards[at + 1 :])
+            yield _Removal(f"the points for {award.condition}", left)
+    elif isinstance(test, Tree):
+        yield from (_Removal(f"the split on {condition}", left) for condition, left in test.with_a_split_less())
     elif is_formula(test) and test not in (TRUE, FALSE):
         yield _Removal(_named(test), TRUE if part.parent is AllOf else FALSE)
 
@@ -123,6 +129,9 @@ class Editor:
     def _change_value(self, part: Part, gains: Array) -> None:
         if isinstance(part.test, Halfspace):
             self._move_bound(part, gains, part.test)
+        elif isinstance(card := part.test, Scorecard):
+            for needed in card.counted_totals:
+                self._offer(part, gains, replace(card, needed=needed), f"a total of {needed} instead of {card.needed}")
         elif isinstance(part.test, Condition):
             variable = self.conditions.features.variables.tested_by(part.test)
             self._replace(part, gains, part.test, [] if variable is None else [variable])

@@ -10,7 +10,7 @@ import numpy as np
 from ruleproof.language.forms import formula_of
 from ruleproof.language.parsing import LabelList
 from ruleproof.model.findings import if_else_text
-from ruleproof.model.rules import DecisionList, Halfspace, Lookup, Rule
+from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.conditions import SETS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.nested import joined, text_of
@@ -18,7 +18,7 @@ from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Table
 
-Test = Condition | AllOf | AnyOf | DecisionList | Halfspace | Lookup  # the last three are not looked into
+Test = Condition | AllOf | AnyOf | Rule  # a whole rule is not looked into
 Path = tuple[int, ...]  # a step, and then an operand of each group on the way down
 
 
@@ -38,9 +38,7 @@ def is_formula(test: object) -> TypeGuard[Condition | AllOf | AnyOf]:
 
 
 def _as_test(rule: Rule) -> Test:
-    if isinstance(rule, DecisionList | Halfspace | Lookup):
-        return rule
-    return _value_by_value(formula_of(rule) or AnyOf(()))
+    return rule if (formula := formula_of(rule)) is None else _value_by_value(formula)
 
 
 def test_text(test: Test) -> str:

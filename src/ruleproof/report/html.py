@@ -36,6 +36,7 @@ _STYLE = """
 _ALTERNATIVE_TEXTS = {
     "columns": "The share of each label along each column that the rule uses",
     "overview": "The rule drawn over the rows, and size against errors",
+    "tree": "The tree, with the rows of each leaf",
     "segments": "The rate of each segment against its size",
 }
 _DOTS_AN_INCH = 130

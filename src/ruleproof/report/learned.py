@@ -124,7 +124,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
     if is_page and finding.confusion is not None:
         yield from (Heading("How it fares"), merits.confusion_grid(finding, finding.confusion), Line())
     if layout.alone:
-        yield Picture("columns")
+        yield from (Picture("tree"), Picture("columns"))
     if proofs := list(_proofs(finding, layout)):
         yield from (Heading("Evidence") if is_page else Line(), *proofs)
     if layout.alone:

@@ -17,7 +17,7 @@ from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
 
-POSITIVE, _NEGATIVE, INK = "#d1495b", "#00798c", "#222222"
+POSITIVE, NEGATIVE, INK = "#d1495b", "#00798c", "#222222"
 
 
 def as_plain_text(text: object) -> str:
@@ -81,7 +81,7 @@ def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> 
 
 def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) -> None:
     limits = (axes.get_xlim(), axes.get_ylim())
-    colour = POSITIVE if isinstance(rule, Dnf) else _NEGATIVE
+    colour = POSITIVE if isinstance(rule, Dnf) else NEGATIVE
     for part in rule.parts[:30]:
         term = part if isinstance(rule, Dnf) else tuple(condition.negated(has_missing=False) for condition in part)
         style = "-" if all(condition.is_basic and condition.column in names for condition in term) else "--"
@@ -112,7 +112,7 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
         axes.yaxis.clear()
         axes.set_ylabel("weighted sum")
         axes.axhline(float(rule.bound), color=INK)
-    for label, colour, name in ((False, _NEGATIVE, finding.negative), (True, POSITIVE, finding.positive)):
+    for label, colour, name in ((False, NEGATIVE, finding.negative), (True, POSITIVE, finding.positive)):
         rows = points.labels == label
         axes.scatter(
             x[rows],
@@ -163,7 +163,7 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
 def _draw_tradeoff(axes: Any, finding: Finding) -> None:
     points = finding.tradeoff
     sizes = [point.literals for point in points]
-    axes.plot(sizes, [100 * point.training_error for point in points], ".-", color=_NEGATIVE, label="rows learned from")
+    axes.plot(sizes, [100 * point.training_error for point in points], ".-", color=NEGATIVE, label="rows learned from")
     axes.plot(sizes, [100 * point.held_out_error for point in points], ".-", color=POSITIVE, label="held-out rows")
     for point in points:
         if point.chosen:

@@ -6,10 +6,11 @@ from typing import assert_never
 
 import numpy as np
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, nested
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree, nested
 from ruleproof.model.rules.expressions import AllOf, Expression
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
+from ruleproof.model.rules.quantities import Quantity
 from ruleproof.table.table import Table
 
 
@@ -61,11 +62,34 @@ def _score_reasons(rule: Halfspace, table: Table) -> list[str]:
     return [f"score {total:.12g} {'>=' if accepted else '<'} {bound}" for total, accepted in verdicts]
 
 
+def _leaf_reasons(rule: Tree, table: Table) -> list[str]:
+    gapped = {name for name in rule.columns if Quantity(name).missing(table).any()}
+    ways = (" and ".join(str(step.test(gapped)) for step in path) for path in rule.paths)
+    texts = [f"leaf {at}: {way}" for at, way in enumerate(ways, 1)]
+    return [texts[leaf] for leaf in rule.leaves(table).tolist()]
+
+
+def _point_reasons(rule: Scorecard, table: Table) -> list[str]:
+    texts = [f"{award.points:+} for {award.condition}" for award in rule.awards]
+    met = np.array([award.condition.evaluate(table) for award in rule.awards]).T
+    return [
+        f"total {total} {'>=' if total >= rule.needed else '<'} {rule.needed}: "
+        + ("; ".join(compress(texts, own)) or "no condition is met")
+        for total, own in zip(rule.totals(table).tolist(), met, strict=True)
+    ]
+
+
 def reasons(rule: Rule, table: Table) -> list[str]:
     """The part that fired, or the nearest one with the conditions that stood in the way."""
     match rule:
         case Dnf() | Cnf() | DecisionList() | Nested() if not rule.size.terms:
             return [f"the rule is the constant {rule}"] * table.rows
+        case Tree() | Scorecard() if not rule.size.literals:
+            return [f"the rule is the constant {rule}"] * table.rows
+        case Tree():
+            return _leaf_reasons(rule, table)
+        case Scorecard():
+            return _point_reasons(rule, table)
         case Dnf():
             return _term_reasons(rule, table, "term")
         case DecisionList():

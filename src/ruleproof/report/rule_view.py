@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from ruleproof.errors import listing
-from ruleproof.model.findings import Amount, Confusion, Finding, LabelsOutcome, deciding
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, nested
+from ruleproof.model.findings import Confusion, Finding, LabelsOutcome, deciding
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree, nested
 from ruleproof.model.rules.conditions import phrases
 from ruleproof.model.rules.expressions import AllOf
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.model.rules.words import name_text
 from ruleproof.report.blocks import Block, Grid, Line
+from ruleproof.report.shares import Share, is_weighted, risks_of, shares_of
 from ruleproof.wording import counted, figure, rate
 
 # A longer rule gets one part a line.
@@ -22,39 +23,20 @@ _STACKED_PARTS = 6
 _Row = tuple[str, str, str, str]
 
 
-class _Share(NamedTuple):
-    """Some rows and the positive ones among them, by weight if the table has weights."""
-
-    rows: Amount
-    positives: Amount
-
-
-def _is_weighted(finding: Finding) -> bool:
-    return any(part.weight is not None for part in finding.coverage)
-
-
-def _shares(finding: Finding) -> list[_Share]:
-    if _is_weighted(finding):
-        return [_Share(part.weight or 0, part.positive_weight or 0) for part in finding.coverage]
-    return [_Share(part.rows, part.positives) for part in finding.coverage]
-
-
-def _unsettled(finding: Finding) -> _Share:
+def _unsettled(finding: Finding) -> Share:
     """The rows that no part settles, of a rule whose parts never settle the same row."""
-    whole, parts = _Share(finding.rows, finding.positives), _shares(finding)
-    if _is_weighted(finding) and (counts := finding.confusion) is not None:
+    whole, parts = Share(finding.rows, finding.positives), shares_of(finding)
+    if is_weighted(finding) and (counts := finding.confusion) is not None:
         positives = counts.true_positives + counts.false_negatives
-        whole = _Share(positives + counts.false_positives + counts.true_negatives, positives)
-    return _Share(
-        whole.rows - sum(part.rows for part in parts), whole.positives - sum(part.positives for part in parts)
-    )
+        whole = Share(positives + counts.false_positives + counts.true_negatives, positives)
+    return Share(whole.rows - sum(part.rows for part in parts), whole.positives - sum(part.positives for part in parts))
 
 
 def _unit(finding: Finding) -> str:
-    return "weight" if _is_weighted(finding) else "rows"
+    return "weight" if is_weighted(finding) else "rows"
 
 
-def _rows_and_rate(part: _Share) -> tuple[str, str]:
+def _rows_and_rate(part: Share) -> tuple[str, str]:
     return figure(part.rows), rate(part.positives / part.rows) if part.rows else ""
 
 
@@ -85,7 +67,7 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     lines = sum(len(list(phrases(part, inner))) for part in rule.parts)
     stacked = lines <= _STACKED_LINES and rule.size.terms <= _STACKED_PARTS
     rows: list[_Row] = []
-    shown, counted_rows = _shares(finding), _unit(finding) if is_dnf else f"{_unit(finding)} ruled out"
+    shown, counted_rows = shares_of(finding), _unit(finding) if is_dnf else f"{_unit(finding)} ruled out"
     if not is_dnf and len(shown) == 1:  # a plain OR is read by the rows that it picks
         shown, counted_rows = [_unsettled(finding)], _unit(finding)
     for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], shown, strict=False)):
@@ -98,7 +80,7 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
 
 def _nested_blocks(finding: Finding, rule: Nested, most_parts: int | None) -> Iterator[Block]:
     rows: list[_Row] = []
-    for at, (branch, coverage) in enumerate(zip(rule.branches[:most_parts], _shares(finding), strict=False)):
+    for at, (branch, coverage) in enumerate(zip(rule.branches[:most_parts], shares_of(finding), strict=False)):
         first, *rest = (
             nested.phrases_of(branch) if isinstance(branch, AllOf) and branch.operands else [nested.text_of(branch)]
         )
@@ -111,7 +93,7 @@ def _nested_blocks(finding: Finding, rule: Nested, most_parts: int | None) -> It
 def _list_blocks(finding: Finding, rule: DecisionList, most_parts: int | None) -> Iterator[Block]:
     labels = {True: finding.positive, False: finding.negative}
     rows: list[_Row] = []
-    for at, (entry, coverage) in enumerate(zip(rule.entries[:most_parts], _shares(finding), strict=False)):
+    for at, (entry, coverage) in enumerate(zip(rule.entries[:most_parts], shares_of(finding), strict=False)):
         text = f"{group_text(entry.term, 'and')} then {labels[entry.positive]}"
         rows.append(("else if" if at else "if", text, *_rows_and_rate(coverage)))
     rows += _left_out(rule, most_parts)
@@ -136,11 +118,42 @@ def _halfspace_blocks(finding: Finding, rule: Halfspace) -> Iterator[Block]:
         rows.append((sign + decimal_text(item.weight), "*", str(item.feature)))
     yield Line(f"{_subject(finding)} when these add up to {decimal_text(rule.bound)} or {side}", "title")
     yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
-    accepted, share = _rows_and_rate(_shares(finding)[0])
+    accepted, share = _rows_and_rate(shares_of(finding)[0])
     yield Line(
         f"  {_unit(finding)} accepted: {accepted}" + (f", of which {share} are {finding.positive}" if share else ""),
         "dim",
     )
+
+
+def _tree_blocks(finding: Finding, rule: Tree, most_parts: int | None) -> Iterator[Block]:
+    labels, shares, leaves = {True: finding.positive, False: finding.negative}, shares_of(finding), 0
+    rows: list[_Row] = []
+    for path, node in rule.walk():
+        if leaves == most_parts:
+            break
+        branch = "  " * len(path) + ("yes: " if path[-1].holds else "no:  ") if path else ""
+        if isinstance(node, bool):
+            rows.append(("", f"{branch}{labels[node]}", *_rows_and_rate(shares[leaves])))
+            leaves += 1
+        else:
+            rows.append(("", f"{branch}{node}?", "", ""))
+    yield Line(f"{name_text(finding.target)} is decided by this tree", "title")
+    yield _grid(rows + _left_out(rule, most_parts), _unit(finding), finding)
+
+
+def _scorecard_blocks(finding: Finding, rule: Scorecard, most_parts: int | None) -> Iterator[Block]:
+    rows = [(f"{award.points:+}", str(award.condition)) for award in rule.awards[:most_parts]]
+    if len(rows) < len(rule.awards):
+        rows.append(("", f"... and {len(rule.awards) - len(rows):,} more; --save or --json has them all"))
+    yield Line(f"{_subject(finding)} when the points add up to {rule.needed} or more", "title")
+    yield Grid(("points", "if"), rows, "rw", ["rule"] * len(rows))
+    if risks := risks_of(finding):
+        lines = [
+            (str(own.total), rate(own.risk), *_rows_and_rate(Share(own.rows, own.positives)))
+            for own in risks
+            if own.rows
+        ]
+        yield from (Line(), Grid(("total", "risk", _unit(finding), label_heading(finding.positive)), lines, "rrrr"))
 
 
 def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterator[Block]:
@@ -159,6 +172,10 @@ def rule_blocks(finding: Finding, rule: Rule, most_parts: int | None) -> Iterato
             yield from _list_blocks(finding, rule, most_parts)
         case Halfspace():
             yield from _halfspace_blocks(finding, rule)
+        case Tree():
+            yield from _tree_blocks(finding, rule, most_parts)
+        case Scorecard():
+            yield from _scorecard_blocks(finding, rule, most_parts)
         case _:
             assert_never(rule)
 

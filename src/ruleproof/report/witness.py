@@ -1,7 +1,6 @@
 """Putting a witness into words, and rows into text."""
 
 from collections.abc import Sequence
-from typing import assert_never
 
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.evidence import Excerpt, ShownRow
@@ -77,10 +76,13 @@ def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bo
             return f"however {covered} are shared among {parts}, one of these also {verb} {one_of_others}."
         case Family.DNF:
             return f"any {rule_class.part} of at most {width} that {verb} {covered} also {verb} {one_of_others}."
-        case Family.LOOKUP:
-            return f"no {name} tells {covered} from {others}."
+        case Family.SCORECARD if not rule_class.directed:
+            return (
+                f"every condition holds as often on a weighted average of {covered} as on one of {others}, so no "
+                "points give the former the higher totals."
+            )
         case _:
-            assert_never(rule_class.family)
+            return f"no {name} tells {covered} from {others}."
 
 
 def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *, irreducible: bool) -> str:

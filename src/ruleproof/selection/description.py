@@ -12,7 +12,7 @@ from typing import assert_never
 import numpy as np
 
 from ruleproof.model.classes import Derived
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import PREFIXES, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
 from ruleproof.table.examples import Examples
@@ -140,6 +140,12 @@ class Coding:
                 return parts + terms * _BIT if isinstance(rule, DecisionList) else parts - math.lgamma(terms + 1)
             case Halfspace():
                 return self._halfspace(rule)
+            case Tree():
+                return sum(map(self._condition, rule.conditions)) + len(rule.answers) * _BIT
+            case Scorecard():
+                points = sum(math.log(abs(award.points) + 1) for award in rule.awards)
+                needed = math.log(sum(abs(award.points) for award in rule.awards))
+                return sum(map(self._condition, rule.conditions)) + points + needed - math.lgamma(len(rule.awards) + 1)
             case Lookup() | Nested():
                 return math.inf
             case _:

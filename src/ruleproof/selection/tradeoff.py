@@ -155,7 +155,7 @@ class ShortRules:
             columns,
             self.request.confidence,
             bounds=occam.AUTO_BOUNDS,
-            asked=self.request.conditions,
+            prior=self.request.prior,
         )
         return by_length is None or by_length.error_at_most > _AS_SURE * held_out.error_at_most
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from ruleproof.guarantees.prior import LATEST_PRIOR
 from ruleproof.model.classes import Restrictions, Rich, RuleClass
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.model.rules import Rule
@@ -109,6 +110,13 @@ class Request:
         """Whether the rule is chosen for how briefly it explains the table, and for no other aim."""
         return self.rule_class is None and not self.max_errors and self.min_precision is None
 
+    @property
+    def prior(self) -> int:
+        """The version of the guarantee's prior. It must not depend on the rows."""
+        if self.rule_class is None or self.conditions == "rich":
+            return LATEST_PRIOR
+        return self.rule_class.traits.first_prior
+
     def task(self, source: RowSource, positive: Label) -> BinaryTask:
         return source.task(positive, balanced=self.balanced, miss_cost=self.miss_cost)
 
@@ -119,7 +127,7 @@ class Request:
         return Problem(
             source=source,
             task=task,
-            rule_class=replace(rule_class.under(self.restrictions), rich=self.rich if rule_class.takes_rich else None),
+            rule_class=rule_class.under(self.restrictions).over(self.rich, source.schema.columns),
             seed=self.seed,
             prefer=self.prefer,
             allowed=self.allowed(task),

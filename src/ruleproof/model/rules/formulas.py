@@ -21,6 +21,10 @@ def width(conditions: Term) -> int:
     return sum(condition.literals for condition in conditions)
 
 
+def columns_of(conditions: Term) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for condition in conditions for name in condition.columns))
+
+
 def spelled_out(conditions: Term, op: Op) -> Term:
     """With each set as a test of each value: `in` for a clause, or `not in` for a term."""
     return tuple(test for own in conditions for test in (own.by_member if own.op is op else (own,)))
@@ -68,7 +72,7 @@ class Formula(RuleForm):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for condition in self.conditions for name in condition.columns))
+        return columns_of(self.conditions)
 
     @property
     def literal_shapes(self) -> list[dict[str, str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from ruleproof.model.rules.base import RuleForm, Size
 from ruleproof.model.rules.conditions import Condition, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
-from ruleproof.model.rules.formulas import width
+from ruleproof.model.rules.formulas import columns_of, width
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
@@ -95,7 +95,7 @@ class Nested(RuleForm):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name for condition in self.conditions for name in condition.columns))
+        return columns_of(self.conditions)
 
     @property
     def answers(self) -> tuple[bool, ...]:

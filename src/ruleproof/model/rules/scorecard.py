@@ -1,0 +1,90 @@
+"""Scorecards: whole points for each condition met, and a total to reach."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+import numpy as np
+
+from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.expressions import Expression, SumAtLeast
+from ruleproof.model.rules.formulas import columns_of, width
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.table import Column, Table
+
+MOST_TOTALS = 250  # that are counted one by one
+_FITS_A_WORD = 2**62
+_MOST_POINTS = 10**300
+
+
+@dataclass(frozen=True)
+class Award:
+    condition: Condition
+    points: int
+
+
+@dataclass(frozen=True)
+class Scorecard(RuleForm):
+    """True where the points add up to `needed` or more.
+
+    Its parts are its totals from the lowest up. If those are too many, its one part is the rows that it accepts.
+    """
+
+    awards: tuple[Award, ...]
+    needed: int
+    form: Literal["scorecard"] = "scorecard"
+
+    @property
+    def size(self) -> Size:
+        return Size(1, width(self.conditions))
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(award.condition for award in self.awards)
+
+    @property
+    def counted_totals(self) -> range:
+        lowest = sum(min(0, award.points) for award in self.awards)
+        highest = sum(max(0, award.points) for award in self.awards)
+        return range(lowest, highest + 1) if highest - lowest < MOST_TOTALS else range(0)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return columns_of(self.conditions)
+
+    @property
+    def answers(self) -> tuple[bool, ...]:
+        return tuple(total >= self.needed for total in self.counted_totals) or (True,)
+
+    def totals(self, table: Table) -> Array:
+        is_small = abs(self.needed) + sum(abs(award.points) for award in self.awards) < _FITS_A_WORD
+        totals = np.zeros(table.rows, np.int64 if is_small else object)
+        for award in self.awards:
+            totals += award.condition.evaluate(table).astype(totals.dtype) * award.points
+        return totals
+
+    def evaluate(self, table: Table) -> Mask:
+        return self.totals(table) >= self.needed
+
+    def decided(self, table: Table) -> Iterator[Mask]:
+        if not self.counted_totals:
+            yield self.evaluate(table)
+            return
+        totals = self.totals(table)
+        yield from (totals == total for total in self.counted_totals)
+
+    def expression(self, columns: Mapping[str, Column]) -> Expression:
+        return SumAtLeast(tuple((Decimal(own.points), own.condition) for own in self.awards), Decimal(self.needed))
+
+    def fault(self, columns: Mapping[str, Column]) -> str | None:
+        if any(abs(number) > _MOST_POINTS for number in (self.needed, *(award.points for award in self.awards))):
+            return "its points are out of range"
+        return super().fault(columns)
+
+    def __str__(self) -> str:
+        if not self.awards:
+            return "true" if self.needed <= 0 else "false"
+        awards = ", ".join(f"{award.points} if {award.condition}" for award in self.awards)
+        return f"points {{{awards}}} >= {self.needed}"

@@ -1,0 +1,55 @@
+"""A tree drawn from its root on the left to its leaves on the right."""
+
+import textwrap
+from typing import Any
+
+from ruleproof.model.findings import Finding
+from ruleproof.model.rules import Tree
+from ruleproof.model.rules.tree import Path
+from ruleproof.report.plots import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
+from ruleproof.report.shares import shares_of
+from ruleproof.wording import figure, rate
+
+_MOST_LEAVES = 32
+_MOST_DEPTH = 7
+_LETTERS_A_LINE = 18
+_INCHES_A_LEVEL = 1.75
+_INCHES_A_LEAF = 0.55
+
+
+def tree_figure(finding: Finding) -> Any:
+    """None unless the rule is a tree that fits a page."""
+    rule = finding.rule
+    if not isinstance(rule, Tree) or not 1 < rule.size.terms <= _MOST_LEAVES:
+        return None
+    if (depth := max(map(len, rule.paths))) > _MOST_DEPTH:
+        return None
+    picture = new_figure(_INCHES_A_LEVEL * (depth + 1), _INCHES_A_LEAF * (rule.size.terms + 1))
+    axes, leaves = picture.add_subplot(), rule.paths
+
+    def place(path: Path) -> tuple[int, float]:
+        below = [at for at, leaf in enumerate(leaves) if leaf[: len(path)] == path]
+        return len(path), (below[0] + below[-1]) / 2
+
+    for path, node in rule.walk():
+        x, y = place(path)
+        if path:
+            parent_x, parent_y = place(path[:-1])
+            axes.plot([parent_x, parent_x, x], [parent_y, y, y], color=INK, linewidth=0.8, zorder=0)
+            axes.text(parent_x + 0.04, y - 0.06, "yes" if path[-1].holds else "no", fontsize=7, color=INK)
+        if isinstance(node, bool):
+            rows, positives = shares_of(finding)[int(y)]
+            label, colour = (finding.positive, POSITIVE) if node else (finding.negative, NEGATIVE)
+            text = textwrap.shorten(str(label), 2 * _LETTERS_A_LINE, placeholder="...")
+            text += (
+                f"\n{figure(rows)} rows, {rate((positives if node else rows - positives) / rows)} right" if rows else ""
+            )
+        else:
+            text, colour = textwrap.fill(f"{node}?", _LETTERS_A_LINE, max_lines=3, placeholder="..."), INK
+        box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
+        axes.text(
+            x, y, "\n".join(map(as_plain_text, text.splitlines())), ha="center", va="center", fontsize=8, bbox=box
+        )
+    axes.set(xlim=(-0.5, depth + 0.5), ylim=(len(leaves) - 0.4, -0.6))
+    axes.set_axis_off()
+    return picture
