@@ -32,6 +32,7 @@ class Learner(ABC):
     merges_rows: ClassVar[bool] = True  # whether it is worth giving it equal rows as one
     whole_cells: ClassVar[int] = 4_000_000  # a table up to this size is its own core
     lists_rivals_that_err: ClassVar[bool] = False
+    heeds_literal_limit: ClassVar[bool] = False
 
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
         self.rule_class = rule_class
@@ -47,7 +48,7 @@ class Learner(ABC):
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         """A rule that fits the examples, or some that none fits. Raises TimeUp.
 
-        It need not heed a limit on literals, and nor need `simplify`: `FewLiteralsLearner` sees to that.
+        Unless `heeds_literal_limit`, it and `simplify` may ignore that limit: `FewLiteralsLearner` sees to it.
         """
 
     @abstractmethod

@@ -59,7 +59,7 @@ class Core:
         self._learner: Learner | None = None
 
     def learner_on(self, examples: Examples) -> Learner:
-        if self.rule_class.max_literals is not None:
+        if self.rule_class.max_literals is not None and not self.learner_kind.heeds_literal_limit:
             return FewLiteralsLearner(self.learner_kind, self.rule_class, examples, self.seed)
         return self.learner_kind(self.rule_class, examples, self.seed)
 

@@ -1,0 +1,65 @@
+"""Greedy trees, which need no kernel."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from ruleproof.families.trees.sketches import End, Sketch, label_weights
+from ruleproof.features.splits import Axes, Split, Splits
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Array
+
+Impurity = Callable[[Array, Array], Array]  # of a side's negatives and positives, by weight
+_TINY = 1e-300
+
+
+def gini(negatives: Array, positives: Array) -> Array:
+    return negatives * positives / (negatives + positives + _TINY)
+
+
+def entropy(negatives: Array, positives: Array) -> Array:
+    rows = negatives + positives + _TINY
+    return -negatives * np.log(negatives / rows + _TINY) - positives * np.log(positives / rows + _TINY)
+
+
+class Grower:
+    def __init__(self, axes: Axes) -> None:
+        self.axes = axes
+        self.work = 0.0
+        weights, labels = axes.examples.weights.astype(float), axes.examples.labels
+        self._weights = np.where(labels, 0, weights), np.where(labels, weights, 0)
+
+    @cached_property
+    def first_axes(self) -> list[int]:
+        """Those that part all the rows, the most promising first."""
+        return [split.axis for split in self.purest(np.arange(len(self.axes.examples)), gini, len(self.axes))]
+
+    def purest(self, rows: Rows, impurity: Impurity, most: int) -> list[Split]:
+        """One an axis."""
+        splits = Splits(self.axes, rows)
+        self.work += costs.GREEDY_SPLIT + costs.GREEDY_SPLIT_A_CELL * splits.cells
+        left = [splits.sums(weights) for weights in self._weights]
+        right = [(weights[rows].sum() - own).clip(0) for weights, own in zip(self._weights, left, strict=True)]
+        return [splits[at] for at in splits.best_on_each_axis(-impurity(*left) - impurity(*right), most)]
+
+    def greedy(self, most_depth: int | None, impurity: Impurity, budget: Budget) -> Sketch:
+        """As in CART. With no limit on depth it parts all rows that can be parted, unless the budget ends first."""
+        nodes, waiting = list[Split | End](), [(np.arange(len(self.axes.examples)), 0)]
+        while waiting:
+            rows, depth = waiting.pop()
+            can_grow = depth != most_depth and all(label_weights(self.axes, rows)) and not (nodes and budget.over)
+            if can_grow and (best := self.purest(rows, impurity, 1)):
+                holds = self.axes.holds(best[0], rows)
+                nodes.append(best[0])
+                waiting += [(rows[~holds], depth + 1), (rows[holds], depth + 1)]
+            else:
+                nodes.append(End.LEAF)
+        return tuple(nodes)
+
+    def spent(self) -> float:
+        """Since it was last asked."""
+        work, self.work = self.work, 0.0
+        return work

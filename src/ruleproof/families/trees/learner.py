@@ -1,0 +1,167 @@
+"""Trees: the greedy one first, then better ones, and the proof."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ruleproof.families.trees.growing import Grower, entropy, gini
+from ruleproof.families.trees.sketches import Sketch, prunings, written
+from ruleproof.features.splits import Axes
+from ruleproof.model.certificates import Evidence, Exhaustion
+from ruleproof.model.rules import Rule, Size
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget
+from ruleproof.search.bounds import EVERY_RULE, Measure, Scope
+from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.learner import InfeasibleSubset, Learner
+from ruleproof.search.portfolio import Steps, Strategy, drain, run_portfolio
+from ruleproof.table.examples import Rows
+
+if TYPE_CHECKING:
+    from ruleproof.families.trees.optimal import Optimal
+
+_SHORT_DEPTH = 6  # of a tree that is grown to be pruned to a short one
+_DEPARTING_DEPTHS = range(3, 9)  # where the class does not say
+_MOST_DEPARTURES = 12
+_QUICK_DEPARTURES = 1
+_WAITING = 8  # after each further round, so many times its work is left to the exact search
+_MOST_PROVED_SPLITS = 60
+_UPWARD_SHARE = 0.5
+
+
+class TreeLearner(Learner):
+    heeds_literal_limit = True
+    lists_rivals_that_err = True
+
+    @cached_property
+    def axes(self) -> Axes:
+        return Axes(self.examples, self.rule_class)
+
+    @cached_property
+    def grower(self) -> Grower:
+        return Grower(self.axes)
+
+    @cached_property
+    def optimal(self) -> "Optimal":
+        from ruleproof.families.trees.optimal import Optimal
+
+        return Optimal(self.axes)
+
+    @property
+    def most_depth(self) -> int | None:
+        limits = (self.rule_class.max_depth, self.rule_class.max_literals)
+        return min((most for most in limits if most is not None), default=None)
+
+    def _offer(self, keeper: Keeper, sketch: Sketch) -> None:
+        most = self.rule_class.max_literals
+        for splits, errors, pruned in prunings(sketch, self.axes):
+            if most is None or splits <= most:
+                keeper.offer(Size(splits + 1, splits), partial(written, pruned, self.axes), errors)
+
+    def _search(self, keeper: Keeper, depth: int, splits: int | None, to_beat: int, budget: Budget) -> Steps[int]:
+        """Offers the best tree if it errs less than `to_beat`, and returns a bound that is no less otherwise."""
+        from ruleproof.families.trees.optimal import Room
+
+        def tell(sketch: Sketch) -> None:
+            self._offer(keeper, self.optimal.filled_in(sketch, budget))
+
+        room = Room.of(min(depth, len(self.examples)), splits)
+        return self.optimal.best_of_all(room, to_beat, self.grower.first_axes, tell, budget)
+
+    def _fitted(self, budget: Budget) -> Incumbent | InfeasibleSubset:
+        if (pair := self.contradiction()) is not None:
+            return pair
+        best = Incumbent()
+        self._offer(best, self.grower.greedy(self.most_depth, gini, budget))
+        budget.charge(self.grower.spent())
+        if best.cost:
+            budget.check()
+            depth = len(self.examples) if self.most_depth is None else self.most_depth
+            drain(self._search(best, depth, self.rule_class.max_literals, 1, budget), budget)
+        return InfeasibleSubset(self.random.permutation(len(self.examples))) if best.cost else best
+
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
+        fitted = self._fitted(budget)
+        if isinstance(fitted, InfeasibleSubset):
+            return fitted
+        if fitted.build is None:
+            raise AssertionError("a tree that fits was offered")
+        return fitted.build()
+
+    def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
+        budget.charge(costs.REFIT)
+        fitted = self.restricted(rows)._fitted(budget)
+        return (
+            InfeasibleSubset(rows[fitted.rows], irreducible=fitted.irreducible)
+            if isinstance(fitted, InfeasibleSubset)
+            else None
+        )
+
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        wants_short = keeper.most_literals is not None
+        depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
+        for impurity in (gini, entropy):
+            self._offer(keeper, self.grower.greedy(depth, impurity, budget))
+            yield self.grower.spent()
+        if not wants_short:
+            yield from self._depart(keeper, budget)
+
+    def _depart(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        from ruleproof.families.trees.departures import best_within
+
+        depths = [own for own in _DEPARTING_DEPTHS if self.most_depth is None or own <= self.most_depth]
+        if self.rule_class.max_depth is not None and self.rule_class.max_literals is None:
+            depths = [self.rule_class.max_depth]
+        for departures in range(min(_MOST_DEPARTURES, len(self.axes))):
+            before = budget.spent
+            for depth in depths:
+                self._offer(keeper, (yield from best_within(departures, depth, self.grower, self.optimal, budget)))
+            yield costs.STEP if departures < _QUICK_DEPARTURES else _WAITING * (budget.spent - before) + costs.SLICE
+
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        depth = len(self.examples) if self.most_depth is None else self.most_depth
+        yield costs.SLICE  # for a better tree to beat
+        errors = incumbent.cost
+        least = yield from self._search(incumbent, depth, self.rule_class.max_literals, errors, budget)
+        incumbent.bounds.prove(Measure.ERRORS, min(least, errors), EVERY_RULE, lambda: Evidence(Exhaustion()))
+
+    def _seek_size(self, incumbent: Incumbent, depth: int, splits: int, budget: Budget) -> Steps[bool]:
+        """Whether a tree so small errs no more than is tolerated. If none of the class does, that is a bound."""
+        scope, tolerated = Scope(incumbent.tolerated), incumbent.tolerated
+        least = yield from self._search(incumbent, depth, splits, tolerated + 1, budget)
+        if least > tolerated and depth >= min(splits, self.rule_class.max_depth or splits):
+            incumbent.bounds.prove(Measure.TERMS, splits + 2, scope, lambda: Evidence(Exhaustion()))
+            incumbent.bounds.prove(Measure.LITERALS, splits + 1, scope, lambda: Evidence(Exhaustion()))
+        yield costs.STEP
+        return least <= tolerated
+
+    def _upward(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        for splits in range(_MOST_PROVED_SPLITS):
+            if incumbent.least_terms - 1 <= splits < incumbent.size.literals:
+                yield from self._seek_size(incumbent, self.rule_class.max_depth or splits, splits, budget)
+
+    def _downward(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        """Shallow trees first, as they are quicker to find."""
+        for depth in count(1):
+            if depth > min(self.rule_class.max_depth or depth, incumbent.size.literals, _MOST_PROVED_SPLITS):
+                return
+            has_shrunk = True
+            while has_shrunk and incumbent.size.literals:
+                has_shrunk = yield from self._seek_size(incumbent, depth, incumbent.size.literals - 1, budget)
+
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        upward = Strategy(self._upward(incumbent, budget), lambda: _UPWARD_SHARE)
+        return run_portfolio([Strategy(self._downward(incumbent, budget)), upward], lambda: incumbent.is_simplest)
+
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        strategies = [self.approximate(incumbent, budget), self.simplify_within(incumbent, budget)]
+        return run_portfolio(list(map(Strategy, strategies)), lambda: incumbent.is_simplest)
+
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        from ruleproof.families.trees.optimal import Room
+        from ruleproof.families.trees.rivals import every_tree
+
+        return every_tree(
+            self.optimal, Room.of(self.rule_class.max_depth or size.literals, size.literals), errors, budget
+        )

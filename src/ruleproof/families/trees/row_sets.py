@@ -1,0 +1,53 @@
+"""Sets of rows as Python's integers, which can be intersected, counted and hashed without a kernel."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ruleproof.features.splits import Axes, Split
+from ruleproof.table.numbers import Array, Mask
+
+RowSet = int
+_CACHED_BITS = 1 << 29
+
+
+def as_set(rows: Mask) -> RowSet:
+    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
+
+
+def _strata(weights: Array) -> list[tuple[int, RowSet]]:
+    """Sets that add up to the weights when each is multiplied by its number: by weight, or by binary digit."""
+    distinct, digits = np.unique(weights[weights > 0]).tolist(), int(weights.max(initial=0)).bit_length()
+    if len(distinct) <= digits:
+        return [(weight, as_set(weights == weight)) for weight in distinct]
+    return [(1 << digit, as_set(weights >> digit & 1 == 1)) for digit in range(digits)]
+
+
+class RowSets:
+    def __init__(self, axes: Axes) -> None:
+        self.axes = axes
+        self.count = len(axes.examples)
+        self.everyone: RowSet = (1 << self.count) - 1
+        self.left_of = lru_cache(max(1, _CACHED_BITS // self.count))(self._left_of)
+        self._positives = as_set(axes.examples.labels)
+        self._strata = _strata(axes.examples.weights)
+
+    def _left_of(self, split: Split) -> RowSet:
+        return as_set(self.axes.holds(split))
+
+    def weight(self, rows: RowSet) -> int:
+        total = 0
+        for weight, stratum in self._strata:
+            total += weight * (rows & stratum).bit_count()
+        return total
+
+    def label_weights(self, rows: RowSet) -> tuple[int, int]:
+        """Of the negatives and the positives."""
+        positives = rows & self._positives
+        return self.weight(rows ^ positives), self.weight(positives)
+
+    def as_bytes(self, rows: RowSet) -> Array:
+        return np.frombuffer(rows.to_bytes((self.count + 7) // 8, "little"), np.uint8)
+
+    def as_mask(self, rows: RowSet) -> Mask:
+        return np.unpackbits(self.as_bytes(rows), count=self.count, bitorder="little").view(bool)

@@ -1,0 +1,81 @@
+"""Trees while they are sought: splits and leaves in the order of a rule's nodes, with no labels yet."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.features.splits import Axes, Split
+from ruleproof.model.rules import Tree
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.table.examples import Rows
+
+_SIZES_KEPT = 40
+
+
+class End(Enum):
+    LEAF = auto()  # it gives the heavier label of its rows
+    STUMP = auto()  # the best subtree of one split at most, which is still to be worked out
+
+
+Sketch = tuple[Split | End, ...]
+LEAF: Sketch = (End.LEAF,)
+
+
+class Pruned(NamedTuple):
+    splits: int
+    errors: int
+    sketch: Sketch
+
+
+def walk(sketch: Sketch, axes: Axes) -> Iterator[tuple[Split | End, Rows]]:
+    """Each node, with the rows that reach it."""
+    waiting = [np.arange(len(axes.examples))]
+    for node in sketch:
+        rows = waiting.pop()
+        yield node, rows
+        if isinstance(node, Split):
+            holds = axes.holds(node, rows)
+            waiting += [rows[~holds], rows[holds]]
+
+
+def label_weights(axes: Axes, rows: Rows) -> tuple[int, int]:
+    """Of the negatives and the positives."""
+    weights = axes.examples.weights[rows]
+    positives = int(weights[axes.examples.labels[rows]].sum())
+    return int(weights.sum()) - positives, positives
+
+
+def _joined(split: Split, leaf: Pruned, left: list[Pruned], right: list[Pruned]) -> list[Pruned]:
+    options = sorted(
+        (1 + one.splits + other.splits, one.errors + other.errors, at, to)
+        for at, one in enumerate(left)
+        for to, other in enumerate(right)
+    )
+    kept = [leaf]
+    for splits, errors, at, to in options:
+        if errors < kept[-1].errors:
+            del kept[_SIZES_KEPT:]
+            kept.append(Pruned(splits, errors, (split, *left[at].sketch, *right[to].sketch)))
+    return kept
+
+
+def prunings(sketch: Sketch, axes: Axes) -> list[Pruned]:
+    """The best of each size that errs less than any smaller: the first few dozen, and the last."""
+    below: list[list[Pruned]] = []
+    for node, errors in reversed([(node, min(label_weights(axes, rows))) for node, rows in walk(sketch, axes)]):
+        leaf = Pruned(0, errors, LEAF)
+        below.append(_joined(node, leaf, below.pop(), below.pop()) if isinstance(node, Split) else [leaf])
+    return below[0]
+
+
+def written(sketch: Sketch, axes: Axes) -> Tree:
+    nodes: list[Condition | bool] = []
+    for node, rows in walk(sketch, axes):
+        if isinstance(node, Split):
+            nodes.append(axes.condition(node, rows))
+        else:
+            negatives, positives = label_weights(axes, rows)
+            nodes.append(positives > negatives)
+    return Tree(tuple(nodes))
