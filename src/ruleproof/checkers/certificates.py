@@ -191,6 +191,6 @@ _ARGUMENTS: dict[type, _Argument] = {
     SatRefutation: _Argument(_sat_refutation, frozenset({Family.CONJUNCTION, Family.DNF, Family.LIST})),
     IncompatiblePositives: _Argument(_incompatible_positives, frozenset({Family.DNF})),
     DualWeights: _Argument(_dual_weights, frozenset({Family.DNF})),
-    FarkasMultipliers: _Argument(_farkas, frozenset({Family.HALFSPACE})),
+    FarkasMultipliers: _Argument(_farkas, frozenset({Family.HALFSPACE, Family.SCORECARD})),
     PartialCancellations: _Argument(_partial_cancellations, frozenset({Family.HALFSPACE})),
 }

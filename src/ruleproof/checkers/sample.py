@@ -204,6 +204,15 @@ class Sample:
         return self.ranks.max(axis=0, initial=0)
 
     @cached_property
+    def conditions(self) -> Mask:
+        """A line for each different set of rows on which a condition holds, but for none and all."""
+        cuts = [(ranks, cut) for ranks in self._by_feature for cut in np.unique(ranks)[:-1]]
+        if len(cuts) * len(self) > _MOST_RANKS:
+            raise TooLarge
+        lines = {(holds := ranks <= cut).tobytes(): holds for ranks, cut in cuts}
+        return np.array(list(lines.values()), bool).reshape(len(lines), len(self))
+
+    @cached_property
     def _by_feature(self) -> Array:
         return np.ascontiguousarray(self.ranks.T)
 

@@ -31,5 +31,13 @@ def learner_for(rule_class: RuleClass) -> type[Learner]:
             from ruleproof.families.lookups.learner import LookupLearner
 
             return LookupLearner
+        case Family.TREE:
+            from ruleproof.families.trees.learner import TreeLearner
+
+            return TreeLearner
+        case Family.SCORECARD:
+            from ruleproof.families.scorecards.learner import ScorecardLearner
+
+            return ScorecardLearner
         case _:
             assert_never(rule_class.family)

@@ -9,6 +9,8 @@ from ruleproof.checkers.families.dnfs import DnfChecker
 from ruleproof.checkers.families.halfspaces import HalfspaceChecker
 from ruleproof.checkers.families.lists import ListChecker
 from ruleproof.checkers.families.lookups import LookupChecker
+from ruleproof.checkers.families.scorecards import ScorecardChecker
+from ruleproof.checkers.families.trees import TreeChecker
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.table.table import Column
@@ -19,6 +21,8 @@ CHECKERS: dict[Family, FamilyChecker] = {
     Family.LIST: ListChecker(),
     Family.HALFSPACE: HalfspaceChecker(),
     Family.LOOKUP: LookupChecker(),
+    Family.TREE: TreeChecker(),
+    Family.SCORECARD: ScorecardChecker(),
 }
 
 

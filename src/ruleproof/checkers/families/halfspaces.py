@@ -20,11 +20,7 @@ from ruleproof.table.table import Column, Kind
 _MOST_ROWS_TRIED = 200
 
 
-def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
-    """Each row's features, then a one unless the plane is through the origin; negated for negative rows.
-
-    A half-space fits just if its weights have a product of 0 or more with each, and above 0 with the negative rows'.
-    """
+def _column_features(sample: Sample) -> list[list[Fraction]]:
     features: list[list[Fraction]] = []
     for column, cells in zip(sample.examples.table.columns, sample.cells, strict=True):
         if column.kind is Kind.CATEGORICAL:
@@ -32,6 +28,20 @@ def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
         else:
             features.append([exact(cell) if isinstance(cell, int | float) else Fraction(0) for cell in cells])
             features.append([Fraction(cell is None) for cell in cells])
+    return features
+
+
+def _condition_features(sample: Sample) -> list[list[Fraction]]:
+    """A scorecard is a half-space on these."""
+    return [list(map(Fraction, holds)) for holds in sample.conditions.tolist()]
+
+
+def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
+    """Each row's features, then a one unless the plane is through the origin; negated for negative rows.
+
+    A half-space fits just if its weights have a product of 0 or more with each, and above 0 with the negative rows'.
+    """
+    features = _column_features(sample) if sample.rule_class.traits.linear else _condition_features(sample)
     if not sample.rule_class.homogeneous:
         features.append([Fraction(1)] * len(sample))
     rows = zip(zip(*features, strict=True), sample.positive, strict=True)
@@ -64,28 +74,35 @@ def cancels_one_way(sample: Sample) -> bool:
     return bool(_matrix(_signed_vectors(sample)).rank() == len(sample) - 1)
 
 
-def _is_feasible(features: Sequence[Sequence[Fraction]], sample: Sample, budget: Budget) -> bool:
-    """Whether a half-space on these signed features fits the rows.
+def cancelling_multipliers(
+    features: Sequence[Sequence[Fraction]], counted: Sequence[bool], budget: Budget
+) -> list[Fraction] | None:
+    """Non-negative ones under which each feature adds up to zero, and those that are `counted` to one.
 
-    By Farkas' lemma it does, unless non-negative multipliers cancel the rows and give the negatives a total of one.
-    This looks for them by phase one of the simplex method, with Bland's rule. The last column of the tableau is the
-    right-hand side, and its last line the sum of the equations' slacks, which reaches zero just if they exist.
+    This is phase one of the simplex method, with Bland's rule. The last column of the tableau is the right-hand side,
+    and its last line the sum of the equations' slacks, which reaches zero just if they exist.
     """
     equations = [[*line, Fraction(0)] for line in features if any(line)]
-    equations.append([*(Fraction(0 if positive else 1) for positive in sample.positive), Fraction(1)])
-    basis = [len(sample) + at for at in range(len(equations))]
+    equations.append([*map(Fraction, counted), Fraction(1)])
+    basis = [len(counted) + at for at in range(len(equations))]
     tableau = [*equations, [sum(column, Fraction(0)) for column in zip(*equations, strict=True)]]
     while True:
         budget.check()
-        improving = [at for at in range(len(sample)) if tableau[-1][at] > 0]
+        improving = [at for at in range(len(counted)) if tableau[-1][at] > 0]
         if not improving:
-            return tableau[-1][-1] > 0
+            values = {variable: line[-1] for variable, line in zip(basis, tableau, strict=False)}
+            return None if tableau[-1][-1] > 0 else [values.get(at, Fraction(0)) for at in range(len(counted))]
         entering = improving[0]
         lines = [at for at in range(len(equations)) if tableau[at][entering] > 0]
         _, _, leaving = min((tableau[at][-1] / tableau[at][entering], basis[at], at) for at in lines)
         pivot = [value / tableau[leaving][entering] for value in tableau[leaving]]
         tableau = [[value - line[entering] * step for value, step in zip(line, pivot, strict=True)] for line in tableau]
         tableau[leaving], basis[leaving] = pivot, entering
+
+
+def _is_feasible(features: Sequence[Sequence[Fraction]], sample: Sample, budget: Budget) -> bool:
+    """By Farkas' lemma a half-space on these signed features fits, unless rows cancel with a negative among them."""
+    return cancelling_multipliers(features, (~sample.positive).tolist(), budget) is None
 
 
 class HalfspaceChecker(FamilyChecker):

@@ -1,0 +1,125 @@
+"""Scorecards, in whole numbers.
+
+A condition's opposite is a condition too, unless a direction forbids it. So points can be taken to be positive.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+
+from ruleproof.checkers.claims import NotChecked, Refuted
+from ruleproof.checkers.families.base import FamilyChecker
+from ruleproof.checkers.families.halfspaces import cancelling_multipliers
+from ruleproof.checkers.families.terms import size_of_parts
+from ruleproof.checkers.sample import Limits, Sample, most_literals
+from ruleproof.model.certificates import Positions
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.rules import Rule, Scorecard, Size
+from ruleproof.runtime.budget import Budget, TooLarge
+from ruleproof.table.numbers import Mask
+from ruleproof.table.table import Column
+
+_DEEPEST = 100
+
+
+def _refutation(conditions: Mask, positive: Mask, budget: Budget) -> dict[int, Fraction] | None:
+    """Multipliers of rows under which the labels weigh the same, and no condition leans to the positives.
+
+    By Farkas' lemma there are some just if no positive points on these conditions fit.
+    """
+    first: dict[tuple[bytes, bool], int] = {}
+    for row, label in enumerate(positive.tolist()):
+        key = conditions[:, row].tobytes()
+        if (key, not label) in first:
+            return {first[key, not label]: Fraction(1), row: Fraction(1)}
+        first.setdefault((key, label), row)
+    rows = list(first.values())
+    signs = np.where(positive[rows], 1, -1)
+    lines = np.vstack([conditions[:, rows] * signs, signs])
+    slacks = np.eye(len(lines), len(conditions), dtype=np.int64)
+    equations = [list(map(Fraction, line)) for line in np.hstack([lines, slacks]).tolist()]
+    counted = [*(~positive[rows]).tolist(), *[False] * len(conditions)]
+    multipliers = cancelling_multipliers(equations, counted, budget)
+    return None if multipliers is None else {row: own for row, own in zip(rows, multipliers, strict=False) if own}
+
+
+def _leaning(conditions: Mask, positive: Mask, refutation: dict[int, Fraction]) -> frozenset[int]:
+    """The conditions that lean to its positives. A card that fits its rows has one of them."""
+    signed = np.array([own if positive[row] else -own for row, own in refutation.items()], object)
+    if len(refutation) == 2:  # they weigh the same
+        signed = np.sign(signed).astype(np.int64)
+    return frozenset(np.flatnonzero(conditions[:, list(refutation)] @ signed > 0).tolist())
+
+
+class _Search:
+    """Each refutation of the conditions chosen so far asks for one more, or for one of its rows to be given up."""
+
+    def __init__(self, sample: Sample, budget: Budget) -> None:
+        self.sample, self.budget = sample, budget
+        self.refutations: list[tuple[frozenset[int], frozenset[int]]] = []  # each one's rows, and leaning conditions
+
+    def _unanswered(
+        self, chosen: frozenset[int], given_up: frozenset[int]
+    ) -> list[tuple[frozenset[int], frozenset[int]]]:
+        known = [(rows, leaning) for rows, leaning in self.refutations if not rows & given_up and not leaning & chosen]
+        if known:
+            return known
+        conditions, positive = self.sample.conditions, self.sample.positive
+        kept = np.setdiff1d(np.arange(len(positive)), list(given_up))
+        if (found := _refutation(conditions[sorted(chosen)][:, kept], positive[kept], self.budget)) is None:
+            return []
+        refutation = {int(kept[row]): own for row, own in found.items()}
+        self.refutations.append((frozenset(refutation), _leaning(conditions, positive, refutation)))
+        return self.refutations[-1:]
+
+    def finds(self, chosen: frozenset[int], barred: frozenset[int], given_up: frozenset[int], left: Limits) -> bool:
+        self.budget.check()
+        if len(chosen) + len(given_up) > _DEEPEST:
+            raise TooLarge
+        if not (unanswered := self._unanswered(chosen, given_up)):
+            return True
+        rows, leaning = min(unanswered, key=lambda own: len(own[1] - barred))
+        if left.literals == 1 and not left.errors:
+            leaning = leaning.intersection(*(own for _, own in unanswered))
+        for condition in sorted(leaning - barred) if left.literals else ():
+            if self.finds(chosen | {condition}, barred, given_up, replace(left, literals=(left.literals or 0) - 1)):
+                return True
+            barred |= {condition}
+        for row in sorted(rows):
+            errors = left.errors - int(self.sample.examples.weights[row])
+            if errors >= 0 and self.finds(chosen, barred, given_up | {row}, replace(left, errors=errors)):
+                return True
+        return False
+
+
+class ScorecardChecker(FamilyChecker):
+    def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
+        if not isinstance(rule, Scorecard):
+            raise Refuted(f"it has the form {rule.form}")
+        against = replace(rule_class, increasing=rule_class.decreasing, decreasing=rule_class.increasing)
+        earning = size_of_parts([[own.condition for own in rule.awards if own.points >= 0]], rule_class, columns)
+        losing = size_of_parts([[own.condition for own in rule.awards if own.points < 0]], against, columns)
+        return Size(1, earning.literals + losing.literals)
+
+    def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
+        """The conditions that lean are taken in one at a time, until the rows are fitted or none leans."""
+        chosen: list[int] = []
+        while (refutation := _refutation(sample.conditions[chosen], sample.positive, budget)) is not None:
+            if not (leaning := _leaning(sample.conditions, sample.positive, refutation)):
+                return False
+            chosen.append(min(leaning))
+        return True
+
+    def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
+        if limits.terms == 0:
+            return False
+        if (most := most_literals(sample, limits)) is None:
+            raise NotChecked("only the conditions of a scorecard are counted")
+        return _Search(sample, budget).finds(
+            frozenset(), frozenset(), frozenset(), Limits(limits.errors, literals=most)
+        )
+
+    def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
+        return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)

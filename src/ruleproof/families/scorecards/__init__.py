@@ -1,0 +1,1 @@
+"""Scorecards: linear programs decide, and logistic regression finds short ones."""

@@ -1,0 +1,203 @@
+"""Scorecards. With points of any size each variable can add any function of its value, so a linear program decides."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.families.scorecards.cards import Card, written
+from ruleproof.families.scorecards.fitting import Fitter, Refutation
+from ruleproof.families.scorecards.regression import MOST_POINTS, Model, Regression
+from ruleproof.families.scorecards.supports import Supports
+from ruleproof.features.splits import Axes, Splits
+from ruleproof.model.certificates import Evidence, Exhaustion, FarkasMultipliers
+from ruleproof.model.rules import Rule, Scorecard, Size
+from ruleproof.runtime import costs
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.search.bounds import EXACT_RULES, Measure
+from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.learner import InfeasibleSubset, Learner
+from ruleproof.search.portfolio import Steps, Strategy, never, run_portfolio
+from ruleproof.solvers import exact
+
+_LEAST_GAIN = 1e-3  # in nats, for a split to be added or exchanged
+_EXCHANGING_ROUNDS = 3
+_MOST_REGRESSED = 60  # conditions
+_MOST_ELIMINATED = 100
+# Under a limit on conditions, which makes the decision NP-hard
+_FEW_ROWS = 40  # on which the exact search comes first, and the fewest errors are sought by it
+_MOST_PROGRAM_ROWS = 400
+_HOPELESS_BRANCHES = 10**12
+_WORK_BEFORE_GIVING_UP = 0.05
+_MOST_ROWS_FOR_CONFLICTS = 3000  # without a limit
+_DEEPEST = 100
+
+
+class ScorecardLearner(Learner):
+    heeds_literal_limit = True
+    card: Card  # once `decide` has found one
+
+    @cached_property
+    def axes(self) -> Axes:
+        return Axes(self.examples, self.rule_class)
+
+    @cached_property
+    def splits(self) -> Splits:
+        return Splits(self.axes, np.arange(len(self.examples)))
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        return Fitter(self.axes)
+
+    @cached_property
+    def supports(self) -> Supports:
+        return Supports(self.fitter, self.splits)
+
+    def _offer(self, keeper: Keeper, card: Card, cost: int = 0) -> None:
+        keeper.offer(card.size, partial(written, card, self.axes), cost)
+
+    def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
+        """Large points are taken only where they settle the question."""
+        is_small = isinstance(rule, Scorecard) and all(abs(award.points) <= MOST_POINTS for award in rule.awards)
+        cost = self.examples.cost(rule.evaluate(self.examples.table))
+        if is_small or (isinstance(keeper, Incumbent) and cost <= max(keeper.allowed, keeper.least_errors)):
+            keeper.offer(rule.size, lambda: rule, cost)
+
+    def _as_subset(self, refutation: Refutation) -> InfeasibleSubset:
+        if self.rule_class.directed or self.rule_class.max_literals is not None:
+            return InfeasibleSubset(refutation.rows)
+        order = np.argsort(self.examples.positions(refutation.rows))
+        multipliers = tuple(exact.digits(refutation.multipliers[at]) for at in order)
+        return InfeasibleSubset(refutation.rows, FarkasMultipliers(multipliers), irreducible=True)
+
+    def _guessed(self, most: int, budget: Budget) -> Card | None:
+        """A card that fits on the splits of a logistic model."""
+        regression = Regression(self.axes, self.splits)
+        for model in self._grown(regression, regression.constant(), most, _LEAST_GAIN):
+            budget.charge(regression.spent())
+            budget.check()
+            if isinstance(card := self.fitter.on([self.splits[at] for at in model.chosen], budget), Card):
+                return card
+        return None
+
+    def _within_limit(self, most: int, budget: Budget) -> Card | InfeasibleSubset:
+        """Raises TimeUp also where no time limit would be enough."""
+        if len(self.examples) > _FEW_ROWS and (card := self._guessed(min(2 * most, _MOST_REGRESSED), budget)):
+            *_, shortest = card, *self._eliminating(card, budget)
+            if len(shortest.points) <= most:
+                return shortest
+        before = budget.spent
+        for card in self.supports.within(min(most, _DEEPEST), budget):
+            if card is not None:
+                return card
+            budget.check()
+            if self.supports.branches > _HOPELESS_BRANCHES and budget.spent > before + _WORK_BEFORE_GIVING_UP:
+                raise TimeUp
+        if most > _DEEPEST:
+            raise TimeUp
+        return InfeasibleSubset(self.random.permutation(len(self.examples)))
+
+    def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
+        if (pair := self.contradiction()) is not None:
+            return pair
+        most, rows = self.rule_class.max_literals, self.random.permutation(len(self.examples))
+        answer: Card | Refutation | InfeasibleSubset | None
+        answer = self.fitter.on_every_split(rows, budget, None if most is None else max(_MOST_PROGRAM_ROWS, 4 * most))
+        if most is not None and (answer is None or (isinstance(answer, Card) and len(answer.points) > most)):
+            answer = self._within_limit(most, budget)
+        if answer is None:
+            raise AssertionError("with no limit on its rows, the program decides")
+        if isinstance(answer, Card):
+            self.card = answer
+            return written(answer, self.axes)
+        return self._as_subset(answer) if isinstance(answer, Refutation) else answer
+
+    def _eliminating(self, card: Card, budget: Budget) -> Iterator[Card]:
+        """The shortest so far, after each try to do without one split."""
+        for split in sorted(card.points, key=lambda own: abs(card.points[own]))[:_MOST_ELIMINATED]:
+            if split in card.points:
+                answer = self.fitter.on([own for own in card.points if own != split], budget)
+                card = answer if isinstance(answer, Card) else card
+                yield card
+
+    def _shorten(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        for card in (self._guessed(min(incumbent.size.literals, _MOST_REGRESSED), budget), self.card):
+            for shorter in self._eliminating(card, budget) if card is not None else ():
+                self._offer(incumbent, shorter)
+                yield costs.REFIT
+
+    def _prove_upward(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        for most in range(incumbent.least_literals, _DEEPEST):
+            meter, told = budget.meter(), 0.0
+            for card in self.supports.within(most, meter):
+                if card is not None:
+                    self._offer(incumbent, card)
+                    return
+                if meter.spent > told + costs.SLICE:
+                    yield meter.spent - told
+                    told = meter.spent
+            incumbent.bounds.prove(Measure.LITERALS, most + 1, EXACT_RULES, lambda: Evidence(Exhaustion()))
+            yield meter.spent - told + costs.STEP
+
+    def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        strategies = [self._prove_upward(incumbent, budget), self._shorten(incumbent, budget)]
+        return run_portfolio(list(map(Strategy, strategies)), lambda: incumbent.is_simplest)
+
+    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        for card in self.supports.within(size.literals, budget):
+            budget.check()
+            if card is not None:
+                yield written(card, self.axes)
+
+    def _grown(self, regression: Regression, model: Model, most: int, least_gain: float) -> Iterator[Model]:
+        while len(model.chosen) < most:
+            longer = regression.longer(model)
+            if longer is None or longer.loss > model.loss - least_gain:
+                return
+            yield (model := longer)
+
+    def _exchanged(self, regression: Regression, model: Model) -> Iterator[Model]:
+        """The best so far, after each try to put another split in the place of one."""
+        for _ in range(_EXCHANGING_ROUNDS):
+            before = model
+            for split in before.chosen:
+                trial = regression.longer(regression.without(model, model.chosen.index(split)))
+                if trial is not None and trial.loss < model.loss - _LEAST_GAIN:
+                    model = trial
+                yield model
+            if model is before:
+                return
+
+    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+        """Where only short rules are wanted, a split must gain half of what it takes to name."""
+        for answer, errors in self.examples.label_weights.items():
+            self._offer(keeper, Card({}, 1 if answer else 0), errors)
+        yield costs.STEP
+        regression, limit = Regression(self.axes, self.splits), self.rule_class.max_literals
+        most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
+        least_gain = _LEAST_GAIN if keeper.most_literals is None else math.log(len(self.splits) + 1) / 2
+
+        def offer(model: Model, *, polish: bool) -> None:
+            for card, errors in regression.cards(model, polish=polish):
+                self._offer(keeper, card, errors)
+
+        model = regression.constant()
+        for longer in self._grown(regression, model, most, least_gain):
+            offer(model := longer, polish=False)
+            yield regression.spent()
+            if keeper.most_literals is not None and len(model.chosen) >= keeper.most_literals:
+                break
+        for better in self._exchanged(regression, model):
+            if better is not model:
+                offer(model := better, polish=False)
+            yield regression.spent()
+        if model.chosen:
+            offer(model, polish=True)
+            yield regression.spent()
+
+    def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
+        """On many rows each conflict takes long to find, and adds only one error to the bound."""
+        most_rows = _MOST_ROWS_FOR_CONFLICTS if self.rule_class.max_literals is None else _FEW_ROWS
+        return None if len(self.examples) <= most_rows else run_portfolio([], never)

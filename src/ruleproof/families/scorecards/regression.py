@@ -1,0 +1,146 @@
+"""Short cards for noisy rows: a sparse logistic model over every split, scaled and rounded.
+
+This follows FasterRisk (Liu, Zhong, Li, Seltzer and Rudin, 2022). Rows that agree on the splits are fitted as one.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.families.scorecards.cards import Card, holding, patterns_of
+from ruleproof.features.splits import Axes, Splits
+from ruleproof.guarantees.logistic import chance, fitted
+from ruleproof.runtime import costs
+from ruleproof.table.numbers import Array, Mask
+
+MOST_POINTS = 5
+_RIDGE = 0.5
+_REFITTED = 4  # of the splits that promise most
+_HIGHEST_POINTS = np.arange(1, 9.1, 0.5)  # tried for the largest weight; more are cut to MOST_POINTS
+_POLISHING_ROUNDS = 3
+_TINY = 1e-9
+
+
+class Groups(NamedTuple):
+    """Of rows that agree on some splits."""
+
+    matrix: Mask
+    negatives: Array
+    positives: Array
+    of_row: Array
+
+
+class Model(NamedTuple):
+    chosen: tuple[int, ...]  # places among the splits
+    weights: Array  # and last the offset
+    loss: float
+
+
+class Regression:
+    def __init__(self, axes: Axes, splits: Splits) -> None:
+        self.axes = axes
+        self.splits = splits
+        self.signs = axes.signs(splits.axis, splits.cut)
+        self.work = 0.0
+        examples = axes.examples
+        self._everyone = np.arange(len(examples))
+        self._unit = max(float(examples.weights.mean()), _TINY)
+        self._weights = examples.weights / self._unit
+
+    def _label_weights(self, groups: Array, count: int) -> tuple[Array, Array]:
+        both = np.bincount(2 * groups + self.axes.examples.labels, self._weights, 2 * count)
+        return both[::2], both[1::2]
+
+    def _groups(self, chosen: tuple[int, ...]) -> Groups:
+        matrix = holding(self.axes, [self.splits[at] for at in chosen], self._everyone)
+        first, of_row = patterns_of(matrix)
+        self.work += costs.STEP + costs.PATTERN_A_ROW * len(matrix)
+        return Groups(matrix[first], *self._label_weights(of_row, len(first)), of_row)
+
+    def _fitted(self, chosen: tuple[int, ...], matrix: Mask, negatives: Array, positives: Array, start: Array) -> Model:
+        weights, loss = fitted(matrix, negatives, positives, _RIDGE, start)
+        self.work += costs.NEWTON + costs.NEWTON_A_CELL * matrix.size
+        return Model(chosen, weights, loss if (weights[:-1] * self.signs[list(chosen)] >= 0).all() else math.inf)
+
+    def _on(self, chosen: tuple[int, ...], groups: Groups, start: Array) -> Model:
+        return self._fitted(chosen, groups.matrix, groups.negatives, groups.positives, start)
+
+    def constant(self) -> Model:
+        return self._on((), self._groups(()), np.zeros(1))
+
+    def without(self, model: Model, place: int) -> Model:
+        chosen = model.chosen[:place] + model.chosen[place + 1 :]
+        return self._on(chosen, self._groups(chosen), np.delete(model.weights, place))
+
+    def _promising(self, model: Model, groups: Groups) -> list[int]:
+        """By the score test, with the other weights held."""
+        chances = chance(groups.matrix @ model.weights[:-1] + model.weights[-1])[groups.of_row]
+        slopes = self.splits.sums(self._weights * (self.axes.examples.labels - chances))
+        curvature = self._weights * chances * (1 - chances)
+        inside, whole = self.splits.sums(curvature), curvature.sum() + _TINY
+        gains = slopes**2 / (np.abs(inside * (whole - inside)) / whole + _RIDGE)
+        gains[slopes * self.signs < 0] = 0
+        gains[list(model.chosen)] = 0
+        self.work += 2 * costs.SPLIT_SUMS_A_CELL * self.splits.cells
+        return [at for at in self.splits.best_on_each_axis(gains, _REFITTED) if gains[at] > _TINY]
+
+    def longer(self, model: Model) -> Model | None:
+        groups, options = self._groups(model.chosen), []
+        count, start = len(groups.matrix), np.insert(model.weights, -1, 0)
+        matrix = np.column_stack([np.tile(groups.matrix, (2, 1)), np.repeat([False, True], count)])
+        for at in self._promising(model, groups):
+            negatives, positives = self._label_weights(
+                groups.of_row + count * self.axes.holds(self.splits[at]), 2 * count
+            )
+            occurs = negatives + positives > 0
+            options.append(
+                self._fitted((*model.chosen, at), matrix[occurs], negatives[occurs], positives[occurs], start)
+            )
+        return min((own for own in options if math.isfinite(own.loss)), key=lambda own: own.loss, default=None)
+
+    def _loss(self, points: Array, groups: Groups) -> float:
+        """Of the best logistic curve on the totals."""
+        totals = groups.matrix @ points
+        places = totals - totals.min()
+        negatives, positives = np.bincount(places, groups.negatives), np.bincount(places, groups.positives)
+        self.work += costs.NEWTON
+        return fitted(np.arange(len(negatives))[:, None] - places.mean(), negatives, positives, _TINY).loss
+
+    def _polished(self, points: Array, signs: Array, groups: Groups) -> Array:
+        loss = self._loss(points, groups)
+        for _ in range(_POLISHING_ROUNDS):
+            before = loss
+            for step in (*np.eye(len(points), dtype=np.int64), *-np.eye(len(points), dtype=np.int64)):
+                trial = points + step
+                is_allowed = np.abs(trial).max() <= MOST_POINTS and (trial * signs >= 0).all()
+                if is_allowed and (own := self._loss(trial, groups)) < loss - _TINY:
+                    points, loss = trial, own
+            if loss == before:
+                break
+        return points
+
+    def _with_best_total(self, model: Model, points: Array, groups: Groups) -> Card:
+        points = points // max(1, np.gcd.reduce(points))
+        totals = groups.matrix @ points
+        gains = np.bincount(totals - totals.min(), groups.positives - groups.negatives)
+        needed = totals.min() + int(np.append(0, gains.cumsum()).argmin())
+        return Card.of([self.splits[at] for at in model.chosen], points.tolist(), needed)
+
+    def cards(self, model: Model, *, polish: bool) -> Iterator[tuple[Card, int]]:
+        """Each with its errors."""
+        groups, weights = self._groups(model.chosen), model.weights[:-1]
+        scaled = np.outer(_HIGHEST_POINTS, weights / max(np.abs(weights).max(), _TINY))
+        roundings = np.unique(np.rint(scaled).clip(-MOST_POINTS, MOST_POINTS).astype(np.int64), axis=0)
+        best = [min(roundings, key=lambda points: self._loss(points, groups))]
+        if polish:
+            best.append(self._polished(best[0], self.signs[list(model.chosen)], groups))
+        for points in best:
+            card = self._with_best_total(model, points, groups)
+            yield card, self.axes.examples.cost(card.totals(self.axes, self._everyone) >= card.needed)
+
+    def spent(self) -> float:
+        """Since it was last asked."""
+        work, self.work = self.work, 0.0
+        return work
