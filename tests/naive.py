@@ -28,7 +28,10 @@ BOOLEAN_CLASSES = [
 ]
 PLANES = ["halfspace", "homogeneous-halfspace"]
 SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
-CLASSES = [*BOOLEAN_CLASSES, *PLANES, "lookup"]
+TREES = ["depth-1-tree", "depth-2-tree", "depth-3-tree", "tree"]
+LISTED = [*BOOLEAN_CLASSES, *TREES]  # `rules` lists all that they can say
+WEIGHTED = [*PLANES, "scorecard"]
+CLASSES = [*BOOLEAN_CLASSES, *PLANES, "lookup", *TREES, "scorecard"]
 VALUES = {"flag": [0, 1], "kind": ["a", "b", "c"], "size": [-1.5, 0, 2, 3]}
 
 
@@ -110,6 +113,8 @@ class Case:
 
     def rules(self, rule_class):
         """The least size (terms, literals) of a rule for each set of rows that the class can accept."""
+        if rule_class.endswith("tree"):
+            return self._trees(len(self.labels) if rule_class == "tree" else int(rule_class.split("-")[1]))
         k, _, rest = rule_class.partition("-")
         k = int(k) if k.isdigit() else None
         dual = rule_class.endswith(("cnf", "disjunction"))
@@ -142,7 +147,7 @@ class Case:
         k, _, rest = rule_class.partition("-")
         k = int(k) if k.isdigit() else None
         dual = rule_class.endswith(("cnf", "disjunction"))
-        if rule_class.endswith(("junction", "box")):
+        if rule_class.endswith(("junction", "box", "tree")):
             return {rows: size for rows, size in self.rules(rule_class).items() if size[1] <= most}
         literals = {self.everyone & ~rows if dual else rows for rows in self.conditions().values()}
         terms = self.terms(literals, k if k and rest in ("dnf", "cnf", "decision-list") else most)
@@ -161,6 +166,22 @@ class Case:
                 sizes.setdefault(rows, (count, size))
         return {self.everyone & ~rows if dual else rows: size for rows, size in sizes.items()}
 
+    def _trees(self, depth):
+        conditions = set(self.conditions().values())
+
+        @cache
+        def splits(rows, depth):
+            fewest = {0: 0, rows: 0}
+            for left in {min(rows & own, rows & ~own) for own in conditions} - {0} if depth else ():
+                for (one, a), (other, b) in itertools.product(
+                    splits(left, min(depth, left.bit_count()) - 1).items(),
+                    splits(rows ^ left, min(depth, (rows ^ left).bit_count()) - 1).items(),
+                ):
+                    fewest[one | other] = min(fewest.get(one | other, a + b + 1), a + b + 1)
+            return fewest
+
+        return {rows: (count + 1, count) for rows, count in splits(self.everyone, depth).items()}
+
     def _lists(self, terms):
         layer = {0: 0, self.everyone: 0}
         sizes = dict.fromkeys(layer, (0, 0))
@@ -175,7 +196,10 @@ class Case:
             sizes |= {rows: (count, size) for rows, size in layer.items()}
         return sizes
 
-    def features(self):
+    def features(self, rule_class="halfspace"):
+        if rule_class == "scorecard":
+            parts = {min(rows, self.everyone ^ rows) for rows in self.conditions().values()} - {0}
+            return [[rows >> row & 1 for row in range(len(self.labels))] for rows in sorted(parts)]
         found = []
         for name, cells in self.columns.items():
             if name.startswith("kind"):
@@ -189,26 +213,26 @@ class Case:
 
     def separable(self, rule_class, features=None):
         features = [
-            *(self.features() if features is None else features),
-            *[[1] * len(self.labels)] * (rule_class == "halfspace"),
+            *(self.features(rule_class) if features is None else features),
+            *[[1] * len(self.labels)] * (rule_class != "homogeneous-halfspace"),
         ]
         signs = [1 if label else -1 for label in self.labels]
         return feasible(frozenset((tuple(sign * f[row] for f in features), sign < 0) for row, sign in enumerate(signs)))
 
     def fits(self, rule_class):
-        if rule_class in PLANES:
+        if rule_class in WEIGHTED:
             return self.separable(rule_class)
         return self.positives in self.rules("dnf" if rule_class == "lookup" else rule_class)
 
     def fewest_errors(self, rule_class):
-        if rule_class not in PLANES:
+        if rule_class not in WEIGHTED:
             return min(map(self.cost, self.rules("dnf" if rule_class == "lookup" else rule_class)))
         for accepted in sorted(range(self.everyone + 1), key=self.cost):
             if Case(self.columns, [bool(accepted >> row & 1) for row in range(len(self.labels))]).separable(rule_class):
                 return self.cost(accepted)
 
     def fewest_weights(self, rule_class):
-        features = self.features()
+        features = self.features(rule_class)
         return next(
             n
             for n in range(len(features) + 1)
@@ -252,6 +276,20 @@ class Case:
                     lambda rows, e: rows | every(e.term) if e.positive else rows & ~every(e.term),
                     reversed(rule.entries),
                     start,
+                )
+            case "tree":
+                nodes = iter(rule.nodes)
+
+                def subtree():
+                    if isinstance(node := next(nodes), bool):
+                        return self.everyone * node
+                    return subtree() & holds(node) | subtree() & ~holds(node)
+
+                return subtree()
+            case "scorecard":
+                return self.mask(
+                    sum(own.points for own in rule.awards if holds(own.condition) >> row & 1) >= rule.needed
+                    for row in range(len(self.labels))
                 )
             case "lookup":
                 return self.mask(row in rule.rows for row in zip(*map(self.columns.get, rule.columns), strict=True))

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from naive import BOOLEAN_CLASSES, CLASSES, PLANES, SEEDS, Case
+from naive import CLASSES, LISTED, SEEDS, WEIGHTED, Case
 
 import ruleproof
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
@@ -36,7 +36,9 @@ def check_verdict(case, rule_class, result):
 
 def check_minimum(case, rule_class, result):
     if result.verdict == "found" and rule_class != "lookup":
-        size = (1, case.fewest_weights(rule_class)) if rule_class in PLANES else case.rules(rule_class)[case.positives]
+        size = (
+            (1, case.fewest_weights(rule_class)) if rule_class in WEIGHTED else case.rules(rule_class)[case.positives]
+        )
         assert (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals), (
             vars(case)
         )
@@ -95,13 +97,13 @@ def test_the_specific_rule_is_the_extreme_one(rule_class):
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_fewest_errors(rule_class, weighted):
     for seed in SEEDS[::2]:
-        case = Case.random(seed, rule_class, rows=(5, 7 if rule_class in PLANES else 10), weighted=weighted)
+        case = Case.random(seed, rule_class, rows=(5, 7 if rule_class in WEIGHTED else 10), weighted=weighted)
         result = learn(case, rule_class, best_fit=True)
         fewest = case.fewest_errors(rule_class)
         assert result.errors == result.lower_bounds.errors == fewest == case.cost(case.accepted_by(result.rule)), vars(
             case
         )
-        if rule_class in BOOLEAN_CLASSES:
+        if rule_class in LISTED:
             size = min(size for rows, size in case.rules(rule_class).items() if case.cost(rows) == fewest)
             assert (
                 (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals)
@@ -111,7 +113,7 @@ def test_fewest_errors(rule_class, weighted):
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_an_allowance_of_errors(rule_class):
     for seed in SEEDS[::2]:
-        case = Case.random(seed, rule_class, rows=(6, 7 if rule_class in PLANES else 10), weighted=seed % 4 == 0)
+        case = Case.random(seed, rule_class, rows=(6, 7 if rule_class in WEIGHTED else 10), weighted=seed % 4 == 0)
         allowed = 1 + seed % 3 // 2
         result = learn(case, rule_class, max_errors=allowed)
         if case.fewest_errors(rule_class) > allowed:
@@ -119,7 +121,7 @@ def test_an_allowance_of_errors(rule_class):
             assert result.verdict == "none" and case.take(rows).fewest_errors(rule_class) > allowed
             continue
         assert result.verdict == "found" and case.cost(case.accepted_by(result.rule)) == result.errors <= allowed
-        if rule_class in BOOLEAN_CLASSES:
+        if rule_class in LISTED:
             size = min(size for rows, size in case.rules(rule_class).items() if case.cost(rows) <= allowed)
             assert (
                 (result.terms, result.literals) == size == (result.lower_bounds.terms, result.lower_bounds.literals)
