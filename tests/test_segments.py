@@ -291,3 +291,19 @@ def test_several_labels_ask_which():
 def test_learn_points_here_where_it_misses_most_of_a_rare_label(frame):
     assert "'ruleproof segments'" in str(ruleproof.learn(frame[:3000], time_limit=2))
     assert "segments" not in str(ruleproof.learn(frame[:3000].assign(failed=frame.payload[:3000] > 800), time_limit=2))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_short_outage_is_found_as_a_band(seed):
+    frame = requests(seed, 12_000, planted=False).assign(time=pd.date_range("2024-01-01", periods=12_000, freq="41min"))
+    frame.loc[5000:5024, "failed"] = True
+    (segment,) = ruleproof.segments(frame, "failed", time_limit=3).segments
+    assert segment.rule.columns == ("time",) and segment.rule.is_basic and 25 <= segment.positives <= segment.rows < 40
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_cell_of_two_categories_is_found(seed):
+    draw = np.random.default_rng(seed)
+    table = {name: draw.choice([f"{name}{at}" for at in range(30)], 20_000) for name in "abc"}
+    labels = (draw.random(20_000) < 0.2) | ((table["a"] == "a7") & (table["b"] == "b9"))
+    assert [own.text for own in ruleproof.segments(table, labels, time_limit=3).segments] == ["a = a7 and b = b9"]

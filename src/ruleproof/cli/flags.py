@@ -35,7 +35,9 @@ CLUSTER: Flags = {
 TABLE: Flags = {
     "target": _flag(str, "The label column. [default: the last]", metavar="COL"),
     "positive": _flag(
-        str, "The label to describe. [default: the true-like or rarer of two; else each]", metavar="LABEL"
+        str,
+        "The label to describe. [default: the true-like or rarer of two; learn takes each of more]",
+        metavar="LABEL",
     ),
     "ignore": _flag(list[str], "Leave this column out; repeatable.", metavar="COL"),
     "categorical": _flag(list[str], "Treat this column's values as categories; repeatable.", metavar="COL"),

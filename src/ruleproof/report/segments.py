@@ -11,7 +11,7 @@ from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
 from ruleproof.wording import counted, figure, rate
 
 _SMALLEST_P = 1e-300
-_ONE_PERCENT = 0.01
+_SMALL = 0.1
 _SAME_SCORE = 1e-6
 _FIGURE_INCHES = (7.5, 4.2)
 
@@ -25,12 +25,12 @@ def heading_of(listed: SegmentList) -> str:
 
 
 def _rate(share: float) -> str:
-    """With two digits, however rare."""
-    return rate(share) if share >= _ONE_PERCENT or not share else f"{100 * share:#.2g}%"
+    """With three digits, however rare."""
+    return rate(share) if share >= _SMALL or not share else f"{100 * share:#.3g}%"
 
 
 def _rounded_down(share: float) -> float:
-    scale = 1000 if share >= _ONE_PERCENT or share <= 0 else 10 ** (1 - math.floor(math.log10(share)))
+    scale = 1000 if share >= _SMALL or share <= 0 else 10 ** (2 - math.floor(math.log10(share)))
     return math.floor(share * scale) / scale
 
 

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ruleproof.features.ordinal import EQUAL, UP
 from ruleproof.guarantees.significance import Counts, score
 from ruleproof.queries.segments.kernels import SLACK
 from ruleproof.queries.segments.space import NOTHING, Cuts, Literal, Scored, Space, length
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.numbers import Array
 
+_BAND_LIFTS = (1.3, 2, 5, 20)
+_WORK_A_BIN = 10
 _POLISHED = 3
 _POLISHING_ROUNDS = 3
 _AWKWARD = 1e-7  # to break ties: for fewer literals, and against `!=`, `or missing` and derived values
@@ -51,6 +55,39 @@ class Beam:
         longer = (Scored(own, (*literals, literal)) for own, literal in options if own > 0)
         return sorted(longer, key=self.merit, reverse=True)[:most]
 
+    def _bands(self) -> Iterator[Scored]:
+        """Two cuts on one column. A narrow band can stand out though neither of its cuts does."""
+        space, features = self.space, self.space.features
+        sums, (all_positives, rows) = space.best_cuts(space.left).sums, space.whole
+        for up in np.flatnonzero((features.kinds == UP) & (features.top > 2) & ~space.is_derived).tolist():
+            first, values = space.offsets[features.code_column[up]], int(features.values[up])
+            negatives, positives = np.cumsum(np.pad(sums[:, first : first + values], ((0, 0), (1, 0))), axis=1)
+            options = []
+            for lift in _BAND_LIFTS:  # at this price of a negative, the run of values that gains most
+                gains = positives - negatives * lift * all_positives / (rows - all_positives)
+                end = int((gains - np.minimum.accumulate(gains)).argmax())
+                start = int(gains[: end + 1].argmin())
+                hits = int(positives[end] - positives[start])
+                own = score(Counts(hits, hits + int(negatives[end] - negatives[start])), space.whole)
+                if start and end < values and own > 0:
+                    options.append(Scored(own, (Literal(up, end), Literal(up + 1, values - start))))  # DOWN follows UP
+            yield max(options, default=NOTHING)
+
+    def from_each_value(self) -> Scored:
+        """For a pair of conditions neither of which stands out: each category in turn, with the best to add to it."""
+        space = self.space
+        equal = np.flatnonzero(space.features.kinds == EQUAL)
+        scores = space.best_cuts(space.left).scores[equal]
+        pairs = []
+        for feature in equal[np.argsort(-scores, kind="stable")].tolist() if self.most_literals > 1 else ():
+            if self.budget.over:
+                break
+            pairs += self._longer([Literal(feature)], 1)
+            self.budget.charge(
+                costs.SEGMENT_CALL + costs.HISTOGRAM_CELL * _WORK_A_BIN * (space.offsets[-1] + len(space.left))
+            )
+        return self.polished(max(pairs, key=self.merit, default=NOTHING))
+
     def polished(self, segment: Scored) -> Scored:
         for _ in range(_POLISHING_ROUNDS):
             before = segment
@@ -73,6 +110,8 @@ class Beam:
                 for own in self._longer(parent.literals, width)
                 if abs(own.score - parent.score) > SLACK
             ]
+            if len(seen) == 1 and self.most_literals > 1:
+                longer += filter(lambda band: band.literals, self._bands())
             by_score = {round(own.score, 6): own for own in sorted(longer, key=self.merit)}  # as good as by rows
             kept = sorted(by_score.values(), key=self.merit, reverse=True)[:width]
             seen += kept

@@ -38,8 +38,8 @@ from ruleproof.table.labels import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
-_CELLS_A_SECOND = 400_000  # of the time limit; a table with more is searched on a sample
-_FEWEST_CELLS = 2_000_000
+_CELLS_A_SECOND = 150_000  # of the time limit; a table with more is searched on a sample
+_FEWEST_CELLS = 1_000_000
 _MOST_CELLS = 20_000_000
 _DERIVED_SHARE = 0.25  # of those cells, up to which every derived value is tried
 _BEAM_WIDTH = 8
@@ -48,10 +48,11 @@ _SHARES_SHOWN = (0.01, 0.05, 0.2)  # of the rows, for the smallest effect that c
 _WEIGHT_UNITS = 10_000
 # Work, as shares of the time limit
 _QUICK_PROOF = 0.02
+_LAST_LOOK = 0.05
 _FIRST_STEP = 0.005
 _PROOF = 0.4
 _LATER_PROOF = 0.03
-_PROOF_TIME = 0.5  # of the time left
+_PROOF_TIME = 0.4  # of the time left
 
 
 class _Found(NamedTuple):
@@ -162,6 +163,9 @@ class Lister:
         if judged is None or not judged.is_whole:
             priced = Beam(space, self.most_literals, self._feature_prices, budget)
             judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
+        if judged is None:
+            last_look = Beam(space, self.most_literals, self._feature_prices, budget.part(work=_LAST_LOOK * seconds))
+            judged = self._judged(last_look.from_each_value())
         if proof is None:
             judged = judged and (self._with_best_thresholds(judged) if self.sampled else judged)
             return _Found(judged, score(Counts(whole.positives, whole.positives), whole))
