@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -13,14 +13,24 @@ from ruleproof.api.applying import answers, first_firing, used_columns
 from ruleproof.api.learning import learn
 from ruleproof.errors import RuleproofError
 from ruleproof.export.formats import rules_in_order
+from ruleproof.guarantees.logistic import RiskCurve, chance
 from ruleproof.model.findings import findings_in
+from ruleproof.model.rules import Halfspace, Rule, Scorecard, Tree
 from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.readers.arrow import declared
 from ruleproof.table.readers.values import array_column
+from ruleproof.table.table import Table
 
 __all__ = ["RuleClassifier"]
+_HAIR = 1e-6
+_LARGEST_SCORE = 1e150
+
+
+class _Readings(NamedTuple):
+    outcomes: Array  # for each row, the place of its answer
+    grades: Array  # what its probabilities depend on: a sum, a leaf or the outcome
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -113,28 +123,59 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             raise RuleproofError(
                 "some labels differ only in letter case or spacing, which ruleproof ignores; merge them"
             )
-        self._count(self._outcomes(X), codes, weights)
-        return self
-
-    def _outcomes(self, X: Any) -> Array:
-        rules = [rule for _, rule in rules_in_order(self.result_)]
-        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources()).tables
-        return np.concatenate([first_firing(rules, table) for table in tables])
-
-    def _count(self, outcomes: Array, codes: Array, weights: Array) -> None:
-        """Laplace-smoothed shares of each class under each outcome, with the predicted class never below another."""
         names = [str(label).strip() for label in self.classes_.tolist()]
         self.answers_ = np.array([names.index(str(a)) if str(a) in names else 0 for a in answers(self.result_)])
-        counts = np.ones((len(self.answers_), len(self.classes_)))
-        np.add.at(counts, (outcomes, codes), weights)
-        chosen = (np.arange(len(counts)), self.answers_)
-        counts[chosen] = counts.max(axis=1) * (1 + 1e-9)
+        self._calibrate(self._readings(X), codes, weights)
+        return self
+
+    @property
+    def _graded(self) -> Rule | None:
+        """The rule, if it is one for two classes."""
+        return getattr(self.result_, "rule", None) if len(self.classes_) == 2 else None
+
+    def _read(self, table: Table) -> _Readings:
+        rule, outcomes = self._graded, first_firing([rule for _, rule in rules_in_order(self.result_)], table)
+        if isinstance(rule, Tree):
+            return _Readings(outcomes, rule.leaves(table))
+        if isinstance(rule, Scorecard | Halfspace):
+            scores = rule.totals(table) if isinstance(rule, Scorecard) else rule.sums(table)
+            return _Readings(outcomes, np.nan_to_num(scores.astype(float)).clip(-_LARGEST_SCORE, _LARGEST_SCORE))
+        return _Readings(outcomes, outcomes)
+
+    def _readings(self, X: Any) -> _Readings:
+        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources()).tables
+        return _Readings(*map(np.concatenate, zip(*map(self._read, tables), strict=True)))
+
+    def _calibrate(self, readings: _Readings, codes: Array, weights: Array) -> None:
+        """A logistic curve on a sum, or else Laplace-smoothed shares of each class in each leaf or outcome."""
+        rule = self._graded
+        self.curve_: RiskCurve | None = None
+        if isinstance(rule, Scorecard | Halfspace):
+            self.curve_ = RiskCurve.of(readings.grades, weights * (codes == 0), weights * (codes == 1))
+            return
+        counts = np.ones((rule.size.terms if isinstance(rule, Tree) else len(self.answers_), len(self.classes_)))
+        np.add.at(counts, (readings.grades, codes), weights)
         self.shares_ = counts / counts.sum(axis=1, keepdims=True)
 
     def predict_proba(self, X: Any) -> Array:
+        """Where the predicted class would not be the likeliest, it is made so by a hair that keeps the rows' order."""
         check_is_fitted(self)
-        return self.shares_[self._outcomes(self._table(X, reset=False))]
+        outcomes, grades = self._readings(self._table(X, reset=False))
+        if self.curve_ is None:
+            shares = self.shares_[grades]
+        else:
+            shares = np.column_stack([chance(-self.curve_.log_odds(grades)), self.curve_.risks(grades)])
+        predicted = np.arange(len(shares)), self.answers_[outcomes]
+        own = shares[predicted]
+        shares[predicted] = 0
+        shares[predicted] = np.maximum(own, shares.max(axis=1) * (1 + _HAIR * (1 + own)))
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def decision_function(self, X: Any) -> Array:
+        """The log-odds of `classes_[1]`; with more than two classes, the logarithm of each one's probability."""
+        logarithms = np.log(self.predict_proba(X).clip(np.finfo(float).eps))
+        return logarithms[:, 1] - logarithms[:, 0] if len(self.classes_) == 2 else logarithms
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.classes_[self.answers_[self._outcomes(self._table(X, reset=False))]]
+        return self.classes_[self.answers_[self._readings(self._table(X, reset=False)).outcomes]]
