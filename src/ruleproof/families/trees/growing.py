@@ -13,6 +13,9 @@ from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
 Impurity = Callable[[Array, Array], Array]  # of a side's negatives and positives, by weight
+_Sides = tuple[Splits, list[Array], list[Array]]  # the weight of each label on their left, and on their right
+_KEPT_SHARE = 1 / 20
+_KEPT_CELLS = 20_000_000
 _TINY = 1e-300
 
 
@@ -29,6 +32,7 @@ class Grower:
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
         self.work = 0.0
+        self._kept: dict[bytes | None, _Sides] = {}
         weights, labels = axes.examples.weights.astype(float), axes.examples.labels
         self._weights = np.where(labels, 0, weights), np.where(labels, weights, 0)
 
@@ -37,12 +41,23 @@ class Grower:
         """Those that part all the rows, the most promising first."""
         return [split.axis for split in self.purest(np.arange(len(self.axes.examples)), gini, len(self.axes))]
 
-    def purest(self, rows: Rows, impurity: Impurity, most: int) -> list[Split]:
-        """One an axis."""
+    def _sides(self, rows: Rows) -> _Sides:
+        """Those of large nodes are kept, as other trees have the same nodes."""
+        key = rows.tobytes() if _KEPT_SHARE * len(self.axes.examples) < len(rows) else None
+        if key in self._kept:
+            return self._kept[key]
         splits = Splits(self.axes, rows)
         self.work += costs.GREEDY_SPLIT + costs.GREEDY_SPLIT_A_CELL * splits.cells
         left = [splits.sums(weights) for weights in self._weights]
         right = [(weights[rows].sum() - own).clip(0) for weights, own in zip(self._weights, left, strict=True)]
+        if key is not None and (len(self._kept) + 1) * splits.cells < _KEPT_CELLS:
+            self._kept[key] = splits, left, right
+        return splits, left, right
+
+    def purest(self, rows: Rows, impurity: Impurity, most: int) -> list[Split]:
+        """One an axis."""
+        splits, left, right = self._sides(rows)
+        self.work += costs.STEP + costs.GREEDY_SPLIT_A_CELL * len(splits)
         return [splits[at] for at in splits.best_on_each_axis(-impurity(*left) - impurity(*right), most)]
 
     def greedy(self, most_depth: int | None, impurity: Impurity, budget: Budget) -> Sketch:

@@ -26,7 +26,8 @@ class Layout(NamedTuple):
     gains: Array
     order: Array  # of the rows on each ordered axis
     ranks: Array
-    members: Array  # for each row, a bit for each binary axis on whose left it lies
+    lefts: Array  # for each binary axis, a bit for each row on its left
+    lanes: Array  # the same for each 32 binary axes and row, with a bit an axis
     starts: Array  # of each axis among a node's entries
 
 
@@ -46,33 +47,39 @@ class Errors(NamedTuple):
     subtree: Array
 
 
+@inner
+def _list_rows(one: Array, other: Array, out: Array) -> int:
+    """Those in both sets."""
+    count = 0
+    for word in range(len(one)):
+        bits = one[word] & other[word]
+        while bits:
+            out[np.uint64(count)] = _WORD * word + lowest_bit(bits)
+            bits &= bits - np.uint64(1)
+            count += 1
+    return count
+
+
 @kernel
-def list_entries(layout: Layout, chosen: Array, node: Node) -> None:
-    """`chosen` has a bit for each row."""
-    ordered, count = len(layout.order), 0
-    for row in range(len(layout.gains)):
-        node.rows[count] = row
-        count += chosen[row >> 3] >> (row & 7) & 1
-    for axis in range(len(node.counts)):
-        node.counts[axis] = 0
-    node.counts[-1] = count
+def list_entries(layout: Layout, chosen: Array, node: Node) -> int:
+    """`chosen` has a bit for each row. Returns the errors of a leaf."""
+    ordered, positives, negatives = len(layout.order), 0, 0
+    node.counts[-1] = _list_rows(chosen, chosen, node.rows)
+    for row in node.rows[: node.counts[-1]]:
+        positives, negatives = positives + max(0, layout.gains[row]), negatives - min(0, layout.gains[row])
     for axis in range(ordered):
         first = last = layout.starts[axis]
         for row in layout.order[axis]:
             node.entries[last] = row
-            last += chosen[row >> 3] >> (row & 7) & 1
+            last += np.int64(chosen[row // _WORD] >> np.uint64(row % _WORD)) & 1
+        node.counts[axis] = 0
         for at in range(first, last - 1):
             is_end = layout.ranks[axis, node.entries[at]] < layout.ranks[axis, node.entries[at + 1]]
             node.ends[at] = _EVERY_LANE if is_end else 0
             node.counts[axis] = at + 1 - first if is_end else node.counts[axis]
-    for row in node.rows[:count]:
-        for word in range(layout.members.shape[1]):
-            bits = layout.members[row, word]
-            while bits:
-                axis = ordered + _WORD * word + lowest_bit(bits)
-                node.entries[layout.starts[axis] + node.counts[axis]] = row
-                node.counts[axis] += 1
-                bits &= bits - np.uint64(1)
+    for axis in range(ordered, len(layout.starts)):
+        node.counts[axis] = _list_rows(chosen, layout.lefts[axis - ordered], node.entries[layout.starts[axis] :])
+    return min(positives, negatives)
 
 
 @inner
@@ -202,9 +209,7 @@ def best_shallow_tree(layout: Layout, node: Node, splits: int, turns: Array, res
             _search_cuts(layout, node, turn, splits, on_left, result)
             continue
         first = LANES * (turn - ordered)
-        for row in node.rows[: node.counts[-1]]:
-            on_left[row] = layout.members[row, first // _WORD] >> np.uint64(first % _WORD)
-        result[SWEPT] += _sweep(layout, node, on_left, splits, lanes)
+        result[SWEPT] += _sweep(layout, node, layout.lanes[turn - ordered], splits, lanes)
         for own in range(min(LANES, len(layout.starts) - ordered - first)):
             if 0 < node.counts[ordered + first + own] < node.counts[-1]:
                 _consider(lanes, own, splits, ordered + first + own, np.int64(0), result)

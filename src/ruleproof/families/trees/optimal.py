@@ -54,6 +54,9 @@ class Known(NamedTuple):
     sketch: Sketch | None = None
 
 
+_NOTHING = Known(0)
+
+
 @dataclass
 class _Contest:
     """The search for one node's split."""
@@ -81,6 +84,8 @@ class Optimal:
         self._known: dict[tuple[RowSet, Room], Known] = {}
         self._most_known = _REMEMBERED_BYTES // (_BYTES_AN_ENTRY + self.sets.count // 8)
         self._latest: dict[Room, deque[tuple[RowSet, int]]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
+        self._lightest = int(axes.examples.weights.min())
+        self._glancing = costs.TREE_BOUND + costs.TREE_BOUND_A_ROW * self.sets.count
         self._work = 0.0
 
     def _remember(self, rows: RowSet, room: Room, known: Known) -> Known:
@@ -92,15 +97,18 @@ class Optimal:
 
     def _at_a_glance(self, rows: RowSet, room: Room) -> Known:
         """A tree for these rows errs on another set by no more than it does here, plus the rows that only that has."""
-        known = self._known.get((rows, room), Known(0))
+        known = self._known.get((rows, room), _NOTHING)
         if known.sketch is not None:
             return known
-        self._work += costs.TREE_BOUND + costs.TREE_BOUND_A_ROW * self.sets.count
-        least, leaf = known.errors, min(self.sets.label_weights(rows))
+        if not room.splits or self.sets.is_pure(rows):
+            return Known(min(self.sets.label_weights(rows)), LEAF)
+        self._work += self._glancing
+        least = known.errors
         for other, errors in self._latest[room]:
-            if errors > least:
-                least = max(least, errors - self.sets.weight(other ^ (other & rows)))
-        return Known(leaf, LEAF) if least >= leaf or not room.splits else Known(least)
+            only_there = other ^ (other & rows)
+            if errors - self._lightest * only_there.bit_count() > least:
+                least = max(least, errors - self.sets.weight(only_there))
+        return Known(least)
 
     def _settled(self, rows: RowSet, room: Room, known: Known, to_beat: int, budget: Budget) -> Steps[Known]:
         """Given what is known at a glance."""
@@ -111,13 +119,13 @@ class Optimal:
         solved = self._shallow.best(rows, room.splits, budget)
         self._work += solved.work
         known = self._remember(rows, room, Known(solved.errors, solved.sketch))
-        yield from self._pause()
+        if self._work > costs.SLICE:
+            yield self._spent()
         return known
 
-    def _pause(self) -> Steps[None]:
-        if self._work > costs.SLICE:
-            work, self._work = self._work, 0.0
-            yield work
+    def _spent(self) -> float:
+        work, self._work = self._work, 0.0
+        return work
 
     def _try_split(self, contest: _Contest, axis: int, rooms: tuple[Room, Room], budget: Budget) -> Steps[None]:
         split = Split(axis, 0)
@@ -177,7 +185,8 @@ class Optimal:
                     yield from self._try_cuts(contest, axis, rooms, mask, budget)
                 else:
                     yield from self._try_split(contest, axis, rooms, budget)
-            yield from self._pause()
+            if self._work > costs.SLICE:
+                yield self._spent()
         errors = contest.floor if contest.sketch is None else contest.to_beat
         return self._remember(rows, room, Known(errors, contest.sketch))
 
@@ -197,8 +206,7 @@ class Optimal:
             known = yield from self._settled(rows, room, known, to_beat, budget)
         if known.sketch is not None:
             tell(known.sketch)
-        work, self._work = self._work, 0.0
-        budget.charge(work)
+        budget.charge(self._spent())
         return known.errors
 
     def filled_in(self, sketch: Sketch, budget: Budget) -> Sketch:

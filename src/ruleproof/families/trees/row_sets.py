@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ruleproof.features.packing import pack, unpack
 from ruleproof.features.splits import Axes, Split
 from ruleproof.table.numbers import Array, Mask
 
@@ -12,7 +13,7 @@ _CACHED_BITS = 1 << 29
 
 
 def as_set(rows: Mask) -> RowSet:
-    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
+    return int.from_bytes(pack(rows).tobytes(), "little")
 
 
 def _strata(weights: Array) -> list[tuple[int, RowSet]]:
@@ -27,6 +28,7 @@ class RowSets:
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
         self.count = len(axes.examples)
+        self.words = len(pack(axes.examples.labels))
         self.everyone: RowSet = (1 << self.count) - 1
         self.left_of = lru_cache(max(1, _CACHED_BITS // self.count))(self._left_of)
         self._positives = as_set(axes.examples.labels)
@@ -46,8 +48,11 @@ class RowSets:
         positives = rows & self._positives
         return self.weight(rows ^ positives), self.weight(positives)
 
-    def as_bytes(self, rows: RowSet) -> Array:
-        return np.frombuffer(rows.to_bytes((self.count + 7) // 8, "little"), np.uint8)
+    def is_pure(self, rows: RowSet) -> bool:
+        return rows & self._positives in (0, rows)
+
+    def as_words(self, rows: RowSet) -> Array:
+        return np.frombuffer(rows.to_bytes(8 * self.words, "little"), np.uint64)
 
     def as_mask(self, rows: RowSet) -> Mask:
-        return np.unpackbits(self.as_bytes(rows), count=self.count, bitorder="little").view(bool)
+        return unpack(self.as_words(rows), self.count)

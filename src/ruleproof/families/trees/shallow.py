@@ -10,6 +10,7 @@ import numpy as np
 from ruleproof.families.trees import kernels
 from ruleproof.families.trees.row_sets import RowSet, RowSets
 from ruleproof.families.trees.sketches import LEAF, End, Sketch
+from ruleproof.features.packing import pack
 from ruleproof.features.splits import Split
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -17,7 +18,6 @@ from ruleproof.runtime.lanes import LANES
 from ruleproof.table.numbers import Array
 
 _WORTH_TWO_THREADS = 150_000  # entries swept
-_WORD = 64
 
 
 class Solved(NamedTuple):
@@ -37,19 +37,21 @@ class Shallow:
         turned = firsts > np.count_nonzero(axes.ranks == self._top, axis=1)
         ranks = np.where(turned[:, None], self._top - axes.ranks, axes.ranks)
         self._turned, sizes = turned.tolist(), [rows] * axes.ordered
-        members = np.zeros((math.ceil((len(axes) - axes.ordered) / _WORD), rows), np.uint64)
-        for bit, axis in enumerate(range(axes.ordered, len(axes))):
+        lanes = np.zeros((math.ceil((len(axes) - axes.ordered) / LANES), rows), np.uint32)
+        lefts = np.empty((len(axes) - axes.ordered, sets.words), np.uint64)
+        for at, axis in enumerate(range(axes.ordered, len(axes))):
             holds = axes.holds(Split(axis, 0))
             self._turned.append(2 * np.count_nonzero(holds) > rows)
-            left = np.flatnonzero(holds != self._turned[axis])
-            members[bit // _WORD, left] |= np.uint64(1 << bit % _WORD)
-            sizes.append(len(left))
+            left = holds != self._turned[axis]
+            lanes[at // LANES] |= left.astype(np.uint32) << at % LANES
+            lefts[at] = pack(left)
+            sizes.append(int(np.count_nonzero(left)))
         starts = np.cumsum([0, *sizes])
         order = np.argsort(ranks.astype(axes.ranks.dtype), axis=1, kind="stable").astype(np.uint32)
-        self._layout = kernels.Layout(self._gains(), order, ranks, np.ascontiguousarray(members.T), starts[:-1])
+        self._layout = kernels.Layout(self._gains(), order, ranks, lefts, lanes, starts[:-1])
         entries, ends = np.empty((2, starts[-1]), np.uint32)
         self._node = kernels.Node(np.empty(rows, np.uint32), entries, ends, np.empty(len(axes) + 1, np.int64))
-        self._turns = np.arange(axes.ordered + math.ceil((len(axes) - axes.ordered) / LANES))
+        self._turns = np.arange(axes.ordered + len(lanes))
         self._halves = self._turns[::2].copy(), self._turns[1::2].copy()
         self._sweeping_a_row = len(self._turns) * int(starts[-1]) / rows
 
@@ -80,8 +82,7 @@ class Shallow:
 
     def best(self, rows: RowSet, splits: int, budget: Budget) -> Solved:
         """Of up to three splits. Much work is halved whatever the number of threads, so that ties fall alike."""
-        leaf = min(self.sets.label_weights(rows))
-        kernels.list_entries(self._layout, self.sets.as_bytes(rows), self._node)
+        leaf = kernels.list_entries(self._layout, self.sets.as_words(rows), self._node)
         if splits == 1 or self._sweeping_a_row * self._node.counts[-1] < _WORTH_TWO_THREADS:
             results = [self._search(splits, self._turns, leaf, budget)]
         elif budget.jobs == 1:
