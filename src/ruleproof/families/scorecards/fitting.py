@@ -89,7 +89,7 @@ class Fitter:
 
     def _rounded(self, splits: Sequence[Split], points: Array, rows: Rows) -> Card | None:
         used = np.flatnonzero(np.abs(points) > _NO_MARGIN)
-        splits, labels = [splits[at] for at in used], self.labels[rows]
+        splits, labels = [splits[at] for at in used.tolist()], self.labels[rows]
         matrix, signs = holding(self.axes, splits, rows), self._signs(splits)
         for scale in _SCALES:
             whole = np.rint(scale * points[used]).astype(np.int64)
@@ -113,20 +113,24 @@ class Fitter:
                 return card
         return self._exactly(splits, rows, budget)
 
-    def on_every_split(self, rows: Rows, budget: Budget, most_rows: int | None = None) -> Card | Refutation | None:
-        """On a few of the rows, and then on more as they are got wrong. None if that takes more than `most_rows`."""
+    def on_every_split(self, rows: Rows, budget: Budget, most_splits: int | None = None) -> Card | Refutation | None:
+        """On a few of the rows, and then on more as they are got wrong. None if that takes more than `most_splits`.
+
+        Neighbouring values with one label can share the better of their levels, so no split is needed between them.
+        """
         core = rows[:_FIRST_ROWS]
-        while most_rows is None or len(core) <= most_rows:
-            splits = Splits(self.axes, core)
+        while True:
+            splits = Splits(self.axes, core, at_changes_of_label=True)
+            if most_splits is not None and len(splits) > most_splits:
+                return None
             is_followed = np.diff(splits.axis, append=-1) == 0
             answer = self._fit(list(splits), splits.tightest(), is_followed, core, budget)
             if isinstance(answer, Refutation):
-                return answer
+                return self._exactly(list(Splits(self.axes, answer.rows)), answer.rows, budget)
             wrong = rows[(answer.totals(self.axes, rows) >= answer.needed) != self.labels[rows]]
             if not len(wrong):
                 return answer
             core = np.concatenate([core, wrong[: len(core)]])
-        return None
 
     def on(self, splits: Sequence[Split], budget: Budget) -> Card | Refutation:
         """For all rows."""

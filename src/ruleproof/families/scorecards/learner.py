@@ -28,7 +28,9 @@ _MOST_REGRESSED = 60  # conditions
 _MOST_ELIMINATED = 100
 # Under a limit on conditions, which makes the decision NP-hard
 _FEW_ROWS = 40  # on which the exact search comes first, and the fewest errors are sought by it
-_MOST_PROGRAM_ROWS = 400
+_MOST_PROGRAM_SPLITS = 300
+_PROGRAM_SPLITS_A_CONDITION = 10
+_SPARE_CONDITIONS = 4
 _HOPELESS_BRANCHES = 10**12
 _WORK_BEFORE_GIVING_UP = 0.05
 _MOST_ROWS_FOR_CONFLICTS = 3000  # without a limit
@@ -84,7 +86,8 @@ class ScorecardLearner(Learner):
 
     def _within_limit(self, most: int, budget: Budget) -> Card | InfeasibleSubset:
         """Raises TimeUp also where no time limit would be enough."""
-        if len(self.examples) > _FEW_ROWS and (card := self._guessed(min(2 * most, _MOST_REGRESSED), budget)):
+        most_guessed = min(most + _SPARE_CONDITIONS, _MOST_REGRESSED)
+        if len(self.examples) > _FEW_ROWS and (card := self._guessed(most_guessed, budget)):
             *_, shortest = card, *self._eliminating(card, budget)
             if len(shortest.points) <= most:
                 return shortest
@@ -104,11 +107,12 @@ class ScorecardLearner(Learner):
             return pair
         most, rows = self.rule_class.max_literals, self.random.permutation(len(self.examples))
         answer: Card | Refutation | InfeasibleSubset | None
-        answer = self.fitter.on_every_split(rows, budget, None if most is None else max(_MOST_PROGRAM_ROWS, 4 * most))
+        most_splits = None if most is None else max(_MOST_PROGRAM_SPLITS, _PROGRAM_SPLITS_A_CONDITION * most)
+        answer = self.fitter.on_every_split(rows, budget, most_splits)
         if most is not None and (answer is None or (isinstance(answer, Card) and len(answer.points) > most)):
             answer = self._within_limit(most, budget)
         if answer is None:
-            raise AssertionError("with no limit on its rows, the program decides")
+            raise AssertionError("with no limit on its size, the program decides")
         if isinstance(answer, Card):
             self.card = answer
             return written(answer, self.axes)
