@@ -16,7 +16,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup
+bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup $(VENV)/fasterrisk
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml
@@ -33,6 +33,6 @@ $(VENV)/pyscm:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install -q pyscm-ml
 
-$(VENV)/pysubgroup:
+$(VENV)/pysubgroup $(VENV)/fasterrisk:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install -q pysubgroup
+	$@/bin/pip install -q $(@F)

@@ -15,6 +15,8 @@ SECTIONS = (
     "rich",
     "segments",
     "fewest_errors",
+    "trees",
+    "scorecards",
     "guarantees",
     "analysis",
     "speed",
