@@ -7,6 +7,7 @@ HEADER_ROWS = 100
 TERMS = 1_000  # K in K-term-dnf and K-clause-cnf
 WIDTH = 20  # K in K-dnf, K-cnf, K-decision-list and depth-K-tree
 SHORT_RULE = 24  # conditions of a rule that may err, under auto or --min-precision, unless the user allows more
+POINTS = 5  # for a condition of a scorecard that errs, either way
 MISS_COST = 1_000_000  # and no less than its inverse
 DERIVED = 2_000  # values that a search over rich conditions takes all of; more are screened
 RULE_LETTERS = 1_000_000  # of a typed rule

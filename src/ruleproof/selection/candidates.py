@@ -1,15 +1,15 @@
 """Short rules of each size and form for some rows, and the choice among them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ruleproof.features.derivable import derived_in
-from ruleproof.model.classes import Restrictions, Rich, RuleClass, class_named
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
+from ruleproof.model.classes import Family, Restrictions, Rich, RuleClass, class_named
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import Budget
@@ -18,9 +18,13 @@ from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
 from ruleproof.sources.memory import source_of_examples
 from ruleproof.table.examples import Examples
 
+FORMULAS_AND_HALFSPACES = ("dnf", "cnf", "halfspace")
+EVERY_FORM = ("dnf", "cnf", "scorecard", "tree", "halfspace")
 MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
-_HALFSPACE_WORK = 0.3  # against a formula's
+# Formulas are sought first. These families follow, each with this much of a formula's work.
+_LATER_WORK = {Family.SCORECARD: 0.3, Family.TREE: 0.15, Family.HALFSPACE: 0.3}
+_FEWEST_CONDITIONS = {"halfspace": 2, "scorecard": 3, "tree": 3}  # with fewer, a formula says the same and reads better
 _PLAIN_RIVAL_WORK = 0.6  # of a formula without derived values, against one with
 _FAR_BEHIND = 1.5  # times the errors of another form
 _TOLL = 0.008  # a condition that a person must read has to remove at least this share of the errors
@@ -50,8 +54,10 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
     """Clauses of one condition each are a conjunction, and such terms a disjunction. So are the constants."""
     if not rule.size.literals:
         return Dnf(((),) if str(rule) == "true" else ()), class_named("conjunction")
-    if isinstance(rule, Halfspace):
-        return rule, class_named("halfspace")
+    if isinstance(rule, Halfspace | Scorecard):
+        return rule, class_named(rule.form)
+    if isinstance(rule, Tree):
+        return rule, class_named(f"depth-{max(map(len, rule.paths))}-tree")
     if not isinstance(rule, Dnf | Cnf):
         raise TypeError(f"no search for short rules gives a {rule.form}")
     if all(len(part) == 1 for part in rule.parts):
@@ -69,6 +75,10 @@ def _demerit(coding: Coding | None, stride: int) -> Callable[[int, int], float]:
         return lambda literals, cost: cost
     a_literal = coding.cheap_condition
     return lambda literals, cost: a_literal * literals + coding.exceptions(cost * stride)
+
+
+def _is_formula(form: RuleClass) -> bool:
+    return form.family not in _LATER_WORK
 
 
 def _derives(form: RuleClass) -> bool:
@@ -92,10 +102,13 @@ class Searcher:
     seed: int
 
     @classmethod
-    def of_any_form(cls, examples: Examples, restrictions: Restrictions, most_literals: int, seed: int) -> "Searcher":
+    def of(
+        cls, names: Sequence[str], examples: Examples, restrictions: Restrictions, most_literals: int, seed: int
+    ) -> "Searcher":
+        """For those of the classes that suit the table and can honour the directions."""
         directions = replace(restrictions, max_conditions=None)
-        features = sum(len(column.categories) or 1 for column in examples.table.columns)
-        forms = map(class_named, ("dnf", "cnf", "halfspace") if features <= MOST_HALFSPACE_FEATURES else ("dnf", "cnf"))
+        is_wide = sum(len(column.categories) or 1 for column in examples.table.columns) > MOST_HALFSPACE_FEATURES
+        forms = (form for form in map(class_named, names) if not (form.traits.linear and is_wide))
         return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
 
     def over(self, rich: Rich | None) -> "Searcher":
@@ -104,7 +117,7 @@ class Searcher:
             return self
         plain = (replace(form, rich=Rich(untried=True)) if form.takes_rich else form for form in self.forms)
         derived = (replace(form, rich=rich) for form in self.forms if form.takes_rich and rich.derived)
-        return replace(self, forms=(*derived, *plain))
+        return replace(self, forms=tuple(sorted((*derived, *plain), key=_is_formula, reverse=True)))
 
     def with_derived(self, *, wanted: bool) -> "Searcher":
         """Only the formulas with derived values, or only those without."""
@@ -112,12 +125,11 @@ class Searcher:
         return replace(self, forms=forms) if any(not form.traits.linear for form in forms) else self
 
     def _share(self, form: RuleClass) -> float:
-        if form.traits.linear:
-            return _HALFSPACE_WORK
-        return _PLAIN_RIVAL_WORK if not _derives(form) and any(map(_derives, self.forms)) else 1.0
+        is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
+        return _LATER_WORK.get(form.family, 1.0) * (_PLAIN_RIVAL_WORK if is_plain_rival else 1.0)
 
-    def without_halfspaces(self) -> "Searcher":
-        return replace(self, forms=tuple(form for form in self.forms if not form.traits.linear))
+    def with_formulas_and(self, families: Collection[Family]) -> "Searcher":
+        return replace(self, forms=tuple(form for form in self.forms if _is_formula(form) or form.family in families))
 
     def search(
         self, examples: Examples, coding: Coding | None, effort: Effort, budget: Budget, starts: Found = NOTHING_FOUND
@@ -130,14 +142,14 @@ class Searcher:
         for at, form in enumerate(self.forms):
             budget.report(f"weighing size against errors: {form.name}")
             part = budget.part(budget.seconds_left * shares[at] / sum(shares[at:]), effort.work * shares[at])
-            if form.traits.linear and by_form and budget.over:
+            if not _is_formula(form) and by_form and budget.over:
                 ended = False
                 continue
             stride, own_source = 1, source
             if form.traits.linear:
                 stride = math.ceil(source.schema.one_hot_columns * len(examples) / _MOST_HALFSPACE_CELLS)
                 own_source, earlier = source_of_examples(examples.take(np.arange(0, len(examples), stride)))[0], None
-            else:
+            elif _is_formula(form) or not by_form:
                 part.assured_work = effort.assured_work * shares[at]
             question = BestAtEachSize(
                 self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form, ())
@@ -145,7 +157,7 @@ class Searcher:
             problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
             answer = earlier = solve(replace(problem, earlier=earlier), part)
             by_form[form] = answer.by_size.rules
-            ended &= answer.by_size.ended or (form.traits.linear and _is_far_behind(form, by_form, examples))
+            ended &= answer.by_size.ended or (not _is_formula(form) and _is_far_behind(form, by_form, examples))
         return Found(by_form, ended)
 
 
@@ -161,8 +173,7 @@ class Candidate:
 
 
 def plainly_written(rules: Iterable[Rule]) -> list[Rule]:
-    """One weight says no more than one condition, and reads worse."""
-    readable = (rule for rule in rules if not isinstance(rule, Halfspace) or len(rule.weights) > 1)
+    readable = (rule for rule in rules if rule.size.literals >= _FEWEST_CONDITIONS.get(rule.form, 0))
     return list(dict.fromkeys(in_narrowest_class(rule)[0] for rule in readable))
 
 

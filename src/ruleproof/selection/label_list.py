@@ -12,7 +12,14 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import Candidate, Effort, Searcher, plainly_written, worth_reading
+from ruleproof.selection.candidates import (
+    FORMULAS_AND_HALFSPACES,
+    Candidate,
+    Effort,
+    Searcher,
+    plainly_written,
+    worth_reading,
+)
 from ruleproof.selection.description import Coding, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, Line, Options
 from ruleproof.selection.label_order import Ordering
@@ -49,7 +56,7 @@ def _labelled_rows(sample: sampling.Sample, schema: Schema, request: Request) ->
     labels = batch.labels[counted].astype(np.int64)
     weights = _balanced(labels, weights[counted]) if request.balanced else weights[counted]
     rows = Examples(batch.table.take(counted), labels == 0, weights)
-    searcher = Searcher.of_any_form(rows, request.restrictions, limits.SHORT_RULE, request.seed)
+    searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
     return LabelledRows(rows, labels, len(schema.labels), searcher, row_counts(sample.batch, schema))
 
 

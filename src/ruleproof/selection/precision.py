@@ -14,7 +14,7 @@ from ruleproof.model.findings import Confusion, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import NOTHING_FOUND, Effort, Searcher, plainly_written
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Effort, Searcher, plainly_written
 from ruleproof.selection.counting import Counts, counts_on, counts_on_table
 from ruleproof.selection.description import Coding, row_counts
 from ruleproof.selection.rich import promising
@@ -72,7 +72,7 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
-    searcher = Searcher.of_any_form(rows, request.restrictions, most_literals, request.seed)
+    searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
     coding = Coding.of(rows, row_counts(sample.batch, source.schema))
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))

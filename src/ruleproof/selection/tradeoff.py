@@ -14,12 +14,13 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.splitting import split_rows
-from ruleproof.model.classes import class_named
+from ruleproof.model.classes import Family, class_named
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff, amount
-from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import (
+    EVERY_FORM,
     Candidate,
     Effort,
     Found,
@@ -32,6 +33,7 @@ from ruleproof.selection.candidates import (
 )
 from ruleproof.selection.counting import counts_on, counts_on_table
 from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.readability import without_needless_weights
 from ruleproof.selection.rich import promising
 from ruleproof.selection.screening import Labelled
 from ruleproof.selection.tendencies import WEAK, Tendency, tendency_in
@@ -50,7 +52,7 @@ _FIRST = Effort(patience=120, work=0.14, assured_work=0.08)
 _SECOND = Effort(patience=80, work=0.12)
 _FIRST_TIME = 0.5  # of the time left
 _SECOND_TIME = 0.8
-_HALFSPACE_EXCESS = 1.1  # half-spaces are refitted unless their description is so many times the shortest
+_RIVAL_EXCESS = 1.1  # other families than formulas are refitted unless their description is so many times the shortest
 # The first search's rules are given up for the second's, though only they have a held-out guarantee, if
 _NEARLY_EXACT = 1 / 8  # the second's errs at most this share of what a constant does,
 _MUCH_BETTER = 2 / 3  # or of what the first's does,
@@ -86,7 +88,7 @@ class ShortRules:
                 np.isin(self._batch.table.positions, source.positions(ranks.training))
             )
         most_literals = max(limits.SHORT_RULE, request.restrictions.max_conditions or 0)
-        self._searcher = Searcher.of_any_form(self._rows, request.restrictions, most_literals, request.seed)
+        self._searcher = Searcher.of(EVERY_FORM, self._rows, request.restrictions, most_literals, request.seed)
         self._unseen: list[Rule] = []  # the rules that never saw the held-out rows
         self.candidates: list[Candidate] = []
         self.coding: Coding
@@ -132,13 +134,12 @@ class ShortRules:
         rules = plainly_written(found.rules)
         return worthy(rules, counts_on(rules, rows).costs, coding)
 
-    def _halfspaces_compete(self, rows: Examples, coding: Coding) -> bool:
-        lengths = [
-            coding.length(rule, cost)
-            for rule, cost in zip(self._unseen, counts_on(self._unseen, rows).costs, strict=True)
-        ]
-        own = [length for rule, length in zip(self._unseen, lengths, strict=True) if isinstance(rule, Halfspace)]
-        return bool(own) and min(own) <= _HALFSPACE_EXCESS * min(lengths)
+    def _competing(self, rows: Examples, coding: Coding) -> set[Family]:
+        costs = counts_on(self._unseen, rows).costs
+        lengths = {rule: coding.length(rule, cost) for rule, cost in zip(self._unseen, costs, strict=True)}
+        longest = _RIVAL_EXCESS * min(lengths.values())
+        families = {in_narrowest_class(rule)[1].family for rule, length in lengths.items() if length <= longest}
+        return families | {Family.SCORECARD} if Family.HALFSPACE in families else families
 
     def _keeps_first(self, first: Candidate, second: Candidate, constant: Candidate) -> bool:
         if second.cost <= _NEARLY_EXACT * constant.cost or second.cost <= _MUCH_BETTER * first.cost:
@@ -173,15 +174,17 @@ class ShortRules:
         sample = self._sample(worth_reading(worthiest).rule, budget)
         rows = self._rows if self.drawn == self.source.rows else self.task.examples(sample.weighted)
         self.coding, self.searched_rows = self._coding(rows, sample.batch), sample.batch.table.rows
-        searcher = self._searcher if self._halfspaces_compete(training, coding) else self._searcher.without_halfspaces()
+        searcher = self._searcher.with_formulas_and(self._competing(training, coding))
         searcher = searcher.with_derived(wanted=any(uses_derived(each.rule) for each in worthiest))
         effort = _SECOND._replace(work=_SECOND.work * seconds)
         second = searcher.search(rows, self.coding, effort, budget.share(_SECOND_TIME), first)
         self.ended = second.ended
 
         costs = self._costs(plainly_written([*self._unseen, *second.rules]), rows, budget)
+        costs = without_needless_weights(costs, self.coding)
         self.candidates = worthy(list(costs), costs.values(), self.coding)
-        unseen = worthy(self._unseen, map(costs.__getitem__, self._unseen), self.coding)
+        unseen_costs = {rule: costs[rule] for rule in self._unseen if rule in costs}
+        unseen = worthy(list(unseen_costs), unseen_costs.values(), self.coding)
         if self._keeps_first(worth_reading(unseen), worth_reading(self.candidates), self.candidates[0]):
             self.candidates, self.ended = unseen, first.ended
         self._drop_chance_rules(rows, budget, seconds)

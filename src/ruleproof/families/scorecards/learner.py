@@ -9,7 +9,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.families.scorecards.cards import Card, written
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
-from ruleproof.families.scorecards.regression import MOST_POINTS, Model, Regression
+from ruleproof.families.scorecards.regression import Model, Regression
 from ruleproof.families.scorecards.supports import Supports
 from ruleproof.features.splits import Axes, Splits
 from ruleproof.model.certificates import Evidence, Exhaustion, FarkasMultipliers
@@ -62,7 +62,7 @@ class ScorecardLearner(Learner):
 
     def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
         """Large points are taken only where they settle the question."""
-        is_small = isinstance(rule, Scorecard) and all(abs(award.points) <= MOST_POINTS for award in rule.awards)
+        is_small = isinstance(rule, Scorecard) and all(abs(award.points) <= limits.POINTS for award in rule.awards)
         cost = self.examples.cost(rule.evaluate(self.examples.table))
         if is_small or (isinstance(keeper, Incumbent) and cost <= max(keeper.allowed, keeper.least_errors)):
             keeper.offer(rule.size, lambda: rule, cost)

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof import limits
 from ruleproof.families.scorecards.cards import Card, holding, patterns_of
 from ruleproof.features.splits import Axes, Splits
 from ruleproof.guarantees.logistic import chance, fitted
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Array, Mask
 
-MOST_POINTS = 5
 _RIDGE = 0.5
 _REFITTED = 4  # of the splits that promise most
-_HIGHEST_POINTS = np.arange(1, 9.1, 0.5)  # tried for the largest weight; more are cut to MOST_POINTS
+_HIGHEST_POINTS = np.arange(1, 9.1, 0.5)  # tried for the largest weight; more are cut to limits.POINTS
 _POLISHING_ROUNDS = 3
 _TINY = 1e-9
 
@@ -114,7 +114,7 @@ class Regression:
             before = loss
             for step in (*np.eye(len(points), dtype=np.int64), *-np.eye(len(points), dtype=np.int64)):
                 trial = points + step
-                is_allowed = np.abs(trial).max() <= MOST_POINTS and (trial * signs >= 0).all()
+                is_allowed = np.abs(trial).max() <= limits.POINTS and (trial * signs >= 0).all()
                 if is_allowed and (own := self._loss(trial, groups)) < loss - _TINY:
                     points, loss = trial, own
             if loss == before:
@@ -132,7 +132,7 @@ class Regression:
         """Each with its errors."""
         groups, weights = self._groups(model.chosen), model.weights[:-1]
         scaled = np.outer(_HIGHEST_POINTS, weights / max(np.abs(weights).max(), _TINY))
-        roundings = np.unique(np.rint(scaled).clip(-MOST_POINTS, MOST_POINTS).astype(np.int64), axis=0)
+        roundings = np.unique(np.rint(scaled).clip(-limits.POINTS, limits.POINTS).astype(np.int64), axis=0)
         best = [min(roundings, key=lambda points: self._loss(points, groups))]
         if polish:
             best.append(self._polished(best[0], self.signs[list(model.chosen)], groups))

@@ -1,0 +1,36 @@
+"""Preferring a scorecard to a half-space whose weights nobody could add up by hand."""
+
+import math
+from collections.abc import Mapping
+
+from ruleproof import limits
+from ruleproof.model.rules import Halfspace, Rule, Scorecard
+from ruleproof.selection.description import Coding
+
+_MUCH_BETTER = 2 / 3  # of the other's errors
+_STANDARD_ERRORS = 2
+
+
+def _has_large_weights(rule: Rule) -> bool:
+    if not isinstance(rule, Halfspace):
+        return False
+    return any(item.weight != int(item.weight) or abs(item.weight) > limits.POINTS for item in rule.weights)
+
+
+def _is_clearly_fewer(cost: int, other: int, coding: Coding) -> bool:
+    """By a large share, or by more than a count of errors varies."""
+    a_row = coding.total / coding.rows
+    return cost < _MUCH_BETTER * other or other - cost > _STANDARD_ERRORS * math.sqrt(other * a_row)
+
+
+def without_needless_weights(costs: Mapping[Rule, int], coding: Coding) -> dict[Rule, int]:
+    """Less the half-spaces with large weights, unless they are clearly more accurate than the best scorecard."""
+    cards = [rule for rule in costs if isinstance(rule, Scorecard)]
+    if not cards:
+        return dict(costs)
+    rival = costs[min(cards, key=lambda card: coding.length(card, costs[card]))]
+    return {
+        rule: cost
+        for rule, cost in costs.items()
+        if not _has_large_weights(rule) or _is_clearly_fewer(cost, rival, coding)
+    }
