@@ -78,6 +78,11 @@ class Budget:
         return self._parent is not None and self._parent.over
 
     @property
+    def is_long_over(self) -> bool:
+        """For a first answer that is worth finishing: the limit may be passed, but only by a little."""
+        return self._root.interrupted or CLOCK.now() >= min(self.deadline, self._root.deadline) + _OVERRUN
+
+    @property
     def was_cut_short(self) -> bool:
         return self._root.clock_ran_out or self._root.interrupted
 

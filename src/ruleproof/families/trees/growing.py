@@ -8,7 +8,6 @@ import numpy as np
 from ruleproof.families.trees.sketches import End, Sketch, label_weights
 from ruleproof.features.splits import Axes, Split, Splits
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
@@ -60,12 +59,12 @@ class Grower:
         self.work += costs.STEP + costs.GREEDY_SPLIT_A_CELL * len(splits)
         return [splits[at] for at in splits.best_on_each_axis(-impurity(*left) - impurity(*right), most)]
 
-    def greedy(self, most_depth: int | None, impurity: Impurity, budget: Budget) -> Sketch:
-        """As in CART. With no limit on depth it parts all rows that can be parted, unless the budget ends first."""
+    def greedy(self, most_depth: int | None, impurity: Impurity, must_stop: Callable[[], bool]) -> Sketch:
+        """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first."""
         nodes, waiting = list[Split | End](), [(np.arange(len(self.axes.examples)), 0)]
         while waiting:
             rows, depth = waiting.pop()
-            can_grow = depth != most_depth and all(label_weights(self.axes, rows)) and not (nodes and budget.over)
+            can_grow = depth != most_depth and all(label_weights(self.axes, rows)) and not (nodes and must_stop())
             if can_grow and (best := self.purest(rows, impurity, 1)):
                 holds = self.axes.holds(best[0], rows)
                 nodes.append(best[0])

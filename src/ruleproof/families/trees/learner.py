@@ -73,7 +73,7 @@ class TreeLearner(Learner):
         if (pair := self.contradiction()) is not None:
             return pair
         best = Incumbent()
-        self._offer(best, self.grower.greedy(self.most_depth, gini, budget))
+        self._offer(best, self.grower.greedy(self.most_depth, gini, lambda: budget.over))
         budget.charge(self.grower.spent())
         if best.cost:
             budget.check()
@@ -101,9 +101,12 @@ class TreeLearner(Learner):
     def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
         wants_short = keeper.most_literals is not None
         depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
-        for impurity in (gini, entropy):
-            self._offer(keeper, self.grower.greedy(depth, impurity, budget))
-            yield self.grower.spent()
+        # The greedy tree of the depth asked for is the least that is owed, however short the time.
+        is_owed = not wants_short and depth is not None
+        self._offer(keeper, self.grower.greedy(depth, gini, lambda: budget.is_long_over if is_owed else budget.over))
+        yield self.grower.spent()
+        self._offer(keeper, self.grower.greedy(depth, entropy, lambda: budget.over))
+        yield self.grower.spent()
         if not wants_short:
             yield from self._depart(keeper, budget)
 
