@@ -148,10 +148,11 @@ def _scorecard_blocks(finding: Finding, rule: Scorecard, most_parts: int | None)
     yield Line(f"{_subject(finding)} when the points add up to {rule.needed} or more", "title")
     yield Grid(("points", "if"), rows, "rw", ["rule"] * len(rows))
     if risks := risks_of(finding):
+        reachable = rule.sums_of_points
         lines = [
             (str(own.total), rate(own.risk), *_rows_and_rate(Share(own.rows, own.positives)))
             for own in risks
-            if own.rows
+            if own.total in reachable
         ]
         yield from (Line(), Grid(("total", "risk", _unit(finding), label_heading(finding.positive)), lines, "rrrr"))
 

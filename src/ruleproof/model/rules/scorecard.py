@@ -51,6 +51,14 @@ class Scorecard(RuleForm):
         return range(lowest, highest + 1) if highest - lowest < MOST_TOTALS else range(0)
 
     @property
+    def sums_of_points(self) -> set[int]:
+        """Every total that a row can reach is among them."""
+        sums = {0}
+        for award in self.awards:
+            sums |= {total + award.points for total in sums}
+        return sums
+
+    @property
     def columns(self) -> tuple[str, ...]:
         return columns_of(self.conditions)
 
