@@ -30,7 +30,9 @@ def verdict_text(finding: Finding) -> str:
         fit = f"fits all {rows}" if finding.rows > 1 else "fits the row"
     if finding.untried and finding.verdict is Verdict.UNKNOWN:
         return f"There are too many rich conditions to try them all, so it is not settled whether some {name} {fit}."
-    why = "Interrupted" if finding.interrupted else "Time ran out"
+    why = "Time ran out" if finding.cut_short else "The search gave up"
+    if finding.interrupted:
+        why = "Interrupted"
     return {
         Verdict.FOUND: f"This {name} {fit}.",
         Verdict.NONE: f"No {name} {fit}.",

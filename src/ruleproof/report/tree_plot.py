@@ -8,7 +8,7 @@ from ruleproof.model.rules import Tree
 from ruleproof.model.rules.tree import Path
 from ruleproof.report.plots import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
 from ruleproof.report.shares import shares_of
-from ruleproof.wording import figure, rate
+from ruleproof.wording import counted, rate
 
 _MOST_LEAVES = 32
 _MOST_DEPTH = 7
@@ -41,9 +41,9 @@ def tree_figure(finding: Finding) -> Any:
             rows, positives = shares_of(finding)[int(y)]
             label, colour = (finding.positive, POSITIVE) if node else (finding.negative, NEGATIVE)
             text = textwrap.shorten(str(label), 2 * _LETTERS_A_LINE, placeholder="...")
-            text += (
-                f"\n{figure(rows)} rows, {rate((positives if node else rows - positives) / rows)} right" if rows else ""
-            )
+            if rows:
+                right = positives if node else rows - positives
+                text += f"\n{counted(rows, 'row')}, {rate(right / rows)} right"
         else:
             text, colour = textwrap.fill(f"{node}?", _LETTERS_A_LINE, max_lines=3, placeholder="..."), INK
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
