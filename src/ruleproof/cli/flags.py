@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ruleproof.model.classes import CLASS_NAMES
+
 Flags = dict[str, Any]
 
 
@@ -60,8 +62,7 @@ CONDITIONS: Flags = {
 LEARNING: Flags = {
     "rule_class": _flag(
         str,
-        "conjunction, disjunction, monotone-conjunction, monotone-disjunction, box, halfspace, homogeneous-halfspace, "
-        "K-cnf, K-dnf, K-term-dnf, K-clause-cnf, dnf, cnf, K-decision-list or lookup. [default: auto]",
+        f"{', '.join(CLASS_NAMES)}. [default: auto]",
         "--class",
         metavar="NAME",
     ),
