@@ -8,7 +8,7 @@ import numpy as np
 
 import ruleproof
 
-CLASSES = ("conjunction", "2-term-dnf", "1-decision-list", "halfspace", "auto")
+CLASSES = ("conjunction", "2-term-dnf", "1-decision-list", "depth-3-tree", "scorecard", "halfspace", "auto")
 NOISES = (0.0, 0.05, 0.15)
 
 
