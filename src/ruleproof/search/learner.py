@@ -37,6 +37,7 @@ class Learner(ABC):
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
         self.rule_class = rule_class
         self.examples = examples
+        self.before_netting = examples  # with the equal rows of different labels that cancelled out, if any did
         self.seed = seed
         self.random = np.random.default_rng(seed)
 

@@ -19,6 +19,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner
 from ruleproof.solve.problem import BestAtEachSize, Problem
+from ruleproof.solve.reductions import Netting
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples, combined
 
@@ -62,6 +63,11 @@ class Core:
         if self.rule_class.max_literals is not None and not self.learner_kind.heeds_literal_limit:
             return FewLiteralsLearner(self.learner_kind, self.rule_class, examples, self.seed)
         return self.learner_kind(self.rule_class, examples, self.seed)
+
+    def learner_after(self, netting: Netting) -> Learner:
+        learner = self.learner_on(netting.rows)
+        learner.before_netting = netting.before
+        return learner
 
     @property
     def learner(self) -> Learner:

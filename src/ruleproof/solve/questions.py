@@ -29,15 +29,16 @@ _TELLING_ROWS_KEPT = 300
 
 def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> RulesBySize:
     """By the same search that supplies the rules for the fewest errors. Its first step is taken whatever the budget."""
-    rows, forced = core.rows, 0
     if core.learner_kind.merges_rows:
         netting = Netting(core.rows, core.rule_class)
-        rows, forced = netting.rows, netting.forced
+        learner, forced = core.learner_after(netting), netting.forced
+    else:
+        learner, forced = core.learner_on(core.rows), 0
     keeper = BestBySize(
         question.most_literals, question.starts, lambda literals, cost: question.demerit(literals, cost + forced)
     )
     progress = idle = 0
-    with closing(core.learner_on(rows).approximate(keeper, budget)) as steps:
+    with closing(learner.approximate(keeper, budget)) as steps:
         for work in steps:
             budget.charge(work)
             progress, idle = keeper.progress, idle + 1 if keeper.progress == progress else 0

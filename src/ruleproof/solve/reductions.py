@@ -65,6 +65,7 @@ class Netting:
     """Every rule gives equal rows one label, so its cost is `forced` plus its cost on the netted `rows`."""
 
     def __init__(self, examples: Examples, rule_class: RuleClass) -> None:
+        self.before = examples
         self.rows, self.forced = examples.netted()
         if not len(self.rows):
             # Every row cancels another, so all rules tie. Leave one, of no weight, that the smallest rule fits.

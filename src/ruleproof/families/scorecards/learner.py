@@ -174,18 +174,26 @@ class ScorecardLearner(Learner):
             if model is before:
                 return
 
+    def _regression_on_rates(self) -> Regression:
+        """Netting keeps a rule's errors, but not the rates that the points should follow."""
+        if len(self.before_netting) == len(self.examples):
+            return Regression(self.axes, self.splits)
+        axes = Axes(self.before_netting, self.rule_class)
+        return Regression(axes, Splits(axes, np.arange(len(self.before_netting))))
+
     def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
         """Where only short rules are wanted, a split must gain half of what it takes to name."""
         for answer, errors in self.examples.label_weights.items():
             self._offer(keeper, Card({}, 1 if answer else 0), errors)
         yield costs.STEP
-        regression, limit = Regression(self.axes, self.splits), self.rule_class.max_literals
+        regression, limit = self._regression_on_rates(), self.rule_class.max_literals
+        forced = (int(self.before_netting.weights.sum()) - int(self.examples.weights.sum())) // 2
         most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
-        least_gain = _LEAST_GAIN if keeper.most_literals is None else math.log(len(self.splits) + 1) / 2
+        least_gain = _LEAST_GAIN if keeper.most_literals is None else math.log(len(regression.splits) + 1) / 2
 
         def offer(model: Model, *, polish: bool) -> None:
             for card, errors in regression.cards(model, polish=polish):
-                self._offer(keeper, card, errors)
+                keeper.offer(card.size, partial(written, card, regression.axes), errors - forced)
 
         model = regression.constant()
         for longer in self._grown(regression, model, most, least_gain):

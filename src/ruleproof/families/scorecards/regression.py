@@ -20,6 +20,7 @@ _RIDGE = 0.5
 _REFITTED = 4  # of the splits that promise most
 _HIGHEST_POINTS = np.arange(1, 9.1, 0.5)  # tried for the largest weight; more are cut to limits.POINTS
 _POLISHING_ROUNDS = 3
+_HIGHEST_MEAN_COUNT = 100  # weights are read as counts of rows, of which the lightest is one
 _TINY = 1e-9
 
 
@@ -46,8 +47,8 @@ class Regression:
         self.work = 0.0
         examples = axes.examples
         self._everyone = np.arange(len(examples))
-        self._unit = max(float(examples.weights.mean()), _TINY)
-        self._weights = examples.weights / self._unit
+        a_row = max(examples.weights.min(), examples.weights.mean() / _HIGHEST_MEAN_COUNT, _TINY)
+        self._weights = examples.weights / a_row
 
     def _label_weights(self, groups: Array, count: int) -> tuple[Array, Array]:
         both = np.bincount(2 * groups + self.axes.examples.labels, self._weights, 2 * count)
