@@ -19,6 +19,7 @@ from ruleproof.wording import counted, figure, rate
 # A longer rule gets one part a line.
 _STACKED_LINES = 24
 _STACKED_PARTS = 6
+_LEAST_RISK = 0.001  # further out, a fitted curve says more than the rows do
 
 _Row = tuple[str, str, str, str]
 
@@ -141,6 +142,12 @@ def _tree_blocks(finding: Finding, rule: Tree, most_parts: int | None) -> Iterat
     yield _grid(rows + _left_out(rule, most_parts), _unit(finding), finding)
 
 
+def _risk_text(risk: float) -> str:
+    if risk < _LEAST_RISK:
+        return f"< {rate(_LEAST_RISK)}"
+    return f"> {rate(1 - _LEAST_RISK)}" if risk > 1 - _LEAST_RISK else rate(risk)
+
+
 def _scorecard_blocks(finding: Finding, rule: Scorecard, most_parts: int | None) -> Iterator[Block]:
     rows = [(f"{award.points:+}", str(award.condition)) for award in rule.awards[:most_parts]]
     if len(rows) < len(rule.awards):
@@ -150,7 +157,7 @@ def _scorecard_blocks(finding: Finding, rule: Scorecard, most_parts: int | None)
     if risks := risks_of(finding):
         reachable = rule.sums_of_points
         lines = [
-            (str(own.total), rate(own.risk), *_rows_and_rate(Share(own.rows, own.positives)))
+            (str(own.total), _risk_text(own.risk), *_rows_and_rate(Share(own.rows, own.positives)))
             for own in risks
             if own.total in reachable
         ]
