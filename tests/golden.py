@@ -23,8 +23,8 @@ PLANTED = {
     "sum": lambda size, load, kind, flag: 2 * load - np.nan_to_num(size) - 4 * flag >= 0,
 }
 FITTING = {
-    "two terms": "2-dnf 2-cnf 2-term-dnf 4-term-dnf dnf cnf 2-decision-list lookup auto",
-    "and": "monotone-conjunction conjunction box 1-cnf 1-decision-list auto",
+    "two terms": "2-dnf 2-cnf 2-term-dnf 4-term-dnf dnf cnf 2-decision-list lookup tree auto",
+    "and": "monotone-conjunction conjunction box 1-cnf 1-decision-list depth-3-tree scorecard auto",
     "or": "monotone-disjunction disjunction 1-dnf 2-clause-cnf auto",
     "sum": "halfspace homogeneous-halfspace",
 }
@@ -58,6 +58,7 @@ def questions():
     for name in ("conjunction", "disjunction", "monotone-disjunction", "2-term-dnf", "2-clause-cnf", "2-dnf", "dnf"):
         yield f"{name}, best fit", ("two terms", 3, {"rule_class": name, "best_fit": True})
         yield f"{name}, within 3", ("two terms", 3, {"rule_class": name, "max_errors": 3})
+    yield "depth-3-tree, best fit", ("two terms", 3, {"rule_class": "depth-3-tree", "best_fit": True})
     yield "conjunction, balanced", ("two terms", 3, {"rule_class": "conjunction", "best_fit": True, "balanced": True})
     yield "auto, noisy", ("and", 6, {})
 

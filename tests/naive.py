@@ -103,6 +103,10 @@ class Case:
                     del found[key]
         return found
 
+    def splits(self):
+        """The rows of each condition of one literal."""
+        return set(self.conditions().values())
+
     def terms(self, literals, width):
         """The fewest literals that give each set of rows."""
         sizes, layer = {self.everyone: 0}, {self.everyone}
@@ -167,7 +171,7 @@ class Case:
         return {self.everyone & ~rows if dual else rows: size for rows, size in sizes.items()}
 
     def _trees(self, depth):
-        conditions = set(self.conditions().values())
+        conditions = self.splits()
 
         @cache
         def splits(rows, depth):
@@ -198,7 +202,7 @@ class Case:
 
     def features(self, rule_class="halfspace"):
         if rule_class == "scorecard":
-            parts = {min(rows, self.everyone ^ rows) for rows in self.conditions().values()} - {0}
+            parts = {min(rows, self.everyone ^ rows) for rows in self.splits()} - {0}
             return [[rows >> row & 1 for row in range(len(self.labels))] for rows in sorted(parts)]
         found = []
         for name, cells in self.columns.items():

@@ -146,6 +146,9 @@ class RichCase(Case):
     def conditions(self, monotone=False):
         return {}  # `terms` has them, with their lengths. They are closed under negation, so serve a dual class too.
 
+    def splits(self):
+        return {rows for rows, length in self.literals().items() if length == 1}
+
     def terms(self, literals, width):
         sizes, literals = {self.everyone: 0}, self.literals()
         for size in range(min(width, len(self.labels))):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from naive import BOOLEAN_CLASSES, PLANES, SEEDS, Case
+from naive import BOOLEAN_CLASSES, LISTED, SEEDS, WEIGHTED, Case, feasible
 from tampering import edited, statuses
 
 import ruleproof
@@ -39,7 +39,7 @@ def check_against(sizes, case, result, sizes_on):
     assert set(statuses(result, case.columns, case.labels).values()) == {"confirmed"}
 
 
-@pytest.mark.parametrize("rule_class", [name for name in BOOLEAN_CLASSES if name != "monotone-disjunction"])
+@pytest.mark.parametrize("rule_class", [name for name in LISTED if name != "monotone-disjunction"])
 def test_a_limit_on_conditions(rule_class):
     for seed in FEW_SEEDS:
         case, most = Case.random(seed, rule_class, rows=(5, 9)), seed % 4
@@ -61,7 +61,7 @@ def test_the_rule_within_a_limit_may_need_more_terms_than_the_simplest():
     assert sizes == [(1, 3), (1, 3), (2, 2)]
 
 
-@pytest.mark.parametrize("rule_class", PLANES)
+@pytest.mark.parametrize("rule_class", WEIGHTED)
 def test_a_limit_on_weights(rule_class):
     for seed in FEW_SEEDS:
         case, most = Case.random(seed, rule_class, rows=(4, 6)), seed % 3
@@ -101,6 +101,27 @@ def test_directions(rule_class):
         check_against(case.rules(rule_class), case, result, lambda part: part.rules(rule_class))
 
 
+def test_directions_of_a_scorecard():
+    """With every condition's points at 0 or above, the rows can be fitted just if some card that complies fits."""
+    verdicts = set()
+    for seed in SEEDS:
+        case = Case.random(seed, "scorecard", rows=(4, 6))
+        result = learn(case, "scorecard", best_fit=True, **with_directions(case, seed))
+        allowed = sorted(case.splits() - {0, case.everyone})
+        signs = [1 if label else -1 for label in case.labels]
+        fitting = [
+            ((*(sign * (rows >> row & 1) for rows in allowed), sign), sign < 0) for row, sign in enumerate(signs)
+        ]
+        not_negative = [((*(int(own == rows) for own in allowed), 0), False) for rows in allowed]
+        assert (result.verdict == "found") == feasible(frozenset(fitting + not_negative)), vars(case)
+        for award in result.rule.awards:
+            passing = case.passing(award.condition)
+            assert (passing if award.points > 0 else case.everyone ^ passing) in allowed
+        assert set(statuses(result, case.columns, case.labels).values()) == {"confirmed"}
+        verdicts.add(result.verdict)
+    assert verdicts == {"found", "none"}
+
+
 def test_a_model_that_drops_or_breaks_its_restrictions_is_refuted():
     directed = ruleproof.learn(XOR, rule_class="dnf", increasing="a")
     short = ruleproof.learn(XOR, rule_class="dnf", max_conditions=3)
@@ -116,7 +137,7 @@ def test_a_model_that_drops_or_breaks_its_restrictions_is_refuted():
 
 
 @pytest.mark.parametrize("cost", [3, 0.25, 1.1])
-@pytest.mark.parametrize("rule_class", ["conjunction", "2-clause-cnf", "dnf"])
+@pytest.mark.parametrize("rule_class", ["conjunction", "2-clause-cnf", "dnf", "depth-2-tree"])
 def test_the_cost_of_a_miss(rule_class, cost):
     for seed in FEW_SEEDS:
         case = Case.random(seed, rule_class, rows=(5, 9), weighted=True)
@@ -152,6 +173,7 @@ def test_precision_counts_rows_whatever_errors_cost(options):
     ("options", "message"),
     [
         ({"rule_class": "2-decision-list", "increasing": "a"}, "2-decision-list takes neither"),
+        ({"rule_class": "tree", "decreasing": "a"}, "tree takes neither"),
         ({"rule_class": "lookup", "max_conditions": 3}, "lookup .* --max-conditions"),
         ({"rule_class": "lookup", "min_precision": 0.5}, "lookup takes no --min-precision"),
         ({"rule_class": "monotone-conjunction", "decreasing": "a"}, "no --decreasing"),
@@ -180,7 +202,7 @@ def graded():
     }
 
 
-@pytest.mark.parametrize("rule_class", ["auto", "dnf", "conjunction"])
+@pytest.mark.parametrize("rule_class", ["auto", "dnf", "conjunction", "tree", "scorecard"])
 @pytest.mark.parametrize(("least", "found"), [(0.95, 95), (0.875, 175), (0.7, 215), (0.3, 220)])
 def test_the_highest_recall_at_a_precision(rule_class, least, found, graded):
     result = ruleproof.learn(graded, positive=True, rule_class=rule_class, min_precision=least)

@@ -6,7 +6,7 @@ import formulaic
 import numpy as np
 import pandas as pd
 import pytest
-from naive import BOOLEAN_CLASSES, PLANES, Case, feasible
+from naive import LISTED, WEIGHTED, Case, feasible
 
 import ruleproof
 
@@ -79,7 +79,7 @@ def test_alternatives_are_all_the_simplest_dnfs(seed):
     } == wanted
 
 
-@pytest.mark.parametrize("rule_class", ["conjunction", "halfspace", "auto"])
+@pytest.mark.parametrize("rule_class", ["conjunction", "halfspace", "scorecard", "auto"])
 def test_twin_causes_are_reported(rule_class):
     columns = {"a": [0, 1, 0, 1], "load": [2, 9, 3, 9], "b": [0, 0, 1, 1]}
     labels = [0, 0, 0, 1]
@@ -100,7 +100,7 @@ def split_rows(whole, known, rule_class):
     return [trials[2 * at].fits(rule_class) and trials[2 * at + 1].fits(rule_class) for at in range(len(rows))]
 
 
-@pytest.mark.parametrize("rule_class", [*BOOLEAN_CLASSES, *PLANES])
+@pytest.mark.parametrize("rule_class", [*LISTED, *WEIGHTED])
 def test_abstaining_and_suggesting_match_enumeration(rule_class):
     seen = set()
     for seed in range(24):

@@ -203,3 +203,30 @@ def test_precision_that_chance_could_give_gets_a_warning():
         for labels in (noise, (x[:, 0] > 60) ^ (noise & (x[:, 1] < 10)))
     )
     assert on_noise.literals and "at random" in on_noise.remarks[0] and not on_rule.remarks
+
+
+def test_a_planted_scorecard_comes_back_as_one():
+    frame = orders(0, 3000)
+    conditions = [frame.amount > 300, frame["items"] > 6, frame.rush, frame.zone == "west", frame.weight > 20]
+    labels, rows = flipped(np.array([2, 1, 1, 1, 2]) @ np.array(conditions) >= 4, 20)
+    result = ruleproof.learn(frame, labels, time_limit=AMPLE)
+    assert (result.rule.form, result.literals, result.exceptions.rows) == ("scorecard", 5, rows)
+    assert not ruleproof.verify(result, frame, labels, time_limit=2).refuted
+
+
+def test_a_planted_tree_comes_back_as_one():
+    """As a formula it would repeat its upper splits in every term."""
+    x = np.random.default_rng(0).random((3000, 7)) < [0.5, 0.8, 0.9, 0.1, 0.2, 0.9, 0.1]
+    a, b, c, d, e, f, g = x.T
+    labels, rows = flipped(np.where(a, np.where(b, c, d), np.where(e, f, g)), 20)
+    result = ruleproof.learn(x, labels, time_limit=AMPLE)
+    assert (result.rule_class, result.literals, result.exceptions.rows) == ("depth-3-tree", 7, rows)
+
+
+@pytest.mark.parametrize(("noise", "form"), [(0.05, "halfspace"), (0.8, "scorecard")])
+def test_large_weights_are_recommended_only_where_they_are_clearly_more_accurate(noise, form):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1500, 8))
+    labels = x[:, :2].sum(axis=1) / 2 + 1.5 * (x[:, 2:] > 0).sum(axis=1) + random.normal(0, noise, 1500) > 4.5
+    columns = {f"x{at}": (x[:, at] * 37**at).round(2) if at < 2 else x[:, at] > 0 for at in range(8)}
+    assert ruleproof.learn(columns, labels, time_limit=AMPLE).rule.form == form

@@ -6,7 +6,7 @@ import random
 from pathlib import Path
 
 import pytest
-from naive import BOOLEAN_CLASSES, CLASSES, PLANES, SEEDS, Case
+from naive import CLASSES, SEEDS, Case
 from tampering import document_of, edited, loaded, statuses, table_of
 
 import ruleproof
@@ -61,6 +61,12 @@ def padded(document, measure):
     rule = document["rule"]
     if rule["form"] == "halfspace":
         rule["weights"] += [{**weight, "weight": "0"} for weight in rule["weights"][:1]]
+    elif rule["form"] == "scorecard":
+        rule["awards"] += [{**award, "points": 0} for award in rule["awards"][:1]]
+    elif rule["form"] == "tree":
+        if len(rule["nodes"]) > 1:  # a split at the first leaf, with its answer on both sides
+            first = next(at for at, node in enumerate(rule["nodes"]) if isinstance(node, bool))
+            rule["nodes"][first:first] = [rule["nodes"][0], rule["nodes"][first]]
     elif parts := rule[PARTS[rule["form"]]]:
         conditions = parts[0]["term"] if rule["form"] == "list" else parts[0]
         longer = parts if measure == "terms" else conditions
@@ -106,7 +112,7 @@ def test_no_evidence_confirms_one_error_more_than_the_fewest(world):
 @pytest.mark.parametrize("measure", ["terms", "literals"])
 def test_no_evidence_confirms_a_size_above_the_least(world, measure):
     case, _, best, evidence = world
-    for name in best.keys() & {*BOOLEAN_CLASSES, *PLANES}:
+    for name in best.keys() - {"lookup"}:
         model = best[name]
         raised = {"terms": None, "literals": None, "errors": 0} | {measure: model[measure] + 1}
         for each in [*model["evidence"].values(), *evidence]:

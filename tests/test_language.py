@@ -14,13 +14,14 @@ from naive import CLASSES, SEEDS, Case
 import ruleproof
 from ruleproof import OptionError, limits
 from ruleproof.language.parsing import parse
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Nested
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Nested, Scorecard, Tree
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, set_test
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Weight, features_of
 from ruleproof.model.rules.lookup import Lookup, listed_cell
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.model.rules.scorecard import Award
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles
@@ -86,7 +87,17 @@ def random_rule(draw, form, table, names):
         other = AnyOf if kind is AllOf else AllOf
         return kind((tree(other, depth - 1), tree(other, depth - 1))) if depth else random_condition(draw, table, names)
 
+    def nodes(depth):
+        if not depth or draw.random() < 0.2:
+            return (draw.random() < 0.5,)
+        return random_condition(draw, table, names), *nodes(depth - 1), *nodes(depth - 1)
+
     count = draw.randint(0, 3)
+    if form == "tree":
+        return Tree(nodes(count))
+    if form == "scorecard":
+        awards = (Award(random_condition(draw, table, names), draw.choice([1, -1, 5, 10**30])) for _ in range(count))
+        return Scorecard(tuple(awards), draw.randint(-2, 3))
     if form == "list":
         return DecisionList(
             tuple(Entry(part(Op.NOT_IN), draw.random() < 0.5) for _ in range(count)), draw.random() < 0.5
@@ -101,7 +112,7 @@ def random_rule(draw, form, table, names):
     return Dnf(parts) if form == "dnf" else Cnf(parts)
 
 
-@pytest.mark.parametrize("form", ["dnf", "cnf", "list", "halfspace", "nested"])
+@pytest.mark.parametrize("form", ["dnf", "cnf", "list", "halfspace", "nested", "tree", "scorecard"])
 def test_a_printed_rule_reads_back_as_itself(form):
     for seed in SEEDS:
         draw = random.Random(seed)
@@ -113,7 +124,7 @@ def test_a_printed_rule_reads_back_as_itself(form):
             assert np.array_equal(again.evaluate(table), rule.evaluate(table)), str(rule)
             if () not in getattr(rule, "parts", ()):  # a constant inside a formula may be dropped
                 assert (str(again), again.size.literals) == (str(rule), rule.size.literals)
-            assert again == rule or form != "halfspace" or not rule.weights
+            assert again == rule or form not in ("halfspace", "tree", "scorecard") or not rule.size.literals
 
 
 @pytest.mark.parametrize("rule_class", [*CLASSES, "auto"])

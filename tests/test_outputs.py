@@ -28,7 +28,9 @@ def table(seed, rows, words):
     return [{name: cells[random.integers(len(cells))] for name, cells in values.items()} for _ in range(rows)]
 
 
-@pytest.mark.parametrize("rule_class", ["dnf", "cnf", "3-decision-list", "halfspace", "lookup", "conjunction"])
+@pytest.mark.parametrize(
+    "rule_class", ["dnf", "cnf", "3-decision-list", "halfspace", "lookup", "conjunction", "tree", "scorecard"]
+)
 @pytest.mark.parametrize("labels", [["no", "y'es"], ["a", "b", "c"]], ids=["two", "three"])
 @pytest.mark.filterwarnings("ignore:SQL adds in floats")
 def test_exports_agree_with_predict(rule_class, labels):
@@ -52,7 +54,7 @@ def test_exports_agree_with_predict(rule_class, labels):
         ] == expected
 
 
-@pytest.mark.parametrize("rule_class", ["dnf", "cnf", "halfspace", "lookup"])
+@pytest.mark.parametrize("rule_class", ["dnf", "cnf", "halfspace", "lookup", "tree", "scorecard"])
 def test_an_exported_pla_is_the_same_function(rule_class, write):
     points = np.array(list(np.ndindex(2, 2, 2, 2)), bool)
     result = ruleproof.learn(points, labels := points @ [2, 1, 1, 0] >= 2, rule_class=rule_class)
@@ -110,7 +112,9 @@ def test_the_demo_finds_one_rule_and_refutes_another(cli):
     assert out.count(" = x") == 24 and "!= o" not in out
 
 
-@pytest.mark.parametrize("rule_class", ["conjunction", "dnf", "cnf", "halfspace", "1-decision-list"])
+@pytest.mark.parametrize(
+    "rule_class", ["conjunction", "dnf", "cnf", "halfspace", "1-decision-list", "tree", "scorecard"]
+)
 def test_plots_draw_every_row(rule_class, write):
     axes = ruleproof.learn(write(apples()), rule_class=rule_class).plot().axes[0]
     assert [len(points.get_offsets()) for points in axes.collections[:2]] == [2, 10]
@@ -144,7 +148,7 @@ def test_the_report_shows_markup_as_text_in_a_browser(tmp_path):
         timeout=120,
     ).stdout
     assert (
-        "<title>ruleproof: y</title>" in dom
+        "<title>ruleproof: A rule for y</title>" in dom
         and "&lt;script&gt;" in dom
         and "No halfspace fits" in dom
         and "<img" in dom

@@ -30,6 +30,23 @@ def test_verdict_witness_and_minimum(rule_class):
     assert uses_rich
 
 
+@pytest.mark.parametrize("rule_class", ["depth-1-tree", "depth-2-tree", "tree", "scorecard"])
+def test_trees_and_scorecards(rule_class):
+    """A tree's search tries no sets, and claims nothing where one could matter."""
+    kinds_seen = set()
+    for seed in SEEDS:
+        case = RichCase.random(seed, rule_class, rows=(5, 6))
+        result = learn(case, rule_class)
+        kinds_seen.add(result.untried)
+        if result.untried and case.fits("dnf"):
+            assert result.verdict != "none" and (result.lower_bounds.literals or 0) <= 1
+            assert result.rule is None or case.accepted_by(result.rule) == case.positives
+        else:
+            check_verdict(case, rule_class, result)
+            check_minimum(case, rule_class, result)
+    assert kinds_seen == ({False} if rule_class == "scorecard" else {False, True})
+
+
 @pytest.mark.parametrize("rule_class", ["conjunction", "2-cnf", "2-term-dnf", "dnf", "2-decision-list"])
 def test_a_core_of_two_rows_grows_to_the_same_answer(rule_class, monkeypatch):
     monkeypatch.setattr(core, "FIRST_CORE", 2)

@@ -20,7 +20,8 @@ def excused(estimator):
 
 
 @parametrize_with_checks(
-    [RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any")], expected_failed_checks=excused
+    [RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any"), RuleClassifier("depth-2-tree")],
+    expected_failed_checks=excused,
 )
 def test_estimator_checks(estimator, check, monkeypatch):
     """They compare one fit with another, so a search must end by its work, and not by a busy machine's clock."""

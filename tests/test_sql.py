@@ -21,7 +21,7 @@ import sqlglot
 import ruleproof
 
 ODD = 'it\'s "a" `b` [c]\\'
-CLASSES = ["dnf", "cnf", "3-decision-list", "halfspace", "lookup"]
+CLASSES = ["dnf", "cnf", "3-decision-list", "halfspace", "lookup", "depth-3-tree", "scorecard"]
 START = datetime(2024, 1, 1)
 TIMES = [START + timedelta(hours=12 * at, microseconds=at // 3) for at in range(4)]
 # Each column's type, and its cells.

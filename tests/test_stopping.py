@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from naive import BOOLEAN_CLASSES, CLASSES, Case
+from naive import CLASSES, LISTED, Case
 
 import ruleproof
 from ruleproof.runtime.budget import Budget
@@ -53,7 +53,7 @@ def check_claims(case, result, fewest_errors, sizes):
 
 
 def check_every_stop(case, rule_class, **options):
-    sizes = case.rules(rule_class) if rule_class in BOOLEAN_CLASSES else {}
+    sizes = case.rules(rule_class) if rule_class in LISTED else {}
     fewest_errors, distinct = case.fewest_errors(rule_class), []
     for result in stopped_at_each_step(case, rule_class, **options):
         if result not in distinct:
