@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.features.tightest import tightest_term
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
+from ruleproof.model.rules.tightest import tightest_term
 from ruleproof.queries.composing import Composed, composed
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Agreement, Problem, solve

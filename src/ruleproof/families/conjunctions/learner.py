@@ -10,9 +10,9 @@ from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Cuts, Members
 from ruleproof.features.packing import Bits
-from ruleproof.features.tightest import tightest_term
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.tightest import tightest_term
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EVERY_RULE, EXACT_RULES, Measure, Scope

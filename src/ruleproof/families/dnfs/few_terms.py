@@ -13,9 +13,9 @@ from ruleproof.families.terms.smallest import MOST_VARIABLES, SizeQuestion
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
 from ruleproof.features.packing import Bits
-from ruleproof.features.tightest import tightest_term
 from ruleproof.model.certificates import SatRefutation
 from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.tightest import tightest_term
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.incumbent import Incumbent

@@ -8,9 +8,9 @@ from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Cuts, Encoding
 from ruleproof.features.ordinal import BOOLEAN_CODES, DOWN, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
-from ruleproof.features.tightest import tightest_conditions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf
+from ruleproof.model.rules.tightest import tightest_conditions
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
