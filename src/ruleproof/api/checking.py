@@ -11,9 +11,11 @@ from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError
 from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.occam import test_bound
+from ruleproof.guarantees.rates import with_rates
 from ruleproof.guarantees.sample_size import SampleSize, rows_needed
 from ruleproof.model.answers import Evaluation
 from ruleproof.model.classes import class_named
+from ruleproof.model.findings import Confusion
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.fingerprint import probes_in
 from ruleproof.table.labels import label_key
@@ -99,9 +101,9 @@ def evaluate(
     hits = confusion[predicted[0]][predicted[0]]
     fired = sum(row[predicted[0]] for row in confusion.values())
     positives = sum(confusion[predicted[0]].values())
-    return replace(
-        evaluation, precision=hits / fired if fired else None, recall=hits / positives if positives else None
-    )
+    counts = Confusion(hits, fired - hits, positives - hits, source.rows - fired - positives + hits)
+    guarantee = evaluation.guarantee and with_rates(evaluation.guarantee, counts)
+    return replace(evaluation, precision=counts.precision, recall=counts.recall, guarantee=guarantee)
 
 
 def sample_size(

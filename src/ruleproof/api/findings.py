@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ruleproof.guarantees import occam
+from ruleproof.guarantees.rates import with_rates
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule
@@ -15,6 +16,7 @@ from ruleproof.report import witness as explain
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure
 from ruleproof.selection.completeness import lists_every_combination
+from ruleproof.selection.retesting import retested
 from ruleproof.solve import Answer, Request, Substitutes, solve
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
@@ -38,21 +40,17 @@ def _explained(answer: Answer, witness: Witness, finding: Finding) -> Witness:
     return replace(witness, reason=reason, excerpt=excerpt)
 
 
-def _guarantee(best: CountedRule, source: RowSource, request: Request, held_out: Guarantee | None) -> Guarantee | None:
+def _guarantee(answer: Answer, request: Request, tested: Guarantee | None) -> Guarantee | None:
     """The best that holds. By a rare chance a held-out bound lies below the error on the table, and is dropped."""
-    if source.schema.weight is not None:
+    source, best = answer.problem.source, answer.best
+    if best is None or source.schema.weight is not None:
         return None
-    mistakes, bounds = best.tally.mistakes, occam.AUTO_BOUNDS if request.rule_class is None else 1
+    mistakes, columns, auto = best.tally.mistakes, len(source.schema.names), request.rule_class is None
     by_length = occam.occam(
-        best.rule,
-        mistakes,
-        source.rows,
-        len(source.schema.names),
-        request.confidence,
-        bounds=bounds,
-        prior=request.prior,
+        best.rule, mistakes, source.rows, columns, request.confidence, auto=auto, prior=request.prior
     )
-    credible = [bound for bound in (held_out, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
+    by_length = by_length and with_rates(by_length, _confusion(best, source, answer.problem.task))
+    credible = [bound for bound in (tested, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
     return min(credible, key=lambda bound: bound.error_at_most, default=None)
 
 
@@ -124,7 +122,7 @@ def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
 
 
 def _finding(
-    answer: Answer, positive: Label, request: Request, *, recommended: bool = False, held_out: Guarantee | None = None
+    answer: Answer, positive: Label, request: Request, *, recommended: bool = False, tested: Guarantee | None = None
 ) -> Finding:
     """A rule that is not within the allowance is shown only if the best fit was asked for, or `auto` recommends it."""
     source, task, rich = answer.problem.source, answer.problem.task, answer.problem.rule_class.rich
@@ -159,7 +157,7 @@ def _finding(
     if answer.best is None or not (answer.verdict is not Verdict.NONE or request.best_fit or recommended):
         return finding
     finding = _with_rule(finding, answer, answer.best)
-    return replace(finding, guarantee=_guarantee(answer.best, source, request, held_out))
+    return replace(finding, guarantee=_guarantee(answer, request, tested))
 
 
 def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Finding:
@@ -173,7 +171,7 @@ def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Findi
 
 def recommended(choice: "Recommendation", positive: Label, request: Request, budget: Budget) -> Finding:
     source = choice.answer.problem.source
-    finding = _finding(choice.answer, positive, request, recommended=True, held_out=choice.held_out_guarantee)
+    finding = _finding(choice.answer, positive, request, recommended=True, tested=choice.tested)
     is_chosen_constant = finding.literals == 0 and bool(finding.errors) and request.seeks_description
     finding = replace(
         finding,
@@ -196,6 +194,16 @@ def recommended(choice: "Recommendation", positive: Label, request: Request, bud
     return _with_substitutes(finding, choice.answer, budget)
 
 
+def _of_class(answer: Answer, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
+    source, tested = answer.problem.source, None
+    is_exact = answer.best is not None and answer.best.cost == 0
+    complete = is_exact and source.in_memory and lists_every_combination(source)
+    if not complete and (better := retested(answer, request, _guarantee(answer, request, None), budget, seconds)):
+        answer, tested = better
+    finding = _with_substitutes(_finding(answer, positive, request, tested=tested), answer, budget)
+    return replace(finding, complete=complete)
+
+
 def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
     task = request.task(source, positive)
     if request.rule_class is not None and request.conditions == "rich":
@@ -204,10 +212,7 @@ def find(source: RowSource, positive: Label, request: Request, budget: Budget, s
         request = with_conditions(request, source, task, budget, seconds)
     if request.rule_class is not None and request.min_precision is None:
         answer = solve(request.problem(source, task, request.rule_class), budget)
-        finding = _with_substitutes(_finding(answer, positive, request), answer, budget)
-        if finding.errors != 0 or not source.in_memory:
-            return finding
-        return replace(finding, complete=lists_every_combination(source))
+        return _of_class(answer, positive, request, budget, seconds)
     from ruleproof.selection.auto import Auto, most_precise_of_class
 
     if request.rule_class is not None:
@@ -215,5 +220,8 @@ def find(source: RowSource, positive: Label, request: Request, budget: Budget, s
         return recommended(choice, positive, request, budget)
     complete = lists_every_combination(source)
     choice = Auto(source, task, request, budget, seconds).recommend(complete=complete)
+    known = _guarantee(choice.answer, request, choice.tested)
+    if not complete and (better := retested(choice.answer, request, known, budget, seconds)):
+        choice = choice.exchanged(*better)
     finding = recommended(choice, positive, request, budget)
     return replace(finding, complete=complete and finding.errors == 0)

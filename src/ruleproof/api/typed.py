@@ -18,6 +18,7 @@ from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.api.reviewing import reviewed
 from ruleproof.errors import OptionError, listing
 from ruleproof.guarantees.occam import test_bound
+from ruleproof.guarantees.rates import with_rates
 from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
 from ruleproof.model.classes import TYPED
@@ -66,9 +67,9 @@ def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Req
 
 def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> dict[str, Any]:
     finding = _finding(rule, positive, source, request)
-    if source.schema.weight is None:
-        mistakes = finding.exceptions.count if finding.exceptions else 0
-        finding = replace(finding, guarantee=test_bound(mistakes, source.rows, request.confidence))
+    if source.schema.weight is None and finding.confusion is not None:
+        bound = test_bound(finding.exceptions.count if finding.exceptions else 0, source.rows, request.confidence)
+        finding = replace(finding, guarantee=with_rates(bound, finding.confusion))
     return vars(finding)
 
 

@@ -34,7 +34,7 @@ from ruleproof.model.findings import Amount, Finding, Guarantee, LowerBounds, am
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import BinaryTask
+from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.schema import Batch
 
 _SAMPLES_KEPT = 2
@@ -180,8 +180,9 @@ class Audit:
             check_excerpt(self.finding.exceptions.excerpt, counts.first_wrong, self.source)
 
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
-        counts = self._counts(budget)
-        check_guarantee(stated, self._rule, self.finding, counts, self.source, self.task, auto=self.auto)
+        task = plain_task(self.source.schema, self.task.label)
+        counts = self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
+        check_guarantee(stated, self._rule, self.finding, counts, self.source, task, budget, auto=self.auto)
 
     def _forced_errors(self, budget: Budget) -> None:
         """A large table's are counted on the rows that its evidence names. Format 1 did not always name them."""

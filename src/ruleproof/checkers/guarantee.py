@@ -2,19 +2,25 @@
 
 import math
 
-from ruleproof.checkers.claims import NotChecked, require
+from ruleproof.checkers.blocks import check_compression, check_test_set, tested_labels
+from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.figures import confusion_of
 from ruleproof.checkers.held_out import redrawn
 from ruleproof.checkers.recount import Recount, recount_on
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.occam import AUTO_BOUNDS, FIXED_RULE, HELD_OUT, LABEL_CHOICES, OCCAM
+from ruleproof.guarantees.blocks import choices_in_nats
+from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, HELD_OUT, LABEL_CHOICES, OCCAM, TEST_SET, share_of
 from ruleproof.guarantees.prior import PRIORS
-from ruleproof.model.findings import Finding, Guarantee
+from ruleproof.guarantees.rates import with_rates
+from ruleproof.model.findings import Confusion, Finding, Guarantee
 from ruleproof.model.rules import Rule
+from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 
 _NATS_TOLERANCE = 1e-6
 _BOUND_TOLERANCE = 1e-9
+_FIRST_AUTO_SHARE = 1 / 2  # of each of its two methods, in a model that states none
 
 
 def guarantee_text(guarantee: Guarantee) -> str:
@@ -22,6 +28,8 @@ def guarantee_text(guarantee: Guarantee) -> str:
         return "the guarantee follows from the held-out rows; that the candidates never saw them is trusted"
     if guarantee.method == FIXED_RULE:
         return "the guarantee follows from the rule's errors; that it was written without these rows is trusted"
+    if guarantee.method == TEST_SET:
+        return "the guarantee follows from the rows of the test set; that the rule was learned without them is trusted"
     return "the guarantee follows from the rule and its errors"
 
 
@@ -34,16 +42,25 @@ def check_description(stated: Guarantee, nats: float, rows: int, mistakes: int) 
     require((stated.rows, stated.errors) == (rows, mistakes), "its rows or errors are others")
 
 
-def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource, bounds: int) -> None:
+def _nats_for_sharing(stated: Guarantee, *, auto: bool) -> float:
+    if stated.share is None and stated.method in (OCCAM, HELD_OUT):
+        return -math.log(_FIRST_AUTO_SHARE) if auto else 0.0
+    share = share_of(stated.method, auto=auto)
+    require(share and stated.share == share, "its share of the chance of failure is another")
+    return -math.log(share)
+
+
+def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource, *, auto: bool) -> None:
     if stated.prior is None or stated.prior not in PRIORS:
         raise NotChecked("this release does not know its prior")
     nats, pointers = PRIORS[stated.prior](rule, len(source.schema.names), source.rows)
-    check_description(stated, nats + math.log(bounds), source.rows - pointers, mistakes)
+    check_description(stated, nats + _nats_for_sharing(stated, auto=auto), source.rows - pointers, mistakes)
 
 
-def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: RowSource, task: BinaryTask) -> None:
+def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: RowSource, task: BinaryTask) -> Recount:
     rows = redrawn(finding.held_out, source, task).held_out
-    recounted = (stated.rows, stated.errors) == (len(rows), recount_on(rule, rows).mistakes)
+    counts = recount_on(rule, rows)
+    recounted = (stated.rows, stated.errors) == (len(rows), counts.mistakes)
     if not recounted and finding.held_out is not None and finding.held_out.checksum is None:
         raise NotChecked("the model does not hold the seed that drew the held-out rows")
     require(recounted, "the held-out rows, or the rule's errors on them, are others")
@@ -52,7 +69,9 @@ def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: Row
     require(candidates >= max(1, len(unseen)), "more rules were tried than that")
     chosen = [point for point in finding.tradeoff if point.chosen]
     require(all(point.stand_in is None for point in chosen), "the model says that its rule saw the held-out rows")
-    require(_same_nats(stated, math.log(candidates * AUTO_BOUNDS * LABEL_CHOICES)), "it underpays for the rules tried")
+    nats = math.log(candidates * LABEL_CHOICES) + _nats_for_sharing(stated, auto=True)
+    require(_same_nats(stated, nats), "it underpays for the rules tried")
+    return counts
 
 
 def check_arithmetic(stated: Guarantee, mistakes: int, source: RowSource) -> None:
@@ -64,16 +83,47 @@ def check_arithmetic(stated: Guarantee, mistakes: int, source: RowSource) -> Non
     require(stated.error_at_most >= bound * (1 - _BOUND_TOLERANCE), "the bound does not follow from its figures")
 
 
+def _check_blocks(
+    stated: Guarantee, rule: Rule, finding: Finding, source: RowSource, task: BinaryTask, budget: Budget, *, auto: bool
+) -> Confusion:
+    if (blocks := stated.blocks) is None:
+        raise Refuted("it does not say which rows the rule follows from")
+    if stated.method == TEST_SET:
+        check_test_set(blocks, finding)
+    else:
+        check_compression(blocks, rule, finding, source, task, budget)
+    labels = tested_labels(blocks, source, task, budget)
+    nats = choices_in_nats(stated.method, blocks, auto=auto) + _nats_for_sharing(stated, auto=auto)
+    check_description(stated, nats, len(labels), mistakes=0)
+    return Confusion.of(labels, labels)
+
+
 def check_guarantee(
-    stated: Guarantee, rule: Rule, finding: Finding, counts: Recount, source: RowSource, task: BinaryTask, *, auto: bool
+    stated: Guarantee,
+    rule: Rule,
+    finding: Finding,
+    counts: Recount,
+    source: RowSource,
+    task: BinaryTask,
+    budget: Budget,
+    *,
+    auto: bool,
 ) -> None:
+    """`counts` and `task` weigh every row alike."""
     check_arithmetic(stated, counts.mistakes, source)
+    confusion = confusion_of(counts, task.unit)
     if stated.method == OCCAM:
-        _check_occam(stated, rule, counts.mistakes, source, AUTO_BOUNDS if auto else 1)
+        _check_occam(stated, rule, counts.mistakes, source, auto=auto)
     elif stated.method == HELD_OUT:
-        _check_held_out(stated, rule, finding, source, task)
+        confusion = confusion_of(_check_held_out(stated, rule, finding, source, task), task.unit)
+    elif stated.method in (TEST_SET, COMPRESSION):
+        require(not counts.mistakes and not finding.is_typed, "it holds only for a learned rule that fits every row")
+        confusion = _check_blocks(stated, rule, finding, source, task, budget, auto=auto)
     elif stated.method == FIXED_RULE:
         require(finding.is_typed, "the rule was learned from these rows")
         check_description(stated, 0.0, source.rows, counts.mistakes)
     else:
         raise NotChecked("this release does not know its method")
+    own = with_rates(stated, confusion)
+    require(stated.precision_at_least in (None, own.precision_at_least), "the bound on precision is another")
+    require(stated.recall_at_least in (None, own.recall_at_least), "the bound on recall is another")

@@ -13,7 +13,7 @@ from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
 from ruleproof.checkers.table import TableFacts, check_complete
-from ruleproof.guarantees.occam import AUTO_BOUNDS, FIXED_RULE, OCCAM
+from ruleproof.guarantees.methods import FIXED_RULE, LIST_SHARE, OCCAM
 from ruleproof.guarantees.prior import PRIORS, list_description
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
 from ruleproof.model.rules import Dnf, Rule
@@ -102,6 +102,7 @@ class LabelsAudit:
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
         mistakes, source = self._mistakes(budget).rows, self.source
         check_arithmetic(stated, mistakes, source)
+        require(stated.precision_at_least is stated.recall_at_least is None, "a list has no precision or recall")
         if stated.method == FIXED_RULE:
             require(all(finding.is_typed for finding in self.model.labels), "the rules were learned from these rows")
             check_description(stated, 0.0, source.rows, mistakes)
@@ -112,7 +113,8 @@ class LabelsAudit:
             raise NotChecked("this release does not know its method")
         rules = [rule for _, rule in self.rules]
         nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
-        check_description(stated, nats + math.log(AUTO_BOUNDS), source.rows - pointers, mistakes)
+        require(stated.share in (None, LIST_SHARE), "its share of the chance of failure is another")
+        check_description(stated, nats - math.log(LIST_SHARE), source.rows - pointers, mistakes)
 
     def _complete(self, budget: Budget) -> None:
         if self.source.rows * len(self.source.schema.columns) > limits.FETCHED_CELLS:

@@ -304,6 +304,7 @@ def sample_size(
             f"{size.rows} rows suffice ({size.method}): with {100 * confidence:g}% confidence, any "
             f"{rule_class.lower()} that fits them errs on at most {100 * error:g}% of new rows."
         )
+        print("That covers every such rule. `learn` bounds only the one that it finds, so its figure will differ.")
     return status.ANSWERED
 
 

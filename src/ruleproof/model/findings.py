@@ -12,6 +12,7 @@ from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.labels import Label
+from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Schema
 
 Amount = int | float
@@ -37,6 +38,16 @@ class LowerBounds:
 
 
 @dataclass(frozen=True)
+class Blocks:
+    """The rows were dealt into so many blocks, and the rule follows from some of those alone."""
+
+    seed: int
+    count: int
+    learned_from: tuple[int, ...]
+    support: tuple[tuple[int, str], ...] = ()  # for the widest margin, each nearest row's position and multiplier
+
+
+@dataclass(frozen=True)
 class Guarantee:
     """With this confidence, the share of errors on new, independent rows from the same source is at most so much."""
 
@@ -48,6 +59,10 @@ class Guarantee:
     nats: float  # at a chance of failure smaller by this logarithm
     prior: int | None = None  # for an Occam bound, the version of the prior
     candidates: int | None = None  # for a held-out bound, the number of rules that were tried on those rows
+    blocks: Blocks | None = None  # for a test-set or compression bound
+    share: float | None = None  # of the chance of failure, where other methods have the rest; it is within `nats`
+    precision_at_least: float | None = None  # each with the same confidence, on its own
+    recall_at_least: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +80,12 @@ class Confusion:
     false_positives: Amount
     false_negatives: Amount
     true_negatives: Amount
+
+    @classmethod
+    def of(cls, labels: Mask, accepted: Mask) -> "Confusion":
+        """In rows."""
+        cells = (labels & accepted, ~labels & accepted, labels & ~accepted, ~labels & ~accepted)
+        return cls(*(int(rows.sum()) for rows in cells))
 
     @property
     def precision(self) -> float | None:

@@ -106,6 +106,14 @@ class StoredLowerBounds(Stored):
     errors: Amount = 0
 
 
+class StoredBlocks(Stored):
+    stands_for = findings.Blocks
+    seed: Annotated[int, Field(ge=0)]
+    count: Annotated[int, Field(ge=1)]
+    learned_from: tuple[int, ...]
+    support: tuple[tuple[int, str], ...] = ()
+
+
 class StoredGuarantee(Stored):
     stands_for = findings.Guarantee
     error_at_most: float
@@ -116,6 +124,10 @@ class StoredGuarantee(Stored):
     nats: float
     prior: int | None = None
     candidates: int | None = None
+    blocks: StoredBlocks | None = None
+    share: float | None = None
+    precision_at_least: float | None = None
+    recall_at_least: float | None = None
 
 
 class StoredHeldOut(Stored):

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ruleproof.model.evidence import Verdict
 from ruleproof.report.blocks import Block, Grid, Line, Tone
+from ruleproof.report.merits import rate_lines
 from ruleproof.wording import counted, figure, percent
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
         )
         if bound
         else Line("No guarantee: these are the rows that the rule was learned from."),
+        *rate_lines(bound),
     ]
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ruleproof.guarantees.memorising import memorises
-from ruleproof.guarantees.occam import FIXED_RULE, OCCAM
+from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, OCCAM, TEST_SET
 from ruleproof.model.classes import Family
 from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
 from ruleproof.report.blocks import Block, Grid, Line
@@ -118,8 +118,20 @@ def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
     claim = f"{surely}, the error on new rows from the same source is at most {shown}"
     if guarantee.method == FIXED_RULE:
         return Line(f"{claim}. This holds only if the rule was written without these rows, and they are independent.")
-    how = "Occam bound" if guarantee.method == OCCAM else f"{guarantee.rows:,} held-out rows"
+    how = {
+        OCCAM: "Occam bound",
+        COMPRESSION: "compression bound",
+        TEST_SET: f"learned again without {guarantee.rows:,} of the rows, which it also fits",
+    }.get(guarantee.method, f"{guarantee.rows:,} held-out rows")
     return Line(f"{claim} ({how}; assumes independent rows from one distribution).")
+
+
+def rate_lines(guarantee: Guarantee | None) -> Iterator[Line]:
+    bounds = {"recall": guarantee.recall_at_least, "precision": guarantee.precision_at_least} if guarantee else {}
+    shown = {name: math.floor(bound * _PER_MILLE) / _PER_MILLE for name, bound in bounds.items() if bound}
+    if phrases := [f"its {name} is at least {rate(bound)}" for name, bound in shown.items() if bound]:
+        each = "each " if len(phrases) > 1 else ""
+        yield Line(f"On such rows {' and '.join(phrases)}, {each}with the same confidence.")
 
 
 def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
@@ -132,6 +144,7 @@ def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
             verb = "and errs" if point.stand_in is None else "errs"
             yield Line(f"{subject} a quarter of the rows, {verb} on {rate(point.held_out_error)} of those.")
     yield guarantee_line(finding.guarantee, weighted=weighted)
+    yield from rate_lines(finding.guarantee)
     if not finding.errors and finding.rule is not None and memorises(finding.rule, finding.rows, finding.positives):
         text = "This rule is nearly as long as its data. It memorises the rows and may predict nothing."
         yield Line(text, "warning", "Warning:")

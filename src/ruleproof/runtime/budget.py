@@ -40,6 +40,7 @@ class Budget:
         self.status = ""
         self.charges_parent = True
         self.stop = np.zeros(1, np.uint8)  # read by kernels, which cannot see the clock
+        self._is_aside = False
         self._parent: Budget | None = None
         self._children: list[weakref.ref[Budget]] = []
 
@@ -58,6 +59,18 @@ class Budget:
         meter.charges_parent = False
         return meter
 
+    def aside(self, work: float) -> "Budget":
+        """For an extra: the answer is not cut short if the time ends during it."""
+        extra = self.part(work=work)
+        extra._is_aside = True
+        return extra
+
+    def _note_clock_ran_out(self) -> None:
+        if self._parent is None:
+            self.clock_ran_out = True
+        elif not self._is_aside:
+            self._parent._note_clock_ran_out()
+
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - CLOCK.now())
@@ -73,7 +86,7 @@ class Budget:
         if self.interrupted or self.spent >= self.work_left:
             return True
         if CLOCK.now() >= self.deadline:
-            self._root.clock_ran_out = True
+            self._note_clock_ran_out()
             return True
         return self._parent is not None and self._parent.over
 
@@ -94,7 +107,7 @@ class Budget:
         """Before a step of about this length that cannot be stopped part-way."""
         self.check()
         if seconds > self.seconds_left + _OVERRUN:
-            self._root.clock_ran_out = True
+            self._note_clock_ran_out()
             raise TimeUp
 
     def charge(self, work: float) -> None:

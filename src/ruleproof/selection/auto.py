@@ -39,12 +39,22 @@ class Recommendation:
     tried: tuple[Answer, ...] = ()
     tradeoff: tuple[Tradeoff, ...] = ()
     draw: HeldOut | None = None
-    held_out_guarantee: Guarantee | None = None
+    tested: Guarantee | None = None  # from rows that the rule never saw
     ended: bool = True  # the search for short rules did, of itself
     searched_rows: int | None = None
     best_precision: float | None = None  # that was seen, where the precision asked for was not reached
     may_be_chance: bool = False  # the rule that reached it is longer than its evidence
     tendency: Tendency | None = None
+
+    def exchanged(self, answer: Answer, tested: Guarantee) -> "Recommendation":
+        """For an exact rule of the same size. The one that it replaces stands in for it on the held-out rows."""
+        rule = answer.best.rule if answer.best else None
+        tradeoff = (
+            replace(row, rule=rule, stand_in=row.stand_in or row.rule) if row.chosen and row.rule != rule else row
+            for row in self.tradeoff
+        )
+        tried = (answer if own is self.answer else own for own in self.tried)
+        return replace(self, answer=answer, tried=tuple(tried), tradeoff=tuple(tradeoff), tested=tested)
 
 
 def _for_precision(answer: Answer, reached: Reached) -> Recommendation:
@@ -150,14 +160,17 @@ class Auto:
             budget = self.budget.share(_SEARCHING_TIME) if is_long and not complete else self.budget
             answer = self.verdicts.as_preferred(exact, budget)
             tradeoff = () if complete else self._table(short, answer)
-            return Recommendation(answer, tradeoff=tradeoff, draw=short.draw if tradeoff else None)
+            if not tradeoff or answer.best is None:
+                return Recommendation(answer)
+            tested = short.held_out_guarantee(answer.best.rule)
+            return Recommendation(answer, tradeoff=tradeoff, draw=short.draw, tested=tested)
         answer = self._adopted(short, candidate.rule)
         tradeoff = () if complete and not candidate.cost else self._table(short, answer)
         return Recommendation(
             answer,
             tradeoff=tradeoff,
             draw=short.draw,
-            held_out_guarantee=short.held_out_guarantee(answer.best.rule) if answer.best else None,
+            tested=short.held_out_guarantee(answer.best.rule) if answer.best else None,
             ended=short.ended,
             searched_rows=short.searched_rows,
             tendency=short.tendency,

@@ -13,9 +13,10 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.guarantees import occam
+from ruleproof.guarantees.rates import with_rates
 from ruleproof.guarantees.splitting import split_rows
 from ruleproof.model.classes import Family, class_named
-from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff, amount
+from ruleproof.model.findings import Confusion, Guarantee, HeldOut, Tradeoff, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.selection import sampling
@@ -155,7 +156,7 @@ class ShortRules:
             rows,
             columns,
             self.request.confidence,
-            bounds=occam.AUTO_BOUNDS,
+            auto=True,
             prior=self.request.prior,
         )
         return by_length is None or by_length.error_at_most > _AS_SURE * held_out.error_at_most
@@ -219,8 +220,10 @@ class ShortRules:
     def held_out_guarantee(self, rule: Rule) -> Guarantee | None:
         if self.draw is None or rule not in self._unseen:
             return None
-        mistakes = int(np.count_nonzero(rule.evaluate(self._held_out.table) != self._held_out.labels))
-        return occam.held_out(mistakes, len(self._held_out), len(self._unseen), self.request.confidence)
+        confusion = Confusion.of(self._held_out.labels, rule.evaluate(self._held_out.table))
+        mistakes = int(confusion.false_positives + confusion.false_negatives)
+        guarantee = occam.held_out(mistakes, len(self._held_out), len(self._unseen), self.request.confidence)
+        return guarantee and with_rates(guarantee, confusion)
 
     def _stand_in(self, rule: Rule) -> Rule:
         """Of the rules that did not see the held-out rows and are no longer, the best on the rest."""

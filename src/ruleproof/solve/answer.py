@@ -91,6 +91,13 @@ class Answer:
         most_terms = self.best.size.terms if measure is Measure.LITERALS else None
         return self.bounds.best(measure, Scope(self.problem.tolerated(self.best.cost), most_terms))
 
+    @property
+    def is_simplest(self) -> bool:
+        return self.best is not None and self.best.size <= (
+            self.at_least(Measure.TERMS),
+            self.at_least(Measure.LITERALS),
+        )
+
     def has_contradiction(self) -> bool:
         """Whether the table is known to have two equal rows with different labels, which no class fits."""
         core = self.search.core

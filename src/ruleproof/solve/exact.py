@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 
 from ruleproof.model.certificates import ConflictSets, Evidence
 from ruleproof.model.evidence import Witness
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
@@ -73,11 +73,11 @@ def _hand_over(search: Search, incumbent: Incumbent, budget: Budget | None) -> b
     return passes
 
 
-def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget) -> bool:
+def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget, pointless_below: Size) -> bool:
     """False if a smaller rule failed its scan, so that the core has grown."""
     core, work, next_scan = search.core, 0.0, _WORK_BEFORE_FIRST_SCAN
     with suppress(TimeUp), closing(core.learner.simplify(incumbent, budget)) as steps:
-        while not incumbent.is_simplest and not budget.over:
+        while not incumbent.is_simplest and incumbent.size >= pointless_below and not budget.over:
             if (step := next(steps, None)) is None:
                 break
             budget.charge(step)
@@ -93,7 +93,7 @@ def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget) -> b
     return _hand_over(search, incumbent, None)
 
 
-def simplify(search: Search, budget: Budget) -> None:
+def simplify(search: Search, budget: Budget, pointless_below: Size | None = None) -> None:
     """Given a rule that fits."""
     if search.best is None:
         return
@@ -108,6 +108,5 @@ def simplify(search: Search, budget: Budget) -> None:
                 core.learner.decide(budget)
                 search.decided_by = core.learner
             search.bounds.prove_from_constants(search.rule_class, core.rows.label_weights, most_errors=0)
-            finished = _simplify_on_core(
-                search, Incumbent(Bounds(search.bounds), cost=0, size=search.best.size), budget
-            )
+            incumbent = Incumbent(Bounds(search.bounds), cost=0, size=search.best.size)
+            finished = _simplify_on_core(search, incumbent, budget, pointless_below or Size(0, 0))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ruleproof.guarantees.prior import LATEST_PRIOR
 from ruleproof.model.classes import Restrictions, Rich, RuleClass
 from ruleproof.model.findings import Amount, Conditions, Preference
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Rule, Size
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
@@ -71,6 +71,7 @@ class Problem:
     shrink_witness: bool = True
     question: Rivals | Substitutes | BestAtEachSize | Agreement | None = None
     known_rule: Rule | None = None  # of the class, found elsewhere
+    pointless_below: Size | None = None  # the search may stop at an exact rule that is smaller than this
     earlier: "Answer | None" = None  # on the same table and task; for the same class, its search is resumed
 
     @property

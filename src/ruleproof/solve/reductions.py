@@ -27,26 +27,26 @@ class Duality:
         self.problem = problem
         self.columns = problem.source.schema.columns
 
-    def _negated(self, rule: Rule) -> Rule:
+    def negated(self, rule: Rule) -> Rule:
         if not isinstance(rule, Dnf | Cnf):
             raise TypeError(f"a {rule.form} has no dual")
         return negation(rule, self.columns)
 
     def _opposite(self, condition: Condition) -> Condition:
-        return self._negated(Dnf(((condition,),))).conditions[0]
+        return self.negated(Dnf(((condition,),))).conditions[0]
 
     def apply(self) -> Problem:
         problem, question = self.problem, self.problem.question
         if isinstance(question, Agreement):
             question = replace(question, rows=question.rows.complement())
         elif isinstance(question, BestAtEachSize):
-            question = replace(question, starts=tuple(map(self._negated, question.starts)))
+            question = replace(question, starts=tuple(map(self.negated, question.starts)))
         return replace(
             problem,
             task=problem.task.complement(),
             rule_class=problem.rule_class.primal,
             question=question,
-            known_rule=problem.known_rule and self._negated(problem.known_rule),
+            known_rule=problem.known_rule and self.negated(problem.known_rule),
         )
 
     def invert(self, answer: Answer) -> Answer:
@@ -54,10 +54,10 @@ class Duality:
         return replace(
             answer,
             problem=replace(self.problem, earlier=None),
-            best=best and CountedRule(self._negated(best.rule), best.size, best.tally.complement()),
-            rivals=replace(answer.rivals, rules=tuple(map(self._negated, answer.rivals.rules))),
+            best=best and CountedRule(self.negated(best.rule), best.size, best.tally.complement()),
+            rivals=replace(answer.rivals, rules=tuple(map(self.negated, answer.rivals.rules))),
             substitutes=tuple((self._opposite(own), self._opposite(other)) for own, other in answer.substitutes),
-            by_size=replace(answer.by_size, rules=tuple(map(self._negated, answer.by_size.rules))),
+            by_size=replace(answer.by_size, rules=tuple(map(self.negated, answer.by_size.rules))),
         )
 
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import assert_never
 
 from ruleproof.model.evidence import Verdict
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import exact, inexact, questions
-from ruleproof.solve.answer import Answer
+from ruleproof.solve.answer import Answer, CountedRule
 from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem, Rivals, Substitutes
 from ruleproof.solve.reductions import Duality, for_untried_conditions
-from ruleproof.solve.search import Search
+from ruleproof.solve.search import Best, Search
 
 # With `best_fit`, these shares of the time left go to the verdict and then to its witness.
 _DECIDING_SHARE = 0.6
@@ -30,7 +31,7 @@ def _fit_exactly(search: Search, problem: Problem, budget: Budget) -> None:
     exact.decide(search, deciding, specific=problem.prefer == "specific")
     if search.fits_exactly:
         if problem.prefer == "simplest":
-            exact.simplify(search, budget)
+            exact.simplify(search, budget, problem.pointless_below)
         return
     if problem.shrink_witness:
         exact.shrink_witness(search, budget.share(_SHRINKING_SHARE) if problem.best_fit else budget)
@@ -95,3 +96,14 @@ def solve(problem: Problem, budget: Budget) -> Answer:
     if rule_class.rich is not None and rule_class.rich.untried and not isinstance(problem.question, BestAtEachSize):
         return for_untried_conditions(_answered(replace(problem, shrink_witness=False), budget))
     return _answered(problem, budget)
+
+
+def with_rule(answer: Answer, rule: Rule) -> Answer | None:
+    """The answer with another rule of its class in place of its exact one. None unless that fits as well."""
+    problem, search = answer.problem, answer.search
+    tally = problem.source.tally(rule, problem.task)
+    if tally.cost:
+        return None
+    size = problem.rule_class.size(rule)
+    search.best = Best(Duality(problem).negated(rule) if problem.rule_class.dual else rule, size, cost=0)
+    return replace(answer, best=CountedRule(rule, size, tally))
