@@ -8,7 +8,12 @@ from pathlib import Path
 
 import ruleproof
 
-_TABLES = {"held": "orders.csv", "route": "parcels.csv", "decision": "policy.csv"}  # by label column
+_TABLES = {
+    "held": "orders.csv",
+    "route": "parcels.csv",
+    "decision": "policy.csv",
+    "trips": "sensors.csv",
+}  # by label column
 
 
 def table_of(sample):
