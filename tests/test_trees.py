@@ -10,8 +10,15 @@ from tampering import edited, statuses
 
 import ruleproof
 from ruleproof.families.trees import shallow
+from ruleproof.families.trees.growing import Grower, gini
+from ruleproof.families.trees.learner import TreeLearner
+from ruleproof.features.splits import Axes
+from ruleproof.model.classes import class_named
+from ruleproof.runtime.budget import TimeUp
 from ruleproof.runtime.clock import CLOCK
 from ruleproof.sklearn import RuleClassifier
+from ruleproof.table.examples import Examples
+from ruleproof.table.table import Column, Kind, Table
 
 AMPLE = 60
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
@@ -124,3 +131,27 @@ def test_each_leaf_has_a_probability_of_its_own():
     labels = np.concatenate([np.arange(98) < count for count in (9, 79, 29)])
     model = RuleClassifier("depth-2-tree").fit(x, labels)
     assert model.predict_proba([[0], [1], [2]])[:, 1] == pytest.approx([0.1, 0.8, 0.3])
+
+
+def test_a_greedy_tree_that_is_stopped_has_its_upper_levels_whole():
+    random = np.random.default_rng(0)
+    examples = Examples(
+        Table((Column("x", Kind.NUMBER),), [np.arange(2000)], 2000),
+        np.arange(2000) // 100 % 2 == (random.random(2000) < 0.1),
+        np.ones(2000, np.int64),
+    )
+    grower, looks = Grower(Axes(examples, class_named("tree"))), itertools.count()
+    assert grower.greedy(9, gini, lambda: next(looks) >= 2) == grower.greedy(2, gini, lambda: False)
+
+
+def test_on_many_rows_the_greedy_tree_comes_before_the_verdict(monkeypatch):
+    def use_up_the_time(self, budget):
+        monkeypatch.setattr(CLOCK, "now", lambda: 1e12)
+        raise TimeUp
+
+    monkeypatch.setattr(TreeLearner, "decide", use_up_the_time)
+    random = np.random.default_rng(0)
+    x = random.normal(size=(6000, 3)).round(3)
+    labels = x.sum(axis=1) + random.normal(size=6000) > 0
+    result = ruleproof.learn(x, labels, rule_class="depth-5-tree", best_fit=True, time_limit=AMPLE)
+    assert result.errors <= (DecisionTreeClassifier(max_depth=5).fit(x, labels).predict(x) != labels).sum()

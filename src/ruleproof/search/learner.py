@@ -33,6 +33,7 @@ class Learner(ABC):
     whole_cells: ClassVar[int] = 4_000_000  # a table up to this size is its own core
     lists_rivals_that_err: ClassVar[bool] = False
     heeds_literal_limit: ClassVar[bool] = False
+    has_dear_first_guess: ClassVar[bool] = False  # so that on many rows it must come before the verdict
 
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
         self.rule_class = rule_class

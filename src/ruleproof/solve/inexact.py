@@ -94,6 +94,15 @@ def count_forced_errors(search: Search) -> None:
     search.adopt_forced(Netting(search.core.rows, search.rule_class).forced_bound)
 
 
+def guess_first(search: Search, budget: Budget) -> None:
+    core, incumbent = search.core, Incumbent()
+    if core.learner_kind.has_dear_first_guess and core.whole and len(core.rows) > cores.FIRST_CORE:
+        with closing(core.learner.approximate(incumbent, budget)) as steps:
+            budget.charge(next(steps))
+        if incumbent.build is not None:
+            search.consider(incumbent.build())
+
+
 def fit_best(search: Search, aim: Aim, budget: Budget) -> None:
     core = search.core
     core.cut_down(keeping=search.witness.rows if search.witness else ())

@@ -27,6 +27,8 @@ def _search_for(problem: Problem) -> Search:
 
 
 def _fit_exactly(search: Search, problem: Problem, budget: Budget) -> None:
+    if problem.best_fit:
+        inexact.guess_first(search, budget)
     deciding = budget.share(_DECIDING_SHARE) if problem.best_fit else budget
     exact.decide(search, deciding, specific=problem.prefer == "specific")
     if search.fits_exactly:
@@ -35,7 +37,7 @@ def _fit_exactly(search: Search, problem: Problem, budget: Budget) -> None:
         return
     if problem.shrink_witness:
         exact.shrink_witness(search, budget.share(_SHRINKING_SHARE) if problem.best_fit else budget)
-    if problem.best_fit:
+    if problem.best_fit and (search.best is None or not budget.over):
         inexact.fit_best(search, inexact.Aim(None, simplest=problem.prefer == "simplest"), budget)
 
 

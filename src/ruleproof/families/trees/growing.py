@@ -1,5 +1,6 @@
 """Greedy trees, which need no kernel."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from ruleproof.table.numbers import Array
 
 Impurity = Callable[[Array, Array], Array]  # of a side's negatives and positives, by weight
 _Sides = tuple[Splits, list[Array], list[Array]]  # the weight of each label on their left, and on their right
+_Way = str  # to a node, a letter a step. Sorted, ways are in the order of a sketch
+_LEFT, _RIGHT = "l", "r"
 _KEPT_SHARE = 1 / 20
 _KEPT_CELLS = 20_000_000
 _TINY = 1e-300
@@ -61,17 +64,16 @@ class Grower:
 
     def greedy(self, most_depth: int | None, impurity: Impurity, must_stop: Callable[[], bool]) -> Sketch:
         """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first."""
-        nodes, waiting = list[Split | End](), [(np.arange(len(self.axes.examples)), 0)]
-        while waiting:
-            rows, depth = waiting.pop()
-            can_grow = depth != most_depth and all(label_weights(self.axes, rows)) and not (nodes and must_stop())
+        splits: dict[_Way, Split] = {}
+        waiting = deque[tuple[_Way, Rows]]([("", np.arange(len(self.axes.examples)))])
+        while waiting and not (splits and must_stop()):  # level by level, so that a stop leaves a shallower greedy tree
+            way, rows = waiting.popleft()
+            can_grow = len(way) != most_depth and all(label_weights(self.axes, rows))
             if can_grow and (best := self.purest(rows, impurity, 1)):
-                holds = self.axes.holds(best[0], rows)
-                nodes.append(best[0])
-                waiting += [(rows[~holds], depth + 1), (rows[holds], depth + 1)]
-            else:
-                nodes.append(End.LEAF)
-        return tuple(nodes)
+                splits[way], holds = best[0], self.axes.holds(best[0], rows)
+                waiting += [(way + _LEFT, rows[holds]), (way + _RIGHT, rows[~holds])]
+        ways = {"", *(way + side for way in splits for side in (_LEFT, _RIGHT))}
+        return tuple(splits.get(way, End.LEAF) for way in sorted(ways))
 
     def spent(self) -> float:
         """Since it was last asked."""

@@ -33,6 +33,7 @@ _UPWARD_SHARE = 0.5
 class TreeLearner(Learner):
     heeds_literal_limit = True
     lists_rivals_that_err = True
+    has_dear_first_guess = True
 
     @cached_property
     def axes(self) -> Axes:
