@@ -35,6 +35,7 @@ class Incumbent:
 
     bounds: Bounds = field(default_factory=Bounds)
     allowed: int = 0
+    is_best_fit: bool = False  # so that no verdict depends on it
     cost: int = _NO_RULE
     size: Size = field(default=Size(_NO_RULE, 0))
     build: Builder | None = None

@@ -81,6 +81,8 @@ def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
             meter = budget.meter()
             _offer_fit(learner, incumbent, kept, meter)
             yield meter.spent + costs.REFIT
+        if len(subsets) == known and weights[given_up].sum() <= incumbent.least_errors:
+            return  # the bound is reached, though by a rule that the learner does not want
         if len(subsets) == known:
             nodes *= 2
         lightest = hitting_set([subset.rows for subset in subsets], weights, budget, nodes=nodes)
@@ -108,6 +110,18 @@ def _win_back_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
                 break
 
 
+def _by_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+    has_ended = False
+
+    def prove() -> Steps[None]:
+        nonlocal has_ended
+        yield from _hit_conflicts(learner, incumbent, budget)
+        has_ended = True
+
+    winning_back = Strategy(_win_back_rows(learner, incumbent, budget), lambda: _WIN_BACK_SHARE)
+    return run_portfolio([Strategy(prove()), winning_back], lambda: has_ended)
+
+
 def fewest_errors(learner: Learner, incumbent: Incumbent, budget: Budget, *, enough: int | None = None) -> Steps[None]:
     """Until the incumbent is proved best or is within its allowance, or the bound on errors has reached `enough`."""
     guesses = learner.approximate(incumbent, budget)
@@ -128,8 +142,7 @@ def fewest_errors(learner: Learner, incumbent: Incumbent, budget: Budget, *, eno
     if (own_search := learner.minimise_errors(incumbent, budget)) is not None:
         strategies.append(Strategy(own_search))
     else:
-        strategies.append(Strategy(_hit_conflicts(learner, incumbent, budget)))
-        strategies.append(Strategy(_win_back_rows(learner, incumbent, budget), lambda: _WIN_BACK_SHARE))
+        strategies.append(Strategy(_by_conflicts(learner, incumbent, budget), lambda: 1 + _WIN_BACK_SHARE))
     yield from run_portfolio(strategies, done)
 
 

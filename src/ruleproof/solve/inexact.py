@@ -43,7 +43,7 @@ class _Round:
         self.netting = Netting(rows, search.rule_class)
         self.learner = search.core.learner_after(self.netting)
         avoidable = None if aim.allowed is None else aim.allowed - self.netting.forced
-        self.incumbent = Incumbent(allowed=max(0, avoidable or 0))
+        self.incumbent = Incumbent(allowed=max(0, avoidable or 0), is_best_fit=aim.allowed is None)
         # Once the bound passes the allowance there is no more to learn, unless contradictions alone did that.
         self._enough = None if avoidable is None or avoidable < 0 else avoidable + 1
 

@@ -1,7 +1,7 @@
 """Scorecards. With points of any size each variable can add any function of its value, so a linear program decides."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 
 import numpy as np
@@ -57,14 +57,25 @@ class ScorecardLearner(Learner):
     def supports(self) -> Supports:
         return Supports(self.fitter, self.splits)
 
+    def _is_welcome(self, keeper: Keeper, points: Collection[int], cost: int) -> bool:
+        """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
+        is_small = all(abs(own) <= limits.POINTS for own in points)
+        if is_small and len(points) <= max(limits.SHORT_RULE, self.rule_class.max_literals or 0):
+            return True
+        if not isinstance(keeper, Incumbent):
+            return False
+        if is_small:
+            return cost <= max(keeper.allowed, keeper.least_errors)
+        is_noisy = len(self.before_netting) > len(self.examples)
+        return cost <= keeper.allowed and not (keeper.is_best_fit and is_noisy)
+
     def _offer(self, keeper: Keeper, card: Card, cost: int = 0) -> None:
-        keeper.offer(card.size, partial(written, card, self.axes), cost)
+        if self._is_welcome(keeper, card.points.values(), cost):
+            keeper.offer(card.size, partial(written, card, self.axes), cost)
 
     def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
-        """Large points are taken only where they settle the question."""
-        is_small = isinstance(rule, Scorecard) and all(abs(award.points) <= limits.POINTS for award in rule.awards)
         cost = self.examples.cost(rule.evaluate(self.examples.table))
-        if is_small or (isinstance(keeper, Incumbent) and cost <= max(keeper.allowed, keeper.least_errors)):
+        if isinstance(rule, Scorecard) and self._is_welcome(keeper, [award.points for award in rule.awards], cost):
             keeper.offer(rule.size, lambda: rule, cost)
 
     def _as_subset(self, refutation: Refutation) -> InfeasibleSubset:
