@@ -146,10 +146,18 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources()).tables
         return _Readings(*map(np.concatenate, zip(*map(self._read, tables), strict=True)))
 
+    def _costs(self, codes: Array, weights: Array) -> Array:
+        """Of an error on each row. As with `class_weight`, probabilities are for rows so weighted."""
+        totals = np.bincount(codes, weights, minlength=2)
+        costs = totals.mean() / totals if self.balanced and totals.all() else np.ones(2)
+        return (costs * [1, self.miss_cost or 1])[codes]
+
     def _calibrate(self, readings: _Readings, codes: Array, weights: Array) -> None:
         """A logistic curve on a sum, or else Laplace-smoothed shares of each class in each leaf or outcome."""
         rule = self._graded
         self.curve_: RiskCurve | None = None
+        if isinstance(rule, Scorecard | Halfspace | Tree):
+            weights = weights * self._costs(codes, weights)
         if isinstance(rule, Scorecard | Halfspace):
             self.curve_ = RiskCurve.of(readings.grades, weights * (codes == 0), weights * (codes == 1))
             return
