@@ -120,3 +120,33 @@ def test_the_default_finds_the_points_behind_a_few_repeated_rows(as_counts):
         result = ruleproof.learn(x.repeat(counts, axis=0), labels.repeat(counts), time_limit=AMPLE)
     assert result.rule.form == "scorecard"
     assert sorted(award.points for award in result.rule.awards) == [1, 1, 1, 2, 2]
+
+
+@pytest.fixture(scope="module")
+def rare():
+    random = np.random.default_rng(0)
+    flags = random.random((20_000, 6)) < 0.4
+    return flags, random.random(20_000) < 1 / (1 + np.exp(4 - flags @ [1.1, 0.8, 0.7, 0.45, -0.25, 0.1]))
+
+
+def test_points_stay_small_where_larger_ones_would_err_less():
+    bits = np.array(list(np.ndindex(*[2] * 8)))
+    labels = bits @ [8, 4, 2, 1, -8, -4, -2, -1] > 0
+    x, y = np.vstack([bits, bits, bits[:1]]), np.concatenate([labels, labels, ~labels[:1]])
+    best = ruleproof.learn(x, y, rule_class="scorecard", best_fit=True, time_limit=AMPLE)
+    assert max(abs(own.points) for own in best.rule.awards) <= 5 and best.lower_bounds.errors == 1 < best.errors
+    assert not best.cut_short
+    assert ruleproof.learn(x, y, rule_class="scorecard", max_errors=1, time_limit=AMPLE).verdict == "found"
+
+
+def test_balanced_probabilities_are_those_of_the_weighted_rows(rare):
+    flags, labels = rare
+    estimate = RuleClassifier("scorecard", balanced=True).fit(flags, labels).predict_proba(flags)[:, 1]
+    assert (estimate[labels].mean() + estimate[~labels].mean()) / 2 == pytest.approx(0.5, abs=0.02)
+    assert len(set(estimate.round(2))) > 8
+
+
+def test_a_constant_and_a_long_card_say_what_to_try(rare):
+    assert "--balanced" in str(ruleproof.learn(*rare, rule_class="scorecard", best_fit=True))
+    long = ruleproof.learn({"x": list(range(40)), "y": [0, 1] * 20}, rule_class="scorecard", prefer="any")
+    assert "--max-conditions" in str(long)

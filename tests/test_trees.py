@@ -155,3 +155,8 @@ def test_on_many_rows_the_greedy_tree_comes_before_the_verdict(monkeypatch):
     labels = x.sum(axis=1) + random.normal(size=6000) > 0
     result = ruleproof.learn(x, labels, rule_class="depth-5-tree", best_fit=True, time_limit=AMPLE)
     assert result.errors <= (DecisionTreeClassifier(max_depth=5).fit(x, labels).predict(x) != labels).sum()
+
+
+def test_a_tree_says_where_missing_cells_go():
+    result = ruleproof.learn({"age": [10, 12, 40, 50, None], "y": [1, 1, 0, 0, 0]}, rule_class="tree")
+    assert result.text == "(if age <= 30 then true else false)" and "age is missing" in result.remarks[0]

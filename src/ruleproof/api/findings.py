@@ -157,7 +157,8 @@ def _finding(
     if answer.best is None or not (answer.verdict is not Verdict.NONE or request.best_fit or recommended):
         return finding
     finding = _with_rule(finding, answer, answer.best)
-    return replace(finding, guarantee=_guarantee(answer, request, tested))
+    on_form = remarks.on_form(answer.best.rule, finding.errors, source.schema)
+    return replace(finding, guarantee=_guarantee(answer, request, tested), remarks=(*finding.remarks, *on_form))
 
 
 def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Finding:
