@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ruleproof.checkers import dual_weights
 from ruleproof.checkers.claims import NotChecked, Refuted
 from ruleproof.checkers.exhaustion import some_rule_within
 from ruleproof.checkers.families import checker_for
@@ -129,6 +128,8 @@ def _incompatible_positives(
 
 
 def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate: DualWeights, budget: Budget) -> bool:
+    from ruleproof.checkers import dual_weights
+
     sample = judge.to_fit_exactly(limits, evidence)
     counts_literals = most_literals(sample, limits) is not None or sample.rule_class.max_width is not None
     if sample.exclusions and counts_literals:  # its listing of terms knows no sets

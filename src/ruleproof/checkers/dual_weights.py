@@ -13,72 +13,42 @@ they fall short of K * best by at most
 So each is worth at least best - slack. Few terms are, so list them and look for a cover among those.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from ruleproof.checkers.kernels import pure_terms
 from ruleproof.checkers.sample import Sample
 from ruleproof.checkers.set_cover import Allowance, Cover, cover_exists
 from ruleproof.model.certificates import DualWeights
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.table.numbers import Array
 
 _HEAVIEST = 1 << 40  # any weights are sound, and these cannot overflow
+_MOST_LISTED_CELLS = 50_000_000
+_FEWEST_LISTED = 10_000
+_DEEPEST = 500
 
 
 class _PureTerms:
-    """Lists pure terms worth `least` or more: for each such term, one that covers as much and is no longer.
-
-    `least` may be raised while they are being listed.
-    """
-
     def __init__(self, sample: Sample, weights: Array, price: int, budget: Budget) -> None:
-        self.sample = sample
-        self.weights = weights
         self.price = price
         self.budget = budget
         self.most_literals = sample.rule_class.max_width or len(sample.top)
-        self.least = 0
+        positives, negatives = sample.ranks[weights > 0], sample.ranks[~sample.positive]
+        falling = np.ascontiguousarray(np.argsort(-positives, axis=0).T)
+        self.rows = pure_terms.Rows(negatives, positives, falling, weights[weights > 0], sample.top)
 
-    def __iter__(self) -> Iterator[tuple[int, Array]]:
-        ranks, top, weighted = self.sample.ranks, self.sample.top, self.weights > 0
-        negatives = np.unique(ranks[~self.sample.positive], axis=0)
-        return self._tightenings(top, np.zeros_like(top), negatives, ranks[weighted], self.weights[weighted])
-
-    def _raised(self, floors: Array, unused: Array, spare: int, positives: Array, weights: Array) -> Array:
-        """A cut cannot go below a rank if the rows from that rank up, and a new literal's price, exceed `spare`."""
-        if len(weights):
-            order = np.argsort(-positives, axis=0)
-            affordable = np.cumsum(weights[order], axis=0) <= spare - np.where(unused, self.price, 0)
-            too_dear = np.where(affordable, 0, np.take_along_axis(positives, order, axis=0))
-            floors = np.maximum(floors, too_dear.max(axis=0))
-        return np.where(unused & (spare < self.price), self.sample.top, floors)
-
-    def _tightenings(
-        self, cuts: Array, floors: Array, negatives: Array, positives: Array, weights: Array
-    ) -> Iterator[tuple[int, Array]]:
-        """The terms between `floors` and `cuts`, given the ranks of the rows that `cuts` still covers."""
-        self.budget.check()
-        unused = cuts == self.sample.top
-        literals = int((~unused).sum())
-        value = int(weights.sum()) - self.price * literals  # tightening only lowers it
-        if value < self.least or literals > self.most_literals:
-            return
-        if not len(negatives):
-            yield value, cuts
-            return
-        floors = self._raised(floors, unused, value - self.least, positives, weights)
-        # Some literal must exclude each negative. Take the one that the fewest can, and try each of those in turn.
-        negative = negatives[(negatives > floors).sum(axis=1).argmin()]
-        features = np.flatnonzero(negative > floors)
-        losses = weights @ (positives[:, features] >= negative[features])
-        for feature in features[np.argsort(losses, kind="stable")]:
-            tighter = cuts.copy()
-            tighter[feature] = negative[feature] - 1
-            kept = positives[:, feature] <= tighter[feature]
-            left = negatives[negatives[:, feature] <= tighter[feature]]
-            yield from self._tightenings(tighter, floors, left, positives[kept], weights[kept])
-            floors[feature] = negative[feature]  # the terms that exclude it by this feature have now been seen
+    def worth(self, least: int, *, rising: bool = False) -> tuple[Array, Array]:
+        """The cuts and values of terms: for each pure one worth `least` or more, one that is as good and no longer."""
+        top, wanted = self.rows.top, pure_terms.Wanted(least, self.price, self.most_literals, rising)
+        room = max(_FEWEST_LISTED, _MOST_LISTED_CELLS // max(1, len(top)))
+        deepest = min(len(self.rows.negatives) + 2, _DEEPEST)  # each step down excludes a negative
+        found, values = np.empty((room, len(top)), top.dtype), np.empty(room, np.int64)
+        count = pure_terms.list_pure_terms(self.rows, wanted, deepest, self.budget.stop, found, values)
+        if count == pure_terms.STOPPED:
+            raise TimeUp
+        if count == pure_terms.OUT_OF_ROOM:
+            raise TooLarge
+        return found[:count], values[:count]
 
 
 def _weights_by_row(sample: Sample, certificate: DualWeights) -> Array:
@@ -99,21 +69,18 @@ def dnf_exists(sample: Sample, terms: int, literals: int | None, certificate: Du
     pure = _PureTerms(sample, weights, price, budget)
 
     # Some term of such a rule is worth at least the average, so the search for the best can start there.
-    pure.least = max(1, -(-due // terms))
-    best = 0
-    for value, _ in pure:
-        best = value
-        pure.least = value + 1
+    best = int(pure.worth(max(1, -(-due // terms)), rising=True)[1].max(initial=0))
     slack = terms * best - due
     if slack < 0:
         return False
 
-    pure.least = best - slack
-    positives = sample.ranks[sample.positive]
+    positives = np.ascontiguousarray(sample.ranks[sample.positive].T)
     covers = []
-    for value, cuts in pure:
-        used = cuts < sample.top
-        covered = np.asarray((positives[:, used] <= cuts[used]).all(axis=1))
-        covers.append(Cover(covered, int(used.sum()), best - value))
+    for cuts, value in zip(*pure.worth(best - slack), strict=True):
+        budget.check()
+        used = np.flatnonzero(cuts < sample.top)
+        covers.append(
+            Cover(np.asarray((positives[used] <= cuts[used, None]).all(axis=0)), len(used), best - int(value))
+        )
     most_literals = terms * len(sample.top) if literals is None else literals
     return cover_exists(covers, weights[sample.positive], Allowance(terms, most_literals, slack), budget)
