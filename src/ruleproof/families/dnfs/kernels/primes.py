@@ -114,8 +114,9 @@ def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, sc
 def list_branches(
     packed: Packed, weighted: Weighted, lost_at: Array, term: Array, floor: Array, negative: int, branches: Array
 ) -> int:
-    """Point 1. Fill `branches` with each feature that can exclude the negative and the value that this loses, the
-    cheapest first, and count them.
+    """Point 1. Fill `branches` with each feature that can exclude the negative and the value that this loses.
+
+    The dearest comes first. The cheap ones, under which most terms lie, then get the highest floors.
     """
     order, ranks, weights, price = weighted
     listed = 0
@@ -131,7 +132,7 @@ def list_branches(
                 loss += weights[order[feature, at]]
             at += 1
         at = listed
-        while at and branches[at - 1, 1] > loss:
+        while at and branches[at - 1, 1] < loss:
             branches[at, 0], branches[at, 1] = branches[at - 1, 0], branches[at - 1, 1]
             at -= 1
         branches[at, 0], branches[at, 1] = feature, loss
@@ -210,8 +211,8 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
                     lost_at[row] = _STILL_COVERED
 
         branch = branches_taken[depth]
-        if branch == branch_count[depth] or values[depth] - branches[depth, branch, 1] < least:
-            depth -= 1  # the later branches lose at least as much
+        if branch == branch_count[depth] or values[depth] < least:
+            depth -= 1
             is_new = False
             continue
         branches_taken[depth] += 1
@@ -219,7 +220,7 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
         cut_before[depth] = term[feature]
         term[feature] = rank(neg, start, feature, branch_on[depth]) - 1
         covered = restrict(pos, start, feature, term[feature], positives[depth], positives[depth + 1])
-        is_new = covered > 0 or not needs_positive
+        is_new = (covered > 0 or not needs_positive) and values[depth] - branches[depth, branch, 1] >= least
         if is_new:
             restrict(neg, start, feature, term[feature], negatives[depth], negatives[depth + 1])
             copy(floor, floors[depth + 1])
