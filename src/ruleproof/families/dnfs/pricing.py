@@ -156,8 +156,13 @@ class CoverProof:
         while self._gap(master) and self._nodes <= _MOST_NODES:
             master.add_terms(self.best_terms())
             weighting, most_value = yield from master.solve(self.budget)
-            better = weighting.primes(most_value + 1, self._nodes, _MOST_IMPROVING, self.budget, rising=True)
+            better = weighting.rising(most_value + 1, _FIRST_NODES, _MOST_IMPROVING, self.budget, cheapest_first=True)
             yield better.work
+            if not better.complete and not len(better.terms):
+                better = weighting.rising(
+                    most_value + 1, self._nodes, _MOST_IMPROVING, self.budget, cheapest_first=False
+                )
+                yield better.work
             if better.complete:
                 if len(better.terms):
                     most_value = weighting.value(better.terms[-1])
@@ -169,7 +174,7 @@ class CoverProof:
             if not master.add_terms(list(better.terms[-_TERMS_ADDED:])):
                 if better.complete:
                     return _Duals(weighting, most_value)
-                self._nodes *= 2
+                self._nodes *= 4
         return None
 
     def _enumerate(self, master: _Master, duals: _Duals) -> Steps[None]:

@@ -8,6 +8,7 @@ from itertools import count
 import numpy as np
 
 from ruleproof.families.dnfs.covering import LocalSearch
+from ruleproof.families.dnfs.even_weights import prove_by_even_weights
 from ruleproof.families.dnfs.pricing import MOST_FEATURES, CoverProof
 from ruleproof.families.terms.incompatible import NO_ROWS, Incompatible, greedily_incompatible, incompatible_positives
 from ruleproof.families.terms.learner import TermLearner
@@ -39,7 +40,13 @@ _FAR_TERMS = 30  # and so many more
 _FAR_PROOF_SHARE = 0.1
 _FAR_LOCAL_SHARE = 2.0
 _NEAR_LOCAL_SHARE = 0.7
+_STALE_LOCAL_SHARE = 0.2
+_STALE_AFTER = 3  # times the work that it took to reach the fewest terms,
+_STALE_WORK = 0.2  # and so much more
 _CLIQUE_SHARE = 2.0
+_EVEN_WEIGHTS_SHARE = 1.0
+_IDLE_SHARE = 0.02
+_IDLE_LOOK = 4e-4
 _FEW_TERMS = 6  # SAT tends to prove a few terms first, and set cover many
 _MANY_TERMS = 12
 _SAT_ODDS_FOR_FEW = 2.5
@@ -57,6 +64,8 @@ class SmallestCover:
         self.terms = terms
         self.incompatible = NO_ROWS
         self._tried_cliques = False
+        self._is_weighing = False
+        self._local_work = self._work_to_best = 0.0  # so far, and when the terms last became fewer
         self._local = LocalSearch(self.encoding, terms, learner.seed)
         self.offer(terms)
 
@@ -65,6 +74,8 @@ class SmallestCover:
 
     def _adopt(self, terms: list[Cuts]) -> None:
         size = self.encoding.size(terms)
+        if size.terms < len(self.terms):
+            self._work_to_best = self._local_work
         if size <= self.encoding.size(self.terms):
             self.terms = terms
             self.incumbent.offer(size, lambda: decoding.dnf(self.encoding, self.encoding.irredundant(terms)))
@@ -78,6 +89,7 @@ class SmallestCover:
                 if local.size.terms > best.terms or (turn % _ROUNDS_A_RESTART == 0 and local.size > best):
                     local.restart(self.terms)
                 work = min(_FIRST_ROUND * turn, _LONGEST_ROUND)
+                self._local_work += work
                 run = partial(local.run, work, _SLACKS[(turn - 1) % len(_SLACKS)], self.budget.stop)
                 finish: Callable[[], None] = pool.submit(run).result if self.budget.jobs > 1 else run
                 try:
@@ -124,7 +136,10 @@ class SmallestCover:
         return self.incumbent.size.terms > _FAR_FACTOR * self.incumbent.least_terms + _FAR_TERMS
 
     def _local_share(self) -> float:
-        return _FAR_LOCAL_SHARE if self._proof_is_far else _NEAR_LOCAL_SHARE
+        if self._proof_is_far:
+            return _FAR_LOCAL_SHARE
+        is_stale = self._local_work > _STALE_AFTER * self._work_to_best + _STALE_WORK
+        return _STALE_LOCAL_SHARE if is_stale and not self.incumbent.has_fewest_terms else _NEAR_LOCAL_SHARE
 
     def _proof_share(self) -> float:
         return _FAR_PROOF_SHARE if self._proof_is_far else 1.0
@@ -132,17 +147,32 @@ class SmallestCover:
     def _clique_share(self) -> float:
         return _CLIQUE_SHARE * self._proof_share() if self._tried_cliques else _CLIQUE_SHARE
 
+    def _even_weights_share(self) -> float:
+        return (_EVEN_WEIGHTS_SHARE if self._is_weighing else _IDLE_SHARE) * self._proof_share()
+
     def _sat_odds(self) -> float:
         terms = self.incumbent.size.terms
         if terms <= _FEW_TERMS and not self.incumbent.has_fewest_terms:
             return _SAT_ODDS_FOR_FEW
-        return _SAT_ODDS_FOR_MANY if terms >= _MANY_TERMS else 1.0
+        counts_many_literals = terms > _FEW_TERMS and self.incumbent.has_fewest_terms
+        return _SAT_ODDS_FOR_MANY if terms >= _MANY_TERMS or counts_many_literals else 1.0
 
     def _by_sat(self) -> Steps[None]:
         def offer(solution: Solution) -> None:
             self.offer(solution.terms)
 
         return smallest(DnfModel, self.encoding, self.incumbent, offer, self.learner.seed, lambda: self.incompatible)
+
+    def _by_even_weights(self) -> Steps[None]:
+        """Once for each size that stands for a while."""
+        tried = None
+        while True:
+            size = self.encoding.size(self.terms)
+            self._is_weighing = False
+            yield _IDLE_LOOK
+            if size != tried and size == self.encoding.size(self.terms):
+                tried, self._is_weighing = size, True
+                yield from prove_by_even_weights(self.encoding, self.terms, self.incumbent, self.budget)
 
     def steps(self, done: Callable[[], bool], *, with_sat: bool = True) -> Steps[None]:
         strategies = [
@@ -156,6 +186,7 @@ class SmallestCover:
         if len(self.encoding.top) <= MOST_FEATURES and primes_suffice:
             proof = CoverProof(self.encoding, self.incumbent, lambda: self.terms, self.offer, self.budget)
             strategies.append(Strategy(proof.steps(), lambda: self._proof_share() / self._sat_odds()))
+            strategies.append(Strategy(self._by_even_weights(), self._even_weights_share))
         try:
             yield from run_portfolio(strategies, done)
         finally:

@@ -12,6 +12,7 @@ from ruleproof.families.terms.sat_model import DnfModel, TermModel
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features.encoding import Encoding
 from ruleproof.model.certificates import Evidence, SatRefutation
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import TooLarge
 from ruleproof.search.bounds import Measure, Scope
 from ruleproof.search.incumbent import Incumbent
@@ -55,7 +56,9 @@ class SizeQuestion:
 
     def solve(self, most_literals: int | None = None) -> Steps[Solution | None]:
         """Raises TooLarge."""
-        return self._solve([] if most_literals is None else self._at_most(most_literals))
+        if most_literals is not None and self._literal_counter is None:  # in advance, as others may settle it first
+            yield costs.SAT_COUNTED * min(self.model.literals.size * most_literals, _MOST_COUNTED)
+        return (yield from self._solve([] if most_literals is None else self._at_most(most_literals)))
 
     @property
     def rows(self) -> Rows:

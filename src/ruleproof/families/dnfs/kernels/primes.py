@@ -21,6 +21,7 @@ from ruleproof.runtime.jit import inner, kernel
 from ruleproof.table.numbers import Array
 
 DEPTH = 192
+_WORDS_COMPARED = 16  # any negative is sound to branch on
 _STILL_COVERED = DEPTH  # in place of the depth at which a weighted row was lost
 
 
@@ -36,6 +37,7 @@ class Wanted(NamedTuple):
     most_width: int
     rising: bool  # whether each term must be worth more than the last
     most_nodes: int
+    cheapest_first: bool  # finds a valuable term sooner, but takes far longer to show that there is none
 
 
 @inner
@@ -91,22 +93,27 @@ def can_be_prime(packed: Packed, term: Array, floor: Array, is_pure: bool, scrat
 
 @inner
 def hardest(neg: Array, start: Array, term: Array, floor: Array, rows: Array, scratch: Array, span: Array) -> int:
-    """The row that the fewest features can still exclude. The counts are kept as the bit planes `span` of `scratch`."""
-    for plane in range(span[1]):
-        for word in range(len(rows)):
-            scratch[plane, word] = ZERO
-    for feature in range(len(term)):
-        if floor[feature] < term[feature]:
-            for word in range(len(rows)):
-                carry, plane = rows[word], 0
-                if carry:
-                    carry &= ~passing(neg, start[feature], start[feature + 1], floor[feature], word)
-                while carry:
-                    digit = scratch[plane, word]
-                    scratch[plane, word] = digit ^ carry
-                    carry &= digit
-                    plane += 1
-    extreme(scratch, span, span[0], rows, ONES, scratch[span[1]])
+    """A row that few features can still exclude. The counts are kept as the bit planes `span` of `scratch`."""
+    compared, occupied = scratch[span[1] + 1], 0
+    for word in range(len(rows)):
+        occupied += 1 if rows[word] else 0
+    stride, met = 1 + occupied // _WORDS_COMPARED, 0
+    for word in range(len(rows)):
+        compared[word] = rows[word] if rows[word] and met % stride == 0 else ZERO
+        met += 1 if rows[word] else 0
+        if compared[word]:
+            for plane in range(span[1]):
+                scratch[plane, word] = ZERO
+            for feature in range(len(term)):
+                if floor[feature] < term[feature]:
+                    carry = compared[word] & ~passing(neg, start[feature], start[feature + 1], floor[feature], word)
+                    plane = 0
+                    while carry:
+                        digit = scratch[plane, word]
+                        scratch[plane, word] = digit ^ carry
+                        carry &= digit
+                        plane += 1
+    extreme(scratch, span, span[0], compared, ONES, scratch[span[1]])
     return first_row(scratch[span[1]], span[0])
 
 
@@ -158,7 +165,7 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
     branch_on = np.empty(DEPTH, np.int64)  # the negative
     branches = np.empty((DEPTH, features, 2), np.int64)
     branch_count, branches_taken = np.empty(DEPTH, np.int64), np.empty(DEPTH, np.int64)
-    cut_before = np.empty(DEPTH, np.int64)  # on the feature of the branch being searched
+    branched, cut_before = np.empty(DEPTH, np.int64), np.empty(DEPTH, np.int64)  # the feature, of the open branch
     # The deepest node
     term, lost_at = np.empty(features, np.int64), np.empty(len(weights), np.int64)
 
@@ -166,7 +173,7 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
     span[0], span[1] = 0, 2
     while features >> span[1]:
         span[1] += 1
-    scratch = np.empty((span[1] + 1, len(packed.negatives)), np.uint64)
+    scratch = np.empty((span[1] + 2, len(packed.negatives)), np.uint64)
 
     copy(packed.positives, positives[0])
     copy(packed.negatives, negatives[0])
@@ -191,7 +198,8 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
                 raise_floors(
                     weighted, lost_at, top, term, floor, values[depth] - least, widths[depth] < wanted.most_width
                 )
-            if values[depth] >= least and can_be_prime(packed, term, floor, is_pure, scratch):
+            tests_primes = is_pure or not wanted.rising  # it costs more than it saves where few terms are reached
+            if values[depth] >= least and (not tests_primes or can_be_prime(packed, term, floor, is_pure, scratch)):
                 if is_pure:
                     copy(term, found[listed])
                     listed += 1
@@ -203,7 +211,7 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
                         packed, weighted, lost_at, term, floor, negative, branches[depth]
                     )
         else:  # back from a branch: undo it, and by point 2 forbid it
-            feature = branches[depth, branches_taken[depth] - 1, 0]
+            feature = branched[depth]
             floor[feature] = term[feature] + 1
             term[feature] = cut_before[depth]
             for row in range(len(weights)):
@@ -216,7 +224,9 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
             is_new = False
             continue
         branches_taken[depth] += 1
-        feature = branches[depth, branch, 0]
+        if wanted.cheapest_first:
+            branch = branch_count[depth] - 1 - branch
+        feature = branched[depth] = branches[depth, branch, 0]
         cut_before[depth] = term[feature]
         term[feature] = rank(neg, start, feature, branch_on[depth]) - 1
         covered = restrict(pos, start, feature, term[feature], positives[depth], positives[depth + 1])
