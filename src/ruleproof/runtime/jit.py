@@ -10,6 +10,7 @@ with CLOCK.stopped():
     import numba
     from numba.core import event
     from numba.core.caching import FunctionCache
+    from numba.core.runtime import rtsys
     from numba.extending import intrinsic
 
 
@@ -35,6 +36,12 @@ event.register("numba:compile", _CountCompilations())
 
 class _CacheIfRoom(FunctionCache):
     """What `cache=True` sets up, but a full disk only means that the kernel is compiled again next time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """numba would first import all that it can compile, and SciPy, which takes longer than a small search."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):
