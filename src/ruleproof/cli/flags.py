@@ -6,8 +6,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from ruleproof.model.classes import CLASS_NAMES
-
 Flags = dict[str, Any]
 
 
@@ -62,7 +60,9 @@ CONDITIONS: Flags = {
 LEARNING: Flags = {
     "rule_class": _flag(
         str,
-        f"{', '.join(CLASS_NAMES)}. [default: auto]",
+        "conjunction, disjunction, monotone-conjunction, monotone-disjunction, box, halfspace, homogeneous-halfspace, "
+        "K-cnf, K-dnf, K-term-dnf, K-clause-cnf, dnf, cnf, K-decision-list, depth-K-tree, tree, scorecard or lookup. "
+        "[default: auto]",
         "--class",
         metavar="NAME",
     ),
