@@ -1,8 +1,14 @@
 """Each question through the command line, as text and as JSON."""
 
 import json
+import os
+import re
+import subprocess
+import sys
 
 import pytest
+
+from ruleproof.model.classes import CLASS_NAMES
 
 TABLE = "a,b,c,y\n0,0,0,no\n1,0,1,no\n0,1,0,no\n1,1,1,yes\n"
 
@@ -43,3 +49,10 @@ def test_the_table_is_never_overwritten(write, cli):
 def test_a_missing_argument_is_named(arguments, name, cli):
     done = cli(*arguments)
     assert done.status == 2 and "Missing" in done.err and name in done.err
+
+
+def test_the_help_names_every_class_and_loads_no_table_library():
+    program = "import sys; from ruleproof.cli import run; run(['learn', '--help']); sys.exit('numpy' in sys.modules)"
+    wide = os.environ | {"COLUMNS": "400"}
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=wide)
+    assert ended.returncode == 0 and set(CLASS_NAMES) <= set(re.findall(r"[\w-]+", re.sub(r"-\n *", "-", ended.stdout)))

@@ -1,11 +1,14 @@
 """Each kernel against plain NumPy on the dense ranks that the bit planes stand for."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from naive import SEEDS
 
 import ruleproof
+from ruleproof.checkers.branching import shows_heavier
 from ruleproof.families.conjunctions.branching import BoxSearch
 from ruleproof.families.dnfs.covering import LocalSearch, greedy_cover
 from ruleproof.families.dnfs.primes import Weighting
@@ -19,6 +22,7 @@ from ruleproof.linear.design import Design
 from ruleproof.model.classes import class_named
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.hitting import hitting_set
 from ruleproof.search.portfolio import drain
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.sources.scanning import scan
@@ -193,3 +197,26 @@ def test_a_sparse_design_acts_as_its_dense_matrix(seed):
     assert np.array_equal(design.extremes(stride=1), [dense.min(axis=0), dense.max(axis=0)])
     assert np.array_equal(design.totals_of_categories(rows), np.where(is_category, rows @ dense, 0))
     assert np.array_equal(design.present(), np.flatnonzero(dense.any(axis=0) | ~is_category))
+
+
+@pytest.mark.parametrize("heaviest", [1, 9, 10**15])
+def test_the_cheapest_hitting_set_and_the_proof_of_its_bound(heaviest):
+    for seed in SEEDS:
+        random = np.random.default_rng(seed)
+        sets = [random.choice(10, random.integers(2, 4), replace=False) for _ in range(random.integers(1, 25))]
+        costs, most = random.integers(1, heaviest + 1, 10), int(random.integers(2, 7))
+        choices = [
+            np.flatnonzero(bits) for bits in np.ndindex(*[2] * 10) if all(any(bits[at] for at in own) for own in sets)
+        ]
+        cheapest = min(costs[items].sum() for items in choices)
+        few = min((costs[items].sum() for items in choices if len(items) <= most), default=np.inf)
+        assert hitting_set(sets, costs, Budget(), most_items=most).bound == few
+        assert hitting_set(sets, costs, Budget(), most_cost=cheapest - 1).bound == np.inf
+        for nodes in (1, 3, 10_000):
+            found = hitting_set(sets, costs, Budget(), nodes=nodes, with_proof=True)
+            table = dict(enumerate(map(set, sets))), dict(enumerate(range(10))), costs.tolist(), Budget()
+            assert shows_heavier(found.proof, found.bound - 1, *table) and not shows_heavier(
+                found.proof, cheapest, *table
+            )
+            assert not shows_heavier(replace(found.proof, steps=found.proof.steps[:-1]), found.bound - 1, *table)
+        assert found.bound == cheapest == costs[found.items].sum()

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleproof.checkers.claims import NotChecked, Refuted
-from ruleproof.checkers.exhaustion import some_rule_within
+from ruleproof.checkers.exhaustion import NO_CONFLICTS, Conflicts, some_rule_within
 from ruleproof.checkers.families import checker_for
 from ruleproof.checkers.families.dnfs import incompatible_positives, rows_hinted
 from ruleproof.checkers.families.halfspaces import uncancelled_features
@@ -145,11 +145,16 @@ def _sat_refutation(
     return not some_rule_within(judge.sample_at(evidence.rows), limits, budget, hint=certificate.incompatible)
 
 
-def checked_conflicts(judge: Judge, certificate: Certificate, budget: Budget) -> list[Positions]:
+def checked_conflicts(judge: Judge, certificate: Certificate, budget: Budget) -> Conflicts:
     """Those of a certificate's conflicts, if it has any, that no rule fits indeed."""
     if not isinstance(certificate, ConflictSets):
-        return []
-    return [each.rows for each in certificate.conflicts if each.rows and judge.rules_out(_NO_ERRORS, each, budget)]
+        return NO_CONFLICTS
+    by_place = {
+        place: each.rows
+        for place, each in enumerate(certificate.conflicts)
+        if each.rows and judge.rules_out(_NO_ERRORS, each, budget)
+    }
+    return Conflicts(by_place, certificate.branching)
 
 
 def _conflict_sets(judge: Judge, limits: Limits, evidence: Evidence, certificate: ConflictSets, budget: Budget) -> bool:

@@ -1,13 +1,23 @@
 """Settling by plain search whether any rule of a class is within some limits on a sample."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
+from ruleproof.checkers.branching import shows_heavier
 from ruleproof.checkers.families import checker_for
 from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.sat import hitting_sets_weigh, lightest_hitting_set
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import Branching, Positions
 from ruleproof.runtime.budget import Budget
+
+
+class Conflicts(NamedTuple):
+    by_place: Mapping[int, Positions]  # in their certificate. They must be known to fit no rule
+    branching: Branching | None = None
+
+
+NO_CONFLICTS = Conflicts({})
 
 
 def fits(sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
@@ -46,9 +56,9 @@ def _can_hit_conflicts(sample: Sample, errors: int, conflicts: list[list[int]], 
 
 
 def some_rule_within(
-    sample: Sample, limits: Limits, budget: Budget, *, hint: Positions = (), conflicts: Sequence[Positions] = ()
+    sample: Sample, limits: Limits, budget: Budget, *, hint: Positions = (), conflicts: Conflicts = NO_CONFLICTS
 ) -> bool:
-    """`hint` names positives that may be incompatible. `conflicts` must be sets of rows known to fit no rule."""
+    """`hint` names positives that may be incompatible."""
     checker = checker_for(sample.rule_class)
     if limits.errors:
         sample, forced = sample.netted
@@ -56,7 +66,14 @@ def some_rule_within(
     if limits.errors < 0:
         return False
     weights = sample.examples.weights.tolist()
-    known = [[sample.rows[at] for at in rows] for rows in conflicts if all(at in sample.rows for at in rows)]
+    by_place = {
+        place: {sample.rows[at] for at in rows}
+        for place, rows in conflicts.by_place.items()
+        if all(at in sample.rows for at in rows)
+    }
+    branching, known = conflicts.branching, [sorted(rows) for rows in by_place.values()]
+    if branching and shows_heavier(branching, limits.errors, by_place, sample.rows, weights, budget):
+        return False
     if known and hitting_sets_weigh(limits.errors + 1, known, weights, budget):
         return False
     if limits.on_size:

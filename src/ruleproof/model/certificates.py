@@ -59,11 +59,26 @@ class SatRefutation:
     incompatible: Positions = ()
 
 
+SetWeights = tuple[tuple[int, int], ...]  # the place of a set, and its weight times the scale
+
+
+@dataclass(frozen=True)
+class Branching:
+    """Why any items that hit some sets are heavy. A step is a leaf's weights, or else an item.
+
+    The steps for the case that the item is taken then follow, and after them those for the case that it is not.
+    """
+
+    scale: int
+    steps: tuple[int | SetWeights, ...]
+
+
 @dataclass(frozen=True)
 class ConflictSets:
     """Sets of rows that no rule fits. Every rule errs on a row of each."""
 
     conflicts: "tuple[Evidence, ...]"
+    branching: Branching | None = None  # whose items are the rows' positions
 
 
 @dataclass(frozen=True)

@@ -65,10 +65,17 @@ class StoredSatRefutation(_Tagged):
     incompatible: Positions
 
 
+class StoredBranching(Stored):
+    stands_for = certificates.Branching
+    scale: int
+    steps: tuple[int | tuple[tuple[int, int], ...], ...]
+
+
 class StoredConflictSets(_Tagged):
     stands_for = certificates.ConflictSets
     kind = "conflict sets"
     conflicts: "tuple[StoredEvidence, ...]"
+    branching: StoredBranching | None = None
 
 
 class StoredPartialCancellations(_Tagged):

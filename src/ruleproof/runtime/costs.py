@@ -72,7 +72,8 @@ LP_PIVOT = 2e-5
 LP_PIVOT_A_NONZERO = 4e-9
 EXACT_CELL = 1e-6  # of a matrix of whole numbers or fractions,
 EXACT_CELL_A_PIVOT = 4e-9  # and its part in each step of an elimination
-MIP_CALL = 5e-3
+HITTING_NODE = 2e-4
+HITTING_A_MEMBER = 2e-8
 MASTER_ROUND = 5e-4
 
 # Whole learners

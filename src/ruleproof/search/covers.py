@@ -1,16 +1,15 @@
-"""Exact set cover and hitting set, on HiGHS."""
+"""Exact set cover, as a hitting set over the rows that turn out to matter."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
 import numpy as np
 
 from ruleproof.features.packing import bits_at, unpack
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.costs import COVER_BIT
+from ruleproof.search.hitting import hitting_set
 from ruleproof.search.portfolio import Steps
-from ruleproof.solvers.highs import INFINITY, Program
 from ruleproof.table.numbers import Array
 
 _UNPACKED_BITS = 1 << 24
@@ -18,38 +17,6 @@ _FIRST_ROWS = 50
 _FIRST_NONZEROS = 30_000
 _ADDED_ROWS = 30
 _FIRST_NODES = 200
-
-
-@dataclass(frozen=True)
-class HittingSet:
-    items: Array | None  # the cheapest seen
-    bound: float  # infinite if there is none within the limits
-    work: float
-
-
-def hitting_set(
-    sets: Sequence[Array],
-    costs: Array,
-    budget: Budget,
-    *,
-    nodes: int = 1 << 30,
-    most_items: int | None = None,
-    most_cost: int | None = None,
-) -> HittingSet:
-    """The cheapest items that include one of each set."""
-    if any(len(members) == 0 for members in sets):
-        return HittingSet(None, math.inf, 0.0)
-    if not sets:
-        return HittingSet(np.zeros(0, np.int64), 0, 0.0)
-    used = np.unique(np.concatenate(sets))
-    program = Program(mip_heuristic_run_feasibility_jump=False)
-    program.add_columns(costs[used], 0, 1)
-    program.add_rows([np.searchsorted(used, members) for members in sets], 1)
-    for limit, row in ((most_items, np.ones(len(used))), (most_cost, costs[used])):
-        if limit is not None:
-            program.add_rows(row[None, :], -INFINITY, limit)
-    values, bound = program.solve_whole(budget, nodes)
-    return HittingSet(None if values is None else used[values > 0], bound, program.work)
 
 
 def _undominated(holds: Array, costs: Array) -> Array:

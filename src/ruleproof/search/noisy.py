@@ -7,18 +7,19 @@ from contextlib import closing
 
 import numpy as np
 
-from ruleproof.model.certificates import ConflictSets, Evidence
+from ruleproof.model.certificates import Branching, ConflictSets, Evidence
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure
-from ruleproof.search.covers import hitting_set
+from ruleproof.search.hitting import hitting_set
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, Strategy, never, run_portfolio
-from ruleproof.table.examples import Rows
+from ruleproof.table.examples import Examples, Rows
 from ruleproof.table.numbers import Mask
 
 _FIRST_NODES = 100  # for the hitting set; doubled whenever a round finds no new conflict
+_MOST_NODES = 6400  # as the model file holds the leaves
 _SMALL_BOUND = 20  # past this, gathering the evidence for each rise costs too much
 _CONFLICTS_A_REPORT = 8
 _GUESSES_HEAD_START = 0.02
@@ -43,6 +44,12 @@ def _offer_fit(learner: Learner, incumbent: Incumbent, rows: Rows, budget: Budge
         learner.offer_rule(incumbent, answer)
 
 
+def _by_position(branching: Branching, examples: Examples) -> Branching:
+    positions = examples.table.positions
+    steps = (int(positions[step]) if isinstance(step, int) else step for step in branching.steps)
+    return Branching(branching.scale, tuple(steps))
+
+
 def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:
     """Implicit hitting sets, as in MaxHS (Davies and Bacchus, 2011).
 
@@ -52,13 +59,12 @@ def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
     weights, subsets = learner.examples.weights, list[InfeasibleSubset]()
     given_up, nodes = np.zeros(0, np.int64), _FIRST_NODES
 
-    def prove(errors: int) -> None:
-        incumbent.bounds.prove(
-            Measure.ERRORS,
-            errors,
-            EVERY_RULE,
-            lambda: Evidence(ConflictSets(tuple(map(learner.evidence_for, subsets)))),
-        )
+    def prove(errors: int, branching: Branching | None = None) -> None:
+        def evidence() -> Evidence:
+            by_position = branching and _by_position(branching, learner.examples)
+            return Evidence(ConflictSets(tuple(map(learner.evidence_for, subsets)), by_position))
+
+        incumbent.bounds.prove(Measure.ERRORS, errors, EVERY_RULE, evidence)
 
     while True:
         kept = np.setdiff1d(np.arange(len(weights)), given_up)
@@ -84,9 +90,9 @@ def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
         if len(subsets) == known and weights[given_up].sum() <= incumbent.least_errors:
             return  # the bound is reached, though by a rule that the learner does not want
         if len(subsets) == known:
-            nodes *= 2
-        lightest = hitting_set([subset.rows for subset in subsets], weights, budget, nodes=nodes)
-        prove(int(lightest.bound))
+            nodes = min(2 * nodes, _MOST_NODES)
+        lightest = hitting_set([subset.rows for subset in subsets], weights, budget, nodes=nodes, with_proof=True)
+        prove(int(lightest.bound), lightest.proof)
         if lightest.items is not None:
             given_up = lightest.items
         yield lightest.work

@@ -1,6 +1,5 @@
 """A thin layer over HiGHS that checks every status and obeys the budget."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import highspy
 import numpy as np
 
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.costs import LP_CALL, LP_NONZERO, LP_PIVOT, LP_PIVOT_A_NONZERO, MIP_CALL
+from ruleproof.runtime.costs import LP_CALL, LP_NONZERO, LP_PIVOT, LP_PIVOT_A_NONZERO
 from ruleproof.table.numbers import Array
 
 Status = highspy.HighsModelStatus
@@ -79,6 +78,13 @@ class Program:
         count = len(rows.values if isinstance(rows, SparseRows) else rows)
         _accepted(self.highs.addRows(count, _each(low, count), _each(high, count), *_compressed(rows)))
 
+    def bound_columns(self, low: Array, high: Array) -> None:
+        """The first so many."""
+        count = len(low)
+        _accepted(
+            self.highs.changeColsBounds(count, np.arange(count, dtype=np.int32), _each(low, count), _each(high, count))
+        )
+
     def minimise_squares(self, count: int) -> None:
         """Add half the squares of the first `count` columns to the objective."""
         columns = self.highs.getNumCol()
@@ -110,25 +116,6 @@ class Program:
                 return bool(status == Status.kOptimal)
             if status not in (Status.kIterationLimit, Status.kTimeLimit):
                 raise SolverTrouble
-
-    def solve_whole(self, budget: Budget, nodes: int) -> tuple[Array | None, float]:
-        """In whole numbers: the best solution seen, and a bound on the objective that is infinite if there is none."""
-        count = self.highs.getNumCol()
-        whole = np.full(count, highspy.HighsVarType.kInteger.value, np.uint8)
-        _accepted(self.highs.changeColsIntegrality(count, np.arange(count, dtype=np.int32), whole))
-        self.configure(mip_rel_gap=0.0, mip_abs_gap=0.9, mip_max_nodes=min(nodes, 2**31 - 1))
-        self.highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(bool(budget.stop[0])))
-        status = self._run(budget.seconds_left)
-        self.work += MIP_CALL
-        if status == Status.kInfeasible:
-            return None, math.inf
-        info = self.highs.getInfo()
-        solution = np.rint(self.values) if info.primal_solution_status == 2 else None
-        if status == Status.kOptimal:
-            return solution, round(info.objective_function_value)
-        stopped = status in (Status.kSolutionLimit, Status.kTimeLimit, Status.kInterrupt)
-        bound = info.mip_dual_bound if stopped and math.isfinite(info.mip_dual_bound) else 0.0
-        return solution, max(0, math.ceil(bound - 1e-5 * (1 + abs(bound))))
 
     @property
     def values(self) -> Array:

@@ -17,7 +17,7 @@ from ruleproof.model.rules import Halfspace
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EXACT_RULES, Measure
-from ruleproof.search.covers import hitting_set
+from ruleproof.search.hitting import hitting_set
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.portfolio import Steps
 from ruleproof.table.numbers import Array
