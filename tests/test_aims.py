@@ -73,7 +73,7 @@ def test_a_limit_on_weights(rule_class):
 
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "disjunction", "monotone-conjunction"])
-def test_trying_every_short_term_agrees_with_brute_force(rule_class, monkeypatch):
+def test_branching_over_short_terms_agrees_with_brute_force(rule_class, monkeypatch):
     monkeypatch.setattr(conjunctions, "_FEW_ERRORS", -1)
     for seed in FEW_SEEDS:
         case, most = Case.random(seed, rule_class, rows=(6, 10), weighted=True), seed % 3

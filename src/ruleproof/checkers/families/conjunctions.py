@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.checkers.families.base import FamilyChecker
-from ruleproof.checkers.families.short_terms import can_try_all, short_term_errs_at_most
+from ruleproof.checkers.families.one_term import can_branch, term_errs_at_most
 from ruleproof.checkers.families.terms import dnf_errs_at_most, dnf_formula, size_of_formula
 from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.model.certificates import Positions
@@ -14,7 +14,11 @@ from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.table import Column
 
-_FEW_ERRORS = 20  # up to here SAT is the quicker
+_FEW_ERRORS = 5  # rows; up to here SAT is done before a kernel is loaded
+
+
+def _is_worth_branching(sample: Sample, literals: int | None, errors: int) -> bool:
+    return errors > _FEW_ERRORS * sample.examples.weights.min(initial=errors) and can_branch(sample, literals)
 
 
 class ConjunctionChecker(FamilyChecker):
@@ -32,12 +36,11 @@ class ConjunctionChecker(FamilyChecker):
         if limits.terms == 0:
             return False
         literals = most_literals(sample, limits)
-        if literals is not None and limits.errors > _FEW_ERRORS and can_try_all(sample, literals):
-            return short_term_errs_at_most(sample, literals, limits.errors, budget)
+        if _is_worth_branching(sample, literals, limits.errors):
+            return term_errs_at_most(sample, literals, limits.errors, budget)
         return dnf_formula(sample, 1, budget).has_solution_within(limits)
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool:
-        literals = sample.rule_class.max_literals
-        if literals is not None and can_try_all(sample, literals):
-            return short_term_errs_at_most(sample, literals, errors, budget)
+        if _is_worth_branching(sample, sample.rule_class.max_literals, errors):
+            return term_errs_at_most(sample, sample.rule_class.max_literals, errors, budget)
         return dnf_errs_at_most(sample, 1, errors, budget)

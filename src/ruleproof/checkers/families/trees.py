@@ -1,6 +1,8 @@
 """Trees, by trying each root and remembering the best subtree for each set of rows."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,15 +13,18 @@ from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.model.certificates import Positions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size, Tree
-from ruleproof.runtime.budget import Budget, TooLarge
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Kind
 
 _FEWEST_TO_HALVE = 4  # with fewer values, a set parts the rows as some `=` does
 _MOST_PAIRED = 400  # splits, all of whose pairs are counted at once
 _WHOLE_FLOATS = 2**53
+_WHOLE_SHORT_FLOATS = 2**24
+_NO_CAP = 1 << 63
 _DEEPEST = 100
-_REMEMBERED_BYTES = 300_000_000
+_BITS_AN_ENTRY = 2500  # beside its rows
+_REMEMBERED_BITS = 2_000_000_000
 
 
 def _distinct_orders(sample: Sample) -> Array:
@@ -35,28 +40,38 @@ def _distinct_orders(sample: Sample) -> Array:
 class _Search:
     """`fewest` returns the fewest errors if they are below `cap`, and otherwise a lower bound that is `cap` or more."""
 
-    def __init__(self, sample: Sample, budget: Budget) -> None:
+    def __init__(self, sample: Sample) -> None:
         self.weights = weights = sample.examples.weights
-        self.budget = budget
+        self.budget = Budget()
         self.gains = np.where(sample.positive, weights, -weights)
         self.ranks = _distinct_orders(sample)
         self.order = np.argsort(self.ranks, axis=1)
         self.ends = np.flatnonzero(np.diff(np.sort(self.ranks, axis=1), axis=1, append=0) > 0)
         self.sides: Array | None = None  # for each row and split, 1 on its left
         if 0 < len(self.ends) <= _MOST_PAIRED and weights.sum() < _WHOLE_FLOATS:
-            self.sides = np.array([own <= cut for own in self.ranks for cut in range(own.max())], float).T.copy()
+            exact_type = np.float32 if weights.sum() < _WHOLE_SHORT_FLOATS else np.float64
+            self.sides = np.array([own <= cut for own in self.ranks for cut in range(own.max())], exact_type).T.copy()
         self.known: dict[tuple[bytes, int, int], tuple[int, int]] = {}
 
-    def _by_pairs(self, sides: Array, rows: Mask, splits: int) -> int:
-        """Depth 2. A leaf errs by half of its weight less its lead, so the best tree has the greatest sum of leads."""
+    def _by_pairs(self, sides: Array, rows: Mask) -> dict[int, int]:
+        """Depth 2, by splits. A leaf errs by half of its weight less its lead, so the leads are to be greatest."""
         gains, own = self.gains[rows], sides[rows]
-        both = (own * gains[:, None]).T @ own
+        both = ((own * gains[:, None].astype(sides.dtype)).T @ own).astype(np.int64)
         left = np.diag(both)[:, None]
         right, right_and_left = gains.sum() - left, left.T - both
         left_split = (np.abs(both) + np.abs(left - both)).max(axis=1, keepdims=True)
         right_split = (np.abs(right_and_left) + np.abs(right - right_and_left)).max(axis=1, keepdims=True)
-        one_side = np.maximum(left_split + np.abs(right), np.abs(left) + right_split)
-        return (int(self.weights[rows].sum()) - int((one_side if splits == 2 else left_split + right_split).max())) // 2
+        leads = {2: np.maximum(left_split + np.abs(right), np.abs(left) + right_split), 3: left_split + right_split}
+        weight = int(np.abs(gains).sum())
+        return {splits: (weight - int(sums.max())) // 2 for splits, sums in leads.items()}
+
+    def _at_depth_2(self, rows: Mask, splits: int, cap: int) -> int:
+        from ruleproof.checkers.kernels.shallow_trees import fewest_at_depth_2
+
+        errors = fewest_at_depth_2(self.ranks, self.order, rows, self.gains, splits, cap, self.budget.stop)
+        if self.budget.stop[0]:
+            raise TimeUp
+        return int(errors)
 
     def _by_stump(self, rows: Mask) -> int:
         gains = np.where(rows, self.gains, 0)
@@ -64,47 +79,58 @@ class _Search:
         leads = (np.abs(left) + np.abs(gains.sum() - left)).max(initial=abs(gains.sum()))
         return (int(self.weights[rows].sum()) - int(leads)) // 2
 
-    def _by_root(self, rows: Mask, ranks: Array, depth: int, shares: tuple[int, int], cap: int) -> int:
-        """With the root on one feature. A side that gains rows errs no less, so solved cuts bound those between.
+    def _under_root(self, left: Mask, right: Mask, depth: int, splits: int, cap: int) -> int:
+        """For each way to share the splits between its sides. No more than `cap`."""
+        most = min(splits, 2**depth - 1)
+        for on_left in range(splits - most, most + 1):
+            if (errors := self.fewest(left, depth, on_left, cap)) < cap:
+                cap = min(cap, errors + self.fewest(right, depth, splits - on_left, cap - errors))
+        return cap
 
-        And a cut whose trees err by D more than the cap rules out those that move no more than D of weight.
+    def _by_root(self, rows: Mask, feature: int, depth: int, splits: int, cap: int) -> int:
+        """With the root on one feature. A cut is first bounded by giving each side all the splits that it could have.
+
+        A side that gains rows errs no less, so solved cuts bound those between. And a cut whose bound is D above the
+        cap rules out those that move no more than D of weight.
         """
-        order = np.flatnonzero(rows)[np.argsort(ranks[rows])]
+        ranks, order = self.ranks[feature], self.order[feature][rows[self.order[feature]]]
         ends = np.flatnonzero(np.diff(ranks[order]))
-        cuts, weights = ranks[order[ends]], np.cumsum(self.weights[order])[ends]
+        cuts, weights = ranks[order[ends]].tolist(), np.cumsum(self.weights[order])[ends].tolist()
         spans = [(0, len(cuts), 0, 0)]  # of cuts, with bounds on their left and right sides
         while spans:
             first, end, left_least, right_least = spans.pop()
             if first >= end or left_least + right_least >= cap:
                 continue
-            at = (first + end) // 2
+            at, is_last = (first + end) // 2, end - first == 1
             on_left = rows & (ranks <= cuts[at])
-            left = self.fewest(on_left, depth - 1, shares[0], cap)
-            right = 0 if left >= cap and end - first == 1 else self.fewest(rows & ~on_left, depth - 1, shares[1], cap)
-            cap = min(cap, left + right)
+            on_right = rows ^ on_left
+            left = self.fewest(on_left, depth - 1, splits - 1, cap)
+            right = self.fewest(on_right, depth - 1, splits - 1, cap - left if is_last else cap)
+            if left + right < cap:
+                cap = self._under_root(on_left, on_right, depth - 1, splits - 1, cap)
             excess = left + right - cap
-            below = int(np.searchsorted(weights, weights[at] - excess, side="left"))
-            above = int(np.searchsorted(weights, weights[at] + excess, side="right"))
             spans += [
-                (first, below, left_least, max(right, right_least)),
-                (above, end, max(left, left_least), right_least),
+                (first, min(at, bisect_left(weights, weights[at] - excess)), left_least, max(right, right_least)),
+                (max(at + 1, bisect_right(weights, weights[at] + excess)), end, max(left, left_least), right_least),
             ]
         return cap
 
-    def _unknown(self, rows: Mask, depth: int, splits: int, cap: int) -> int:
-        leaf = (int(self.weights[rows].sum()) - abs(int(self.gains[rows].sum()))) // 2
+    def _work_out(self, rows: Mask, key: bytes, depth: int, splits: int, cap: int) -> None:
+        """Remembers the errors with the cap that they are exact below."""
+        leaf = (int(self.weights @ rows) - abs(int(self.gains @ rows))) // 2
         if not depth or not leaf:
-            return leaf
-        if depth == 1:
-            return self._by_stump(rows)
-        if depth == 2 and self.sides is not None:
-            return self._by_pairs(self.sides, rows, splits)
-        best = leaf if depth == 2 else min(leaf, cap)  # an exact answer costs little there, and rules out more
-        most = min(splits - 1, 2 ** (depth - 1) - 1)
-        for ranks in self.ranks:
-            for on_left in range(splits - 1 - most, most + 1):
-                best = self._by_root(rows, ranks, depth, (on_left, splits - 1 - on_left), best) if best else 0
-        return best
+            self.known[key, depth, splits] = leaf, _NO_CAP
+        elif depth == 1:
+            self.known[key, depth, splits] = self._by_stump(rows), _NO_CAP
+        elif depth == 2 and self.sides is not None:
+            self.known |= {(key, 2, own): (errors, _NO_CAP) for own, errors in self._by_pairs(self.sides, rows).items()}
+        elif depth == 2:  # an exact answer costs little more, and rules out more
+            self.known[key, depth, splits] = self._at_depth_2(rows, splits, leaf), _NO_CAP
+        else:
+            best = min(leaf, cap)
+            for feature in range(len(self.ranks)):
+                best = self._by_root(rows, feature, depth, splits, best) if best else 0
+            self.known[key, depth, splits] = best, cap
 
     def fewest(self, rows: Mask, depth: int, splits: int, cap: int) -> int:
         self.budget.check()
@@ -112,15 +138,24 @@ class _Search:
         splits = min(splits, 2**depth - 1)
         if depth > _DEEPEST:
             raise TooLarge
-        key = np.packbits(rows).tobytes(), depth, splits
-        errors, old_cap = self.known.get(key, (0, 0))
-        if errors < old_cap or errors >= cap or (depth <= 2 and key in self.known):
-            return errors
-        if len(self.known) * len(rows) > _REMEMBERED_BYTES:
-            self.known.clear()
-        errors = self._unknown(rows, depth, splits, cap)
-        self.known[key] = errors, cap
+        key = np.packbits(rows).tobytes()
+        errors, old_cap = self.known.get((key, depth, splits), (0, 0))
+        if errors >= old_cap and errors < cap:
+            if len(self.known) * (len(rows) + _BITS_AN_ENTRY) > _REMEMBERED_BITS:
+                self.known.clear()
+            self._work_out(rows, key, depth, splits, cap)
+            errors, _ = self.known[key, depth, splits]
         return errors
+
+
+_SEARCHES: WeakKeyDictionary[Sample, _Search] = WeakKeyDictionary()  # claims on one sample share subtrees
+
+
+def _search_on(sample: Sample, budget: Budget) -> _Search:
+    if sample not in _SEARCHES:
+        _SEARCHES[sample] = _Search(sample)
+    _SEARCHES[sample].budget = budget
+    return _SEARCHES[sample]
 
 
 def _sets_could_matter(sample: Sample) -> bool:
@@ -156,7 +191,7 @@ class TreeChecker(FamilyChecker):
         if splits is None and depth is None:
             return True
         depth = min(most for most in (depth, splits, len(sample)) if most is not None)
-        search, everyone = _Search(sample, budget), np.ones(len(sample), bool)
+        search, everyone = _search_on(sample, budget), np.ones(len(sample), bool)
         if search.fewest(everyone, depth, 2**depth if splits is None else splits, limits.errors + 1) <= limits.errors:
             return True
         if depth and _sets_could_matter(sample):
