@@ -12,6 +12,7 @@ from ruleproof.checkers.exhaustion import NO_CONFLICTS, Conflicts, some_rule_wit
 from ruleproof.checkers.families import checker_for
 from ruleproof.checkers.families.dnfs import incompatible_positives, rows_hinted
 from ruleproof.checkers.families.halfspaces import uncancelled_features
+from ruleproof.checkers.families.scorecards import needs_more_conditions
 from ruleproof.checkers.families.terms import most_terms
 from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.checkers.sat import hitting_sets_weigh
@@ -168,6 +169,9 @@ def _partial_cancellations(
     sample, needs = judge.to_fit_exactly(limits, evidence), []
     if (weights := most_literals(sample, limits)) is None:
         raise NotChecked("cancellations bound only the number of weights")
+    if judge.rule_class.family is Family.SCORECARD:
+        is_shown = needs_more_conditions(sample, certificate.cancellations, weights, budget)
+        return is_shown or _exhaustion(judge, limits, evidence, Exhaustion(), budget)
     for each in certificate.cancellations:
         budget.check()
         rows = sample.at(each.rows)
@@ -198,5 +202,5 @@ _ARGUMENTS: dict[type, _Argument] = {
     IncompatiblePositives: _Argument(_incompatible_positives, frozenset({Family.DNF})),
     DualWeights: _Argument(_dual_weights, frozenset({Family.DNF})),
     FarkasMultipliers: _Argument(_farkas, frozenset({Family.HALFSPACE, Family.SCORECARD})),
-    PartialCancellations: _Argument(_partial_cancellations, frozenset({Family.HALFSPACE})),
+    PartialCancellations: _Argument(_partial_cancellations, frozenset({Family.HALFSPACE, Family.SCORECARD})),
 }

@@ -6,15 +6,18 @@ A condition's opposite is a condition too, unless a direction forbids it. So poi
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
+from operator import and_
 
 import numpy as np
+from flint import fmpz
 
 from ruleproof.checkers.claims import NotChecked, Refuted
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.halfspaces import cancelling_multipliers
 from ruleproof.checkers.families.terms import size_of_parts
 from ruleproof.checkers.sample import Limits, Sample, most_literals
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import Evidence, FarkasMultipliers, Positions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Scorecard, Size
 from ruleproof.runtime.budget import Budget, TooLarge
@@ -22,6 +25,7 @@ from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column
 
 _DEEPEST = 100
+_ONE_WORD = 1 << 63
 
 
 def _refutation(conditions: Mask, positive: Mask, budget: Budget) -> dict[int, Fraction] | None:
@@ -92,6 +96,42 @@ class _Search:
             if errors >= 0 and self.finds(chosen, barred, given_up | {row}, replace(left, errors=errors)):
                 return True
         return False
+
+
+def _need_of(sample: Sample, cancellation: Evidence) -> int | None:
+    """A bit for each condition that leans to the positives of these rows. None unless both labels weigh the same."""
+    if not isinstance(cancellation.certificate, FarkasMultipliers) or not cancellation.rows:
+        return None
+    texts, rows = cancellation.certificate.multipliers, [sample.rows.get(at, -1) for at in cancellation.rows]
+    if len(texts) != len(rows) or -1 in rows or not all(text.isascii() and text.isdigit() for text in texts):
+        return None
+    signed = [int(fmpz(text)) * (1 if sample.positive[row] else -1) for row, text in zip(rows, texts, strict=True)]
+    if sum(signed) != 0 or not any(signed):
+        return None
+    leans = sample.conditions[:, rows] @ np.array(signed, np.int64 if sum(map(abs, signed)) < _ONE_WORD else object) > 0
+    return int.from_bytes(np.packbits(leans).tobytes())
+
+
+def _can_meet(needs: list[int], most: int, budget: Budget) -> bool:
+    """Whether so many conditions include one of each need."""
+    budget.check()
+    if not needs or not most:
+        return not needs
+    if most == 1:
+        return reduce(and_, needs) != 0
+    options = min(needs, key=int.bit_count)
+    while options:
+        condition = options & -options
+        if _can_meet([need for need in needs if not need & condition], most - 1, budget):
+            return True
+        options, needs = options ^ condition, [need & ~condition for need in needs]  # later branches leave it out
+    return False
+
+
+def needs_more_conditions(sample: Sample, cancellations: Sequence[Evidence], most: int, budget: Budget) -> bool:
+    """Whether the cancellations show that no card of so many conditions fits."""
+    needs = {_need_of(sample, each) for each in cancellations}
+    return not _can_meet(sorted(need for need in needs if need is not None), most, budget)
 
 
 class ScorecardChecker(FamilyChecker):

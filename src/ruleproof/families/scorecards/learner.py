@@ -12,7 +12,7 @@ from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.regression import Model, Regression
 from ruleproof.families.scorecards.supports import Supports
 from ruleproof.features.splits import Axes, Splits
-from ruleproof.model.certificates import Evidence, Exhaustion, FarkasMultipliers
+from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
 from ruleproof.model.rules import Rule, Scorecard, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -81,9 +81,15 @@ class ScorecardLearner(Learner):
     def _as_subset(self, refutation: Refutation) -> InfeasibleSubset:
         if self.rule_class.directed or self.rule_class.max_literals is not None:
             return InfeasibleSubset(refutation.rows)
+        return InfeasibleSubset(refutation.rows, self._multipliers(refutation), irreducible=True)
+
+    def _multipliers(self, refutation: Refutation) -> FarkasMultipliers:
         order = np.argsort(self.examples.positions(refutation.rows))
-        multipliers = tuple(exact.digits(refutation.multipliers[at]) for at in order)
-        return InfeasibleSubset(refutation.rows, FarkasMultipliers(multipliers), irreducible=True)
+        return FarkasMultipliers(tuple(exact.digits(refutation.multipliers[at]) for at in order))
+
+    def _refutations_so_far(self) -> Evidence:
+        subsets = (InfeasibleSubset(own.rows, self._multipliers(own)) for own in self.supports.refutations)
+        return Evidence(PartialCancellations(tuple(map(self.evidence_for, subsets))))
 
     def _guessed(self, most: int, budget: Budget) -> Card | None:
         """A card that fits on the splits of a logistic model."""
@@ -153,7 +159,7 @@ class ScorecardLearner(Learner):
                 if meter.spent > told + costs.SLICE:
                     yield meter.spent - told
                     told = meter.spent
-            incumbent.bounds.prove(Measure.LITERALS, most + 1, EXACT_RULES, lambda: Evidence(Exhaustion()))
+            incumbent.bounds.prove(Measure.LITERALS, most + 1, EXACT_RULES, self._refutations_so_far)
             yield meter.spent - told + costs.STEP
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:

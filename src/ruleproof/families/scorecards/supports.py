@@ -32,6 +32,7 @@ class Supports:
         self.splits = splits
         self.signs = fitter.axes.signs(splits.axis, splits.cut)
         self.needs: list[SplitSet] = []
+        self.refutations: list[Refutation] = []  # that gave them
         self.branches = 1  # on the way down to where the search now is, multiplied: an estimate of its size (Knuth)
 
     def _need(self, refutation: Refutation, chosen: SplitSet) -> SplitSet:
@@ -55,6 +56,7 @@ class Supports:
             if isinstance(answer, Card):
                 yield answer
                 return
+            self.refutations.append(answer)
             self.needs.append(self._need(answer, chosen))
             budget.charge(costs.SPLIT_SUMS_A_CELL * self.splits.cells)
             unmet = [self.needs[-1] & ~barred]
