@@ -1,7 +1,9 @@
 """`verify`, `evaluate` and `sample_size`."""
 
+import os
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from ruleproof.api import options as given
@@ -31,15 +33,21 @@ def verify(
     *,
     sample_weight: Any = None,
     time_limit: float = 60,
+    proofs: str | os.PathLike[str] | None = None,
     **options: Unpack[ReadingOptions],
 ) -> "Verification":
-    """Re-check every claim of a result against its table. Pass `target` and `sample_weight` if they are not columns."""
+    """Re-check every claim of a result against its table. Pass `target` and `sample_weight` if they are not columns.
+
+    `proofs` is a folder, in which each refutation that rests on SAT is written as DIMACS and DRAT.
+    """
+    from ruleproof.checkers.proof_files import ProofFolder
     from ruleproof.checkers.verification import verify_model
 
     given.seconds(time_limit)
+    folder = None if proofs is None else ProofFolder(Path(proofs))
     source = result._reopen(data, target, sample_weight, options)
     budget = given.budget({"time_limit": time_limit})
-    return budget.run(lambda: verify_model(result, source, budget), options.get("progress"))
+    return budget.run(lambda: verify_model(result, source, budget, folder), options.get("progress"))
 
 
 def _is_training_table(

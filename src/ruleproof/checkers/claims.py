@@ -19,6 +19,7 @@ class Claim:
     text: str
     status: Status
     reason: str = ""
+    proofs: tuple[str, ...] = ()  # the names of its pairs of proof files, where those were asked for
 
 
 @dataclass(frozen=True)

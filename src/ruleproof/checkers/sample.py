@@ -128,6 +128,7 @@ def _calendar_cells(table: Table, rule_class: RuleClass) -> list[list[int | None
 
 class _Features(NamedTuple):
     ranks: list[Array]
+    subjects: list[str]  # what each tests
     exclusions: list[range]  # for each column or part of a date whose values may form a set, its `!=` features
 
 
@@ -163,25 +164,26 @@ class Sample:
 
     @cached_property
     def _features(self) -> _Features:
-        table, rule_class, found = self.examples.table, self.rule_class, _Features([], [])
+        table, rule_class, found = self.examples.table, self.rule_class, _Features([], [], [])
         width = sum(min(len(self), len(column.categories) or 1) for column in table.columns)
         pairs = 0 if rule_class.rich is None else len(table.columns) ** 2
         if len(self) * (width + _RANKS_A_FRACTION * pairs) > _MOST_RANKS:
             raise TooLarge
 
-        def add(features: Iterable[Ranks], *, may_be_set: bool) -> None:
+        def add(features: Iterable[Ranks], subject: str, *, may_be_set: bool) -> None:
             first = len(found.ranks)
             found.ranks.extend(np.array(ranks, np.int32) for ranks in features)
+            found.subjects.extend([subject] * (len(found.ranks) - first))
             exclusions = range(first + 1, len(found.ranks), 2)
             if may_be_set and rule_class.rich is not None and len(exclusions) > _MOST_WITHOUT_SETS:
                 found.exclusions.append(exclusions)
 
         for column, cells in zip(table.columns, self.cells, strict=True):
-            add(_features(column, cells, rule_class), may_be_set=column.kind is Kind.CATEGORICAL)
+            add(_features(column, cells, rule_class), column.name, may_be_set=column.kind is Kind.CATEGORICAL)
         if rule_class.rich is not None:
-            add(_rich_features(table, rule_class, rule_class.rich), may_be_set=False)
+            add(_rich_features(table, rule_class, rule_class.rich), "a derived value", may_be_set=False)
             for parts in _calendar_cells(table, rule_class):
-                add(_category_features(parts, rule_class.signs), may_be_set=True)
+                add(_category_features(parts, rule_class.signs), "a part of a date", may_be_set=True)
         return found
 
     @cached_property
@@ -189,6 +191,10 @@ class Sample:
         """One line a row, one column a feature."""
         features = self._features.ranks
         return np.ascontiguousarray(np.array(features, np.int32).reshape(len(features), len(self)).T)
+
+    @property
+    def subjects(self) -> list[str]:
+        return self._features.subjects
 
     @property
     def exclusions(self) -> list[range]:

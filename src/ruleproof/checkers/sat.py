@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import partial
 
 from pysat.card import CardEnc, EncType
 from pysat.examples.hitman import Hitman
@@ -10,9 +12,11 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF, IDPool
 from pysat.solvers import Glucose42
 
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 
 _WATCH_SECONDS = 0.05
+_MOST_WRITTEN_TOTALS = 5_000_000
+_FEW_WEIGHTS = 20  # which have few totals, however heavy
 
 
 @contextmanager
@@ -33,6 +37,15 @@ def _watched(interrupt: Callable[[], None], budget: Budget) -> Iterator[None]:
         watcher.join()
 
 
+# Where it is set, each formula that is found to have no solution is added, or a way to build one that says the same.
+REFUTED: "ContextVar[list[Callable[[Budget], Formula]] | None]" = ContextVar("refuted formulas", default=None)
+
+
+def _note_refuted(build: "Callable[[Budget], Formula]") -> None:
+    if (refuted := REFUTED.get()) is not None:
+        refuted.append(build)
+
+
 class Formula:
     """Clauses over variables that are named by tuples."""
 
@@ -40,6 +53,15 @@ class Formula:
         self.budget = budget
         self.clauses: list[list[int]] = []
         self._pool = IDPool()
+
+    @property
+    def names(self) -> dict[int, tuple[object, ...]]:
+        """Of its variables. Those of counters have none."""
+        return dict(self._pool.id2obj)
+
+    def legend(self) -> Iterator[str]:
+        """What its variables mean."""
+        yield "chosen I: item I is in the hitting set"
 
     def variable(self, *name: object) -> int:
         return int(self._pool.id(name))
@@ -70,20 +92,35 @@ class Formula:
             answer = solver.solve_limited(expect_interrupt=True)
         if answer is None:
             raise TimeUp
+        if not answer:
+            _note_refuted(lambda budget: self)
         return bool(answer)
+
+    def with_weight_at_most(
+        self, literals: Sequence[int], weights: Sequence[int], most: int, budget: Budget
+    ) -> "Formula":
+        """In clauses, the question that MaxSAT answers without any."""
+        self.budget = budget
+        if set(weights) == {1}:
+            self.at_most(list(literals), most)
+        elif len(weights) * most > _MOST_WRITTEN_TOTALS and len(weights) > _FEW_WEIGHTS:
+            raise TooLarge
+        else:
+            self.weigh_at_most(literals, weights, most)
+        return self
 
 
 class _Reached(Exception):
     pass
 
 
-def costs_at_least(
-    hard: list[list[int]], wrong: Sequence[int], weights: Sequence[int], least: int, budget: Budget
-) -> bool:
+def costs_at_least(formula: Formula, wrong: Sequence[int], weights: Sequence[int], least: int) -> bool:
     """Whether every solution of the clauses makes true some of `wrong` that weigh `least` or more.
 
     RC2 raises a lower bound with each core, so it can stop once that is high enough.
     """
+
+    budget = formula.budget
 
     class Bounded(RC2):
         def process_core(self) -> None:
@@ -92,24 +129,28 @@ def costs_at_least(
                 raise _Reached
             budget.check()
 
-    formula = WCNF()
-    formula.extend(hard)
+    weighted = WCNF()
+    weighted.extend(formula.clauses)
     for variable, weight in zip(wrong, weights, strict=True):
-        formula.append([-variable], weight=weight)
-    with Bounded(formula, solver="g4", trim=3) as solver, _watched(solver.interrupt, budget):
-        try:
-            model = solver.compute(expect_interrupt=True)
-        except _Reached:
-            return True
+        weighted.append([-variable], weight=weight)
+    with Bounded(weighted, solver="g4", trim=3) as solver, _watched(solver.interrupt, budget), suppress(_Reached):
+        model = solver.compute(expect_interrupt=True)
         budget.check()
-        return model is None or solver.cost >= least
+        if model is not None and solver.cost < least:
+            return False
+    if least > 0:
+        _note_refuted(partial(formula.with_weight_at_most, wrong, weights, least - 1))
+    return True
 
 
 def hitting_sets_weigh(least: int, sets: Sequence[Sequence[int]], weights: Sequence[int], budget: Budget) -> bool:
     """Whether any items that include one of each set weigh `least` or more. Items are numbered from 0."""
-    items = sorted({item for members in sets for item in members})
-    clauses = [[item + 1 for item in members] for members in sets]
-    return costs_at_least(clauses, [item + 1 for item in items], [weights[item] for item in items], least, budget)
+    if any(min(weights[item] for item in members) >= least for members in sets if members):
+        return True
+    formula, items = Formula(budget), sorted({item for members in sets for item in members})
+    chosen = [formula.variable("chosen", item) for item in items]
+    formula.clauses += [[formula.variable("chosen", item) for item in members] for members in sets]
+    return costs_at_least(formula, chosen, [weights[item] for item in items], least)
 
 
 def lightest_hitting_set(sets: list[list[int]], weights: Sequence[int]) -> list[int]:

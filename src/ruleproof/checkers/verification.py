@@ -6,6 +6,7 @@ from dataclasses import replace
 from ruleproof.checkers.audit import Audit
 from ruleproof.checkers.claims import VERDICT, Check, Refuted, Verification, settle_all
 from ruleproof.checkers.labels import LabelsAudit
+from ruleproof.checkers.proof_files import ProofFolder
 from ruleproof.checkers.table import TableAudit, TableFacts, table_facts
 from ruleproof.checkers.weighing import tasks_of
 from ruleproof.model.findings import Finding, LabelsOutcome, Model
@@ -42,7 +43,7 @@ def _checks_of_labels(model: LabelsOutcome, source: RowSource, facts: TableFacts
     yield from audit.checks()
 
 
-def verify_model(model: Model, source: RowSource, budget: Budget) -> Verification:
+def verify_model(model: Model, source: RowSource, budget: Budget, proofs: ProofFolder | None = None) -> Verification:
     table = TableAudit(model, source)
     claim = table.check.claim(table.check.settled(budget))
     if claim.status != "confirmed":
@@ -55,4 +56,7 @@ def verify_model(model: Model, source: RowSource, budget: Budget) -> Verificatio
         from ruleproof.checkers.typed import ReviewAudit
 
         checks += ReviewAudit(model, source).checks()
-    return Verification((claim, *settle_all(checks, budget)))
+    if proofs is None:
+        return Verification((claim, *settle_all(checks, budget)))
+    claims = settle_all(list(map(proofs.watching, checks)), budget)
+    return Verification((claim, *proofs.with_proofs(claims, budget)))

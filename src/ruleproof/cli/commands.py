@@ -206,10 +206,20 @@ def predict(
 
 
 @with_flags(TIME, READING, CLUSTER)
-def verify(model: Model, file: File, as_json: Json = False, **flags: Any) -> int:
+def verify(
+    model: Model,
+    file: File,
+    proofs: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Write DIMACS and DRAT for what rests on SAT.")
+    ] = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
     """Re-check every claim in a model against its table."""
     with working(flags) as options:
-        verification = ruleproof.verify(ruleproof.load(model), file, **options)
+        verification = ruleproof.verify(ruleproof.load(model), file, proofs=proofs, **options)
+    if proofs is not None and not any(claim.proofs for claim in verification.claims):
+        note(["no proof file was written: the claims confirmed rest on other arguments than SAT"])
     _answer(verification, as_json, "verification", confirmed=verification.confirmed, refuted=verification.refuted)
     return status.REFUTED if verification.refuted else _status(unsettled=not verification.confirmed)
 

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from ruleproof.errors import listing
 from ruleproof.model.evidence import Verdict
 from ruleproof.report.blocks import Block, Grid, Line, Tone
 from ruleproof.report.merits import rate_lines
 from ruleproof.wording import counted, figure, percent
 
 if TYPE_CHECKING:
-    from ruleproof.checkers.claims import Verification
+    from ruleproof.checkers.claims import Claim, Verification
     from ruleproof.model.answers import Evaluation, Suggestion
     from ruleproof.queries.alternatives import Alternatives
     from ruleproof.queries.separation import Separation
@@ -20,8 +21,13 @@ _SEPARATION_UNKNOWN = (
 _SIGNS = {"+": "+infinity", "-": "-infinity", "?": "not estimable; the data leave its sign open"}
 
 
+def _claim_text(claim: "Claim") -> str:
+    text = f"{claim.text}: {claim.reason}" if claim.reason else claim.text
+    return f"{text} (proof files: {listing(claim.proofs)})" if claim.proofs else text
+
+
 def verification_blocks(verification: "Verification") -> list[Block]:
-    rows = [(claim.status, claim.text + f": {claim.reason}" * bool(claim.reason)) for claim in verification.claims]
+    rows = [(claim.status, _claim_text(claim)) for claim in verification.claims]
     return [Grid(("", ""), rows, "lw", [_STATUS_TONES[claim.status] for claim in verification.claims], toned_column=0)]
 
 

@@ -1,6 +1,7 @@
 """What the checkers of conjunctions, DNFs and decision lists share."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -111,6 +112,15 @@ class TermFormula(Formula):
         if sample.rule_class.max_literals is not None:
             self.at_most(self._literals, sample.rule_class.max_literals)
 
+    def legend(self) -> Iterator[str]:
+        yield "excludes T F R: term T fails the rows whose rank on feature F is R or more"
+        yield "covers T I: term T holds on row I. wrong I: row I may be labelled wrongly. on T: term T is in the rule"
+        yield "says positive T, default is positive: a list's answers. is a set, written: they count a set's literals"
+        yield "For a CNF the labels are swapped, and the terms are the negations of its clauses."
+        yield f"rows, by their positions in the table: {' '.join(map(str, self.sample.examples.table.positions))}"
+        for feature, subject in enumerate(self.sample.subjects):
+            yield f"feature {feature}: {json.dumps(subject)}"
+
     def _add_term(self, term: int) -> None:
         literals = {}
         for feature, ranks in enumerate(self.sample.ranks.T):
@@ -145,7 +155,7 @@ class TermFormula(Formula):
         if limits.literals is not None:
             self.at_most(self._literals, limits.literals)
         if limits.errors * len(weights) > _MOST_TOTALS:  # MaxSAT needs no variable for each running total
-            return not costs_at_least(self.clauses, self.wrong, weights, limits.errors + 1, self.budget)
+            return not costs_at_least(self, self.wrong, weights, limits.errors + 1)
         self.weigh_at_most(self.wrong, weights, limits.errors)
         return self.satisfiable()
 
@@ -182,4 +192,4 @@ def dnf_formula(sample: Sample, terms: int, budget: Budget, incompatible: Sequen
 
 def dnf_errs_at_most(sample: Sample, terms: int, errors: int, budget: Budget) -> bool:
     formula = dnf_formula(sample, terms, budget)
-    return not costs_at_least(formula.clauses, formula.wrong, sample.examples.weights.tolist(), errors + 1, budget)
+    return not costs_at_least(formula, formula.wrong, sample.examples.weights.tolist(), errors + 1)
