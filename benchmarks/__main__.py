@@ -10,6 +10,8 @@ import ruleproof
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
     "simplest",
+    "release",
+    "verify",
     "accuracy",
     "labels",
     "rich",

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -88,11 +87,6 @@ def _learners() -> Iterator[str]:
                 f"{over}{theirs / seconds:.3g}",
                 target,
             )
-    seconds, result = timed(partial(ruleproof.learn, *clean, rule_class="dnf"))
-    yield (
-        f"\nWith `simplest`, the planted DNF gets {result.terms} terms (at least {result.lower_bounds.terms} "
-        f"needed) in {seconds:.1f} s."
-    )
 
 
 PYSCM = """
@@ -131,13 +125,12 @@ def _kernel() -> Iterator[str]:
 
 
 def _processes() -> Iterator[str]:
-    def command(*arguments: str, **environment: str) -> Callable[[], Any]:
+    def command(*arguments: str) -> Callable[[], Any]:
         return partial(
             subprocess.run,
             [sys.executable, "-m", "ruleproof", *arguments],
             capture_output=True,
             check=True,
-            env=os.environ | environment,
         )
 
     path = str(TABLES / "mushroom.csv")
@@ -153,10 +146,6 @@ def _processes() -> Iterator[str]:
     )
     titanic = timed(command("learn", str(TABLES / "titanic.csv")), 4)[0]
     yield f"Whole process on titanic with default options: {titanic:.2f} s."
-    for label, arguments in (("demo", ["demo"]), ("learn` on mushroom with `auto", ["learn", path])):
-        with tempfile.TemporaryDirectory() as cache:
-            first, second = (timed(command(*arguments, NUMBA_CACHE_DIR=cache))[0] for _ in range(2))
-        yield f"The first `{label}`, which compiles, takes {first - second:.1f} s more than the second."
 
 
 def run() -> Iterator[str]:

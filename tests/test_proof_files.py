@@ -29,8 +29,8 @@ def accepts(folder, name, steps=None):
         ("verdict", 40, {"rule_class": "2-term-dnf"}),
         ("verdict", 40, {"rule_class": "2-clause-cnf"}),
         ("literals", 14, {"rule_class": "2-decision-list"}),
-        ("errors", 56, {"rule_class": "2-term-dnf", "best_fit": True, "prefer": "any"}),
-        ("errors", 50, {"rule_class": "2-term-dnf", "best_fit": True, "prefer": "any", "balanced": True}),
+        ("errors", 24, {"rule_class": "box", "best_fit": True, "prefer": "any"}),
+        ("errors", 23, {"rule_class": "box", "best_fit": True, "prefer": "any", "balanced": True}),
     ],
 )
 def test_an_outside_checker_accepts_each_proof(claim, rows, options, tmp_path):
