@@ -10,6 +10,8 @@ from scipy.stats import beta
 from tampering import edited, statuses
 
 import ruleproof
+import ruleproof.checkers.blocks
+from ruleproof.guarantees import blocks as dealing
 from ruleproof.guarantees.blocks import block_of_each_row
 from ruleproof.selection import retesting
 
@@ -142,3 +144,12 @@ def test_blocks_are_even_and_the_same_in_every_release():
     assert block_of_each_row(12, 8, seed=0).tolist() == [0, 2, 0, 1, 2, 4, 6, 3, 0, 5, 5, 1]
     pairs = list(itertools.pairwise(block_of_each_row(64_000, 8, seed=3).tolist()))
     assert all(abs(pairs.count(pair) - 1000) < 150 for pair in itertools.product(range(8), repeat=2))
+
+
+def test_blocks_that_were_dealt_to_suit_the_support_are_refuted(monkeypatch):
+    x = points()
+    labels = (np.abs(x - 0.5) < 0.4).all(axis=1)
+    with monkeypatch.context() as patched:
+        patched.setattr(dealing, "COMPRESSION_SEED", 171)
+        result = ruleproof.learn(x, labels, rule_class="box", prefer="specific", positive=True)
+    assert result.guarantee.blocks.seed == 171 and statuses(result, x, labels)["guarantee"] == "refuted"

@@ -8,7 +8,7 @@ from flint import fmpz
 from ruleproof import limits
 from ruleproof.checkers.claims import Refuted, require
 from ruleproof.checkers.recount import recount
-from ruleproof.guarantees.blocks import COMPRESSION_BLOCKS, is_learned_from, test_set_parts
+from ruleproof.guarantees.blocks import COMPRESSION_BLOCKS, COMPRESSION_SEED, is_learned_from, test_set_parts
 from ruleproof.guarantees.textbook import faces_of, slab_between, tightest_conditions_of
 from ruleproof.model.findings import Blocks, Finding
 from ruleproof.model.rules import Dnf, Halfspace, Rule
@@ -52,7 +52,9 @@ def check_compression(
 ) -> None:
     """That the rule is what a fixed function makes of the blocks that it was learned from."""
     require(finding.prefer == "specific", "only the specific rule has a share for a compression bound")
-    require(blocks.count in COMPRESSION_BLOCKS, "that number of blocks was not fixed in advance")
+    require(
+        blocks.count in COMPRESSION_BLOCKS and blocks.seed == COMPRESSION_SEED, "those blocks were not fixed in advance"
+    )
     named = [block for block in range(blocks.count) if block in blocks.learned_from]
     require(named == list(blocks.learned_from), "it names a block twice, or one that is not there")
     positions = source.positions(np.flatnonzero(is_learned_from(blocks, source.rows)))

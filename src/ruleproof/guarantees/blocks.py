@@ -14,6 +14,7 @@ TEST_SET_BLOCKS = 8
 TEST_SET_PARTS = (4, 6, 7)  # a rule is learned from the first so many blocks
 AUTO_CLASSES = 16  # at most, of which `auto` chooses one to learn from those
 COMPRESSION_BLOCKS = tuple(2**power for power in range(1, 11))
+COMPRESSION_SEED = 0  # as a seed that could be chosen would have to be paid for
 # SplitMix64 (Steele, Lea and Flood, 2014), as NumPy does not promise the same draws in every version
 _STEP = 0x9E3779B97F4A7C15
 _MIXING = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
@@ -55,12 +56,14 @@ def bound_on_other_blocks(
     return guarantee and with_rates(replace(guarantee, blocks=blocks), Confusion.of(tested, tested))
 
 
-def compression_bound(support: Array, labels: Mask, confidence: float, seed: int) -> Guarantee | None:
+def compression_bound(support: Array, labels: Mask, confidence: float) -> Guarantee | None:
     """The best over the ways to deal the rows, for a rule that follows from any rows that include the support."""
     guarantees = []
     for count in COMPRESSION_BLOCKS:
-        needed = np.unique(block_of_each_row(len(labels), count, seed)[support])
+        needed = np.unique(block_of_each_row(len(labels), count, COMPRESSION_SEED)[support])
         guarantees.append(
-            bound_on_other_blocks(COMPRESSION, Blocks(seed, count, tuple(needed.tolist())), labels, confidence)
+            bound_on_other_blocks(
+                COMPRESSION, Blocks(COMPRESSION_SEED, count, tuple(needed.tolist())), labels, confidence
+            )
         )
     return min(filter(None, guarantees), key=lambda own: own.error_at_most, default=None)

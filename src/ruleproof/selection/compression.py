@@ -42,7 +42,7 @@ def _of_tightest_term(answer: Answer, rule: Dnf, rows: Examples, confidence: flo
             support += np.unique(cells, return_index=True)[1][~np.isin(np.unique(cells), cells[positives])].tolist()
         elif column.kind is Kind.BOOLEAN:
             support += np.flatnonzero(rows.table.missing(column.name))[:1].tolist()
-    guarantee = compression_bound(np.array(support), rows.labels, confidence, answer.problem.seed)
+    guarantee = compression_bound(np.array(support), rows.labels, confidence)
     if guarantee is None or guarantee.blocks is None:
         return None
     learned_from = rows.take(is_learned_from(guarantee.blocks, len(rows)))
@@ -93,7 +93,7 @@ def _of_widest_margin(
     below, above = faces_of(slab)
     if not np.where(rows.labels, above.evaluate(rows.table), below.evaluate(rows.table)).all():
         return None
-    guarantee = compression_bound(nearest, rows.labels, confidence, answer.problem.seed)
+    guarantee = compression_bound(nearest, rows.labels, confidence)
     exchanged = with_rule(answer, slab.middle_plane) if guarantee else None
     if guarantee is None or guarantee.blocks is None or exchanged is None:
         return None
