@@ -32,8 +32,13 @@ class Counts(NamedTuple):
         return (self.misses + self.false_alarms).tolist()
 
 
+def _columns_of(rules: Sequence[Rule]) -> set[str]:
+    return {name for rule in rules for name in rule.columns}
+
+
 def _accepted(rules: Sequence[Rule], table: Table) -> Iterator[Mask]:
     """Rules of neighbouring sizes share most of their conditions."""
+    table = table.unstrided(_columns_of(rules))
 
     @cache
     def holds(condition: Condition) -> Mask:
@@ -66,6 +71,6 @@ def _counts_on_batch(rules: Sequence[Rule], task: BinaryTask, batch: Batch) -> C
 
 def counts_on_table(rules: Sequence[Rule], source: RowSource, task: BinaryTask, budget: Budget | None) -> Counts:
     """Raises TimeUp."""
-    narrowed = source.narrowed({name for rule in rules for name in rule.columns})
+    narrowed = source.narrowed(_columns_of(rules))
     parts = narrowed.map(partial(_counts_on_batch, rules, task), budget)
     return Counts._make(map(sum, zip(*parts, strict=True)))

@@ -1,7 +1,7 @@
 """The typed table."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -142,6 +142,14 @@ class Table:
         for at, column in enumerate(columns):
             result[at] = self.values[column]
         return result.T
+
+    def unstrided(self, names: Collection[str]) -> "Table":
+        """With at least these columns. Those of a 2-D array are copied out, as each reading of one crosses all of it."""
+        if self.block is None:
+            return self
+        kept = sorted(self.index[name] for name in names)
+        values = [np.ascontiguousarray(self.values[at]) for at in kept]
+        return replace(self, columns=tuple(self.columns[at] for at in kept), values=values, index={})
 
     def take(self, rows: Array | slice) -> "Table":
         if isinstance(rows, slice):
