@@ -142,7 +142,8 @@ class Searcher:
         for at, form in enumerate(self.forms):
             budget.report(f"weighing size against errors: {form.name}")
             part = budget.part(budget.seconds_left * shares[at] / sum(shares[at:]), effort.work * shares[at])
-            if not _is_formula(form) and by_form and budget.over:
+            can_wait = form in by_form if _is_formula(form) else bool(by_form)
+            if can_wait and budget.over:
                 ended = False
                 continue
             stride, own_source = 1, source
