@@ -120,8 +120,9 @@ class _OfPair(_Ordered):
 
     def _is_whole(self) -> bool:
         table = self.variables.table
-        cells = [(table.column(name), table.cells(name)[self.values]) for name in self.pair.columns]
-        return self.pair.derived is Derivation.DIFFERENCE and all(are_whole(*own) for own in cells)
+        return self.pair.derived is Derivation.DIFFERENCE and all(
+            are_whole(table.column(name), table.cells(name)[self.values]) for name in self.pair.columns
+        )
 
     def middle(self, inside: int, outside: int) -> tuple[Condition, int]:
         if outside > len(self.values):

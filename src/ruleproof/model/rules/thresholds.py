@@ -10,6 +10,7 @@ from ruleproof.table.numbers import Array, Number, exact, plain
 from ruleproof.table.table import Column, Kind
 
 _WHOLE_FLOATS = 2**52  # from here on every float is whole, and so is any threshold between two
+_TELLING_CELLS = 16  # a column of fractions nearly always shows one among its first
 _ROUND_TIMES = (dates.DAY, 3600 * dates.SECOND, 60 * dates.SECOND, dates.SECOND)
 
 
@@ -52,7 +53,7 @@ def whole_between(low: int, high: int) -> int:
 def are_whole(column: Column, values: Array) -> bool:
     """Whether these cells, of which none is missing, are whole numbers or whole days."""
     with np.errstate(invalid="ignore"):
-        return bool((values % column.ticks_a_day == 0).all())
+        return all((cells % column.ticks_a_day == 0).all() for cells in (values[:_TELLING_CELLS], values))
 
 
 def value_between(column: Column, low: Number, high: Number, *, whole: bool) -> Number | str | None:
