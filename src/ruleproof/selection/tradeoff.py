@@ -7,7 +7,7 @@ goes on with all rows, or with a sample of a large table that keeps the rare lab
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -101,6 +101,11 @@ class ShortRules:
     @property
     def has_contradiction(self) -> bool:
         return self._rows.contradiction() is not None
+
+    @cached_property
+    def _unseen_costs(self) -> dict[Rule, int]:
+        """On the rows that are not held out."""
+        return dict(zip(self._unseen, counts_on(self._unseen, self._training).costs, strict=True))
 
     def _coding(self, rows: Examples, batch: Batch) -> Coding:
         return Coding.of(rows, row_counts(batch, self.source.schema))
@@ -228,7 +233,7 @@ class ShortRules:
     def _stand_in(self, rule: Rule) -> Rule:
         """Of the rules that did not see the held-out rows and are no longer, the best on the rest."""
         rules = [own for own in self._unseen if own.size.literals <= rule.size.literals]
-        return rules[int(np.argmin(counts_on(rules, self._training).costs))]
+        return min(rules, key=self._unseen_costs.__getitem__)
 
     def exact_stand_in(self, problem: Problem, budget: Budget) -> Rule | None:
         """An exact rule of the problem's class, learned without the held-out rows."""
