@@ -22,8 +22,9 @@ FORMULAS_AND_HALFSPACES = ("dnf", "cnf", "halfspace")
 EVERY_FORM = ("dnf", "cnf", "scorecard", "tree", "halfspace")
 MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
-# Formulas are sought first. These families follow, each with this much of a formula's work.
-_LATER_WORK = {Family.SCORECARD: 0.3, Family.TREE: 0.15, Family.HALFSPACE: 0.3}
+# Families other than formulas get this much of a formula's work.
+_LESSER_WORK = {Family.SCORECARD: 0.3, Family.TREE: 0.15, Family.HALFSPACE: 0.3}
+_LEADING_TIME = 3  # times its share of the work, for a form that goes ahead of the formulas
 _FEWEST_CONDITIONS = {"halfspace": 2, "scorecard": 3, "tree": 3}  # with fewer, a formula says the same and reads better
 _PLAIN_RIVAL_WORK = 0.6  # of a formula without derived values, against one with
 _FAR_BEHIND = 1.5  # times the errors of another form
@@ -78,7 +79,7 @@ def _demerit(coding: Coding | None, stride: int) -> Callable[[int, int], float]:
 
 
 def _is_formula(form: RuleClass) -> bool:
-    return form.family not in _LATER_WORK
+    return form.family not in _LESSER_WORK
 
 
 def _derives(form: RuleClass) -> bool:
@@ -100,6 +101,8 @@ class Searcher:
     forms: tuple[RuleClass, ...]
     most_literals: int
     seed: int
+    # These go ahead of the formulas, which on a large table would leave them no time.
+    leading: frozenset[Family] = frozenset({Family.HALFSPACE})
 
     @classmethod
     def of(
@@ -126,23 +129,29 @@ class Searcher:
 
     def _share(self, form: RuleClass) -> float:
         is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
-        return _LATER_WORK.get(form.family, 1.0) * (_PLAIN_RIVAL_WORK if is_plain_rival else 1.0)
+        return _LESSER_WORK.get(form.family, 1.0) * (_PLAIN_RIVAL_WORK if is_plain_rival else 1.0)
 
     def with_formulas_and(self, families: Collection[Family]) -> "Searcher":
-        return replace(self, forms=tuple(form for form in self.forms if _is_formula(form) or form.family in families))
+        forms = tuple(form for form in self.forms if _is_formula(form) or form.family in families)
+        return replace(self, forms=forms, leading=frozenset(families).intersection(_LESSER_WORK))
+
+    def _time_share(self, form: RuleClass) -> float:
+        return self._share(form) * (_LEADING_TIME if form.family in self.leading else 1)
 
     def search(
         self, examples: Examples, coding: Coding | None, effort: Effort, budget: Budget, starts: Found = NOTHING_FOUND
     ) -> Found:
         """Without a `coding`, every error is worth removing. The forms share the budget's time."""
         source, task = source_of_examples(examples)
-        shares = list(map(self._share, self.forms))
-        by_form, ended = dict(starts.by_form), True
+        in_turn = sorted(self.forms, key=lambda form: form.family not in self.leading)
+        times = list(map(self._time_share, in_turn))
+        has_formula = any(map(_is_formula, self.forms))
+        by_form, ended, unfinished = dict(starts.by_form), True, []
         earlier: Answer | None = None
-        for at, form in enumerate(self.forms):
+        for at, form in enumerate(in_turn):
             budget.report(f"weighing size against errors: {form.name}")
-            part = budget.part(budget.seconds_left * shares[at] / sum(shares[at:]), effort.work * shares[at])
-            can_wait = form in by_form if _is_formula(form) else bool(by_form)
+            part = budget.part(budget.seconds_left * times[at] / sum(times[at:]), effort.work * self._share(form))
+            can_wait = form in by_form if _is_formula(form) else has_formula or bool(by_form)
             if can_wait and budget.over:
                 ended = False
                 continue
@@ -150,15 +159,18 @@ class Searcher:
             if form.traits.linear:
                 stride = math.ceil(source.schema.one_hot_columns * len(examples) / _MOST_HALFSPACE_CELLS)
                 own_source, earlier = source_of_examples(examples.take(np.arange(0, len(examples), stride)))[0], None
-            elif _is_formula(form) or not by_form:
-                part.assured_work = effort.assured_work * shares[at]
+            elif _is_formula(form) or not can_wait:
+                part.assured_work = effort.assured_work * self._share(form)
             question = BestAtEachSize(
                 self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form, ())
             )
             problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
-            answer = earlier = solve(replace(problem, earlier=earlier), part)
+            answer = solve(replace(problem, earlier=earlier), part)
+            earlier = None if form.traits.linear else answer
             by_form[form] = answer.by_size.rules
-            ended &= answer.by_size.ended or (not _is_formula(form) and _is_far_behind(form, by_form, examples))
+            if not answer.by_size.ended:
+                unfinished.append(form)
+        ended &= all(not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished)
         return Found(by_form, ended)
 
 
