@@ -76,13 +76,13 @@ class Budget:
         return max(0.0, self.deadline - CLOCK.now())
 
     @property
-    def _root(self) -> "Budget":
-        return self if self._parent is None else self._parent._root
+    def root(self) -> "Budget":
+        return self if self._parent is None else self._parent.root
 
     @property
     def over(self) -> bool:
         if self.spent < self.assured_work:
-            return self._root.interrupted
+            return self.root.interrupted
         if self.interrupted or self.spent >= self.work_left:
             return True
         if CLOCK.now() >= self.deadline:
@@ -93,11 +93,11 @@ class Budget:
     @property
     def is_long_over(self) -> bool:
         """For a first answer that is worth finishing: the limit may be passed, but only by a little."""
-        return self._root.interrupted or CLOCK.now() >= min(self.deadline, self._root.deadline) + _OVERRUN
+        return self.root.interrupted or CLOCK.now() >= min(self.deadline, self.root.deadline) + _OVERRUN
 
     @property
     def was_cut_short(self) -> bool:
-        return self._root.clock_ran_out or self._root.interrupted
+        return self.root.clock_ran_out or self.root.interrupted
 
     def check(self) -> None:
         if self.over:

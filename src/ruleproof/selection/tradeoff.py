@@ -127,11 +127,13 @@ class ShortRules:
         return sampling.uniform(self.source, self._batch)
 
     def _costs(self, rules: Sequence[Rule], rows: Examples, budget: Budget) -> dict[Rule, int]:
-        """On all rows. A streamed table that there is no time to read is judged by the sample."""
+        """On all rows. A table that there is no time to read is judged by the sample."""
         counts = counts_on(rules, rows)
         if self.drawn < self.source.rows:
             with suppress(TimeUp):
-                counts = counts_on_table(rules, self.source, self.task, None if self.source.in_memory else budget)
+                counts = counts_on_table(
+                    rules, self.source, self.task, budget.root if self.source.in_memory else budget
+                )
                 self.coding = self.coding.for_more_rows(counts.total, counts.squares)
                 self._counted_all = True
         return dict(zip(rules, counts.costs, strict=True))

@@ -144,7 +144,7 @@ class Table:
         return result.T
 
     def unstrided(self, names: Collection[str]) -> "Table":
-        """With at least these columns. Those of a 2-D array are copied out, as each reading of one crosses all of it."""
+        """With at least these columns. Those of a 2-D array are copied out, as reading one crosses all of it."""
         if self.block is None:
             return self
         kept = sorted(self.index[name] for name in names)
