@@ -12,7 +12,8 @@ from tampering import edited, statuses
 
 import ruleproof
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection import sampling
+from ruleproof.runtime.clock import CLOCK
+from ruleproof.selection import candidates, sampling
 from ruleproof.sources import parts
 
 AMPLE = 60  # seconds, so that a search ends by its work and not by a busy machine's clock
@@ -178,6 +179,28 @@ def test_thresholds_from_a_sample_are_right_on_all_rows(learn_from_a_sample):
     frame["held"], rows = flipped(is_held(frame), 15)
     result = learn_from_a_sample(frame)
     assert (result.literals, result.exceptions.rows) == (4, rows)
+
+
+@pytest.mark.parametrize("most_rows", [1000, 60_000])
+def test_formulas_that_use_up_the_time_do_not_hide_a_halfspace(monkeypatch, most_rows):
+    """Its errors are counted on all rows, even if there was time to judge its rivals only on a sample."""
+    solve, now = candidates.solve, CLOCK.now
+
+    def slow_on_formulas(problem, budget):
+        answer = solve(problem, budget)
+        if not problem.rule_class.traits.linear:
+            monkeypatch.setattr(CLOCK, "now", lambda: now() + 2 * AMPLE)
+        return answer
+
+    monkeypatch.setattr(candidates, "solve", slow_on_formulas)
+    monkeypatch.setattr(sampling, "_MOST_ROWS", most_rows)
+    x = np.random.default_rng(0).normal(size=(4000, 6))
+    labels = x @ [3, -2, 2, 1, -1, 4] > 0.3
+    labels[:10] = ~labels[:10]
+    result = ruleproof.learn(x, labels, time_limit=AMPLE)
+    assert result.cut_short and result.rule.form == "halfspace"
+    assert result.errors == (result.predict(x) != labels).sum() < 150
+    assert not ruleproof.verify(result, x, labels).refuted
 
 
 def test_a_plain_or_is_shown_with_the_rows_that_it_picks():

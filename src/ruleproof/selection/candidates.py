@@ -138,6 +138,14 @@ class Searcher:
     def _time_share(self, form: RuleClass) -> float:
         return self._share(form) * (_LEADING_TIME if form.family in self.leading else 1)
 
+    def _is_owed(self, form: RuleClass, searched: Collection[RuleClass], budget: Budget) -> bool:
+        """A turn even when the time is over: each formula's first, or only one's once the limit is long past."""
+        if not _is_formula(form):
+            return not searched and not any(map(_is_formula, self.forms))
+        if any(map(_is_formula, searched)) and budget.root.is_long_over:
+            return False
+        return form not in searched
+
     def search(
         self, examples: Examples, coding: Coding | None, effort: Effort, budget: Budget, starts: Found = NOTHING_FOUND
     ) -> Found:
@@ -145,21 +153,20 @@ class Searcher:
         source, task = source_of_examples(examples)
         in_turn = sorted(self.forms, key=lambda form: form.family not in self.leading)
         times = list(map(self._time_share, in_turn))
-        has_formula = any(map(_is_formula, self.forms))
         by_form, ended, unfinished = dict(starts.by_form), True, []
         earlier: Answer | None = None
         for at, form in enumerate(in_turn):
             budget.report(f"weighing size against errors: {form.name}")
             part = budget.part(budget.seconds_left * times[at] / sum(times[at:]), effort.work * self._share(form))
-            can_wait = form in by_form if _is_formula(form) else has_formula or bool(by_form)
-            if can_wait and budget.over:
+            is_owed = self._is_owed(form, by_form, budget)
+            if not is_owed and budget.over:
                 ended = False
                 continue
             stride, own_source = 1, source
             if form.traits.linear:
                 stride = math.ceil(source.schema.one_hot_columns * len(examples) / _MOST_HALFSPACE_CELLS)
                 own_source, earlier = source_of_examples(examples.take(np.arange(0, len(examples), stride)))[0], None
-            elif _is_formula(form) or not can_wait:
+            elif is_owed:
                 part.assured_work = effort.assured_work * self._share(form)
             question = BestAtEachSize(
                 self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form, ())

@@ -120,7 +120,7 @@ class ShortRules:
         return self.request.task(own, schema.labels[self.task.label]).examples(batch)
 
     def _sample(self, rule: Rule, budget: Budget) -> sampling.Sample:
-        if self.drawn < self.source.rows:
+        if self.drawn < self.source.rows and not budget.root.over:
             with suppress(TimeUp):
                 strata = partial(_label_and_mistake, rule, self.task)
                 return sampling.stratified(self.source, strata, rule.columns, self.request.seed, budget)
