@@ -13,7 +13,7 @@ from tampering import edited, statuses
 import ruleproof
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.clock import CLOCK
-from ruleproof.selection import candidates, sampling
+from ruleproof.selection import candidates, sampling, screening
 from ruleproof.sources import parts
 
 AMPLE = 60  # seconds, so that a search ends by its work and not by a busy machine's clock
@@ -201,6 +201,22 @@ def test_formulas_that_use_up_the_time_do_not_hide_a_halfspace(monkeypatch, most
     assert result.cut_short and result.rule.form == "halfspace"
     assert result.errors == (result.predict(x) != labels).sum() < 150
     assert not ruleproof.verify(result, x, labels).refuted
+
+
+def test_a_first_look_that_uses_up_its_time_keeps_what_it_found(monkeypatch):
+    savings, now = screening._savings, CLOCK.now
+
+    def slow_at_first(candidates, rows, coding, look, budget):
+        found, left = savings(candidates, rows, coding, look, budget), budget.seconds_left
+        if look is not screening._SECOND_LOOK:
+            monkeypatch.setattr(CLOCK, "now", lambda: now() + left)
+        return found
+
+    monkeypatch.setattr(screening, "_savings", slow_at_first)
+    monkeypatch.setattr(screening, "_BLOCK_CELLS", 1)
+    x = np.random.default_rng(0).lognormal(size=(600, 16))
+    result = ruleproof.learn(x, x[:, 15] / x[:, 14] > 2, time_limit=AMPLE)
+    assert (result.literals, result.errors) == (1, 0)
 
 
 def test_a_plain_or_is_shown_with_the_rows_that_it_picks():

@@ -35,7 +35,7 @@ _MOST_SPREAD_RATIO = 30
 _KEPT_FOR_A_CLASS = 40
 _KEPT_FOR_AUTO = 10
 _WORK = 0.12  # of the time limit
-_TIME = 0.3  # of the time left
+_TIME = 0.45  # of the time left
 
 
 def _positive_in(table: Table, names: Iterable[str]) -> set[str]:

@@ -31,6 +31,7 @@ class _Look(NamedTuple):
 _FIRST_LOOK = _Look(rows=2000, edges=7, splits=1)
 _SECOND_LOOK = _Look(rows=8000, edges=32, splits=10)
 _SECOND_LOOK_CANDIDATES = 120
+_FIRST_LOOK_TIME = 0.8  # of the time left; what it finds is lost without a second look
 FEWEST_ROWS = 200
 _BLOCK_CELLS = 1 << 20
 _ROWS_FOR_EDGES = 16  # for each edge
@@ -177,7 +178,8 @@ def savings_of(
     if len(candidates) > _SECOND_LOOK_CANDIDATES:
         affordable = int(work / costs.SCREENING_A_CELL) // len(candidates)
         look = _FIRST_LOOK._replace(rows=max(FEWEST_ROWS, min(_FIRST_LOOK.rows, affordable)))
-        best_first = np.argsort(-_savings(candidates, rows, coding, look, budget), kind="stable")
+        first_savings = _savings(candidates, rows, coding, look, budget.share(_FIRST_LOOK_TIME))
+        best_first = np.argsort(-first_savings, kind="stable")
         candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
     savings = _savings(candidates, rows, coding, _SECOND_LOOK, budget)
     return {candidates[at]: float(savings[at]) for at in np.argsort(-savings, kind="stable").tolist()}
