@@ -1,7 +1,6 @@
 """How kernels are compiled. Importing this module imports numba, so do it late."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from ruleproof.runtime.clock import CLOCK
@@ -9,9 +8,9 @@ from ruleproof.runtime.clock import CLOCK
 with CLOCK.stopped():
     import numba
     from numba.core import event
-    from numba.core.caching import FunctionCache
-    from numba.core.runtime import rtsys
     from numba.extending import intrinsic
+
+    from ruleproof.runtime.kernel_cache import keep_on_disk
 
 
 class _PauseClock(event.Listener):
@@ -34,20 +33,6 @@ event.register("numba:compiler_lock", _PauseClock())  # held while a kernel is r
 event.register("numba:compile", _CountCompilations())
 
 
-class _CacheIfRoom(FunctionCache):
-    """What `cache=True` sets up, but a full disk only means that the kernel is compiled again next time."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """numba would first import all that it can compile, and SciPy, which takes longer than a small search."""
-        rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
-
-
 def kernel(function: Callable[..., Any], from_python: bool = True) -> Any:
     options = {
         "nogil": True,
@@ -57,8 +42,7 @@ def kernel(function: Callable[..., Any], from_python: bool = True) -> Any:
         "no_cpython_wrapper": not from_python,
     }
     compiled = numba.njit(**options)(function)
-    with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
-        compiled._cache = _CacheIfRoom(function)
+    keep_on_disk(compiled)
     return compiled
 
 
