@@ -1,12 +1,14 @@
 """Users' files and text come through whole, however a command ends."""
 
 import csv
+import errno
 import io
 import os
 import signal
 import stat
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -131,3 +133,20 @@ def test_a_signal_leaves_no_copy_of_the_table(name, write, tmp_path):
 
 def test_a_suggestion_that_runs_out_of_time_exits_3(write, cli):
     assert cli("suggest", write(TABLE), "--class", "dnf", "--time-limit", 1e-9).status == 3
+
+
+@pytest.mark.parametrize(
+    "error",
+    [MemoryError(), OSError(errno.ENOMEM, "no room"), ImportError("libllvmlite.so: failed to map segment")],
+    ids=repr,
+)
+def test_running_out_of_memory_is_called_that(error, write, cli, monkeypatch):
+    monkeypatch.setattr(commands.ruleproof, "learn", Mock(side_effect=error), raising=False)
+    done = cli("learn", write(TABLE))
+    assert done.status == 2 and done.err.startswith("error: out of memory")
+
+
+def test_an_unexpected_end_of_file_is_not_taken_for_ctrl_c(write, cli, monkeypatch):
+    monkeypatch.setattr(commands.ruleproof, "learn", Mock(side_effect=EOFError), raising=False)
+    with pytest.raises(EOFError):
+        cli("learn", write(TABLE))

@@ -1,7 +1,11 @@
 """The errors that the library raises. Each message is one line that names the cause."""
 
 import difflib
+import errno
+import re
 from collections.abc import Iterable
+
+_NO_MEMORY = re.compile(r"(?i)cannot allocate memory|failed to map segment|out of memory|can't start new thread")
 
 
 class RuleproofError(Exception):
@@ -48,3 +52,11 @@ def missing_extra(feature: str, extra: str) -> OptionError:
 
 def first_line(error: Exception) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only Python raises MemoryError. The system, the loader of libraries and DuckDB each have their own way."""
+    if isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM:
+        return True
+    causes = filter(None, (error, error.__cause__, error.__context__))
+    return not isinstance(error, RuleproofError) and any(_NO_MEMORY.search(str(cause)) for cause in causes)

@@ -1,5 +1,6 @@
 """The command line. Almost everything is imported late, so that `--help` is quick and an early Ctrl-C is caught."""
 
+import errno
 import gc
 import io
 import os
@@ -10,13 +11,14 @@ from contextlib import suppress
 from typing import Any
 
 from ruleproof.cli import status
-from ruleproof.errors import OutOfTime, RuleproofError
+from ruleproof.errors import OutOfTime, RuleproofError, first_line, is_out_of_memory
 
 
 class _Terminated(BaseException):
     """Unwinds the stack as Ctrl-C does, but no search goes on to give an answer."""
 
 
+_WRITING_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EBADF, errno.EIO)
 _signals_received: list[int] = []
 
 
@@ -25,19 +27,28 @@ def _say(message: str) -> None:
         print("error:", "".join(c if c.isprintable() else " " for c in message), file=sys.stderr)
 
 
+def _system_fault(error: OSError) -> str:
+    cause = error.strerror or first_line(error)
+    if error.filename:
+        return f"cannot use {error.filename}: {cause}"
+    return f"cannot write the output: {cause}" if error.errno in _WRITING_FAULTS else cause
+
+
 def _status_after(error: BaseException) -> int:
     if _signals_received:  # a library may have turned the signal into an error of its own
         return status.SIGNALLED + _signals_received[-1]
-    if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "Abort":
+    if type(error).__name__ == "Abort":  # typer's word for Ctrl-C, and for any EOFError
+        error = error.__cause__ or error.__context__ or KeyboardInterrupt()
+    if isinstance(error, KeyboardInterrupt):
         return status.INTERRUPTED
     if isinstance(error, BrokenPipeError) or isinstance(error.__context__, BrokenPipeError):  # typer and rich exit 1
         return status.PIPE_CLOSED
     if isinstance(error, RuleproofError):
         _say(str(error))
-    elif isinstance(error, MemoryError):
+    elif is_out_of_memory(error):
         _say("out of memory; use fewer columns, or a Parquet file, which streams")
     elif isinstance(error, OSError):
-        _say(f"cannot {f'use {error.filename}' if error.filename else 'write the output'}: {error.strerror or error}")
+        _say(_system_fault(error))
     elif hasattr(error, "format_message"):  # a usage error, whose class typer does not export
         _say(error.format_message())
     else:

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import IO, Any
 
 from ruleproof import limits
-from ruleproof.errors import DataError, EmptyTable
+from ruleproof.errors import DataError, EmptyTable, is_out_of_memory
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import decoding, parquet
@@ -52,6 +52,8 @@ def about(name: str) -> Iterator[None]:
     except DataError as error:
         raise type(error)(f"{name}: {error}") from None
     except (OSError, EOFError, zlib.error) as error:
+        if is_out_of_memory(error):
+            raise MemoryError from None
         raise DataError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
