@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from ruleproof import limits
-from ruleproof.model import evidence, findings
+from ruleproof.model import findings
+from ruleproof.model.evidence import Excerpt, ShownRow, Verdict, Witness
 from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
 from ruleproof.modelfile.rules import StoredRule
 from ruleproof.modelfile.stored import Stored
@@ -75,7 +76,7 @@ class StoredFingerprint(Stored):
 
 
 class StoredShownRow(Stored):
-    stands_for = evidence.ShownRow
+    stands_for = ShownRow
     position: int
     place: str
     identifier: str | None
@@ -84,13 +85,13 @@ class StoredShownRow(Stored):
 
 
 class StoredExcerpt(Stored):
-    stands_for = evidence.Excerpt
+    stands_for = Excerpt
     columns: tuple[str, ...]
     rows: tuple[StoredShownRow, ...]
 
 
 class StoredWitness(Stored):
-    stands_for = evidence.Witness
+    stands_for = Witness
     rows: Positions
     irreducible: bool
     multipliers: tuple[str, ...] = ()
@@ -191,7 +192,7 @@ class StoredReview(Stored):
 
 class StoredFinding(Stored):
     stands_for: ClassVar[Callable[..., Any]] = findings.Finding
-    verdict: evidence.Verdict
+    verdict: Verdict
     rule_class: str = Field(alias="class")
     target: str
     positive: Label
