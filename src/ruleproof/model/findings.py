@@ -18,7 +18,7 @@ from ruleproof.table.schema import Schema
 Amount = int | float
 Preference = Literal["simplest", "specific", "any"]
 Conditions = Literal["basic", "rich"]
-FORMAT_VERSION = 2  # of the model file
+FORMAT_VERSION = 3  # of the model file
 LISTED_EXCEPTIONS = 1000
 
 

@@ -12,7 +12,7 @@ from ruleproof.model.evidence import Excerpt, ShownRow, Verdict, Witness
 from ruleproof.modelfile.certificates import StoredCertificate, StoredEvidence
 from ruleproof.modelfile.rules import StoredRule
 from ruleproof.modelfile.stored import Stored
-from ruleproof.table.options import ReadOptions
+from ruleproof.table.options import LATEST_EDITION, ReadOptions
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
@@ -45,9 +45,7 @@ class StoredReading(Stored):
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: Annotated[int, Field(ge=1)] | None = None
     header_words: tuple[str, ...] | None = None
-    single_quotes: bool
-    normalise: bool
-    keep_types: bool
+    edition: Annotated[int, Field(ge=1, le=LATEST_EDITION)]
 
 
 class StoredSchema(Stored):

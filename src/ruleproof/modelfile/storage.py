@@ -12,7 +12,7 @@ from ruleproof.errors import ModelError, RuleproofError
 from ruleproof.model.classes import check_directed_columns, class_named
 from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
-from ruleproof.modelfile import format_1
+from ruleproof.modelfile import format_1, format_2
 from ruleproof.modelfile.schema import StoredFinding, StoredLabels, StoredLabelsOutcome, StoredOutcome
 from ruleproof.modelfile.stored import Stored
 from ruleproof.runtime.files import write_atomically
@@ -21,7 +21,7 @@ from ruleproof.table.table import Column, Kind
 
 Document = dict[str, Any]
 _HEADING = {"format": "ruleproof", "format_version": FORMAT_VERSION}
-_MIGRATIONS = {1: format_1.migrated}  # each brings its format up to the next
+_MIGRATIONS = {1: format_1.migrated, 2: format_2.migrated}  # each brings its format up to the next
 _DATE_TICKS = (dates.FLOAT_DAYS, dates.MICROSECONDS, dates.NANOSECONDS)
 _KEYS_SHOWN = 6  # of the path to a damaged value
 

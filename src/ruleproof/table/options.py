@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL", "#N/A")
+LATEST_EDITION = 3  # editions have the numbers of the model formats that they came with
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,24 @@ class ReadOptions:
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: int | None = None
     header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
-    # These are off only in models of format 1, whose tables must read as they did then.
-    single_quotes: bool = True
-    normalise: bool = True
-    keep_types: bool = True
+    edition: int = LATEST_EDITION  # a model reads its table as it did when it was learned, or it would not verify
+
+    @property
+    def single_quotes(self) -> bool:
+        return self.edition >= 2
+
+    @property
+    def normalise(self) -> bool:
+        return self.edition >= 2
+
+    @property
+    def keep_types(self) -> bool:
+        return self.edition >= 2
+
+    @property
+    def as_written(self) -> bool:
+        """Whether a cell means what its writer saw: a float32 its shortest decimal, a time its hour on the spot."""
+        return self.edition >= 3
 
 
 @dataclass(frozen=True)
