@@ -12,7 +12,7 @@ from ruleproof.table import arrays
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.dates import Moments
-from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing
+from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing, widened
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import category_of, has_point, stored_numbers
 from ruleproof.table.raw import RawColumn, RawTable, as_text
@@ -102,7 +102,7 @@ def _stored(raw: RawTable, column: Column, cells: Array | Moments, options: Read
     else:
         values, blank = stored_numbers(cells, options.missing)
         if column.kind is not Kind.DATE:
-            return _with_gaps(values, blank)
+            return _with_gaps(widened(values), blank)
     if not blank.all():
         raise _wrong_kind(raw, column, cells, int(blank.argmin()))
     return np.full(len(cells), np.nan)
@@ -170,4 +170,5 @@ def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> 
         return None
     if any(column.kind is Kind.CATEGORICAL for column in columns):
         return None
-    return Table(tuple(columns), BlockColumns(raw.block), raw.rows, raw.places)
+    block = raw.block if all(column.kind is Kind.BOOLEAN for column in columns) else widened(raw.block)
+    return Table(tuple(columns), BlockColumns(block), raw.rows, raw.places)

@@ -57,7 +57,7 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
 def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     traits = set(profile.traits)
     if column.kind is Kind.CATEGORICAL or column.levels:
-        traits &= {Trait.NUMBER, Trait.FLOAT, Trait.PADDED, Trait.DATE, Trait.DURATION}
+        traits &= {Trait.NUMBER, Trait.FLOAT, Trait.FLOAT32, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
         traits &= {Trait.PADDED, Trait.PERCENT}
         numbers = (word for word in profile.words or () if word and number(word, column.spelling or ".") is not None)

@@ -12,6 +12,10 @@ Array = NDArray[Any]
 Mask = NDArray[np.bool_]  # one truth value a row
 Number = int | float
 EXACT_FLOAT = 2**53
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # those that a double holds exactly
+_FLOAT32_DIGITS = (6, 7, 8, 9)  # a shorter decimal is one of six digits that ends in zeros
+_FLOAT32_EXPONENTS = (-14, 14)  # within these, scaling to so many digits takes one of those powers
+_WIDENED_AT_ONCE = 1 << 15
 
 
 def exact(number: Number) -> Fraction:
@@ -24,6 +28,42 @@ def plain(number: Any) -> Number:
         return int(number)
     number = float(number)
     return int(exact(number)) if number.is_integer() else number
+
+
+def is_narrow_float(values: Array) -> bool:
+    return values.dtype.kind == "f" and values.dtype.itemsize < np.dtype(np.float64).itemsize
+
+
+def _widened_through_text(narrow: Array) -> Array:
+    distinct, places = np.unique(narrow, return_inverse=True)
+    return distinct.astype(str).astype(np.float64)[places]
+
+
+def _widened_float32(narrow: Array) -> Array:
+    """Rounds to more and more digits until the float comes back, which is many times faster than text."""
+    wide = narrow.astype(np.float64)
+    waiting = np.flatnonzero(np.isfinite(wide) & (wide != 0))
+    exponents = np.floor(np.log10(np.abs(wide[waiting]))).clip(*_FLOAT32_EXPONENTS).astype(np.int64)
+    for digits in _FLOAT32_DIGITS:
+        places = digits - 1 - exponents
+        up, down = _POWERS_OF_TEN[np.maximum(places, 0)], _POWERS_OF_TEN[np.maximum(-places, 0)]
+        rounded = np.rint(wide[waiting] * up / down) * down / up
+        comes_back = (rounded.astype(np.float32) == narrow[waiting]) & (exponents < _FLOAT32_EXPONENTS[1])
+        wide[waiting[comes_back]] = rounded[comes_back]
+        waiting, exponents = waiting[~comes_back], exponents[~comes_back]
+    wide[waiting] = _widened_through_text(narrow[waiting])
+    return wide
+
+
+def widened(values: Array) -> Array:
+    """Narrow floats as the doubles of their shortest decimals, so that 1.9 stays 1.9. Other numbers as they are."""
+    if not is_narrow_float(values):
+        return values
+    widen = _widened_float32 if values.dtype == np.float32 else _widened_through_text
+    flat, wide = values.ravel(), np.empty(values.size)
+    for start in range(0, len(flat), _WIDENED_AT_ONCE):
+        wide[start : start + _WIDENED_AT_ONCE] = widen(flat[start : start + _WIDENED_AT_ONCE])
+    return wide.reshape(values.shape)
 
 
 def number_text(number: Number) -> str:

@@ -11,7 +11,7 @@ from ruleproof import limits
 from ruleproof.table import arrays
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.dates import Moments
-from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.numbers import Array, Mask, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, number
@@ -273,6 +273,8 @@ def stored_numbers(column: Array, missing: tuple[str, ...]) -> tuple[Array, Mask
 
 
 def _stored_traits(column: Array) -> tuple[Trait, ...]:
+    if is_narrow_float(column):
+        return Trait.NUMBER, Trait.FLOAT, Trait.FLOAT32
     by_kind = {"b": (), "m": (Trait.DURATION,), "f": (Trait.NUMBER, Trait.FLOAT)}
     return by_kind.get(column.dtype.kind, (Trait.NUMBER,))
 

@@ -10,7 +10,7 @@ from ruleproof import limits
 from ruleproof.errors import DataError, OptionError, unknown
 from ruleproof.table import dates
 from ruleproof.table.dates import Moments
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, widened
 from ruleproof.table.places import Places
 from ruleproof.table.text import Text, normalised
 
@@ -28,7 +28,7 @@ def _distinct(column: Array) -> tuple[Array, list[object]]:
         codes = column.astype(np.int8) if column.dtype.itemsize > 1 else column.view(np.int8)
         return codes, np.array([0, 1], column.dtype).tolist()
     values, codes = np.unique(column, return_inverse=True)
-    return codes.astype(np.int32), list(values) if values.dtype.kind == "m" else values.tolist()
+    return codes.astype(np.int32), list(values) if values.dtype.kind == "m" else widened(values).tolist()
 
 
 def _date_word(moment: int) -> str:

@@ -13,7 +13,7 @@ from ruleproof.table.casting import missing_marks
 from ruleproof.table.convert import infinity_error
 from ruleproof.table.kinds import is_named_like_identifier
 from ruleproof.table.labels import LabelCounts, count_labels
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, leading_cells, profile, quick_profile
 from ruleproof.table.raw import RawTable
@@ -65,7 +65,8 @@ def _block_profiles(raw: RawTable, block: Array, jobs: int) -> list[Profile]:
     for has_missing in (False, True):
         for binary in (False, True):
             fit = Fit(raw.rows, missing=has_missing, binary=binary)
-            traits = (Trait.NUMBER, Trait.FLOAT) if has_missing else ()
+            traits = [Trait.NUMBER, Trait.FLOAT] if has_missing else []
+            traits += [Trait.FLOAT32] if is_narrow_float(block) else []
             shared[has_missing, binary] = quick_profile(raw.rows, fit, NUMBER_SPELLINGS, *traits)
     if block.dtype == bool:
         return [shared[False, True]] * block.shape[1]

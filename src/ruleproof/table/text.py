@@ -26,6 +26,8 @@ def python_value(value: Any) -> Any:
         return None if np.isnat(value) else str(value)
     if isinstance(value, np.timedelta64):
         return None if np.isnat(value) else float(value / np.timedelta64(1, "s"))
+    if isinstance(value, np.float16 | np.float32):
+        value = float(str(value))
     if isinstance(value, np.generic):
         value = value.item()
     return None if type(value).__name__ == "NAType" or value != value else value

@@ -9,6 +9,7 @@ class Trait(StrEnum):
     TEXT = "text"  # stored as text by a format that has other types
     NUMBER = "number"  # stored as numbers
     FLOAT = "float"  # stored as floats, which may be NaN
+    FLOAT32 = "float32"  # which a database takes for the longer decimals of their binary values
     DATE = "date"  # stored as dates
     DURATION = "duration"
     ZONED = "zoned"  # times with a zone

@@ -16,6 +16,7 @@ from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.readers.values import float_column
 from ruleproof.table.text import Text, word_of
 
 SECONDS_A_DAY = 86_400
@@ -80,8 +81,7 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     if types.is_integer(kind):
         return _integers(cells, f"{'i' if types.is_signed_integer(kind) else 'u'}{kind.byte_width}")
     if types.is_floating(kind):
-        floats = arrays.to_floats(cells, f"f{kind.byte_width}")
-        return floats.astype(np.float64) if types.is_float16(kind) else floats
+        return float_column(arrays.to_floats(cells, f"f{kind.byte_width}"), options)
     if types.is_null(kind):
         return np.full(len(cells), np.nan)
     if types.is_decimal(kind):

@@ -10,7 +10,7 @@ from ruleproof.errors import DataError
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, check_size, default_names
 from ruleproof.table.readers.arrow import arrow_column, declared, read_arrow
-from ruleproof.table.readers.values import array_column, python_column
+from ruleproof.table.readers.values import array_column, float_column, python_column
 from ruleproof.table.table import BlockColumns
 from ruleproof.table.text import Text, word_of
 
@@ -60,7 +60,7 @@ def _read_array(array: Any, options: ReadOptions) -> RawTable:
     check_size(0, array.shape[1])
     names = default_names(array.shape[1])
     if not np.ma.is_masked(array) and (array.dtype.kind in "biu" or array.dtype in ("f4", "f8")):
-        array = np.asarray(array)
+        array = float_column(np.asarray(array), options) if array.dtype.kind == "f" else np.asarray(array)
         return RawTable(names, BlockColumns(array), len(array), named=False, block=array)
     return RawTable(names, [array_column(cells, options) for cells in array.T], len(array), named=False)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.errors import DataError
 from ruleproof.table.dates import Moments
-from ruleproof.table.numbers import EXACT_FLOAT, Array
+from ruleproof.table.numbers import EXACT_FLOAT, Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn
 from ruleproof.table.text import Text
@@ -30,8 +30,15 @@ def _numbers(cells: Sequence[Any]) -> Array | None:
 
 
 def python_column(cells: Sequence[Any], options: ReadOptions) -> RawColumn:
+    if not options.as_written:
+        cells = [float(cell) if isinstance(cell, np.floating) else cell for cell in cells]
     numbers = _numbers(cells) if options.keep_types else None
     return Text.of(cells, keep_types=options.keep_types) if numbers is None else numbers
+
+
+def float_column(cells: Array, options: ReadOptions) -> Array:
+    """A narrow float stays narrow for now, as that tells which decimal it stands for."""
+    return cells if is_narrow_float(cells) and options.as_written else cells.astype(np.float64, copy=False)
 
 
 def array_column(cells: Array, options: ReadOptions) -> RawColumn:
@@ -46,4 +53,4 @@ def array_column(cells: Array, options: ReadOptions) -> RawColumn:
         cells = np.ma.filled(cells, np.nan if kind == "f" else cells.dtype.type("NaT"))
     if kind == "M":
         return Moments.of(cells)
-    return cells.astype(np.float64) if kind == "f" and cells.dtype not in (np.float32, np.float64) else cells
+    return float_column(cells, options) if kind == "f" else cells
