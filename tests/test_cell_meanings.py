@@ -1,6 +1,13 @@
 """Cells that may mean different things stay apart, and each means what its writer saw."""
 
+import json
+import subprocess
+import sys
+
+import duckdb
 import numpy as np
+import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 
@@ -25,3 +32,46 @@ def test_a_narrow_float_equals_the_decimal_that_was_typed(table, dtype):
     cells = table(np.array([1.8, 1.9, 2.1], dtype))
     assert ruleproof.check("column1 = 1.9", cells, [0, 1, 0]).errors == 0
     assert ruleproof.learn(cells, [0, 1, 0], categorical=["column1"]).text == "column1 = 1.9"
+
+
+SPANS = {
+    "months": pd.PeriodIndex(["2024-01", "2024-02", "2024-03", None], freq="M"),
+    "intervals": pd.arrays.IntervalArray.from_tuples([(0, 1), (1, 2), (2, 3), None]),
+}
+
+
+@pytest.mark.parametrize("kind", SPANS)
+def test_periods_and_intervals_mean_the_same_in_a_file(kind, tmp_path):
+    frame = pd.DataFrame({"x": SPANS[kind], "y": [1, 0, 0, 0]})
+    frame.to_parquet(path := tmp_path / "table.parquet")
+    text = ruleproof.learn(frame, rule_class="conjunction").text
+    assert str(frame.x[0]) in text and ruleproof.learn(pa.table(frame), rule_class="conjunction").text == text
+    fresh = [
+        sys.executable,
+        "-m",
+        "ruleproof",
+        "learn",
+        path,
+        "--class",
+        "conjunction",
+        "--json",
+    ]  # without pandas loaded
+    assert json.loads(subprocess.check_output(fresh))["text"] == text
+
+
+def test_the_bins_of_pandas_keep_their_names_and_order():
+    frame = pd.DataFrame({"x": pd.cut([1, 7, 15, 30], [0, 5, 10, 20, 40]), "y": [0, 0, 1, 1]})
+    assert ruleproof.learn(frame, rule_class="box", ordered=["x"]).text == 'x > "(5, 10]"'
+
+
+def test_the_categories_of_polars_come_through_arrow():
+    frame = pl.DataFrame({"x": pl.Series(["a", "b", None], dtype=pl.Enum(["b", "a"])), "y": [1, 0, 0]})
+    views = pa.DictionaryArray.from_arrays(pa.array([0, 1, None], pa.uint32()), pa.array(["a", "b"], pa.string_view()))
+    for table in (pa.table(frame), pa.table({"x": views, "y": [1, 0, 0]})):
+        assert ruleproof.learn(table, rule_class="conjunction").text == "x = a"
+
+
+@pytest.mark.parametrize(("kind", "high"), [("BIGNUM", 10**50), ("UHUGEINT", 2**128 - 1), ("HUGEINT", 2**127 - 1)])
+def test_the_widest_integers_of_duckdb_are_numbers(kind, high):
+    table = duckdb.sql(f"FROM (VALUES ('{high - 1}'::{kind}, 0), ('{high}'::{kind}, 1), (NULL, 0)) t(x, y)")
+    assert ruleproof.learn(table, rule_class="box").predict({"x": [1, high - 1, high]}).tolist() == [0, 0, 1]

@@ -18,7 +18,7 @@ from ruleproof.sources.spool import Spool, SpooledPart
 from ruleproof.sources.stored_numbers import ParquetFile
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Places
-from ruleproof.table.raw import RawTable
+from ruleproof.table.raw import RawColumn, RawTable
 from ruleproof.table.readers import STANDARD_INPUT, OpenFile, about, is_path, open_file
 from ruleproof.table.readers.arrow import read_arrow
 from ruleproof.table.readers.delimited import Block, DelimitedFile
@@ -28,6 +28,7 @@ from ruleproof.table.text import Text
 
 STREAMED_BYTES = 300 << 20  # of text in memory, with four a cell for where it starts
 STREAMED_CELLS = 10_000_000
+_WIDE_INTEGERS = ("bignum", "varint", "hugeint", "uhugeint")  # DuckDB's, which Arrow has no type for
 
 
 class Streaming(Enum):
@@ -157,11 +158,13 @@ class Gatherer:
 
         outline = RawTable([name.strip() for name in relation.columns], [], 0)
         enums = [at for at, kind in enumerate(relation.types) if kind.id == "enum"]
+        wide = [at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and self.options.as_written]
         parts, step = [], max(1, stored.PART_CELLS // len(outline.names))
         try:
-            for batch in pa.RecordBatchReader.from_stream(relation):
+            for batch in pa.RecordBatchReader.from_stream(_with_digits(relation, wide)):
                 for some in (batch.slice(start, step) for start in range(0, batch.num_rows, step)):
                     columns = read_arrow(_compact(some, enums), self.options).columns
+                    columns = [_as_numbers(cells) if at in wide else cells for at, cells in enumerate(columns)]
                     part = self.spool.write(columns, outline.rows, some.num_rows)
                     parts.append(part.with_columns(_bare(outline), range(len(columns))))
                     outline.rows += some.num_rows
@@ -202,6 +205,16 @@ def _drained(blocks: list[Block]) -> Iterator[Block]:
     """So that each is freed once it is used."""
     while blocks:
         yield blocks.pop(0)
+
+
+def _with_digits(relation: Any, wide: list[int]) -> Any:
+    """With the columns at these places as text."""
+    cells = (f"CAST(#{at + 1} AS VARCHAR)" if at in wide else f"#{at + 1}" for at in range(len(relation.columns)))
+    return relation.project(", ".join(f"{cell} AS c{at}" for at, cell in enumerate(cells))) if wide else relation
+
+
+def _as_numbers(digits: RawColumn) -> RawColumn:
+    return replace(digits, stored=np.ones(len(digits), bool)) if isinstance(digits, Text) else digits
 
 
 def _compact(batch: Any, enums: list[int]) -> Any:

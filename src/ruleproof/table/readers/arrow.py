@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
+from ruleproof.errors import DataError
 from ruleproof.table import arrays, dates
 from ruleproof.table.arrays import Cells
 from ruleproof.table.dates import Moments
@@ -21,6 +22,7 @@ from ruleproof.table.text import Text, word_of
 
 SECONDS_A_DAY = 86_400
 DAYS_A_MONTH = 30  # in an interval, as databases count
+_PANDAS_TYPES = ("pandas.period", "pandas.interval")
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
@@ -54,13 +56,28 @@ def declared(column: RawColumn, order: tuple[str, ...] | None = None) -> Text:
     return replace(as_text(column), declared=True, order=order, parsed={})
 
 
+def _is_of_pandas(kind: Any, options: ReadOptions) -> bool:
+    return options.as_written and getattr(kind, "extension_name", None) in _PANDAS_TYPES
+
+
+def _pandas_values(cells: Cells) -> list[Any]:
+    """Arrow stores a period as a count whose meaning only pandas knows, and an interval as its two ends."""
+    return list(cells.type.to_pandas_dtype().__from_arrow__(cells))
+
+
+def _levels(dictionary: Cells, options: ReadOptions) -> list[Any]:
+    return _pandas_values(dictionary) if _is_of_pandas(dictionary.type, options) else dictionary.to_pylist()
+
+
 def _categories(cells: Cells, options: ReadOptions) -> Text:
     kind, order = cells.type, None
     if kind.ordered:
-        levels = (level for chunk in arrays.chunks(cells) for level in chunk.dictionary.to_pylist())
+        levels = (level for chunk in arrays.chunks(cells) for level in _levels(chunk.dictionary, options))
         order = tuple(dict.fromkeys(word for level in levels if (word := word_of(level))))
-    plain = pa.chunked_array([chunk.dictionary_decode() for chunk in arrays.chunks(cells)], kind.value_type)
-    return declared(arrow_column(plain, options), order)
+    is_view = types.is_string_view(kind.value_type) or types.is_binary_view(kind.value_type)  # Arrow cannot decode it
+    value_type = pa.large_binary() if is_view else kind.value_type
+    decoded = [chunk.dictionary.cast(value_type).take(chunk.indices) for chunk in arrays.chunks(cells)]
+    return declared(arrow_column(pa.chunked_array(decoded, value_type), options), order)
 
 
 def _seconds(interval: Any) -> float:
@@ -93,6 +110,8 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
         return _times(cells, f"m8[{kind.unit}]", arrays.to_numpy(cells, np.int64))
     if types.is_interval(kind):
         return np.array([_seconds(interval) for interval in cells.to_pylist()], np.float64)
+    if _is_of_pandas(kind, options):
+        return Text.of(_pandas_values(cells))
     if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
         storage = pa.chunked_array([chunk.storage for chunk in arrays.chunks(cells)], kind.storage_type)
         return arrow_column(storage, options)
@@ -104,6 +123,19 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     return Text.of(
         [cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell for cell in cells.to_pylist()]
     )
+
+
+def register_pandas_types(schema: Any) -> bool:
+    """Whether the schema has types that Arrow did not know, and now does. It learns them from pandas."""
+    extensions = {field.name: (field.metadata or {}).get(b"ARROW:extension:name", b"").decode() for field in schema}
+    if not (names := [name for name, extension in extensions.items() if extension in _PANDAS_TYPES]):
+        return False
+    try:
+        import pandas
+    except ImportError:
+        raise DataError(f"column {names[0]!r} holds periods or intervals of pandas; install it to read them") from None
+    pa.array(pandas.array([], "period[D]"))  # which registers both types
+    return True
 
 
 class PandasFacts:

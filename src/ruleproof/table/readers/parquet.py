@@ -17,7 +17,7 @@ from ruleproof.table.arrays import Cells
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawColumn, RawTable, check_size
-from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column
+from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column, register_pandas_types
 from ruleproof.table.text import Text
 
 MAGIC = b"PAR1"
@@ -56,19 +56,25 @@ def _footer(path: str, stamp: tuple[int, ...]) -> Any:
         return pyarrow.parquet.read_metadata(file)
 
 
+def _opened(source: str | bytes) -> Any:
+    import pyarrow.parquet
+
+    return pyarrow.parquet.ParquetFile(
+        pa.OSFile(source) if isinstance(source, str) else pa.BufferReader(source),
+        metadata=_footer(source, _stamp(source)) if isinstance(source, str) else None,
+        buffer_size=_BUFFER_BYTES,
+        pre_buffer=False,
+        coerce_int96_timestamp_unit="us",  # in nanoseconds Spark's 9999-12-31 would wrap round
+    )
+
+
 class ParquetReader:
     def __init__(self, source: str | bytes, options: ReadOptions) -> None:
-        import pyarrow.parquet
-
         self.options = options
         with _reading():
-            self.file = pyarrow.parquet.ParquetFile(
-                pa.OSFile(source) if isinstance(source, str) else pa.BufferReader(source),
-                metadata=_footer(source, _stamp(source)) if isinstance(source, str) else None,
-                buffer_size=_BUFFER_BYTES,
-                pre_buffer=False,
-                coerce_int96_timestamp_unit="us",  # in nanoseconds Spark's 9999-12-31 would wrap round
-            )
+            self.file = _opened(source)
+            if options.as_written and register_pandas_types(self.file.schema_arrow):
+                self.file = _opened(source)
             self.schema = self.file.schema_arrow
         self.facts = PandasFacts(self.schema)
         self.rows: int = self.file.metadata.num_rows
