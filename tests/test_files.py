@@ -124,7 +124,6 @@ def test_no_header_and_standard_input(write, cli, monkeypatch):
         ("a,y\n1,0\n\n1,0,1\n2,1\n", [], ["line 4", "3 cells"]),
         ("a,b,y\n1,2,0\n1,0\n2,1,1\n", [], ["line 3", "2 cells"]),
         ('a,y\n"x,0\nz,1\n', [], ["line 2", "quote"]),
-        ("a,a,y\n1,2,0\n", [], ["'a'", "1 and 2"]),
         ("a,y\n1,\n2,\n", [], ["every label", "--target"]),
         ("a,y\n1,0\n-inf,1\n", [], ["infinite", "line 3"]),
         ("a,y\n1,0\n2,1\n3,0\n4O,1\n", [], ["'4O'", "line 5", "--categorical"]),
@@ -132,7 +131,7 @@ def test_no_header_and_standard_input(write, cli, monkeypatch):
         ("a,y\n01/02/2024,0\n03/04/2024,1\n", [], ["01/02/2024", "--date-order"]),
         ("1 1:0.5 2:1\n-1 1:2 3:1\n", [], ["LIBSVM"]),
         (".i 40\n.o 1\n" + "1" * 40 + " 1\n", [], ["limit"]),
-        (b"PAR1 broken", [], ["Parquet"]),
+        (b"PAR1\x15 broken", [], ["Parquet"]),
         (b"PK\x03\x04 broken", [], ["workbook"]),
         (CLEAN, ["--target", "citty"], ["'city'"]),
         (CLEAN, ["--positive", "yse"], ["'yes'", "'no'"]),
@@ -192,3 +191,22 @@ def test_predict_matches_names_and_notes_novelty(write, cli, tmp_path):
     assert "after line 2" in cli("predict", model, write("c,f\nred,1\n,\nred,0\n")).err
     assert "'f'" in cli("predict", model, write("c,g\nred,1\n")).err
     assert "'2' at line 3" in cli("predict", model, write("c,f\nred,1\nred,2\n")).err
+
+
+@pytest.mark.parametrize("name", ["PAR1", "FEA1", "ARROW1", "SQLite format 3"])
+def test_a_column_may_be_named_like_the_start_of_another_format(name, write):
+    assert memorised(write(f"{name},y\n1,0\n2,1\n")).rule.columns == (name,)
+
+
+@pytest.mark.parametrize("form", ["csv", "pandas", "arrow"])
+def test_repeated_names_are_told_apart(form, write):
+    names, rows = ["a", " a", "a.1", "a", "y"], [[1, 5, 1, 1, 0], [1, 9, 1, 2, 1], [2, 5, 2, 2, 0]]
+    table = {
+        "csv": write([names, *rows]),
+        "pandas": pd.DataFrame(rows, columns=names),
+        "arrow": pa.table(list(zip(*rows, strict=True)), names),
+    }[form]
+    result = ruleproof.learn(table, rule_class="box")
+    assert result.schema.names == ("a", "a.2", "a.1", "a.3", "y") and "'a.2', 'a.3'" in result.notes[0]
+    assert result.rule.columns == ("a.2",) and list(map(int, result.predict(table))) == [0, 1, 0]
+    assert [column.name for column in memorised(table, ignore=["a"]).schema.columns] == ["a.1"]

@@ -63,6 +63,7 @@ class StoredSchema(Stored):
     reading: StoredReading
     row_numbers: tuple[str, ...] = ()
     traits: dict[str, tuple[Trait, ...]] | None = None
+    stored_names: dict[str, str] = Field(default_factory=dict)
 
 
 class StoredFingerprint(Stored):

@@ -18,7 +18,7 @@ from ruleproof.sources.spool import Spool, SpooledPart
 from ruleproof.sources.stored_numbers import ParquetFile
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Places
-from ruleproof.table.raw import RawColumn, RawTable
+from ruleproof.table.raw import RawColumn, RawTable, distinct_names
 from ruleproof.table.readers import STANDARD_INPUT, OpenFile, about, is_path, open_file
 from ruleproof.table.readers.arrow import read_arrow
 from ruleproof.table.readers.delimited import Block, DelimitedFile
@@ -156,7 +156,7 @@ class Gatherer:
         """A query promises no order, so its rows get their positions by being written down once."""
         import duckdb
 
-        outline = RawTable([name.strip() for name in relation.columns], [], 0)
+        outline = RawTable(relation.columns, [], 0)
         enums = [at for at, kind in enumerate(relation.types) if kind.id == "enum"]
         wide = [at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and self.options.as_written]
         parts, step = [], max(1, stored.PART_CELLS // len(outline.names))
@@ -175,14 +175,18 @@ class Gatherer:
     def _dask_frame(self, frame: Any) -> Parts:
         import dask
 
-        partitions, names = frame.to_delayed(), [str(name).strip() for name in frame.columns]
+        partitions, names = frame.to_delayed(), list(map(str, frame.columns))
         try:
             sizes = dask.compute(*map(dask.delayed(len), partitions))
         except (OSError, ValueError, KeyError) as error:
             raise DataError(f"the Dask frame cannot be read: {first_line(error)}") from None
         firsts = np.cumsum([0, *sizes]).tolist()
         every = zip(partitions, firsts, sizes, strict=False)
-        parts = [FramePart(own, self.options, first, rows, tuple(names)) for own, first, rows in every if rows]
+        parts = [
+            FramePart(own, self.options, first, rows, tuple(distinct_names(names)))
+            for own, first, rows in every
+            if rows
+        ]
         return Parts(RawTable(names, [], firsts[-1]), parts, in_dask=True)
 
     def gather(self, data: Any) -> RawTable | Parts:

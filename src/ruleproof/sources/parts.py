@@ -10,7 +10,7 @@ import numpy as np
 from ruleproof.errors import DataError
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawTable
+from ruleproof.table.raw import RawTable, distinct_names
 from ruleproof.table.readers import about
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
@@ -94,11 +94,11 @@ class FramePart:
     names: tuple[str, ...]
 
     def load(self, names: Sequence[str], positions: Array | None) -> Iterator[RawTable]:
-        index = {str(name).strip(): at for at, name in enumerate(self.frame.columns)}
+        index = {name: at for at, name in enumerate(distinct_names(list(map(str, self.frame.columns))))}
         if index.keys() != set(self.names) or len(self.frame) != self.rows:
             raise DataError(f"the partition at row {self.first} differs in columns from the first, or has changed")
         raw = read_frame(self.frame.iloc[:, [index[name] for name in names]], self.options)
-        yield placed(replace(raw, rows=self.rows), self.first)
+        yield placed(replace(raw, names=list(names), rows=self.rows), self.first)
 
 
 @dataclass

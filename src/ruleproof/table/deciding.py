@@ -137,6 +137,8 @@ def _decider(outline: RawTable, found: Survey, roles: Roles, options: ReadOption
 def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Schema:
     """All but the weights."""
     notes.extend(unlabelled_notes(outline, found, roles.target_name))
+    if outline.repeats:
+        notes.append(f"columns that repeat an earlier one's name are called {listing(outline.repeats, _NAMES_LISTED)}")
     labels, counts = found.labels.ordered(roles.target_name)
     decider = _decider(outline, found, roles, options, notes)
     notes.extend(_label_notes(outline, found, decider))
@@ -163,4 +165,5 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         reading=options,
         row_numbers=tuple(features.row_numbers),
         traits=features.traits,
+        stored_names=outline.stored_names,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,20 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
+def distinct_names(stored: Sequence[str]) -> list[str]:
+    """Trimmed. A name that comes again gets .1, .2 and so on, as in pandas."""
+    names = [name.strip() for name in stored]
+    if len(taken := set(names)) == len(names):
+        return names
+    copies: dict[str, int] = {}
+    for at, name in enumerate(names):
+        if name in copies:
+            copies[name] = next(number for number in count(copies[name] + 1) if f"{name}.{number}" not in taken)
+            names[at] = f"{name}.{copies[name]}"
+        copies.setdefault(name, 0)
+    return names
+
+
 class Header(NamedTuple):
     more_words: tuple[str, ...]  # of its rows below the names
     depths: tuple[int, ...]  # for each of the first rows of data, the header rows that would reach down to it
@@ -81,13 +96,19 @@ class RawTable:
     typed: bool = True  # False for a format that stores nothing but text
     aside: tuple[str, ...] = ()  # columns stored beside the table proper, which are used only when named
     row_names: str | None = None  # the one of them that is a data frame's index
+    stored_names: dict[str, str] = field(default_factory=dict)  # of columns that were trimmed or told apart
 
     def __post_init__(self) -> None:
         check_size(0, len(self.names))
+        stored, self.names = self.names, distinct_names(self.names)
         self.index = {name: number for number, name in enumerate(self.names)}
-        if len(self.index) < len(self.names):
-            first, name = next((at, name) for at, name in enumerate(self.names) if self.index[name] != at)
-            raise DataError(f"columns {first + 1} and {self.index[name] + 1} are both named {name!r}; rename one")
+        if self.names != stored:
+            self.stored_names = {name: own for name, own in zip(self.names, stored, strict=True) if name != own}
+
+    @property
+    def repeats(self) -> dict[str, str]:
+        """For each column whose name an earlier one has, that name."""
+        return {name: own.strip() for name, own in self.stored_names.items() if name != own.strip()}
 
     def take(self, rows: Array) -> "RawTable":
         columns = [column.take(rows) for column in self.columns]
@@ -118,5 +139,5 @@ class RawTable:
         return at
 
 
-def default_names(count: int) -> list[str]:
-    return [f"column{number}" for number in range(1, count + 1)]
+def default_names(columns: int) -> list[str]:
+    return [f"column{number}" for number in range(1, columns + 1)]

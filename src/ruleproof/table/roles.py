@@ -51,6 +51,7 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
         return tuple(raw.names[raw.require(name)] for name in names)
 
     ignore = spelled(roles.ignore)
+    ignore += tuple(name for name, repeated in raw.repeats.items() if repeated in ignore and name != roles.target)
     categorical = spelled(roles.categorical)
     ordered = spelled(roles.ordered)
     weight = spelled([roles.weight])[0] if isinstance(roles.weight, str) else roles.weight

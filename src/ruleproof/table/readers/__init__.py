@@ -30,8 +30,8 @@ _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document, not a table",
     rb"\s*(?i:<!doctype html|<html|<\?xml)": "HTML or XML, which ruleproof does not read; save the table as CSV",
     rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, and not by gzip; unpack it first",
-    rb"SQLite format 3|.{8}DUCK.\0": "a database; export the table as CSV or Parquet",
-    rb"ARROW1|FEA1": "an Arrow file; save it as Parquet",
+    rb"SQLite format 3\0|.{8}DUCK.\0": "a database; export the table as CSV or Parquet",
+    rb"(?:ARROW1|FEA1).{0,100}\0": "an Arrow file; save it as Parquet",
 }
 _FIRST_LINE = re.compile(rb"(?:\s*+[#%][^\r\n]*+)*+\s*+([^\r\n]{0,100})")
 _FIRST_BYTES = 200_000
@@ -104,7 +104,7 @@ def open_file(path: str, options: ReadOptions, hints: Hints) -> Iterator[OpenFil
             file, is_stored = stack.enter_context(gzip.GzipFile(fileobj=file)), False
         start = file.peek(_FIRST_BYTES)
         rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
-        if start.startswith(parquet.MAGIC):
+        if parquet.START.match(start):
             yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(rest), options).whole()
         elif start.startswith(_WORKBOOKS):
             yield read_workbook(_whole(rest), options, hints)

@@ -151,7 +151,7 @@ class PandasFacts:
 
     def outline(self, names: list[str], rows: int) -> RawTable:
         index = self.index if len(self.index) < len(names) else ()
-        return RawTable([name.strip() for name in names], [], rows, aside=index, row_names=next(iter(index), None))
+        return RawTable(names, [], rows, aside=index, row_names=next(iter(index), None))
 
     def column(self, name: str, cells: Cells, options: ReadOptions) -> RawColumn:
         """Parquet keeps only categories of text as such."""

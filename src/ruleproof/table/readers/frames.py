@@ -1,6 +1,7 @@
 """Arrays, data frames and lists."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ def _read_columns(columns: Mapping[Any, Any], options: ReadOptions) -> RawTable:
     cells = [read_column(values, f"column {name!r}", options) for name, values in columns.items()]
     if len({len(column) for column in cells}) > 1:
         raise DataError("the columns differ in length")
-    return RawTable([str(name).strip() for name in columns], cells, len(cells[0]) if cells else 0)
+    return RawTable(list(map(str, columns)), cells, len(cells[0]) if cells else 0)
 
 
 def _read_data_frame(data: Any, options: ReadOptions) -> RawTable:
@@ -78,12 +79,13 @@ def _read_data_frame(data: Any, options: ReadOptions) -> RawTable:
     try:
         frame = nw.from_native(data, pass_through=True)
     except nw.exceptions.DuplicateError:
-        return RawTable([str(name) for name in data.columns], [], 0)  # refuses the repeated name
+        numbered = _read_data_frame(data.set_axis(range(len(data.columns)), axis="columns"), options)
+        return replace(numbered, names=list(map(str, data.columns)))
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, nw.DataFrame):
         columns = [_series_column(frame.get_column(name), options) for name in frame.columns]
-        return RawTable([str(name).strip() for name in frame.columns], columns, len(frame))
+        return RawTable(list(map(str, frame.columns)), columns, len(frame))
     if hasattr(data, "__array__"):
         return _read_array(np.asarray(data), options)
     raise DataError(f"a table is a path, a data frame or a 2-D array, not {type(data).__name__}")

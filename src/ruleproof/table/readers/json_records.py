@@ -37,4 +37,4 @@ def read_json(text: str, options: ReadOptions) -> RawTable:
         check_size(len(records), len(names))
     columns = [python_column([record.get(name) for record in records.values()], options) for name in names]
     places = Places.of(unit, list(records))
-    return RawTable([name.strip() for name in names], columns, len(records) if names else 0, places)
+    return RawTable(list(names), columns, len(records) if names else 0, places)

@@ -34,6 +34,7 @@ class Layout:
     header: Header | None
     least_width: int  # any columns past it have no name, and are blank in the first rows
     notes: list[str]
+    untrimmed: Sequence[str] = ()  # the names, if there is a header
 
     @property
     def named(self) -> bool:
@@ -49,7 +50,8 @@ class Layout:
         kept = [at for at in range(len(self.names)) if at not in dropped]
         if not self.named:
             return default_names(len(kept)), kept
-        return [self.names[at] or (f"column{order + 1}" if order else "") for order, at in enumerate(kept)], kept
+        stand_ins = ["", *default_names(len(kept))[1:]]
+        return [self.untrimmed[at] if self.names[at] else own for at, own in zip(kept, stand_ins, strict=False)], kept
 
 
 def wrong_width(place: str, cells: int, columns: int) -> DataError:
@@ -167,11 +169,11 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
             f"skipped {counted(len(skipped), unit)} after {place} as more of the header; --header-rows overrides"
         )
     body = body[len(skipped) :]
+    untrimmed = [cell if isinstance(cell, str) else word for cell, word in zip(rows[start].cells, first, strict=True)]
     one_longer = body and all(len(row) == len(first) + 1 and row[-1] for row in body)
     if one_longer and len({row[0] for row in body}) == len(body) > 1:  # R writes row names with no heading above them
-        first = ["", *first]
+        first, untrimmed = ["", *first], ["", *untrimmed]
     more_words = tuple(dict.fromkeys(word for row in skipped for word in _words(row.cells) if word))
     depths = tuple(row.record - top + 1 for row in below[len(skipped) :])
-    return Layout(
-        rows[start + len(skipped)].number + 1, first, Header(more_words, depths), _least_width(first, body), notes
-    )
+    first_number = rows[start + len(skipped)].number + 1
+    return Layout(first_number, first, Header(more_words, depths), _least_width(first, body), notes, untrimmed)

@@ -1,6 +1,7 @@
 """Parquet, whole or some row groups at a time."""
 
 import os
+import re
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from ruleproof.table.raw import RawColumn, RawTable, check_size
 from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column, register_pandas_types
 from ruleproof.table.text import Text
 
-MAGIC = b"PAR1"
+START = re.compile(rb"PAR1.{0,20}[\x00-\x08\x0e-\x1f]", re.DOTALL)  # binary follows, so it is not a column's name
 _BUFFER_BYTES = 1 << 20
 
 
@@ -99,20 +100,21 @@ class ParquetReader:
             return arrow_column(cells.cast(pa.int64()), self.options)
         return self.facts.column(name, cells, self.options)
 
-    def _table(self, table: Any) -> RawTable:
+    def _table(self, table: Any, names: Sequence[str]) -> RawTable:
         table.validate(full=True)
-        names = table.schema.names
-        columns = [self._column(name, cells) for name, cells in zip(names, table.columns, strict=True)]
-        return replace(self.outline, names=[name.strip() for name in names], columns=columns, rows=table.num_rows)
+        columns = [self._column(name, cells) for name, cells in zip(table.schema.names, table.columns, strict=True)]
+        return replace(self.outline, names=list(names), columns=columns, rows=table.num_rows)
 
     def whole(self) -> RawTable:
         check_size(self.rows, len(self.schema))
         with _reading():
-            return self._table(self.file.read())
+            return self._table(self.file.read(), self.outline.names)
 
     def batches(self, groups: Sequence[int], names: Sequence[str], rows: int) -> Iterator[RawTable]:
         """Of at most so many rows."""
+        if repeated := next(iter(self.outline.repeats.values()), None):
+            raise DataError(f"two columns are named {repeated!r}, and Parquet is streamed by name; rename one")
         stored = [self.schema.names[self.outline.index[name]] for name in names]
         with _reading():
             for batch in self.file.iter_batches(rows, list(groups), stored):
-                yield self._table(batch)
+                yield self._table(batch, names)
