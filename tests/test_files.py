@@ -210,3 +210,9 @@ def test_repeated_names_are_told_apart(form, write):
     assert result.schema.names == ("a", "a.2", "a.1", "a.3", "y") and "'a.2', 'a.3'" in result.notes[0]
     assert result.rule.columns == ("a.2",) and list(map(int, result.predict(table))) == [0, 1, 0]
     assert [column.name for column in memorised(table, ignore=["a"]).schema.columns] == ["a.1"]
+
+
+def test_a_stray_word_is_not_blamed_on_decimal_commas(write, cli):
+    prices = [*(f"${at}.99" for at in range(200)), "Family"]
+    assert "but for 'Family' at line 202" in cli("learn", write([("price", "y"), *((own, 1) for own in prices)])).err
+    assert "points and commas" in cli("learn", write("price;y\n1.5;0\n2,5;1\n3.5;1\n")).err

@@ -111,7 +111,7 @@ class Decider:
         rival = fits[RIVALS[decimal]]
         if what == "numbers" and not rival.failures and self.clues.options.decimal:
             raise DataError(f"column {name!r} holds {fit.first_stray}, which goes against --decimal '{decimal}'")
-        if what == "numbers" and fit.strays and not fit.strays & rival.strays:
+        if what == "numbers" and fit.strays and all(number(word, RIVALS[decimal]) is not None for word in fit.strays):
             raise DataError(f"column {name!r} mixes decimal points and commas: {fit.first_stray}; correct it")
         if ordered and fit.failures == fit.cells:
             raise DataError(f"column {name!r} holds text with no stored order, so it cannot be --ordered")
