@@ -216,3 +216,18 @@ def test_a_stray_word_is_not_blamed_on_decimal_commas(write, cli):
     prices = [*(f"${at}.99" for at in range(200)), "Family"]
     assert "but for 'Family' at line 202" in cli("learn", write([("price", "y"), *((own, 1) for own in prices)])).err
     assert "points and commas" in cli("learn", write("price;y\n1.5;0\n2,5;1\n3.5;1\n")).err
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        ("who,tools,,,,ok\n,wok,pan,pot,urn,reply\n", ("who", "tools", "column3", "column4", "column5", "ok")),
+        ("Survey,,,,,\nwho,wok,pan,pot,urn,ok\n", ("who", "wok", "pan", "pot", "urn", "ok")),
+        ("Survey,,,,,\nwho,wok,pan,pot,urn,ok\nid,n,n,n,n,reply\n", ("who", "wok", "pan", "pot", "urn", "ok")),
+    ],
+    ids=["blanks above options", "a title that was counted", "a title that was not"],
+)
+def test_two_header_rows_never_take_in_a_row_of_data(head, names, write):
+    path = write(head + "".join(f"{at},1,2,3,4,{'yes' if at > 2 else 'no'}\n" for at in range(6)))
+    result = memorised(path, header_rows=2)
+    assert (result.schema.names, result.rows, len(result.predict(path))) == (names, 6, 6)

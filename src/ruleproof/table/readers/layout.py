@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, NamedTuple
 
 from ruleproof.errors import DataError, EmptyTable
@@ -91,6 +91,21 @@ def _looks_like_header(first: list[str], body: list[list[str]], missing: Sequenc
     return not like_data or (unseen and first[-1] not in {row[-1] for row in body})
 
 
+def _reads_as_data(row: list[str], body: list[list[str]]) -> bool:
+    """Whether most of its cells are like those below them, and none is a word above numbers or dates."""
+    alike = []
+    for word, below in zip(row, zip_longest(*body, fillvalue=""), strict=False):
+        filled = [cell for cell in below if cell not in MISSING_WORDS]
+        holds_values = 2 * sum(map(_is_value, filled)) > len(filled)
+        if word in MISSING_WORDS:
+            continue
+        if holds_values and not _is_value(word):
+            return False
+        if holds_values or len(set(filled)) < len(filled):
+            alike.append(holds_values or word in filled)
+    return 2 * sum(alike) > len(alike)
+
+
 def _recurs(row: list[str], later: list[list[str]]) -> bool:
     """Whether one of its cells comes again in the same column, as a category does and a title does not."""
     return any(word and word == other for own in later for word, other in zip(row, own, strict=False))
@@ -148,6 +163,9 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
     head = [_words(row.cells) for row in rows[:HEAD_ROWS]]
     known = _header_with_names(head, hints.names)
     start = _title_rows(head) if known is None else known
+    header_rows = options.header_rows or 1
+    if header_rows > 1 and known is None:  # names may be sparse above their options, so a title has just one cell
+        start = next((at for at, row in enumerate(head[:start]) if sum(map(bool, row)) > 1), start)
     place = f"{unit} {rows[start].number}"
     notes = [f"skipped the title above {place}"] if start else []
     first, body = head[start], head[start + 1 :]
@@ -160,7 +178,14 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
     if not header:
         return Layout(rows[start].number, default_names(len(first)), None, len(first), notes)
     below, top = rows[start + 1 :], rows[start].record
-    skipped = [row for row in below if row.record < top + (options.header_rows or 1)]
+    skipped = [row for row in below if row.record < top + header_rows]
+    if (
+        start
+        and options.header_words is None
+        and skipped
+        and _reads_as_data(body[len(skipped) - 1], body[len(skipped) :])
+    ):
+        skipped = [row for row in below if row.record < rows[0].record + header_rows]  # the title was counted too
     if options.header_words is not None:  # new rows often come under the names alone
         known_words = {"", *options.header_words}
         skipped = list(takewhile(lambda row: known_words.issuperset(_words(row.cells)), skipped))
