@@ -61,6 +61,14 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
+def check_sheet_size(sheet: str, rows: int, columns: int) -> None:
+    if rows * columns > limits.SHEET_CELLS:
+        raise DataError(
+            f"sheet {sheet!r} reaches over {rows:,} rows and {columns:,} columns, and the limit is "
+            f"{limits.SHEET_CELLS:,} cells; clear any stray cells, or save it as CSV"
+        )
+
+
 def distinct_names(stored: Sequence[str]) -> list[str]:
     """Trimmed. A name that comes again gets .1, .2 and so on, as in pandas."""
     names = [name.strip() for name in stored]

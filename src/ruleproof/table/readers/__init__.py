@@ -18,13 +18,15 @@ from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import decoding, parquet
 from ruleproof.table.readers.arff import read_arff
 from ruleproof.table.readers.delimited import DelimitedFile
-from ruleproof.table.readers.json_records import read_json
+from ruleproof.table.readers.json_records import read_json, within_cell_limit
 from ruleproof.table.readers.parquet import ParquetReader
 from ruleproof.table.readers.pla import read_pla
 from ruleproof.table.readers.workbook import read_workbook
 
 STANDARD_INPUT = "-"
 _GZIP = b"\x1f\x8b"
+_GZIP_SIZE_BYTES = 4
+_MOST_COMPRESSION = 1032  # that deflate can reach
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document, not a table",
@@ -57,13 +59,37 @@ def about(name: str) -> Iterator[None]:
         raise DataError(f"{name}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _whole(blocks: Iterable[bytes]) -> bytes:
-    held, size = [], 0
+def _within_limit(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    size = 0
     for block in blocks:
-        held.append(block)
         if (size := size + len(block)) > limits.FILE_BYTES:
-            raise DataError(f"larger than the limit of {limits.FILE_BYTES >> 30} GB; only CSV and Parquet files stream")
-    return b"".join(held)
+            raise _too_large()
+        yield block
+
+
+def _too_large() -> DataError:
+    return DataError(f"larger than the limit of {limits.FILE_BYTES >> 30} GB; only CSV and Parquet files stream")
+
+
+def _check_stored_size(path: str) -> None:
+    """Before any of it is held. A gzip file ends with its size less a multiple of 4 GB, so it may need counting."""
+    if (size := os.path.getsize(path)) > limits.FILE_BYTES:
+        raise _too_large()
+    with open(path, "rb") as file:
+        if file.read(len(_GZIP)) != _GZIP or size * _MOST_COMPRESSION <= limits.FILE_BYTES:
+            return
+        file.seek(-_GZIP_SIZE_BYTES, os.SEEK_END)
+        if int.from_bytes(file.read(), "little") > limits.FILE_BYTES:
+            raise _too_large()
+    with gzip.open(path) as unzipped:
+        if unzipped.seek(limits.FILE_BYTES + 1) > limits.FILE_BYTES:
+            raise _too_large()
+
+
+def _whole(path: str, blocks: Iterable[bytes]) -> bytes:
+    if path != STANDARD_INPUT and os.path.isfile(path):
+        _check_stored_size(path)
+    return b"".join(_within_limit(blocks))
 
 
 def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -> RawTable | DelimitedFile:
@@ -79,11 +105,11 @@ def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -
     first = match[1].lower().strip() if match else b""
     text, name = chain([head], blocks), path.lower().removesuffix(".gz")
     if first.startswith(b"@relation"):
-        raw = read_arff(_whole(text).decode(), options)
+        raw = read_arff(_whole(path, text).decode(), options)
     elif (first.split() or [b""])[0] in _PLA_WORDS or name.endswith(".pla"):
-        raw = read_pla(_whole(text).decode(), hints)
+        raw = read_pla(_whole(path, text).decode(), hints)
     elif first[:2] in (b'{"', b"{ ", b"[{", b"[", b"{") or name.endswith((".json", ".jsonl", ".ndjson")):
-        raw = read_json(_whole(text).decode(), options)
+        raw = read_json(_whole(path, within_cell_limit(text)).decode(), options)
     else:
         return DelimitedFile(text, options, hints, notes)
     if not raw.rows:
@@ -105,9 +131,9 @@ def open_file(path: str, options: ReadOptions, hints: Hints) -> Iterator[OpenFil
         start = file.peek(_FIRST_BYTES)
         rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
         if parquet.START.match(start):
-            yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(rest), options).whole()
+            yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(path, rest), options).whole()
         elif start.startswith(_WORKBOOKS):
-            yield read_workbook(_whole(rest), options, hints)
+            yield read_workbook(_whole(path, rest), options, hints)
         elif other := next((what for magic, what in _OTHER_FORMATS.items() if re.match(magic, start, re.DOTALL)), None):
             raise DataError(f"this is {other}")
         else:

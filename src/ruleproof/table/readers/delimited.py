@@ -69,6 +69,34 @@ def _gathered(blocks: Iterator[bytes], lines: int) -> Iterator[bytes]:
         yield b"".join(waiting)
 
 
+def _too_long(line: int) -> str:
+    return f"line {line} is longer than the limit of {limits.ROW_BYTES >> 20} MB"
+
+
+def _check_record_sizes(records: bytes, line: int, dialect: Dialect) -> None:
+    for record in dialect.records(records):
+        if len(record) > limits.ROW_BYTES:
+            raise DataError(_too_long(line))
+        line += line_ends(record)
+
+
+def _with_short_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """A block with no line end is held back, so that a line past the limit is refused before anything parses it."""
+    held: list[bytes] = []
+    line, length = 1, 0
+    for block in blocks:
+        ends = [at for at in (block.find(b"\n"), block.find(b"\r")) if at >= 0]
+        if (length := length + min(ends, default=len(block))) > limits.ROW_BYTES:
+            raise DataError(_too_long(line))
+        held.append(block)
+        if ends:
+            line, length = line + line_ends(block), len(block) - 1 - max(block.rfind(b"\n"), block.rfind(b"\r"))
+            yield b"".join(held)
+            held = []
+    if held:
+        yield b"".join(held)
+
+
 def _pieces(blocks: Iterable[bytes], dialect: Dialect) -> Iterator[_Piece]:
     """The text, cut between records."""
     rest, line = b"", 1
@@ -78,12 +106,14 @@ def _pieces(blocks: Iterable[bytes], dialect: Dialect) -> Iterator[_Piece]:
         text = dialect.prepared(rest + (b"\n" if block is None else block))
         end = dialect.whole_records(text)
         records, rest = dialect.tidied(text[:end]), text[end:]
+        if len(records) > limits.ROW_BYTES:
+            _check_record_sizes(records, line, dialect)
         if records:
             yield _Piece(records, line, lines := line_ends(records))
             line += lines
-        if len(rest) > limits.ROW_BYTES and dialect.quote.encode() not in rest:
-            raise DataError(f"line {line} is longer than the limit of {limits.ROW_BYTES >> 20} MB")
-        if len(rest) > limits.ROW_BYTES or (rest and block is None):
+        if len(rest) > limits.ROW_BYTES:
+            raise DataError(f"{_too_long(line)}, or has a quote that is not closed properly")
+        if rest and block is None:
             raise DataError(f"line {line} has a quote that is not closed properly")
 
 
@@ -108,6 +138,7 @@ class DelimitedFile:
     """The head is read at once, and the rest by `blocks`. After that, `outline` tells what the table is."""
 
     def __init__(self, text: Iterator[bytes], options: ReadOptions, hints: Hints, notes: list[str]) -> None:
+        text = _with_short_lines(text)
         head = next(_gathered(text, HEAD_LINES), b"")
         if _LIBSVM.match(head[:100_000] + b"\n"):
             raise DataError("this is LIBSVM's sparse format, which ruleproof does not read; convert it to CSV")

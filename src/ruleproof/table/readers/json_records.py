@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from ruleproof.errors import DataError
@@ -22,6 +24,18 @@ def _lines(text: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(text.split("\n" if "\n" in text.strip() else "\r"), 1):
         if line.strip():
             yield number, _parsed(line, number)
+
+
+def within_cell_limit(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """JSON Lines has at least the columns of its first record, and a record for each line that starts with {."""
+    first, columns = next(blocks), 0
+    with suppress(ValueError, RecursionError):
+        columns = len(json.loads(first.partition(b"\n")[0])) if first.startswith(b"{") else 0
+    records = 1
+    for block in chain([first], blocks):
+        records += block.count(b"\n{")
+        check_size(records, columns)
+        yield block
 
 
 def read_json(text: str, options: ReadOptions) -> RawTable:

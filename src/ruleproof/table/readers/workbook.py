@@ -12,6 +12,7 @@ from ruleproof.table.numbers import plain
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawTable
+from ruleproof.table.readers import ods
 from ruleproof.table.readers.layout import TITLE_ROWS, GridRow, find_layout, is_blank
 from ruleproof.table.readers.values import python_column
 from ruleproof.table.readers.xlsx import SheetFiles
@@ -75,9 +76,10 @@ def _table(rows: list[GridRow], options: ReadOptions, hints: Hints) -> RawTable:
 def read_workbook(data: bytes, options: ReadOptions, hints: Hints) -> RawTable:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    files = SheetFiles(data)
+    ods.check_sizes(data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        files = SheetFiles(data)
         sheets = {}
         for name in book.sheet_names if options.sheet is None else [_named_sheet(book.sheet_names, options.sheet)]:
             files.check_size(name)

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 
 from ruleproof import limits
 from ruleproof.errors import DataError
+from ruleproof.table.raw import check_sheet_size
 from ruleproof.wording import counted
 
 _LETTERS = 26
@@ -52,11 +53,7 @@ class SheetFiles:
         filled = re.findall(rb'c r="([A-Z]{1,3})(\d{1,9})"[^>]*+(?<!/)>', xml)
         if filled:
             columns = max(map(_column_number, {letters for letters, _ in filled}))
-            if (rows := int(filled[-1][1])) * columns > limits.SHEET_CELLS:
-                raise DataError(
-                    f"sheet {sheet!r} reaches over {rows:,} rows and {columns:,} columns, and the limit is "
-                    f"{limits.SHEET_CELLS:,} cells; clear any stray cells, or save it as CSV"
-                )
+            check_sheet_size(sheet, int(filled[-1][1]), columns)
 
     def notes(self, sheet: str) -> Iterator[str]:
         xml = self._xml(sheet)
