@@ -143,3 +143,20 @@ def test_held_out_rows_come_from_every_part(tmp_path, monkeypatch):
         part.to_parquet(tmp_path / f"{month:02}.parquet", index=False)
     result = ruleproof.learn(tmp_path, time_limit=60)
     assert result.guarantee.error_at_most > result.errors / result.rows > 0.06
+
+
+@pytest.mark.parametrize("mixing", ["merge", "shuffle"])
+def test_a_dask_frame_keeps_one_order_after_a_shuffle(mixing):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: random.integers(0, 100, 20_000) for name in "abk"})
+    frame = dd.from_pandas(table.assign(y=(table.a > 50) | (table.b == 7)), npartitions=6)
+    other = dd.from_pandas(pd.DataFrame({"k": range(100), "z": np.arange(100) % 7}), npartitions=4)
+    mixed = frame.merge(other, on="k") if mixing == "merge" else frame.shuffle("k")
+    result = ruleproof.learn(mixed, "y", rule_class="dnf", prefer="any", time_limit=60)
+    assert result.errors == 0 and ruleproof.verify(result, mixed)
+
+
+def test_a_dask_frame_that_differs_between_passes_is_refused():
+    frame = dd.from_pandas(pd.DataFrame({"a": range(500), "y": np.arange(500) > 99}), npartitions=2)
+    with pytest.raises(ruleproof.DataError, match="persist"):
+        ruleproof.learn(frame.map_partitions(lambda part: part.sample(frac=1)), rule_class="box")

@@ -13,7 +13,7 @@ import pyarrow as pa
 from ruleproof.errors import DataError, EmptyTable, first_line, listing
 from ruleproof.sources import parts as stored
 from ruleproof.sources.listing import files_at, names_several
-from ruleproof.sources.parts import FramePart, ParquetPart, Parts, parquet_parts
+from ruleproof.sources.parts import FramePart, ParquetPart, PartitionMark, Parts, parquet_parts
 from ruleproof.sources.spool import Spool, SpooledPart
 from ruleproof.sources.stored_numbers import ParquetFile
 from ruleproof.table.options import Hints, ReadOptions
@@ -175,19 +175,18 @@ class Gatherer:
     def _dask_frame(self, frame: Any) -> Parts:
         import dask
 
-        partitions, names = frame.to_delayed(), list(map(str, frame.columns))
+        with dask.config.set({"dataframe.shuffle.method": "tasks"}):  # the others give rows in the order of arrival
+            partitions, names = frame.to_delayed(), list(map(str, frame.columns))
         try:
-            sizes = dask.compute(*map(dask.delayed(len), partitions))
+            marks = dask.compute(*map(dask.delayed(PartitionMark.of), partitions))
         except (OSError, ValueError, KeyError) as error:
             raise DataError(f"the Dask frame cannot be read: {first_line(error)}") from None
-        firsts = np.cumsum([0, *sizes]).tolist()
-        every = zip(partitions, firsts, sizes, strict=False)
-        parts = [
-            FramePart(own, self.options, first, rows, tuple(distinct_names(names)))
-            for own, first, rows in every
-            if rows
-        ]
-        return Parts(RawTable(names, [], firsts[-1]), parts, in_dask=True)
+        parts, first = [], 0
+        for partition, mark in zip(partitions, marks, strict=True):
+            if mark.rows:
+                parts.append(FramePart(partition, self.options, first, mark, tuple(distinct_names(names))))
+            first += mark.rows
+        return Parts(RawTable(names, [], first), parts, in_dask=True)
 
     def gather(self, data: Any) -> RawTable | Parts:
         table: RawTable | Parts

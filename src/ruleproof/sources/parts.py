@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
+import xxhash
 
 from ruleproof.errors import DataError
 from ruleproof.table.numbers import Array
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ruleproof.sources.stored_numbers import ParquetFile
 
 PART_CELLS = 3_000_000
+_MARKED_ROWS = 200
 
 
 class Part(Protocol):
@@ -84,19 +86,41 @@ def parquet_parts(path: str, name: str, reader: ParquetReader) -> list[ParquetPa
 
 
 @dataclass(frozen=True)
+class PartitionMark:
+    """Dask computes a partition anew for each pass. This tells whether it came out as before."""
+
+    rows: int
+    digest: str  # of some rows spread over it
+
+    @classmethod
+    def of(cls, frame: Any) -> "PartitionMark":
+        some = frame.iloc[:: 1 + len(frame) // _MARKED_ROWS]
+        return cls(len(frame), xxhash.xxh3_64_hexdigest(repr(some.to_numpy(object).tolist()).encode(errors="replace")))
+
+
+@dataclass(frozen=True)
 class FramePart:
     """A partition of a Dask frame. Dask puts the pandas frame in `frame` before `load` runs."""
 
     frame: Any
     options: ReadOptions
     first: int
-    rows: int
+    mark: PartitionMark
     names: tuple[str, ...]
+
+    @property
+    def rows(self) -> int:
+        return self.mark.rows
 
     def load(self, names: Sequence[str], positions: Array | None) -> Iterator[RawTable]:
         index = {name: at for at, name in enumerate(distinct_names(list(map(str, self.frame.columns))))}
-        if index.keys() != set(self.names) or len(self.frame) != self.rows:
-            raise DataError(f"the partition at row {self.first} differs in columns from the first, or has changed")
+        if index.keys() != set(self.names):
+            raise DataError(f"the partition at row {self.first} differs in columns from the first")
+        if PartitionMark.of(self.frame) != self.mark:
+            raise DataError(
+                f"the partition at row {self.first} has other rows, or another order, each time that it is computed; "
+                "call persist() on the Dask frame, or write it to Parquet"
+            )
         raw = read_frame(self.frame.iloc[:, [index[name] for name in names]], self.options)
         yield placed(replace(raw, names=list(names), rows=self.rows), self.first)
 
