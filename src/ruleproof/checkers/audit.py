@@ -10,7 +10,7 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.checkers.certificates import Judge, checked_conflicts
-from ruleproof.checkers.claims import VERDICT, Check, NotChecked, Refuted, require
+from ruleproof.checkers.claims import GUARANTEE, VERDICT, Check, NotChecked, Refuted, require
 from ruleproof.checkers.exhaustion import some_rule_within
 from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.families.halfspaces import cancels_one_way
@@ -264,7 +264,7 @@ class Audit:
             text = f"the rule's precision is at least {finding.min_precision}, or it accepts no row"
             yield Check("precision", text, partial(self._precision, finding.min_precision))
         if finding.guarantee is not None:
-            yield Check("guarantee", guarantee_text(finding.guarantee), partial(self._guarantee, finding.guarantee))
+            yield Check(GUARANTEE, guarantee_text(finding.guarantee), partial(self._guarantee, finding.guarantee))
         if finding.witness is not None and finding.witness.irreducible:
             yield Check("irreducibility", "the witness is irreducible", partial(self._irreducible, finding.witness))
         if finding.forced_errors or "forced_errors" in finding.evidence:

@@ -1,17 +1,18 @@
 """Guarantees that rest on some blocks of the rows having tested a rule that follows from the others."""
 
+from collections import Counter
 from functools import partial
 
 import numpy as np
 from flint import fmpz
 
 from ruleproof import limits
-from ruleproof.checkers.claims import Refuted, require
-from ruleproof.checkers.recount import recount
+from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.recount import recount, recount_on
 from ruleproof.guarantees.blocks import COMPRESSION_BLOCKS, COMPRESSION_SEED, is_learned_from, test_set_parts
 from ruleproof.guarantees.textbook import faces_of, slab_between, tightest_conditions_of
 from ruleproof.model.findings import Blocks, Finding
-from ruleproof.model.rules import Dnf, Halfspace, Rule
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Rule, Tree
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -29,8 +30,26 @@ def tested_labels(blocks: Blocks, source: RowSource, task: BinaryTask, budget: B
 
 
 def check_test_set(blocks: Blocks, finding: Finding) -> None:
-    require(finding.prefer != "specific", "the specific rule has no share for a test-set bound")
+    bounds = finding.lower_bounds
+    is_simplest = finding.prefer == "simplest" and (bounds.terms, bounds.literals) == (finding.terms, finding.literals)
+    require(is_simplest, "only a rule that is proved the simplest is learned again for a test-set bound")
     require(blocks in test_set_parts(blocks.seed), "those rows are none of the parts fixed in advance")
+
+
+def _covered_among_learned(rule: Rule, task: BinaryTask, positions: Array, batch: Batch) -> Counter[int]:
+    return recount_on(rule, task.examples(batch.take(np.isin(batch.table.positions, positions)))).covered
+
+
+def check_parts_were_seen(blocks: Blocks, rule: Rule, source: RowSource, task: BinaryTask, budget: Budget) -> None:
+    """A search has no reason to make a term or leaf that none of its rows reach."""
+    if not isinstance(rule, Dnf | Cnf | DecisionList | Tree):
+        return
+    positions = source.positions(np.flatnonzero(is_learned_from(blocks, source.rows)))
+    covered = Counter[int]()
+    for part in source.narrowed(rule.columns).map(partial(_covered_among_learned, rule, task, positions), budget):
+        covered.update(part)
+    if rule.size.literals and 0 in covered.values():
+        raise NotChecked("a part of the rule covers rows of the test set alone, so it seems to have seen them")
 
 
 def _check_widest(

@@ -8,6 +8,7 @@ from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 
 Status = Literal["confirmed", "refuted", "not checked"]
 VERDICT = "verdict"
+GUARANTEE = "guarantee"
 _FIRST_TRY_SHARE = 0.1
 
 
@@ -32,9 +33,10 @@ class Verification:
 
     @property
     def confirmed(self) -> bool:
-        """The verdict is confirmed and nothing is refuted."""
+        """The verdict and every guarantee are confirmed, and nothing is refuted."""
         verdicts = {claim.status for claim in self.claims if claim.name == VERDICT}
-        return verdicts == {"confirmed"} and not self.refuted
+        guarantees = [claim.status for claim in self.claims if claim.name.endswith(GUARANTEE)]
+        return verdicts == {"confirmed"} and "not checked" not in guarantees and not self.refuted
 
     def __bool__(self) -> bool:
         return self.confirmed

@@ -2,7 +2,7 @@
 
 import math
 
-from ruleproof.checkers.blocks import check_compression, check_test_set, tested_labels
+from ruleproof.checkers.blocks import check_compression, check_parts_were_seen, check_test_set, tested_labels
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.figures import confusion_of
 from ruleproof.checkers.held_out import redrawn
@@ -90,6 +90,7 @@ def _check_blocks(
         raise Refuted("it does not say which rows the rule follows from")
     if stated.method == TEST_SET:
         check_test_set(blocks, finding)
+        check_parts_were_seen(blocks, rule, source, task, budget)
     else:
         check_compression(blocks, rule, finding, source, task, budget)
     labels = tested_labels(blocks, source, task, budget)
@@ -115,6 +116,7 @@ def check_guarantee(
     if stated.method == OCCAM:
         _check_occam(stated, rule, counts.mistakes, source, auto=auto)
     elif stated.method == HELD_OUT:
+        require(auto, "only auto holds rows out, and this rule is of a named class")
         confusion = confusion_of(_check_held_out(stated, rule, finding, source, task), task.unit)
     elif stated.method in (TEST_SET, COMPRESSION):
         require(not counts.mistakes and not finding.is_typed, "it holds only for a learned rule that fits every row")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.checkers.claims import Check, NotChecked, require
+from ruleproof.checkers.claims import GUARANTEE, Check, NotChecked, require
 from ruleproof.checkers.evaluation import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
@@ -133,4 +133,4 @@ class LabelsAudit:
         if model.complete:
             yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if model.guarantee is not None:
-            yield Check("guarantee", guarantee_text(model.guarantee), partial(self._guarantee, model.guarantee))
+            yield Check(GUARANTEE, guarantee_text(model.guarantee), partial(self._guarantee, model.guarantee))
