@@ -8,6 +8,7 @@ import signal
 import stat
 import subprocess
 import sys
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -150,3 +151,17 @@ def test_an_unexpected_end_of_file_is_not_taken_for_ctrl_c(write, cli, monkeypat
     monkeypatch.setattr(commands.ruleproof, "learn", Mock(side_effect=EOFError), raising=False)
     with pytest.raises(EOFError):
         cli("learn", write(TABLE))
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.txt"])
+def test_the_library_never_overwrites_its_table(name, write, model, tmp_path, monkeypatch):
+    path = write(TABLE, name)
+    monkeypatch.chdir(tmp_path)
+    result, listed, opened = ruleproof.learn(name, rule_class="box"), ruleproof.segments(name), ruleproof.load(model)
+    monkeypatch.chdir(tmp_path.parent)
+    writers = [result.save, result.report, result.write_exceptions, listed.report]
+    writers += [partial(opened.write_exceptions, training=path), partial(opened.report, training=path)]
+    for writer in [*writers, *([opened.save] if name.endswith(".csv") else [])]:
+        with pytest.raises(ruleproof.OptionError, match="cannot write"):
+            writer(path)
+    assert (tmp_path / name).read_text() == TABLE

@@ -18,6 +18,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.gathering import Streaming
+from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, unlabelled
 from ruleproof.table.labels import Label, label_key, negative_label
@@ -229,7 +230,7 @@ def identify(
     asked = list[tuple[Row, bool]]()
     negative = negative_label(source.schema.labels, positive)
     known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
-    batch = source.first_rows(source.rows)
+    batch, files = source.first_rows(source.rows), input_files(data, pool)
     batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
     batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
     for turn in count():
@@ -260,4 +261,5 @@ def identify(
         )
         batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
         batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
+    source.files = files
     return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))

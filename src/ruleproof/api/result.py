@@ -21,8 +21,9 @@ from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.report.shares import Risk, risks_of
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.files import write_atomically
+from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
@@ -96,6 +97,10 @@ class ModelMethods:
             raise DataError("the training table is not the one that the model was learned from")
         return source
 
+    def _check_is_no_input(self, path: str | os.PathLike[str], training: Any = None) -> None:
+        table = training[0] if isinstance(training, tuple) and training else training
+        check_is_no_input(path, [*(self._source.files if self._source else ()), *input_files(table)])
+
     def predictions(
         self,
         data: Any,
@@ -149,6 +154,8 @@ class ModelMethods:
     def save(self, path: str | os.PathLike[str]) -> None:
         from ruleproof.modelfile import storage
 
+        check_is_no_table(path)
+        self._check_is_no_input(path)
         storage.save(self._model, path)
 
     def to_dict(self) -> dict[str, Any]:
@@ -179,6 +186,7 @@ class ModelMethods:
 
     def write_exceptions(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write every training row that the rule gets wrong, with its place, as CSV."""
+        self._check_is_no_input(path, training)
         write_atomically(path, exceptions_csv(self._model, self._training(training, {})))
 
     def _figure(self, training: Any) -> Any:
@@ -229,6 +237,8 @@ class ModelMethods:
 
     def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write one self-contained HTML page."""
+        check_is_no_table(path)
+        self._check_is_no_input(path, training)
         blocks = outcome_blocks(self._model, whole=True)
         write_atomically(path, html.page(blocks, self._figures(training), f"A rule for {self._model.target}"))
 

@@ -1,7 +1,7 @@
 """`segments`."""
 
 import os
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, Unpack
 
 from ruleproof import limits
@@ -12,17 +12,19 @@ from ruleproof.model.segments import SegmentList
 from ruleproof.report import html
 from ruleproof.report.remarks import on_time_zones
 from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
-from ruleproof.runtime.files import write_atomically
+from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.opening import open_source
 
 
 class Segments(SegmentList):
     """Where a label concentrates. The keys of `segments --json` are its attributes."""
 
+    _files: tuple[str, ...] = ()  # that the table was read from
+
     def to_dict(self) -> dict[str, Any]:
         from ruleproof.modelfile.records import dump
 
-        document: dict[str, Any] = dump(SegmentList(**vars(self)))
+        document: dict[str, Any] = dump(SegmentList(**{own.name: getattr(self, own.name) for own in fields(self)}))
         return document
 
     def plot(self) -> Any:
@@ -31,6 +33,8 @@ class Segments(SegmentList):
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page."""
+        check_is_no_table(path)
+        check_is_no_input(path, self._files)
         blocks = segments_blocks(self, whole=True)
         write_atomically(path, html.page(blocks, {"segments": self.plot()}, heading_of(self)))
 
@@ -74,4 +78,6 @@ def segments(
 
     listed = budget.run(run, options.get("progress"))
     notes = (*source.notes, *on_time_zones((own.rule for own in listed.segments), source.schema))
-    return Segments(**vars(replace(listed, notes=notes)))
+    found = Segments(**vars(replace(listed, notes=notes)))
+    vars(found)["_files"] = source.files
+    return found

@@ -32,6 +32,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import open_source
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.labels import Label, choose_positive, negative_label, too_many_labels
@@ -165,6 +166,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     request = given.request(options)
     text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
     source = open_source(data, given.roles(target, options), given.reading(options), given.resources(options))
+    source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
     budget = Budget(jobs=given.resources(options).jobs)
     fields = budget.run(partial(_checked, text, source, request, options, budget), options.get("progress"))
     return fresh_result(fields, source, source.later_fingerprint() or source.fingerprint())

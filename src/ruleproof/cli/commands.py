@@ -1,6 +1,5 @@
 """The commands. Each returns its exit status."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -27,7 +26,7 @@ from ruleproof.cli.flags import (
     with_flags,
 )
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
-from ruleproof.errors import OptionError, RuleproofError, missing_extra
+from ruleproof.errors import RuleproofError, missing_extra
 
 if TYPE_CHECKING:
     from ruleproof.model.answers import Predictions
@@ -58,29 +57,17 @@ def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
         terminal.show(getattr(answers, f"{view}_blocks")(record))
 
 
-def _identity(path: str | int) -> object:
-    """Equal for two names of one file."""
-    try:
-        facts = os.stat(path)
-    except OSError:
-        return os.path.realpath(str(path))
-    return facts.st_dev, facts.st_ino
-
-
 def _check_outputs(files: Sequence[str], *outputs: str | None) -> None:
-    from ruleproof.runtime.files import check_writable
-    from ruleproof.sources.listing import files_at
+    from ruleproof.runtime.files import check_is_no_input, check_writable
+    from ruleproof.sources.listing import input_files
 
     if not (paths := [path for path in outputs if path is not None]):
         return
-    taken = {_identity(path) for file in files if file != "-" for path in files_at(file).files.values()}
-    if "-" in files:
-        taken.add(_identity(_STANDARD_INPUT))
+    taken: list[str | int] = [*input_files(*files), *([_STANDARD_INPUT] if "-" in files else [])]
     for path in paths:
         check_writable(path)
-        if _identity(path) in taken and (os.path.isfile(path) or not os.path.exists(path)):
-            raise OptionError(f"cannot write {path}: the table and each output must be different files")
-        taken.add(_identity(path))
+        check_is_no_input(path, taken)
+        taken.append(path)
 
 
 class _Outputs(NamedTuple):

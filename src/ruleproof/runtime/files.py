@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ruleproof.errors import OptionError
 
+_TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".parquet", ".pq", ".xlsx", ".xls", ".ods", ".arff", ".pla", ".jsonl")
 _PRIVATE = 0o600
 _USUAL = 0o666  # less the user's mask
 
@@ -74,3 +75,23 @@ def write_atomically(path: str | os.PathLike[str], text: str | Iterable[str]) ->
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def file_identity(path: str | os.PathLike[str] | int) -> object:
+    """Equal for two names of one file."""
+    try:
+        facts = os.stat(path)
+    except OSError:
+        return os.path.realpath(str(path))
+    return facts.st_dev, facts.st_ino
+
+
+def check_is_no_input(path: str | os.PathLike[str], inputs: Iterable[str | int]) -> None:
+    if not _is_special(path) and file_identity(path) in map(file_identity, inputs):
+        raise OptionError(f"cannot write {path}: the table and each output must be different files")
+
+
+def check_is_no_table(path: str | os.PathLike[str]) -> None:
+    """For a model or a page. The table may have come as a data frame, and then only its name shows what a file is."""
+    if os.path.isfile(path) and os.path.getsize(path) and os.fspath(path).lower().endswith(_TABLE_ENDINGS):
+        raise OptionError(f"cannot write {path}: it would replace a table; choose another name")

@@ -59,6 +59,7 @@ class RowSource(ABC):
     rows: int  # those that have a label
     left_out: Array  # the positions of the others, in order
     notes: list[str]
+    files: tuple[str, ...] = ()  # that it was read from, which no output may replace
     in_memory = False
 
     @property

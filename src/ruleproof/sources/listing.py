@@ -63,3 +63,9 @@ def files_at(path: str) -> Listing:
     if keys := sorted({part.partition("=")[0] for name in files for part in Path(name).parts[:-1] if "=" in part}):
         notes.append(f"folder names are not read as columns, so rules cannot use {listing(keys)}")
     return Listing(dict(sorted(files.items())), notes)
+
+
+def input_files(*tables: object) -> tuple[str, ...]:
+    """The files that were read for these, by paths that hold in any working folder."""
+    paths = (os.fspath(table) for table in tables if isinstance(table, str | os.PathLike))
+    return tuple(os.path.abspath(file) for path in paths for file in files_at(path).files.values())

@@ -11,6 +11,7 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.runtime.progress import Progress
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Gatherer, Streaming
+from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
@@ -100,6 +101,7 @@ def open_source(
     data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming = Streaming.IF_LARGE
 ) -> RowSource:
     source = _open(data, roles, options, resources, streaming)
+    source.files = input_files(data)
     pa.default_memory_pool().release_unused()  # the text is gone, and the search cannot use Arrow's spare memory
     return source
 
