@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from tampering import document_of, loaded
 
 import ruleproof
 from ruleproof.table.numbers import widened
@@ -75,3 +76,50 @@ def test_the_categories_of_polars_come_through_arrow():
 def test_the_widest_integers_of_duckdb_are_numbers(kind, high):
     table = duckdb.sql(f"FROM (VALUES ('{high - 1}'::{kind}, 0), ('{high}'::{kind}, 1), (NULL, 0)) t(x, y)")
     assert ruleproof.learn(table, rule_class="box").predict({"x": [1, high - 1, high]}).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("AA", "Aa", "aa"),
+        ("AABB", "aabb"),
+        ("M", "m"),
+        ("PbS", "PBS"),
+        ("1.1", "1.2", "1.10"),
+        ("042", "42"),
+        ("$1", "€1"),
+    ],
+    ids=" ".join,
+)
+def test_labels_that_may_differ_stay_apart(names, write):
+    labels = [name for name in names for _ in range(4)]
+    path = write([("x", "y"), *enumerate(labels)])
+    result = loaded(document_of(ruleproof.learn(path, rule_class="box")))
+    assert result.predict(path).tolist() == labels and "count as different labels" in result.notes[0]
+    assert ruleproof.evaluate(result, path).errors == 0 and ruleproof.verify(result, path)
+    for name in names:
+        alone = ruleproof.learn(path, rule_class="box", positive=name)
+        assert (alone.positive, alone.positives, alone.errors) == (name, 4, 0)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["No", "NO", "Yes", "yes"],
+        ["n", "N", "Y", "y"],
+        ["ham", "HAM", "Spam mail", "spam Mail"],
+        ["0", "0.0", "1.0", "1"],
+        ["0", "False", "1", "TRUE"],
+    ],
+    ids=" ".join,
+)
+def test_spellings_of_one_label_are_merged(labels):
+    result = ruleproof.learn({"x": [1, 2, 8, 9], "y": labels}, rule_class="box")
+    assert (result.text, result.positive) == ("x > 5", labels[2])
+
+
+def test_a_label_stored_as_numbers_in_one_part_and_as_truth_values_in_another(tmp_path):
+    pd.DataFrame({"x": [1, 9], "y": [0, 1]}).to_parquet(tmp_path / "1.parquet")
+    pd.DataFrame({"x": [2, 8], "y": [False, True]}).to_parquet(tmp_path / "2.parquet")
+    result = ruleproof.learn(tmp_path, rule_class="box")
+    assert (result.text, result.positives) == ("x > 5", 2) and ruleproof.verify(result, tmp_path)

@@ -15,7 +15,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.examples import Examples
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table

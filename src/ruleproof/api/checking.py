@@ -20,7 +20,7 @@ from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Confusion
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.fingerprint import probes_in
-from ruleproof.table.labels import label_key
+from ruleproof.table.label_names import find_label
 
 if TYPE_CHECKING:
     from ruleproof.checkers.claims import Verification
@@ -81,9 +81,8 @@ def evaluate(
     source = result._reopen(data, target, None, options, only=used_columns(result))
     names = [str(label) for label in source.schema.labels]
     if isinstance(result, Result):
-        names = [
-            str(result.positive if label_key(name) == label_key(result.positive) else result.negative) for name in names
-        ]
+        place = find_label(source.schema.labels, result.positive)
+        names = [str(result.positive if at == place else result.negative) for at in range(len(names))]
     confusion = {actual: dict.fromkeys([*predicted, *names], 0) for actual in dict.fromkeys([*predicted, *names])}
     for actual, counts in zip(
         names,

@@ -11,7 +11,7 @@ from ruleproof.export.spreadsheet import csv_lines
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.sources.base import RowSource
-from ruleproof.table.labels import label_key
+from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Batch, Schema
 
@@ -19,7 +19,7 @@ from ruleproof.table.schema import Batch, Schema
 def _right_answers(model: Model, schema: Schema) -> Mask:
     """For each label and each result of `first_firing`, whether the answer is right."""
     if isinstance(model, Outcome):  # the negative answer stands for every other label
-        is_positive = np.array([label_key(label) == label_key(model.positive) for label in schema.labels])
+        is_positive = np.arange(len(schema.labels)) == find_label(schema.labels, model.positive)
         return np.column_stack([is_positive, ~is_positive])
     return np.array([[label == answer for answer in answers(model)] for label in schema.labels])
 

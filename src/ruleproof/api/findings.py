@@ -21,7 +21,8 @@ from ruleproof.solve import Answer, Request, Substitutes, solve
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
-from ruleproof.table.labels import Label, negative_label
+from ruleproof.table.label_names import Label
+from ruleproof.table.labels import negative_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 

@@ -17,7 +17,8 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
-from ruleproof.table.labels import Label, choose_positive
+from ruleproof.table.label_names import Label
+from ruleproof.table.labels import choose_positive
 
 
 def _notes_on_columns(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:

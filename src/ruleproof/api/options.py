@@ -15,7 +15,8 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.progress import Progress
 from ruleproof.solve import Request
 from ruleproof.sources.opening import Resources
-from ruleproof.table.labels import Label, choose_positive
+from ruleproof.table.label_names import Label
+from ruleproof.table.labels import choose_positive
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn
 from ruleproof.table.readers.frames import read_column

@@ -21,7 +21,8 @@ from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, unlabelled
-from ruleproof.table.labels import Label, label_key, negative_label
+from ruleproof.table.label_names import Label, find_label
+from ruleproof.table.labels import negative_label
 from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Kind, Table, stacked
@@ -210,6 +211,15 @@ class Identification:
     asked: tuple[tuple[Row, bool], ...]
 
 
+def _is_positive(answer: object, known: list[Label]) -> bool:
+    """`known` are the positive label, the negative one, and then any others."""
+    if isinstance(answer, bool | np.bool_) and not isinstance(known[0], bool):
+        return bool(answer)
+    if (place := find_label(known, answer)) is None and not str(known[1]).startswith("not "):
+        raise DataError(f"the labelling function returned {answer!r}, which is not one of the labels")
+    return place == 0
+
+
 def identify(
     data: Any,
     target: Any = None,
@@ -229,7 +239,7 @@ def identify(
     candidates = _pool(pool, source, options)
     asked = list[tuple[Row, bool]]()
     negative = negative_label(source.schema.labels, positive)
-    known = {label_key(name) for name in (*source.schema.labels, positive, negative)}
+    known = list(dict.fromkeys([positive, negative, *source.schema.labels]))
     batch, files = source.first_rows(source.rows), input_files(data, pool)
     batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
     batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
@@ -242,17 +252,7 @@ def identify(
         if row is None or suggestion.row is None or turn >= max_labels:
             break
         answer = label(suggestion.row)
-        if (
-            not isinstance(answer, bool | np.bool_)
-            and label_key(answer) not in known
-            and not str(negative).startswith("not ")
-        ):
-            raise DataError(f"the labelling function returned {answer!r}, which is not one of the labels")
-        is_positive = (
-            bool(answer)
-            if isinstance(answer, bool | np.bool_) and not isinstance(positive, bool)
-            else label_key(answer) == label_key(positive)
-        )
+        is_positive = _is_positive(answer, known)
         asked.append((suggestion.row, is_positive))
         row = replace(
             row,

@@ -24,7 +24,7 @@ from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table

@@ -35,7 +35,8 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import open_source
 from ruleproof.sources.rows_left import rows_left
-from ruleproof.table.labels import Label, choose_positive, negative_label, too_many_labels
+from ruleproof.table.label_names import Label
+from ruleproof.table.labels import choose_positive, negative_label, too_many_labels
 from ruleproof.table.schema import Batch
 from ruleproof.wording import counted
 

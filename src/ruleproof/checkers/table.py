@@ -11,7 +11,8 @@ from ruleproof.checkers.claims import Check, require
 from ruleproof.model.findings import Digested, Finding, Model, findings_in
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.table.labels import label_key, negative_label
+from ruleproof.table.label_names import find_label
+from ruleproof.table.labels import negative_label
 from ruleproof.table.schema import WEIGHT_DIGITS, Batch, Schema
 from ruleproof.table.table import Cell, Kind
 
@@ -100,9 +101,9 @@ def _question(finding: Finding) -> object:
 
 
 def _check_question(finding: Finding, schema: Schema, facts: TableFacts) -> None:
-    by_key = {label_key(label): facts.rows[at] for at, label in enumerate(schema.labels)}
+    place = find_label(schema.labels, finding.positive)
     require(finding.rows == facts.rows.total(), f"it has {facts.rows.total():,} rows, not {finding.rows:,}")
-    require(finding.positives == by_key.get(label_key(finding.positive), 0), "its labels differ in number")
+    require(finding.positives == (0 if place is None else facts.rows[place]), "its labels differ in number")
     require(finding.target == schema.target, "the model names two label columns")
     require(finding.negative == negative_label(schema.labels, finding.positive), "its other label is not the model's")
     for tried in finding.classes or ():

@@ -15,7 +15,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table

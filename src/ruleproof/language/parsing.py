@@ -12,7 +12,7 @@ from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.nested import complement, joined
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.schema import Schema
 
 _MOST_REPEATED = 200  # lines of a list whose tests must be copied into one another

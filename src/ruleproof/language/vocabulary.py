@@ -15,7 +15,7 @@ from ruleproof.language.syntax import Mistake, shown, unquoted
 from ruleproof.model.rules.conditions import LONG_DECIMAL, Member
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table import dates, spellings
-from ruleproof.table.labels import Label, label_key
+from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
@@ -167,9 +167,8 @@ class Vocabulary:
 
     def label(self, token: Token) -> Label | None:
         """None if the word is none of the labels."""
-        labels = self.schema.labels
-        key = label_key(self._as_cell(unquoted(token)))
-        return next((label for label in labels if key in (label_key(label), label_key(str(label)))), None)
+        place = find_label(self.schema.labels, self._as_cell(unquoted(token)))
+        return None if place is None else self.schema.labels[place]
 
     def no_label(self, token: Token) -> Mistake:
         word, labels = unquoted(token), [str(label) for label in self.schema.labels]

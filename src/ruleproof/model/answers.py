@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Rule
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 
 Row = dict[str, bool | int | float | str | None]

@@ -11,7 +11,7 @@ from ruleproof.model.classes import TYPED, Restrictions, Rich, RuleClass, class_
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Schema
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ruleproof.model.findings import Conditions
 from ruleproof.model.rules import Dnf
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ruleproof.model.rules import Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.model.rules.words import name_text
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind
 from ruleproof.table.traits import Trait

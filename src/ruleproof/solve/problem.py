@@ -13,7 +13,7 @@ from ruleproof.model.rules import Rule, Size
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 
 if TYPE_CHECKING:
     from ruleproof.solve.answer import Answer

@@ -17,7 +17,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.fingerprint import HEAD_CELLS, head_fingerprint, whole_fingerprint
 from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of, with_miss_cost
 from ruleproof.table.examples import Examples, combined
-from ruleproof.table.labels import Label, label_key
+from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import stacked
@@ -142,8 +142,8 @@ class RowSource(ABC):
 
         `miss_cost` then multiplies the weights of the positive rows.
         """
-        keys = [label_key(label) for label in self.schema.labels]
-        label = keys.index(label_key(positive)) if label_key(positive) in keys else len(keys)
+        place = find_label(self.schema.labels, positive)
+        label = len(self.schema.labels) if place is None else place
         task = plain_task(self.schema, label)
         if not balanced and miss_cost is None:
             return task

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 
 from ruleproof.model.findings import Digested, Fingerprint
-from ruleproof.table.labels import label_key
+from ruleproof.table.label_names import label_key
 from ruleproof.table.numbers import EXACT_FLOAT, Array, plain
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Kind, Table

@@ -15,7 +15,8 @@ from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.examples import Examples
 from ruleproof.table.kinds import is_named_like_identifier
-from ruleproof.table.labels import Found, LabelCounts, label_key
+from ruleproof.table.label_names import spelling_key
+from ruleproof.table.labels import Found, LabelCounts
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Number, number_text
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles
@@ -40,7 +41,7 @@ def _label_counts(file: ParquetFile, target: str) -> LabelCounts | None:
         return None
     labels = labels.astype(bool) if file.plain[target].stored is Stored.BOOLEAN else labels
     found = map(Found, labels.tolist(), counts.tolist(), (firsts + file.first).tolist())
-    return LabelCounts({label_key(own.label): own for own in found})
+    return LabelCounts({spelling_key(own.label): own for own in found})
 
 
 def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey | None:

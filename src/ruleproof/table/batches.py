@@ -39,7 +39,7 @@ class BatchReader:
     def __call__(self, rows: Rows) -> Batch:
         assert rows.labels is not None
         table = self.table(rows.raw)
-        labels = label_codes(rows.raw, rows.labels, self.schema.labels, self.schema.reading, closed=self.closed)
+        labels = label_codes(rows.raw, rows.labels, self.schema.labels, closed=self.closed)
         if self.weights is None:
             return Batch(table, labels, None)
         return Batch(table, labels, *self.weights.units(rows, self.schema.weight_places))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
 from ruleproof.table.clues import SpellingClues
 from ruleproof.table.kinds import FEWEST_IDENTIFIER_ROWS, MOST_EXTRA_HEADER_ROWS, Decider, LeftOut, numbers_rows
+from ruleproof.table.label_names import Label, label_key
 from ruleproof.table.labels import LabelCounts
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
@@ -49,6 +50,11 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
         label = next(own.label for own in labels.values() if own.first == decider.lone_label_rows - 1)
         place = outline.places.name(decider.lone_label_rows - 1)
         yield f"only {place} has the label {label!r}; {decider.header_advice(0)}"
+    spelled_alike: dict[str, list[Label]] = {}
+    for own in labels.values():
+        spelled_alike.setdefault(label_key(own.label), []).append(own.label)
+    if alike := next((own for own in spelled_alike.values() if len(own) > 1), None):
+        yield f"{listing(alike)} count as different labels"
     if {"0", "1"} <= labels.keys() <= {"0", "1", *_DONT_CARES}:
         for label in (labels[key].label for key in _DONT_CARES if key in labels):
             yield f"{label!r} counts as a label beside 0 and 1; --missing={label} would make it a don't-care"
@@ -139,7 +145,8 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
     notes.extend(unlabelled_notes(outline, found, roles.target_name))
     if outline.repeats:
         notes.append(f"columns that repeat an earlier one's name are called {listing(outline.repeats, _NAMES_LISTED)}")
-    labels, counts = found.labels.ordered(roles.target_name)
+    found = replace(found, labels=found.labels.merged(roles.target_name))
+    labels, counts = found.labels.ordered()
     decider = _decider(outline, found, roles, options, notes)
     notes.extend(_label_notes(outline, found, decider))
     features = _sort_features(found, decider)

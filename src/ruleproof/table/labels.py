@@ -1,4 +1,4 @@
-"""The label column: which words are one label, and which label is positive."""
+"""The label column: its labels, their counts, and which of them is positive."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,29 +8,16 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError, listing, unknown
-from ruleproof.table.numbers import Array, number_text
-from ruleproof.table.options import ReadOptions
+from ruleproof.table.label_names import Label, LabelIndex, find_label, label_key, merging_keys, spelling_key
+from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.spellings import number
-from ruleproof.table.text import Text, normalised, word_of
+from ruleproof.table.text import Text, normalised
 
-Label = bool | int | float | str
 _OPPOSITES = {"1": "0", "+": "-", "yes": "no", "true": "false", "positive": "negative"}
-_ALIASES = {"true": "1", "false": "0", "1": "true", "0": "false"}
 _FEW_LABELS = 20
 _SPELLINGS_A_LABEL = 2
 _SAMPLED_LABELS = 100_000
-
-
-def label_key(label: object) -> str:
-    """Equal for labels that differ only in letter case, spacing or the way a number is written."""
-    word = word_of(label) or ""
-    return word.casefold() if (value := number(word)) is None else number_text(value)
-
-
-def _merging_key(label: object, options: ReadOptions) -> str:
-    """Also equal for those that differ in how accents are stored."""
-    return normalised(label_key(label)) if options.normalise else label_key(label)
 
 
 def _opposite(label: Label) -> Label | None:
@@ -49,7 +36,7 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelCounts:
-    found: dict[str, Found] = field(default_factory=dict)  # by key
+    found: dict[str, Found] = field(default_factory=dict)  # by spelling, or once merged, by label
 
     def add(self, key: str, more: Found) -> None:
         earlier = self.found.get(key, more._replace(rows=0))
@@ -62,11 +49,22 @@ class LabelCounts:
                 total.add(key, more)
         return total
 
-    def ordered(self, name: str) -> tuple[tuple[Label, ...], tuple[int, ...]]:
+    def merged(self, name: str) -> "LabelCounts":
+        """Only the whole column shows which spellings are one label."""
+        merged = LabelCounts()
+        for spelling, key in merging_keys(self.found).items():
+            merged.add(key, self.found[spelling])
         if len(self.found) > limits.CATEGORIES:
             raise too_many_labels(name, len(self.found))
-        keys = sorted(self.found, key=lambda key: (number(key) is None, number(key) or 0, key))
-        return tuple(self.found[key].label for key in keys), tuple(self.found[key].rows for key in keys)
+        return merged
+
+    def ordered(self) -> tuple[tuple[Label, ...], tuple[int, ...]]:
+        def place(found: Found) -> tuple[bool, float, str, str]:
+            key = normalised(label_key(found.label))
+            return number(key) is None, number(key) or 0, key, str(found.label)
+
+        in_order = sorted(self.found.values(), key=place)
+        return tuple(found.label for found in in_order), tuple(found.rows for found in in_order)
 
 
 def too_many_labels(name: str, count: int) -> DataError:
@@ -98,7 +96,7 @@ def _labels(text: Text) -> list[Label]:
     return [value if isinstance(value, int | float) else word for value, word in zip(text.values, words, strict=True)]
 
 
-def count_labels(raw: RawTable, text: Text, options: ReadOptions) -> LabelCounts:
+def count_labels(raw: RawTable, text: Text) -> LabelCounts:
     """No label may be missing."""
     counts = LabelCounts()
     if len(text.words) > _FEW_LABELS:
@@ -106,18 +104,15 @@ def count_labels(raw: RawTable, text: Text, options: ReadOptions) -> LabelCounts
     else:
         first_rows = [text.first_row(word) for word in range(len(text.words))]
     for label, rows, first in zip(_labels(text), text.counts.tolist(), first_rows, strict=True):
-        counts.add(_merging_key(label, options), Found(label, rows, raw.position(first)))
+        counts.add(normalised(spelling_key(label)), Found(label, rows, raw.position(first)))
     return counts
 
 
-def label_codes(raw: RawTable, text: Text, labels: Sequence[Label], options: ReadOptions, *, closed: bool) -> Array:
+def label_codes(raw: RawTable, text: Text, labels: Sequence[Label], *, closed: bool) -> Array:
     """Each row's place in `labels`. A new label is -1, or refused if the list is `closed`."""
     found = _labels(text)
-    known = {_merging_key(label, options): at for at, label in enumerate(labels)}
-    for key, alias in _ALIASES.items():
-        if key in known:
-            known.setdefault(alias, known[key])
-    mapping = np.array([known.get(_merging_key(label, options), -1) for label in found], np.int16)
+    places = map(LabelIndex(labels).find, found)
+    mapping = np.array([-1 if at is None else at for at in places], np.int16)
     if closed and mapping.min(initial=0) < 0:
         new = int(mapping.argmin())
         place = raw.place(text.first_row(new))
@@ -129,10 +124,8 @@ def choose_positive(labels: Sequence[Label], counts: Sequence[int], wanted: obje
     """The positive label, or None where every label gets a rule of its own."""
     keys = [normalised(label_key(label)) for label in labels]
     if wanted is not None:
-        key = normalised(label_key(wanted))
-        for candidate in (key, _ALIASES.get(key)):
-            if candidate in keys:
-                return labels[keys.index(candidate)]
+        if (at := find_label(labels, wanted)) is not None:
+            return labels[at]
         if len(labels) == 1 and isinstance(wanted, Label):
             return wanted
         raise unknown("label", wanted, map(str, labels), most=20)
@@ -147,7 +140,8 @@ def choose_positive(labels: Sequence[Label], counts: Sequence[int], wanted: obje
 
 
 def negative_label(labels: Sequence[Label], positive: Label) -> Label:
-    others = [label for label in labels if label_key(label) != label_key(positive)]
+    place = find_label(labels, positive)
+    others = [label for at, label in enumerate(labels) if at != place]
     if len(others) == 1:
         return others[0]
     opposite = None if others else _opposite(positive)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ruleproof.errors import DataError, OptionError
-from ruleproof.table.labels import Label, label_text
+from ruleproof.table.label_names import Label
+from ruleproof.table.labels import label_text
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.options import MISSING_WORDS, ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable

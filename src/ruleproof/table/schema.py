@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.table import Column, Table

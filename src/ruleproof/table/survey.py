@@ -108,7 +108,7 @@ class Surveyor:
         raw, options = rows.raw, self.options
         return Survey(
             self._profiles(raw),
-            LabelCounts() if rows.labels is None else count_labels(raw, rows.labels, options),
+            LabelCounts() if rows.labels is None else count_labels(raw, rows.labels),
             None if rows.weights is None else profile(raw, rows.weights, options),
             (rows.left_out,) if len(rows.left_out) else (),
         )

@@ -12,7 +12,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.table import dates, spellings
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 

@@ -34,7 +34,7 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
-from ruleproof.table.labels import Label
+from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
