@@ -123,3 +123,23 @@ def test_a_label_stored_as_numbers_in_one_part_and_as_truth_values_in_another(tm
     pd.DataFrame({"x": [2, 8], "y": [False, True]}).to_parquet(tmp_path / "2.parquet")
     result = ruleproof.learn(tmp_path, rule_class="box")
     assert (result.text, result.positives) == ("x > 5", 2) and ruleproof.verify(result, tmp_path)
+
+
+@pytest.mark.parametrize(
+    "missing", [{"age": ["99"], "job": "none"}, ["AGE=99", "job=none"], {"age": 99, "job": ["none"]}]
+)
+@pytest.mark.parametrize("form", ["csv", "parquet"])
+def test_a_word_for_missing_in_one_column(missing, form, tmp_path):
+    frame = pd.DataFrame({"age": [30, 70, 99], "score": [99, 50, 99], "job": ["none", "a", "NA"], "y": [0, 1, 0]})
+    getattr(frame, f"to_{form}")(tmp_path / f"t.{form}", index=False)
+    result = loaded(document_of(ruleproof.check("age > 60", tmp_path, missing=missing)))
+    assert [column.has_missing for column in result.schema.columns] == [True, False, True]
+    assert list(map(int, result.predict({"Age": [99, 98]}))) == [0, 1] and ruleproof.verify(result, frame)
+    assert ruleproof.check("job is missing", frame, missing=missing).confusion.false_positives == 2
+
+
+def test_a_word_for_missing_that_has_an_equals_sign():
+    table = {"x": ["a=b", "<=5", "c"], "y": [1, 1, 0]}
+    assert ruleproof.check("x is missing", table, missing=["*=a=b", "<=5"]).errors == 0
+    with pytest.raises(ruleproof.OptionError, match=r"no column 'a'.*\*=WORD"):
+        ruleproof.learn(table, missing=["a=b"])

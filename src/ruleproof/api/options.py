@@ -26,6 +26,7 @@ from ruleproof.table.schema import Schema
 DEFAULT_SECONDS = 10.0
 _LONGEST_LIMIT = 1e6
 _MOST_DEFAULT_JOBS = 8
+_EVERY_COLUMN = "*"
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -33,7 +34,7 @@ class ReadingOptions(TypedDict, total=False):
     separator: str | None
     encoding: str | None
     sheet: str | int | None
-    missing: Iterable[str] | None
+    missing: Iterable[str] | Mapping[str, Iterable[str]] | None
     decimal: Literal[".", ","] | None
     date_order: Literal["dmy", "mdy"] | None
     header_rows: int | None
@@ -108,7 +109,7 @@ def seconds(given: Any) -> float:
 
 
 def _names(given: Any) -> tuple[str, ...]:
-    return () if given is None else (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
+    return () if given is None else (str(given),) if isinstance(given, str | Real) else tuple(map(str, given))
 
 
 def role(given: Any, what: str) -> str | RawColumn | None:
@@ -139,10 +140,26 @@ def one_label(schema: Schema, options: Mapping[str, Any]) -> Label:
     return positive
 
 
+def _missing_by_column(given: Any) -> dict[str, tuple[str, ...]]:
+    if isinstance(given, Mapping):
+        return {str(name): tuple(word.strip() for word in _names(words)) for name, words in given.items()}
+    words = _names(given)
+    by_column: dict[str, tuple[str, ...]] = {} if words else {_EVERY_COLUMN: ()}
+    for entry in words:
+        name, sign, word = entry.partition("=")
+        if not sign or not (name == _EVERY_COLUMN or any(map(str.isalnum, name))):  # such as <=5
+            name, word = _EVERY_COLUMN, entry
+        by_column[name.strip()] = (*by_column.get(name.strip(), ()), word.strip())
+    return by_column
+
+
 def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -> ReadOptions:
     given = {field.name: options[field.name] for field in fields(ReadOptions) if options.get(field.name) is not None}
     if "missing" in given:
-        given["missing"] = tuple(dict.fromkeys(["", *(word.strip() for word in _names(given["missing"]))]))
+        by_column = _missing_by_column(given.pop("missing"))
+        if _EVERY_COLUMN in by_column:
+            given["missing"] = tuple(dict.fromkeys(["", *by_column.pop(_EVERY_COLUMN)]))
+        given["missing_in"] = (remembered.missing_in if remembered else {}) | by_column
     if "header_rows" in given:
         given["header_rows"] = whole("the number of header rows", given["header_rows"], 1, limits.HEADER_ROWS)
         given["header_words"] = None

@@ -27,8 +27,9 @@ from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
+from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
-from ruleproof.table.roles import Roles
+from ruleproof.table.roles import Roles, with_missing_resolved
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
 
@@ -60,7 +61,11 @@ class ModelMethods:
 
     def _schema(self, options: ReadingOptions) -> Schema:
         given.check_names(options, ReadingOptions)
-        return replace(self._model.schema, reading=given.reading(options, self._model.schema.reading))
+        schema = self._model.schema
+        reading = given.reading(options, schema.reading)
+        if reading.missing_in != schema.reading.missing_in:
+            reading = with_missing_resolved(reading, RawTable(list(schema.names), [], 0))
+        return replace(schema, reading=reading)
 
     def _reopen(
         self, data: Any, target: Any, weight: Any, options: ReadingOptions, only: tuple[Column, ...] | None = None

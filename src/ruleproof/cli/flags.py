@@ -21,8 +21,9 @@ READING: Flags = {
     "sheet": _flag(str, "A workbook's sheet, by name or number. [default: the first that has the target]"),
     "missing": _flag(
         list[str],
-        "A word that marks a missing cell; repeatable. Replaces ?, NA, N/A, NaN, NULL and #N/A.",
-        metavar="WORD",
+        "A word that marks a missing cell; repeatable. Replaces ?, NA, N/A, NaN, NULL and #N/A. "
+        "COL=WORD adds one for that column alone.",
+        metavar="[COL=]WORD",
     ),
     "decimal": _flag(str, "The decimal mark, where numbers are ambiguous.", metavar=".|,"),
     "date_order": _flag(str, "Whether 01/02/2024 starts with the day.", metavar="dmy|mdy"),

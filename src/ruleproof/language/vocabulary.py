@@ -83,7 +83,7 @@ class Vocabulary:
                 self.note(f"missing stands for a missing cell; the category in column {column.name!r} needs quotes")
             return None
         if word not in known and (word := self._as_cell(word)) not in known and len(self.notes) < _MOST_NOTES:
-            if word in self.schema.reading.missing:
+            if word in self.schema.reading.for_column(column.name).missing:
                 hint = "such cells are missing, which 'is missing' tests"
             elif word in self.columns:
                 hint = f"what follows = is a value, and two columns are compared by '{column.name} same as {word}'"

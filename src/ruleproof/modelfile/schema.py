@@ -41,6 +41,7 @@ class StoredReading(Stored):
     encoding: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...]
+    missing_in: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: Annotated[int, Field(ge=1)] | None = None

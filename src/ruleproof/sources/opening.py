@@ -23,7 +23,7 @@ from ruleproof.table.deciding import unlabelled_notes
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
-from ruleproof.table.roles import Labelling, Roles, Rows, feature_names, located, resolve
+from ruleproof.table.roles import Labelling, Roles, Rows, feature_names, located, resolve, with_missing_resolved
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
@@ -91,6 +91,7 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     options = replace(options, header=_outline(table).named) if is_path(data) else options
     if options.header_rows and (header := _outline(table).header):
         options = replace(options, header_words=header.more_words)
+    options = with_missing_resolved(options, _outline(table))
     labelling = Labelling(resolve(_outline(table), roles), options)
     if isinstance(table, RawTable):
         return _open_in_memory(table, labelling, resources)
@@ -146,7 +147,11 @@ def _reopen(
         if column.kind is not Kind.CATEGORICAL and not column.levels
     ]
     had_percent = {outline.find(name) for name, own in (schema.traits or {}).items() if Trait.PERCENT in own}
-    labelling = Labelling(located(outline, roles), schema.reading, schema.labels)
+    own_missing = {
+        names[at]: own for name, own in schema.reading.missing_in.items() if (at := outline.find(name)) is not None
+    }
+    options = replace(schema.reading, missing_in=own_missing)
+    labelling = Labelling(located(outline, roles), options, schema.labels)
     rows: Rows | Runner
     passes: Passes
     if isinstance(table, Parts):
@@ -159,7 +164,7 @@ def _reopen(
         spelled = [names[at] for at in ordered if isinstance(table.columns[at], Text | Moments) or at in had_percent]
     found = Survey()
     if spelled or roles.target is not None:
-        found = surveyed(passes, Surveyor(spelled, schema.reading, jobs=resources.jobs))
+        found = surveyed(passes, Surveyor(spelled, options, jobs=resources.jobs))
     reading = later_reading(outline, found, labelling.roles, schema, columns, closed=closed)
     if roles.target is not None:
         reading.notes.extend(unlabelled_notes(outline, found, roles.target_name))

@@ -67,7 +67,7 @@ def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey |
 def quick_survey(runner: Runner, names: list[str], roles: Roles, options: ReadOptions) -> Survey | None:
     """Of the labels, and of those columns that hold plain numbers. None where only the general one will do."""
     plain, target = plain_columns(runner.parts), str(roles.target)
-    if runner.distributed or roles.weight is not None or missing_marks(options.missing):
+    if runner.distributed or roles.weight is not None or missing_marks(options.missing) or options.missing_in:
         return None
     if plain.get(target) is not Stored.WHOLE and (plain.get(target) is not Stored.BOOLEAN or _lists_truth(options)):
         return None

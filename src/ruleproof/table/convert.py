@@ -110,6 +110,7 @@ def _stored(raw: RawTable, column: Column, cells: Array | Moments, options: Read
 
 def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
     """The column has any new categories after its own."""
+    options = options.for_column(column.name)
     if column.kind is Kind.CATEGORICAL:
         return _categories(column, cells, options)
     if column.levels:
@@ -166,7 +167,7 @@ def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, iden
 
 def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:
     """An array as a table with no copy, if that will do. The columns must have been decided from these very rows."""
-    if raw.block is None or len(columns) != raw.block.shape[1] or missing_marks(options.missing):
+    if raw.block is None or len(columns) != raw.block.shape[1] or missing_marks(options.missing) or options.missing_in:
         return None
     if any(column.kind is Kind.CATEGORICAL for column in columns):
         return None

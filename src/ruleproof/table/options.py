@@ -1,6 +1,6 @@
 """How to read a table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL", "#N/A")
@@ -16,11 +16,17 @@ class ReadOptions:
     encoding: str | None = None
     sheet: str | None = None
     missing: tuple[str, ...] = MISSING_WORDS
+    missing_in: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # more words, by column
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
     header_rows: int | None = None
     header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
     edition: int = LATEST_EDITION  # a model reads its table as it did when it was learned, or it would not verify
+
+    def for_column(self, name: str) -> "ReadOptions":
+        """With the column's own words among those for missing."""
+        own = self.missing_in.get(name)
+        return self if own is None else replace(self, missing=(*self.missing, *own), missing_in={})
 
     @property
     def single_quotes(self) -> bool:

@@ -94,9 +94,20 @@ def feature_names(raw: RawTable, roles: Roles) -> list[str]:
     return [name for name in raw.names if name not in taken]
 
 
-def missing_words(column: RawColumn, options: ReadOptions) -> tuple[str, ...]:
+def with_missing_resolved(options: ReadOptions, raw: RawTable) -> ReadOptions:
+    """With the columns of `--missing COL=WORD` spelled as in the table."""
+    try:
+        by_column = {raw.names[raw.require(name)]: words for name, words in options.missing_in.items()}
+    except OptionError as error:
+        raise OptionError(f"--missing COL=WORD: {error}. For a word with = in it, write *=WORD") from None
+    return replace(options, missing_in=by_column)
+
+
+def missing_words(name: str, column: RawColumn, options: ReadOptions) -> tuple[str, ...]:
     """A source that declares its categories has its own null, so there only the user can make a word missing."""
-    return () if isinstance(column, Text) and column.declared and options.missing == MISSING_WORDS else options.missing
+    if isinstance(column, Text) and column.declared and options.missing == MISSING_WORDS:
+        return options.missing_in.get(name, ())
+    return options.for_column(name).missing
 
 
 @dataclass(frozen=True)
@@ -127,7 +138,7 @@ class Labelling:
 
     def _is_missing(self, labels: Text) -> Mask:
         """For each word."""
-        blank = {word.casefold() for word in missing_words(labels, self.options)}
+        blank = {word.casefold() for word in missing_words(self.roles.target_name, labels, self.options)}
         blank -= {str(label).casefold() for label in self.known}
         return np.array([word is None or word.casefold() in blank for word in labels.words.to_pylist()], bool)
 

@@ -86,9 +86,9 @@ class Surveyor:
     jobs: int = 1
 
     def _profile(self, raw: RawTable, name: str) -> Profile:
-        cells, options = raw.columns[raw.index[name]], self.options
-        if name in self.may_be_categories and not missing_words(cells, options):
-            options = replace(options, missing=())
+        cells, options = raw.columns[raw.index[name]], self.options.for_column(name)
+        if name in self.may_be_categories and (words := missing_words(name, cells, self.options)) != options.missing:
+            options = replace(options, missing=words)
         found = profile(raw, cells, options, thorough=name in self.thorough)
         if found.words is None and is_named_like_identifier(name):
             return replace(found, leading=leading_cells(cells))
@@ -98,7 +98,9 @@ class Surveyor:
         known: dict[str, Profile] = {}
         if raw.block is not None and len(self.names) == len(raw.names) and not missing_marks(self.options.missing):
             known = dict(zip(self.names, _block_profiles(raw, raw.block, self.jobs), strict=True))
-        others = [name for name in self.names if name not in known or name in self.thorough]
+        others = [
+            name for name in self.names if name not in known or name in self.thorough or name in self.options.missing_in
+        ]
         if self.jobs > 1 and raw.rows > len(others) and raw.rows * len(others) * _TEXT_COST > CELLS_WORTH_A_THREAD:
             with ThreadPoolExecutor(self.jobs) as pool:
                 return known | dict(zip(others, pool.map(partial(self._profile, raw), others), strict=True))
