@@ -143,3 +143,53 @@ def test_a_word_for_missing_that_has_an_equals_sign():
     assert ruleproof.check("x is missing", table, missing=["*=a=b", "<=5"]).errors == 0
     with pytest.raises(ruleproof.OptionError, match=r"no column 'a'.*\*=WORD"):
         ruleproof.learn(table, missing=["a=b"])
+
+
+def one_column(cells, name="x", *, in_parts=None):
+    """The first cell is the positive one."""
+    rows = [(cell, int(cell == cells[0])) for cell in cells for _ in range(2)]
+    if in_parts is None:
+        return [dict(zip([name, "y"], row, strict=True)) for row in rows]
+    for at in range(0, len(rows), 2):
+        pd.DataFrame(rows[at : at + 2], columns=[name, "y"]).to_csv(in_parts / f"{at:03}.csv", index=False)
+    return in_parts
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", ["042", "42", "250"]),
+        ("x", ["00", "0", "7", "null"]),
+        ("x", ["3.10", "3.1", "4"]),
+        ("x", ["3.10", "3.9", "3.11"]),
+        ("x", ["1.2.3", "1.2", "1.3", "1.4", "1.5"]),
+        ("python", ["3.11", "3.9"]),
+        ("icd code", ["250.50", "250.5", "401.91"]),
+    ],
+    ids=str,
+)
+def test_codes_and_versions_keep_their_spelling(name, cells, streamed, tmp_path):
+    table = one_column(cells, name, in_parts=tmp_path if streamed else None)
+    result = ruleproof.learn(table, rule_class="conjunction")
+    assert [own.value for own in result.rule.conditions] == cells[:1] and ruleproof.verify(result, table)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", ["1.5", "1.50", "2.99"]),
+        ("price", ["1.1", "1.10", "2.2"]),
+        ("x", ["01", "02", "11"]),
+        ("x", ["0.10", "0.25"]),
+    ],
+    ids=str,
+)
+def test_numbers_that_are_spelled_unevenly_are_still_numbers(name, cells):
+    assert ruleproof.learn(one_column(cells, name), rule_class="lookup").schema.columns[0].kind == "number"
+
+
+def test_versions_can_be_ordered_or_read_as_numbers():
+    table = {"v": ["3.8", "3.9", "3.10", "3.11"], "y": [0, 0, 1, 1]}
+    assert ruleproof.learn(table, rule_class="box", ordered=["v"]).text == "v > 3.9"
+    assert ruleproof.learn(table, rule_class="box", decimal=".").text.startswith("v <= 3.")

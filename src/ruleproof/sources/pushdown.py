@@ -13,8 +13,8 @@ from ruleproof.sources.stored_numbers import ROW_NUMBER, ParquetFile, Stored
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.casting import missing_marks
+from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.examples import Examples
-from ruleproof.table.kinds import is_named_like_identifier
 from ruleproof.table.label_names import spelling_key
 from ruleproof.table.labels import Found, LabelCounts
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Number, number_text

@@ -1,6 +1,5 @@
 """Deciding each column's kind, once, from its profile over the whole table."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,32 +7,25 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from ruleproof import limits
-from ruleproof.errors import DataError
-from ruleproof.table import dates
+from ruleproof.errors import DataError, listing
+from ruleproof.table import codes, dates
 from ruleproof.table.clues import RIVALS, SpellingClues, check_one_currency
-from ruleproof.table.profile import FEW_VALUES, Fit, Profile, category_of
+from ruleproof.table.column_names import is_named_like_identifier
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.profile import Fit, Profile, category_of
 from ruleproof.table.roles import Roles
 from ruleproof.table.spellings import SPELLINGS, number
 from ruleproof.table.table import Column, Kind
+from ruleproof.table.traits import Trait
 
 FEWEST_IDENTIFIER_ROWS = 10
 MOST_EXTRA_HEADER_ROWS = 4
 _NEARLY_UNIQUE = 0.8  # categories a row
-_IDENTIFIER_WORDS = {"id", "uid", "rowid", "userid", "identifier"}
-_NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 class LeftOut(Enum):
     IDENTIFIER = auto()
     TOO_MANY_VALUES = auto()
-
-
-def is_named_like_identifier(name: str) -> bool:
-    """Such as id, order_id and PatientID, but not paid."""
-    if "id" not in name.lower():
-        return False
-    words = _NAME_WORD.findall(name)
-    return words[0].lower() in _IDENTIFIER_WORDS or words[-1].lower() in _IDENTIFIER_WORDS
 
 
 def numbers_rows(column: Column, profile: Profile) -> bool:
@@ -62,18 +54,25 @@ def _rises(levels: tuple[str, ...], spelling: str) -> bool:
     return all(low < high for low, high in pairwise(values))
 
 
-def _version_notes(name: str, profile: Profile) -> Iterator[str]:
-    words = sorted(word for word in profile.words or () if word)
-    if len(words) > FEW_VALUES:
-        return
-    short = {word.partition(".")[0]: word for word in words if re.fullmatch(r"\d+\.[1-9]", word)}
-    for word in words:
-        if re.fullmatch(r"\d+\.[1-9]0", word) and (other := short.get(word.partition(".")[0])):
-            yield (
-                f"column {name!r} holds {other} and {word}, which is read as the number {word[:-1]}; "
-                "if they are versions or codes, name the column in --categorical"
-            )
-            return
+def versions_in(name: str, profile: Profile, options: ReadOptions) -> list[str]:
+    """Words that show the column to hold versions, if it does."""
+    words = profile.listed_words
+    if options.decimal or Trait.NUMBER in profile.traits or len(words) > limits.CATEGORIES:
+        return []
+    if not profile.fits["."].failures:
+        return codes.version_pair(name, words)
+    is_unreadable = all(fit.failures for fit in profile.fits.values())
+    return [max(words, key=len)] if is_unreadable and codes.have_three_parts(words) else []
+
+
+def padded_codes_in(profile: Profile) -> list[str]:
+    """Words that show the column to write one number in two ways, as 042 and 42, if it does or may."""
+    if not profile.widths.are_uneven or profile.fits["."].failures:
+        return []
+    words = profile.listed_words
+    if len(words) <= limits.CATEGORIES:
+        return codes.padded_twins(words)
+    return codes.padded_twins(words) or [min(words), min(words, key=len)]
 
 
 @dataclass(frozen=True)
@@ -128,15 +127,12 @@ class Decider:
 
     def _ordered_column(self, name: str, profile: Profile) -> Column | None:
         fits, ordered = profile.fits, name in self.roles.ordered
-        if ordered and (column := self._with_levels(name, profile)):
-            return column
         if ordered and profile.declared and profile.order is None and not fits["."].failures:
             self.notes.append(f"column {name!r} has categories with no stored order, so they are ordered as numbers")
         may_order = ordered or not profile.declared
         decimal = self.clues.number_spelling(name, profile) if may_order else "."
         if not (fit := fits[decimal]).failures and (may_order or fit.binary):
             check_one_currency(name, profile, ", or name the column in --categorical")
-            self.notes.extend(() if ordered else _version_notes(name, profile))
             is_flag = fit.binary and not ordered and (fit.cells or not fit.missing)
             return Column(name, Kind.BOOLEAN if is_flag else Kind.NUMBER, fit.missing, (), _telling(profile, decimal))
         if not fits["words"].failures and not ordered:
@@ -149,6 +145,28 @@ class Decider:
             return Column(name, Kind.DATE, fits[order].missing, (), _telling(profile, order), ticks)
         self._refuse_strays(name, profile, decimal, order)
         return None
+
+    def _numbers_or_dates(self, name: str, profile: Profile) -> Column | None:
+        """None for codes and versions, unless they are to be ordered."""
+        ordered, words = name in self.roles.ordered, profile.listed_words
+        if ordered and (column := self._with_levels(name, profile)):
+            return column
+        versions = versions_in(name, profile, self.clues.options)
+        if ordered and versions:
+            return Column(name, Kind.NUMBER, None in (profile.words or ()), levels=codes.in_version_order(words))
+        if versions:
+            self.notes.append(
+                f"column {name!r} holds versions or codes such as {listing(versions)}, so it is categorical; "
+                "--ordered compares them as versions, and --decimal . reads them as numbers"
+            )
+            return None
+        if not ordered and not profile.declared and (twins := padded_codes_in(profile)):
+            self.notes.append(
+                f"column {name!r} holds codes such as {listing(twins)}, so it is categorical; "
+                "--ordered reads them as numbers"
+            )
+            return None
+        return self._ordered_column(name, profile)
 
     def _category_notes(self, name: str, profile: Profile) -> Iterator[str]:
         words = [word for word in profile.words or () if word is not None]
@@ -165,7 +183,7 @@ class Decider:
         words = profile.words or Counter()
         too_many = len(words) > limits.CATEGORIES
         if name not in self.roles.categorical:
-            if column := self._ordered_column(name, profile):
+            if column := self._numbers_or_dates(name, profile):
                 return column
             if profile.distinct and profile.rows >= FEWEST_IDENTIFIER_ROWS:
                 return LeftOut.IDENTIFIER

@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 
 from ruleproof import limits
 from ruleproof.table import arrays
+from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
+from ruleproof.table.codes import Widths, are_small_versions
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import Array, Mask, is_narrow_float
 from ruleproof.table.options import ReadOptions
@@ -18,7 +20,7 @@ from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLING
 from ruleproof.table.text import Text, normalised
 from ruleproof.table.traits import Trait
 
-FEW_VALUES = 30  # a column with no more may hold version numbers
+_FEW_VALUES = 30  # a column with no more is cheap to look at word by word
 _LEADING_ROWS = limits.CATEGORIES + 1  # a column whose cells differ in so many rows is not one of categories
 _FREE_TEXT_ROWS = 2 * limits.CATEGORIES
 _STRAYS_KEPT = 64
@@ -68,6 +70,9 @@ class Profile:
     currencies: frozenset[str] = frozenset()
     needs_nanoseconds: bool = False
     traits: frozenset[Trait] = frozenset()
+    widths: Widths = field(default_factory=Widths)  # of text that reads as numbers
+    may_be_versions: bool = False
+    blank_words: frozenset[str] = frozenset()  # such as null, which is a category among words and missing among numbers
 
     def __add__(self, other: "Profile") -> "Profile":
         if not self.rows or not other.rows:
@@ -86,6 +91,9 @@ class Profile:
             self.currencies | other.currencies,
             self.needs_nanoseconds or other.needs_nanoseconds,
             self.traits | other.traits,
+            self.widths + other.widths,
+            self.may_be_versions or other.may_be_versions,
+            self.blank_words | other.blank_words,
         )
 
     @property
@@ -96,7 +104,13 @@ class Profile:
     @property
     def is_too_quick(self) -> bool:
         """Whether its parts disagree in a way that only their words can settle."""
-        return self.words is None and (self.declared or all(fit.failures for fit in self.fits.values()))
+        may_be_codes = self.widths.are_uneven or self.may_be_versions
+        return self.words is None and (self.declared or may_be_codes or all(fit.failures for fit in self.fits.values()))
+
+    @property
+    def listed_words(self) -> list[str]:
+        """Those that are not missing, in any letter case."""
+        return [word for word in self.words or () if word is not None and word not in self.blank_words]
 
 
 def leading_cells(column: RawColumn) -> tuple[str | None, ...]:
@@ -162,6 +176,11 @@ def _text_traits(raw: RawTable, text: Text) -> set[Trait]:
     return traits | {Trait.TEXT} if raw.typed and text.values is None else traits
 
 
+def _may_be_versions(words: Cells) -> bool:
+    head = [word for word in words.slice(0, _HEAD_CELLS).to_pylist() if word]
+    return any(len(word.partition(".")[2]) > 1 for word in head) and are_small_versions(head)
+
+
 def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile:
     parsed = {spelling: parse_words(text, spelling, options.missing) for spelling in SPELLINGS}
     fits = {spelling: _fit(raw, text, own) for spelling, own in parsed.items()}
@@ -173,6 +192,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
     if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
         numbers = text.words.filter(arrays.from_numpy(~parsed["."].blank))
         signs = {sign for sign in f"{_CURRENCIES}%" if pc.any(pc.match_substring(numbers, sign)).as_py()}
+    blank = parsed["."].blank
     moments = [own.values for own in parsed.values() if isinstance(own.values, Moments)]
     if "%" in signs:
         traits.add(Trait.PERCENT)
@@ -189,6 +209,9 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         frozenset(signs - {"%"}),
         any(own.needs_nanoseconds for own in moments),
         frozenset(traits),
+        Widths() if fits["."].failures else Widths.of(text.words, blank),
+        not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),
+        frozenset(arrays.each(text.words.filter(arrays.from_numpy(blank)))),
     )
 
 
@@ -234,10 +257,15 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
             return None  # how such flags are spelled matters to SQL
     elif not isinstance(whole.values, Moments) and has_point(text):
         head = {word for word in text.words.slice(0, _HEAD_CELLS).to_pylist() if word and "." in word}
-        if options.decimal == "," or len(head) <= FEW_VALUES or all(number(word, ",") is not None for word in head):
+        if options.decimal == "," or len(head) <= _FEW_VALUES or all(number(word, ",") is not None for word in head):
             return None
         marks = (".",)
     found = _values_profile(whole.values, whole.blank, marks, *_text_traits(raw, text))
+    if text.stored is None and not isinstance(whole.values, Moments):
+        first_numbers = arrays.take(text.words, np.flatnonzero(~whole.blank[:_HEAD_CELLS]))
+        found = replace(
+            found, widths=Widths.of(text.words, whole.blank), may_be_versions=_may_be_versions(first_numbers)
+        )
     if not whole.spelled:
         return found
     return replace(found, fits={spelling: replace(fit, spelled=True) for spelling, fit in found.fits.items()})

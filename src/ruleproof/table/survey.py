@@ -10,8 +10,9 @@ import numpy as np
 
 from ruleproof.table.blocks import CELLS_WORTH_A_THREAD, column_facts
 from ruleproof.table.casting import missing_marks
+from ruleproof.table.codes import is_named_like_versions
+from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.convert import infinity_error
-from ruleproof.table.kinds import is_named_like_identifier
 from ruleproof.table.labels import LabelCounts, count_labels
 from ruleproof.table.numbers import Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
@@ -90,6 +91,8 @@ class Surveyor:
         if name in self.may_be_categories and (words := missing_words(name, cells, self.options)) != options.missing:
             options = replace(options, missing=words)
         found = profile(raw, cells, options, thorough=name in self.thorough)
+        if found.words is None and Trait.NUMBER not in found.traits and is_named_like_versions(name):
+            found = replace(found, may_be_versions=found.fits[","].failures > 0)
         if found.words is None and is_named_like_identifier(name):
             return replace(found, leading=leading_cells(cells))
         return found
