@@ -193,3 +193,47 @@ def test_versions_can_be_ordered_or_read_as_numbers():
     table = {"v": ["3.8", "3.9", "3.10", "3.11"], "y": [0, 0, 1, 1]}
     assert ruleproof.learn(table, rule_class="box", ordered=["v"]).text == "v > 3.9"
     assert ruleproof.learn(table, rule_class="box", decimal=".").text.startswith("v <= 3.")
+
+
+@pytest.mark.parametrize(
+    "spelling", ["{} kg", "{}kg", "{}\u00a0KG", "{}.00 EUR", "CHF {}", "₹{}", "{},0 °C", "{} Stück", "{} km/h", "{}m²"]
+)
+def test_numbers_that_share_a_unit_are_numbers(spelling):
+    cells = [*(spelling.format(value) for value in range(40, 130, 2)), "NA"]
+    table = {"x": cells, "y": [*(value > 85 for value in range(40, 130, 2)), False]}
+    result = loaded(document_of(ruleproof.learn(table, rule_class="box")))
+    assert result.text == "x > 85" and result.schema.columns[0].unit in spelling and ruleproof.verify(result, table)
+    assert result.predict({"x": [spelling.format(value) for value in (9, 85, 501)]}).tolist() == [False, False, True]
+
+
+def test_a_unit_may_be_plural_and_may_be_typed():
+    table = {"term": ["1 month", "36 months", "60 Months"], "y": [0, 1, 0]}
+    assert ruleproof.check('term = "36 months"', table).text == "term = 36"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1st", "2nd"],
+        ["12", "12A"],
+        ["12", "12 bis"],
+        ["2D", "3D"],
+        ["Q1", "Q2"],
+        ["5 mW", "5 MW"],
+        ["1 year", "10+ years"],
+    ],
+    ids=" ".join,
+)
+def test_other_words_with_digits_are_categories(cells):
+    assert ruleproof.learn(one_column(cells), rule_class="lookup").schema.columns[0].categories == tuple(sorted(cells))
+
+
+@pytest.mark.parametrize(("odd", "cause"), [("5 lb", "mixes the units"), ("heavy", "but for 'heavy'")])
+def test_a_measurement_with_another_unit_or_a_word_is_refused(odd, cause):
+    with pytest.raises(ruleproof.DataError, match=cause):
+        ruleproof.learn(one_column([*(f"{value} kg" for value in range(60)), odd]))
+
+
+def test_a_fraction_among_percentages_is_refused():
+    with pytest.raises(ruleproof.DataError, match="'%', 'a fraction'"):
+        ruleproof.learn(one_column(["18%", "0.18", "0"]))

@@ -14,7 +14,7 @@ from ruleproof.errors import listing
 from ruleproof.language.syntax import Mistake, shown, unquoted
 from ruleproof.model.rules.conditions import LONG_DECIMAL, Member
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
-from ruleproof.table import dates, spellings
+from ruleproof.table import dates, spellings, units
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
@@ -135,6 +135,12 @@ class Vocabulary:
             )
         return moments[0]
 
+    def _measured(self, column: Column, word: str) -> Number | None:
+        """Such as "72 kg", on a column of that unit."""
+        digits, unit = units.split_unit(word)
+        number = spellings.number(digits) if units.canonical(unit) == units.canonical(column.unit or "") else None
+        return None if number is None else plain(number)
+
     def _is_in_percent(self, quantity: Quantity) -> bool:
         return all(Trait.PERCENT in (self.schema.traits or {}).get(name, ()) for name in quantity.columns)
 
@@ -152,6 +158,9 @@ class Vocabulary:
             return word
         if column.ticks_a_day != dates.FLOAT_DAYS:
             return self._moment(column, token)
+        number = self._measured(column, word) if column.unit else None
+        if number is not None:
+            return number
         number = self.number(token, quantity)
         if column.spelling == "," and re.fullmatch(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}", word):
             self.note(f"in a rule the point is the decimal mark, so {word} is below 1000")

@@ -32,6 +32,8 @@ class StoredColumn(Stored):
     spelling: str | None = None
     ticks_a_day: int
     levels: tuple[str, ...] = ()
+    unit: str | None = None
+    magnitude: float | None = None
 
 
 class StoredReading(Stored):

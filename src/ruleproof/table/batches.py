@@ -7,7 +7,7 @@ import numpy as np
 
 from ruleproof.errors import DataError
 from ruleproof.table import dates
-from ruleproof.table.clues import SpellingClues, check_one_currency
+from ruleproof.table.clues import SpellingClues, one_unit
 from ruleproof.table.convert import as_it_is, convert
 from ruleproof.table.deciding import decide_schema
 from ruleproof.table.labels import label_codes
@@ -71,7 +71,7 @@ def _check_units(column: Column, profile: Profile, schema: Schema, notes: list[s
     """5% is read as 5, while a workbook stores it as 0.05, so the two must not be taken for one another."""
     if schema.traits is None:
         return
-    check_one_currency(column.name, profile)
+    one_unit(column.name, profile)
     was_percent = Trait.PERCENT in schema.traits.get(column.name, ())
     if Trait.PERCENT in profile.traits and not was_percent:
         raise DataError(
@@ -84,6 +84,7 @@ def _check_units(column: Column, profile: Profile, schema: Schema, notes: list[s
 
 def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
     if column.kind is not Kind.DATE:
+        profile = profile.as_measured
         return column._replace(spelling=clues.number_spelling(column.name, profile, column.spelling))
     if profile.needs_nanoseconds and column.ticks_a_day == dates.MICROSECONDS:
         column = column._replace(ticks_a_day=dates.NANOSECONDS)

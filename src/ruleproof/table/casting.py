@@ -32,6 +32,7 @@ _DRESSED = {
     mark: rf"^[+-]?[$€£¥]?(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)(?:[{mark}][0-9]+)?(?: ?[%$€£¥])?$"
     for mark, thousands in ((".", ","), (",", "."))
 }
+_PLAIN_OR_DRESSED = f"{_PLAIN['.']}|{_DRESSED['.']}"
 _ISO_DATE = r"^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:$|[ T][0-9]{2}:[0-9]{2}[-+:.0-9Z]*$)|-?infinity$)"
 _ZONE = r"(?i):[0-9]{2}(?:[.,][0-9]+)? ?(?:[ap]m ?)?(?:z|utc|[+-][0-9:]+)"
 _HOUR_ONLY_LENGTH = len("2024-01-31 08")
@@ -46,6 +47,7 @@ class Parsed:
     blank: Mask
     failed: Mask
     spelled: bool = False  # some word is neither empty nor written as a database would write its value
+    odd: bool = False  # some value needs more than to lose its sign of a unit and its commas between thousands
 
 
 @cache
@@ -102,8 +104,9 @@ def _iso_dates(words: Cells, missing: tuple[str, ...]) -> Parsed | None:
         moments = Moments(arrays.to_numpy(cast, np.int64), blank, zoned=to.tz is not None)
         finite = dates.are_finite(moments.microseconds)
         lengths = arrays.to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
-        spelled = _has_text(words, blank) or bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
-        return Parsed(moments, blank, np.zeros(len(words), bool), spelled) if (finite | blank).all() else None
+        odd = bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
+        parsed = Parsed(moments, blank, np.zeros(len(words), bool), odd or _has_text(words, blank), odd)
+        return parsed if (finite | blank).all() else None
     return None
 
 
@@ -170,11 +173,12 @@ def _numbers(text: Text, mark: str, blank: Mask, missing: tuple[str, ...]) -> Pa
         values[places] = odd
         failed[places] = False
         spelled = spelled or (len(places) > 0 and not all(map(_IS_PLAIN, arrays.each(arrays.take(text.words, places)))))
+    is_odd = spelled and (mark != "." or not (blank | failed | arrays.matches(text.words, _PLAIN_OR_DRESSED)).all())
     spelled |= _has_text(text.words, blank)
     if marks := missing_marks(missing, mark):
         blank = blank | np.isin(values, marks)
         values[blank] = np.nan
-    return Parsed(values, blank, failed, spelled)
+    return Parsed(values, blank, failed, spelled, is_odd)
 
 
 def _in_parts(words: Cells, among: Mask, order: str) -> tuple[Array, Array, Array]:
@@ -212,8 +216,10 @@ def _dates(words: Cells, order: str, blank: Mask) -> Parsed:
     moments_read = Moments(microseconds, blank | failed, nanoseconds if nanoseconds.any() else None)
     if failed.any():
         return Parsed(moments_read, blank, failed)
-    spelled = _has_text(words, ~arrays.matches(words, _ISO_DATE))
-    return Parsed(replace(moments_read, zoned=bool(arrays.matches(words, _ZONE).any())), blank, failed, spelled)
+    has_zone = arrays.matches(words, _ZONE)
+    is_partly_zoned = has_zone.any() and not (has_zone | blank).all()
+    odd = bool(is_partly_zoned or not (blank | arrays.matches(words, _ISO_DATE)).all())
+    return Parsed(replace(moments_read, zoned=bool(has_zone.any())), blank, failed, odd or _has_text(words, blank), odd)
 
 
 def _booleans(words: Cells, blank: Mask) -> Parsed:

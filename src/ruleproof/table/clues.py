@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ruleproof.errors import DataError, listing
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
+from ruleproof.table.units import distinct_units
 
 RIVALS = {".": ",", ",": ".", "dmy": "mdy", "mdy": "dmy"}
 
@@ -59,7 +60,8 @@ class SpellingClues:
         )
 
 
-def check_one_currency(name: str, profile: Profile, advice: str = "") -> None:
-    if len(profile.currencies) > 1:
-        signs = listing(sorted(profile.currencies))
-        raise DataError(f"column {name!r} mixes the currencies {signs}; convert them to one{advice}")
+def one_unit(name: str, profile: Profile, advice: str = "") -> str | None:
+    units = distinct_units(profile.units)
+    if len(units) > 1:
+        raise DataError(f"column {name!r} mixes the units or currencies {listing(units)}; convert them to one{advice}")
+    return units[0] if units else None

@@ -18,6 +18,7 @@ from ruleproof.table.profile import category_of, has_point, stored_numbers
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.table import BlockColumns, Column, Kind, Table
 from ruleproof.table.text import Text
+from ruleproof.table.units import without_units
 
 _WANTED = {Kind.BOOLEAN: "Boolean (0/1, true/false, yes/no)", Kind.NUMBER: "a number", Kind.DATE: "a date"}
 _LONGEST_SHOWN = 60
@@ -71,6 +72,8 @@ def _parsed(raw: RawTable, column: Column, text: Text, options: ReadOptions) -> 
         if not is_misread:
             return whole.values
     parsed = parse_words(text, spelling, options.missing)
+    if column.unit is not None and parsed.failed.any():
+        parsed = parse_words(without_units(text)[0], spelling, options.missing)
     if column.kind is Kind.BOOLEAN and parsed.failed.any():
         parsed = _with_words(parsed, parse_words(text, "words", options.missing))
     if parsed.failed.any():

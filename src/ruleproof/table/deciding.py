@@ -71,8 +71,9 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
             traits.add(Trait.SPELLED)
     else:
         traits -= {Trait.NUMBER, Trait.DATE}
-        if profile.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")].spelled:
-            traits.add(Trait.SPELLED)
+        fit = profile.as_measured.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")]
+        if fit.spelled or column.unit:
+            traits.add(Trait.SPELLED if fit.odd else Trait.DRESSED)
     return tuple(sorted(traits))
 
 
@@ -134,7 +135,7 @@ def _leave_out_row_numbers(features: _Sorted, notes: list[str]) -> None:
 
 
 def _decider(outline: RawTable, found: Survey, roles: Roles, options: ReadOptions, notes: list[str]) -> Decider:
-    clues = SpellingClues.of({id(seen): seen for seen in found.profiles.values()}.values(), options)
+    clues = SpellingClues.of({id(seen): seen.measured or seen for seen in found.profiles.values()}.values(), options)
     lone = _lone_label_rows(found.labels, found.unlabelled[:MOST_EXTRA_HEADER_ROWS].tolist())
     depths = () if outline.header is None else outline.header.depths
     return Decider(roles, clues, depths, lone if lone <= len(depths) else 0, notes)

@@ -1,5 +1,6 @@
 """Deciding each column's kind, once, from its profile over the whole table."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,17 +10,20 @@ from itertools import pairwise
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
 from ruleproof.table import codes, dates
-from ruleproof.table.clues import RIVALS, SpellingClues, check_one_currency
+from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, category_of
 from ruleproof.table.roles import Roles
-from ruleproof.table.spellings import SPELLINGS, number
+from ruleproof.table.spellings import NUMBER_SPELLINGS, SPELLINGS, number
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
+from ruleproof.table.units import NO_UNIT, PERCENT, distinct_units, is_known
 
 FEWEST_IDENTIFIER_ROWS = 10
 MOST_EXTRA_HEADER_ROWS = 4
+_MANY_VALUES = 15
+_LARGEST_MAGNITUDE = 1e300
 _NEARLY_UNIQUE = 0.8  # categories a row
 
 
@@ -40,7 +44,7 @@ def _nearly_fits(fit: Fit, profile: Profile) -> bool:
     """Whether the cells that fail look like slips: a few of them, or a few words for missing among many values."""
     if fit.failures <= max(2, fit.cells // 50):
         return fit.cells >= 3 * fit.failures
-    return len(fit.strays) <= 3 and len(profile.words or ()) >= 15 and fit.cells >= 2 * fit.failures
+    return len(fit.strays) <= 3 and len(profile.words or ()) >= _MANY_VALUES and fit.cells >= 2 * fit.failures
 
 
 def _telling(profile: Profile, spelling: str) -> str | None:
@@ -52,6 +56,23 @@ def _telling(profile: Profile, spelling: str) -> str | None:
 def _rises(levels: tuple[str, ...], spelling: str) -> bool:
     values = [value for level in levels if (value := SPELLINGS[spelling](level)) is not None]
     return all(low < high for low, high in pairwise(values))
+
+
+def _magnitude(fit: Fit) -> float | None:
+    return 10.0 ** math.ceil(math.log10(fit.largest)) if 0 < fit.largest < _LARGEST_MAGNITUDE else None
+
+
+def _is_measurement(profile: Profile) -> bool:
+    """Whether its words are numbers in one unit, or so many that other units and words among them are faults."""
+    if (measured := profile.measured) is None:
+        return False
+    units = distinct_units(measured.units)
+    are_known = all(map(is_known, units))
+    if not are_known and (len(units) > 1 or NO_UNIT in measured.units):  # such as 12 beside 12 bis
+        return False
+    fit = min((measured.fits[mark] for mark in NUMBER_SPELLINGS), key=lambda own: own.failures)
+    is_clean = len(units) == 1 and not fit.failures
+    return is_clean or (are_known and len(profile.listed_words) >= _MANY_VALUES and _nearly_fits(fit, profile))
 
 
 def versions_in(name: str, profile: Profile, options: ReadOptions) -> list[str]:
@@ -132,9 +153,10 @@ class Decider:
         may_order = ordered or not profile.declared
         decimal = self.clues.number_spelling(name, profile) if may_order else "."
         if not (fit := fits[decimal]).failures and (may_order or fit.binary):
-            check_one_currency(name, profile, ", or name the column in --categorical")
-            is_flag = fit.binary and not ordered and (fit.cells or not fit.missing)
-            return Column(name, Kind.BOOLEAN if is_flag else Kind.NUMBER, fit.missing, (), _telling(profile, decimal))
+            unit = one_unit(name, profile, ", or name the column in --categorical")
+            is_flag = fit.binary and not ordered and unit is None and (fit.cells or not fit.missing)
+            kind, magnitude = Kind.BOOLEAN if is_flag else Kind.NUMBER, _magnitude(fit) if unit == PERCENT else None
+            return Column(name, kind, fit.missing, (), _telling(profile, decimal), unit=unit, magnitude=magnitude)
         if not fits["words"].failures and not ordered:
             return Column(name, Kind.BOOLEAN, fits["words"].missing)
         if not may_order:
@@ -166,7 +188,7 @@ class Decider:
                 "--ordered reads them as numbers"
             )
             return None
-        return self._ordered_column(name, profile)
+        return self._ordered_column(name, profile.as_measured if _is_measurement(profile) else profile)
 
     def _category_notes(self, name: str, profile: Profile) -> Iterator[str]:
         words = [word for word in profile.words or () if word is not None]

@@ -19,13 +19,14 @@ from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, number
 from ruleproof.table.text import Text, normalised
 from ruleproof.table.traits import Trait
+from ruleproof.table.units import FRACTION, NO_UNIT, PERCENT, SIGNS, split_unit, without_units
 
 _FEW_VALUES = 30  # a column with no more is cheap to look at word by word
 _LEADING_ROWS = limits.CATEGORIES + 1  # a column whose cells differ in so many rows is not one of categories
 _FREE_TEXT_ROWS = 2 * limits.CATEGORIES
 _STRAYS_KEPT = 64
 _HEAD_CELLS = 200
-_CURRENCIES = "$€£¥"
+_BARE_FRACTION = r"^-?0?[.,][0-9]*[1-9][0-9]*$"
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Fit:
     missing: bool = False
     binary: bool = True
     spelled: bool = False
+    odd: bool = False
+    largest: float = 0  # in size
 
     def __add__(self, other: "Fit") -> "Fit":
         return Fit(
@@ -53,6 +56,8 @@ class Fit:
             self.missing or other.missing,
             self.binary and other.binary,
             self.spelled or other.spelled,
+            self.odd or other.odd,
+            max(self.largest, other.largest),
         )
 
 
@@ -67,12 +72,13 @@ class Profile:
     declared: bool = False
     order: tuple[str, ...] | None = None
     ambiguous: dict[str, str] = field(default_factory=dict)  # a word that "," or "mdy" reads another way
-    currencies: frozenset[str] = frozenset()
+    units: frozenset[str] = frozenset()  # as written beside its numbers
     needs_nanoseconds: bool = False
     traits: frozenset[Trait] = frozenset()
     widths: Widths = field(default_factory=Widths)  # of text that reads as numbers
     may_be_versions: bool = False
     blank_words: frozenset[str] = frozenset()  # such as null, which is a category among words and missing among numbers
+    measured: "Profile | None" = None  # of the numbers alone, if some have a named unit such as kg
 
     def __add__(self, other: "Profile") -> "Profile":
         if not self.rows or not other.rows:
@@ -88,13 +94,19 @@ class Profile:
             self.declared or other.declared,
             self.order if self.order == other.order else None,
             other.ambiguous | self.ambiguous,
-            self.currencies | other.currencies,
+            self.units | other.units,
             self.needs_nanoseconds or other.needs_nanoseconds,
             self.traits | other.traits,
             self.widths + other.widths,
             self.may_be_versions or other.may_be_versions,
             self.blank_words | other.blank_words,
+            self.as_measured + other.as_measured if self.measured or other.measured else None,
         )
+
+    @property
+    def as_measured(self) -> "Profile":
+        has_numbers = self.fits["."].cells > 0
+        return self.measured or replace(self, units=self.units or frozenset([NO_UNIT] if has_numbers else []))
 
     @property
     def distinct(self) -> bool:
@@ -126,6 +138,14 @@ def _is_binary(values: Array | Moments) -> bool:
     return all(((part == 0) | (part == 1) | (part != part)).all() for part in (values[:_HEAD_CELLS], values))
 
 
+def _largest(values: Array | Moments) -> float:
+    if isinstance(values, Moments) or values.dtype == bool:
+        return 0
+    numbers = values.astype(np.float64) if values.dtype == object else values
+    ends = (float(extreme.reduce(numbers)) for extreme in (np.fmin, np.fmax) if len(numbers))
+    return max((abs(end) for end in ends if end == end), default=0)
+
+
 def _fit(raw: RawTable, text: Text, parsed: Parsed) -> Fit:
     fit = Fit(
         cells=len(text) - int(text.counts[parsed.blank].sum()),
@@ -133,6 +153,8 @@ def _fit(raw: RawTable, text: Text, parsed: Parsed) -> Fit:
         missing=bool(parsed.blank.any()),
         binary=not parsed.failed.any() and _is_binary(parsed.values),
         spelled=parsed.spelled,
+        odd=parsed.odd,
+        largest=0 if parsed.failed.any() else _largest(parsed.values),
     )
     if fit.failures < fit.cells:
         is_value = ~parsed.failed & ~parsed.blank
@@ -191,11 +213,12 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
                 ambiguous[other] = text.words[word].as_py()
     if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
         numbers = text.words.filter(arrays.from_numpy(~parsed["."].blank))
-        signs = {sign for sign in f"{_CURRENCIES}%" if pc.any(pc.match_substring(numbers, sign)).as_py()}
+        signs = {sign for sign in SIGNS if pc.any(pc.match_substring(numbers, sign)).as_py()}
     blank = parsed["."].blank
     moments = [own.values for own in parsed.values() if isinstance(own.values, Moments)]
-    if "%" in signs:
+    if PERCENT in signs:
         traits.add(Trait.PERCENT)
+        signs |= {FRACTION} if arrays.matches(text.words, _BARE_FRACTION).any() else set()
     if any(own.zoned for own in moments):
         traits.add(Trait.ZONED)
     return Profile(
@@ -206,13 +229,23 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         text.declared,
         text.order,
         ambiguous,
-        frozenset(signs - {"%"}),
+        frozenset(signs),
         any(own.needs_nanoseconds for own in moments),
         frozenset(traits),
         Widths() if fits["."].failures else Widths.of(text.words, blank),
         not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),
         frozenset(arrays.each(text.words.filter(arrays.from_numpy(blank)))),
     )
+
+
+def _text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile:
+    found = _thorough_profile(raw, text, options)
+    is_unread = all(fit.failures for fit in found.fits.values())
+    if not is_unread or all(split_unit(word)[1] == NO_UNIT for word in found.fits["."].strays):
+        return found
+    numbers, units = without_units(text)
+    measured = _thorough_profile(raw, numbers, options)
+    return replace(found, measured=replace(measured, units=measured.units | units))
 
 
 def quick_profile(rows: int, fit: Fit, readable: tuple[str, ...], *traits: Trait) -> Profile:
@@ -228,7 +261,7 @@ def quick_profile(rows: int, fit: Fit, readable: tuple[str, ...], *traits: Trait
 
 def _values_profile(values: Array | Moments, blank: Mask, marks: tuple[str, ...], *traits: Trait) -> Profile:
     absent = int(np.count_nonzero(blank))
-    fit = Fit(len(blank) - absent, missing=absent > 0, binary=_is_binary(values))
+    fit = Fit(len(blank) - absent, missing=absent > 0, binary=_is_binary(values), largest=_largest(values))
     if not isinstance(values, Moments):
         return quick_profile(len(blank), fit, marks, *traits)
     found = quick_profile(len(blank), fit, DATE_SPELLINGS, *traits, *([Trait.ZONED] if values.zoned else []))
@@ -268,7 +301,9 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
         )
     if not whole.spelled:
         return found
-    return replace(found, fits={spelling: replace(fit, spelled=True) for spelling, fit in found.fits.items()})
+    return replace(
+        found, fits={spelling: replace(fit, spelled=True, odd=whole.odd) for spelling, fit in found.fits.items()}
+    )
 
 
 def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile | None:
@@ -278,14 +313,15 @@ def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profi
     head = text.take(np.arange(_FREE_TEXT_ROWS)).coded
     if len(head.words) <= limits.CATEGORIES:
         return None
-    found = _thorough_profile(raw, head, options)
-    if len(found.words or ()) <= limits.CATEGORIES or any(2 * fit.failures <= fit.cells for fit in found.fits.values()):
+    found = _text_profile(raw, head, options)
+    fits_of_any_kind = [*found.fits.values(), *found.as_measured.fits.values()]
+    if len(found.words or ()) <= limits.CATEGORIES or any(2 * fit.failures <= fit.cells for fit in fits_of_any_kind):
         return None
     rest = len(text) - len(head)
     fits = {
         spelling: fit + Fit(rest, rest, last_stray=raw.position(len(text) - 1)) for spelling, fit in found.fits.items()
     }
-    return replace(found, rows=len(text), fits=fits)
+    return replace(found, rows=len(text), fits=fits, measured=None)
 
 
 def stored_numbers(column: Array, missing: tuple[str, ...]) -> tuple[Array, Mask]:
@@ -312,7 +348,7 @@ def profile(raw: RawTable, column: RawColumn, options: ReadOptions, *, thorough:
         return quick_profile(0, Fit(), ())
     if isinstance(column, Text):
         quick = None if thorough else _whole_profile(raw, column, options)
-        return quick or _free_text_profile(raw, column, options) or _thorough_profile(raw, column.coded, options)
+        return quick or _free_text_profile(raw, column, options) or _text_profile(raw, column.coded, options)
     if isinstance(column, Moments):
         found = _values_profile(column, column.missing, NUMBER_SPELLINGS, Trait.DATE)
     else:

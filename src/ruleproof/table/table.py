@@ -34,6 +34,8 @@ class Column(NamedTuple):
     spelling: str | None = None  # settles an ambiguous number or date in a later file
     ticks_a_day: int = dates.FLOAT_DAYS  # the unit of a date column's cells
     levels: tuple[str, ...] = ()  # of ordered categories, which make a number column of their ranks
+    unit: str | None = None  # as written beside its numbers: %, $ or kg
+    magnitude: float | None = None  # of percentages, the power of ten that none passes
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""

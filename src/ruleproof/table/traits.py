@@ -5,7 +5,8 @@ from enum import StrEnum
 
 class Trait(StrEnum):
     PERCENT = "percent"  # numbers written with %
-    SPELLED = "spelled"  # values or missing cells written as no database writes them
+    DRESSED = "dressed"  # text that is plain once it loses its unit, its commas and its words for missing
+    SPELLED = "spelled"  # values written in some other way that no database reads
     TEXT = "text"  # stored as text by a format that has other types
     NUMBER = "number"  # stored as numbers
     FLOAT = "float"  # stored as floats, which may be NaN

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleproof.errors import DataError
-from ruleproof.table.clues import SpellingClues, check_one_currency
+from ruleproof.table.clues import SpellingClues, one_unit
 from ruleproof.table.convert import convert_column
 from ruleproof.table.numbers import EXACT_FLOAT, Array, decimal_places
 from ruleproof.table.options import ReadOptions
@@ -38,10 +38,10 @@ class WeightReader:
 
     @classmethod
     def of(cls, name: str, profile: Profile, options: ReadOptions) -> "WeightReader":
-        if options.keep_types:
-            check_one_currency(name, profile)
+        profile = profile.as_measured
+        unit = one_unit(name, profile) if options.keep_types else None
         spelling = SpellingClues.of([], options).number_spelling(name, profile)
-        return cls(Column(name, Kind.NUMBER, spelling=spelling), options)
+        return cls(Column(name, Kind.NUMBER, spelling=spelling, unit=unit), options)
 
     def values(self, rows: Rows) -> Array:
         assert rows.weights is not None
