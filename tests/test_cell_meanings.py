@@ -13,6 +13,7 @@ import pytest
 from tampering import document_of, loaded
 
 import ruleproof
+from ruleproof.table import centuries
 from ruleproof.table.numbers import widened
 
 
@@ -237,3 +238,46 @@ def test_a_measurement_with_another_unit_or_a_word_is_refused(odd, cause):
 def test_a_fraction_among_percentages_is_refused():
     with pytest.raises(ruleproof.DataError, match="'%', 'a fraction'"):
         ruleproof.learn(one_column(["18%", "0.18", "0"]))
+
+
+@pytest.fixture
+def in_2026(monkeypatch):
+    monkeypatch.setattr(centuries, "this_year", lambda: 2026)
+
+
+def read_years(years, name="day", spelling="16-Mar-{:02}", **options):
+    table = {name: [spelling.format(year % 100) for year in years], "y": [1] * len(years)}
+    result = ruleproof.learn(table, rule_class="box", prefer="specific", **options)
+    assert ruleproof.verify(loaded(document_of(result)), table)
+    return [int(condition.value[:4]) for condition in result.rule.conditions]
+
+
+@pytest.mark.parametrize("spelling", ["16-Mar-{:02}", "16/03/{:02} 10:15", "March 16th, {:02}"])
+@pytest.mark.parametrize(
+    ("name", "years"),
+    [
+        ("day", range(1940, 2000)),
+        ("day", range(1915, 1971)),
+        ("day", range(1935, 2009)),
+        ("day", range(2019, 2025)),
+        ("day", range(2024, 2032)),
+        ("day", [1952, 2005]),
+        ("date of birth", range(1922, 1946)),
+    ],
+    ids=str,
+)
+def test_two_digit_years_are_kept_together(name, years, spelling, in_2026):
+    assert read_years(years, name, spelling) == [years[0], years[-1]]
+
+
+@pytest.mark.parametrize("years", [range(2030, 2046), range(1995, 2051), range(1920, 2020)], ids=str)
+def test_two_digit_years_that_fit_two_centuries_need_the_latest_year(years, in_2026):
+    with pytest.raises(ruleproof.DataError, match="--latest-year"):
+        read_years(years)
+    assert read_years(years, latest_year=years[-1]) == [years[0], years[-1]]
+
+
+def test_a_model_keeps_its_century(in_2026, write):
+    arff = "@relation r\n@attribute day date dd-MM-yy\n@attribute y {0,1}\n@data\n16-03-58,1\n16-03-75,0\n"
+    result = ruleproof.learn(write(arff), rule_class="box")
+    assert result.predict({"day": ["16-Mar-31", "16-Mar-01"]}).tolist() == ["1", "0"]

@@ -23,3 +23,4 @@ ROW_BYTES = 64 << 20  # of one row of a text file
 FILE_BYTES = 2 << 30  # of a file that does not stream, once unzipped
 MODEL_BYTES = 256 << 20
 SPECIFIC_CLAUSES = 200_000
+LATEST_YEARS = (1000, 9999)  # the least and the most that --latest-year takes

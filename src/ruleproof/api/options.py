@@ -37,6 +37,7 @@ class ReadingOptions(TypedDict, total=False):
     missing: Iterable[str] | Mapping[str, Iterable[str]] | None
     decimal: Literal[".", ","] | None
     date_order: Literal["dmy", "mdy"] | None
+    latest_year: int | None
     header_rows: int | None
     n_jobs: int | None
     client: Any
@@ -165,6 +166,8 @@ def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -
         given["header_words"] = None
         if given.get("header") is False:
             raise OptionError("--header-rows and --no-header contradict one another")
+    if "latest_year" in given:
+        given["latest_year"] = whole("the latest year", given["latest_year"], *limits.LATEST_YEARS)
     if "sheet" in given:
         given["sheet"] = str(given["sheet"])
     for name, choices in (("decimal", (".", ",")), ("date_order", ("dmy", "mdy"))):

@@ -15,6 +15,7 @@ from ruleproof.language.syntax import Mistake, shown, unquoted
 from ruleproof.model.rules.conditions import LONG_DECIMAL, Member
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table import dates, spellings, units
+from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
@@ -125,7 +126,7 @@ class Vocabulary:
     def _moment(self, column: Column, token: Token) -> str:
         word = unquoted(token)
         readings = {
-            spellings.date(word, order)
+            spellings.date(word, order, column.latest_year or POSIX_LATEST_YEAR)
             for order in ([column.spelling] if column.spelling else spellings.DATE_SPELLINGS)
         }
         moments = [dates.date_text(moment) for moment in readings if moment is not None]

@@ -21,6 +21,7 @@ _MOST_WEIGHT_PLACES = 330
 Label = bool | int | float | str
 Amount = int | float
 Positions = tuple[int, ...]
+_Year = Annotated[int, Field(ge=limits.LATEST_YEARS[0], le=limits.LATEST_YEARS[1])]
 
 
 class StoredColumn(Stored):
@@ -34,6 +35,7 @@ class StoredColumn(Stored):
     levels: tuple[str, ...] = ()
     unit: str | None = None
     magnitude: float | None = None
+    latest_year: _Year | None = None
 
 
 class StoredReading(Stored):
@@ -46,6 +48,7 @@ class StoredReading(Stored):
     missing_in: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    latest_year: _Year | None = None
     header_rows: Annotated[int, Field(ge=1)] | None = None
     header_words: tuple[str, ...] | None = None
     edition: Annotated[int, Field(ge=1, le=LATEST_EDITION)]

@@ -88,7 +88,10 @@ def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
         return column._replace(spelling=clues.number_spelling(column.name, profile, column.spelling))
     if profile.needs_nanoseconds and column.ticks_a_day == dates.MICROSECONDS:
         column = column._replace(ticks_a_day=dates.NANOSECONDS)
-    return column._replace(spelling=clues.date_spelling(column.name, profile, column.spelling))
+    return column._replace(
+        spelling=clues.date_spelling(column.name, profile, column.spelling),
+        latest_year=clues.latest_year(column.name, profile, column.latest_year),
+    )
 
 
 def later_reading(

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 
 from ruleproof.table import arrays, dates, spellings
 from ruleproof.table.arrays import Cells
+from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, Number, plain
 from ruleproof.table.text import Text
@@ -181,14 +182,17 @@ def _numbers(text: Text, mark: str, blank: Mask, missing: tuple[str, ...]) -> Pa
     return Parsed(values, blank, failed, spelled, is_odd)
 
 
-def _in_parts(words: Cells, among: Mask, order: str) -> tuple[Array, Array, Array]:
+def _in_parts(words: Cells, among: Mask, order: str, latest_year: int) -> tuple[Array, Array, Array]:
     """The places, microseconds and nanoseconds of dates with a time. Days and times repeat, so each is parsed apart."""
     places = np.flatnonzero(among & arrays.matches(words, spellings.DAY_AND_CLOCK))
     timed = arrays.take(words, places)
     parsed = np.ones(len(places), bool)
     microseconds, nanoseconds = np.zeros((2, len(places)), np.int64)
     parts = pc.extract_regex(timed, spellings.DAY_AND_CLOCK)
-    for name, parse in (("day", partial(spellings.day, order=order)), ("clock", spellings.clock)):
+    for name, parse in (
+        ("day", partial(spellings.day, order=order, latest_year=latest_year)),
+        ("clock", spellings.clock),
+    ):
         codes, distinct = arrays.coded(pc.struct_field(parts, name))
         good, moments = _one_by_one(distinct, np.ones(len(distinct), bool), parse)
         known, split = np.zeros(len(distinct), bool), np.zeros((len(distinct), 2), np.int64)
@@ -204,13 +208,13 @@ def _split(moments: Sequence[Number]) -> Array:
     return np.array([divmod(moment, dates.MICROSECOND) for moment in moments], np.int64).reshape(-1, 2)
 
 
-def _dates(words: Cells, order: str, blank: Mask) -> Parsed:
+def _dates(words: Cells, order: str, blank: Mask, latest_year: int) -> Parsed:
     microseconds, nanoseconds = np.zeros((2, len(words)), np.int64)
     failed = ~blank
     if len(words) > _FEW_WORDS:
-        places, own_microseconds, own_nanoseconds = _in_parts(words, failed, order)
+        places, own_microseconds, own_nanoseconds = _in_parts(words, failed, order, latest_year)
         microseconds[places], nanoseconds[places], failed[places] = own_microseconds, own_nanoseconds, False
-    places, moments = _one_by_one(words, failed, spellings.SPELLINGS[order])
+    places, moments = _one_by_one(words, failed, partial(spellings.date, order=order, latest_year=latest_year))
     microseconds[places], nanoseconds[places] = _split(moments).T
     failed[places] = False
     moments_read = Moments(microseconds, blank | failed, nanoseconds if nanoseconds.any() else None)
@@ -237,17 +241,17 @@ def _blank(text: Text, missing: tuple[str, ...]) -> Mask:
     return blank
 
 
-def parse_words(text: Text, spelling: str, missing: tuple[str, ...]) -> Parsed:
+def parse_words(text: Text, spelling: str, missing: tuple[str, ...], latest_year: int = POSIX_LATEST_YEAR) -> Parsed:
     """For each of `text.coded.words`."""
     text = text.coded
-    if (spelling, missing) not in text.parsed:
+    if (key := (spelling, missing, latest_year)) not in text.parsed:
         blank = _blank(text, missing)
         if spelling in spellings.NUMBER_SPELLINGS:
             parsed = _numbers(text, spelling, blank, missing)
         elif spelling in spellings.DATE_SPELLINGS:
-            parsed = _dates(text.words, spelling, blank)
+            parsed = _dates(text.words, spelling, blank, latest_year)
         else:
             parsed = _booleans(text.words, blank)
-        text.parsed[spelling, missing] = parsed
-    known: Parsed = text.parsed[spelling, missing]
+        text.parsed[key] = parsed
+    known: Parsed = text.parsed[key]
     return known

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ruleproof.errors import DataError, listing
+from ruleproof.table import centuries
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
 from ruleproof.table.units import distinct_units
@@ -58,6 +59,12 @@ class SpellingClues:
             f"column {name!r} holds {word!r}, which may start with the day or the month; "
             "say which with --date-order dmy or --date-order mdy"
         )
+
+    def latest_year(self, name: str, profile: Profile, remembered: int | None = None) -> int | None:
+        if not profile.short_years:
+            return None
+        given = self.options.latest_year or remembered
+        return given or (centuries.latest_year(name, profile.short_years) if self.options.as_written else None)
 
 
 def one_unit(name: str, profile: Profile, advice: str = "") -> str | None:

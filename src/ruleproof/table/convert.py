@@ -11,6 +11,7 @@ from ruleproof.errors import DataError, listing
 from ruleproof.table import arrays
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
+from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing, widened
 from ruleproof.table.options import ReadOptions
@@ -71,7 +72,7 @@ def _parsed(raw: RawTable, column: Column, text: Text, options: ReadOptions) -> 
         is_misread = spelling == "," and has_point(text)
         if not is_misread:
             return whole.values
-    parsed = parse_words(text, spelling, options.missing)
+    parsed = parse_words(text, spelling, options.missing, column.latest_year or POSIX_LATEST_YEAR)
     if column.unit is not None and parsed.failed.any():
         parsed = parse_words(without_units(text)[0], spelling, options.missing)
     if column.kind is Kind.BOOLEAN and parsed.failed.any():

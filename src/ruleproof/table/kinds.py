@@ -10,6 +10,7 @@ from itertools import pairwise
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
 from ruleproof.table import codes, dates
+from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.options import ReadOptions
@@ -146,6 +147,14 @@ class Decider:
         if header:
             self.notes.append(f"{cause}, so it is not ordered{header}")
 
+    def _latest_year(self, name: str, profile: Profile) -> int | None:
+        if (latest := self.clues.latest_year(name, profile)) is not None and self.clues.options.latest_year is None:
+            years = [full_year(year, latest) for year in profile.short_years]
+            self.notes.append(
+                f"column {name!r} has two-digit years, read as {min(years)} to {max(years)}; --latest-year overrides"
+            )
+        return latest
+
     def _ordered_column(self, name: str, profile: Profile) -> Column | None:
         fits, ordered = profile.fits, name in self.roles.ordered
         if ordered and profile.declared and profile.order is None and not fits["."].failures:
@@ -164,7 +173,8 @@ class Decider:
         order = self.clues.date_spelling(name, profile)
         if not fits[order].failures:
             ticks = dates.NANOSECONDS if profile.needs_nanoseconds else dates.MICROSECONDS
-            return Column(name, Kind.DATE, fits[order].missing, (), _telling(profile, order), ticks)
+            column = Column(name, Kind.DATE, fits[order].missing, (), _telling(profile, order), ticks)
+            return column._replace(latest_year=self._latest_year(name, profile))
         self._refuse_strays(name, profile, decimal, order)
         return None
 

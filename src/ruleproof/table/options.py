@@ -19,6 +19,7 @@ class ReadOptions:
     missing_in: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)  # more words, by column
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy"] | None = None
+    latest_year: int | None = None
     header_rows: int | None = None
     header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
     edition: int = LATEST_EDITION  # a model reads its table as it did when it was learned, or it would not verify

@@ -16,7 +16,7 @@ from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import Array, Mask, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, as_text
-from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, number
+from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, TWO_DIGIT_YEAR, number
 from ruleproof.table.text import Text, normalised
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import FRACTION, NO_UNIT, PERCENT, SIGNS, split_unit, without_units
@@ -78,6 +78,7 @@ class Profile:
     widths: Widths = field(default_factory=Widths)  # of text that reads as numbers
     may_be_versions: bool = False
     blank_words: frozenset[str] = frozenset()  # such as null, which is a category among words and missing among numbers
+    short_years: frozenset[int] = frozenset()  # those of its dates that have two digits
     measured: "Profile | None" = None  # of the numbers alone, if some have a named unit such as kg
 
     def __add__(self, other: "Profile") -> "Profile":
@@ -100,6 +101,7 @@ class Profile:
             self.widths + other.widths,
             self.may_be_versions or other.may_be_versions,
             self.blank_words | other.blank_words,
+            self.short_years | other.short_years,
             self.as_measured + other.as_measured if self.measured or other.measured else None,
         )
 
@@ -198,6 +200,11 @@ def _text_traits(raw: RawTable, text: Text) -> set[Trait]:
     return traits | {Trait.TEXT} if raw.typed and text.values is None else traits
 
 
+def _short_years(words: Cells) -> frozenset[int]:
+    years = pc.unique(pc.struct_field(pc.extract_regex(words, TWO_DIGIT_YEAR), "year"))
+    return frozenset(map(int, years.drop_null().to_pylist()))
+
+
 def _may_be_versions(words: Cells) -> bool:
     head = [word for word in words.slice(0, _HEAD_CELLS).to_pylist() if word]
     return any(len(word.partition(".")[2]) > 1 for word in head) and are_small_versions(head)
@@ -235,6 +242,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         Widths() if fits["."].failures else Widths.of(text.words, blank),
         not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),
         frozenset(arrays.each(text.words.filter(arrays.from_numpy(blank)))),
+        _short_years(text.words) if any(fits[order].odd for order in DATE_SPELLINGS) else frozenset(),
     )
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 from ruleproof.table import dates
+from ruleproof.table.centuries import POSIX_LATEST_YEAR, full_year
 from ruleproof.table.numbers import Number
 
 BOOLEAN_WORDS = {"true": 1, "yes": 1, "1": 1, "false": 0, "no": 0, "0": 0}
@@ -27,6 +28,10 @@ _CLOCK = re.compile(
     r" ?(?:z|([+-])([01]\d|2[0-3])(?::?([0-5]\d))?)?(?: ?utc)?"
 )
 DAY_AND_CLOCK = r"^(?P<day>.*?),?[ Tt](?P<clock>[0-9]{1,2}:[0-9][0-9].*)$"  # for Python and Arrow alike
+TWO_DIGIT_YEAR = (  # for Arrow, in a word that is known to be a date
+    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    r"(?:\d{1,2}[a-z]*|[a-z]+)[-/. ]+[0-9a-z]+[-/., ]+(?P<year>\d\d)(?:\D|$)"
+)
 _DAY_AND_CLOCK = re.compile(DAY_AND_CLOCK)
 _LONGEST_DATE = 100
 _LONGEST_DRESSED_NUMBER = 500
@@ -59,7 +64,7 @@ def _month(part: str) -> int:
     return int(part) if part.isdigit() else next((at for at, m in enumerate(MONTHS, 1) if m.startswith(part)), 0)
 
 
-def day(word: str, order: str) -> int | None:
+def day(word: str, order: str, latest_year: int = POSIX_LATEST_YEAR) -> int | None:
     if not (match := _DAY.fullmatch(word.lower())):
         return None
     first, second, third = match.groups()
@@ -73,8 +78,8 @@ def day(word: str, order: str) -> int | None:
     if len(year) not in (2, 4) or (len(year) == 2 and dotted and (len(day), len(month)) != (2, 2)):
         return None  # 1.2.10 is a version
     try:
-        full_year = int(year) if len(year) == 4 else datetime.strptime(year, "%y").year
-        return dates.moment_of(datetime(full_year, _month(month), int(day)))
+        whole_year = int(year) if len(year) == 4 else full_year(int(year), latest_year)
+        return dates.moment_of(datetime(whole_year, _month(month), int(day)))
     except ValueError:
         return None
 
@@ -104,14 +109,15 @@ def _rare_iso_form(word: str) -> int | None:
         return None
 
 
-def date(word: str, order: str = "dmy") -> int | None:
+def date(word: str, order: str = "dmy", latest_year: int = POSIX_LATEST_YEAR) -> int | None:
     """The moment."""
     if len(word) > _LONGEST_DATE:
         return None
     if word.lower() in dates.INFINITE_WORDS:
         return dates.INFINITE_WORDS[word.lower()]
     parts = _DAY_AND_CLOCK.match(word)
-    midnight, time = (day(parts["day"], order), clock(parts["clock"])) if parts else (day(word, order), 0)
+    midnight = day(parts["day"] if parts else word, order, latest_year)
+    time = clock(parts["clock"]) if parts else 0
     moment = _rare_iso_form(word) if midnight is None or time is None else midnight + time
     return moment if moment is not None and dates.is_finite(moment) else None
 

@@ -36,6 +36,7 @@ class Column(NamedTuple):
     levels: tuple[str, ...] = ()  # of ordered categories, which make a number column of their ranks
     unit: str | None = None  # as written beside its numbers: %, $ or kg
     magnitude: float | None = None  # of percentages, the power of ten that none passes
+    latest_year: int | None = None  # that a two-digit year can mean
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""

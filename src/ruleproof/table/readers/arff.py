@@ -12,6 +12,7 @@ from ruleproof.table.places import Places
 from ruleproof.table.raw import RawColumn, RawTable, check_size
 from ruleproof.table.readers.arrow import declared
 from ruleproof.table.readers.layout import wrong_width
+from ruleproof.table.spellings import MONTHS
 from ruleproof.table.text import Text
 
 WEIGHT_COLUMN = "instance weight"
@@ -92,7 +93,7 @@ def _python_format(java: str) -> str:
     return re.sub(r"'[^']*'|([A-Za-z])\1*", translated, java)
 
 
-def _dates(attribute: _Attribute, text: Text, places: Places) -> Text:
+def _dates(attribute: _Attribute, text: Text, places: Places, options: ReadOptions) -> Text:
     pattern, moments = _python_format(attribute.date_format), []
     for code, word in enumerate(text.words.to_pylist()):
         try:
@@ -102,6 +103,10 @@ def _dates(attribute: _Attribute, text: Text, places: Places) -> Text:
                 f"column {attribute.name!r} holds {word!r} at {places.name(text.first_row(code))}, "
                 f"which is not a date of the declared form {attribute.date_format}"
             ) from None
+    if "%y" in pattern and options.as_written:  # the century is for the whole column to settle
+        return Text.of_values(
+            text.row_words, [own and f"{own.day} {MONTHS[own.month - 1]} {own:%y %H:%M:%S.%f%z}" for own in moments]
+        )
     return Text.of_values(text.row_words, moments)
 
 
@@ -112,7 +117,7 @@ def _column(attribute: _Attribute, cells: tuple[str | None, ...], places: Places
     if not options.keep_types:
         return text
     if attribute.type == "date":
-        return _dates(attribute, text, places) if attribute.date_format else text
+        return _dates(attribute, text, places, options) if attribute.date_format else text
     return replace(text, stored=np.array([word is None or "," not in word for word in text.words.to_pylist()], bool))
 
 
