@@ -281,3 +281,49 @@ def test_a_model_keeps_its_century(in_2026, write):
     arff = "@relation r\n@attribute day date dd-MM-yy\n@attribute y {0,1}\n@data\n16-03-58,1\n16-03-75,0\n"
     result = ruleproof.learn(write(arff), rule_class="box")
     assert result.predict({"day": ["16-Mar-31", "16-Mar-01"]}).tolist() == ["1", "0"]
+
+
+NIGHTS = pd.date_range("2024-03-08", periods=96, freq="h", tz="America/New_York")  # the clocks change on the way
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        NIGHTS,
+        NIGHTS.as_unit("ns").tz_convert("+05:30"),
+        [time.isoformat() for time in NIGHTS],
+        [time.strftime("%d %b %Y %I:%M %p %z") for time in NIGHTS],
+        list(NIGHTS.to_pydatetime()),
+    ],
+    ids=["a named zone", "a fixed one", "iso", "spelled", "datetimes"],
+)
+def test_the_parts_of_a_time_are_those_that_were_written(times):
+    local = [pd.Timestamp(time) for time in times]
+    table = pd.DataFrame({"t": times, "y": [time.hour >= 22 or time.day == 9 for time in local]})
+    result = loaded(document_of(ruleproof.check("hour(t) >= 22 or day(t) = 9", table)))
+    assert result.errors == 0 and ruleproof.verify(result, table)
+    assert ruleproof.verify(result, table.assign(t=pd.to_datetime(local, utc=True))).refuted
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"rule_class": "dnf", "conditions": "rich"},
+        {"rule_class": "dnf", "best_fit": True},
+        {"rule_class": "tree", "best_fit": True, "conditions": "rich"},
+        {"rule_class": "dnf", "best_fit": True, "conditions": "rich", "increasing": ["t"]},
+    ],
+    ids=str,
+)
+def test_one_moment_in_two_zones_differs_only_in_its_parts(options, seed):
+    random = np.random.default_rng(seed)
+    zones = ["UTC", "+09:00", "-05:00", "-04:30"]
+    times = [NIGHTS[random.integers(8)].tz_convert(random.choice(zones)) for _ in range(30)]
+    table = {"t": [time.isoformat() for time in times], "y": [time.hour >= 9 for time in times]}
+    result = ruleproof.learn(table, time_limit=30, **options)
+    has_parts = options.get("conditions", "basic" if options else "rich") == "rich" and "increasing" not in options
+    assert (result.errors == 0) == has_parts and {own.status for own in ruleproof.verify(result, table).claims} == {
+        "confirmed"
+    }

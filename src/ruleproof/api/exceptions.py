@@ -38,7 +38,7 @@ def _lines(rules: Sequence[Rule], said: Sequence[str], right: Mask, schema: Sche
         columns.append([name or "" for name in table.identifiers.to_pylist()])
     columns.append([str(schema.labels[label]) for label in wrong.labels.tolist()])
     columns.append([said[at] for at in fired[is_wrong].tolist()])
-    columns += [list(map(column.text, table.cell_list(column.name))) for column in table.columns]
+    columns += [table.texts(column.name) for column in table.columns]
     return csv_lines(columns)
 
 

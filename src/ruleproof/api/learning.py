@@ -12,7 +12,6 @@ from ruleproof.api.labels import several_labels
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.model.findings import Finding
-from ruleproof.report.remarks import on_time_zones
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -24,7 +23,6 @@ from ruleproof.table.labels import choose_positive
 def _notes_on_columns(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
     rules = [finding.rule for finding in findings if finding.rule is not None]
     used = {name for rule in rules for name in rule.columns}
-    yield from on_time_zones(rules, source.schema)
     for name in source.schema.row_numbers:
         if name in used:
             yield f"the rule uses column {name!r}, which looks like an identifier; consider --ignore"

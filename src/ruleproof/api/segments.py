@@ -10,7 +10,6 @@ from ruleproof.api.options import SegmentOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.model.segments import SegmentList
 from ruleproof.report import html
-from ruleproof.report.remarks import on_time_zones
 from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.opening import open_source
@@ -77,7 +76,6 @@ def segments(
         return Lister(source, positive, request, budget, given.work_seconds(options)).listed(limit)
 
     listed = budget.run(run, options.get("progress"))
-    notes = (*source.notes, *on_time_zones((own.rule for own in listed.segments), source.schema))
-    found = Segments(**vars(replace(listed, notes=notes)))
+    found = Segments(**vars(replace(listed, notes=tuple(source.notes))))
     vars(found)["_files"] = source.files
     return found

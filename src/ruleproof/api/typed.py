@@ -27,7 +27,6 @@ from ruleproof.model.findings import Finding, amount
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Derivation
-from ruleproof.report.remarks import on_time_zones
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.solve.answer import CountedRule
@@ -155,7 +154,7 @@ def _checked(text: str, source: RowSource, request: Request, options: CheckOptio
     else:
         fields = _one_label(typed, positive, source, request) | {"interrupted": budget.interrupted}
     fields |= reviewed(typed, rules, positive, source, request, budget.part(given.budget(options).seconds_left))
-    return fields | {"notes": (*source.notes, *notes, *_ratio_notes(rules, source), *on_time_zones(rules, schema))}
+    return fields | {"notes": (*source.notes, *notes, *_ratio_notes(rules, source))}
 
 
 def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptions]) -> Result | MultiResult:

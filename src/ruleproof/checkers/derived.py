@@ -11,6 +11,7 @@ from ruleproof.table.table import Cell, Column, Kind, Table
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAYS_IN_400_YEARS = 146_097  # after which the calendar repeats, weekdays too
+_SECONDS_A_DAY = 86_400
 CALENDAR_PARTS = (Derivation.WEEKDAY, Derivation.HOUR, Derivation.MONTH, Derivation.DAY)
 
 
@@ -37,9 +38,13 @@ def _calendar_part(part: Derivation, ticks: int, ticks_a_day: int) -> int:
 
 
 def calendar_cells(table: Table, name: str, part: Derivation) -> list[int | None]:
-    """Monday is 0."""
+    """Of the times as they were written. Monday is 0."""
     ticks_a_day = table.column(name).ticks_a_day
-    return [None if cell is None else _calendar_part(part, int(cell), ticks_a_day) for cell in table.cell_list(name)]
+    offsets = table.offsets[name].tolist() if name in table.offsets else [0] * table.rows
+    return [
+        None if cell is None else _calendar_part(part, int(cell) + offset * ticks_a_day // _SECONDS_A_DAY, ticks_a_day)
+        for cell, offset in zip(table.cell_list(name), offsets, strict=True)
+    ]
 
 
 def combined(derivation: Derivation | None, first: Fraction | None, second: Fraction | None) -> Fraction | None:

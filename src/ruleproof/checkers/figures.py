@@ -68,7 +68,7 @@ def check_excerpt(excerpt: Excerpt | None, positions: Sequence[int], source: Row
     batch = source.fetch(shown)
     table = batch.table
     require(all(name in table.index for name in excerpt.columns), "it shows a column that the table lacks")
-    columns = [[table.column(name).text(cell) for cell in table.cell_list(name)] for name in excerpt.columns]
+    columns = list(map(table.texts, excerpt.columns))
     for at, row in enumerate(excerpt.rows):
         same_cells = row.cells == tuple(column[at] for column in columns)
         same_label = row.label == str(source.schema.labels[batch.labels[at]])

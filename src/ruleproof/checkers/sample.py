@@ -245,7 +245,9 @@ class Sample:
         A rule gives equal rows one label. It pays for the lighter label whatever it says, and for the heavier label's
         lead as well if it gets that one wrong. So its cost is the errors forced plus its cost on the netted rows.
         """
-        keys, labels = list(zip(*self.cells, strict=True)), self.positive.tolist()
+        has_calendar = self.rule_class.rich is not None and self.examples.table.offsets  # one moment has many hours
+        parts = _calendar_cells(self.examples.table, self.rule_class) if has_calendar else []
+        keys, labels = list(zip(*self.cells, *parts, strict=True)), self.positive.tolist()
         weight_of: Counter[tuple[object, bool]] = Counter()
         first_row: dict[tuple[object, bool], int] = {}
         for row, weight in enumerate(self.examples.weights.tolist()):

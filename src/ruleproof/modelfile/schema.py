@@ -35,6 +35,7 @@ class StoredColumn(Stored):
     levels: tuple[str, ...] = ()
     unit: str | None = None
     magnitude: float | None = None
+    zone: Annotated[str, Field(pattern=r"^[A-Za-z0-9_/:+-]+$")] | None = None
     latest_year: _Year | None = None
 
 

@@ -47,6 +47,11 @@ def _neighbours(table: Table, choices: list[Array], row: int) -> list[Array]:
     return columns
 
 
+def _offsets_seen(table: Table, name: str, times: Array) -> Array:
+    seen = dict(zip(table.cells(name).tolist(), table.offsets[name].tolist(), strict=True))
+    return np.array([seen.get(time, 0) for time in times.tolist()], np.int32)
+
+
 def composed(table: Table, covered: Mask, random: np.random.Generator, *, one_term: bool) -> Composed:
     """All such rows if they are few, and otherwise mutations of the rows that a term must cover.
 
@@ -66,5 +71,8 @@ def composed(table: Table, covered: Mask, random: np.random.Generator, *, one_te
         if exhaustive:
             near = _neighbours(table, choices, int(stems[0]))
             columns = [np.concatenate(parts) for parts in zip(columns, near, strict=True)]
-    rows = replace(table, values=columns, rows=len(columns[0]), origin=0, identifiers=None, places=Places())
+    offsets = {name: _offsets_seen(table, name, columns[table.index[name]]) for name in table.offsets}
+    rows = replace(
+        table, offsets=offsets, values=columns, rows=len(columns[0]), origin=0, identifiers=None, places=Places()
+    )
     return Composed(rows, exhaustive)

@@ -1,17 +1,15 @@
 """The sentences that a finding keeps under `remarks`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ruleproof import limits
 from ruleproof.model.findings import Amount
 from ruleproof.model.rules import Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition, Op
-from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.label_names import Label
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind
-from ruleproof.table.traits import Trait
 from ruleproof.wording import percent
 
 _SHORT_CARD = 10
@@ -34,12 +32,6 @@ def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:
         f"{label} is commoner where {rule} ({percent(inside)} against {percent(outside)}), but is the minority even "
         "there. --balanced or --miss-cost gives such rules."
     )
-
-
-def on_time_zones(rules: Iterable[Rule], schema: Schema) -> list[str]:
-    names = dict.fromkeys(own.column for rule in rules for own in rule.conditions if own.derived in CALENDAR)
-    zoned = [name for name in names if Trait.ZONED in (schema.traits or {}).get(name, ())]
-    return [f"column {name!r} has time zones, so its weekday, hour, month and day are those in UTC" for name in zoned]
 
 
 def _on_missing_cells(rule: Tree, schema: Schema) -> Iterator[str]:

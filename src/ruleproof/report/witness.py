@@ -15,7 +15,7 @@ _SHOWN_COLUMNS = 40
 def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
     batch, names = batch.take(slice(0, SHOWN_ROWS)), tuple(names[:_SHOWN_COLUMNS])
     table = batch.table
-    cells = [[table.column(name).text(cell) for cell in table.cell_list(name)] for name in names]
+    cells = list(map(table.texts, names))
     rows = (
         ShownRow(
             position,
@@ -32,7 +32,7 @@ def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
 def telling_columns(batch: Batch) -> list[str]:
     """The columns in which the rows differ; if they are all alike, every column."""
     names = [column.name for column in batch.table.columns[: 50 * _SHOWN_COLUMNS]]
-    return [name for name in names if len(set(batch.table.cell_list(name))) > 1] or names
+    return [name for name in names if len(set(batch.table.texts(name))) > 1] or names
 
 
 def _places(names: Sequence[str], adjective: str) -> str:
@@ -96,7 +96,7 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
     is_covered = (batch.labels == label) != rule_class.dual
     covered = [place for place, inside in zip(places, is_covered, strict=True) if inside]
     others = [place for place, inside in zip(places, is_covered, strict=True) if not inside]
-    if len(covered) == len(others) == 1 and all(len(set(table.cell_list(c.name))) == 1 for c in table.columns):
+    if len(covered) == len(others) == 1 and all(len(set(table.texts(c.name))) == 1 for c in table.columns):
         text = (
             f"{_places(places, '')} are equal in every column but differ in label, so no rule of any class fits both."
         )

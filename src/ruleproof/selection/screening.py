@@ -200,5 +200,10 @@ def most_telling_columns(rows: Labelled, most: int) -> Labelled:
     gains = _best_splits(bins, is_coded, few, np.arange(few.table.rows), _FIRST_LOOK.edges + 1).gains
     kept = sorted(np.argsort(-gains, kind="stable")[:most].tolist())
     return rows._replace(
-        table=Table(tuple(table.columns[at] for at in kept), [table.values[at] for at in kept], table.rows)
+        table=Table(
+            tuple(table.columns[at] for at in kept),
+            [table.values[at] for at in kept],
+            table.rows,
+            offsets=table.offsets,
+        )
     )

@@ -38,6 +38,11 @@ def _is_small(source: RowSource, kind: type[Learner], rule_class: RuleClass) -> 
     return source.rows <= FIRST_CORE or (source.in_memory and cells <= kind.whole_cells)
 
 
+def _zones_seen(rule_class: RuleClass) -> tuple[bool, set[str]]:
+    """Whether it has parts of dates, and the columns of which it takes none."""
+    return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}
+
+
 class Core:
     def __init__(self, problem: Problem, other: "Core | None" = None) -> None:
         """`other` is the core of another class on the same table. If both are whole, they share their rows."""
@@ -49,15 +54,27 @@ class Core:
         needs_no_planes = isinstance(problem.question, BestAtEachSize) and self.source.in_memory
         self.whole = needs_no_planes or _is_small(self.source, self.learner_kind, self.rule_class)
         self.rows: Examples
-        if self.whole and other is not None and other.whole:
+        if (
+            self.whole
+            and other is not None
+            and other.whole
+            and _zones_seen(other.rule_class) == _zones_seen(self.rule_class)
+        ):
             self.rows = other.rows if other.task == self.task else other.rows.complement()
         else:
-            self.rows = self.task.examples(
-                self.source.sample(self.source.rows if self.whole else FIRST_CORE, self.seed)
-            )
+            drawn = self.source.sample(self.source.rows if self.whole else FIRST_CORE, self.seed)
+            self.rows = self._as_seen(self.task.examples(drawn))
         if not len(self.rows):  # every row drawn has weight zero
-            self.rows = combined([self.source.mistakes(constant, self.task, 1) for constant in _CONSTANTS])
+            self.rows = self._as_seen(combined([self.source.mistakes(own, self.task, 1) for own in _CONSTANTS]))
         self._learner: Learner | None = None
+
+    def _as_seen(self, rows: Examples) -> Examples:
+        """One moment in two zones is one value, unless the class can test the parts of that column's dates."""
+        has_parts, directed = _zones_seen(self.rule_class)
+        offsets = {name: own for name, own in rows.table.offsets.items() if has_parts and name not in directed}
+        if len(offsets) == len(rows.table.offsets):
+            return rows
+        return Examples(replace(rows.table, offsets=offsets), rows.labels, rows.weights)
 
     def learner_on(self, examples: Examples) -> Learner:
         if self.rule_class.max_literals is not None and not self.learner_kind.heeds_literal_limit:
@@ -86,7 +103,7 @@ class Core:
         """A learner may afford a huge core only for deciding. Searches that may err go on from a sample."""
         if self.whole and not _is_small(self.source, Learner, self.rule_class):  # type: ignore[type-abstract]
             drawn = self.source.sample(FIRST_CORE, self.seed).table.positions
-            self.rows = self.task.examples(self.source.fetch([*drawn, *keeping]))
+            self.rows = self._as_seen(self.task.examples(self.source.fetch([*drawn, *keeping])))
             self.whole = False
             self._learner = None
 
@@ -94,7 +111,7 @@ class Core:
         """Add those of the rows that it lacks, and say how many."""
         fresh = rows.take(~np.isin(rows.table.positions, self.rows.table.positions))
         if len(fresh):
-            self.rows = combined([self.rows, fresh])
+            self.rows = combined([self.rows, self._as_seen(fresh)])
             self._learner = None
         too_large = len(self.rows) > limits.CORE_ROWS or len(self.rows) * len(rows.table.columns) > limits.MEMORY_CELLS
         if too_large and not self.source.in_memory:

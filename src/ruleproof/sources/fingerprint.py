@@ -92,6 +92,7 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_
     """XXH3, which keeps up with memory. It guards against mistakes: a forger could rewrite any digest."""
     flags, codes, numbers, large, labels, weights = streams = [xxhash.xxh3_128() for _ in range(6)]
     probes: list[str] = []
+    zones: dict[str, xxhash.xxh3_128] = {}
     rows_before = 0
     large.update(left_out.astype("<i8").data)  # rows with no label shift the positions in the evidence
 
@@ -108,6 +109,11 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_
                 add(matrices := layout.copied(part))
                 for cell in layout.lost_in_floats(part, matrices[-1]):
                     large.update(repr(cell).encode())
+        for name, offsets in table.offsets.items():
+            shifted = np.flatnonzero((offsets != 0) & ~table.missing(name))
+            pairs = np.column_stack([table.positions_of(shifted), offsets[shifted]]).astype("<i8")
+            if len(pairs):
+                zones.setdefault(name, xxhash.xxh3_128()).update(pairs.data)
         labels.update(batch.labels.astype("<i2").data)
         if batch.weights is not None:
             weights.update(batch.weights.astype("<i8").data)
@@ -116,6 +122,7 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_
         if len(own := own[(own >= 0) & (own < table.rows)]):
             probes += _row_digests(batch.take(own))
     names = [[column.categories for column in schema.columns if column.categories], list(map(label_key, schema.labels))]
+    streams += [zones[name] for name in sorted(zones)]
     summary = json.dumps([names, [stream.hexdigest() for stream in streams]])
     return Fingerprint(rows, xxhash.xxh3_128_hexdigest(summary.encode()), Digested.ALL, tuple(probes))
 

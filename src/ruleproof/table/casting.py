@@ -20,6 +20,7 @@ from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, Number, plain
 from ruleproof.table.text import Text
+from ruleproof.table.zones import written_offsets
 
 _TRIAL_CELLS = 32  # a cast that fails is slow, so it is tried on a few cells first
 _FEW_WORDS = 60  # Python parses so many before Arrow has compiled a pattern
@@ -35,7 +36,7 @@ _DRESSED = {
 }
 _PLAIN_OR_DRESSED = f"{_PLAIN['.']}|{_DRESSED['.']}"
 _ISO_DATE = r"^(?:[0-9]{4}-[0-9]{2}-[0-9]{2}(?:$|[ T][0-9]{2}:[0-9]{2}[-+:.0-9Z]*$)|-?infinity$)"
-_ZONE = r"(?i):[0-9]{2}(?:[.,][0-9]+)? ?(?:[ap]m ?)?(?:z|utc|[+-][0-9:]+)"
+_ZONE = r"(?i)(?:[0-9]T|:)[0-9][0-9:.,]* ?(?:[ap]m ?)?(?:z|utc|[+-][0-9:]+)"
 _HOUR_ONLY_LENGTH = len("2024-01-31 08")
 _MOMENT_TYPES = (pa.timestamp("us"), pa.timestamp("us", "UTC"))
 
@@ -102,7 +103,9 @@ def _iso_dates(words: Cells, missing: tuple[str, ...]) -> Parsed | None:
         if (cast := _cast(words, to, missing)) is None:
             continue
         blank = arrays.nulls(cast)
-        moments = Moments(arrays.to_numpy(cast, np.int64), blank, zoned=to.tz is not None)
+        moments = Moments(
+            arrays.to_numpy(cast, np.int64), blank, offsets=None if to.tz is None else written_offsets(words)
+        )
         finite = dates.are_finite(moments.microseconds)
         lengths = arrays.to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
         odd = bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
@@ -223,7 +226,8 @@ def _dates(words: Cells, order: str, blank: Mask, latest_year: int) -> Parsed:
     has_zone = arrays.matches(words, _ZONE)
     is_partly_zoned = has_zone.any() and not (has_zone | blank).all()
     odd = bool(is_partly_zoned or not (blank | arrays.matches(words, _ISO_DATE)).all())
-    return Parsed(replace(moments_read, zoned=bool(has_zone.any())), blank, failed, odd or _has_text(words, blank), odd)
+    offsets = written_offsets(words) if has_zone.any() else None
+    return Parsed(replace(moments_read, offsets=offsets), blank, failed, odd or _has_text(words, blank), odd)
 
 
 def _booleans(words: Cells, blank: Mask) -> Parsed:

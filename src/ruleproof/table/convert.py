@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -112,19 +113,25 @@ def _stored(raw: RawTable, column: Column, cells: Array | Moments, options: Read
     return np.full(len(cells), np.nan)
 
 
-def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
-    """The column has any new categories after its own."""
+class Converted(NamedTuple):
+    column: Column  # with any new categories after its own
+    values: Array
+    offsets: Array | None = None
+
+
+def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> Converted:
     options = options.for_column(column.name)
     if column.kind is Kind.CATEGORICAL:
-        return _categories(column, cells, options)
+        return Converted(*_categories(column, cells, options))
     if column.levels:
-        return column, _ranks(raw, column, cells, options)
+        return Converted(column, _ranks(raw, column, cells, options))
     values = _parsed(raw, column, cells, options) if isinstance(cells, Text) else _stored(raw, column, cells, options)
     if isinstance(values, Moments):
         if (far := values.out_of_range).any():
             place = raw.place(int(far.argmax()))
             raise DataError(f"column {column.name!r} holds a date outside the years 1 to 9999 at {place}")
-        return column, values.ticks(column.ticks_a_day)
+        is_local = options.as_written and values.offsets is not None and values.offsets.any()
+        return Converted(column, values.ticks(column.ticks_a_day), values.offsets if is_local else None)
     if values.dtype.kind in "fO" and (infinite := np.abs(values) == np.inf).any():
         raise infinity_error(raw, column.name, int(infinite.argmax()))
     if column.kind is Kind.BOOLEAN and values.dtype != bool:
@@ -132,7 +139,7 @@ def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: Rea
         if (wrong := (values != 0) & (values != 1) & ~blank).any():
             raise _wrong_kind(raw, column, cells, int(wrong.argmax()))
         values = values.astype(np.float32 if blank.any() else bool)
-    return column, values
+    return Converted(column, values)
 
 
 def locate(raw: RawTable, columns: Sequence[Column]) -> list[int]:
@@ -164,9 +171,10 @@ def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, iden
     identifiers = None
     if identifier is not None and (at := raw.find(identifier)) is not None:
         identifiers = _row_names(raw.columns[at])
-    typed = tuple(column for column, _ in converted)
+    typed = tuple(own.column for own in converted)
     origin = 0 if raw.positions is None else raw.positions
-    return Table(typed, [values for _, values in converted], raw.rows, raw.places, origin, identifiers)
+    offsets = {own.column.name: own.offsets for own in converted if own.offsets is not None}
+    return Table(typed, [own.values for own in converted], raw.rows, raw.places, origin, identifiers, offsets=offsets)
 
 
 def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:

@@ -5,7 +5,7 @@ A *moment* is a count of nanoseconds since 1970-01-01, in UTC where the date nam
 them.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 
@@ -78,14 +78,19 @@ class Moments:
     microseconds: Array
     missing: Mask
     nanoseconds: Array | None = None  # from 0 to 999; None if all are 0
-    zoned: bool = False
+    offsets: Array | None = None  # if they have a zone, the seconds by which it is ahead of UTC
+    zone: str | None = None  # if they are stored with one
 
     def __len__(self) -> int:
         return len(self.microseconds)
 
     def take(self, rows: Array) -> "Moments":
-        nanoseconds = None if self.nanoseconds is None else self.nanoseconds[rows]
-        return replace(self, microseconds=self.microseconds[rows], missing=self.missing[rows], nanoseconds=nanoseconds)
+        nanoseconds, offsets = (None if own is None else own[rows] for own in (self.nanoseconds, self.offsets))
+        return Moments(self.microseconds[rows], self.missing[rows], nanoseconds, offsets, self.zone)
+
+    @property
+    def zoned(self) -> bool:
+        return self.offsets is not None
 
     @property
     def needs_nanoseconds(self) -> bool:
@@ -116,13 +121,13 @@ class Moments:
         return np.where(self.missing, np.nan, ticks.astype(np.float64 if fits_float.all() else object))
 
     @classmethod
-    def of(cls, times: Array, *, zoned: bool = False) -> "Moments":
+    def of(cls, times: Array) -> "Moments":
         """From NumPy's dates, of any unit."""
         missing = np.isnat(times)
         if np.datetime_data(times.dtype)[0] in ("ns", "ps", "fs", "as"):
             microseconds, nanoseconds = np.divmod(times.astype("M8[ns]").view(np.int64), MICROSECOND)
-            return cls(microseconds, missing, nanoseconds.astype(np.int16), zoned)
+            return cls(microseconds, missing, nanoseconds.astype(np.int16))
         # A coarse unit reaches further than microseconds do. Such dates stay out of range, and must not wrap round.
         far = np.abs(times.astype("M8[Y]").view(np.int64)) > _FAR_YEARS
         microseconds = np.where(far | missing, np.datetime64(0, "D"), times).astype("M8[us]").view(np.int64)
-        return cls(np.where(far & ~missing, _LARGEST_INTEGER, microseconds), missing, None, zoned)
+        return cls(np.where(far & ~missing, _LARGEST_INTEGER, microseconds), missing)

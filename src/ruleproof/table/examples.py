@@ -89,13 +89,18 @@ class Examples:
 
     @cached_property
     def groups(self) -> Array:
-        """For each row, the first row that equals it in every column."""
+        """For each row, the first row that equals it in every column, and in the hour on the spot of every time."""
         if self.same_cells is not None:
             return self.same_cells.groups
         ranking = self.ranking
         narrow = ranking.codes.astype(np.min_scalar_type(ranking.codes.max(initial=0)))
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
-        keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8)]))
+        hours = [
+            self.table.local_hours(name)[:, None].view(np.uint8)
+            for name in self.table.offsets
+            if name in self.table.index
+        ]
+        keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8), *hours]))
         first: dict[bytes, int] = {}
         rows = keys.view(f"V{keys.shape[1]}").ravel().tolist()
         return np.array([first.setdefault(key, row) for row, key in enumerate(rows)], np.int64)

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
-from ruleproof.table import codes, dates
+from ruleproof.table import codes, dates, zones
 from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier
@@ -57,6 +57,10 @@ def _telling(profile: Profile, spelling: str) -> str | None:
 def _rises(levels: tuple[str, ...], spelling: str) -> bool:
     values = [value for level in levels if (value := SPELLINGS[spelling](level)) is not None]
     return all(low < high for low, high in pairwise(values))
+
+
+def _zone(profile: Profile) -> str | None:
+    return zones.SEVERAL if len(profile.zones) > 1 else next(iter(profile.zones), None)
 
 
 def _magnitude(fit: Fit) -> float | None:
@@ -174,7 +178,7 @@ class Decider:
         if not fits[order].failures:
             ticks = dates.NANOSECONDS if profile.needs_nanoseconds else dates.MICROSECONDS
             column = Column(name, Kind.DATE, fits[order].missing, (), _telling(profile, order), ticks)
-            return column._replace(latest_year=self._latest_year(name, profile))
+            return column._replace(latest_year=self._latest_year(name, profile), zone=_zone(profile))
         self._refuse_strays(name, profile, decimal, order)
         return None
 

@@ -20,6 +20,7 @@ from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLING
 from ruleproof.table.text import Text, normalised
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import FRACTION, NO_UNIT, PERCENT, SIGNS, split_unit, without_units
+from ruleproof.table.zones import offset_text
 
 _FEW_VALUES = 30  # a column with no more is cheap to look at word by word
 _LEADING_ROWS = limits.CATEGORIES + 1  # a column whose cells differ in so many rows is not one of categories
@@ -79,6 +80,7 @@ class Profile:
     may_be_versions: bool = False
     blank_words: frozenset[str] = frozenset()  # such as null, which is a category among words and missing among numbers
     short_years: frozenset[int] = frozenset()  # those of its dates that have two digits
+    zones: frozenset[str] = frozenset()  # names or offsets
     measured: "Profile | None" = None  # of the numbers alone, if some have a named unit such as kg
 
     def __add__(self, other: "Profile") -> "Profile":
@@ -102,6 +104,7 @@ class Profile:
             self.may_be_versions or other.may_be_versions,
             self.blank_words | other.blank_words,
             self.short_years | other.short_years,
+            self.zones | other.zones,
             self.as_measured + other.as_measured if self.measured or other.measured else None,
         )
 
@@ -200,6 +203,12 @@ def _text_traits(raw: RawTable, text: Text) -> set[Trait]:
     return traits | {Trait.TEXT} if raw.typed and text.values is None else traits
 
 
+def _zones(moments: Moments) -> frozenset[str]:
+    if moments.offsets is None or moments.zone is not None:
+        return frozenset(filter(None, [moments.zone]))
+    return frozenset(map(offset_text, np.unique(moments.offsets[~moments.missing]).tolist()))
+
+
 def _short_years(words: Cells) -> frozenset[int]:
     years = pc.unique(pc.struct_field(pc.extract_regex(words, TWO_DIGIT_YEAR), "year"))
     return frozenset(map(int, years.drop_null().to_pylist()))
@@ -243,6 +252,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),
         frozenset(arrays.each(text.words.filter(arrays.from_numpy(blank)))),
         _short_years(text.words) if any(fits[order].odd for order in DATE_SPELLINGS) else frozenset(),
+        frozenset().union(*map(_zones, moments)),
     )
 
 
@@ -275,7 +285,7 @@ def _values_profile(values: Array | Moments, blank: Mask, marks: tuple[str, ...]
     found = quick_profile(len(blank), fit, DATE_SPELLINGS, *traits, *([Trait.ZONED] if values.zoned else []))
     if not fit.cells:  # dates, though there are none
         found = replace(found, fits=found.fits | {"words": Fit(failures=1)} | dict.fromkeys(marks, Fit(failures=1)))
-    return replace(found, needs_nanoseconds=values.needs_nanoseconds)
+    return replace(found, needs_nanoseconds=values.needs_nanoseconds, zones=_zones(values))
 
 
 def has_point(text: Text) -> bool:

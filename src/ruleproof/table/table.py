@@ -15,8 +15,10 @@ from ruleproof.table.arrays import Cells
 from ruleproof.table.numbers import Array, Number, is_missing, number_text, plain
 from ruleproof.table.places import Places
 from ruleproof.table.spellings import date
+from ruleproof.table.zones import offset_text
 
 Cell = Number | str | None
+_SECONDS_AN_HOUR = 3600
 
 
 class Kind(StrEnum):
@@ -37,6 +39,7 @@ class Column(NamedTuple):
     unit: str | None = None  # as written beside its numbers: %, $ or kg
     magnitude: float | None = None  # of percentages, the power of ten that none passes
     latest_year: int | None = None  # that a two-digit year can mean
+    zone: str | None = None  # of its times: a name, an offset, or "several"
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""
@@ -62,6 +65,12 @@ class Column(NamedTuple):
             return "true" if cell else "false"
         value = self.value_of(cell)
         return value if isinstance(value, str) else number_text(value)
+
+    def local_text(self, cell: Cell, offset: int) -> str:
+        if not offset or cell is None or isinstance(cell, str):
+            return self.text(cell)
+        text = dates.date_text(dates.from_ticks(cell, self.ticks_a_day) + offset * dates.SECOND)
+        return (text if " " in text else f"{text} 00:00:00") + offset_text(offset)
 
 
 class BlockColumns(Sequence[Array]):
@@ -92,6 +101,7 @@ class Table:
     origin: Array | int = 0  # each row's position in the whole table, or that of the first of a run
     identifiers: Cells | None = None
     index: dict[str, int] = field(default_factory=dict)  # by name; shared with the tables taken from this one
+    offsets: dict[str, Array] = field(default_factory=dict)  # of the times that were not written in UTC, by column
 
     def __post_init__(self) -> None:
         if not self.index:
@@ -137,6 +147,20 @@ class Table:
             return list(map(int, values))
         return [None if value != value else plain(value) for value in values]
 
+    def local_hours(self, name: str) -> Array:
+        """The whole hours since 1970-01-01 on the clock of whoever wrote each time; 0 where it is missing."""
+        cells, ticks_a_second = self.cells(name), self.column(name).ticks_a_day * dates.SECOND // dates.DAY
+        missing = is_missing(cells)
+        seconds = ((np.where(missing, 0, cells) if missing.any() else cells) // ticks_a_second).astype(np.int64)
+        return np.where(missing, 0, (seconds + self.offsets.get(name, 0)) // _SECONDS_AN_HOUR)
+
+    def texts(self, name: str) -> list[str]:
+        """The cells as they are shown. A time is that of its own zone."""
+        column, cells = self.column(name), self.cell_list(name)
+        if name not in self.offsets:
+            return list(map(column.text, cells))
+        return list(map(column.local_text, cells, self.offsets[name].tolist()))
+
     def matrix(self, columns: Sequence[int] | Array, dtype: Any) -> Array:
         """The given columns side by side, one row a row."""
         if (block := self.block) is not None:
@@ -168,7 +192,8 @@ class Table:
         identifiers = self.identifiers
         if identifiers is not None:
             identifiers = identifiers[rows] if isinstance(rows, slice) else arrays.take(identifiers, rows)
-        return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers)
+        offsets = {name: own[rows] for name, own in self.offsets.items()}
+        return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers, offsets=offsets)
 
 
 def joined(arrays: Sequence[Array]) -> Array:
@@ -219,4 +244,8 @@ def stacked(tables: Sequence[Table]) -> Table:
         rows=sum(table.rows for table in tables),
         origin=np.concatenate([table.positions for table in tables]),
         identifiers=pa.concat_arrays(names) if len(names) == len(tables) else None,
+        offsets={
+            name: np.concatenate([table.offsets.get(name, np.zeros(table.rows, np.int32)) for table in tables])
+            for name in {name for table in tables for name in table.offsets}
+        },
     )

@@ -45,7 +45,7 @@ class WeightReader:
 
     def values(self, rows: Rows) -> Array:
         assert rows.weights is not None
-        values = convert_column(rows.raw, self.column, rows.weights, self.options)[1].astype(np.float64)
+        values = convert_column(rows.raw, self.column, rows.weights, self.options).values.astype(np.float64)
         if (bad := ~((values == 0) | ((values >= _SMALLEST) & (values <= _LARGEST)))).any():
             raise DataError(f"the weight at {rows.raw.place(int(bad.argmax()))} is missing, negative or beyond 1e±100")
         return values

@@ -49,9 +49,9 @@ def _zero_where(missing: Mask, cells: Array) -> Array:
     return np.where(missing, 0, cells) if missing.any() else cells
 
 
-def _calendar_part(part: Derivation, ticks: Array, ticks_a_day: int) -> Array:
+def _calendar_part(part: Derivation, hours: Array) -> Array:
     """A weekday is its place in `WEEKDAYS`."""
-    days, hour = np.divmod((ticks // (ticks_a_day // _HOURS)).astype(np.int64), _HOURS)
+    days, hour = np.divmod(hours, _HOURS)
     if part is Derivation.HOUR:
         return hour
     if part is Derivation.WEEKDAY:
@@ -115,7 +115,7 @@ class Quantity(NamedTuple):
             return cells
         if self.other is None:
             missing = is_missing(cells)
-            parts = _calendar_part(self.derived, _zero_where(missing, cells), ticks)
+            parts = _calendar_part(self.derived, table.local_hours(self.column))
             return np.where(missing, np.nan, parts) if missing.any() else parts
         others = table.cells(self.other)
         are_whole = cells.dtype == others.dtype == np.int64 and ticks == table.column(self.other).ticks_a_day

@@ -19,6 +19,7 @@ from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.readers.values import float_column
 from ruleproof.table.text import Text, word_of
+from ruleproof.table.zones import stored_offsets
 
 SECONDS_A_DAY = 86_400
 DAYS_A_MONTH = 30  # in an interval, as databases count
@@ -44,7 +45,11 @@ def _moments(cells: Cells) -> Moments:
     kind = cells.type
     unit = "D" if types.is_date32(kind) else "ms" if types.is_date64(kind) else kind.unit
     ticks = arrays.to_numpy(cells, np.int32 if unit == "D" else np.int64)
-    moments = Moments.of(_times(cells, f"M8[{unit}]", ticks), zoned=getattr(kind, "tz", None) is not None)
+    moments = Moments.of(_times(cells, f"M8[{unit}]", ticks))
+    if (zone := getattr(kind, "tz", None)) is not None:
+        is_real = dates.are_finite(moments.microseconds) & ~moments.missing
+        offsets = stored_offsets(np.where(is_real, moments.microseconds, 0), zone)
+        moments = replace(moments, offsets=np.where(is_real, offsets, 0), zone=zone)
     largest = np.iinfo(ticks.dtype).max
     if unit == "ns" or not (infinite := (ticks == largest) | (ticks == -largest)).any():
         return moments
