@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from ruleproof.api.applying import answers, first_firing, used_columns
-from ruleproof.api.learning import learn
+from ruleproof.api.learning import learn_with
 from ruleproof.errors import RuleproofError
 from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.logistic import RiskCurve, chance
@@ -103,19 +103,18 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         if weights.ndim != 1:
             raise ValueError("sample_weight must have one value a row")
         self.classes_, codes = np.unique(y, return_inverse=True)
-        options = {
+        options: Any = {
             name: value for name, value in self.get_params().items() if name != "random_state" and value is not None
         }
         seed = self.random_state.randint(1 << 30) if hasattr(self.random_state, "randint") else self.random_state or 0
-        self.result_ = learn(
-            X,
-            declared(array_column(y, ReadOptions())) if y.dtype.kind in "OSU" else y,  # so that no label is missing
-            positive=self.classes_.tolist()[-1] if len(self.classes_) <= 2 else None,
-            best_fit=True,
-            seed=seed,
-            sample_weight=None if sample_weight is None else weights,
-            **options,
-        )
+        options |= {
+            "positive": self.classes_.tolist()[-1] if len(self.classes_) <= 2 else None,
+            "best_fit": True,
+            "seed": seed,
+            "sample_weight": None if sample_weight is None else weights,
+        }
+        labels = declared(array_column(y, ReadOptions())) if y.dtype.kind in "OSU" else y  # so that none is missing
+        self.result_ = learn_with(X, labels, options, leave_out_counters=False)
         findings = findings_in(self.result_)
         if any(finding.interrupted for finding in findings):
             raise KeyboardInterrupt

@@ -38,7 +38,7 @@ def _lines(rules: Sequence[Rule], said: Sequence[str], right: Mask, schema: Sche
         columns.append([name or "" for name in table.identifiers.to_pylist()])
     columns.append([str(schema.labels[label]) for label in wrong.labels.tolist()])
     columns.append([said[at] for at in fired[is_wrong].tolist()])
-    columns += [table.texts(column.name) for column in table.columns]
+    columns += [table.texts(column.name) for column in table.columns if not column.stem_parts]
     return csv_lines(columns)
 
 
@@ -52,7 +52,7 @@ def exceptions_csv(model: Model, source: RowSource) -> Iterator[str]:
     """Each row's place, any identifier, its label, the prediction, and its cells."""
     schema, rules = source.schema, [rule for _, rule in rules_in_order(model)]
     identifier = [] if source.first_rows(1).table.identifiers is None else [schema.identifier or "row"]
-    own = [*identifier, schema.target, *(column.name for column in schema.columns)]
+    own = [*identifier, schema.target, *(column.name for column in schema.columns if not column.stem_parts)]
     header = [
         _unlike("place", own),
         *identifier,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from typing import Any, Unpack
 
@@ -63,11 +64,15 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
     (by default the last) or the labels themselves. More than two labels and no `positive` give an if / else-if list.
     Ctrl-C returns the best answer so far. docs/python.md lists the options.
     """
+    return learn_with(data, target, options, leave_out_counters=True)
+
+
+def learn_with(data: Any, target: Any, options: LearnOptions, *, leave_out_counters: bool) -> Result | MultiResult:
     given.check_names(options, LearnOptions)
     request = given.request(options)
-    source = open_source(
-        data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
-    )
+    roles = given.learning_roles(target, options, request)
+    roles = replace(roles, leave_out_counters=roles.leave_out_counters and leave_out_counters)
+    source = open_source(data, roles, given.reading(options), given.resources(options))
     return learn_from(
         source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
     )

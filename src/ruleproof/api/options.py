@@ -129,8 +129,11 @@ def roles(target: Any, options: Mapping[str, Any]) -> Roles:
 
 
 def learning_roles(target: Any, options: Mapping[str, Any], request: Request) -> Roles:
-    """Under `auto`, a column that only numbers the rows is left out."""
-    return replace(roles(target, options), leave_out_row_numbers=request.rule_class is None)
+    """Under `auto`, a column that only numbers the rows is left out. A prefix is a rich condition."""
+    is_auto, is_rich = request.rule_class is None, request.conditions == "rich"
+    return replace(
+        roles(target, options), leave_out_row_numbers=is_auto, leave_out_counters=is_auto, keep_stems=is_rich
+    )
 
 
 def one_label(schema: Schema, options: Mapping[str, Any]) -> Label:

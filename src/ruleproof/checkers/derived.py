@@ -79,7 +79,7 @@ def derivable(columns: Sequence[Column], rule_class: RuleClass) -> list[Column]:
 def alike_pairs(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
     """Those that share no value are among them, as `same as` then says nothing."""
     for one, other in combinations(columns, 2):
-        if (one.kind, one.levels) == (other.kind, other.levels):
+        if (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts:
             yield one.name, other.name
 
 

@@ -14,6 +14,7 @@ from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.nested import FALSE, TRUE, complement, conditions_in, joined
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table import spellings
+from ruleproof.table.stems import STEM_MARK
 from ruleproof.table.table import Column, Kind, Table
 
 SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
@@ -185,7 +186,10 @@ class Reader:
     def _start(self, total: Node, op: Op, token: Token) -> Condition:
         if (column := self._of_column(total, op)).kind is not Kind.CATEGORICAL:
             raise Mistake(total, f"'{op}' takes categories; --categorical makes column {column.name!r} so")
-        return Condition(column.name, op, self.words.prefix(column, token))
+        prefix = self.words.prefix(column, token)
+        if column.stem_parts and prefix + STEM_MARK in column.categories:
+            return Condition(column.name, Op.EQ if op is Op.STARTS else Op.NE, prefix + STEM_MARK)
+        return Condition(column.name, op, prefix)
 
     def _flag(self, total: Node) -> Condition:
         column = self._described(self._quantity(total))

@@ -19,6 +19,7 @@ from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
+from ruleproof.table.stems import prefix_of, reaches_past_stem
 from ruleproof.table.table import Column
 from ruleproof.table.traits import Trait
 
@@ -76,6 +77,14 @@ class Vocabulary:
         if len(self.notes) < _MOST_NOTES:
             self.notes[text] = None
 
+    def _past_stem(self, column: Column, token: Token) -> Mistake:
+        example = prefix_of(column.categories[0])
+        return Mistake(
+            token,
+            f"column {column.name!r} is an identifier, so only a prefix such as {example!r} can be tested; "
+            "--categorical keeps all of it",
+        )
+
     def category(self, column: Column, token: Token) -> str | None:
         """None for the missing value."""
         known, word = self._categories.setdefault(column.name, frozenset(column.categories)), unquoted(token)
@@ -83,6 +92,8 @@ class Vocabulary:
             if word in known:
                 self.note(f"missing stands for a missing cell; the category in column {column.name!r} needs quotes")
             return None
+        if column.stem_parts and not prefix_of(word):
+            raise self._past_stem(column, token)
         if word not in known and (word := self._as_cell(word)) not in known and len(self.notes) < _MOST_NOTES:
             if word in self.schema.reading.for_column(column.name).missing:
                 hint = "such cells are missing, which 'is missing' tests"
@@ -95,6 +106,8 @@ class Vocabulary:
 
     def prefix(self, column: Column, token: Token) -> str:
         word = unquoted(token)
+        if column.stem_parts and reaches_past_stem(word, column.stem_parts):
+            raise self._past_stem(column, token)
         if not any(own is not None and own.startswith(word) for own in column.categories):
             word = unicodedata.normalize("NFC", word)
             starts = [own[: len(word)] for own in column.categories if own is not None]

@@ -14,6 +14,7 @@ from ruleproof.modelfile.rules import StoredRule
 from ruleproof.modelfile.stored import Stored
 from ruleproof.table.options import LATEST_EDITION, ReadOptions
 from ruleproof.table.schema import Schema
+from ruleproof.table.stems import STEM_PARTS
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 
@@ -35,6 +36,7 @@ class StoredColumn(Stored):
     levels: tuple[str, ...] = ()
     unit: str | None = None
     magnitude: float | None = None
+    stem_parts: Annotated[int, Field(ge=0, le=max(STEM_PARTS))] = 0
     zone: Annotated[str, Field(pattern=r"^[A-Za-z0-9_/:+-]+$")] | None = None
     latest_year: _Year | None = None
 

@@ -91,6 +91,8 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     options = replace(options, header=_outline(table).named) if is_path(data) else options
     if options.header_rows and (header := _outline(table).header):
         options = replace(options, header_words=header.more_words)
+    if not is_path(data) and not _outline(table).named:  # an array is the features that someone chose
+        roles = replace(roles, leave_out_counters=False)
     options = with_missing_resolved(options, _outline(table))
     labelling = Labelling(resolve(_outline(table), roles), options)
     if isinstance(table, RawTable):

@@ -14,6 +14,7 @@ from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.column_names import is_named_like_identifier
+from ruleproof.table.counters import FIRST_NUMBERS, is_named_like_counter
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import spelling_key
 from ruleproof.table.labels import Found, LabelCounts
@@ -23,6 +24,7 @@ from ruleproof.table.roles import Roles
 from ruleproof.table.survey import Survey, stored_profile
 
 _MOST_LITERALS = 300
+_COUNTER_HEAD = 5  # rows, by which a column that may count them is told
 _FETCHED_ONE_BY_ONE = 20
 
 
@@ -64,6 +66,12 @@ def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey |
     return Survey(profiles, labels)
 
 
+def _may_count_rows(file: ParquetFile, names: list[str]) -> set[str]:
+    heads = file.query(f"SELECT * EXCLUDE ({ROW_NUMBER}) FROM rows LIMIT {_COUNTER_HEAD}", names)
+    counts = [list(range(first, first + min(file.rows, _COUNTER_HEAD))) for first in FIRST_NUMBERS]
+    return {name for name, head in zip(names, heads, strict=True) if head.tolist() in counts}
+
+
 def quick_survey(runner: Runner, names: list[str], roles: Roles, options: ReadOptions) -> Survey | None:
     """Of the labels, and of those columns that hold plain numbers. None where only the general one will do."""
     plain, target = plain_columns(runner.parts), str(roles.target)
@@ -73,6 +81,9 @@ def quick_survey(runner: Runner, names: list[str], roles: Roles, options: ReadOp
         return None
     names = [name for name in names if name in plain and name not in roles.categorical]
     names = [name for name in names if not is_named_like_identifier(name)]
+    if roles.leave_out_counters and names:
+        counters = _may_count_rows(runner.parts.files[0], names)
+        names = [name for name in names if name not in counters and not is_named_like_counter(name)]
     runner.start_pass()
     surveys = [found for file in runner.parts.files if (found := _number_survey(file, names, target)) is not None]
     return sum(surveys[1:], surveys[0]) if len(surveys) == len(runner.parts.files) else None

@@ -18,6 +18,7 @@ from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing, widene
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import category_of, has_point, stored_numbers
 from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.stems import stems
 from ruleproof.table.table import BlockColumns, Column, Kind, Table
 from ruleproof.table.text import Text
 from ruleproof.table.units import without_units
@@ -43,6 +44,8 @@ def _as_categories(text: Text, known: Sequence[str | None], options: ReadOptions
 
 
 def _categories(column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
+    if column.stem_parts:
+        cells = stems(cells if isinstance(cells, Text) else as_text(cells), column.stem_parts, options.missing)
     text = as_text(cells)
     index = {category: code for code, category in enumerate(column.categories)}
     codes = [index.setdefault(word, len(index)) for word in _as_categories(text, column.categories, options)]

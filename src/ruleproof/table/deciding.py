@@ -7,7 +7,14 @@ from dataclasses import dataclass, field, replace
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
 from ruleproof.table.clues import SpellingClues
-from ruleproof.table.kinds import FEWEST_IDENTIFIER_ROWS, MOST_EXTRA_HEADER_ROWS, Decider, LeftOut, numbers_rows
+from ruleproof.table.kinds import (
+    FEWEST_IDENTIFIER_ROWS,
+    MOST_EXTRA_HEADER_ROWS,
+    Decider,
+    LeftOut,
+    numbers_rows,
+    stem_column,
+)
 from ruleproof.table.label_names import Label, label_key
 from ruleproof.table.labels import LabelCounts
 from ruleproof.table.options import ReadOptions
@@ -105,13 +112,15 @@ def _sort_features(found: Survey, decider: Decider) -> _Sorted:
         match decider.column(name, profile):
             case LeftOut.IDENTIFIER:
                 features.identifiers.append(name)
+                if (stems := stem_column(name, profile)) is not None:
+                    features.keep(stems, _traits(stems, profile))
             case LeftOut.TOO_MANY_VALUES:
                 features.too_many_values.append(name)
             case Column() as column:
                 features.keep(column, traits := _traits(column, profile))
                 if not ordered:
                     alike[id(profile)] = column, traits
-                    if numbers_rows(column, profile):
+                    if numbers_rows(column, profile, decider.roles):
                         features.row_numbers.append(name)
     return features
 
@@ -120,14 +129,16 @@ def _left_out_notes(features: _Sorted, found: Survey) -> Iterator[str]:
     for name in features.identifiers:
         compared = len(found.profiles[name].leading)
         why = "all values differ" if compared == found.profiles[name].rows else f"its first {compared:,} values differ"
-        yield f"column {name!r} is an identifier ({why}): it names rows and is not used in rules, unless --categorical"
+        has_stems = any(column.name == name for column in features.columns if column.stem_parts)
+        use = "rules test only its prefix" if has_stems else "is not used in rules"
+        yield f"column {name!r} is an identifier ({why}): it names rows and {use}, unless --categorical"
     if names := features.too_many_values:
         yield f"left out {listing(names, _NAMES_LISTED)}: text with more than {limits.CATEGORIES:,} different values"
 
 
 def _leave_out_row_numbers(features: _Sorted, notes: list[str]) -> None:
     """Unless they are all that there is."""
-    if 0 < len(names := features.row_numbers) < len(features.columns):
+    if 0 < len(names := features.row_numbers) < sum(not column.stem_parts for column in features.columns):
         notes += [f"column {name!r} is taken for an identifier and left out; --ordered keeps it" for name in names]
         features.columns = [column for column in features.columns if column.name not in names]
         features.identifiers += names

@@ -13,16 +13,19 @@ from ruleproof.table import codes, dates, zones
 from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier
+from ruleproof.table.counters import FEWEST_COUNTED_ROWS, is_named_like_counter, is_shuffled_count
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, category_of
 from ruleproof.table.roles import Roles
 from ruleproof.table.spellings import NUMBER_SPELLINGS, SPELLINGS, number
+from ruleproof.table.stems import MOST_STEMS, prefix_of
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import NO_UNIT, PERCENT, distinct_units, is_known
 
 FEWEST_IDENTIFIER_ROWS = 10
 MOST_EXTRA_HEADER_ROWS = 4
+_ROWS_A_STEM = 5
 _MANY_VALUES = 15
 _LARGEST_MAGNITUDE = 1e300
 _NEARLY_UNIQUE = 0.8  # categories a row
@@ -33,12 +36,30 @@ class LeftOut(Enum):
     TOO_MANY_VALUES = auto()
 
 
-def numbers_rows(column: Column, profile: Profile) -> bool:
-    """Whether it holds distinct whole numbers under the name of an identifier."""
-    if column.kind is not Kind.NUMBER or profile.rows < FEWEST_IDENTIFIER_ROWS or not profile.distinct:
+def numbers_rows(column: Column, profile: Profile, roles: Roles) -> bool:
+    """Whether it counts the rows, or holds distinct whole numbers under the name of an identifier."""
+    if column.kind is not Kind.NUMBER or column.unit is not None or profile.rows < FEWEST_IDENTIFIER_ROWS:
         return False
+    seeks_counter = roles.leave_out_counters and profile.rows >= FEWEST_COUNTED_ROWS
+    if seeks_counter and profile.first_number is not None:
+        return True
+    if not profile.distinct:
+        return False
+    if seeks_counter and is_named_like_counter(column.name) and is_shuffled_count(profile.leading, profile.rows):
+        return True
     numbers = (number(word) for word in profile.leading if word)
     return is_named_like_identifier(column.name) and all(value is None or value % 1 == 0 for value in numbers)
+
+
+def stem_column(name: str, profile: Profile) -> Column | None:
+    """Of an identifier whose cells all start with one of a few prefixes."""
+    for parts, words in profile.stems.items():
+        stems = sorted(word for word in words if word is not None)
+        are_few = 1 < len(stems) <= min(MOST_STEMS, profile.rows // _ROWS_A_STEM)
+        if are_few and all(map(prefix_of, stems)):
+            categories = (*stems, None) if None in words else tuple(stems)
+            return Column(name, Kind.CATEGORICAL, None in words, categories, stem_parts=parts)
+    return None
 
 
 def _nearly_fits(fit: Fit, profile: Profile) -> bool:

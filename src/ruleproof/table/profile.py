@@ -17,6 +17,7 @@ from ruleproof.table.numbers import Array, Mask, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.spellings import DATE_SPELLINGS, NUMBER_SPELLINGS, SPELLINGS, TWO_DIGIT_YEAR, number
+from ruleproof.table.stems import MOST_STEMS, STEM_PARTS, stems
 from ruleproof.table.text import Text, normalised
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import FRACTION, NO_UNIT, PERCENT, SIGNS, split_unit, without_units
@@ -81,6 +82,8 @@ class Profile:
     blank_words: frozenset[str] = frozenset()  # such as null, which is a category among words and missing among numbers
     short_years: frozenset[int] = frozenset()  # those of its dates that have two digits
     zones: frozenset[str] = frozenset()  # names or offsets
+    first_number: int | None = None  # if it counts the rows
+    stems: dict[int, Counter[str | None]] = field(default_factory=dict)  # by their parts, where they are few
     measured: "Profile | None" = None  # of the numbers alone, if some have a named unit such as kg
 
     def __add__(self, other: "Profile") -> "Profile":
@@ -105,6 +108,8 @@ class Profile:
             self.blank_words | other.blank_words,
             self.short_years | other.short_years,
             self.zones | other.zones,
+            self.first_number if self.first_number == other.first_number else None,
+            {parts: own + other.stems[parts] for parts, own in self.stems.items() if parts in other.stems},
             self.as_measured + other.as_measured if self.measured or other.measured else None,
         )
 
@@ -194,6 +199,16 @@ def _categories(text: Text, options: ReadOptions) -> Counter[str | None]:
         if len(counts) > limits.CATEGORIES:
             break
     return counts
+
+
+def few_stems(text: Text, options: ReadOptions) -> dict[int, Counter[str | None]]:
+    """For each number of parts that gives few. The first cells often show that it does not."""
+    found = {}
+    for parts in STEM_PARTS:
+        head = text.take(np.arange(min(len(text), _HEAD_CELLS)))
+        if len(stems(head, parts, options.missing).words) <= MOST_STEMS:
+            found[parts] = _categories(stems(text, parts, options.missing), options)
+    return found
 
 
 def _text_traits(raw: RawTable, text: Text) -> set[Trait]:

@@ -25,7 +25,9 @@ class Roles:
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
     ordered: tuple[str, ...] = ()
-    leave_out_row_numbers: bool = False
+    leave_out_row_numbers: bool = False  # distinct whole numbers that are named like an identifier,
+    leave_out_counters: bool = False  # and those that count the rows, whatever their name
+    keep_stems: bool = False  # of identifiers
 
     @property
     def named(self) -> list[str]:

@@ -13,13 +13,15 @@ from ruleproof.table.casting import missing_marks
 from ruleproof.table.codes import is_named_like_versions
 from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.convert import infinity_error
+from ruleproof.table.counters import first_number, is_named_like_counter
 from ruleproof.table.labels import LabelCounts, count_labels
 from ruleproof.table.numbers import Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import Fit, Profile, leading_cells, profile, quick_profile
+from ruleproof.table.profile import Fit, Profile, few_stems, leading_cells, profile, quick_profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.roles import Roles, Rows, missing_words
 from ruleproof.table.spellings import NUMBER_SPELLINGS
+from ruleproof.table.text import Text
 from ruleproof.table.traits import Trait
 
 T = TypeVar("T")
@@ -85,6 +87,20 @@ class Surveyor:
     thorough: Collection[str] = ()  # the columns whose words are needed
     may_be_categories: Collection[str] = ()  # those in which a declared category is never a missing word
     jobs: int = 1
+    roles: Roles | None = None  # where the kinds are yet to be decided
+
+    def _with_signs_of_identifier(self, raw: RawTable, name: str, found: Profile, options: ReadOptions) -> Profile:
+        if self.roles is None or not found.rows:
+            return found
+        cells, as_numbers = raw.columns[raw.index[name]], found.fits["."]
+        seeks_counter = self.roles.leave_out_counters and not as_numbers.failures and not as_numbers.missing
+        if seeks_counter:
+            found = replace(found, first_number=first_number(raw, cells, options.missing))
+        if found.words is None and (is_named_like_identifier(name) or (seeks_counter and is_named_like_counter(name))):
+            found = replace(found, leading=leading_cells(cells))
+        if self.roles.keep_stems and isinstance(cells, Text) and as_numbers.failures and found.distinct:
+            found = replace(found, stems=few_stems(cells, options))
+        return found
 
     def _profile(self, raw: RawTable, name: str) -> Profile:
         cells, options = raw.columns[raw.index[name]], self.options.for_column(name)
@@ -93,9 +109,7 @@ class Surveyor:
         found = profile(raw, cells, options, thorough=name in self.thorough)
         if found.words is None and Trait.NUMBER not in found.traits and is_named_like_versions(name):
             found = replace(found, may_be_versions=found.fits[","].failures > 0)
-        if found.words is None and is_named_like_identifier(name):
-            return replace(found, leading=leading_cells(cells))
-        return found
+        return self._with_signs_of_identifier(raw, name, found, options)
 
     def _profiles(self, raw: RawTable) -> dict[str, Profile]:
         known: dict[str, Profile] = {}
@@ -131,4 +145,4 @@ def surveyed(passes: Passes, surveyor: Surveyor) -> Survey:
 
 def surveyor_of(names: Sequence[str], roles: Roles, options: ReadOptions, jobs: int) -> Surveyor:
     """For deciding the kinds of these columns."""
-    return Surveyor(names, options, roles.categorical, set(names).difference(roles.ordered), jobs)
+    return Surveyor(names, options, roles.categorical, set(names).difference(roles.ordered), jobs, roles)

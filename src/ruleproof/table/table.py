@@ -40,6 +40,7 @@ class Column(NamedTuple):
     magnitude: float | None = None  # of percentages, the power of ten that none passes
     latest_year: int | None = None  # that a two-digit year can mean
     zone: str | None = None  # of its times: a name, an offset, or "several"
+    stem_parts: int = 0  # of an identifier, whose categories are the stems of its cells
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""

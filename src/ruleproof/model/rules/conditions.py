@@ -14,6 +14,7 @@ from ruleproof.model.rules.signs import nearest_float
 from ruleproof.model.rules.words import ISO_DATE, name_text, printable, word_text
 from ruleproof.table.dates import INFINITE_WORDS
 from ruleproof.table.numbers import Mask, Number, below, exact, number_text
+from ruleproof.table.stems import prefix_of
 from ruleproof.table.table import Column, Kind, Table
 
 Member = int | str | None  # of a set; None is the missing value
@@ -64,7 +65,7 @@ _SYMBOLS = {Op.AT: "=", Op.NOT_AT: "!="}
 
 def are_alike(one: Column, other: Column) -> bool:
     """Whether `same as` can compare them."""
-    return (one.kind, one.levels) == (other.kind, other.levels)
+    return (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts
 
 
 def _same(table: Table, one: str, other: str) -> Mask:
@@ -286,6 +287,8 @@ class Condition:
             return _set_text(self.quantity, self.op, self.members)
         if self.op in PREFIXES:
             return f"{name} {self.op} {printable(json.dumps(self.value, ensure_ascii=False))}"
+        if self.op in (Op.EQ, Op.NE) and (prefix := prefix_of(self.value)):
+            return str(Condition(self.column, Op.STARTS if self.op is Op.EQ else Op.NOT_STARTS, prefix))
         if self.value is None:
             return f"{self.quantity} {self.op}"
         return f"{self.quantity} {_SYMBOLS.get(self.op, self.op)} {self._value_text()}"
@@ -312,10 +315,10 @@ def phrases(conditions: Sequence[Condition], joiner: str) -> Iterable[str]:
     op, set_op = (Op.NE, Op.NOT_IN) if joiner == "and" else (Op.EQ, Op.IN)
     gathered: dict[Quantity, list[int]] = {}
     for at, condition in enumerate(conditions):
-        if condition.op is op:
+        if condition.op is op and not prefix_of(condition.value):
             gathered.setdefault(condition.quantity, []).append(at)
     for at, condition in enumerate(conditions):
-        if condition.op is not op or len(group := gathered[condition.quantity]) == 1:
+        if at not in (group := gathered.get(condition.quantity, [])) or len(group) == 1:
             yield str(condition)
         elif at == group[0]:
             yield _set_text(condition.quantity, set_op, (str(conditions[place].value) for place in group))
