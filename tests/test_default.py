@@ -269,3 +269,20 @@ def test_large_weights_are_recommended_only_where_they_are_clearly_more_accurate
     labels = x[:, :2].sum(axis=1) / 2 + 1.5 * (x[:, 2:] > 0).sum(axis=1) + random.normal(0, noise, 1500) > 4.5
     columns = {f"x{at}": (x[:, at] * 37**at).round(2) if at < 2 else x[:, at] > 0 for at in range(8)}
     assert ruleproof.learn(columns, labels, time_limit=AMPLE).rule.form == form
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"outlet": "ABCDEFGHIJ", "when": pd.date_range("2024-01-01", periods=60)},
+        {"outlet": "ABCDEF", "item": "uvwxyz", "when": pd.date_range("2024-01-01", periods=5)},
+        {"outlet": "ABCDEF", "item": "uvwxyz", "week": range(5)},
+        {"outlet": "ABCDEF", "item": "xyz", "n": range(12)},
+    ],
+    ids=" by ".join,
+)
+def test_a_noisy_panel_is_a_sample_and_no_truth_table(grid):
+    table = pd.DataFrame(itertools.product(*grid.values()), columns=list(grid))
+    labels = np.random.default_rng(0).random(len(table)) < np.where(table.outlet < "C", 0.9, 0.1)
+    result = ruleproof.learn(table, labels)
+    assert (result.complete, result.literals) == (False, 2) and "whole function" not in str(result)
