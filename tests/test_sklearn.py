@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -53,3 +54,27 @@ def test_inputs_that_other_classifiers_take():
     for unlabelled in (["a", None, "b", "b"], [0, np.nan, 1, 1]):
         with pytest.raises(ValueError, match="contains N"):
             RuleClassifier().fit(X, unlabelled)
+
+
+@pytest.mark.parametrize("dtype", ["M8[D]", "M8[ns]", "m8[s]", "f4", "S"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_classes_of_any_type_come_back(classes, dtype):
+    X, y = np.arange(30.0)[:, None], (np.arange(30) * classes // 30).astype(dtype)
+    if dtype == "S":
+        y = np.array(["AA", "Aa", "aa"])[y.astype(int)]
+    assert (RuleClassifier("box").fit(X, y).predict(X) == y).all()
+
+
+def test_boosting():
+    X = np.arange(60.0)[:, None]
+    y = np.arange(60) // 15 % 2
+    weights = np.append(np.finfo(float).eps, np.full(59, 1 / 59))
+    assert (RuleClassifier("dnf").fit(X, y, sample_weight=weights).predict(X) == y).all()
+    assert AdaBoostClassifier(RuleClassifier("depth-1-tree"), n_estimators=20).fit(X, y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("rule_class", ["auto", "box", "halfspace"])
+def test_the_scale_of_the_weights_changes_no_probability(rule_class):
+    X, y = np.arange(200.0)[:, None], np.arange(200) // 100
+    plain, scaled = (RuleClassifier(rule_class).fit(X, y, sample_weight=own) for own in (None, np.full(200, 1 / 200)))
+    assert scaled.predict_proba(X) == pytest.approx(plain.predict_proba(X))

@@ -17,10 +17,12 @@ from ruleproof.guarantees.logistic import RiskCurve, chance
 from ruleproof.model.findings import findings_in
 from ruleproof.model.rules import Halfspace, Rule, Scorecard, Tree
 from ruleproof.sources.opening import Resources, unlabelled
+from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.readers.arrow import declared
 from ruleproof.table.readers.values import array_column
+from ruleproof.table.schema import WEIGHT_DIGITS
 from ruleproof.table.table import Table
 
 __all__ = ["RuleClassifier"]
@@ -31,6 +33,17 @@ _LARGEST_SCORE = 1e150
 class _Readings(NamedTuple):
     outcomes: Array  # for each row, the place of its answer
     grades: Array  # what its probabilities depend on: a sum, a leaf or the outcome
+
+
+def _none_lost(weights: Array) -> Array:
+    """Boosting leaves some rows a weight too small to show in the total. They get the least that does."""
+    least = weights.sum() * 10.0 ** (1 - WEIGHT_DIGITS)
+    return np.where((weights > 0) & (weights < least), least, weights)
+
+
+def _as_rows(weights: Array) -> Array:
+    """Whole weights count rows. Others have no scale of their own, so the rows get a mean weight of 1."""
+    return weights if (weights % 1 == 0).all() else weights / weights[weights > 0].mean()
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -103,18 +116,22 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         if weights.ndim != 1:
             raise ValueError("sample_weight must have one value a row")
         self.classes_, codes = np.unique(y, return_inverse=True)
+        labels = y.astype(str) if y.dtype.kind in "Mm" else y  # dates and durations go by their text
+        classes = (self.classes_.astype(str) if y.dtype.kind in "Mm" else self.classes_).tolist()
         options: Any = {
             name: value for name, value in self.get_params().items() if name != "random_state" and value is not None
         }
         seed = self.random_state.randint(1 << 30) if hasattr(self.random_state, "randint") else self.random_state or 0
         options |= {
-            "positive": self.classes_.tolist()[-1] if len(self.classes_) <= 2 else None,
+            "positive": classes[-1] if len(classes) <= 2 else None,
             "best_fit": True,
             "seed": seed,
-            "sample_weight": None if sample_weight is None else weights,
+            "sample_weight": None if sample_weight is None else _none_lost(weights),
         }
-        labels = declared(array_column(y, ReadOptions())) if y.dtype.kind in "OSU" else y  # so that none is missing
-        self.result_ = learn_with(X, labels, options, leave_out_counters=False)
+        target = (
+            declared(array_column(labels, ReadOptions())) if labels.dtype.kind in "OSU" else labels
+        )  # NA is a class
+        self.result_ = learn_with(X, target, options, leave_out_counters=False)
         findings = findings_in(self.result_)
         if any(finding.interrupted for finding in findings):
             raise KeyboardInterrupt
@@ -122,9 +139,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             raise RuleproofError(
                 "some labels differ only in letter case or spacing, which ruleproof ignores; merge them"
             )
-        names = [str(label).strip() for label in self.classes_.tolist()]
-        self.answers_ = np.array([names.index(str(a)) if str(a) in names else 0 for a in answers(self.result_)])
-        self._calibrate(self._readings(X), codes, weights)
+        places = [0 if len(classes) == 1 else find_label(classes, answer) for answer in answers(self.result_)]
+        self.answers_ = np.array(places, np.intp)
+        self._calibrate(self._readings(X), codes, _as_rows(weights))
         return self
 
     @property
