@@ -54,3 +54,4 @@ class Hints:
     names: tuple[str, ...] = ()
     target: str | None = None
     from_model: bool = False  # the file need not have the target
+    keeps_blank_records: bool = False  # each needs an answer, or the later ones would move up

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -143,12 +143,17 @@ class DelimitedFile:
         if _LIBSVM.match(head[:100_000] + b"\n"):
             raise DataError("this is LIBSVM's sparse format, which ruleproof does not read; convert it to CSV")
         self.notes = notes
+        self.keeps_blank_records = hints.keeps_blank_records
         self.dialect = sniff(head if len(head) >= _HEAD_BYTES else head + b"\n", options)
         self._pieces = _pieces(chain([head], _gathered(text, _FEWEST_BLOCK_LINES)), self.dialect)
         self._head: list[_Piece] = []
+        self._first_filled_line: int | None = None
         rows = self._head_rows()
         self.layout = find_layout(rows, options, hints, "line")
         self.notes += self.layout.notes
+        starts_with_data = not self.layout.named and self._first_filled_line == self.layout.first_number
+        if self.keeps_blank_records and starts_with_data:
+            self.layout = replace(self.layout, first_number=1)
         widths = Counter(len(row.cells) for row in rows if row.number >= self.layout.first_number)
         acceptable = (width for width, _ in widths.most_common() if width >= self.layout.least_width)
         self.width = next(acceptable, len(self.layout.names))  # of most records; the others are mended
@@ -176,7 +181,10 @@ class DelimitedFile:
         for index, (line, record) in enumerate(self._records()):
             row = GridRow(self.dialect.cells(record), line, index)
             check_size(0, len(row.cells))
-            if is_blank(row.cells) or (line == 1 and row.cells[0].lower().startswith("sep=")):
+            if is_blank(row.cells):
+                continue
+            self._first_filled_line = self._first_filled_line or line
+            if line == 1 and row.cells[0].lower().startswith("sep="):
                 continue
             (hashed if not rows and row.cells[0].lstrip(" ").startswith("#") else rows).append(row)
             if len(rows) >= HEAD_ROWS or len(hashed) >= _MOST_COMMENTS:
@@ -218,6 +226,17 @@ class DelimitedFile:
             raise wrong_width(f"line {line}", len(cells), self.layout.least_width)
         return self.dialect.record_of([*cells, *[""] * self.width][: self.width])
 
+    def _passed_over(self, piece: _Piece, blank_rows: Array) -> Array:
+        """Where blank records are kept, an empty line is none, unless the table has only one column."""
+        if not self.keeps_blank_records or not len(blank_rows):
+            return blank_rows
+        records, marks = (
+            list(self.dialect.records(piece.records)),
+            (self.dialect.delimiter + self.dialect.quote).encode(),
+        )
+        is_line = [self.width > 1 and not any(mark in records[row] for mark in marks) for row in blank_rows.tolist()]
+        return blank_rows[np.array(is_line)]
+
     def _block(self, piece: _Piece) -> Block:
         table, odd = self._split(piece.records)
         lines = self._lines(piece, table.num_rows + len(odd))
@@ -236,7 +255,7 @@ class DelimitedFile:
         columns = columns[: len(names)]
         columns += [pa.repeat(pc.cast(arrays.strings([""]), pa.string())[0], len(lines))] * (len(names) - len(columns))
         repeats = _rows_equal_to(columns, names) if self.layout.named else np.zeros(0, np.int64)
-        dropped = np.union1d(_rows_equal_to(columns, [""] * len(names)), repeats)
+        dropped = np.union1d(self._passed_over(piece, _rows_equal_to(columns, [""] * len(names))), repeats)
         first_repeat = int(lines[repeats[0]]) if len(repeats) else None
         if len(dropped):
             kept = np.delete(np.arange(len(lines)), dropped)

@@ -58,6 +58,10 @@ def _grid_rows(cells: Iterable[Sequence[Any]]) -> list[GridRow]:
 def _table(rows: list[GridRow], options: ReadOptions, hints: Hints) -> RawTable:
     layout = find_layout(rows, options, hints, "row")
     body, notes = [row for row in rows if row.number >= layout.first_number], list(layout.notes)
+    if hints.keeps_blank_records and body:
+        filled, blank = {row.number: row for row in body}, [None] * len(body[0].cells)
+        numbers = range(layout.first_number, body[-1].number + 1)
+        body = [filled.get(number) or GridRow(blank, number, number - 1) for number in numbers]
     if layout.named:
         heading = layout.names[0]
         candidates = (row for row in body if (word_of(row.cells[0]) or "") == heading)
