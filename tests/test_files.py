@@ -188,7 +188,7 @@ def test_predict_matches_names_and_notes_novelty(write, cli, tmp_path):
     assert (
         done.out.split() == ["prediction", "'=A1", "plain", "plain"] and "'pink'" in done.err and "line 4" in done.err
     )
-    assert "after line 2" in cli("predict", model, write("c,f\nred,1\n,\nred,0\n")).err
+    assert "after line 2" in cli("predict", model, write("c,f\nred,1\n\nred,0\n")).err
     assert "'f'" in cli("predict", model, write("c,g\nred,1\n")).err
     assert "'2' at line 3" in cli("predict", model, write("c,f\nred,1\nred,2\n")).err
 

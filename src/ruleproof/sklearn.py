@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from ruleproof.api.applying import answers, first_firing, used_columns
+from ruleproof.api.applying import answers, first_firing, on_new_rows, used_columns
 from ruleproof.api.learning import learn_with
 from ruleproof.errors import RuleproofError
 from ruleproof.export.formats import rules_in_order
@@ -26,6 +26,7 @@ from ruleproof.table.schema import WEIGHT_DIGITS
 from ruleproof.table.table import Table
 
 __all__ = ["RuleClassifier"]
+_NOT_FOR_LEARN = ("random_state", "accept_changes")
 _HAIR = 1e-6
 _LARGEST_SCORE = 1e150
 
@@ -73,6 +74,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         increasing: Iterable[str] | None = None,
         decreasing: Iterable[str] | None = None,
         conditions: str | None = None,
+        accept_changes: bool = False,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -91,6 +93,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.increasing = increasing
         self.decreasing = decreasing
         self.conditions = conditions
+        self.accept_changes = accept_changes
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -119,7 +122,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         labels = y.astype(str) if y.dtype.kind in "Mm" else y  # dates and durations go by their text
         classes = (self.classes_.astype(str) if y.dtype.kind in "Mm" else self.classes_).tolist()
         options: Any = {
-            name: value for name, value in self.get_params().items() if name != "random_state" and value is not None
+            name: value for name, value in self.get_params().items() if name not in _NOT_FOR_LEARN and value is not None
         }
         seed = self.random_state.randint(1 << 30) if hasattr(self.random_state, "randint") else self.random_state or 0
         options |= {
@@ -159,7 +162,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return _Readings(outcomes, outcomes)
 
     def _readings(self, X: Any) -> _Readings:
-        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources()).tables
+        purpose = on_new_rows(self.result_, accept_changes=self.accept_changes)
+        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources(), purpose).tables
         return _Readings(*map(np.concatenate, zip(*map(self._read, tables), strict=True)))
 
     def _costs(self, codes: Array, weights: Array) -> Array:

@@ -10,10 +10,13 @@ from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import PREFIXES, SAMENESS
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
+from ruleproof.table.batches import Purpose
+from ruleproof.table.changes import Use
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array, Mask
@@ -27,6 +30,17 @@ UNCERTAIN = "uncertain"
 def used_columns(model: Model) -> tuple[Column, ...]:
     used = {name for _, rule in rules_in_order(model) for name in rule.columns}
     return tuple(column for column in model.schema.columns if column.name in used)
+
+
+def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
+    uses = {column.name: Use() for column in used_columns(model)}
+    for condition in (own for _, rule in rules_in_order(model) for own in rule.conditions):
+        if condition.op in PREFIXES:
+            use = uses[condition.column]
+            uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
+        elif condition.op in SAMENESS:
+            uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
+    return Purpose(uses, accept_changes)
 
 
 def first_firing(rules: Sequence[Rule], table: Table) -> Array:
@@ -83,7 +97,7 @@ def explanations(model: Model, table: Table) -> list[str]:
 
 def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
     if (place := table.places.before_first_gap()) is not None:
-        yield f"answers may not line up with the file after {place}: blank rows get none, and a cell may span lines"
+        yield f"each record has one answer, but after {place} the file does not have one record a line"
     trained = {column.name: column for column in schema.columns}
     for column in table.columns:
         old = trained[column.name]

@@ -128,6 +128,11 @@ def roles(target: Any, options: Mapping[str, Any]) -> Roles:
     return Roles(role(target, "labels"), role(options.get("sample_weight"), "weights"), ignore, categorical, ordered)
 
 
+def labelled_roles(schema: Schema, target: Any, weight: Any) -> Roles:
+    """For rows that are read by a model's schema."""
+    return Roles(role(schema.target if target is None else target, "labels"), role(weight, "weights"))
+
+
 def learning_roles(target: Any, options: Mapping[str, Any], request: Request) -> Roles:
     """Under `auto`, a column that only numbers the rows is left out. A prefix is a rich condition."""
     is_auto, is_rich = request.rule_class is None, request.conditions == "rich"

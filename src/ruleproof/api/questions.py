@@ -21,6 +21,7 @@ from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import open_source, unlabelled
+from ruleproof.table.batches import Purpose
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.labels import negative_label
 from ruleproof.table.places import Places
@@ -192,7 +193,13 @@ def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
     return (
         None
         if pool is None
-        else stacked(list(unlabelled(pool, source.schema, source.schema.columns, given.resources(options)).tables))
+        else stacked(
+            list(
+                unlabelled(
+                    pool, source.schema, source.schema.columns, given.resources(options), Purpose(uses={})
+                ).tables
+            )
+        )
     )
 
 

@@ -25,13 +25,13 @@ from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import reopen_source, unlabelled
+from ruleproof.table.batches import Purpose
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
-from ruleproof.table.roles import Roles, with_missing_resolved
+from ruleproof.table.roles import with_missing_resolved
 from ruleproof.table.schema import Schema
-from ruleproof.table.table import Column
 
 _DRAWN_ROWS = 2000
 _DRAWN_LABELS = 8
@@ -67,27 +67,11 @@ class ModelMethods:
             reading = with_missing_resolved(reading, RawTable(list(schema.names), [], 0))
         return replace(schema, reading=reading)
 
-    def _reopen(
-        self, data: Any, target: Any, weight: Any, options: ReadingOptions, only: tuple[Column, ...] | None = None
-    ) -> RowSource:
-        """Labelled rows.
-
-        With `only`, just those columns and no weights, and labels must be ones that the model knows.
-        """
+    def _reopen(self, data: Any, target: Any, weight: Any, options: ReadingOptions) -> RowSource:
+        """The table that the model was learned from."""
         schema = self._schema(options)
-        weight = None if only is not None else given.role(schema.weight if weight is None else weight, "weights")
-        roles = Roles(given.role(schema.target if target is None else target, "labels"), weight)
-        if only is not None:
-            labels = [
-                *schema.labels,
-                *(
-                    label
-                    for label in applying.answers(self._model)
-                    if len(schema.labels) == 1 and label not in schema.labels
-                ),
-            ]
-            schema = replace(schema, columns=only, labels=tuple(labels))
-        return reopen_source(data, schema, roles, given.resources(options), closed=only is not None)
+        roles = given.labelled_roles(schema, target, schema.weight if weight is None else weight)
+        return reopen_source(data, schema, roles, given.resources(options), Purpose())
 
     def _training(self, training: Any, options: ReadingOptions) -> RowSource:
         if training is None:
@@ -114,6 +98,7 @@ class ModelMethods:
         abstain: bool = False,
         training: Any = None,
         time_limit: float = 60,
+        accept_changes: bool = False,
         **options: Unpack[ReadingOptions],
     ) -> Iterator[Predictions]:
         """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
@@ -121,7 +106,8 @@ class ModelMethods:
         columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
         seconds_left = given.seconds(time_limit) if abstain else 0.0  # for settling all parts, but not for reading them
-        tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources)
+        purpose = applying.on_new_rows(model, accept_changes=accept_changes)
+        tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources, purpose)
         for whole in tables:
             notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, whole)], []
             step = _PREDICTED_ROWS if source is None and is_path(data) else whole.rows
@@ -146,15 +132,22 @@ class ModelMethods:
         abstain: bool = False,
         training: Any = None,
         time_limit: float = 60,
+        accept_changes: bool = False,
         **options: Unpack[ReadingOptions],
     ) -> Array:
-        """The user's own label for each row. With `abstain`, "uncertain" where fitting rules of the class disagree."""
-        parts = self.predictions(data, abstain=abstain, training=training, time_limit=time_limit, **options)
+        """The user's own label for each row. With `abstain`, "uncertain" where fitting rules of the class disagree.
+
+        A column that is plainly not what it was, such as one in another unit, is refused unless `accept_changes`.
+        """
+        parts = self.predictions(
+            data, abstain=abstain, training=training, time_limit=time_limit, accept_changes=accept_changes, **options
+        )
         return np.concatenate([part.labels for part in parts])
 
-    def explain(self, data: Any, **options: Unpack[ReadingOptions]) -> list[str]:
+    def explain(self, data: Any, *, accept_changes: bool = False, **options: Unpack[ReadingOptions]) -> list[str]:
         """For each row, the term that fired, or the nearest one and the conditions that failed."""
-        return [text for part in self.predictions(data, explain=True, **options) for text in part.explanations or ()]
+        parts = self.predictions(data, explain=True, accept_changes=accept_changes, **options)
+        return [text for part in parts for text in part.explanations or ()]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from ruleproof.modelfile import storage

@@ -173,6 +173,9 @@ def predict(
     explain: Annotated[bool, Option("--explain", help="Add the term that fired, or the nearest one.")] = False,
     abstain: Annotated[bool, Option("--abstain", help="Say 'uncertain' where fitting rules disagree.")] = False,
     training: Annotated[str | None, Option(metavar="FILE", help="The table learned from, for --abstain.")] = None,
+    accept_changes: Annotated[
+        bool, Option("--accept-changes", help="Go on where a column is plainly not what it was.")
+    ] = False,
     **flags: Any,
 ) -> int:
     """Label new rows, as CSV."""
@@ -181,7 +184,9 @@ def predict(
     result, notes, on_terminal = ruleproof.load(model), list[str](), sys.stdout.isatty()
     write_exactly()
     with working(flags) as options:
-        parts = result.predictions(file, explain=explain, abstain=abstain, training=training, **options)
+        parts = result.predictions(
+            file, explain=explain, abstain=abstain, training=training, accept_changes=accept_changes, **options
+        )
         for at, part in enumerate(parts):
             columns = _predicted_columns(part, result.schema.identifier)
             if at == 0:
@@ -211,7 +216,7 @@ def verify(
     return status.REFUTED if verification.refuted else _status(unsettled=not verification.confirmed)
 
 
-@with_flags(CONFIDENCE, READING, CLUSTER)
+@with_flags(CONFIDENCE, WEIGHT, READING, CLUSTER)
 def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> int:
     """Count a model's errors on test rows, and bound its true error."""
     with working(flags) as options:

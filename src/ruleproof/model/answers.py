@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ruleproof.model.findings import Guarantee
+from ruleproof.model.findings import Amount, Guarantee
 from ruleproof.model.rules import Rule
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
@@ -12,15 +12,16 @@ Row = dict[str, bool | int | float | str | None]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`confusion[actual][predicted]` counts rows. Precision and recall are None with more than two labels."""
+    """`confusion[actual][predicted]` counts rows, by weight. With several labels precision and recall are None."""
 
     rows: int
-    errors: int
+    errors: Amount
     accuracy: float
-    confusion: dict[str, dict[str, int]]
-    precision: float | None
-    recall: float | None
-    guarantee: Guarantee | None
+    confusion: dict[str, dict[str, Amount]]
+    precision: float | None = None
+    recall: float | None = None
+    guarantee: Guarantee | None = None
+    weight: str | None = None  # the column that the rows were weighed by
     notes: tuple[str, ...] = ()
 
 

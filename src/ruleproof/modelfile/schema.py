@@ -22,6 +22,7 @@ _MOST_WEIGHT_PLACES = 330
 Label = bool | int | float | str
 Amount = int | float
 Positions = tuple[int, ...]
+_Share = Annotated[float, Field(ge=0, le=1)]
 _Year = Annotated[int, Field(ge=limits.LATEST_YEARS[0], le=limits.LATEST_YEARS[1])]
 
 
@@ -36,6 +37,8 @@ class StoredColumn(Stored):
     levels: tuple[str, ...] = ()
     unit: str | None = None
     magnitude: float | None = None
+    missing_share: _Share = 0
+    rare_share: _Share = 0
     stem_parts: Annotated[int, Field(ge=0, le=max(STEM_PARTS))] = 0
     zone: Annotated[str, Field(pattern=r"^[A-Za-z0-9_/:+-]+$")] | None = None
     latest_year: _Year | None = None

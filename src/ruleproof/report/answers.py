@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 from ruleproof.errors import listing
 from ruleproof.model.evidence import Verdict
+from ruleproof.model.rules.words import name_text
 from ruleproof.report.blocks import Block, Grid, Line, Tone
-from ruleproof.report.merits import rate_lines
-from ruleproof.wording import counted, figure, percent
+from ruleproof.report.merits import guarantee_line, rate_lines
+from ruleproof.wording import counted, figure, rate
 
 if TYPE_CHECKING:
     from ruleproof.checkers.claims import Claim, Verification
@@ -31,35 +32,31 @@ def verification_blocks(verification: "Verification") -> list[Block]:
     return [Grid(("", ""), rows, "lw", [_STATUS_TONES[claim.status] for claim in verification.claims], toned_column=0)]
 
 
-def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
-    labels, bound = list(evaluation.confusion), evaluation.guarantee
-    rows = [(label, *map(figure, counts.values())) for label, counts in evaluation.confusion.items()]
-    shares = [
-        f"{name} {percent(share)}"
-        for name, share in (("precision", evaluation.precision), ("recall", evaluation.recall))
-        if share is not None
-    ]
-    return [
-        Line(
-            ", ".join(
-                [
-                    f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}: accuracy "
-                    f"{percent(evaluation.accuracy)}",
-                    *shares,
-                ]
-            )
-            + ".",
-            "title",
-        ),
-        Grid(("actual \\ predicted", *evaluation.confusion[labels[0]]), rows, "l" + "r" * len(labels)),
-        Line(
+def _evaluation_guarantee(evaluation: "Evaluation") -> Line:
+    if (bound := evaluation.guarantee) is not None:
+        return Line(
             f"With {100 * bound.confidence:g}% confidence, the error on new rows from the same source is at "
             f"most {100 * bound.error_at_most:.4g}% (assumes independent rows from one distribution, none "
             "used for learning)."
         )
-        if bound
-        else Line("No guarantee: these are the rows that the rule was learned from."),
-        *rate_lines(bound),
+    if evaluation.weight is not None:
+        return guarantee_line(None, weighted=True)
+    return Line("No guarantee: these rows cannot be told from those that the rule was learned from.")
+
+
+def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
+    labels = list(evaluation.confusion)
+    rows = [(label, *map(figure, counts.values())) for label, counts in evaluation.confusion.items()]
+    shares = {"accuracy": evaluation.accuracy, "precision": evaluation.precision, "recall": evaluation.recall}
+    figures = ", ".join(f"{name} {rate(share)}" for name, share in shares.items() if share is not None)
+    weighed = "" if evaluation.weight is None else f", weighed by {name_text(evaluation.weight)}"
+    return [
+        Line(
+            f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}{weighed}: {figures}.", "title"
+        ),
+        Grid(("actual \\ predicted", *evaluation.confusion[labels[0]]), rows, "l" + "r" * len(labels)),
+        _evaluation_guarantee(evaluation),
+        *rate_lines(evaluation.guarantee),
     ]
 
 

@@ -16,7 +16,7 @@ from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
 from ruleproof.sources.streaming import Runner, StreamSource
-from ruleproof.table.batches import Reading, first_reading, later_reading
+from ruleproof.table.batches import Purpose, Reading, first_reading, later_reading, with_own_weights
 from ruleproof.table.convert import locate
 from ruleproof.table.dates import Moments
 from ruleproof.table.deciding import unlabelled_notes
@@ -28,7 +28,6 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.table.text import Text
-from ruleproof.table.traits import Trait
 
 T = TypeVar("T")
 
@@ -130,52 +129,73 @@ class _Reopened(NamedTuple):
     reading: Reading
 
 
+def _named_as_learned(table: RawTable | Parts, schema: Schema, *, from_file: bool) -> RawTable | Parts:
+    names = _names_by_position(_outline(table), schema, from_file=from_file)
+    if names == _outline(table).names:
+        return table
+    return table.renamed(names) if isinstance(table, Parts) else replace(table, names=names)
+
+
+def _surveyor(table: RawTable | Parts, columns: Sequence[Column], options: ReadOptions, purpose: Purpose) -> Surveyor:
+    """New rows may have changed in any column. Otherwise only numbers and dates can be spelled in another way."""
+    outline, plain = _outline(table), plain_columns(table) if isinstance(table, Parts) else {}
+    names, with_words = [], []
+    for column, at in zip(columns, locate(outline, columns), strict=True):
+        has_words, name = column.kind is Kind.CATEGORICAL or column.levels, outline.names[at]
+        may_be_text = name not in plain if isinstance(table, Parts) else isinstance(table.columns[at], Text | Moments)
+        if purpose.uses is not None or (may_be_text and not has_words):
+            names.append(name)
+        if has_words:
+            with_words.append(name)
+    return Surveyor(names, options, thorough=with_words, may_be_categories=with_words)
+
+
+def _with_own_weight(roles: Roles, outline: RawTable, name: str) -> Roles:
+    if outline.find(name) is None:
+        outline.notes.append(f"the table lacks the model's weight column {name!r}, so each row counts once")
+        return roles
+    return replace(roles, weight=name)
+
+
 def _reopen(
-    data: Any, schema: Schema, columns: Sequence[Column], roles: Roles, resources: Resources, *, closed: bool
+    data: Any, schema: Schema, columns: Sequence[Column], roles: Roles, resources: Resources, purpose: Purpose
 ) -> _Reopened:
     """A pass settles how these rows spell their numbers and dates, so that every part is read alike."""
     expected = [column.name for column in schema.columns] + ([] if roles.target is None else [schema.target])
     has_header = schema.named and schema.reading.header is not False
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
+    hints = replace(hints, keeps_blank_records=roles.target is None)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
-    names = _names_by_position(_outline(table), schema, from_file=is_path(data))
-    if names != _outline(table).names:
-        table = table.renamed(names) if isinstance(table, Parts) else replace(table, names=names)
+    table = _named_as_learned(table, schema, from_file=is_path(data))
     outline = _outline(table)
-    places = locate(outline, columns)
-    ordered = [
-        at
-        for column, at in zip(columns, places, strict=True)
-        if column.kind is not Kind.CATEGORICAL and not column.levels
-    ]
-    had_percent = {outline.find(name) for name, own in (schema.traits or {}).items() if Trait.PERCENT in own}
-    own_missing = {
-        names[at]: own for name, own in schema.reading.missing_in.items() if (at := outline.find(name)) is not None
-    }
-    options = replace(schema.reading, missing_in=own_missing)
+    places = {name: outline.find(name) for name in schema.reading.missing_in}
+    own_words = {outline.names[at]: schema.reading.missing_in[name] for name, at in places.items() if at is not None}
+    options = replace(schema.reading, missing_in=own_words)
+    surveyor = replace(_surveyor(table, columns, options, purpose), jobs=resources.jobs)
+    is_test = purpose.uses is not None and roles.target is not None
+    if is_test and roles.weight is None and schema.weight in schema.names:
+        roles = _with_own_weight(roles, outline, str(schema.weight))
     labelling = Labelling(located(outline, roles), options, schema.labels)
     rows: Rows | Runner
     passes: Passes
     if isinstance(table, Parts):
         rows = Runner(table, resources.client, resources.progress)
-        passes, plain = partial(rows.total, labelling), plain_columns(table)
-        spelled = [names[at] for at in ordered if names[at] not in plain or at in had_percent]
+        passes = partial(rows.total, labelling)
     else:
         rows = labelling(table)
         passes = partial(_in_one_pass, rows)
-        spelled = [names[at] for at in ordered if isinstance(table.columns[at], Text | Moments) or at in had_percent]
-    found = Survey()
-    if spelled or roles.target is not None:
-        found = surveyed(passes, Surveyor(spelled, options, jobs=resources.jobs))
-    reading = later_reading(outline, found, labelling.roles, schema, columns, closed=closed)
+    found = surveyed(passes, surveyor) if surveyor.names or roles.target is not None else Survey()
+    reading = later_reading(outline, found, labelling.roles, schema, columns, purpose)
+    if is_test:
+        reading = with_own_weights(reading, labelling.roles, passes)
     if roles.target is not None:
         reading.notes.extend(unlabelled_notes(outline, found, roles.target_name))
     return _Reopened(rows, labelling, reading)
 
 
-def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, *, closed: bool = False) -> RowSource:
-    """Labelled rows, read as the model's table was. If `closed`, a label that the model lacks is refused."""
-    rows, labelling, reading = _reopen(data, schema, schema.columns, roles, resources, closed=closed)
+def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, purpose: Purpose) -> RowSource:
+    """Labelled rows, read as the model's table was."""
+    rows, labelling, reading = _reopen(data, schema, schema.columns, roles, resources, purpose)
     return StreamSource(rows, labelling, reading) if isinstance(rows, Runner) else _held(rows, reading, resources)
 
 
@@ -184,9 +204,9 @@ class NewRows(NamedTuple):
     notes: list[str]
 
 
-def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: Resources) -> NewRows:
+def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: Resources, purpose: Purpose) -> NewRows:
     """The given columns of new rows."""
-    rows, _, reading = _reopen(data, schema, columns, Roles(), resources, closed=False)
+    rows, _, reading = _reopen(data, schema, columns, Roles(), resources, purpose)
     if isinstance(rows, Runner):
         return NewRows(rows.map(reading.read.table, rows.names_for(reading.read)), reading.notes)
     return NewRows(iter([reading.read.table(rows.raw)]), reading.notes)

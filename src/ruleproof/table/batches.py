@@ -1,13 +1,15 @@
 """Settling how a table's rows are to be read, over all of them, and then reading them a batch at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
 from ruleproof.errors import DataError
 from ruleproof.table import dates
-from ruleproof.table.clues import SpellingClues, one_unit
+from ruleproof.table.changes import Use, changes_in, learned_unit
+from ruleproof.table.clues import SpellingClues
 from ruleproof.table.convert import as_it_is, convert
 from ruleproof.table.deciding import decide_schema
 from ruleproof.table.labels import label_codes
@@ -20,6 +22,7 @@ from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.survey import Passes, Survey
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.table.traits import Trait
+from ruleproof.table.units import PERCENT, distinct_units
 from ruleproof.table.weights import WeightReader, with_weights
 
 
@@ -54,6 +57,15 @@ class Reading:
     left_out: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the positions of the rows with no label
 
 
+@dataclass(frozen=True)
+class Purpose:
+    """Why a table is read by a model's schema. By default it is the model's own table, to be read just as it was."""
+
+    uses: Mapping[str, Use] | None = None  # for new rows, which are checked for changes: the columns in the rules
+    accepts_changes: bool = False  # which are then noted
+    has_known_labels: bool = False  # any other is refused
+
+
 def _weight_reader(found: Survey, roles: Roles, options: ReadOptions) -> WeightReader | None:
     return None if found.weights is None else WeightReader.of(roles.weight_name, found.weights, options)
 
@@ -67,25 +79,13 @@ def first_reading(outline: RawTable, found: Survey, passes: Passes, roles: Roles
     return Reading(BatchReader(schema, schema.columns, weights, surveyed=True), notes, found.unlabelled)
 
 
-def _check_units(column: Column, profile: Profile, schema: Schema, notes: list[str]) -> None:
-    """5% is read as 5, while a workbook stores it as 0.05, so the two must not be taken for one another."""
-    if schema.traits is None:
-        return
-    one_unit(column.name, profile)
-    was_percent = Trait.PERCENT in schema.traits.get(column.name, ())
-    if Trait.PERCENT in profile.traits and not was_percent:
-        raise DataError(
-            f"column {column.name!r} is written with %, but the model learned it as plain numbers, in which 5% may "
-            "have been 0.05 or 5; write it as it was then"
-        )
-    if was_percent and Trait.PERCENT not in profile.traits and profile.fits["."].cells:
-        notes.append(f"column {column.name!r} was learned with % and has none here, so 5 is taken to mean 5%")
-
-
 def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
+    if column.kind is Kind.CATEGORICAL or column.levels:
+        return column
     if column.kind is not Kind.DATE:
         profile = profile.as_measured
-        return column._replace(spelling=clues.number_spelling(column.name, profile, column.spelling))
+        unit = column.unit or next(iter(distinct_units(profile.units)), None)
+        return column._replace(spelling=clues.number_spelling(column.name, profile, column.spelling), unit=unit)
     if profile.needs_nanoseconds and column.ticks_a_day == dates.MICROSECONDS:
         column = column._replace(ticks_a_day=dates.NANOSECONDS)
     return column._replace(
@@ -94,17 +94,44 @@ def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
     )
 
 
+def _changes(outline: RawTable, column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
+    name = outline.names[outline.require(column.name)]
+    was_repeated = any(own.strip() == column.name != new for new, own in schema.stored_names.items())
+    if name in outline.repeats.values() and not was_repeated:
+        yield "stands twice in the table"
+    yield from changes_in(column, profile, schema, use)
+
+
 def later_reading(
-    outline: RawTable, found: Survey, roles: Roles, schema: Schema, columns: Sequence[Column], *, closed: bool = False
+    outline: RawTable, found: Survey, roles: Roles, schema: Schema, columns: Sequence[Column], purpose: Purpose
 ) -> Reading:
     """By a model's schema. The survey has the columns whose spelling may differ from that of the model's table."""
     notes, settled = list(outline.notes), []
-    clues = SpellingClues.of(found.profiles.values(), schema.reading)
+    ordered = [column.name for column in columns if column.kind is not Kind.CATEGORICAL and not column.levels]
+    profiles = {column.name: found.profiles.get(outline.names[outline.require(column.name)]) for column in columns}
+    clues = SpellingClues.of((own.measured or own for name in ordered if (own := profiles[name])), schema.reading)
     for column in columns:
-        at = outline.find(column.name)
-        if at is not None and (profile := found.profiles.get(outline.names[at])):
-            _check_units(column, profile, schema, notes)
-            column = _settled(column, profile, clues)
-        settled.append(column)
-    read = BatchReader(schema, settled, _weight_reader(found, roles, schema.reading), closed=closed)
+        if (profile := profiles[column.name]) is None:
+            settled.append(column)
+            continue
+        changes = (
+            () if purpose.uses is None else _changes(outline, column, profile, schema, purpose.uses.get(column.name))
+        )
+        for change in islice(changes, 1):
+            if not purpose.accepts_changes:
+                raise DataError(f"column {column.name!r} {change}; write it as it was, or give --accept-changes")
+            notes.append(f"column {column.name!r} {change}")
+        if learned_unit(column, schema) == PERCENT and Trait.PERCENT not in profile.traits and profile.fits["."].cells:
+            notes.append(f"column {column.name!r} was learned with % and has none here, so 5 is taken to mean 5%")
+        settled.append(_settled(column, profile, clues))
+    read = BatchReader(schema, settled, _weight_reader(found, roles, schema.reading), closed=purpose.has_known_labels)
     return Reading(read, notes, found.unlabelled)
+
+
+def with_own_weights(reading: Reading, roles: Roles, passes: Passes) -> Reading:
+    """Test rows have their own unit of weight, or no weights."""
+    read = reading.read
+    schema = replace(read.schema, weight=None, weight_places=0, weights_rounded=False)
+    if read.weights is not None:
+        schema = with_weights(schema, roles.weight_name, passes(read.weights.facts, []), reading.notes)
+    return replace(reading, read=replace(read, schema=schema))

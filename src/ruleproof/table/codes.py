@@ -63,8 +63,8 @@ def is_named_like_versions(name: str) -> bool:
     return (words_of(name) or [""])[-1] in _VERSION_WORDS
 
 
-def version_pair(name: str, words: Collection[str]) -> list[str]:
-    """Two words that show the column to hold versions, such as 3.9 and 3.10, or none."""
+def telling_versions(name: str, words: Collection[str]) -> list[str]:
+    """Words that show the column to hold versions, such as 3.9 and 3.10, or none."""
     is_named_so = is_named_like_versions(name)
     looks_so = are_small_versions(words) and _AMOUNT_WORDS.isdisjoint(words_of(name))
     if not (all(map(_DOTTED.fullmatch, words)) if is_named_so else looks_so):
@@ -72,10 +72,9 @@ def version_pair(name: str, words: Collection[str]) -> list[str]:
     parts = {word: word.partition(".") for word in sorted(words)}
     short = {major: word for word, (major, _, minor) in parts.items() if len(minor) == 1}
     for word, (major, _, minor) in parts.items():
-        if len(minor) > 1 and major in short and (is_named_so or minor.endswith("0")):
+        if len(minor) > 1 and minor.endswith("0") and major in short:
             return [short[major], word]
-    ending_in_zero = [word for word, (_, _, minor) in parts.items() if len(minor) > 1 and minor.endswith("0")]
-    return ending_in_zero[:1] if is_named_so else []
+    return [word for word, (_, _, minor) in parts.items() if len(minor) > 1][:1] if is_named_so else []
 
 
 def have_three_parts(words: Collection[str]) -> bool:

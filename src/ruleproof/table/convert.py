@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ruleproof.errors import DataError, listing
 from ruleproof.table import arrays
+from ruleproof.table.aliases import aliases_of
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.centuries import POSIX_LATEST_YEAR
@@ -37,16 +38,27 @@ def _wrong_kind(raw: RawTable, column: Column, cells: RawColumn, row: int) -> Da
     return DataError(f"column {column.name!r} holds {word!r} at {raw.place(row)}, which is not {wanted}")
 
 
-def _as_categories(text: Text, known: Sequence[str | None], options: ReadOptions) -> list[str | None]:
+def words_as_they_are(text: Text, known: Sequence[str | None], options: ReadOptions) -> list[str | None]:
     """A missing word is a category only if its source declared it as one when the table was surveyed."""
     missing = set(options.missing).difference(known)
     return [None if word in missing else category_of(word, options) for word in text.words.to_pylist()]
 
 
+def _as_categories(text: Text, known: tuple[str | None, ...], options: ReadOptions) -> list[str | None]:
+    words = words_as_they_are(text, known, options)
+    if {None, *known}.issuperset(words):
+        return words
+    return [word and aliases_of(known).respelled(word) for word in words]
+
+
+def category_text(column: Column, cells: RawColumn, options: ReadOptions) -> Text:
+    if not column.stem_parts:
+        return as_text(cells)
+    return stems(cells if isinstance(cells, Text) else as_text(cells), column.stem_parts, options.missing)
+
+
 def _categories(column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
-    if column.stem_parts:
-        cells = stems(cells if isinstance(cells, Text) else as_text(cells), column.stem_parts, options.missing)
-    text = as_text(cells)
+    text = category_text(column, cells, options)
     index = {category: code for code, category in enumerate(column.categories)}
     codes = [index.setdefault(word, len(index)) for word in _as_categories(text, column.categories, options)]
     if len(index) > len(column.categories):

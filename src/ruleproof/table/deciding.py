@@ -1,6 +1,7 @@
 """From the survey of a table to its schema."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -29,6 +30,9 @@ from ruleproof.table.traits import Trait
 from ruleproof.wording import counted
 
 _NAMES_LISTED = 50
+_FEW_CATEGORIES = 10
+_RARE_ROWS = 5  # the usual least count that statistical offices publish
+_SHARE_PLACES = 2
 _DONT_CARES = ("x", "-")
 _USUAL_FLAG = re.compile(r"[01](?:\.0*(?:e[+-]?0+)?)?|\+1|-0")
 
@@ -84,6 +88,21 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     return tuple(sorted(traits))
 
 
+def rare_categories(column: Column, profile: Profile) -> frozenset[str]:
+    """Among many categories, those of so few rows that they may tell who or what a row is."""
+    if len(column.categories) <= _FEW_CATEGORIES or column.stem_parts:
+        return frozenset()
+    return frozenset(word for word, rows in (profile.words or {}).items() if word is not None and rows < _RARE_ROWS)
+
+
+def _with_shares(column: Column, profile: Profile) -> Column:
+    words = profile.words or Counter()
+    missing = words[None] if column.categories or column.levels else profile.rows - profile.fits["."].cells
+    rare = sum(words[word] for word in rare_categories(column, profile))
+    missing_share, rare_share = (round(rows / profile.rows, _SHARE_PLACES) for rows in (missing, rare))
+    return column._replace(missing_share=missing_share, rare_share=rare_share)
+
+
 @dataclass
 class _Sorted:
     """The table's features, by what becomes of them."""
@@ -117,6 +136,7 @@ def _sort_features(found: Survey, decider: Decider) -> _Sorted:
             case LeftOut.TOO_MANY_VALUES:
                 features.too_many_values.append(name)
             case Column() as column:
+                column = _with_shares(column, profile)
                 features.keep(column, traits := _traits(column, profile))
                 if not ordered:
                     alike[id(profile)] = column, traits

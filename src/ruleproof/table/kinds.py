@@ -107,7 +107,7 @@ def versions_in(name: str, profile: Profile, options: ReadOptions) -> list[str]:
     if options.decimal or Trait.NUMBER in profile.traits or len(words) > limits.CATEGORIES:
         return []
     if not profile.fits["."].failures:
-        return codes.version_pair(name, words)
+        return codes.telling_versions(name, words)
     is_unreadable = all(fit.failures for fit in profile.fits.values())
     return [max(words, key=len)] if is_unreadable and codes.have_three_parts(words) else []
 

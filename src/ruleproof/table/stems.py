@@ -1,5 +1,7 @@
 """An identifier is of no use in a rule, but its prefix may be. So HAZ-0042 is read as its *stem*: HAZ- and a mark."""
 
+import re
+
 import pyarrow.compute as pc
 
 from ruleproof.table import arrays
@@ -14,6 +16,10 @@ _SEPARATORS = "-_/:.#| "
 def stem_pattern(parts: int) -> str:
     """For Python and Arrow alike."""
     return f"(?s)^((?:[^{_SEPARATORS}]*[{_SEPARATORS}]){{{parts}}}).*$"
+
+
+def stem_of(word: str, parts: int) -> str:
+    return re.sub(stem_pattern(parts), rf"\1{STEM_MARK}", word)
 
 
 def prefix_of(category: object) -> str | None:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any, Protocol, TypeVar
+from functools import cache, partial
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -64,20 +64,21 @@ def stored_profile(rows: int, present: int, *, binary: bool, floats: bool) -> Pr
 
 def _block_profiles(raw: RawTable, block: Array, jobs: int) -> list[Profile]:
     """A wide array shares a few profiles among its columns."""
-    shared: dict[Any, Profile] = {}
-    for has_missing in (False, True):
-        for binary in (False, True):
-            fit = Fit(raw.rows, missing=has_missing, binary=binary)
-            traits = [Trait.NUMBER, Trait.FLOAT] if has_missing else []
-            traits += [Trait.FLOAT32] if is_narrow_float(block) else []
-            shared[has_missing, binary] = quick_profile(raw.rows, fit, NUMBER_SPELLINGS, *traits)
+
+    @cache
+    def shared(gaps: int, *, binary: bool) -> Profile:
+        traits = [Trait.NUMBER, Trait.FLOAT] if gaps else []
+        traits += [Trait.FLOAT32] if is_narrow_float(block) else []
+        return quick_profile(raw.rows, Fit(raw.rows - gaps, missing=gaps > 0, binary=binary), NUMBER_SPELLINGS, *traits)
+
     if block.dtype == bool:
-        return [shared[False, True]] * block.shape[1]
+        return [shared(0, binary=True)] * block.shape[1]
     missing, is_binary, infinite = column_facts(block, jobs)
     if infinite.any():
         at = int(infinite.argmax())
         raise infinity_error(raw, raw.names[at], int(np.isinf(block[:, at]).argmax()))
-    return [shared[facts] for facts in zip(missing.tolist(), is_binary.tolist(), strict=True)]
+    gaps = np.isnan(block).sum(axis=0).tolist() if missing.any() else [0] * block.shape[1]
+    return [shared(own, binary=binary) for own, binary in zip(gaps, is_binary.tolist(), strict=True)]
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ class Column(NamedTuple):
     latest_year: int | None = None  # that a two-digit year can mean
     zone: str | None = None  # of its times: a name, an offset, or "several"
     stem_parts: int = 0  # of an identifier, whose categories are the stems of its cells
+    missing_share: float = 0  # of the rows learned from, roughly,
+    rare_share: float = 0  # and that of the rows whose category is a rare one
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""

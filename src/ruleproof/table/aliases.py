@@ -1,0 +1,98 @@
+"""The other ways in which a later table may spell a category: Female for female, 2139 for 02139, true for t.
+
+People change letter case, and loaders turn what looks like a number, a flag or a time into one. `predict` and both
+exports go by this one list.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from ruleproof.table import dates, spellings
+from ruleproof.table.numbers import number_text
+
+_FLAGS = (("t", "true", "y", "yes", "1", "1.0"), ("f", "false", "n", "no", "0", "0.0"))
+_NUMBER = re.compile(r"[+-]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
+_CLOCK = re.compile(r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9])(?:\.([0-9]{1,6}))?)?")
+_ZONE_AT_END = re.compile(r"(?i)(?<=[0-9]:[0-9]{2})([0-9:.]*) ?(?:z|utc|[+-][0-9:]+)$")
+_MICROSECOND_DIGITS = 6
+_COLUMNS_KEPT = 64
+
+
+def _as_number(word: str) -> list[str]:
+    if not _NUMBER.fullmatch(word) or (number := spellings.number(word)) is None:
+        return []
+    text = number_text(number)
+    return [text, f"{text}.0"] if text.lstrip("-").isdigit() else [text]
+
+
+def _as_clock(word: str) -> list[str]:
+    if (match := _CLOCK.fullmatch(word)) is None:
+        return []
+    hour, minute, second, fraction = match.groups(default="")
+    minutes = f"{hour:0>2}:{minute}"
+    seconds = f"{minutes}:{second or '00'}"
+    in_full = f"{seconds}.{fraction.ljust(_MICROSECOND_DIGITS, '0')}"
+    shortest = in_full.rstrip("0").removesuffix(".")
+    return [in_full, shortest, *([minutes] if shortest == f"{minutes}:00" else [])]
+
+
+def has_zone(word: str) -> bool:
+    return _ZONE_AT_END.search(word) is not None and spellings.date(word) is not None
+
+
+def _as_date(word: str, order: str) -> list[str]:
+    if (moment := spellings.date(word, order)) is None or not dates.is_finite(moment):
+        return []
+    day, _, clock = dates.date_text(moment).partition(" ")
+    times = [f"{day}{between}{own}" for between in " t" for own in _as_clock(clock or "00:00")]
+    if has_zone(word):
+        return [
+            word.casefold().replace("t", " ", 1),
+            *(time + zone for time in times for zone in ("z", "+00", "+00:00")),
+        ]
+    return times if clock else [day, *times]
+
+
+def _date_order(categories: Sequence[str]) -> str | None:
+    """A loader makes dates only of a column that has nothing else."""
+    for order in spellings.DATE_SPELLINGS:
+        if all(spellings.date(category, order) is not None for category in categories):
+            return order
+    return None
+
+
+class Aliases:
+    """An alias is in folded letter case. One that two categories share stands for neither."""
+
+    def __init__(self, known: Iterable[str | None]) -> None:
+        categories = [category for category in known if category is not None]
+        are_flags = all(category.casefold() in (*_FLAGS[0], *_FLAGS[1]) for category in categories)
+        order = _date_order(categories)
+        self.possible: dict[str, set[str]] = {}  # by category, shared ones too
+        for category in categories:
+            own = {category.casefold(), *_as_number(category), *_as_clock(category)}
+            own.update(*(words for words in _FLAGS if are_flags and category.casefold() in words))
+            self.possible[category] = own.union(_as_date(category, order) if order else ())
+        self.users = Counter(alias for own in self.possible.values() for alias in own)
+        self.category_of = {alias: category for category in categories for alias in self.of(category)}
+
+    def of(self, category: str) -> list[str]:
+        if category not in self.possible:  # a typed rule may name one that its table lacks
+            return []
+        return sorted(alias for alias in self.possible[category] if self.users[alias] == 1)
+
+    def respelled(self, word: str) -> str:
+        """The category that the word stands for, or else the word."""
+        return word if word in self.possible else self.category_of.get(word.casefold(), word)
+
+    def has_other_case(self, prefix: str) -> bool:
+        """Whether some category starts with the prefix in another letter case, so that case matters there."""
+        starts = {category[: len(prefix)] for category in self.possible}
+        return any(start != prefix and start.casefold() == prefix.casefold() for start in starts)
+
+
+@lru_cache(_COLUMNS_KEPT)
+def aliases_of(known: tuple[str | None, ...]) -> Aliases:
+    return Aliases(known)

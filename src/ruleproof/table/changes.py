@@ -1,0 +1,116 @@
+"""Columns of new rows that are plainly not what they were, so that a rule would give them wrong answers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ruleproof.errors import listing
+from ruleproof.table import units
+from ruleproof.table.aliases import Aliases, aliases_of
+from ruleproof.table.codes import is_named_like_versions
+from ruleproof.table.kinds import versions_in
+from ruleproof.table.profile import Profile
+from ruleproof.table.schema import Schema
+from ruleproof.table.spellings import NUMBER_SPELLINGS
+from ruleproof.table.stems import stem_of
+from ruleproof.table.table import Column, Kind
+from ruleproof.table.traits import Trait
+
+_FEWEST_ROWS = 20  # in which the lack of any known value says something
+_BY_CHANCE = 0.001
+_PER_CENT = 100
+_ZERO_LED = re.compile(r"0[0-9]")
+_TRAILING_ZERO = re.compile(r"[0-9]*\.[0-9]+0")
+_EXAMPLES = 3
+
+
+class Use(NamedTuple):
+    """How the rules test a column, beyond its values one by one."""
+
+    prefixes: tuple[str, ...] = ()
+    is_compared: bool = False  # with another column
+
+
+def learned_unit(column: Column, schema: Schema) -> str | None:
+    """A model of format 2 recorded only the sign of percent."""
+    was_percent = Trait.PERCENT in (schema.traits or {}).get(column.name, ())
+    return column.unit or (units.PERCENT if was_percent else None)
+
+
+def _could_be_fractions(column: Column, profile: Profile) -> bool:
+    largest = max(profile.fits[mark].largest for mark in NUMBER_SPELLINGS if mark == "." or profile.fits["."].failures)
+    return 0 < largest <= max(1, (column.magnitude or _PER_CENT) / _PER_CENT)
+
+
+def _other_units(column: Column, profile: Profile, schema: Schema) -> Iterator[str]:
+    was, profile = learned_unit(column, schema), profile.as_measured
+    now = units.distinct_units(profile.units - (set() if schema.reading.as_written else {units.FRACTION}))
+    if len(now) > 1:
+        yield f"mixes the units or currencies {listing(now)}"
+    elif now and was is not None and units.canonical(now[0]) != units.canonical(was):
+        yield f"is in {now[0]}, but was learned in {was}"
+    elif now == [units.PERCENT] and was is None:
+        yield "is written with %, but was learned as plain numbers, in which 5% may have been 0.05 or 5"
+    elif now and was is None and now[0] not in units.SIGNS:
+        yield f"is in {now[0]}, but was learned as plain numbers"
+    elif not now and was == units.PERCENT and _could_be_fractions(column, profile):
+        yield "was learned with %, and here holds small plain numbers, in which 0.05 may mean 5% or 0.05%"
+
+
+def _words(column: Column, profile: Profile) -> list[str]:
+    words = (word for word in profile.words or () if word is not None)
+    return sorted({stem_of(word, column.stem_parts) for word in words} if column.stem_parts else words)
+
+
+def _misses_prefix(word: str, prefix: str, aliases: Aliases, *, kept_zeros: bool) -> bool:
+    """Whether it fails the test of a prefix only by its letter case, or by zeros that it has lost."""
+    if word.startswith(prefix):
+        return False
+    lost_zeros = word.isdigit() and not kept_zeros and prefix.startswith("0")
+    return lost_zeros or (word.casefold().startswith(prefix.casefold()) and not aliases.has_other_case(prefix))
+
+
+def _other_spellings(column: Column, profile: Profile, use: Use) -> Iterator[str]:
+    """Where an alias is no sure guide."""
+    aliases, words = aliases_of(column.categories or column.levels), _words(column, profile)
+    are_numbers, kept_zeros = Trait.NUMBER in profile.traits, any(map(_ZERO_LED.match, words))
+    for word in words:
+        category = aliases.respelled(word)
+        lost_a_zero = _TRAILING_ZERO.fullmatch(category) or (kept_zeros and _ZERO_LED.match(category))
+        if are_numbers and aliases.users[word] > 1:
+            alike = [own for own, possible in aliases.possible.items() if word in possible]
+            yield f"is stored as numbers, so its {word} could be any of {listing(alike)}"
+        elif category != word and not are_numbers and (lost_a_zero or use.is_compared):
+            yield f"holds {word!r}, which may or may not be the {category!r} that it was learned with"
+        elif category not in aliases.possible:
+            for prefix in use.prefixes:
+                if _misses_prefix(word, prefix, aliases, kept_zeros=kept_zeros):
+                    yield f"holds {word!r}, which may or may not be meant to start with {prefix!r}"
+
+
+def _nothing_known(column: Column, profile: Profile) -> Iterator[str]:
+    """Unless the rows learned from so often had no known value that these rows may be like them."""
+    known = aliases_of(column.categories or column.levels)
+    words = _words(column, profile)
+    if profile.rows < _FEWEST_ROWS:
+        return
+    has_words = column.kind is Kind.CATEGORICAL or bool(column.levels)
+    is_empty = not (words if has_words else profile.fits["."].cells)
+    if is_empty and column.missing_share**profile.rows < _BY_CHANCE:
+        yield f"is empty in all {profile.rows:,} rows"
+    are_unknown = has_words and words and not any(known.respelled(word) in known.possible for word in words)
+    if are_unknown and min(1, column.missing_share + column.rare_share) ** profile.rows < _BY_CHANCE:
+        yield f"holds {listing(words, _EXAMPLES)}, and none of the categories that it was learned with"
+
+
+def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
+    """Each follows the column's name in a sentence. `use` is None if no rule tests the column."""
+    if column.kind is Kind.CATEGORICAL or column.levels:
+        yield from _other_spellings(column, profile, use or Use())
+    elif column.kind is not Kind.DATE and schema.traits is not None:
+        yield from _other_units(column, profile, schema)
+        may_be_versions = schema.reading.as_written and is_named_like_versions(column.name)
+        if may_be_versions and (versions := versions_in(column.name, profile, schema.reading)):
+            yield f"holds versions such as {listing(versions)}, but was learned as numbers"
+    if use is not None:
+        yield from _nothing_known(column, profile)
