@@ -102,7 +102,8 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
     for column in table.columns:
         old = trained[column.name]
         if unseen := ["missing" if value is None else value for value in column.categories[len(old.categories) :]]:
-            yield f"column {column.name!r} has categories not seen in training: {listing(unseen, 5)}"
+            seen = "that were rare or not seen" if old.withheld else "not seen"
+            yield f"column {column.name!r} has categories {seen} in training: {listing(unseen, 5)}"
         elif (
             old.kind is not Kind.CATEGORICAL
             and not old.has_missing

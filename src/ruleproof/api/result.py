@@ -13,30 +13,27 @@ from ruleproof.api import applying
 from ruleproof.api import options as given
 from ruleproof.api.exceptions import exceptions_csv
 from ruleproof.api.options import ReadingOptions
+from ruleproof.api.pictures import figures_of, main_figure
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
 from ruleproof.model.answers import Predictions
-from ruleproof.model.findings import Finding, Fingerprint, LabelsOutcome, Model, Outcome, findings_in
+from ruleproof.model.findings import Fingerprint, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.report.shares import Risk, risks_of
+from ruleproof.report.witness import with_cells
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import reopen_source, unlabelled
 from ruleproof.table.batches import Purpose
-from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
 from ruleproof.table.roles import with_missing_resolved
 from ruleproof.table.schema import Schema
 
-_DRAWN_ROWS = 2000
-_DRAWN_LABELS = 8
-_COUNTED_ROWS = 200_000  # for the shares along each column
-_COUNTED_CELLS = 5_000_000
 _PREDICTED_ROWS = 100_000  # of a file at a time, as text costs far more memory than cells
 _LATER_FINGERPRINT = "_later_fingerprint"
 
@@ -103,8 +100,9 @@ class ModelMethods:
     ) -> Iterator[Predictions]:
         """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
         model, schema, resources = self._model, self._schema(options), given.resources(options)
-        columns = applying.used_columns(model)
         source = self._training(training, {}) if abstain else None
+        schema = schema if source is None else replace(schema, columns=source.schema.columns)
+        columns = applying.used_columns(model)
         seconds_left = given.seconds(time_limit) if abstain else 0.0  # for settling all parts, but not for reading them
         purpose = applying.on_new_rows(model, accept_changes=accept_changes)
         tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources, purpose)
@@ -150,6 +148,7 @@ class ModelMethods:
         return [text for part in parts for text in part.explanations or ()]
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as JSON. It holds no cells of single rows, and no values of columns that no rule uses."""
         from ruleproof.modelfile import storage
 
         check_is_no_table(path)
@@ -187,58 +186,25 @@ class ModelMethods:
         self._check_is_no_input(path, training)
         write_atomically(path, exceptions_csv(self._model, self._training(training, {})))
 
-    def _figure(self, training: Any) -> Any:
-        from ruleproof.report.plots import figure_of
-
-        source = self._source if training is None else self._training(training, {})
-
-        def points(finding: Finding) -> Examples | None:
-            if source is None:
-                return None
-            drawn = source.sample(_DRAWN_ROWS, 0).table.positions
-            return source.task(finding.positive).examples(
-                source.fetch([*drawn, *(finding.witness.rows[:200] if finding.witness else ())])
-            )
-
-        return figure_of([(finding, points(finding)) for finding in findings_in(self._model)[:_DRAWN_LABELS]])
-
-    def _columns_figure(self, training: Any) -> Any:
-        from ruleproof.report.column_plots import Shown, columns_figure
-
-        model, source = self._model, self._source if training is None else self._training(training, {})
-        if source is None:
-            return None
-        batch = source.sample(min(_COUNTED_ROWS, _COUNTED_CELLS // len(source.schema.columns) + 1), 0)
-        weights = np.ones(batch.table.rows) if batch.weights is None else batch.weights
-        shown = Shown(batch.table, batch.labels, weights, source.schema.labels)
-        if isinstance(model, Outcome):
-            shown = shown._replace(labels=batch.labels != source.task(model.positive).label, names=[model.positive])
-        in_order = [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]
-        return columns_figure([own.rule for own in in_order if own.rule is not None], shown, source.rows)
-
-    def _figures(self, training: Any) -> dict[str, Any]:
-        from ruleproof.report.tree_plot import tree_figure
-
-        is_list = isinstance(self._model, LabelsOutcome) and self._model.is_list
-        return {
-            "tree": tree_figure(self._model) if isinstance(self._model, Outcome) else None,
-            "columns": self._columns_figure(training),
-            "overview": None if is_list else self._figure(training),
-        }
+    def _rows_to_draw(self, training: Any) -> RowSource | None:
+        return self._source if training is None else self._training(training, {})
 
     def plot(self, training: Any = None) -> Any:
         """A matplotlib figure. A loaded model needs the `training` table to draw the rows."""
-        is_list = isinstance(self._model, LabelsOutcome) and self._model.is_list
-        if (figure := (self._columns_figure(training) if is_list else None) or self._figure(training)) is None:
+        if (figure := main_figure(self._model, self._rows_to_draw(training))) is None:
             raise OptionError("a loaded model has no rows to draw; pass the table as training=")
         return figure
 
-    def report(self, path: str | os.PathLike[str], training: Any = None) -> None:
-        """Write one self-contained HTML page."""
+    def report(self, path: str | os.PathLike[str], training: Any = None, *, show_rows: bool = False) -> None:
+        """Write one self-contained HTML page. It names rows by place, and has their cells only if `show_rows`."""
+        from ruleproof.modelfile.sharing import to_share
+
         check_is_no_table(path)
         self._check_is_no_input(path, training)
-        blocks = outcome_blocks(self._model, whole=True)
-        write_atomically(path, html.page(blocks, self._figures(training), f"A rule for {self._model.target}"))
+        source = self._training(training, {}) if show_rows else self._rows_to_draw(training)
+        model = with_cells(self._model, source) if show_rows and source else to_share(self._model)
+        figures = figures_of(model, source, show_rows=show_rows)
+        write_atomically(path, html.page(outcome_blocks(model, whole=True), figures, f"A rule for {model.target}"))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain
@@ -247,7 +213,7 @@ class ModelMethods:
 
     def _repr_html_(self) -> str:
         try:
-            figures = self._figures(None)
+            figures = figures_of(self._model, self._source, show_rows=True)
         except OptionError:  # without matplotlib, the text alone
             figures = {}
         return html.fragment(outcome_blocks(self._model), figures)

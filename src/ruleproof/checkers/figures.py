@@ -65,6 +65,8 @@ def check_excerpt(excerpt: Excerpt | None, positions: Sequence[int], source: Row
         return
     shown = sorted(positions)[: len(excerpt.rows)]
     require([row.position for row in excerpt.rows] == shown, "it shows other rows than those that it lists")
+    if not any(row.cells or row.label is not None for row in excerpt.rows):
+        return
     batch = source.fetch(shown)
     table = batch.table
     require(all(name in table.index for name in excerpt.columns), "it shows a column that the table lacks")

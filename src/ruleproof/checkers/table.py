@@ -128,7 +128,7 @@ class TableAudit:
         self.check = Check("table", _CLAIMS[model.fingerprint.covers], self._run)
 
     def _run(self, budget: Budget) -> None:
-        model, source, schema = self.model, self.source, self.model.schema
+        model, source, schema = self.model, self.source, self.source.schema  # the model's, with nothing withheld
         require(source.rows == model.rows, f"it has {source.rows:,} rows, not {model.rows:,}")
         self.facts = facts = table_facts(source, budget)
         _check_weights(schema, facts)

@@ -26,7 +26,7 @@ from ruleproof.cli.flags import (
     with_flags,
 )
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
-from ruleproof.errors import RuleproofError, missing_extra
+from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 if TYPE_CHECKING:
     from ruleproof.model.answers import Predictions
@@ -35,6 +35,7 @@ File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob o
 Model = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
 Save = Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")]
 Report = Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")]
+ShowRows = Annotated[bool, Option("--show-rows", help="Put the cells of single rows on that page.")]
 Exceptions = Annotated[str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
@@ -75,6 +76,7 @@ class _Outputs(NamedTuple):
     report: str | None
     exceptions: str | None
     as_json: bool
+    show_rows: bool
 
 
 def _deliver(get_result: Callable[..., Any], inputs: Sequence[str], outputs: _Outputs, flags: dict[str, Any]) -> int:
@@ -83,12 +85,15 @@ def _deliver(get_result: Callable[..., Any], inputs: Sequence[str], outputs: _Ou
 
     paths = outputs.save, outputs.report, outputs.exceptions
     _check_outputs(inputs, *paths)
+    if outputs.show_rows and outputs.report is None:
+        raise OptionError("--show-rows puts cells on the page of --report; give that too")
     if outputs.report is not None and find_spec("matplotlib") is None:
         raise missing_extra("--report", "report")
     with working(flags) as options:
         result = get_result(**options)
         failures = []
-        for write, path in zip((result.save, result.report, result.write_exceptions), paths, strict=True):
+        writers = result.save, partial(result.report, show_rows=outputs.show_rows), result.write_exceptions
+        for write, path in zip(writers, paths, strict=True):
             try:
                 if path is not None:
                     write(path)
@@ -109,12 +114,18 @@ def learn(
     file: File,
     save: Save = None,
     report: Report = None,
+    show_rows: ShowRows = False,
     exceptions: Exceptions = None,
     as_json: Json = False,
     **flags: Any,
 ) -> int:
     """Find the simplest rule that fits, or show that none does."""
-    return _deliver(partial(ruleproof.learn, file), [file], _Outputs(save, report, exceptions, as_json), flags)
+    return _deliver(
+        partial(ruleproof.learn, file),
+        [file],
+        _Outputs(save, report, exceptions, as_json=as_json, show_rows=show_rows),
+        flags,
+    )
 
 
 @with_flags(TABLE, CHECKING, READING, CLUSTER)
@@ -123,6 +134,7 @@ def check(
     file: File,
     save: Save = None,
     report: Report = None,
+    show_rows: ShowRows = False,
     exceptions: Exceptions = None,
     as_json: Json = False,
     **flags: Any,
@@ -130,7 +142,12 @@ def check(
     """See how a rule that you wrote fares, and how to mend it."""
     typed = Path(rule[1:]) if rule.startswith("@") else rule
     inputs = [file, str(typed)] if isinstance(typed, Path) and typed.is_file() else [file]
-    return _deliver(partial(ruleproof.check, typed, file), inputs, _Outputs(save, report, exceptions, as_json), flags)
+    return _deliver(
+        partial(ruleproof.check, typed, file),
+        inputs,
+        _Outputs(save, report, exceptions, as_json=as_json, show_rows=show_rows),
+        flags,
+    )
 
 
 @with_flags(TABLE, SEGMENTING, READING, CLUSTER)

@@ -14,19 +14,25 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class ShownRow:
+    """In a saved model or on a page it has only its position and place."""
+
     position: int
     place: str
-    identifier: str | None
-    cells: tuple[str, ...]
-    label: str
+    identifier: str | None = None
+    cells: tuple[str, ...] = ()
+    label: str | None = None
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """A few rows as text, so that a saved result can still show them."""
+    """A few rows as text, so that a result can show them without its table."""
 
     columns: tuple[str, ...]
     rows: tuple[ShownRow, ...]
+
+    @property
+    def has_cells(self) -> bool:
+        return all(row.label is not None for row in self.rows)
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ class StoredColumn(Stored):
     levels: tuple[str, ...] = ()
     unit: str | None = None
     magnitude: float | None = None
+    withheld: bool = False
+    level_order: tuple[int, ...] = ()
     missing_share: _Share = 0
     rare_share: _Share = 0
     stem_parts: Annotated[int, Field(ge=0, le=max(STEM_PARTS))] = 0
@@ -92,7 +94,7 @@ class StoredShownRow(Stored):
     place: str
     identifier: str | None
     cells: tuple[str, ...]
-    label: str
+    label: str | None
 
 
 class StoredExcerpt(Stored):

@@ -14,6 +14,7 @@ from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Mod
 from ruleproof.model.rules import Rule
 from ruleproof.modelfile import format_1, format_2
 from ruleproof.modelfile.schema import StoredFinding, StoredLabels, StoredLabelsOutcome, StoredOutcome
+from ruleproof.modelfile.sharing import to_share
 from ruleproof.modelfile.stored import Stored
 from ruleproof.runtime.files import write_atomically
 from ruleproof.table import dates
@@ -46,7 +47,7 @@ def to_summary(model: Model) -> Document:
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(model).items()]
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in to_document(to_share(model)).items()]
     text = "{\n" + ",\n".join(lines) + "\n}\n"
     if len(text) > limits.MODEL_BYTES:
         raise ModelError(f"the model is larger than the limit of {limits.MODEL_BYTES >> 20} MB")
@@ -84,6 +85,8 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
         return
     if absent := [name for name in rule.columns if name not in columns]:
         raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
+    if any(columns[name].level_order for name in rule.columns):
+        raise ValueError("the rule uses a column whose levels the model withholds")
     if fault := rule.fault(columns):
         raise ValueError(fault)
 
@@ -115,7 +118,12 @@ def _check(model: Model) -> None:
         if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
             raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
         categories = column.categories
-        if bool(categories) != (column.kind is Kind.CATEGORICAL) or len(set(categories)) < len(categories):
+        lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or (
+            column.withheld and not categories
+        )
+        if sorted(column.level_order) != list(range(len(column.level_order))):
+            raise ValueError(f"the order of the levels of column {column.name!r} is none")
+        if not lists_as_it_should or len(set(categories)) < len(categories):
             raise ValueError(f"the categories of column {column.name!r} do not suit its kind")
     for finding in findings_in(model):
         _check_finding(finding, columns)

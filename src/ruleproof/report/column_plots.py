@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ class Shown(NamedTuple):
     labels: Array
     weights: Array
     names: Sequence[object]
+    unnamed: Mapping[str, Collection[str | None]] = MappingProxyType({})  # categories that only count among the others
 
 
 class _Bars(NamedTuple):
@@ -39,10 +41,13 @@ class _Bars(NamedTuple):
     cuts: list[int]  # and those after which a threshold lies
 
 
-def _category_bars(column: Column, cells: Array, conditions: Sequence[Condition]) -> _Bars:
+def _category_bars(
+    column: Column, cells: Array, conditions: Sequence[Condition], unnamed: Collection[str | None]
+) -> _Bars:
     named = {column.categories.index(own.value) for own in conditions if own.value in column.categories}
     commonest = [code for code, _ in Counter(cells.tolist()).most_common()]
-    codes = sorted(commonest, key=lambda code: code not in named)[:_MOST_VALUES]
+    nameable = (code for code in commonest if column.categories[code] not in unnamed)
+    codes = sorted(nameable, key=lambda code: code not in named)[:_MOST_VALUES]
     bar_of_code = np.full(len(column.categories), len(codes))
     bar_of_code[codes] = np.arange(len(codes))
     names = [column.categories[code] or "missing" for code in codes] + (
@@ -83,7 +88,10 @@ def _draw(axes: Any, shown: Shown, view: View) -> None:
     from matplotlib.ticker import PercentFormatter
 
     column, cells, conditions = view
-    bars = (_category_bars if column.kind is Kind.CATEGORICAL else _ordered_bars)(column, cells, conditions)
+    if column.kind is Kind.CATEGORICAL:
+        bars = _category_bars(column, cells, conditions, shown.unnamed.get(column.name, ()))
+    else:
+        bars = _ordered_bars(column, cells, conditions)
     places = np.arange(len(bars.names))
     totals = np.bincount(bars.of_row, shown.weights, len(places)).clip(1)
     palette, bottom = colormaps["tab10" if len(shown.names) <= 10 else "tab20"], np.zeros(len(places))

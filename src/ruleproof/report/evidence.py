@@ -46,12 +46,16 @@ def headline(finding: Finding) -> Line:
 
 def excerpt_blocks(excerpt: Excerpt, target: str, total: int, most: int, more: str) -> Iterator[Block]:
     shown = excerpt.rows[:most]
-    rows = [
-        (f"{row.place} ({row.identifier})" if row.identifier else row.place, row.label, *row.cells) for row in shown
-    ]
-    yield Grid(("", target, *excerpt.columns), rows, "l" * (2 + len(excerpt.columns)), fixed=2)
+    if excerpt.has_cells:
+        places = [f"{row.place} ({row.identifier})" if row.identifier else row.place for row in shown]
+        rows = [(place, row.label or "", *row.cells) for place, row in zip(places, shown, strict=True)]
+        yield Grid(("", target, *excerpt.columns), rows, "l" * (2 + len(excerpt.columns)), fixed=2)
+    else:
+        yield Line(f"  {', '.join(row.place for row in shown)}")
     if total > len(shown):
         yield Line(f"  ... and {counted(total - len(shown), 'more row')}; {more}", "dim")
+    if not excerpt.has_cells:
+        yield Line("  Their cells are left out, so that this can be shared; --show-rows puts them on a page.", "dim")
 
 
 def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:

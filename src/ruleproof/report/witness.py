@@ -1,13 +1,17 @@
 """Putting a witness into words, and rows into text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from ruleproof.model.classes import Family, RuleClass
 from ruleproof.model.evidence import Excerpt, ShownRow
-from ruleproof.model.findings import Finding
+from ruleproof.model.findings import Finding, LabelsOutcome
+from ruleproof.sources.base import RowSource
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.wording import counted
 
+Shown = TypeVar("Shown", bound=Finding | LabelsOutcome)
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 40
 
@@ -27,6 +31,18 @@ def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
         for row, position in enumerate(table.positions.tolist())
     )
     return Excerpt(names, tuple(rows))
+
+
+def with_cells(shown: Shown, source: RowSource) -> Shown:
+    """For a saved model, whose excerpts have only the places of their rows."""
+    changes: dict[str, Any] = {}
+    for key in ("witness", "exceptions"):
+        if (part := getattr(shown, key, None)) is not None and part.excerpt is not None:
+            batch = source.fetch([row.position for row in part.excerpt.rows])
+            changes[key] = replace(part, excerpt=excerpt(batch, source.schema, part.excerpt.columns))
+    if isinstance(shown, LabelsOutcome):
+        changes["labels"] = tuple(with_cells(finding, source) for finding in shown.labels)
+    return replace(shown, **changes)
 
 
 def telling_columns(batch: Batch) -> list[str]:

@@ -28,6 +28,7 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
 from ruleproof.table.text import Text
+from ruleproof.table.withheld import recovered
 
 T = TypeVar("T")
 
@@ -171,7 +172,6 @@ def _reopen(
     places = {name: outline.find(name) for name in schema.reading.missing_in}
     own_words = {outline.names[at]: schema.reading.missing_in[name] for name, at in places.items() if at is not None}
     options = replace(schema.reading, missing_in=own_words)
-    surveyor = replace(_surveyor(table, columns, options, purpose), jobs=resources.jobs)
     is_test = purpose.uses is not None and roles.target is not None
     if is_test and roles.weight is None and schema.weight in schema.names:
         roles = _with_own_weight(roles, outline, str(schema.weight))
@@ -184,6 +184,10 @@ def _reopen(
     else:
         rows = labelling(table)
         passes = partial(_in_one_pass, rows)
+    if purpose.uses is None:
+        schema = recovered(schema, outline, passes)
+        columns = schema.columns
+    surveyor = replace(_surveyor(table, columns, options, purpose), jobs=resources.jobs)
     found = surveyed(passes, surveyor) if surveyor.names or roles.target is not None else Survey()
     reading = later_reading(outline, found, labelling.roles, schema, columns, purpose)
     if is_test:

@@ -88,7 +88,7 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     return tuple(sorted(traits))
 
 
-def rare_categories(column: Column, profile: Profile) -> frozenset[str]:
+def _rare_categories(column: Column, profile: Profile) -> frozenset[str]:
     """Among many categories, those of so few rows that they may tell who or what a row is."""
     if len(column.categories) <= _FEW_CATEGORIES or column.stem_parts:
         return frozenset()
@@ -98,7 +98,7 @@ def rare_categories(column: Column, profile: Profile) -> frozenset[str]:
 def _with_shares(column: Column, profile: Profile) -> Column:
     words = profile.words or Counter()
     missing = words[None] if column.categories or column.levels else profile.rows - profile.fits["."].cells
-    rare = sum(words[word] for word in rare_categories(column, profile))
+    rare = sum(words[word] for word in _rare_categories(column, profile))
     missing_share, rare_share = (round(rows / profile.rows, _SHARE_PLACES) for rows in (missing, rare))
     return column._replace(missing_share=missing_share, rare_share=rare_share)
 
@@ -205,4 +205,5 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         row_numbers=tuple(features.row_numbers),
         traits=features.traits,
         stored_names=outline.stored_names,
+        rare={own.name: rare for own in features.columns if (rare := _rare_categories(own, found.profiles[own.name]))},
     )

@@ -43,6 +43,8 @@ class Column(NamedTuple):
     stem_parts: int = 0  # of an identifier, whose categories are the stems of its cells
     missing_share: float = 0  # of the rows learned from, roughly,
     rare_share: float = 0  # and that of the rows whose category is a rare one
+    withheld: bool = False  # from a saved model: some of its categories, or its levels
+    level_order: tuple[int, ...] = ()  # in place of withheld levels, where each stands once they are sorted
 
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""

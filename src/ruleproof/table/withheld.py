@@ -1,0 +1,53 @@
+"""Finding again, in the table that a model was learned from, the categories and levels that its file withholds."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ruleproof.errors import DataError
+from ruleproof.table.convert import category_text, locate, words_as_they_are
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.profile import category_of
+from ruleproof.table.raw import RawTable
+from ruleproof.table.roles import Rows
+from ruleproof.table.schema import Schema
+from ruleproof.table.survey import Passes
+from ruleproof.table.table import Column
+
+
+def _words_of(columns: Sequence[Column], options: ReadOptions, rows: Rows) -> Counter[tuple[str, str | None]]:
+    """By column. Stored levels count even if no row has them."""
+    found: Counter[tuple[str, str | None]] = Counter()
+    for column, at in zip(columns, locate(rows.raw, columns), strict=True):
+        own = options.for_column(column.name)
+        text = category_text(column, rows.raw.columns[at], own)
+        words = words_as_they_are(text, column.categories, own)
+        levels = (category_of(level, own) for level in text.order or () if column.level_order)
+        found.update((column.name, word) for word in (*words, *levels))
+    return found
+
+
+def _with_words(column: Column, words: set[str | None]) -> Column:
+    in_order = sorted(word for word in words if word is not None)
+    if not column.level_order:
+        return column._replace(categories=(*in_order, None) if None in words else tuple(in_order), withheld=False)
+    if len(in_order) != len(column.level_order):
+        raise DataError(
+            f"the model was learned with {len(column.level_order)} levels in column {column.name!r}, and this table "
+            f"shows {len(in_order)}; give the table as it was stored then"
+        )
+    return column._replace(levels=tuple(in_order[at] for at in column.level_order), withheld=False, level_order=())
+
+
+def recovered(schema: Schema, outline: RawTable, passes: Passes) -> Schema:
+    """The digest covers the categories, so the wrong ones cannot pass for the right."""
+    if not (columns := [column for column in schema.columns if column.withheld]):
+        return schema
+    names = [outline.names[at] for at in locate(outline, columns)]
+    words: dict[str, set[str | None]] = {column.name: set() for column in columns}
+    for name, word in passes(partial(_words_of, columns, schema.reading), names):
+        words[name].add(word)
+    return replace(
+        schema, columns=tuple(_with_words(own, words[own.name]) if own.withheld else own for own in schema.columns)
+    )
