@@ -8,9 +8,10 @@ from ruleproof.errors import DataError, ModelError, OptionError, RuleproofError
 if TYPE_CHECKING:
     from ruleproof.api.checking import evaluate, sample_size, verify
     from ruleproof.api.learning import learn, load
-    from ruleproof.api.questions import alternatives, identify, separation, suggest
+    from ruleproof.api.questions import alternatives, separation
     from ruleproof.api.result import MultiResult, Result
     from ruleproof.api.segments import Segments, segments
+    from ruleproof.api.suggesting import identify, suggest
     from ruleproof.api.typed import check
     from ruleproof.model.evidence import Verdict
 
@@ -40,7 +41,8 @@ __all__ = [
 _HOMES = {
     "api.checking": ("evaluate", "sample_size", "verify"),
     "api.learning": ("learn", "load"),
-    "api.questions": ("alternatives", "identify", "separation", "suggest"),
+    "api.questions": ("alternatives", "separation"),
+    "api.suggesting": ("identify", "suggest"),
     "api.result": ("MultiResult", "Result"),
     "api.segments": ("Segments", "segments"),
     "api.typed": ("check",),

@@ -1,32 +1,20 @@
-"""`separation`, `alternatives`, `suggest` and `identify`."""
+"""`separation` and `alternatives`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import count
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from ruleproof.api import options as given
-from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions, TableOptions
-from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError, OutOfTime
-from ruleproof.model.answers import Row, Suggestion
-from ruleproof.model.evidence import Verdict
+from ruleproof.errors import DataError, OptionError
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Problem, Request, solve
-from ruleproof.sources.base import RowSource, joined_batches
+from ruleproof.solve import Problem, Request
+from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Streaming
-from ruleproof.sources.listing import input_files
-from ruleproof.sources.memory import MemorySource
-from ruleproof.sources.opening import open_source, unlabelled
-from ruleproof.table.batches import Purpose
-from ruleproof.table.label_names import Label, find_label
-from ruleproof.table.labels import negative_label
-from ruleproof.table.places import Places
-from ruleproof.table.schema import Batch
-from ruleproof.table.table import Kind, Table, stacked
+from ruleproof.sources.opening import open_source
+from ruleproof.table.label_names import Label
+from ruleproof.table.table import Kind
 from ruleproof.wording import counted
 
 if TYPE_CHECKING:
@@ -36,11 +24,9 @@ if TYPE_CHECKING:
 
 _INTERCEPTS = ("intercept", "const", "(intercept)")
 _SEPARATION_SECONDS = 60.0
-_LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
-_LEARNING_WORK = 0.05
 
 
-def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
+def opened(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
     given.check_names(options, LearnOptions)
     request = given.request(options, under_auto="basic")
     source = open_source(
@@ -49,7 +35,7 @@ def _open(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Lab
     return source, given.one_label(source.schema, options), request
 
 
-def _problem(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
+def problem_of(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
     """Under `auto`, for the class with the shortest rule, whose search it resumes."""
     from ruleproof.selection.rich import with_conditions
     from ruleproof.selection.verdicts import Verdicts
@@ -110,12 +96,12 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     limit = given.whole("the limit", limit, 1)
     if options.get("min_precision") is not None:
         raise OptionError("alternatives lists the simplest rules, so it takes no --min-precision")
-    source, positive, request = _open(data, target, options)
+    source, positive, request = opened(data, target, options)
     budget = given.budget(options)
 
     def run() -> "Alternatives":
         seconds = given.work_seconds(options)
-        problem = _problem(source, positive, replace(request, prefer="simplest"), budget, seconds)
+        problem = problem_of(source, positive, replace(request, prefer="simplest"), budget, seconds)
         return analysis.alternatives(problem, limit, budget)
 
     return replace(
@@ -124,149 +110,3 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
         positive=positive,
         notes=tuple(source.notes),
     )
-
-
-def _as_row(table: Table) -> Row:
-    cells = ((column, table.cell_list(column.name)[0]) for column in table.columns)
-    return {
-        c.name: cell
-        if cell is None
-        else bool(cell)
-        if c.kind is Kind.BOOLEAN
-        else c.text(cell)
-        if c.kind is Kind.DATE or c.levels
-        else cell
-        for c, cell in cells
-    }
-
-
-def _suggest(
-    source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
-) -> tuple[Suggestion, Table | None]:
-    from ruleproof.queries.suggest import next_query
-    from ruleproof.selection.rich import for_new_rows
-
-    if request.best_fit or request.max_errors:
-        raise OptionError(
-            "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
-        )
-    budget = given.budget(options)
-    seconds = given.work_seconds(options)
-
-    def run() -> tuple[Suggestion, Table | None]:
-        learning = budget.part(_LEARNING_TIME * seconds, _LEARNING_WORK * seconds)
-        problem = _problem(source, positive, request, learning, _LEARNING_TIME * seconds)
-        learned = solve(replace(problem, shrink_witness=False), learning)
-        if learned.best is None:
-            name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
-            if learned.verdict is Verdict.NONE:
-                raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
-            raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
-        if problem.rule_class.rich is not None:
-            problem = replace(problem, rule_class=for_new_rows(problem.rule_class, source, pool, budget))
-        query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
-        answer = Suggestion(
-            problem.rule_class.name,
-            positive,
-            negative_label(source.schema.labels, positive),
-            learned.best.rule,
-            query.determined,
-            notes=tuple(source.notes),
-        )
-        if query.row is not None:
-            position = None if pool is None else int(query.row.positions[0])
-            place = None if position is None else query.row.places.name(position)
-            answer = replace(
-                answer,
-                row=_as_row(query.row),
-                position=position,
-                place=place,
-                accepting=query.accepting,
-                rejecting=query.rejecting,
-            )
-        return answer, query.row
-
-    return budget.run(run, options.get("progress"))
-
-
-def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
-    return (
-        None
-        if pool is None
-        else stacked(
-            list(
-                unlabelled(
-                    pool, source.schema, source.schema.columns, given.resources(options), Purpose(uses={})
-                ).tables
-            )
-        )
-    )
-
-
-def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
-    """The most informative row to label next, from `pool` or else composed from the columns' values."""
-    source, positive, request = _open(data, target, options)
-    return _suggest(source, positive, request, _pool(pool, source, options), options)[0]
-
-
-@dataclass(frozen=True)
-class Identification:
-    """`result` is learned from the first rows and then those in `asked`, each with whether it was positive."""
-
-    result: Result | MultiResult
-    determined: bool
-    asked: tuple[tuple[Row, bool], ...]
-
-
-def _is_positive(answer: object, known: list[Label]) -> bool:
-    """`known` are the positive label, the negative one, and then any others."""
-    if isinstance(answer, bool | np.bool_) and not isinstance(known[0], bool):
-        return bool(answer)
-    if (place := find_label(known, answer)) is None and not str(known[1]).startswith("not "):
-        raise DataError(f"the labelling function returned {answer!r}, which is not one of the labels")
-    return place == 0
-
-
-def identify(
-    data: Any,
-    target: Any = None,
-    *,
-    label: Callable[[Row], object],
-    pool: Any = None,
-    max_labels: int = 1000,
-    **options: Unpack[LearnOptions],
-) -> Identification:
-    """Ask `label` about suggested rows until the rule is determined.
-
-    It returns a label, or whether the row is positive.
-    """
-    source, positive, request = _open(data, target, options)
-    if request.rule_class is None or source.schema.weight is not None:
-        raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
-    candidates = _pool(pool, source, options)
-    asked = list[tuple[Row, bool]]()
-    negative = negative_label(source.schema.labels, positive)
-    known = list(dict.fromkeys([positive, negative, *source.schema.labels]))
-    batch, files = source.first_rows(source.rows), input_files(data, pool)
-    batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
-    batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
-    for turn in count():
-        counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))
-        source = MemorySource(
-            batch, replace(source.schema, columns=batch.table.columns, labels=(negative, positive), counts=counts)
-        )
-        suggestion, row = _suggest(source, positive, replace(request, prefer="any"), candidates, options)
-        if row is None or suggestion.row is None or turn >= max_labels:
-            break
-        answer = label(suggestion.row)
-        is_positive = _is_positive(answer, known)
-        asked.append((suggestion.row, is_positive))
-        row = replace(
-            row,
-            columns=tuple(c._replace(has_missing=bool(row.missing(c.name).any())) for c in row.columns),
-            origin=source.rows,
-        )
-        batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
-        batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
-    source.files = files
-    return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))

@@ -1,0 +1,177 @@
+"""`suggest` and `identify`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, Unpack
+
+import numpy as np
+
+from ruleproof.api import options as given
+from ruleproof.api.learning import learn_from
+from ruleproof.api.options import LearnOptions
+from ruleproof.api.questions import opened, problem_of
+from ruleproof.api.result import MultiResult, Result
+from ruleproof.errors import DataError, OptionError, OutOfTime
+from ruleproof.model.answers import Row, Suggestion
+from ruleproof.model.evidence import Verdict
+from ruleproof.solve import Request, solve
+from ruleproof.sources.base import RowSource, joined_batches
+from ruleproof.sources.listing import input_files
+from ruleproof.sources.memory import MemorySource
+from ruleproof.sources.opening import unlabelled
+from ruleproof.table.batches import Purpose
+from ruleproof.table.label_names import Label, find_label
+from ruleproof.table.labels import negative_label
+from ruleproof.table.places import Places
+from ruleproof.table.schema import Batch
+from ruleproof.table.table import Kind, Table, stacked
+
+_LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
+_LEARNING_WORK = 0.05
+
+
+def _as_row(table: Table) -> Row:
+    cells = ((column, table.cell_list(column.name)[0]) for column in table.columns)
+    return {
+        c.name: cell
+        if cell is None
+        else bool(cell)
+        if c.kind is Kind.BOOLEAN
+        else c.text(cell)
+        if c.kind is Kind.DATE or c.levels
+        else cell
+        for c, cell in cells
+    }
+
+
+def _suggest(
+    source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
+) -> tuple[Suggestion, Table | None]:
+    from ruleproof.queries.suggest import next_query
+    from ruleproof.selection.rich import for_new_rows
+
+    if request.best_fit or request.max_errors:
+        raise OptionError(
+            "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
+        )
+    budget = given.budget(options)
+    seconds = given.work_seconds(options)
+
+    def run() -> tuple[Suggestion, Table | None]:
+        learning = budget.part(_LEARNING_TIME * seconds, _LEARNING_WORK * seconds)
+        problem = problem_of(source, positive, request, learning, _LEARNING_TIME * seconds)
+        learned = solve(replace(problem, shrink_witness=False), learning)
+        if learned.best is None:
+            name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
+            if learned.verdict is Verdict.NONE:
+                raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
+            raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
+        if problem.rule_class.rich is not None:
+            problem = replace(problem, rule_class=for_new_rows(problem.rule_class, source, pool, budget))
+        query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
+        answer = Suggestion(
+            problem.rule_class.name,
+            positive,
+            negative_label(source.schema.labels, positive),
+            learned.best.rule,
+            query.determined,
+            notes=tuple(source.notes),
+        )
+        if query.row is not None:
+            position = None if pool is None else int(query.row.positions[0])
+            place = None if position is None else query.row.places.name(position)
+            answer = replace(
+                answer,
+                row=_as_row(query.row),
+                position=position,
+                place=place,
+                accepting=query.accepting,
+                rejecting=query.rejecting,
+            )
+        return answer, query.row
+
+    return budget.run(run, options.get("progress"))
+
+
+def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
+    return (
+        None
+        if pool is None
+        else stacked(
+            list(
+                unlabelled(
+                    pool, source.schema, source.schema.columns, given.resources(options), Purpose(uses={})
+                ).tables
+            )
+        )
+    )
+
+
+def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
+    """The most informative row to label next, from `pool` or else composed from the columns' values."""
+    source, positive, request = opened(data, target, options)
+    return _suggest(source, positive, request, _pool(pool, source, options), options)[0]
+
+
+@dataclass(frozen=True)
+class Identification:
+    """`result` is learned from the first rows and then those in `asked`, each with whether it was positive."""
+
+    result: Result | MultiResult
+    determined: bool
+    asked: tuple[tuple[Row, bool], ...]
+
+
+def _is_positive(answer: object, known: list[Label]) -> bool:
+    """`known` are the positive label, the negative one, and then any others."""
+    if isinstance(answer, bool | np.bool_) and not isinstance(known[0], bool):
+        return bool(answer)
+    if (place := find_label(known, answer)) is None and not str(known[1]).startswith("not "):
+        raise DataError(f"the labelling function returned {answer!r}, which is not one of the labels")
+    return place == 0
+
+
+def identify(
+    data: Any,
+    target: Any = None,
+    *,
+    label: Callable[[Row], object],
+    pool: Any = None,
+    max_labels: int = 1000,
+    **options: Unpack[LearnOptions],
+) -> Identification:
+    """Ask `label` about suggested rows until the rule is determined.
+
+    It returns a label, or whether the row is positive.
+    """
+    source, positive, request = opened(data, target, options)
+    if request.rule_class is None or source.schema.weight is not None:
+        raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
+    candidates = _pool(pool, source, options)
+    asked = list[tuple[Row, bool]]()
+    negative = negative_label(source.schema.labels, positive)
+    known = list(dict.fromkeys([positive, negative, *source.schema.labels]))
+    batch, files = source.first_rows(source.rows), input_files(data, pool)
+    batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
+    batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
+    for turn in count():
+        counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))
+        source = MemorySource(
+            batch, replace(source.schema, columns=batch.table.columns, labels=(negative, positive), counts=counts)
+        )
+        suggestion, row = _suggest(source, positive, replace(request, prefer="any"), candidates, options)
+        if row is None or suggestion.row is None or turn >= max_labels:
+            break
+        answer = label(suggestion.row)
+        is_positive = _is_positive(answer, known)
+        asked.append((suggestion.row, is_positive))
+        row = replace(
+            row,
+            columns=tuple(c._replace(has_missing=bool(row.missing(c.name).any())) for c in row.columns),
+            origin=source.rows,
+        )
+        batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
+        batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
+    source.files = files
+    return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))
