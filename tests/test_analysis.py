@@ -1,6 +1,7 @@
 """Separation, alternatives, abstaining and suggestions against enumeration."""
 
 import itertools
+from datetime import date
 
 import formulaic
 import numpy as np
@@ -178,3 +179,32 @@ def test_alternatives_with_errors_allowed_are_all_the_simplest(rule_class, seed)
 def test_thresholds_that_label_the_rows_differently_are_different_alternatives():
     answer = ruleproof.alternatives({"x": [1, 2, 3, 4]}, [0, 1, 0, 1], rule_class="conjunction", max_errors=1)
     assert answer.complete and sorted(map(str, answer.rules)) == ["x > 1", "x > 3"]
+
+
+@pytest.mark.parametrize("has_pool", [False, True])
+def test_identify_asks_about_the_users_own_values(has_pool):
+    space = {"v": ["3.10", "3.11", "3.12"], "cache": ["Yes", "No"], "shard": ["007", "010"], "day": [date(2024, 1, 2)]}
+    pool = [dict(zip(space, values, strict=True)) for values in itertools.product(*space.values())]
+    runs, asked = [pool[0], pool[5], pool[9]], []
+
+    def fails(run):
+        asked.append(run)
+        return run["v"] == "3.10" and run["cache"] == "Yes"
+
+    found = ruleproof.identify(
+        runs, [True, False, False], rule_class="conjunction", pool=pool if has_pool else None, label=fails
+    )
+    assert found.determined and asked and all(run in pool for run in asked)
+    assert found.result.predict(pool).tolist() == [True, True, *[False] * 10]
+
+
+@pytest.mark.parametrize("values", [("3.1", "3.9", "3.10", "4.2"), ("-o", "-g", "-O", "-s"), ("042", "a", "42", "b")])
+def test_values_that_only_the_pool_tells_apart_stay_apart(values):
+    pool = [{"v": value} for value in values]
+    found = ruleproof.identify([pool[0], pool[1]], [True, False], rule_class="dnf", pool=pool, label=lambda run: False)
+    assert found.determined and [run for run, _ in found.asked] in (pool[2:], pool[:1:-1])
+
+
+def test_a_suggestion_from_a_file_has_numbers_unless_their_spelling_would_be_lost(write):
+    answer = ruleproof.suggest(write("n,shard,y\n1,007,0\n2,010,1\n"), rule_class="conjunction")
+    assert answer.row in ({"n": 1, "shard": "010"}, {"n": 2, "shard": "007"})

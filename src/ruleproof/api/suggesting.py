@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -19,38 +19,60 @@ from ruleproof.solve import Request, solve
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
-from ruleproof.sources.opening import unlabelled
+from ruleproof.sources.opening import codes_among, unlabelled, values_as_given
+from ruleproof.table.alone import standing_alone
 from ruleproof.table.batches import Purpose
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.labels import negative_label
+from ruleproof.table.own_values import OwnValues
 from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch
-from ruleproof.table.table import Kind, Table, stacked
+from ruleproof.table.table import Cell, Column, Kind, Table, stacked
 
 _LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
 _LEARNING_WORK = 0.05
 
 
-def _as_row(table: Table) -> Row:
+def _plain_value(column: Column, cell: Cell) -> bool | int | float | str | None:
+    if cell is None:
+        return None
+    if column.kind is Kind.BOOLEAN:
+        return bool(cell)
+    return column.text(cell) if column.kind is Kind.DATE or column.levels else cell
+
+
+def _as_row(table: Table, own: OwnValues) -> Row:
     cells = ((column, table.cell_list(column.name)[0]) for column in table.columns)
-    return {
-        c.name: cell
-        if cell is None
-        else bool(cell)
-        if c.kind is Kind.BOOLEAN
-        else c.text(cell)
-        if c.kind is Kind.DATE or c.levels
-        else cell
-        for c, cell in cells
-    }
+    return {column.name: own.get(column.name, {}).get(cell, _plain_value(column, cell)) for column, cell in cells}
 
 
-def _suggest(
-    source: RowSource, positive: Label, request: Request, pool: Table | None, options: LearnOptions
-) -> tuple[Suggestion, Table | None]:
+class _Inputs(NamedTuple):
+    source: RowSource
+    positive: Label
+    request: Request
+    pool: Table | None
+    own: OwnValues
+
+
+def _inputs(data: Any, target: Any, pool: Any, options: LearnOptions) -> _Inputs:
+    """A few labelled rows may not show that a column holds versions, where the pool does."""
+    source, positive, request = opened(data, target, options)
+    resources = given.resources(options)
+    if pool is None:
+        return _Inputs(source, positive, request, None, values_as_given(data, source.schema, resources))
+    roles = given.roles(None, options)
+    if codes := [name for name in codes_among(pool, source.schema, resources) if name not in roles.ordered]:
+        source, positive, request = opened(data, target, {**options, "categorical": [*roles.categorical, *codes]})
+    schema = replace(source.schema, reading=replace(source.schema.reading, respells=False))  # -o is not -O
+    rows = stacked(list(unlabelled(pool, schema, schema.columns, resources, Purpose(uses={})).tables))
+    return _Inputs(source, positive, request, rows, values_as_given(pool, schema, resources))
+
+
+def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table | None]:
     from ruleproof.queries.suggest import next_query
     from ruleproof.selection.rich import for_new_rows
 
+    source, positive, request, pool, own = inputs
     if request.best_fit or request.max_errors:
         raise OptionError(
             "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
@@ -83,7 +105,7 @@ def _suggest(
             place = None if position is None else query.row.places.name(position)
             answer = replace(
                 answer,
-                row=_as_row(query.row),
+                row=_as_row(query.row, own),
                 position=position,
                 place=place,
                 accepting=query.accepting,
@@ -94,24 +116,9 @@ def _suggest(
     return budget.run(run, options.get("progress"))
 
 
-def _pool(pool: Any, source: RowSource, options: LearnOptions) -> Table | None:
-    return (
-        None
-        if pool is None
-        else stacked(
-            list(
-                unlabelled(
-                    pool, source.schema, source.schema.columns, given.resources(options), Purpose(uses={})
-                ).tables
-            )
-        )
-    )
-
-
 def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
     """The most informative row to label next, from `pool` or else composed from the columns' values."""
-    source, positive, request = opened(data, target, options)
-    return _suggest(source, positive, request, _pool(pool, source, options), options)[0]
+    return _suggest(_inputs(data, target, pool, options), options)[0]
 
 
 @dataclass(frozen=True)
@@ -143,12 +150,12 @@ def identify(
 ) -> Identification:
     """Ask `label` about suggested rows until the rule is determined.
 
-    It returns a label, or whether the row is positive.
+    It is given the values as they stand in `data` or `pool`, and returns a label, or whether the row is positive.
     """
-    source, positive, request = opened(data, target, options)
+    inputs = _inputs(data, target, pool, options)
+    source, positive, request = inputs.source, inputs.positive, inputs.request
     if request.rule_class is None or source.schema.weight is not None:
         raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
-    candidates = _pool(pool, source, options)
     asked = list[tuple[Row, bool]]()
     negative = negative_label(source.schema.labels, positive)
     known = list(dict.fromkeys([positive, negative, *source.schema.labels]))
@@ -160,7 +167,7 @@ def identify(
         source = MemorySource(
             batch, replace(source.schema, columns=batch.table.columns, labels=(negative, positive), counts=counts)
         )
-        suggestion, row = _suggest(source, positive, replace(request, prefer="any"), candidates, options)
+        suggestion, row = _suggest(inputs._replace(source=source, request=replace(request, prefer="any")), options)
         if row is None or suggestion.row is None or turn >= max_labels:
             break
         answer = label(suggestion.row)
@@ -173,5 +180,7 @@ def identify(
         )
         batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
         batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
+    alone = standing_alone(batch.table)  # without the categories that only the pool has
+    source = MemorySource(replace(batch, table=alone), replace(source.schema, columns=alone.columns))
     source.files = files
     return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))

@@ -1,13 +1,14 @@
 """The records that the smaller questions return."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ruleproof.model.findings import Amount, Guarantee
 from ruleproof.model.rules import Rule
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 
-Row = dict[str, bool | int | float | str | None]
+Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,14 @@ from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
 from ruleproof.sources.streaming import Runner, StreamSource
-from ruleproof.table.batches import Purpose, Reading, first_reading, later_reading, with_own_weights
+from ruleproof.table.batches import BatchReader, Purpose, Reading, first_reading, later_reading, with_own_weights
 from ruleproof.table.convert import locate
 from ruleproof.table.dates import Moments
 from ruleproof.table.deciding import unlabelled_notes
+from ruleproof.table.kinds import padded_codes_in, versions_in
 from ruleproof.table.options import Hints, ReadOptions
+from ruleproof.table.own_values import OwnValues, own_values
+from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
 from ruleproof.table.roles import Labelling, Roles, Rows, feature_names, located, resolve, with_missing_resolved
@@ -214,3 +217,32 @@ def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: 
     if isinstance(rows, Runner):
         return NewRows(rows.map(reading.read.table, rows.names_for(reading.read)), reading.notes)
     return NewRows(iter([reading.read.table(rows.raw)]), reading.notes)
+
+
+def _own_values_of(read: BatchReader, raw: RawTable) -> OwnValues:
+    return own_values(raw, read.table(raw))
+
+
+def values_as_given(data: Any, schema: Schema, resources: Resources) -> OwnValues:
+    rows, _, reading = _reopen(data, schema, schema.columns, Roles(), resources, Purpose(uses={}, accepts_changes=True))
+    of_part = partial(_own_values_of, reading.read)
+    found: OwnValues = {}
+    for part in rows.map(of_part, rows.names_for(reading.read)) if isinstance(rows, Runner) else [of_part(rows.raw)]:
+        for name, own in part.items():
+            found[name] = own | found.get(name, {})
+    return found
+
+
+def codes_among(data: Any, schema: Schema, resources: Resources) -> list[str]:
+    """The columns of numbers in which these further rows show codes or versions."""
+    numbers = [column for column in schema.columns if column.kind is Kind.NUMBER and not column.levels]
+    table = _gather(
+        data, Roles(), schema.reading, Hints(schema.names, from_model=True), resources, Streaming.IF_SEVERAL
+    )
+    if not isinstance(raw := _named_as_learned(table, schema, from_file=is_path(data)), RawTable):
+        return []
+    profiles = {
+        own.name: profile(raw, raw.columns[at], schema.reading, thorough=True)
+        for own, at in zip(numbers, locate(raw, numbers), strict=True)
+    }
+    return [name for name, own in profiles.items() if versions_in(name, own, schema.reading) or padded_codes_in(own)]

@@ -106,7 +106,7 @@ def _nothing_known(column: Column, profile: Profile) -> Iterator[str]:
 def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
     """Each follows the column's name in a sentence. `use` is None if no rule tests the column."""
     if column.kind is Kind.CATEGORICAL or column.levels:
-        yield from _other_spellings(column, profile, use or Use())
+        yield from () if use is None else _other_spellings(column, profile, use)
     elif column.kind is not Kind.DATE and schema.traits is not None:
         yield from _other_units(column, profile, schema)
         may_be_versions = schema.reading.as_written and is_named_like_versions(column.name)

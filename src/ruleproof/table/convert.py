@@ -46,7 +46,7 @@ def words_as_they_are(text: Text, known: Sequence[str | None], options: ReadOpti
 
 def _as_categories(text: Text, known: tuple[str | None, ...], options: ReadOptions) -> list[str | None]:
     words = words_as_they_are(text, known, options)
-    if {None, *known}.issuperset(words):
+    if not options.respells or {None, *known}.issuperset(words):
         return words
     return [word and aliases_of(known).respelled(word) for word in words]
 

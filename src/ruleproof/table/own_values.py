@@ -1,0 +1,55 @@
+"""From typed cells back to the values that the user gave, for rows that are handed back to be labelled."""
+
+import re
+from typing import Any
+
+from ruleproof.table.codes import are_small_versions
+from ruleproof.table.dates import Moments
+from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.table import Cell, Column, Kind, Table
+from ruleproof.table.text import Text
+
+OwnValues = dict[str, dict[Cell, Any]]  # by column
+_ZERO_LED = re.compile(r"0[0-9]")
+_OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true", "1": "0", "0": "1"}
+
+
+def _values(cells: RawColumn) -> list[Any]:
+    if isinstance(cells, Text) and cells.codes is None and cells.stored is None:
+        return list(cells.words.to_pylist())
+    text = as_text(cells)
+    distinct = text.words.to_pylist() if text.values is None else text.values
+    return [distinct[at] for at in text.row_words.tolist()]
+
+
+def _would_lose_spelling(column: Column, words: list[Any]) -> bool:
+    """Of a text file, whose numbers and flags are otherwise handed over as such."""
+    words = [word for word in words if word]
+    ends_in_zero = any(word.endswith("0") and len(word.partition(".")[2]) > 1 for word in words)
+    return column.kind is Kind.NUMBER and (
+        any(map(_ZERO_LED.match, words)) or (ends_in_zero and are_small_versions(words))
+    )
+
+
+def _opposite(flag: Any) -> Any:
+    if not isinstance(flag, str):
+        return type(flag)(not flag)
+    other = _OPPOSITES.get(flag.lower(), "0" if flag.strip("0.") else "1")
+    return other.upper() if flag.isupper() else other.title() if flag.istitle() else other
+
+
+def own_values(raw: RawTable, table: Table) -> OwnValues:
+    """`table` has the same rows, typed. Stored dates stay ISO text."""
+    found: OwnValues = {}
+    for column in table.columns:
+        cells = raw.columns[raw.require(column.name)]
+        if isinstance(cells, Moments):
+            continue
+        own = dict(zip(table.cell_list(column.name), _values(cells), strict=True))
+        if not raw.typed and not _would_lose_spelling(column, [own[cell] for cell in own if cell is not None]):
+            continue
+        flags = [cell for cell in (0, 1) if cell in own] if column.kind is Kind.BOOLEAN else []
+        if len(flags) == 1:
+            own[1 - flags[0]] = _opposite(own[flags[0]])
+        found[column.name] = own
+    return found
