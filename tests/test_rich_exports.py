@@ -1,14 +1,14 @@
 """Rich conditions select the same rows in `predict`, the checker, SQL and Python, as their definitions do."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
+from databases import database, postgresql  # noqa: F401
 from naive_rich import holds
-from test_sql import database, exported, postgresql  # noqa: F401
 
 import ruleproof
 
@@ -86,23 +86,24 @@ def test_not_is_the_plain_complement(results, rows):
 def test_sql_agrees_with_predict(portable, results, rows, database):  # noqa: F811
     dialect, select = database
     stored = [row | {"d": str(row["d"])} for row in rows] if dialect == "sqlite" else rows
-    digits = [
-        f"CASE WHEN {(sql := exported(own, None if portable else dialect)[0])} THEN '1' WHEN NOT {sql} THEN '0' END"
-        for own in results.values()
-    ]
+    exports = (own.export("sql", dialect=None if portable else dialect) for own in results.values())
+    digits = [f"CASE WHEN {sql} THEN '1' WHEN NOT {sql} THEN '0' END" for sql in exports]
     answers = select(" || ".join(digits), {name: kind for name, (kind, _) in COLUMNS.items()}, stored)
     for at, (text, result) in enumerate(results.items()):
         assert [int(answer[at]) for answer in answers] == result.predict(rows).tolist(), text
 
 
 @pytest.mark.parametrize("kind", ["TIMESTAMPTZ", "TEXT"])
-def test_the_parts_of_a_zoned_time_are_those_in_utc(kind, database):  # noqa: F811
+def test_the_parts_of_a_zoned_time_are_those_that_were_written(kind, database):  # noqa: F811
     dialect, select = database
-    times = [datetime(2024, 3, 1, 20, tzinfo=UTC) + timedelta(hours=hours) for hours in range(8)]
-    rows = [{"t": pd.Timestamp(time).tz_convert("Asia/Tokyo").isoformat()} for time in times]
-    labels = [time.day == 2 and time.hour >= 1 for time in times]
-    result = ruleproof.check("weekday(t) = Sat and hour(t) >= 1", rows, labels)
-    assert result.errors == 0 and select(exported(result, dialect)[0], {"t": kind}, rows) == labels
+    times = pd.date_range("2024-03-30 20:00", periods=30, freq="h", tz="Europe/Paris")  # the clocks change
+    rows, labels = [{"t": time.isoformat()} for time in times], [time.day == 31 and time.hour >= 5 for time in times]
+    result = ruleproof.check(
+        "weekday(t) = Sun and hour(t) >= 5", rows if kind == "TEXT" else {"t": times.to_series()}, labels
+    )
+    exec(result.export("python"), scope := {})
+    assert result.errors == 0 and [scope["predict"](row) for row in rows] == labels
+    assert select(result.export("sql", dialect=dialect), {"t": kind}, rows) == labels
 
 
 @pytest.mark.parametrize(
@@ -111,8 +112,10 @@ def test_the_parts_of_a_zoned_time_are_those_in_utc(kind, database):  # noqa: F8
 )
 def test_the_other_dialects_parse(dialect, name, results):
     for result in results.values():
-        tree = sqlglot.parse_one(f"SELECT 1 FROM t WHERE {exported(result, dialect)[0]}", read=name)
-        assert {own.name for own in tree.find_all(sqlglot.exp.Column) if own.this.quoted} == set(result.rule.columns)
+        tree = sqlglot.parse_one(f"SELECT 1 FROM t WHERE {result.export('sql', dialect=dialect)}", read=name)
+        assert {own.name.lower() for own in tree.find_all(sqlglot.exp.Column) if own.this.quoted} == set(
+            result.rule.columns
+        )
 
 
 def test_pla_lists_the_points_of_a_rich_rule():
@@ -125,14 +128,16 @@ def test_large_whole_numbers_are_subtracted_exactly(database):  # noqa: F811
     rows = [{"a": 17 * 10**17 + 1000 * at, "b": 17 * 10**17 + 1000 * at + 490 + at % 20} for at in range(200)]
     labels = [row["b"] - row["a"] > 500 for row in rows]
     result = ruleproof.learn(rows, labels, ordered=["a", "b"])
-    sql, caveats = exported(result, dialect)
-    assert (result.text, caveats) == ("b - a > 500", "") and select(sql, {"a": "BIGINT", "b": "BIGINT"}, rows) == labels
+    sql = result.export("sql", dialect=dialect)
+    assert result.text == "b - a > 500" and select(sql, {"a": "BIGINT", "b": "BIGINT"}, rows) == labels
 
 
-def test_rows_that_sql_would_take_for_ties_get_a_warning():
+def test_a_database_with_no_exact_arithmetic_is_refused_rows_that_it_would_take_for_ties():
     table = {"a": [0.1 + 0.2, 0.3, 0.9], "b": [0.2, 0.2, 0.2], "y": [1, 0, 1]}
     result = ruleproof.check("a - b > 0.1", table)
-    assert result.errors == 0 and "may put 1 row" in exported(result)[1] and ruleproof.verify(result, table)
+    assert result.errors == 0 and ruleproof.verify(result, table)
+    with pytest.raises(ruleproof.OptionError, match="1 row"):
+        result.export("sql", dialect="snowflake")
 
 
 def test_python_reads_a_large_float_as_its_shortest_decimal():

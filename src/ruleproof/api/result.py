@@ -1,7 +1,6 @@
 """What `learn` returns: the frozen outcome, with the ways to use it."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from functools import partial
@@ -165,21 +164,23 @@ class ModelMethods:
                 own["risks"] = [risk._asdict() for risk in risks]
         return summary
 
-    def export(self, to: str, *, dialect: str | None = None) -> str:
-        """The rule as sql, python, pla or text. Warns where SQL may select other rows than `predict`."""
-        from ruleproof.export.python import to_python
+    def export(self, to: str, *, dialect: str | None = None, accept_changes: bool = False) -> str:
+        """The rule as sql, python, pla or text.
 
-        writers = {"python": to_python, "pla": exports.to_pla, "text": exports.to_text}
-        if (to := given.one_of("export format", to, ["sql", *writers])) != "sql":
-            if dialect is not None:
-                raise OptionError("only SQL has a dialect")
-            return writers[to](self._model)
-        from ruleproof.export.sql import to_sql
+        Code that could select other rows than `predict` is refused. With `accept_changes` that is only a warning.
+        """
+        to = given.one_of("export format", to, ["sql", "python", "pla", "text"])
+        if to == "sql":
+            from ruleproof.export.sql import to_sql
 
-        text, caveats = to_sql(self._model, dialect)
-        for caveat in caveats:
-            warnings.warn(caveat, stacklevel=2)
-        return text
+            return to_sql(self._model, dialect).unless_refused(accept_changes=accept_changes)
+        if dialect is not None:
+            raise OptionError("only SQL has a dialect")
+        if to == "python":
+            from ruleproof.export.python import to_python
+
+            return to_python(self._model).unless_refused(accept_changes=accept_changes)
+        return exports.to_pla(self._model) if to == "pla" else exports.to_text(self._model)
 
     def write_exceptions(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write every training row that the rule gets wrong, with its place, as CSV."""

@@ -249,11 +249,14 @@ def export(
         str | None,
         Option(metavar="NAME", help="duckdb, sqlite, postgresql, mysql, sqlserver, bigquery or snowflake."),
     ] = None,
+    accept_changes: Annotated[
+        bool, Option("--accept-changes", help="Export even if the code could select other rows than predict.")
+    ] = False,
 ) -> int:
     """Print a model's rule as code."""
     result = ruleproof.load(model)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        print_code(result.export(to, dialect=dialect))
+        print_code(result.export(to, dialect=dialect, accept_changes=accept_changes))
     note(str(warning.message) for warning in caught if warning.category is UserWarning)
     return status.ANSWERED
 

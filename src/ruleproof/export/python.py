@@ -1,117 +1,37 @@
 """A model as one Python function that needs only the standard library, and is exact."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import assert_never
 
 from ruleproof.export.formats import fallback, rules_in_order
+from ruleproof.export.obstacles import Export, Obstacle, conditions_by_column, in_any_language
+from ruleproof.export.python_readers import Readers, reader_name
 from ruleproof.model.findings import LabelsOutcome, Outcome
 from ruleproof.model.rules.conditions import Condition, Member, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.model.rules.quantities import CALENDAR, WEEKDAYS, Derivation, Quantity
-from ruleproof.table import dates
-from ruleproof.table.casting import missing_marks
+from ruleproof.table.aliases import aliases_of
 from ruleproof.table.numbers import number_text
-from ruleproof.table.options import ReadOptions
+from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
+from ruleproof.table.traits import Trait
 
-_WORD = """    def word(name):
-        cell = row[name]
-        if isinstance(cell, timedelta):
-            cell = cell.total_seconds()
-        if isinstance(cell, float) and cell.is_integer():
-            cell = int(Fraction(repr(float(cell))))
-        text = "" if cell is None else str(cell).lower() if isinstance(cell, bool) else str(cell).strip()
-        null = not isinstance(cell, str) and text in ("nan", "NaN", "NaT", "<NA>")
-        return None if null or not text or (text in MISSING and text not in DECLARED.get(name, ())) else {text}
-"""
-_VALUE = """    def value(name):
-        text = word(name) or ""
-        return "" if text.casefold() in map(str.casefold, MISSING) else text
-"""
-_FLAG = """    def flag(name):
-        words = {"true": 1, "yes": 1, "false": 0, "no": 0}
-        return words[value(name).lower()] if value(name).lower() in words else number(name)
-"""
-_NUMBER = """    def number(name):
-        text = value(name)
-        exact = Fraction(text if text.lstrip("+-").isdigit() else repr(float(text))) if text else None
-        return None if exact in MISSING_NUMBERS else exact
-"""
-_RANK = """    def rank(name):
-        return None if word(name) is None else DECLARED[name].index(word(name))
-"""
-_DAY = """    def day(name):
-        return days(value(name)) if value(name) else None
-
-    def days(text):
-        if text.endswith("infinity"):
-            return {before_all} if text.startswith("-") else {after_all}
-        moment = datetime.fromisoformat(text)
-        elapsed = moment.replace(tzinfo=None) - datetime(1970, 1, 1) - (moment.utcoffset() or timedelta())
-        finer = re.search(r"[.,]\\d{{6}}(\\d+)", text)
-        microseconds = elapsed // timedelta(microseconds=1) + Fraction("0." + (finer[1] if finer else "0"))
-        return {days}
-"""
 _DIFFERENCE = """    def difference(a, b):
         return None if a is None or b is None else a - b
 """
 _RATIO = """    def ratio(a, b):
         return None if a is None or b is None or b <= 0 else a / b
 """
-_CALENDAR = """    def calendar(days):
+_CALENDAR = """    def calendar(name):
+        days = day(name, in_utc={in_utc})
         if days is None:
             return dict.fromkeys(["weekday", "hour", "month", "day"])
         # Monday is 0. The calendar repeats every 146,097 days.
         moment = datetime(1970, 1, 1) + timedelta(hours=days % 146_097 * 24 // 1)
-        return {"weekday": moment.weekday(), "hour": moment.hour, "month": moment.month, "day": moment.day}
+        return dict(weekday=moment.weekday(), hour=moment.hour, month=moment.month, day=moment.day)
 """
 _DERIVING = {Derivation.DIFFERENCE: _DIFFERENCE, Derivation.RATIO: _RATIO} | dict.fromkeys(CALENDAR, _CALENDAR)
 _OPERATORS = {Op.AT: "==", Op.NOT_AT: "!="}
-_EXACT_DAYS = "microseconds / 86_400_000_000"
-_FLOAT_DAYS = f"Fraction(repr(float({_EXACT_DAYS})))"
-_READER_NAMES = {Kind.CATEGORICAL: "word", Kind.BOOLEAN: "flag", Kind.NUMBER: "number", Kind.DATE: "day"}
-
-
-def _reader_name(column: Column) -> str:
-    return "rank" if column.levels else _READER_NAMES[column.kind]
-
-
-def _readers(used: Sequence[Column], options: ReadOptions) -> Iterator[str]:
-    """The functions that these columns' cells need."""
-    needed = set(map(_reader_name, used))
-    yield _WORD.format(text='normalize("NFC", text)' if options.normalise else "text")
-    if needed & {"flag", "number", "day"}:
-        yield _VALUE
-    if needed & {"flag", "number"}:
-        yield _NUMBER
-    if "flag" in needed:
-        yield _FLAG
-    if "rank" in needed:
-        yield _RANK
-    if "day" in needed:
-        in_floats = any(column.kind is Kind.DATE and column.ticks_a_day == dates.FLOAT_DAYS for column in used)
-        yield _DAY.format(
-            before_all=dates.BEFORE_ALL // dates.DAY,
-            after_all=dates.AFTER_ALL // dates.DAY,
-            days=_FLOAT_DAYS if in_floats else _EXACT_DAYS,
-        )
-
-
-def _preamble(used: Sequence[Column], options: ReadOptions) -> str:
-    lines = ["from datetime import timedelta"]
-    if any(column.kind is Kind.DATE for column in used):
-        lines = ["import re", "from datetime import datetime, timedelta"]
-    lines.append("from fractions import Fraction")
-    if options.normalise:
-        lines.append("from unicodedata import normalize")
-    kept = {own.name: own.levels or tuple(word for word in own.categories if word in options.missing) for own in used}
-    marks = ", ".join(
-        f"Fraction({number_text(mark)!r})" for mark in missing_marks(options.missing) if abs(mark) < math.inf
-    )
-    lines += ["", f"MISSING = {options.missing!r}", f"MISSING_NUMBERS = [{marks}]"]
-    lines.append(f"DECLARED = { {name: words for name, words in kept.items() if words}!r}")
-    return "\n".join(lines)
 
 
 def _cell(name: str) -> str:
@@ -123,7 +43,9 @@ def _quantity(quantity: Quantity) -> str:
     cells = ", ".join(map(_cell, quantity.columns))
     if quantity.derived is None:
         return cells
-    return f"{quantity.derived}({cells})" if quantity.is_pair else f"calendar({cells})[{quantity.derived.value!r}]"
+    if quantity.is_pair:
+        return f"{quantity.derived}({cells})"
+    return f"calendar({quantity.column!r})[{quantity.derived.value!r}]"
 
 
 def _threshold(condition: Condition, columns: Mapping[str, Column]) -> str:
@@ -159,7 +81,10 @@ def _condition(condition: Condition, columns: Mapping[str, Column]) -> str:
         case Op.SAME:
             return _same(condition.column, condition.columns[-1], columns)
         case Op.STARTS:
-            return f"({cell} is not None and {cell}.startswith({condition.value!r}))"
+            prefix = str(condition.value)
+            if aliases_of(columns[condition.column].categories).has_other_case(prefix):
+                return f"({cell} is not None and {cell}.startswith({prefix!r}))"
+            return f"({cell} is not None and {cell}.casefold().startswith({prefix.casefold()!r}))"
         case Op.TRUE | Op.FALSE:
             return f"{cell} != {int(op is Op.FALSE)}" if condition.or_missing else f"{cell} == {int(op is Op.TRUE)}"
         case _:
@@ -200,19 +125,31 @@ def _expression(expression: Expression, columns: Mapping[str, Column]) -> str:
             assert_never(expression)
 
 
-def to_python(outcome: Outcome | LabelsOutcome) -> str:
-    columns = {column.name: column for column in outcome.schema.columns}
-    rules = rules_in_order(outcome)
-    used = [columns[name] for name in dict.fromkeys(name for _, rule in rules for name in rule.columns)]
-    cells = "".join(f"        {column.name!r}: {_reader_name(column)}({column.name!r}),\n" for column in used)
+def _obstacles(column: Column, schema: Schema) -> Iterator[Obstacle]:
+    yield from in_any_language(column, schema)
+    if column.kind is Kind.DATE and Trait.SPELLED in (schema.traits or {}).get(column.name, ()):
+        yield Obstacle("has dates that are not in ISO form", "pass them as dates or as ISO text")
+
+
+def _categories_named(tests: list[Condition]) -> set[str]:
+    return {value for test in tests for value in test.members or (test.value,) if isinstance(value, str)}
+
+
+def to_python(outcome: Outcome | LabelsOutcome) -> Export:
+    schema, rules = outcome.schema, rules_in_order(outcome)
+    columns, used = {column.name: column for column in schema.columns}, conditions_by_column(rules, schema)
+    readers = Readers([column for column, _ in used], schema)
+    cells = "".join(f"        {column.name!r}: {reader_name(column)}({column.name!r}),\n" for column, _ in used)
     deriving = dict.fromkeys(_DERIVING[own.derived] for _, rule in rules for own in rule.conditions if own.derived)
+    functions = [*readers.functions(), *(own.format(in_utc=not schema.reading.as_written) for own in deriving)]
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules
     )
-    return (
-        f"{_preamble(used, outcome.schema.reading)}\n\n\ndef predict(row):\n"
+    code = (
+        f"{readers.preamble({column.name: _categories_named(own) for column, own in used})}\n\n\ndef predict(row):\n"
         '    """The label for a mapping from column names to cells: Python values, or text with ISO dates."""\n\n'
-        + "\n".join([*_readers(used, outcome.schema.reading), *deriving])
+        + "\n".join(functions)
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )
+    return Export(code, [obstacle.of(column) for column, _ in used for obstacle in _obstacles(column, schema)])

@@ -77,6 +77,7 @@ class StoredSchema(Stored):
     reading: StoredReading
     row_numbers: tuple[str, ...] = ()
     traits: dict[str, tuple[Trait, ...]] | None = None
+    is_from_text: bool = False
     stored_names: dict[str, str] = Field(default_factory=dict)
 
 

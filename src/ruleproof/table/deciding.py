@@ -34,7 +34,7 @@ _FEW_CATEGORIES = 10
 _RARE_ROWS = 5  # the usual least count that statistical offices publish
 _SHARE_PLACES = 2
 _DONT_CARES = ("x", "-")
-_USUAL_FLAG = re.compile(r"[01](?:\.0*(?:e[+-]?0+)?)?|\+1|-0")
+_USUAL_FLAG = re.compile(r"[01](?:[.,]0*(?:e[+-]?0+)?)?|0[01]|\+1|-0")
 
 
 def _lone_label_rows(labels: LabelCounts, unlabelled: list[int]) -> int:
@@ -81,7 +81,7 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
         if not all(map(_USUAL_FLAG.fullmatch, numbers)):
             traits.add(Trait.SPELLED)
     else:
-        traits -= {Trait.NUMBER, Trait.DATE}
+        traits = (traits | profile.as_measured.traits) - {Trait.NUMBER, Trait.DATE}
         fit = profile.as_measured.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")]
         if fit.spelled or column.unit:
             traits.add(Trait.SPELLED if fit.odd else Trait.DRESSED)
@@ -204,6 +204,7 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         reading=options,
         row_numbers=tuple(features.row_numbers),
         traits=features.traits,
+        is_from_text=not outline.typed,
         stored_names=outline.stored_names,
         rare={own.name: rare for own in features.columns if (rare := _rare_categories(own, found.profiles[own.name]))},
     )

@@ -245,6 +245,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
     if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
         numbers = text.words.filter(arrays.from_numpy(~parsed["."].blank))
         signs = {sign for sign in SIGNS if pc.any(pc.match_substring(numbers, sign)).as_py()}
+        traits |= {Trait.GROUPED} if pc.any(pc.match_substring(numbers, ",")).as_py() else set()
     blank = parsed["."].blank
     moments = [own.values for own in parsed.values() if isinstance(own.values, Moments)]
     if PERCENT in signs:

@@ -6,6 +6,7 @@ from enum import StrEnum
 class Trait(StrEnum):
     PERCENT = "percent"  # numbers written with %
     DRESSED = "dressed"  # text that is plain once it loses its unit, its commas and its words for missing
+    GROUPED = "grouped"  # numbers with commas in them
     SPELLED = "spelled"  # values written in some other way that no database reads
     TEXT = "text"  # stored as text by a format that has other types
     NUMBER = "number"  # stored as numbers

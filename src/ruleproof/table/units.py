@@ -59,6 +59,14 @@ def canonical(unit: str) -> str:
     return (unit[:-1] if is_plural else unit).casefold()
 
 
+def spellings_of(unit: str) -> list[str]:
+    """Those that a cell may have, the longest first."""
+    key = canonical(unit)
+    signs = [sign for sign, currency in _CURRENCY_OF_SIGN.items() if currency.casefold() == key]
+    plurals = [f"{key}s"] if key.isalpha() and canonical(f"{key}s") == key and not signs else []
+    return sorted({unit, key, *signs, *plurals}, key=lambda word: (-len(word), word))
+
+
 def is_known(unit: str) -> bool:
     return unit.casefold() in _KNOWN
 

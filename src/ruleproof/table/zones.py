@@ -27,6 +27,14 @@ def offset_seconds(zone: str) -> int | None:
     return -ahead if sign == "-" else ahead
 
 
+def zone_name(zone: str | None) -> str | None:
+    """Of a column's zone, if that tells the offset at any other time of the year."""
+    if zone is None or zone == SEVERAL:
+        return None
+    offset = offset_seconds(zone)
+    return zone if offset is None else "UTC" if offset == 0 else None
+
+
 def offset_text(seconds: int) -> str:
     return (
         datetime.min.replace(tzinfo=timezone(timedelta(seconds=seconds)))

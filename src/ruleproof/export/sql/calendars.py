@@ -14,6 +14,8 @@ class Calendar:
     microseconds: str  # from b to a
     part: str = "EXTRACT({name} FROM {t})"
     places: Mapping[Derivation, str] | None = None  # in place of the parts' names
+    time_in_zone: str | None = None  # on the clock of `{zone}`, for a type that forgets the offset
+    written_time: str | None = None  # from text, or from a type that keeps the offset; None if `time` gives that
 
     def part_of(self, time: str, part: Derivation) -> str:
         if part is Derivation.WEEKDAY:
@@ -58,6 +60,8 @@ _PORTABLE_TIME = _PADDED.format(text="REPLACE(CAST({x} AS VARCHAR), 'T', ' ')")
 _SQLITE_SECONDS = "STRFTIME('%s', SUBSTR({}, 1, 19))"
 _ISO_WEEKDAY = "(EXTRACT(ISODOW FROM {t}) - 1)"
 _AT_UTC = "(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE 'UTC')"
+_IN_ZONE = "(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE '{zone}')"
+_WRITTEN = "CAST(SUBSTR(CAST({x} AS TEXT), 1, 16) AS TIMESTAMP)"
 CALENDARS = {
     "": Calendar(
         _PORTABLE_TIME,
@@ -69,14 +73,28 @@ CALENDARS = {
     ),
     "sqlite": Calendar(
         _PADDED.format(text="REPLACE(CAST({x} AS TEXT), 'T', ' ')"),
-        "(STRFTIME('%Y-%m-%d %H:%M:%f', {x}) || '000')",
+        "",  # the dialect's own text in UTC is taken for a time with no zone
         "((STRFTIME('%w', SUBSTR({t}, 1, 10)) + 6) % 7)",
         _from_text(f"{_SQLITE_SECONDS.format('{a}')} - {_SQLITE_SECONDS.format('{b}')}"),
         _FIELD,
         _PLACES,
     ),
-    "duckdb": Calendar("CAST({x} AS TIMESTAMP)", _AT_UTC, _ISO_WEEKDAY, "(EPOCH_US({a}) - EPOCH_US({b}))"),
-    "postgres": Calendar("CAST({x} AS TIMESTAMP)", _AT_UTC, _ISO_WEEKDAY, "(EXTRACT(EPOCH FROM {a} - {b}) * 1000000)"),
+    "duckdb": Calendar(
+        "CAST({x} AS TIMESTAMP)",
+        _AT_UTC,
+        _ISO_WEEKDAY,
+        "(EPOCH_US({a}) - EPOCH_US({b}))",
+        time_in_zone=_IN_ZONE,
+        written_time=_WRITTEN,
+    ),
+    "postgres": Calendar(
+        "CAST({x} AS TIMESTAMP)",
+        _AT_UTC,
+        _ISO_WEEKDAY,
+        "(EXTRACT(EPOCH FROM {a} - {b}) * 1000000)",
+        time_in_zone=_IN_ZONE,
+        written_time=_WRITTEN,
+    ),
     "mysql": Calendar(
         "CAST({x} AS DATETIME(6))", "CAST({x} AS DATETIME(6))", "WEEKDAY({t})", "TIMESTAMPDIFF(MICROSECOND, {b}, {a})"
     ),
@@ -86,17 +104,21 @@ CALENDARS = {
         "((DATEPART(WEEKDAY, {t}) + @@DATEFIRST + 5) % 7)",
         "DATEDIFF_BIG(MICROSECOND, {b}, {a})",
         "DATEPART({name}, {t})",
+        written_time="CAST(CAST({x} AS DATETIMEOFFSET) AS DATETIME2)",
     ),
     "bigquery": Calendar(
         "CAST({x} AS DATETIME)",
         "DATETIME(CAST({x} AS TIMESTAMP), 'UTC')",
         "MOD(EXTRACT(DAYOFWEEK FROM {t}) + 5, 7)",
         "DATETIME_DIFF({a}, {b}, MICROSECOND)",
+        time_in_zone="DATETIME(CAST({x} AS TIMESTAMP), '{zone}')",
+        written_time="CAST(SUBSTR(CAST({x} AS STRING), 1, 16) || ':00' AS DATETIME)",
     ),
     "snowflake": Calendar(
         "CAST({x} AS TIMESTAMP_NTZ)",
         "CAST(CONVERT_TIMEZONE('UTC', CAST({x} AS TIMESTAMP_TZ)) AS TIMESTAMP_NTZ)",
         "(DAYOFWEEKISO({t}) - 1)",
         "DATEDIFF(MICROSECOND, {b}, {a})",
+        written_time="CAST(CAST({x} AS TIMESTAMP_TZ) AS TIMESTAMP_NTZ)",
     ),
 }

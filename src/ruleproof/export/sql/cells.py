@@ -1,85 +1,136 @@
-"""What a cell is in SQL: missing, true, or one of some words."""
+"""What a cell is in SQL: missing, true, one of some words, or a word with some prefix."""
 
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import sqlglot
+import numpy as np
 from sqlglot import exp
 
-from ruleproof.export.sql.dialects import Dialect
+from ruleproof.export.sql.columns import Columns
 from ruleproof.export.sql.nodes import Node, among, constant, joined, negation, number_node
-from ruleproof.table import spellings
+from ruleproof.table import dates, spellings
+from ruleproof.table.aliases import Aliases, aliases_of, has_zone
 from ruleproof.table.casting import missing_marks
-from ruleproof.table.schema import Schema
+from ruleproof.table.stems import prefix_of
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 
-_TRUTH_WORDS = {True: ("1", "+1", "true", "yes"), False: ("0", "-0", "false", "no")}
+_TRUTH_WORDS = {True: ("1", "+1", "01", "true", "yes"), False: ("0", "-0", "00", "false", "no")}
 
 
-class Cells:
-    def __init__(self, schema: Schema, dialect: Dialect) -> None:
-        self.columns = {column.name: column for column in schema.columns}
-        self.traits = schema.traits or {}
-        self.options = schema.reading
-        self.dialect = dialect
-        self._templates: dict[str, Node] = {}
+def _loosely(word: str) -> str:
+    """As a collation that ignores letter case and accents sees it."""
+    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
 
-    def _of(self, column: Column, template: str = "x") -> Node:
-        if template not in self._templates:
-            self._templates[template] = sqlglot.parse_one(f"SELECT {template}", read=self.dialect.name).expressions[0]
-        tree = self._templates[template].copy()
-        x = next(node for node in tree.find_all(exp.Column) if node.name == "x")
-        x.set("this", exp.to_identifier(column.name, quoted=True))
-        return tree
 
-    def _word(self, word: str) -> Node:
-        return exp.Literal.string(word) if self.dialect.has_unicode_literals else exp.National(this=word)
+def _aliases(column: Column) -> Aliases:
+    return aliases_of(column.categories or column.levels)
 
-    def _has(self, column: Column, trait: Trait) -> bool:
-        return trait in self.traits.get(column.name, ())
+
+class Cells(Columns):
+    def _with_accents_apart(self, words: Iterable[str]) -> list[str]:
+        """A database holds an accent as it came, in its letter or after it."""
+        if self.schema.reading.normalise:
+            words = (
+                own
+                for word in words
+                for own in (unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word))
+            )
+        return list(dict.fromkeys(words))
 
     def _is_not_null(self, column: Column) -> Node:
         return exp.Not(this=exp.Is(this=self._of(column), expression=exp.Null()))
 
+    def _is_spelled(self, column: Column, words: Sequence[str]) -> Node:
+        """Exactly so. With no dialect there is no collation to ask for, but REPLACE heeds none."""
+        words, others = self._with_accents_apart(words), _aliases(column).possible.keys() - set(words)
+        is_alike = not set(map(_loosely, words)).isdisjoint(map(_loosely, others))
+        if self.dialect.name or not is_alike:
+            return among(self._text(column), [self._word(word) for word in words])
+        tests = []
+        for word in words:
+            rest = exp.Length(this=self._replaced(self._text(column), word, ""))
+            lengths = [(rest, 0), (exp.Length(this=self._text(column)), len(word))]
+            tests.append(joined(exp.And, [exp.EQ(this=own, expression=number_node(size)) for own, size in lengths]))
+        return joined(exp.Or, tests)
+
+    def _is_one_of_numbers(self, column: Column, categories: Sequence[str]) -> Node:
+        numbers = [number for category in categories if (number := spellings.number(category)) is not None]
+        if self._has(column, Trait.FLOAT32):
+            numbers += [float(np.float32(number)) for number in numbers]
+        return among(self._of(column), [number_node(number) for number in dict.fromkeys(numbers)])
+
+    def _zoned_time(self, moment: int) -> Node:
+        text = dates.date_text(moment)
+        if dates.is_finite(moment):
+            text = f"{text}+00:00" if " " in text else f"{text} 00:00:00+00:00"
+        return self._filled(f"CAST(x AS {self.dialect.zoned_type})", exp.Literal.string(text))
+
     def _is_one_of(self, column: Column, categories: Sequence[str]) -> Node:
-        """NULL where the cell is."""
+        """Or an alias of one. NULL where the cell is."""
+        aliases = _aliases(column)
+        categories = [category for category in categories if aliases.respelled(category) == category]
         if self._has(column, Trait.NUMBER):
-            numbers = (spellings.number(category) for category in categories)
-            return among(self._of(column), [number_node(number) for number in numbers if number is not None])
-        words = list(categories)
-        if self.options.normalise:
-            words += [unicodedata.normalize("NFD", word) for word in categories]
-        return among(self._of(column, self.dialect.text), [self._word(word) for word in dict.fromkeys(words)])
+            return self._is_one_of_numbers(column, categories)
+        if column.stem_parts:
+            return joined(exp.Or, [self._starts(column, prefix) for prefix in map(prefix_of, categories) if prefix])
+        if self.dialect.zoned_type and categories and all(map(has_zone, (*categories, *aliases.possible))):
+            times = [self._zoned_time(spellings.date(category) or 0) for category in categories]
+            return among(self._of(column, f"CAST(x AS {self.dialect.zoned_type})"), times)
+        blank = {word.casefold() for word in self._options(column).missing if word not in aliases.possible}
+        folded = self._with_accents_apart(own for word in categories for own in aliases.of(word) if own not in blank)
+        exact = [category for category in categories if category.casefold() not in folded]
+        tests = [among(self._folded(column, [*categories, *folded]), list(map(self._word, folded)))] if folded else []
+        return joined(exp.Or, [*tests, self._is_spelled(column, exact)] if exact else tests)
+
+    def _starts(self, column: Column, prefix: str) -> Node:
+        """Not by LIKE, which some databases match in either letter case and others do not."""
+        case_matters, tests = _aliases(column).has_other_case(prefix), []
+        for word in self._with_accents_apart([prefix if case_matters else prefix.casefold()]):
+            text = self._text(column) if case_matters else self._folded(column, [prefix])
+            length = number_node(len(word))
+            test = exp.EQ(
+                this=exp.Substring(this=text, start=number_node(1), length=length), expression=self._word(word)
+            )
+            if word.endswith(" "):  # which some databases ignore in comparing
+                test = joined(exp.And, [test, exp.GT(this=exp.Length(this=text.copy()), expression=length.copy())])
+            tests.append(test)
+        return joined(exp.And, [*self._has_value(column), joined(exp.Or, tests)])
 
     def _has_truth(self, column: Column, *, truth: bool) -> Node:
-        """In any type that may hold a flag: 1, 1.00, TRUE or 'yes'."""
-        if int(truth) in missing_marks(self.options.missing):
+        """In any type that may hold a flag: 1, 1.00, TRUE, 'yes' or a bit."""
+        missing = self._options(column).missing
+        if int(truth) in missing_marks(missing):
             return constant(truth=False)
-        missing = {word.lower() for word in self.options.missing}
-        words = [self._word(word) for word in _TRUTH_WORDS[truth] if word not in missing]
-        with_point = exp.Like(this=self._of(column, self.dialect.text), expression=self._word(f"{int(truth)}.%"))
-        return joined(exp.Or, [among(exp.Lower(this=self._of(column, self.dialect.text)), words), with_point])
+        words = [word for word in _TRUTH_WORDS[truth] if word not in map(str.lower, missing)]
+        tests = [among(self._folded(column, words), list(map(self._word, words)))]
+        tests.append(exp.Like(this=self._text(column), expression=self._word(f"{int(truth)}{column.spelling or '.'}%")))
+        if self.dialect.has_bits:
+            tests.append(exp.EQ(this=self._of(column, "HEX(x)"), expression=self._word(str(int(truth)))))
+        return joined(exp.Or, tests)
 
     def _has_value(self, column: Column) -> list[Node]:
         """Tests that a cell which is not NULL passes unless it is missing."""
+        missing = self._options(column).missing
+        marks = missing_marks(missing)
         if column.kind is Kind.BOOLEAN:
             return [joined(exp.Or, [self._has_truth(column, truth=True), self._has_truth(column, truth=False)])]
-        if (column.categories or column.levels) and not self._has(column, Trait.NUMBER):
-            declared = {*column.categories, *column.levels}
+        if (column.kind is Kind.CATEGORICAL or column.levels) and not self._has(column, Trait.NUMBER):
+            words = ("", *missing, *(f"{mark}.0" for mark in marks if isinstance(mark, int)))
             return [
-                negation(
-                    self._is_one_of(column, [word for word in ("", *self.options.missing) if word not in declared])
-                )
+                negation(self._is_spelled(column, [word for word in words if word not in _aliases(column).possible]))
             ]
         tests: list[Node] = []
         if self.dialect.is_loosely_typed:
             tests.append(exp.NEQ(this=self._of(column), expression=self._word("")))
         if self.dialect.has_nan and self._has(column, Trait.FLOAT):  # NaN is above every number, or compares with none
             tests.append(exp.LTE(this=self._of(column), expression=exp.Literal.number(repr(sys.float_info.max))))
-        if column.kind is not Kind.DATE and (marks := missing_marks(self.options.missing)):
-            tests.append(negation(among(self._of(column, self.dialect.number), [number_node(mark) for mark in marks])))
+        if column.kind is not Kind.DATE and marks:
+            narrow = [float(np.float32(mark)) for mark in marks] if self._has(column, Trait.FLOAT32) else []
+            tests.append(
+                negation(among(self._number(column), [number_node(mark) for mark in dict.fromkeys([*marks, *narrow])]))
+            )
         return tests
 
     def _is_present(self, column: Column, *tests: Node) -> Node:

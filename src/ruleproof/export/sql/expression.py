@@ -3,18 +3,38 @@
 from dataclasses import replace
 from typing import assert_never
 
+import numpy as np
 from sqlglot import exp
 
 from ruleproof.errors import OptionError
-from ruleproof.export.sql.nodes import OPERATORS, Node, case, decimal_node, joined, negation, number_node
+from ruleproof.export.sql.nodes import OPERATORS, Node, case, joined, negation, number_node
 from ruleproof.export.sql.rich import RichTests
+from ruleproof.export.sql.sums import Term
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
+from ruleproof.model.rules.quantities import is_plain_number
 from ruleproof.table import dates, spellings
 from ruleproof.table.label_names import Label
+from ruleproof.table.numbers import Number
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
+
+
+def _clear_of_narrow_floats(threshold: Number, op: Op) -> Number:
+    """One that gives a float32 the same answer, whether it is taken for its shortest decimal or its binary value."""
+    with np.errstate(over="ignore"):
+        nearest = np.float32(threshold)
+    decimal, binary = float(str(nearest)), float(nearest)
+    is_above = (
+        (decimal > threshold, binary > threshold)
+        if op in (Op.LE, Op.GT)
+        else (decimal >= threshold, binary >= threshold)
+    )
+    if is_above[0] == is_above[1]:
+        return threshold
+    neighbour = np.nextafter(nearest, np.float32(-np.inf if is_above[0] else np.inf))
+    return (binary + float(neighbour)) / 2
 
 
 class Writer(RichTests):
@@ -32,13 +52,13 @@ class Writer(RichTests):
         dialect, zoned = self.dialect, self._has(column, Trait.ZONED)
         if dialect.time_type is None:
             return self._date_as_text(column, op, moment, (zoned and dialect.zoned_text) or dialect.date_text)
-        text, kind = dates.date_text(moment), dialect.time_type
         if zoned and dialect.zoned_type is not None:
-            kind = dialect.zoned_type
-            if dates.is_finite(moment):
-                text = f"{text}+00:00" if " " in text else f"{text} 00:00:00+00:00"
-        cell = self._of(column, f"CAST(x AS {kind})")
-        return OPERATORS[op](this=cell, expression=exp.Cast(this=exp.Literal.string(text), to=cell.to.copy()))
+            return OPERATORS[op](
+                this=self._of(column, f"CAST(x AS {dialect.zoned_type})"), expression=self._zoned_time(moment)
+            )
+        as_time = f"CAST(x AS {dialect.time_type})"
+        threshold = self._filled(as_time, exp.Literal.string(dates.date_text(moment)))
+        return OPERATORS[op](this=self._of(column, as_time), expression=threshold)
 
     def _ordered_test(self, condition: Condition, column: Column) -> Node:
         """Of a cell that is not NULL. False on a missing one, once `_has_value` is asked too."""
@@ -52,7 +72,9 @@ class Writer(RichTests):
             moment = spellings.date(str(condition.value))
             assert moment is not None
             return self._date_test(column, condition.op, moment)
-        return OPERATORS[condition.op](this=self._of(column, self.dialect.number), expression=number_node(threshold))
+        if self._has(column, Trait.FLOAT32):
+            threshold = _clear_of_narrow_floats(threshold, condition.op)
+        return OPERATORS[condition.op](this=self._number(column), expression=number_node(threshold))
 
     def _condition(self, condition: Condition) -> Node:
         column, op = self.columns[condition.column], condition.op
@@ -87,7 +109,11 @@ class Writer(RichTests):
             return case(ranks, number_node(0))
         if not self._has_value(column):
             return exp.Coalesce(this=self._of(column), expressions=[number_node(0)])
-        return case([(self._is_present(column), self._of(column, self.dialect.number))], number_node(0))
+        return case([(self._is_present(column), self._number(column))], number_node(0))
+
+    def _weighed(self, factor: Condition | str) -> Column | None:
+        """The column, if the factor is its number."""
+        return self.columns[factor] if isinstance(factor, str) and is_plain_number(self.columns[factor]) else None
 
     def _expression(self, expression: Expression) -> Node:
         match expression:
@@ -103,10 +129,8 @@ class Writer(RichTests):
                     this=exp.EQ(this=case(branches, number_node(int(otherwise))), expression=number_node(1))
                 )
             case SumAtLeast(products, bound):
-                terms = [
-                    exp.Mul(this=decimal_node(weight), expression=self._factor(factor)) for weight, factor in products
-                ]
-                return exp.Paren(this=exp.GTE(this=joined(exp.Add, terms), expression=decimal_node(bound)))
+                terms = [Term(weight, self._factor(factor), self._weighed(factor)) for weight, factor in products]
+                return exp.Paren(this=self.sign_test([*terms, Term(bound.copy_negate(), number_node(1))], Op.GE))
             case _:
                 assert_never(expression)
 

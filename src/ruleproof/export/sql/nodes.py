@@ -1,7 +1,6 @@
 """Small pieces of sqlglot's syntax tree."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 from typing import Any
 
 from sqlglot import exp
@@ -24,10 +23,6 @@ def number_node(number: Number) -> Node:
 def float_node(number: float) -> Node:
     text = repr(number).removesuffix(".0")
     return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
-
-
-def decimal_node(number: Decimal) -> Node:
-    return exp.Literal(this=f"{number:f}e0", is_string=False)
 
 
 def constant(*, truth: bool) -> Node:

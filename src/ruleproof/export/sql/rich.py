@@ -1,41 +1,48 @@
 """Rich conditions in SQL."""
 
 import math
-import unicodedata
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 
 from sqlglot import exp
 
 from ruleproof.export.sql.calendars import CALENDARS
-from ruleproof.export.sql.cells import Cells
-from ruleproof.export.sql.nodes import OPERATORS, Node, among, case, float_node, joined, negation, number_node
-from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, LARGE, TIE, Condition, Op
+from ruleproof.export.sql.nodes import OPERATORS, Node, among, joined, negation, number_node
+from ruleproof.export.sql.sums import Sums, Term
+from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, Condition, Op
+from ruleproof.model.rules.halfspace import as_decimal
 from ruleproof.model.rules.quantities import Derivation
 from ruleproof.table import dates
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
-
-_LARGEST_FLOAT = Fraction(10**308)
-
-
-def _bracketed(kind: type[exp.Binary], first: Node, second: Node) -> Node:
-    return exp.Paren(this=kind(this=first, expression=second))
+from ruleproof.table.zones import zone_name
 
 
 def _compared(op: Op, first: Node, second: Node) -> Node:
     return OPERATORS[op](this=first, expression=second)
 
 
-class RichTests(Cells):
+class RichTests(Sums):
     def _time(self, column: Column) -> str:
+        """In UTC."""
         calendar = CALENDARS[self.dialect.name]
+        if self._has(column, Trait.ZONED) and self.dialect.zoned_text:
+            return calendar.time.format(x=self._sql(self._of(column, self.dialect.zoned_text)))
         template = calendar.zoned_time if self._has(column, Trait.ZONED) else calendar.time
-        return template.format(x=self._of(column).sql(self.dialect.name))
+        return template.format(x=self._sql(self._of(column)))
+
+    def _written_time(self, column: Column) -> str:
+        calendar, cell = CALENDARS[self.dialect.name], self._sql(self._of(column))
+        if not self.schema.reading.as_written or not self._has(column, Trait.ZONED):
+            return self._time(column)
+        if calendar.time_in_zone and (zone := zone_name(column.zone)) and not self._has(column, Trait.TEXT):
+            return calendar.time_in_zone.format(x=cell, zone=zone)
+        return (calendar.written_time or calendar.time).format(x=cell)
 
     def _on_calendar(self, condition: Condition, part: Derivation) -> Node:
         column, described = self.columns[condition.column], condition.quantity.described(self.columns.__getitem__)
-        value = exp.Var(this=CALENDARS[self.dialect.name].part_of(self._time(column), part))
+        value = exp.Var(this=CALENDARS[self.dialect.name].part_of(self._written_time(column), part))
         if condition.op in COMPARISONS:
             return _compared(condition.op, value, number_node(condition.threshold_on(described)))
         tests = condition.by_member or (condition,)
@@ -51,19 +58,13 @@ class RichTests(Cells):
         return _compared(op, elapsed, number_node(rounded(days * dates.MICROSECONDS)))
 
     def _on_numbers(self, first: Column, second: Column, op: Op, threshold: Fraction, *, is_ratio: bool) -> Node:
-        a, b = (self._of(column, self.dialect.number) for column in (first, second))
-        if threshold == (1 if is_ratio else 0):
-            return _compared(op, a, b)
-        t = float_node(float(max(-_LARGEST_FLOAT, min(threshold, _LARGEST_FLOAT))))
-        x, y = (_bracketed(exp.Mul, cell.copy(), float_node(1.0)) for cell in (a, b))
-        parts = [x, _bracketed(exp.Mul, t, y)] if is_ratio else [x, y, exp.Paren(this=t)]
-        sizes = joined(exp.Add, [exp.Abs(this=part.copy()) for part in parts])
-        margin = exp.Mul(this=number_node(TIE if op in (Op.LE, Op.GT) else -TIE), expression=sizes)
-        if is_ratio or threshold.denominator != 1:
-            return _compared(op, joined(exp.Sub, parts), margin)
-        are_large = _compared(Op.GT, sizes.copy(), float_node(LARGE))  # such as nanoseconds, which floats would round
-        as_stored = joined(exp.Sub, [a, b, exp.Paren(this=number_node(int(threshold)))])
-        return _compared(op, case([(are_large, as_stored)], joined(exp.Sub, [*parts, margin])), number_node(0))
+        a, b = Term(Decimal(1), self._number(first), first), Term(Decimal(-1), self._number(second), second)
+        are_alike = self._has(first, Trait.FLOAT32) == self._has(second, Trait.FLOAT32)
+        if threshold == (1 if is_ratio else 0) and are_alike:
+            return _compared(op, a.factor, b.factor)
+        if is_ratio:  # as b > 0
+            return self.sign_test([a, b._replace(weight=as_decimal(-threshold))], op)
+        return self.sign_test([a, b, Term(as_decimal(-threshold), number_node(1))], op)
 
     def _on_pair(self, condition: Condition) -> Node:
         first, second = (self.columns[name] for name in condition.columns)
@@ -79,7 +80,7 @@ class RichTests(Cells):
         """And passes the tests."""
         columns = [self.columns[name] for name in condition.columns]
         if condition.derived is Derivation.RATIO:
-            tests = (_compared(Op.GT, self._of(columns[-1], self.dialect.number), number_node(0)), *tests)
+            tests = (_compared(Op.GT, self._number(columns[-1]), number_node(0)), *tests)
         return joined(exp.And, [*map(self._is_present, columns), *tests])
 
     def _same(self, condition: Condition) -> Node:
@@ -90,32 +91,20 @@ class RichTests(Cells):
         if one.kind is Kind.DATE:
             first, second = (exp.Var(this=self._time(own)) for own in columns)
         else:
-            are_words = (one.categories or one.levels) and not all(self._has(own, Trait.NUMBER) for own in columns)
-            first, second = (self._of(own, self.dialect.text if are_words else self.dialect.number) for own in columns)
+            has_words = one.kind is Kind.CATEGORICAL or one.levels
+            are_words = has_words and not all(self._has(own, Trait.NUMBER) for own in columns)
+            first, second = map(self._text if are_words else self._number, columns)
         equal = self._has_quantity(condition, exp.EQ(this=first, expression=second))
         if one.kind is not Kind.CATEGORICAL:
             return equal
         return joined(exp.Or, [equal, joined(exp.And, [self._is_missing(one), self._is_missing(other)])])
-
-    def _starts(self, column: Column, prefix: str) -> Node:
-        """Not by LIKE, which some databases match in either letter case."""
-        tests = []
-        for word in dict.fromkeys([prefix, unicodedata.normalize("NFD", prefix) if self.options.normalise else prefix]):
-            text, length = self._of(column, self.dialect.text), number_node(len(word))
-            test = exp.EQ(
-                this=exp.Substring(this=text, start=number_node(1), length=length), expression=self._word(word)
-            )
-            if word.endswith(" "):  # which some databases ignore in comparing
-                test = joined(exp.And, [test, exp.GT(this=exp.Length(this=text.copy()), expression=length.copy())])
-            tests.append(test)
-        return self._is_present(column, joined(exp.Or, tests))
 
     def _passes(self, condition: Condition) -> Node:
         column, members = self.columns[condition.column], condition.members
         if condition.op is Op.SAME:
             return self._same(condition)
         if condition.op is Op.STARTS:
-            return self._starts(column, str(condition.value))
+            return joined(exp.And, [self._is_not_null(column), self._starts(column, str(condition.value))])
         if condition.op is Op.MISSING:
             return negation(self._has_quantity(condition))
         if None in members:

@@ -1,0 +1,57 @@
+"""An export that would select other rows than `predict` is refused, with the cause and the way out."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ruleproof.errors import OptionError
+from ruleproof.model.findings import Finding
+from ruleproof.model.rules import Lookup, Rule
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Column
+
+_CALLER = 3  # the frame that called `export`
+
+
+class Obstacle(NamedTuple):
+    cause: str
+    way_out: str
+
+    def of(self, column: Column) -> "Obstacle":
+        return self._replace(cause=f"column {column.name!r} {self.cause}")
+
+
+class Export(NamedTuple):
+    code: str
+    obstacles: list[Obstacle]
+
+    def unless_refused(self, *, accept_changes: bool) -> str:
+        """With `accept_changes`, each obstacle is only a warning of what the code takes for granted."""
+        for cause, way_out in dict.fromkeys(self.obstacles):
+            if not accept_changes:
+                raise OptionError(
+                    f"the export could differ from predict, as {cause}; {way_out}. --accept-changes exports it as it is"
+                )
+            warnings.warn(f"{cause}; {way_out}", stacklevel=_CALLER)
+        return self.code
+
+
+def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) -> list[tuple[Column, list[Condition]]]:
+    """Of those that the rules use."""
+    columns = {column.name: column for column in schema.columns}
+    tests: dict[str, list[Condition]] = {name: [] for _, rule in rules for name in rule.columns}
+    for _, rule in rules:
+        for condition in (rule.as_dnf(columns) if isinstance(rule, Lookup) else rule).conditions:
+            for name in condition.columns:
+                tests[name].append(condition)
+    return [(columns[name], own) for name, own in tests.items()]
+
+
+def in_any_language(column: Column, schema: Schema) -> Iterator[Obstacle]:
+    repeated = {own.strip() for name, own in schema.stored_names.items() if name != own.strip()}
+    if (name := schema.stored_names.get(column.name, column.name).strip()) in repeated:
+        yield Obstacle(
+            f"is one of several named {name!r}, which each loader tells apart in its own way",
+            f"name it {column.name!r}",
+        )

@@ -1,0 +1,110 @@
+"""Why no SQL could select the rows that `predict` does, on the model's table as a usual loader would store it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from ruleproof.errors import listing
+from ruleproof.export.obstacles import Obstacle, conditions_by_column, in_any_language
+from ruleproof.export.sql.calendars import CALENDARS
+from ruleproof.export.sql.dialects import Dialect
+from ruleproof.model.findings import Finding
+from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules.conditions import PREFIXES, Condition
+from ruleproof.model.rules.quantities import CALENDAR
+from ruleproof.table import dates
+from ruleproof.table.aliases import aliases_of, has_zone
+from ruleproof.table.numbers import EXACT_FLOAT
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Column, Kind
+from ruleproof.table.traits import Trait
+from ruleproof.table.zones import zone_name
+from ruleproof.wording import counted
+
+_STORED_AS = {Kind.NUMBER: "numbers", Kind.DATE: "dates or ISO text", Kind.BOOLEAN: "0 and 1"}
+_DECIMAL = re.compile(r"(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_NAME_A_DIALECT = "give --dialect"
+
+
+def _on_name(column: Column, schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
+    if not schema.named and schema.is_from_text and dialect.name in ("", "duckdb"):
+        yield Obstacle("had no header, and DuckDB numbers such columns from 0", "name them column1, column2, ...")
+    earlier = schema.names[: schema.names.index(column.name)] if column.name in schema.names else ()
+    alike = [name for name in earlier if name.casefold() == column.name.casefold()]
+    if alike and not dialect.names_have_case:
+        yield Obstacle(
+            f"differs only in letter case from {alike[0]!r}, which a database would take for it", "rename one"
+        )
+
+
+def _on_words(column: Column, traits: Sequence[Trait], tests: list[Condition], dialect: Dialect) -> Iterator[Obstacle]:
+    aliases = aliases_of(column.categories or column.levels)
+    if Trait.DURATION in traits:
+        yield Obstacle("was stored as durations, which each database spells in its own way", "store them as seconds")
+    if aliases.possible and all(map(has_zone, aliases.possible)) and not dialect.name:
+        yield Obstacle("has time zones, which each database spells in its own way", _NAME_A_DIALECT)
+    if Trait.TEXT in traits or Trait.NUMBER in traits:
+        return
+    tested = [value for test in tests for value in test.members or (test.value,) if value in aliases.possible]
+    are_loaded_as_numbers = all(map(_DECIMAL.fullmatch, aliases.possible))
+    for word in (column.levels or tested) if are_loaded_as_numbers else ():
+        if (
+            len(alike := [own for own in aliases.possible if float(own) == float(str(word)) and "." in own + str(word)])
+            > 1
+        ):
+            yield Obstacle(f"holds {listing(alike)}, which a loader makes one number", "store it as text")
+    if any(test.op in PREFIXES and str(test.value).startswith("0") for test in tests) and all(
+        map(str.isdigit, aliases.possible)
+    ):
+        yield Obstacle("is tested for leading zeros, which a loader may drop", "store it as text")
+
+
+def _on_dates(
+    column: Column, traits: Sequence[Trait], tests: list[Condition], schema: Schema, dialect: Dialect
+) -> Iterator[Obstacle]:
+    is_zoned = Trait.ZONED in traits
+    if is_zoned and not (dialect.zoned_type or dialect.zoned_text):
+        way_out = "store it in UTC with no zone" if dialect.name else _NAME_A_DIALECT
+        yield Obstacle("has time zones, which this SQL cannot take into account", way_out)
+    has_parts = is_zoned and schema.reading.as_written and any(test.derived in CALENDAR for test in tests)
+    forgets_offsets = CALENDARS[dialect.name].time_in_zone is not None and Trait.TEXT not in traits
+    if has_parts and forgets_offsets and zone_name(column.zone) is None:
+        yield Obstacle("has offsets from UTC, which tell its hour and day and which a loader drops", "store it as text")
+    is_subtracted = any(test.other is not None for test in tests)
+    if column.ticks_a_day == dates.NANOSECONDS and (dialect.time_type is not None or is_subtracted):
+        yield Obstacle("has nanoseconds, which this SQL does not compare", "round it to microseconds and learn again")
+    if not dialect.has_infinity and any(test.value in dates.INFINITE_WORDS for test in tests):
+        yield Obstacle("is compared with an infinite date, which this database lacks", "export to python")
+
+
+def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
+    traits = (schema.traits or {}).get(column.name, ())
+    yield from _on_name(column, schema, dialect)
+    if Trait.PADDED in traits and not dialect.trims_any:
+        yield Obstacle("has tabs or other white space around cells, which this database does not trim", "trim them")
+    if column.kind is Kind.CATEGORICAL or column.levels:
+        yield from _on_words(column, traits, tests, dialect)
+        return
+    if Trait.SPELLED in traits:
+        unit = ", with 5 for 5%" if Trait.PERCENT in traits else ""
+        way_out = f"store it as {_STORED_AS[column.kind]}{unit}, and NULL where it is missing"
+        yield Obstacle("is spelled in a way that a database does not read as ruleproof does", way_out)
+    if Trait.DURATION in traits:
+        yield Obstacle("was stored as durations, and the rule speaks of seconds", "store them as seconds")
+    is_large = any(isinstance(test.value, int) and abs(test.value) > EXACT_FLOAT for test in tests)
+    if is_large and not {Trait.TEXT, Trait.DRESSED}.isdisjoint(traits):
+        yield Obstacle("is text with more digits than a float holds", "store it as whole numbers and learn again")
+    if column.kind is Kind.DATE:
+        yield from _on_dates(column, traits, tests, schema, dialect)
+
+
+def obstacles(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
+    for column, tests in conditions_by_column(rules, schema):
+        for obstacle in (*in_any_language(column, schema), *_on_column(column, tests, schema, dialect)):
+            yield obstacle.of(column)
+    if dialect.long_addition is None and dialect.exact_number is None:
+        for finding, rule in rules:
+            if finding.close_rows and not isinstance(rule, Halfspace):
+                cause = f"this SQL cannot tell {counted(finding.close_rows, 'row')} of the table from a tie"
+                yield Obstacle(
+                    cause, "round the cells to 15 digits and learn again" if dialect.name else _NAME_A_DIALECT
+                )
