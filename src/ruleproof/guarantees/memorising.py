@@ -5,15 +5,19 @@ from ruleproof.model.rules import Lookup, Rule
 # A rule shorter than both of these is never said to memorise.
 _MANY_LITERALS = 8
 _MANY_TERMS = 3
-# Per row of the rarer label
+# For each row
 _LITERALS_A_ROW = 0.3
 _TERMS_A_ROW = 0.5
 
 
-def memorises(rule: Rule, rows: int, positives: int) -> bool:
-    """Whether the rule is nearly as long as the rows of the rarer label."""
+def lists_rows(rule: Rule, rows: int) -> bool:
+    """Whether the rule is nearly as long as so many rows."""
     terms, literals = rule.size
-    rarer = min(positives, rows - positives)
-    by_literals = literals >= _MANY_LITERALS and literals > _LITERALS_A_ROW * rarer
-    by_terms = terms >= _MANY_TERMS and terms > _TERMS_A_ROW * rarer
+    by_literals = literals >= _MANY_LITERALS and literals > _LITERALS_A_ROW * rows
+    by_terms = terms >= _MANY_TERMS and terms > _TERMS_A_ROW * rows
     return isinstance(rule, Lookup) or by_literals or by_terms
+
+
+def memorises(rule: Rule, rows: int, positives: int) -> bool:
+    """Whether it is nearly as long as the rows of the rarer label, or of the only one."""
+    return lists_rows(rule, min(positives, rows - positives) or rows)

@@ -154,6 +154,7 @@ class Review:
     without_idle: str | None = None  # the text of the rule without them
     edit: Edit | None = None  # that removes the most errors, if any removes one
     untried: bool = False  # whether some rich conditions were, as edits
+    edit_withheld: bool = False  # from a saved model or a page, as it names a rare category
 
 
 class Digested(StrEnum):

@@ -201,6 +201,7 @@ class StoredReview(Stored):
     idle: tuple[str, ...] = ()
     without_idle: str | None = None
     edit: StoredEdit | None = None
+    edit_withheld: bool = False
     untried: bool = False
 
 

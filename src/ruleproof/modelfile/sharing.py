@@ -71,7 +71,7 @@ def _by_position(excerpt: Excerpt | None) -> Excerpt | None:
 def _without_rows(shown: Shown, rare: Words) -> Shown:
     exceptions, review = shown.exceptions, shown.review
     if review is not None and review.edit is not None and _mentions_any(review.edit.text, rare):
-        review = replace(review, edit=None, untried=True)
+        review = replace(review, edit=None, edit_withheld=True)
     exceptions = exceptions and replace(exceptions, excerpt=_by_position(exceptions.excerpt))
     return replace(shown, exceptions=exceptions, review=review)
 

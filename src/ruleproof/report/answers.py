@@ -111,7 +111,7 @@ def alternatives_blocks(answer: "Alternatives") -> list[Block]:
             Line(
                 f"No {answer.rule_class} fits; 'learn' shows why."
                 if answer.verdict is Verdict.NONE
-                else "Time ran out before any rule was found."
+                else f"No {answer.rule_class} was found, and it is not settled whether one fits."
             )
         ]
     blocks: list[Block] = [
@@ -119,7 +119,7 @@ def alternatives_blocks(answer: "Alternatives") -> list[Block]:
         Line(
             f"{counted(answer.count, answer.rule_class + ' rule')}: "
             + (
-                "these are all the simplest."
+                "these are all the simplest, but for where a threshold or weight lies."
                 if answer.complete
                 else "the list may be incomplete; raise --limit or --time-limit."
             ),
@@ -134,7 +134,10 @@ def alternatives_blocks(answer: "Alternatives") -> list[Block]:
         ),
     ]
     if answer.count > 1:
-        blocks += [Line(), Line(f"In every rule: {'; '.join(answer.shared) or 'no condition'}")]
+        blocks += [
+            Line(),
+            Line(f"In every rule{'' if answer.complete else ' listed'}: {'; '.join(answer.shared) or 'no condition'}"),
+        ]
         blocks += [
             Line(f"Interchangeable on these rows: {one}  <->  {other}") for one, other in answer.interchangeable[:20]
         ]

@@ -9,6 +9,7 @@ from ruleproof.model.evidence import Excerpt, Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome
 from ruleproof.report.blocks import Block, Grid, Heading, Line, Tone
 from ruleproof.report.merits import size_text
+from ruleproof.report.shares import is_weighted
 from ruleproof.selection.ladder import LADDER, Inference, implied
 from ruleproof.wording import counted, figure, plural, rate
 
@@ -26,6 +27,8 @@ def verdict_text(finding: Finding) -> str:
     name, rows = "rule" if finding.is_typed else finding.asked_class.described, counted(finding.rows, "row")
     if finding.max_errors:
         fit = f"is within {counted(finding.max_errors, 'error')} on the {rows}"
+    elif is_weighted(finding):
+        fit = "fits every row whose weight is above 0"
     else:
         fit = f"fits all {rows}" if finding.rows > 1 else "fits the row"
     if finding.untried and finding.verdict is Verdict.UNKNOWN:
@@ -63,7 +66,10 @@ def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:
         return
     size = "This set was not shown to be minimal."
     if witness.irreducible:
-        size = f"Drop any one and {'that no longer holds' if finding.max_errors else 'a rule fits the rest'}."
+        which = {1: "That row is enough", 2: "Both rows are needed"}.get(
+            len(witness.rows), "All of these rows are needed"
+        )
+        size = f"{which} to show this. There may be other conflicts."
     yield Line()
     yield from excerpt_blocks(
         witness.excerpt, finding.target, len(witness.rows), most_rows, "--json lists their positions"
@@ -94,24 +100,30 @@ def _is_telling(bound: float | None, value: float | None) -> bool:
 
 def size_line(finding: Finding) -> Line:
     bounds, rule_class, size = finding.lower_bounds, finding.asked_class, size_text(finding)
+    rivals = f" with so few errors{_as_rounded(finding)}" if finding.errors or finding.max_errors else ""
     if (bounds.terms, bounds.literals) == (finding.terms, finding.literals):
-        rivals = f" with so few errors{_as_rounded(finding)}" if finding.errors or finding.max_errors else ""
         return Line(f"{size}: proved the simplest {rule_class.described}{rivals}.")
     if bounds.terms != finding.terms:
         is_telling = _is_telling(bounds.terms, finding.terms)
-        return Line(
-            f"{size}; at least {counted(bounds.terms or 0, rule_class.part)} needed." if is_telling else f"{size}."
-        )
+        needed = f"at least {counted(bounds.terms or 0, rule_class.part)} needed{rivals}"
+        return Line(f"{size}; {needed}." if is_telling else f"{size}.")
     proved = [] if rule_class.one_term or finding.terms == 1 else [f"the fewest {plural(rule_class.part)}"]
     if _is_telling(bounds.literals, finding.literals):
         proved.append(f"at least {counted(bounds.literals or 0, rule_class.literal)} needed")
-    return Line(f"{size}: {', and '.join(proved)}." if proved else f"{size}.")
+    return Line(f"{size}: {', and '.join(proved)}{rivals}." if proved else f"{size}.")
+
+
+def is_proved(finding: Finding) -> bool:
+    """Whether no rule of its class errs less, and none that errs as little is smaller."""
+    bounds = finding.lower_bounds
+    errs_least = finding.verdict is Verdict.FOUND or finding.errors == bounds.errors
+    return errs_least and (bounds.terms, bounds.literals) == (finding.terms, finding.literals)
 
 
 def error_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
     errors, least, name = finding.errors or 0, finding.lower_bounds.errors, finding.asked_class.described
-    is_weighted = weighted or finding.balanced or finding.miss_cost is not None
-    text = counted(errors, "weighted error" if is_weighted else "error")
+    has_costs = weighted or finding.balanced or finding.miss_cost is not None
+    text = counted(errors, "weighted error" if has_costs else "error")
     if errors == least:
         yield Line(f"{text}: the fewest errors of any {name}{_as_rounded(finding)}.")
     elif _is_telling(least, errors) and least > finding.forced_errors:
@@ -123,7 +135,8 @@ def error_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
         )
     if finding.forced_errors >= _TELLING_BOUND * errors:
         yield Line(
-            f"Equal rows with different labels force {counted(finding.forced_errors, 'error')} on any rule at all."
+            "Some rows differ in label but in nothing that these rules can test, which forces "
+            f"{counted(finding.forced_errors, 'weighted error' if has_costs else 'error')}."
         )
 
 
@@ -132,8 +145,8 @@ def exact_rival_lines(finding: Finding) -> Iterator[Block]:
     if exact and finding.errors and not finding.max_errors:
         shortest = min(exact, key=lambda other: other.literals or 0)
         yield Line(
-            f"An exact {shortest.rule_class} exists ({size_text(shortest)}), but the errors that it removes do not pay "
-            f"for its length; --class {shortest.rule_class} prints it."
+            f"An exact {shortest.rule_class} exists, but the one found ({size_text(shortest)}) is too long to pay for "
+            f"the errors that it removes; --class {shortest.rule_class} gives one."
         )
 
 
@@ -188,7 +201,7 @@ def class_blocks(finding: Finding) -> Iterator[Block]:
     skipped: dict[Inference, list[str]] = {}
     for name in dict.fromkeys([*LADDER, *tried]):
         if (own := tried.get(name)) is not None:
-            detail = size_text(own) if own.verdict is Verdict.FOUND else "not settled in its share of the time"
+            detail = size_text(own) if own.verdict is Verdict.FOUND else "not settled"
             detail = f"{counted(len(own.witness.rows), 'row')} conflict" if own.witness else detail
             rows.append(
                 (

@@ -43,15 +43,18 @@ def _sentence(text: str) -> str:
 def _no_pattern(fallback: object, most_conditions: int | None) -> Line:
     if most_conditions == 0:
         return Line(f"With no conditions allowed, the best is always to say {fallback}.", "title")
-    rule = "no rule" if most_conditions is None else f"no rule of at most {counted(most_conditions, 'condition')}"
-    text = f"No pattern beats always saying {fallback}: {rule} saves more errors than it costs to write down."
+    rules = "rules" if most_conditions is None else f"rules of at most {counted(most_conditions, 'condition')}"
+    text = (
+        f"No pattern was found. Of the {rules} that the search tried, none beats always saying {fallback} by enough "
+        "to pay for its length."
+    )
     return Line(text, "title")
 
 
 def _nothing_yet(fallback: object, *, interrupted: bool) -> Line:
     why = "The search was interrupted" if interrupted else "Time ran out"
-    text = f"{why} before any rule beat always saying {fallback}. There may still be one; raise --time-limit."
-    return Line(text, "unknown", "UNKNOWN")
+    text = f"{why} before a rule was found to replace always saying {fallback}."
+    return Line(f"{text} There may still be one; raise --time-limit.", "unknown", "UNKNOWN")
 
 
 def _rule_or_its_absence(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
@@ -72,7 +75,7 @@ def _answer(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
     if finding.confusion is not None and not (layout.whole and layout.alone):  # a page's summary says it
         yield Line(_sentence(merits.accuracy_text(finding, finding.confusion, weighted=layout.weighted)))
     if finding.errors:
-        yield from merits.precision_lines(finding)
+        yield from merits.precision_lines(finding, weighted=layout.weighted)
     if not finding.offers_nothing and (layout.alone or not finding.is_typed):
         yield from merits.trust_lines(finding, weighted=layout.weighted)
 
@@ -117,7 +120,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
     yield from map(Line, finding.remarks)
     if layout.alone and not finding.offers_nothing:
         yield from merits.segments_hint(finding)
-        cut_short = finding.cut_short and not finding.no_pattern
+        cut_short = finding.cut_short and not finding.no_pattern and not evidence.is_proved(finding)
         yield from merits.search_lines(
             finding.rows, finding.sampled, cut_short=cut_short, interrupted=finding.interrupted
         )
@@ -189,9 +192,9 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
         _list_answer(outcome, layout, interrupted=interrupted) if outcome.is_list else _each_label(outcome, layout)
     )
     if not outcome.offers_nothing:
-        yield from merits.search_lines(
-            outcome.rows, outcome.sampled, cut_short=outcome.cut_short, interrupted=interrupted
-        )
+        is_proved = all(map(evidence.is_proved, outcome.labels)) and not (outcome.is_list and outcome.errors)
+        cut_short = outcome.cut_short and not is_proved
+        yield from merits.search_lines(outcome.rows, outcome.sampled, cut_short=cut_short, interrupted=interrupted)
     if layout.whole and outcome.is_list:
         yield from (Heading("How it fares"), merits.labels_grid(outcome), Line())
     yield Picture("columns")
@@ -204,7 +207,10 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
 def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False) -> list[Block]:
     """`whole` lays out a page, which leaves nothing out for the sake of a screen."""
     layout = _Layout(weighted=outcome.schema.weight is not None, whole=whole)
-    size = f"{counted(outcome.rows, 'row')}, {counted(len(outcome.schema.columns), 'column')}"
+    schema = outcome.schema
+    size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
+    if left_out := set(schema.names) - {schema.target, schema.weight, *(column.name for column in schema.columns)}:
+        size += f" (and {len(left_out):,} left out)"
     if isinstance(outcome, Outcome):
         return list(_one_label(outcome, layout, size))
     return list(_several_labels(outcome, layout, size))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ruleproof.guarantees.memorising import memorises
+from ruleproof.guarantees.memorising import lists_rows, memorises
 from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, OCCAM, TEST_SET
 from ruleproof.model.classes import Family
 from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
@@ -64,11 +64,12 @@ def labels_accuracy_text(outcome: LabelsOutcome) -> str:
     return f"{own}; always saying {schema.labels[weights.index(most)]} is right on {rate(most / sum(weights))}."
 
 
-def precision_lines(finding: Finding) -> Iterator[Block]:
+def precision_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
     """In words, for a reader who has not met the two terms."""
     if finding.precision is not None and finding.recall is not None and finding.literals:
+        subject = "By weight, it" if weighted else "It"
         yield Line(
-            f"It finds {rate(finding.recall)} of the rows labelled {finding.positive} (recall), "
+            f"{subject} finds {rate(finding.recall)} of the rows labelled {finding.positive} (recall), "
             f"and {rate(finding.precision)} of those that it picks are so labelled (precision)."
         )
     costs = ["both labels weigh the same"] if finding.balanced else []
@@ -110,7 +111,7 @@ def labels_grid(outcome: LabelsOutcome) -> Grid:
 
 def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
     if guarantee is None:
-        why = "weighted rows are not independent draws" if weighted else "too few rows for this length and accuracy"
+        why = "the bounds need rows of equal weight" if weighted else "these rows give no useful bound for such a rule"
         return Line(f"No guarantee for new rows: {why}.")
     bound = guarantee.error_at_most
     shown = percent(math.ceil(bound * _PER_MILLE) / _PER_MILLE) if bound * _PER_MILLE >= 1 else f"{100 * bound:.4g}%"
@@ -134,6 +135,16 @@ def rate_lines(guarantee: Guarantee | None) -> Iterator[Line]:
         yield Line(f"On such rows {' and '.join(phrases)}, {each}with the same confidence.")
 
 
+def _may_memorise(finding: Finding) -> bool:
+    """The specific rule is made from the rows that it covers alone, however few the others are."""
+    if finding.errors or finding.rule is None:
+        return False
+    if finding.prefer != "specific" or not finding.asked_class.one_term:
+        return memorises(finding.rule, finding.rows, finding.positives)
+    covered = finding.rows - finding.positives if finding.asked_class.dual else finding.positives
+    return lists_rows(finding.rule, covered)
+
+
 def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
     if finding.complete:
         yield WHOLE_FUNCTION
@@ -142,11 +153,12 @@ def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
         if point.chosen and finding.literals and not finding.balanced and finding.miss_cost is None:
             subject = "It was learned without" if point.stand_in is None else "A rule learned like it, but without"
             verb = "and errs" if point.stand_in is None else "errs"
-            yield Line(f"{subject} a quarter of the rows, {verb} on {rate(point.held_out_error)} of those.")
+            of_what = "the rows" if finding.held_out is None or finding.held_out.drawn == finding.rows else "a sample"
+            yield Line(f"{subject} a quarter of {of_what}, {verb} on {rate(point.held_out_error)} of those.")
     yield guarantee_line(finding.guarantee, weighted=weighted)
     yield from rate_lines(finding.guarantee)
-    if not finding.errors and finding.rule is not None and memorises(finding.rule, finding.rows, finding.positives):
-        text = "This rule is nearly as long as its data. It memorises the rows and may predict nothing."
+    if _may_memorise(finding):
+        text = "This rule is long for so few rows. If it only memorises them, it predicts nothing."
         yield Line(text, "warning", "Warning:")
 
 

@@ -19,7 +19,7 @@ MAY_BE_CHANCE = "Labels drawn at random could give a rule this long as much prec
 
 def on_substitutes(pairs: Sequence[tuple[Condition, Condition]]) -> list[str]:
     sentences = [f"These rows cannot tell {own} from {other}: either fits." for own, other in pairs]
-    return [*sentences, "'alternatives' lists every simplest rule."] if sentences else []
+    return [*sentences, "'alternatives' lists the simplest rules."] if sentences else []
 
 
 def on_precision(least: float, best_seen: float | None) -> str:
@@ -43,7 +43,7 @@ def _on_missing_cells(rule: Tree, schema: Schema) -> Iterator[str]:
 
 def _on_points(rule: Scorecard, errors: Amount | None) -> Iterator[str]:
     if not rule.awards and errors:
-        yield "No total of points makes the rarer label the likelier. --balanced gives a card that grades its risk."
+        yield "No card was found that makes the rarer label the likelier. --balanced gives one that grades its risk."
     if len(rule.awards) > limits.SHORT_RULE or any(abs(award.points) > limits.POINTS for award in rule.awards):
         yield f"For a short card with small points and a table of risks, try --best-fit --max-conditions {_SHORT_CARD}."
 

@@ -18,10 +18,11 @@ def _rule_lines(text: str | None) -> Iterator[Block]:
 def review_blocks(outcome: Finding | LabelsOutcome, *, weighted: bool) -> Iterator[Block]:
     if (review := outcome.review) is None:
         return
+    is_thorough = not outcome.cut_short and outcome.sampled is None
     if review.edit is not None:
         mended = (outcome.errors or 0) - review.edit.errors
         gain = f"remove errors that weigh {figure(mended)}" if weighted else f"mend {counted(mended, 'row')}"
-        yield Heading("The best single edit")
+        yield Heading("The best single edit" + ("" if is_thorough and not review.untried else " that was found"))
         yield Line(f"{review.edit.change} would {gain}, net, and leave {counted(review.edit.errors, 'error')}:")
         yield from _rule_lines(review.edit.text)
     if review.untried:
@@ -31,6 +32,5 @@ def review_blocks(outcome: Finding | LabelsOutcome, *, weighted: bool) -> Iterat
         yield from (Line(f"  {text}") for text in review.idle[:_IDLE_SHOWN])
         if len(review.idle) > _IDLE_SHOWN:
             yield Line(f"  ... and {len(review.idle) - _IDLE_SHOWN:,} more; --json has them all", "dim")
-    is_thorough = not outcome.cut_short and outcome.sampled is None
-    if is_thorough and outcome.errors and review.edit is None:
+    if is_thorough and outcome.errors and review.edit is None and not review.edit_withheld:
         yield from (Line(), Line("No single edit was found that removes an error."))

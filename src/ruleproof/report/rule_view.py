@@ -209,7 +209,9 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         keyword = "else" if finding is in_order[-1] else "else if" if rows else "if"
         counts = finding.confusion or Confusion(0, 0, 0, 0)
         taken = figure(counts.true_positives + counts.false_positives)
-        rows.append((keyword, first, str(finding.positive), taken, rate(counts.precision or 0)))
+        rows.append(
+            (keyword, first, str(finding.positive), taken, "" if counts.precision is None else rate(counts.precision))
+        )
         rows += [("", text, "", "", "") for text in rest]
     yield Line(f"{name_text(outcome.target)} is given by the first line that applies", "title")
     yield Grid(
@@ -220,7 +222,8 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         toned_column=1,
     )
     if never := [finding.positive for finding in in_order[:-1] if not finding.literals]:
-        why = (
-            "was worth its length" if in_order[0].max_conditions is None else "within the limit on conditions was kept"
-        )
-        yield Line(f"  No {'line is' if outcome.is_typed else f'rule {why}'} for {listing(never)}.", "dim")
+        if outcome.is_typed:
+            yield Line(f"  No line is for {listing(never)}.", "dim")
+        else:
+            why = "was worth its length" if in_order[0].max_conditions is None else "was kept within the limit"
+            yield Line(f"  No rule that was found for {listing(never)} {why}.", "dim")

@@ -40,7 +40,12 @@ def _lift(segment: Segment) -> str:
     return f"{segment.lift:,.0f}x" if segment.lift >= 100 else f"{segment.lift:.3g}x"
 
 
-def _table(listed: SegmentList) -> Grid:
+def _is_below_average(segment: Segment, listed: SegmentList) -> bool:
+    """A later segment is judged among the rows left, whose rate is lower."""
+    return segment.positives * listed.rows < listed.positives * segment.rows
+
+
+def _table(listed: SegmentList, *, below_average: bool) -> Grid:
     rows = [
         (
             f"{at}.",
@@ -52,6 +57,7 @@ def _table(listed: SegmentList) -> Grid:
             _rate(own.share),
         )
         for at, own in enumerate(listed.segments, 1)
+        if _is_below_average(own, listed) == below_average
     ]
     header = ("", "", "rows", "rate", "at least", "lift", "share")
     return Grid(header, rows, "rwrrrrr", ["rule"] * len(rows), toned_column=1)
@@ -62,10 +68,11 @@ def _nothing_more(listed: SegmentList) -> Iterator[Block]:
     positives = listed.positives - sum(own.positives for own in listed.segments)
     if listed.segments:
         yield Line(
-            f"Nothing else stands out. The rate on the {counted(rows, 'row')} left is {_rate(positives / rows)}."
+            "Nothing else was found to stand out. "
+            f"The rate on the {counted(rows, 'row')} left is {_rate(positives / rows)}."
         )
     else:
-        yield Line("Nothing stands out: no segment is more than chance could give.", "title")
+        yield Line("Nothing stands out: the search found no segment beyond what chance could give.", "title")
     if listed.detectable:
         effects = ", or ".join(f"{_rate(own.rate)} on {counted(own.rows, 'row')}" for own in listed.detectable)
         yield Line(f"A segment of one typical condition would have been seen at a rate of {effects}.")
@@ -73,11 +80,14 @@ def _nothing_more(listed: SegmentList) -> Iterator[Block]:
         yield Line("With so few rows, no segment of up to a fifth of them could have been told from chance.")
 
 
+def _is_best(segment: Segment) -> bool:
+    return segment.score_at_most - segment.score < _SAME_SCORE
+
+
 def _evidence(listed: SegmentList) -> Grid:
     rows = []
     for at, own in enumerate(listed.segments, 1):
-        is_best = own.score_at_most - own.score < _SAME_SCORE
-        ceiling = "none scores more" if is_best else f"none above {math.ceil(own.score_at_most):,}"
+        ceiling = "none scores more" if _is_best(own) else f"none above {math.ceil(own.score_at_most):,}"
         p_value = f"{own.p_value:.1g}" if own.p_value > _SMALLEST_P else f"< {_SMALLEST_P:g}"
         rows.append((f"{at}.", figure(own.positives), p_value, f"{own.score:,.1f}", ceiling))
     rivals = f"rivals of up to {counted(listed.max_conditions, 'condition')}"
@@ -85,8 +95,15 @@ def _evidence(listed: SegmentList) -> Grid:
 
 
 def _found(listed: SegmentList) -> Iterator[Block]:
-    yield from (_table(listed), Line())
-    later = " Each segment counts only the rows that the earlier ones leave." if len(listed.segments) > 1 else ""
+    yield from (_table(listed, below_average=False), Line())
+    if (lesser := _table(listed, below_average=True)).rows:
+        overall = _rate(listed.positives / listed.rows)
+        yield from (Line(f"Raised among the rows left, but below the whole table's {overall}", "title"), lesser, Line())
+    later = (
+        " Each segment and its lift count only the rows that the earlier ones leave."
+        if len(listed.segments) > 1
+        else ""
+    )
     yield Line(
         f"'At least' has {100 * listed.confidence:g}% confidence, allowing for the search. Lift is over the other "
         f"rows, and share is of all {counted(listed.positives, 'positive')}.{later}",
@@ -102,7 +119,8 @@ def _how_it_went(listed: SegmentList) -> Iterator[Block]:
         yield Line(f"The search used a sample of {listed.sampled:,} rows. The counts are over all.", "dim")
     if listed.untried:
         yield Line("Only the most promising rich conditions were tried; the correction covers them all.", "dim")
-    if listed.cut_short and (listed.segments or listed.nothing_else):
+    is_proved = listed.nothing_else and listed.segments and all(map(_is_best, listed.segments))
+    if listed.cut_short and (listed.segments or listed.nothing_else) and not is_proved:
         yield Line("The search was cut short; a longer --time-limit may do better.", "warning", "Note:")
 
 

@@ -59,7 +59,7 @@ def _grid(grid: Grid, width: int | None) -> Iterator[Text]:
         line.rstrip()
         yield from (line, *overflow)
     if shown < len(widths):
-        yield Text(f"  ({len(widths) - shown} more columns; pipe the output or use --report to see them)", "dim")
+        yield Text(f"  ({len(widths) - shown} more columns; pipe the output, or use --report with --show-rows)", "dim")
 
 
 def lines(blocks: Sequence[Block], width: int | None = None) -> Iterator[Text]:

@@ -7,8 +7,8 @@ from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Tree
 from ruleproof.model.rules.tree import Path
 from ruleproof.report.plots import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
-from ruleproof.report.shares import shares_of
-from ruleproof.wording import counted, rate
+from ruleproof.report.shares import is_weighted, shares_of
+from ruleproof.wording import counted, figure, rate
 
 _MOST_LEAVES = 32
 _MOST_DEPTH = 7
@@ -43,7 +43,8 @@ def tree_figure(finding: Finding) -> Any:
             text = textwrap.shorten(str(label), 2 * _LETTERS_A_LINE, placeholder="...")
             if rows:
                 right = positives if node else rows - positives
-                text += f"\n{counted(rows, 'row')}, {rate(right / rows)} right"
+                size = f"weight {figure(rows)}" if is_weighted(finding) else counted(rows, "row")
+                text += f"\n{size}, {rate(right / rows)} right"
         else:
             text, colour = textwrap.fill(f"{node}?", _LETTERS_A_LINE, max_lines=3, placeholder="..."), INK
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}

@@ -90,7 +90,7 @@ def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bo
         case Family.DNF if rule_class.max_terms is not None:
             parts = counted(rule_class.max_terms, rule_class.part)
             return f"however {covered} are shared among {parts}, one of these also {verb} {one_of_others}."
-        case Family.DNF:
+        case Family.DNF if rule_class.max_width is not None:
             return f"any {rule_class.part} of at most {width} that {verb} {covered} also {verb} {one_of_others}."
         case Family.SCORECARD if not rule_class.directed:
             return (
@@ -114,7 +114,8 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
     others = [place for place, inside in zip(places, is_covered, strict=True) if not inside]
     if len(covered) == len(others) == 1 and all(len(set(table.texts(c.name))) == 1 for c in table.columns):
         text = (
-            f"{_places(places, '')} are equal in every column but differ in label, so no rule of any class fits both."
+            f"{_places(places, '')} are equal in every column that rules may use, but differ in label. So no rule over "
+            "those columns fits both."
         )
     elif not irreducible or rule_class.max_literals is not None:
         text = f"no {rule_class.described} fits these {len(places):,} rows."
