@@ -10,6 +10,7 @@ import ruleproof
 
 _TABLES = {
     "held": "orders.csv",
+    "inspected": "shipments.csv",
     "route": "parcels.csv",
     "decision": "policy.csv",
     "trips": "sensors.csv",

@@ -7,17 +7,20 @@ import pytest
 from tampering import document_of, edited, loaded, statuses, table_of
 
 import ruleproof
+from ruleproof.modelfile.storage import to_document
 
 SAMPLES = Path(__file__).parent / "samples"
 MODELS = sorted(SAMPLES.glob("format-*/*.json"))
 each_model = pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 
 
+MIGRATED = ("evidence", "format_version", "single_quotes", "normalise", "keep_types")
+
+
 def contains(whole, part):
-    """A later format only adds keys, except inside `evidence`."""
+    """A later format only adds keys, but for those that are migrated."""
     if isinstance(part, dict):
-        same = (key in ("evidence", "format_version") or contains(whole[key], value) for key, value in part.items())
-        return part.keys() <= whole.keys() and all(same)
+        return all(key in MIGRATED or (key in whole and contains(whole[key], value)) for key, value in part.items())
     return len(whole) == len(part) and all(map(contains, whole, part)) if isinstance(part, list) else whole == part
 
 
@@ -29,8 +32,9 @@ def test_every_format_has_samples():
 @each_model
 def test_a_sample_opens_whole_and_can_be_saved_again(path):
     model = ruleproof.load(path)
-    again = document_of(model)
-    assert contains(again, json.loads(path.read_text())) and loaded(again) == model
+    assert contains(to_document(model), json.loads(path.read_text())) and loaded(to_document(model)) == model
+    again, table = loaded(document_of(model)), table_of(model)
+    assert again.text == model.text and statuses(again, table) == statuses(model, table)
 
 
 @each_model
@@ -54,8 +58,9 @@ def test_format_1_vouches_only_for_the_head_of_its_table():
 
 @pytest.mark.parametrize("path", sorted(SAMPLES.glob("readings/*.json")), ids=lambda path: path.stem)
 def test_a_model_reads_its_table_as_it_did_when_it_was_learned(path):
-    """Each is named for its table and class. Those of format 1 have tables that are now read otherwise."""
+    """Each is named for its table and class. All are of earlier formats, and their tables are now read otherwise."""
     model, table = ruleproof.load(path), path.with_name(Path(path.stem).stem)
-    assert set(statuses(model, table).values()) == {"confirmed"} and loaded(document_of(model)) == model
+    assert set(statuses(model, table).values()) == {"confirmed"}
+    assert ruleproof.verify(loaded(document_of(model)), table)
     assert ruleproof.evaluate(model, table).errors == 0
     assert list(model.predict(table)).count(model.positive) == model.positives
