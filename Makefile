@@ -8,7 +8,7 @@ demo: $(VENV)/.base
 	@$(BIN)/ruleproof demo
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n 2 $(TESTS)
 
 lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/ruff check .
