@@ -130,7 +130,7 @@ def open_file(path: str, options: ReadOptions, hints: Hints) -> Iterator[OpenFil
             file, is_stored = stack.enter_context(gzip.GzipFile(fileobj=file)), False
         start = file.peek(_FIRST_BYTES)
         rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
-        if parquet.START.match(start):
+        if parquet.is_parquet(path, start):
             yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(path, rest), options).whole()
         elif start.startswith(_WORKBOOKS):
             yield read_workbook(_whole(path, rest), options, hints)

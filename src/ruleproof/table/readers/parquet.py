@@ -21,8 +21,14 @@ from ruleproof.table.raw import RawColumn, RawTable, check_size
 from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column, register_pandas_types
 from ruleproof.table.text import Text
 
-START = re.compile(rb"PAR1.{0,20}[\x00-\x08\x0e-\x1f]", re.DOTALL)  # binary follows, so it is not a column's name
+_MAGIC = b"PAR1"
+_BINARY = re.compile(rb".{0,24}[\x00-\x08\x0e-\x1f]", re.DOTALL)
 _BUFFER_BYTES = 1 << 20
+
+
+def is_parquet(path: str, start: bytes) -> bool:
+    """The first column of a CSV file may be named PAR1 too."""
+    return start.startswith(_MAGIC) and (path.lower().endswith(".parquet") or _BINARY.match(start) is not None)
 
 
 @contextmanager
