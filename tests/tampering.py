@@ -7,6 +7,7 @@ from operator import getitem
 from pathlib import Path
 
 import ruleproof
+from ruleproof.modelfile.sharing import to_share
 
 _TABLES = {
     "held": "orders.csv",
@@ -31,6 +32,11 @@ def loaded(document):
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_text(json.dumps(document))
         return ruleproof.load(path)
+
+
+def as_saved(result):
+    """Without what a file withholds."""
+    return to_share(result)
 
 
 def edited(result, changes):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from naive import SEEDS, Case
 from scipy.stats import beta
-from tampering import document_of, edited, loaded, statuses
+from tampering import as_saved, document_of, edited, loaded, statuses
 
 import ruleproof
 from ruleproof import OptionError
@@ -121,7 +121,7 @@ def test_a_checked_rule_saves_predicts_explains_and_exports(orders, tmp_path):
     result, scope = loaded(document_of(fresh := ruleproof.check(NESTED, orders))), {}
     expected = (orders.country.isin(["NO", "CH"]) & (orders.amount > 250)).tolist()
     exec(result.export("python"), scope)
-    assert result == fresh and result.rule.form == "nested" and result.export("text") == NESTED
+    assert result == as_saved(fresh) and result.rule.form == "nested" and result.export("text") == NESTED
     assert result.predict(orders).tolist() == expected == [scope["predict"](row) for row in orders.to_dict("records")]
     assert result.explain([{"country": "NO", "amount": 9, "items": 1}])[0].endswith("failed: amount > 250")
     assert ruleproof.evaluate(result, orders).errors == result.errors

@@ -106,7 +106,7 @@ def test_noise_is_not_a_pattern(seed):
     frame = orders(seed, 400)
     result = ruleproof.learn(frame, np.random.default_rng(seed + 50).random(400) < 0.4, time_limit=AMPLE)
     assert (result.literals, result.no_pattern) == (0, True)
-    assert "No pattern beats" in str(result) and "proved the simplest" not in str(result)
+    assert "No pattern was found" in str(result) and "proved the simplest" not in str(result)
 
 
 def test_a_search_with_no_time_has_a_sound_rule_and_says_that_it_was_cut_short(planted):

@@ -122,12 +122,13 @@ def test_no_evidence_confirms_a_size_above_the_least(world, measure):
 
 # What a model asks, holds or argues, as against what it states. A change to one of these may leave every claim true.
 ASKED = {"max_errors", "max_conditions", "min_precision"}
-NOT_FIGURES = {*ASKED, "rule", "fallback", "evidence", "held_out", "format_version", "first_format"}
+HOW_TO_READ = {"stem_parts", "magnitude", "latest_year"}
+NOT_FIGURES = {*ASKED, *HOW_TO_READ, "rule", "fallback", "evidence", "held_out", "format_version", "first_format"}
 
 
 def without_bounds(finding):
-    """Bounds have tests of their own, and take most of the time to check."""
-    if "lower_bounds" in finding:
+    """Bounds have tests of their own, and take most of the time to check. A test-set guarantee rests on them."""
+    if "lower_bounds" in finding and (finding.get("guarantee") or {}).get("method") != "test-set":
         finding["lower_bounds"] = {"terms": None, "literals": None, "errors": 0}
     for inner in [*(finding.get("classes") or ()), *finding.get("labels", ())]:
         without_bounds(inner)
@@ -149,7 +150,9 @@ def figures_in(value, path=()):
         yield ".".join(path), value
 
 
-@pytest.mark.parametrize("path", sorted(SAMPLES.glob("format-2/*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(SAMPLES.glob("format-[23]/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
 def test_no_edited_figure_is_confirmed(path):
     model = loaded(document := without_bounds(json.loads(path.read_text())))
     table = table_of(model)

@@ -6,7 +6,7 @@ import sqlite3
 import numpy as np
 import pandas as pd
 import pytest
-from tampering import document_of, edited, loaded, statuses
+from tampering import as_saved, document_of, edited, loaded, statuses
 
 import ruleproof
 from ruleproof import OptionError
@@ -65,7 +65,7 @@ def test_each_label_speaks_of_the_rows_that_the_earlier_ones_leave(result, frame
 
 
 def test_a_list_saves_verifies_and_evaluates(result, frame):
-    assert loaded(document_of(result)) == result
+    assert loaded(document_of(result)) == as_saved(result)
     assert "refuted" not in statuses(result, frame).values() and ruleproof.verify(result, frame)
     fresh = applications(1, 500)
     assert ruleproof.evaluate(result, fresh.assign(decision=decisions(fresh))).errors == 0

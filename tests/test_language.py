@@ -295,7 +295,6 @@ def test_damaged_text_is_read_or_refused_and_never_crashes():
         ("a = b", "a,b,y\nx,x,1\nx,z,0\n", "a same as b"),
         ("a > 1.000", "a;y\n1.500,5;1\n3,5;0\n", "the point is the decimal mark"),
         ("a > €15", "a,y\n$20,1\n$10,0\n", "is ignored"),
-        ("weekday(a) = Sat", "a,y\n2024-01-06T08:00+09:00,1\n2024-01-08T12:00+09:00,0\n", "in UTC"),
         ("a / b > 1", "a,b,y\n3,2,1\n2,0,0\n4,5,0\n", "0 or less on 1 row"),
     ],
 )

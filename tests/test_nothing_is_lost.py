@@ -52,7 +52,7 @@ def test_a_terminal_gets_no_control_characters(write, cli, tmp_path, monkeypatch
     cli("learn", path, "--class", "conjunction", "--save", model)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = cli("predict", model, path).out + cli("export", model, "--to", "sql").out
-    assert "[1A" in shown and "[2J" in shown and "\x1b" not in shown
+    assert "[1A" in shown and "[2j" in shown.lower() and "\x1b" not in shown
 
 
 @pytest.mark.parametrize("named", ["t*.csv", "."])

@@ -96,16 +96,15 @@ def test_numbers_named_like_an_identifier(name, is_identifier, engine, write):
     assert name in ruleproof.learn(path, ordered=[name]).text
 
 
-def test_versions_are_pointed_out(engine, write):
+def test_versions_keep_their_spelling(engine, write):
     path = write("python,y\n3.9,0\n3.10,1\n3.11,0\n")
-    assert noted(learn(path), "3.9", "3.10", "--categorical")
-    assert learn(path, categorical=["python"]).text == "python = 3.10"
+    assert learn(path).text == learn(path, categorical=["python"]).text == "python = 3.10"
     assert not learn(write("price,y\n3.90,0\n3.10,1\n")).notes
 
 
 def test_mixed_currencies_are_refused(engine, write):
     path = write("price,y\n$10,1\n€10,0\n$5,0\n")
-    with pytest.raises(ruleproof.DataError, match=r"'price' mixes the currencies.*--categorical"):
+    with pytest.raises(ruleproof.DataError, match=r"'price' mixes the units or currencies.*--categorical"):
         learn(path)
     assert learn(path, categorical=["price"]).verdict == "found"
 
@@ -114,7 +113,8 @@ def test_percentages_are_not_taken_for_shares(write):
     shares, percentages = {"rate": [0.01, 0.09], "y": [0, 1]}, write("rate,y\n1%,0\n9%,1\n")
     with pytest.raises(ruleproof.DataError, match="written with %"):
         learn(shares).predict(percentages)
-    assert "5 is taken to mean 5%" in next(learn(percentages).predictions(shares)).notes[0]
+    with pytest.raises(ruleproof.DataError, match=r"0\.05 may mean 5% or 0\.05%"):
+        learn(percentages).predict(shares)
 
 
 def test_accents_are_the_same_however_stored():

@@ -64,14 +64,11 @@ def test_an_exported_pla_is_the_same_function(rule_class, write):
     )
 
 
-def test_sql_warns_only_where_floats_could_differ(recwarn):
-    ruleproof.learn({"x": [1.5, 2.5]}, [0, 1], rule_class="halfspace").export("sql")
-    assert not recwarn
-    on_plane = ruleproof.learn(
-        {"x": [0.1, -0.1, 0], "y": [0.3, -0.3, -1]}, [1, 1, 0], rule_class="homogeneous-halfspace"
-    )
-    with pytest.warns(UserWarning, match="2 rows"):
-        on_plane.export("sql")
+def test_sql_agrees_on_rows_that_lie_on_the_plane(recwarn):
+    frame = pd.DataFrame({"x": [0.1, -0.1, 0], "y": [0.3, -0.3, -1]})
+    on_plane = ruleproof.learn(frame, [1, 1, 0], rule_class="homogeneous-halfspace")
+    selected = duckdb.sql(f"SELECT {on_plane.export('sql', dialect='duckdb')} FROM frame").fetchall()
+    assert selected == [(True,), (True,), (False,)] and not recwarn
 
 
 def test_explanations_name_the_term_or_what_failed():
@@ -124,7 +121,7 @@ def test_the_report_shows_markup_as_text_in_a_browser(tmp_path):
     attack = "<script>document.title='run'</script>$\\x$"
     frame = pd.DataFrame({attack: [1.0, 2, 3], "y": ["no", attack, "no"]})
     result = ruleproof.learn(frame, rule_class="halfspace", best_fit=True)
-    result.report(page := tmp_path / "report.html")
+    result.report(page := tmp_path / "report.html", show_rows=True)
     assert (
         "<script" not in page.read_text() + result._repr_html_()
         and "http" not in page.read_text().partition("base64")[0]

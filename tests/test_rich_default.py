@@ -10,6 +10,7 @@ import pytest
 from naive import SEEDS
 
 import ruleproof
+from ruleproof.api.pictures import figures_of
 from ruleproof.cli.demo import orders
 from ruleproof.features.pairs import pair_ranks
 from ruleproof.guarantees.prior import PRIORS
@@ -127,7 +128,7 @@ def test_the_demo_recovers_its_list(write):
 def test_the_report_draws_what_the_rule_tests(tmp_path):
     frame = shipments(0, 300)
     result = ruleproof.check(" or ".join(PLANTED[:3] + PLANTED[4:6]), frame, labelled_by(PLANTED[0], frame))
-    titles = [axes.get_title("left") for axes in result._columns_figure(None).axes]
+    titles = [axes.get_title("left") for axes in figures_of(result, result._source, show_rows=True)["columns"].axes]
     assert titles == [
         "debt / income",
         "shipped - ordered",
@@ -137,7 +138,7 @@ def test_the_report_draws_what_the_rule_tests(tmp_path):
         "weekday(ordered)",
         "hour(ordered)",
     ]
-    result.report(tmp_path / "page.html")
+    result.report(tmp_path / "page.html", show_rows=True)
     assert (tmp_path / "page.html").read_text().count("<svg") + (tmp_path / "page.html").read_text().count("<img") == 2
 
 

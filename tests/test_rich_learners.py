@@ -3,7 +3,7 @@
 import pytest
 from naive import BOOLEAN_CLASSES, SEEDS
 from naive_rich import RichCase
-from tampering import document_of, edited, loaded, statuses
+from tampering import as_saved, document_of, edited, loaded, statuses
 from test_learners import check_minimum, check_verdict, learn
 
 import ruleproof
@@ -25,7 +25,7 @@ def test_verdict_witness_and_minimum(rule_class):
         case = RichCase.random(seed, rule_class)
         check_verdict(case, rule_class, result := learn(case, rule_class))
         check_minimum(case, rule_class, result)
-        assert result.conditions == "rich" and loaded(document_of(result)) == result
+        assert result.conditions == "rich" and loaded(document_of(result)) == as_saved(result)
         uses_rich |= result.rule is not None and not result.rule.is_basic
     assert uses_rich
 

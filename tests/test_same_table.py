@@ -19,6 +19,7 @@ from naive import SEEDS
 from ruleproof.sources import gathering, parts
 from ruleproof.sources.opening import Resources, open_source, reopen_source
 from ruleproof.table import dates
+from ruleproof.table.batches import Purpose
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.readers import decoding, delimited
 from ruleproof.table.roles import Roles
@@ -162,7 +163,7 @@ def check(data, rows):
     assert typed_rows(source) == {at: row for at, row in enumerate(rows) if row["y"] is not None}
     assert [column.kind for column in source.schema.columns] == [MAKERS[name][0] for name in rows[0] if name != "y"]
     assert source.fingerprint() == memory.fingerprint()
-    assert reopen_source(data, memory.schema, Roles("y"), Resources()).fingerprint() == memory.fingerprint()
+    assert reopen_source(data, memory.schema, Roles("y"), Resources(), Purpose()).fingerprint() == memory.fingerprint()
     return source
 
 
