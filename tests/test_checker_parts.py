@@ -9,7 +9,7 @@ from naive import CLASSES, Case
 from tampering import edited, statuses
 
 import ruleproof
-from ruleproof.checkers.set_cover import Allowance, Cover, cover_exists
+from ruleproof.checkers.set_cover import Cover, CoverLimits, cover_exists
 from ruleproof.runtime.budget import Budget
 
 
@@ -35,7 +35,7 @@ def test_the_cover_search_matches_trying_every_choice(seed):
     literals = draw.integers(1, 4, 8)
     values = rows @ weights - literals
     terms = [Cover(*fields) for fields in zip(rows, literals, values.max() - values, strict=True)]
-    allowance = Allowance(int(draw.integers(1, 5)), int(draw.integers(2, 10)), int(draw.integers(0, 12)))
+    allowance = CoverLimits(int(draw.integers(1, 5)), int(draw.integers(2, 10)), int(draw.integers(0, 12)))
 
     def is_allowed_cover(chosen):
         times_covered = sum(term.rows.astype(int) for term in chosen)

@@ -15,7 +15,7 @@ from scipy.stats import beta, hypergeom
 import ruleproof
 from ruleproof import DataError, OptionError
 from ruleproof.guarantees.significance import Counts, conditions_on, log_fisher
-from ruleproof.model.classes import Rich
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.queries.segments import listing, proof
 from ruleproof.queries.segments.space import NOTHING, Literal, Space
 from ruleproof.runtime.budget import Budget
@@ -104,7 +104,7 @@ def test_the_best_cut_on_each_feature_is_that_of_trying_each(seed):
 @pytest.mark.parametrize("sets", [False, True])
 def test_branch_and_bound_with_no_first_guess_and_wide_spans(seed, sets, monkeypatch):
     monkeypatch.setattr(proof, "_SPANS_A_FEATURE", 2)
-    space = random_space(seed, Rich() if sets else None)
+    space = random_space(seed, DerivedConditions() if sets else None)
     singles = np.array([space.passing(own) & space.left for own in every_literal(space)])
     kinds = space.examples.table.cells("kind")
     pairs = [(np.isin(kinds, [a, b]) & space.left) for a in range(6) for b in range(a)] if sets else []

@@ -26,7 +26,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
 if TYPE_CHECKING:
-    from ruleproof.selection.label_list import LabelList
+    from ruleproof.selection.label_list import ListSearch
 
 _LIST_TIME = 0.8  # of the time limit; the rest is for the labels' verdicts
 _EXACT_RULES_TIME = 0.6
@@ -57,7 +57,7 @@ def _order_by_precision(source: RowSource, findings: Sequence[Finding]) -> tuple
 
 
 def _findings_of_list(
-    source: RowSource, found: "LabelList", request: Request, budget: Budget, seconds: float, *, exactly: bool
+    source: RowSource, found: "ListSearch", request: Request, budget: Budget, seconds: float, *, exactly: bool
 ) -> dict[int, Finding]:
     """By label and in order, each line's rule as the answer for the rows that reach it.
 
@@ -97,7 +97,7 @@ def _findings_of_list(
 
 
 def _short_exact_rules(
-    source: RowSource, found: "LabelList", request: Request, budget: Budget, seconds: float
+    source: RowSource, found: "ListSearch", request: Request, budget: Budget, seconds: float
 ) -> list[Finding] | None:
     """Each label's against all the rest, if every label has one. The label least likely to is tried first."""
     findings, count = dict[int, Finding](), len(source.schema.labels)
@@ -114,14 +114,14 @@ def _short_exact_rules(
 
 
 def _recommend(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
-    from ruleproof.selection.label_list import LabelList
+    from ruleproof.selection.label_list import ListSearch
     from ruleproof.selection.tradeoff import FEWEST_ROWS
 
     is_small, is_limited = source.rows < FEWEST_ROWS, request.restrictions.max_conditions is not None
     complete = lists_every_combination(source)
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
     work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
-    found = LabelList(source, request, budget.share(_LIST_TIME), work)
+    found = ListSearch(source, request, budget.share(_LIST_TIME), work)
     near_misses = _NEAR_MISSES * found.table.rows.weights.mean()
     if is_small or all(each.cost <= near_misses for each in found.against_the_rest):
         findings = _short_exact_rules(source, found, request, budget.share(_EXACT_RULES_TIME), seconds)

@@ -33,13 +33,13 @@ def _overview(model: Model, source: RowSource | None) -> Any:
 
 
 def _columns(model: Model, source: RowSource | None, *, show_rows: bool) -> Any:
-    from ruleproof.report.column_plots import Shown, columns_figure
+    from ruleproof.report.column_plots import PlottedRows, columns_figure
 
     if source is None:
         return None
     batch = source.sample(min(_COUNTED_ROWS, _COUNTED_CELLS // len(source.schema.columns) + 1), 0)
     weights = np.ones(batch.table.rows) if batch.weights is None else batch.weights
-    shown = Shown(batch.table, batch.labels, weights, source.schema.labels)
+    shown = PlottedRows(batch.table, batch.labels, weights, source.schema.labels)
     if not show_rows:
         listed = {column.name: column.categories for column in model.schema.columns if column.withheld}
         unnamed = {name: set(batch.table.column(name).categories).difference(own) for name, own in listed.items()}

@@ -10,7 +10,7 @@ import numpy as np
 
 from ruleproof.api import applying
 from ruleproof.api import options as given
-from ruleproof.api.exceptions import exceptions_csv
+from ruleproof.api.misclassified import exceptions_csv
 from ruleproof.api.options import ReadingOptions
 from ruleproof.api.pictures import figures_of, main_figure
 from ruleproof.errors import DataError, OptionError

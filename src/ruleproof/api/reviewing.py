@@ -10,14 +10,14 @@ import numpy as np
 
 from ruleproof.features.derivable import derived_in
 from ruleproof.language.parsing import LabelList
-from ruleproof.model.classes import Rich
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.findings import Edit, Review, amount
 from ruleproof.model.rules import Rule
 from ruleproof.queries.review import Change, Editor, without_idle
-from ruleproof.queries.steps import Evaluator, Steps
+from ruleproof.queries.steps import EditableRule, Evaluator
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
 from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
@@ -43,7 +43,7 @@ def _labelled(task: BinaryTask | None, batch: Batch) -> tuple[Table, Array, Arra
     return batch.table.take(weights > 0), batch.labels[weights > 0], weights[weights > 0]
 
 
-def _counts(versions: Sequence[Steps], task: BinaryTask | None, batch: Batch) -> Array:
+def _counts(versions: Sequence[EditableRule], task: BinaryTask | None, batch: Batch) -> Array:
     """For each version of the rule, its cost, and the rows on which it differs from the first."""
     table, labels, weights = _labelled(task, batch)
     answers = list(map(Evaluator(table).answers, versions))
@@ -57,7 +57,7 @@ class _Found(NamedTuple):
 
 
 def _best_edit(
-    steps: Steps,
+    steps: EditableRule,
     rules: Sequence[Rule],
     rows: Examples,
     labels: Array,
@@ -70,16 +70,16 @@ def _best_edit(
     if not (cost := int(rows.weights[evaluator.answers(steps) != labels].sum())):
         return _Found(None)
     own = tuple(dict.fromkeys(filter(None, (derived_in(each) for rule in rules for each in rule.conditions))))
-    plain = Editor(steps, evaluator, labels, rows.weights, Rich(own)).best_edit(budget)
+    plain = Editor(steps, evaluator, labels, rows.weights, DerivedConditions(own)).best_edit(budget)
     if request.conditions == "basic" or budget.over:
         return _Found(plain)
-    coding = Coding.of(rows)
+    mdl = DescriptionLength.of(rows)
     rich = every_condition(source, request.restrictions, budget)
-    rich = rich or promising(source, Labelled.of(rows, labels, coding), coding, request, budget, _SCREENING_SECONDS)
+    rich = rich or promising(source, Labelled.of(rows, labels, mdl), mdl, request, budget, _SCREENING_SECONDS)
     if rich is None or not rich.derived:
         return _Found(plain, untried=rich is not None and rich.untried)
     gain = plain.gain if plain else 0.0
-    to_beat = gain + coding.errors_worth_looking(max(1, cost - int(gain)))
+    to_beat = gain + mdl.errors_worth_looking(max(1, cost - int(gain)))
     stride = math.ceil(len(rows) * len(rich.derived) / _MOST_CELLS)
     if stride > 1:  # a sample picks the derived value, and all rows then judge it
         some = np.random.default_rng(request.seed).permutation(len(rows))[::stride]
@@ -105,7 +105,7 @@ def reviewed(
     else:
         batch = sampling.sample_by_label(source, request.seed, budget).weighted
     table, labels, weights = _labelled(task, batch)
-    steps, evaluator = Steps.of(typed, source.schema), Evaluator(table)
+    steps, evaluator = EditableRule.of(typed, source.schema), Evaluator(table)
     idle, shortened = without_idle(steps, evaluator, budget.share(_IDLE_TIME))
     change, untried, fewest_rows = _best_edit(
         steps, rules, Examples(table, labels == 1, weights), labels, source, request, budget

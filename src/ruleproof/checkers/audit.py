@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.checkers.certificates import Judge, checked_conflicts
+from ruleproof.checkers.certificates import CertificateChecker, checked_conflicts
 from ruleproof.checkers.claims import GUARANTEE, VERDICT, Check, NotChecked, Refuted, require
 from ruleproof.checkers.exhaustion import some_rule_within
 from ruleproof.checkers.families import size_in_class
@@ -28,7 +28,7 @@ from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
-from ruleproof.model.classes import Rich
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Amount, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule, Size
@@ -54,7 +54,7 @@ class Audit:
         self.confusion_task = tasks.for_confusion
         self.facts = facts
         self.auto = auto
-        self.rich = Rich(denominators=frozenset(source.schema.names) - facts.not_positive)
+        self.rich = DerivedConditions(denominators=frozenset(source.schema.names) - facts.not_positive)
         self.rule_class = replace(finding.asked_class, rich=self.rich if finding.conditions == "rich" else None)
         self.allowed = math.floor(Fraction(str(finding.max_errors or 0)) / task.unit)
         self._sample_at = lru_cache(_SAMPLES_KEPT)(self._sample)
@@ -83,8 +83,8 @@ class Audit:
         return {False: self.facts.weights.total() - positive, True: positive}
 
     @cached_property
-    def _judge(self) -> Judge:
-        return Judge(self.rule_class, self._sample_at, self._label_weights)
+    def _judge(self) -> CertificateChecker:
+        return CertificateChecker(self.rule_class, self._sample_at, self._label_weights)
 
     @property
     def _rule(self) -> Rule:

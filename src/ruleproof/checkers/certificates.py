@@ -37,7 +37,7 @@ from ruleproof.runtime.budget import Budget
 _NO_ERRORS = Limits(errors=0)
 
 
-class Judge:
+class CertificateChecker:
     """Checks evidence about one class on one table, and remembers what it has settled."""
 
     def __init__(
@@ -82,13 +82,17 @@ class Judge:
         return net
 
 
-def _exhaustion(judge: Judge, limits: Limits, evidence: Evidence, certificate: Exhaustion, budget: Budget) -> bool:
+def _exhaustion(
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: Exhaustion, budget: Budget
+) -> bool:
     if _constants_err(judge, limits, evidence, ConstantsErr(), budget):
         return True
     return not some_rule_within(judge.sample_at(evidence.rows), limits, budget)
 
 
-def _constants_err(judge: Judge, limits: Limits, evidence: Evidence, certificate: ConstantsErr, budget: Budget) -> bool:
+def _constants_err(
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: ConstantsErr, budget: Budget
+) -> bool:
     if limits.terms == 0:
         constants = [answer != judge.rule_class.dual for answer in judge.rule_class.traits.termless]
     elif limits.literals == 0:
@@ -99,7 +103,7 @@ def _constants_err(judge: Judge, limits: Limits, evidence: Evidence, certificate
 
 
 def _literal_per_term(
-    judge: Judge, limits: Limits, evidence: Evidence, certificate: LiteralPerTerm, budget: Budget
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: LiteralPerTerm, budget: Budget
 ) -> bool:
     """A rule with at most L literals, where L is 1 or more, says the same as one with at most L terms."""
     if not limits.literals:
@@ -108,19 +112,21 @@ def _literal_per_term(
 
 
 def _contradictions(
-    judge: Judge, limits: Limits, evidence: Evidence, certificate: Contradictions, budget: Budget
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: Contradictions, budget: Budget
 ) -> bool:
     _, forced = judge.sample_at(evidence.rows).netted
     return forced > limits.errors
 
 
-def _farkas(judge: Judge, limits: Limits, evidence: Evidence, certificate: FarkasMultipliers, budget: Budget) -> bool:
+def _farkas(
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: FarkasMultipliers, budget: Budget
+) -> bool:
     rows = judge.sample_at(evidence.rows).at(evidence.rows)
     return limits.errors == 0 and rows is not None and uncancelled_features(rows, certificate.multipliers) == []
 
 
 def _incompatible_positives(
-    judge: Judge, limits: Limits, evidence: Evidence, certificate: IncompatiblePositives, budget: Budget
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: IncompatiblePositives, budget: Budget
 ) -> bool:
     sample = judge.to_fit_exactly(limits, evidence)
     return len(incompatible_positives(sample, rows_hinted(sample, certificate.positives), budget)) > most_terms(
@@ -128,7 +134,9 @@ def _incompatible_positives(
     )
 
 
-def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate: DualWeights, budget: Budget) -> bool:
+def _dual_weights(
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: DualWeights, budget: Budget
+) -> bool:
     from ruleproof.checkers import dual_weights
 
     sample = judge.to_fit_exactly(limits, evidence)
@@ -141,12 +149,12 @@ def _dual_weights(judge: Judge, limits: Limits, evidence: Evidence, certificate:
 
 
 def _sat_refutation(
-    judge: Judge, limits: Limits, evidence: Evidence, certificate: SatRefutation, budget: Budget
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: SatRefutation, budget: Budget
 ) -> bool:
     return not some_rule_within(judge.sample_at(evidence.rows), limits, budget, hint=certificate.incompatible)
 
 
-def checked_conflicts(judge: Judge, certificate: Certificate, budget: Budget) -> Conflicts:
+def checked_conflicts(judge: CertificateChecker, certificate: Certificate, budget: Budget) -> Conflicts:
     """Those of a certificate's conflicts, if it has any, that no rule fits indeed."""
     if not isinstance(certificate, ConflictSets):
         return NO_CONFLICTS
@@ -158,13 +166,15 @@ def checked_conflicts(judge: Judge, certificate: Certificate, budget: Budget) ->
     return Conflicts(by_place, certificate.branching)
 
 
-def _conflict_sets(judge: Judge, limits: Limits, evidence: Evidence, certificate: ConflictSets, budget: Budget) -> bool:
+def _conflict_sets(
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: ConflictSets, budget: Budget
+) -> bool:
     conflicts = checked_conflicts(judge, certificate, budget)
     return not some_rule_within(judge.sample_at(evidence.rows), limits, budget, conflicts=conflicts)
 
 
 def _partial_cancellations(
-    judge: Judge, limits: Limits, evidence: Evidence, certificate: PartialCancellations, budget: Budget
+    judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: PartialCancellations, budget: Budget
 ) -> bool:
     sample, needs = judge.to_fit_exactly(limits, evidence), []
     if (weights := most_literals(sample, limits)) is None:
@@ -187,7 +197,7 @@ def _partial_cancellations(
 
 @dataclass(frozen=True)
 class _Argument:
-    check: Callable[[Judge, Limits, Evidence, Any, Budget], bool]
+    check: Callable[[CertificateChecker, Limits, Evidence, Any, Budget], bool]
     families: frozenset[Family]
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 from ruleproof.checkers.kernels import pure_terms
 from ruleproof.checkers.sample import Sample
-from ruleproof.checkers.set_cover import Allowance, Cover, cover_exists
+from ruleproof.checkers.set_cover import Cover, CoverLimits, cover_exists
 from ruleproof.model.certificates import DualWeights
 from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.table.numbers import Array
@@ -35,11 +35,11 @@ class _PureTerms:
         self.most_literals = sample.rule_class.max_width or len(sample.top)
         positives, negatives = sample.ranks[weights > 0], sample.ranks[~sample.positive]
         falling = np.ascontiguousarray(np.argsort(-positives, axis=0).T)
-        self.rows = pure_terms.Rows(negatives, positives, falling, weights[weights > 0], sample.top)
+        self.rows = pure_terms.RankedRows(negatives, positives, falling, weights[weights > 0], sample.top)
 
     def worth(self, least: int, *, rising: bool = False) -> tuple[Array, Array]:
         """The cuts and values of terms: for each pure one worth `least` or more, one that is as good and no longer."""
-        top, wanted = self.rows.top, pure_terms.Wanted(least, self.price, self.most_literals, rising)
+        top, wanted = self.rows.top, pure_terms.WantedTerms(least, self.price, self.most_literals, rising)
         room = max(_FEWEST_LISTED, _MOST_LISTED_CELLS // max(1, len(top)))
         deepest = min(len(self.rows.negatives) + 2, _DEEPEST)  # each step down excludes a negative
         found, values = np.empty((room, len(top)), top.dtype), np.empty(room, np.int64)
@@ -83,4 +83,4 @@ def dnf_exists(sample: Sample, terms: int, literals: int | None, certificate: Du
             Cover(np.asarray((positives[used] <= cuts[used, None]).all(axis=0)), len(used), best - int(value))
         )
     most_literals = terms * len(sample.top) if literals is None else literals
-    return cover_exists(covers, weights[sample.positive], Allowance(terms, most_literals, slack), budget)
+    return cover_exists(covers, weights[sample.positive], CoverLimits(terms, most_literals, slack), budget)

@@ -28,7 +28,7 @@ Counter = Callable[[Mask], tuple[int, ...]]  # of the rows that one part settles
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Predicted:
     accepted: Mask
     coverage: list[tuple[int, ...]]  # for each part
     close_rows: tuple[int, int] = (0, 0)  # the fewest and the most that can be said to lie too near a plane for floats
@@ -48,35 +48,35 @@ def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
     return rows
 
 
-def _dnf(rule: Dnf, table: Table, count: Counter) -> Evaluation:
+def _dnf(rule: Dnf, table: Table, count: Counter) -> Predicted:
     accepted, coverage = np.zeros(table.rows, bool), []
     for term in rule.terms:
         rows = _all_hold(term, table)
         accepted |= rows
         coverage.append(count(rows))
-    return Evaluation(accepted, coverage)
+    return Predicted(accepted, coverage)
 
 
-def _cnf(rule: Cnf, table: Table, count: Counter) -> Evaluation:
+def _cnf(rule: Cnf, table: Table, count: Counter) -> Predicted:
     rejected, coverage = np.zeros(table.rows, bool), []
     for clause in rule.clauses:
         rows = _none_holds(clause, table)
         rejected |= rows
         coverage.append(count(rows))
-    return Evaluation(~rejected, coverage)
+    return Predicted(~rejected, coverage)
 
 
-def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Evaluation:
+def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Predicted:
     accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
     for entry in rule.entries:
         rows = left & _all_hold(entry.term, table)
         accepted[rows] = entry.positive
         left &= ~rows
         coverage.append(count(rows))
-    return Evaluation(accepted, coverage)
+    return Predicted(accepted, coverage)
 
 
-def _tree(rule: Tree, table: Table, count: Counter) -> Evaluation:
+def _tree(rule: Tree, table: Table, count: Counter) -> Predicted:
     accepted, coverage, reaching = np.zeros(table.rows, bool), [], [np.ones(table.rows, bool)]
     for node in rule.nodes:
         rows = reaching.pop()
@@ -86,10 +86,10 @@ def _tree(rule: Tree, table: Table, count: Counter) -> Evaluation:
         else:
             passing = rows & holds(node, table)
             reaching += [rows & ~passing, passing]
-    return Evaluation(accepted, coverage)
+    return Predicted(accepted, coverage)
 
 
-def _scorecard(rule: Scorecard, table: Table, count: Counter) -> Evaluation:
+def _scorecard(rule: Scorecard, table: Table, count: Counter) -> Predicted:
     points = [award.points for award in rule.awards]
     lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
     totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < _WHOLE_FLOATS else object)
@@ -97,8 +97,8 @@ def _scorecard(rule: Scorecard, table: Table, count: Counter) -> Evaluation:
         totals[holds(award.condition, table)] += award.points
     accepted = totals >= rule.needed
     if highest - lowest >= MOST_TOTALS:
-        return Evaluation(accepted, [count(accepted)])
-    return Evaluation(accepted, [count(totals == total) for total in range(lowest, highest + 1)])
+        return Predicted(accepted, [count(accepted)])
+    return Predicted(accepted, [count(totals == total) for total in range(lowest, highest + 1)])
 
 
 def _operand_holds(operand: Expression, table: Table) -> Mask:
@@ -112,16 +112,16 @@ def _operand_holds(operand: Expression, table: Table) -> Mask:
     raise TypeError("a nested rule has only conditions, `and` and `or`")
 
 
-def _nested(rule: Nested, table: Table, count: Counter) -> Evaluation:
+def _nested(rule: Nested, table: Table, count: Counter) -> Predicted:
     coverage = [count(_operand_holds(branch, table)) for branch in rule.branches]
-    return Evaluation(_operand_holds(AnyOf(rule.branches), table), coverage)
+    return Predicted(_operand_holds(AnyOf(rule.branches), table), coverage)
 
 
-def _lookup(rule: Lookup, table: Table, count: Counter) -> Evaluation:
+def _lookup(rule: Lookup, table: Table, count: Counter) -> Predicted:
     columns = [table.column(name) for name in rule.columns]
     listed = {tuple(map(table_cell, columns, row)) for row in rule.rows}
     accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
-    return Evaluation(accepted, [count(accepted)])
+    return Predicted(accepted, [count(accepted)])
 
 
 def _as_float(number: Fraction) -> float:
@@ -129,7 +129,7 @@ def _as_float(number: Fraction) -> float:
     return float(number) if number == 0 or _TINY < abs(number) < 1 / _TINY else np.nan
 
 
-def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Evaluation:
+def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Predicted:
     weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
     features = []
     for at, feature in enumerate(item.feature for item in rule.weights):
@@ -164,10 +164,10 @@ def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Evaluation:
         close_rows = int(within(_EPSILON * size).sum()), int(within(worst_error).sum())
     cells = [values[unsure].tolist() for values in features]
     accepted[unsure] = [reaches_bound(*(column[at] for column in cells)) for at in range(len(unsure))]
-    return Evaluation(accepted, [count(accepted)], close_rows)
+    return Predicted(accepted, [count(accepted)], close_rows)
 
 
-def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Evaluation:
+def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Predicted:
     match rule:
         case Dnf():
             return _dnf(rule, table, count)

@@ -8,7 +8,7 @@ from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.recount import recount, recount_on
 from ruleproof.guarantees.splitting import split_rows
-from ruleproof.model.classes import Rich, class_named
+from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.findings import Finding, HeldOut, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -17,12 +17,12 @@ from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 
 
-class Split(NamedTuple):
+class RedrawnRows(NamedTuple):
     training: Examples
     held_out: Examples
 
 
-def redrawn(stated: HeldOut | None, source: RowSource, task: BinaryTask) -> Split:
+def redrawn(stated: HeldOut | None, source: RowSource, task: BinaryTask) -> RedrawnRows:
     if stated is None:
         raise NotChecked("the model does not say which rows were held out")
     require(0 < stated.drawn <= source.rows, "the table has fewer rows than were drawn")
@@ -30,7 +30,7 @@ def redrawn(stated: HeldOut | None, source: RowSource, task: BinaryTask) -> Spli
     if stated.checksum not in (None, rows.checksum):
         raise NotChecked("the model's seed does not draw the same rows here")
     training, held_out = (task.examples(source.fetch(source.positions(ranks))) for ranks in rows)
-    return Split(training, held_out)
+    return RedrawnRows(training, held_out)
 
 
 def _errs_on_share(rule: Rule, rows: Examples, share: float) -> bool:
@@ -38,7 +38,9 @@ def _errs_on_share(rule: Rule, rows: Examples, share: float) -> bool:
     return total > 0 and math.isclose(recount_on(rule, rows).cost / total, share, rel_tol=1e-12)
 
 
-def check_tradeoff(finding: Finding, source: RowSource, task: BinaryTask, rich: Rich, budget: Budget) -> None:
+def check_tradeoff(
+    finding: Finding, source: RowSource, task: BinaryTask, rich: DerivedConditions, budget: Budget
+) -> None:
     rules = [point.rule for point in finding.tradeoff if point.rule is not None]
     if len(rules) < len(finding.tradeoff):
         raise NotChecked("the model does not hold their rules")

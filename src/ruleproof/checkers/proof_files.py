@@ -9,7 +9,7 @@ from pathlib import Path
 from pysat.solvers import Cadical195
 
 from ruleproof.checkers.claims import Check, Claim
-from ruleproof.checkers.sat import REFUTED, Formula
+from ruleproof.checkers.sat import REFUTED, SatFormula
 from ruleproof.errors import OptionError
 from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.runtime.files import check_writable, write_atomically
@@ -18,7 +18,7 @@ _CONFLICTS_A_SLICE = 1000  # CaDiCaL cannot be interrupted
 _LONGEST_NAME = 60
 
 
-def _dimacs(formula: Formula, claim: Claim) -> Iterator[str]:
+def _dimacs(formula: SatFormula, claim: Claim) -> Iterator[str]:
     comments = chain(
         [f"This formula has no solution, which backs the claim {claim.text!a}."],
         formula.legend(),
@@ -31,7 +31,7 @@ def _dimacs(formula: Formula, claim: Claim) -> Iterator[str]:
     yield from (" ".join(map(str, [*clause, 0])) + "\n" for clause in formula.clauses)
 
 
-def _drat(formula: Formula, budget: Budget) -> list[str]:
+def _drat(formula: SatFormula, budget: Budget) -> list[str]:
     """By another solver than the one that the checker asked."""
     if [] in formula.clauses:
         return ["0\n"]
@@ -57,11 +57,11 @@ class ProofFolder:
             raise OptionError(f"cannot write proofs to {path}: {why}") from None
         check_writable(path / "verdict.cnf")
         self.path = path
-        self._refuted: list[list[Callable[[Budget], Formula]]] = []  # for each check
+        self._refuted: list[list[Callable[[Budget], SatFormula]]] = []  # for each check
         self._names: set[str] = set()
 
     def watching(self, check: Check) -> Check:
-        refuted: list[Callable[[Budget], Formula]] = []
+        refuted: list[Callable[[Budget], SatFormula]] = []
         self._refuted.append(refuted)
 
         def run(budget: Budget) -> None:
@@ -82,7 +82,7 @@ class ProofFolder:
         self._names.add(name)
         return name
 
-    def _written(self, claim: Claim, refuted: Sequence[Callable[[Budget], Formula]], budget: Budget) -> Claim:
+    def _written(self, claim: Claim, refuted: Sequence[Callable[[Budget], SatFormula]], budget: Budget) -> Claim:
         for build in refuted:
             try:
                 formula = build(budget)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.checkers import derived
-from ruleproof.model.classes import Rich, RuleClass, Signs
+from ruleproof.model.classes import DerivedConditions, RuleClass, Signs
 from ruleproof.runtime.budget import TooLarge
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
@@ -103,7 +103,7 @@ def _either_way(rows: Sequence[bool]) -> Iterator[Ranks]:
         yield _holding_on(not holds for holds in rows)
 
 
-def _rich_features(table: Table, rule_class: RuleClass, rich: Rich) -> Iterator[Ranks]:
+def _rich_features(table: Table, rule_class: RuleClass, rich: DerivedConditions) -> Iterator[Ranks]:
     """All but those on the parts of dates as categories."""
     columns, signs = derived.derivable(table.columns, rule_class), rule_class.signs
     exact_cells = cache(partial(derived.exact_cells, table))

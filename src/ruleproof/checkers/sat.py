@@ -38,15 +38,15 @@ def _watched(interrupt: Callable[[], None], budget: Budget) -> Iterator[None]:
 
 
 # Where it is set, each formula that is found to have no solution is added, or a way to build one that says the same.
-REFUTED: "ContextVar[list[Callable[[Budget], Formula]] | None]" = ContextVar("refuted formulas", default=None)
+REFUTED: "ContextVar[list[Callable[[Budget], SatFormula]] | None]" = ContextVar("refuted formulas", default=None)
 
 
-def _note_refuted(build: "Callable[[Budget], Formula]") -> None:
+def _note_refuted(build: "Callable[[Budget], SatFormula]") -> None:
     if (refuted := REFUTED.get()) is not None:
         refuted.append(build)
 
 
-class Formula:
+class SatFormula:
     """Clauses over variables that are named by tuples."""
 
     def __init__(self, budget: Budget) -> None:
@@ -98,7 +98,7 @@ class Formula:
 
     def with_weight_at_most(
         self, literals: Sequence[int], weights: Sequence[int], most: int, budget: Budget
-    ) -> "Formula":
+    ) -> "SatFormula":
         """In clauses, the question that MaxSAT answers without any."""
         self.budget = budget
         if set(weights) == {1}:
@@ -114,7 +114,7 @@ class _Reached(Exception):
     pass
 
 
-def costs_at_least(formula: Formula, wrong: Sequence[int], weights: Sequence[int], least: int) -> bool:
+def costs_at_least(formula: SatFormula, wrong: Sequence[int], weights: Sequence[int], least: int) -> bool:
     """Whether every solution of the clauses makes true some of `wrong` that weigh `least` or more.
 
     RC2 raises a lower bound with each core, so it can stop once that is high enough.
@@ -147,7 +147,7 @@ def hitting_sets_weigh(least: int, sets: Sequence[Sequence[int]], weights: Seque
     """Whether any items that include one of each set weigh `least` or more. Items are numbered from 0."""
     if any(min(weights[item] for item in members) >= least for members in sets if members):
         return True
-    formula, items = Formula(budget), sorted({item for members in sets for item in members})
+    formula, items = SatFormula(budget), sorted({item for members in sets for item in members})
     chosen = [formula.variable("chosen", item) for item in items]
     formula.clauses += [[formula.variable("chosen", item) for item in members] for members in sets]
     return costs_at_least(formula, chosen, [weights[item] for item in items], least)

@@ -19,27 +19,27 @@ class Cover(NamedTuple):
     shortfall: int
 
 
-class Allowance(NamedTuple):
+class CoverLimits(NamedTuple):
     terms: int
     literals: int
     slack: int
 
 
-def _exceeds(left: Allowance, covers: Mask, literals: Array, charges: Array) -> bool:
+def _exceeds(left: CoverLimits, covers: Mask, literals: Array, charges: Array) -> bool:
     """Rows of which no term covers two need a term each, and at least their cheapest."""
     unshared = np.ones(covers.shape[1], bool)
-    needed = Allowance(0, 0, 0)
+    needed = CoverLimits(0, 0, 0)
     for row in np.argsort(covers.sum(axis=0), kind="stable").tolist():
         if unshared[row]:
             own = covers[:, row]
             unshared &= ~covers[own].any(axis=0)
-            needed = Allowance(
+            needed = CoverLimits(
                 needed.terms + 1, needed.literals + int(literals[own].min()), needed.slack + int(charges[own].min())
             )
     return any(need > have for need, have in zip(needed, left, strict=True))
 
 
-def _search(covers: Mask, literals: Array, charges: Array, weights: Array, left: Allowance, budget: Budget) -> bool:
+def _search(covers: Mask, literals: Array, charges: Array, weights: Array, left: CoverLimits, budget: Budget) -> bool:
     """`covers` has a line for each term that may still be taken, and a column for each row not yet covered."""
     budget.check()
     if not covers.shape[1]:
@@ -53,14 +53,14 @@ def _search(covers: Mask, literals: Array, charges: Array, weights: Array, left:
     for term in np.flatnonzero(covers[:, choices.argmin()]).tolist():
         untried[term] = False  # covers that take this term are all seen here, so later branches leave it out
         taken, others = covers[term], covers[untried]
-        rest = Allowance(left.terms - 1, left.literals - int(literals[term]), left.slack - int(charges[term]))
+        rest = CoverLimits(left.terms - 1, left.literals - int(literals[term]), left.slack - int(charges[term]))
         dearer = charges[untried] + others[:, taken] @ weights[taken]
         if _search(others[:, ~taken], literals[untried], dearer, weights[~taken], rest, budget):
             return True
     return False
 
 
-def cover_exists(terms: Sequence[Cover], weights: Array, allowance: Allowance, budget: Budget) -> bool:
+def cover_exists(terms: Sequence[Cover], weights: Array, allowance: CoverLimits, budget: Budget) -> bool:
     shortest: dict[bytes, Cover] = {}
     for term in sorted(terms, key=lambda term: term.literals):
         shortest.setdefault(term.rows.tobytes(), term)

@@ -32,11 +32,11 @@ if TYPE_CHECKING:
     from ruleproof.model.answers import Predictions
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
-Model = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
+ModelFile = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
 Save = Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.")]
 Report = Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")]
 ShowRows = Annotated[bool, Option("--show-rows", help="Put the cells of single rows on that page.")]
-Exceptions = Annotated[str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")]
+ExceptionsFile = Annotated[str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
 _NO_HEADINGS = ("prediction", "explanation", "__null_dask_index__")
@@ -115,7 +115,7 @@ def learn(
     save: Save = None,
     report: Report = None,
     show_rows: ShowRows = False,
-    exceptions: Exceptions = None,
+    exceptions: ExceptionsFile = None,
     as_json: Json = False,
     **flags: Any,
 ) -> int:
@@ -135,7 +135,7 @@ def check(
     save: Save = None,
     report: Report = None,
     show_rows: ShowRows = False,
-    exceptions: Exceptions = None,
+    exceptions: ExceptionsFile = None,
     as_json: Json = False,
     **flags: Any,
 ) -> int:
@@ -185,7 +185,7 @@ def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str,
 
 @with_flags(TIME, READING, CLUSTER)
 def predict(
-    model: Model,
+    model: ModelFile,
     file: File,
     explain: Annotated[bool, Option("--explain", help="Add the term that fired, or the nearest one.")] = False,
     abstain: Annotated[bool, Option("--abstain", help="Say 'uncertain' where fitting rules disagree.")] = False,
@@ -216,7 +216,7 @@ def predict(
 
 @with_flags(TIME, READING, CLUSTER)
 def verify(
-    model: Model,
+    model: ModelFile,
     file: File,
     proofs: Annotated[
         Path | None, Option(metavar="FOLDER", help="Write DIMACS and DRAT for what rests on SAT.")
@@ -234,7 +234,7 @@ def verify(
 
 
 @with_flags(CONFIDENCE, WEIGHT, READING, CLUSTER)
-def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> int:
+def evaluate(model: ModelFile, file: File, as_json: Json = False, **flags: Any) -> int:
     """Count a model's errors on test rows, and bound its true error."""
     with working(flags) as options:
         evaluation = ruleproof.evaluate(ruleproof.load(model), file, **options)
@@ -243,7 +243,7 @@ def evaluate(model: Model, file: File, as_json: Json = False, **flags: Any) -> i
 
 
 def export(
-    model: Model,
+    model: ModelFile,
     to: Annotated[str, Option(metavar="sql|python|pla|text", help="The format.")],
     dialect: Annotated[
         str | None,

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.features.packing import Bits
 from ruleproof.features.pairs import as_value, threshold_in
@@ -155,7 +155,7 @@ def _ordered(encoding: Encoding, feature: int) -> _Ordered:
     )
 
 
-def _gap(encoding: Encoding, term: Cuts, feature: int, rows: tuple[Bits, Bits]) -> tuple[int, int]:
+def _gap(encoding: Encoding, term: CutVector, feature: int, rows: tuple[Bits, Bits]) -> tuple[int, int]:
     """Among the rows that the term's other literals pass: the highest rank that this one passes, and the next."""
     cut, others = int(term[feature]), term.copy()
     others[feature] = encoding.top[feature]
@@ -183,7 +183,7 @@ def condition_in_gap(encoding: Encoding, feature: int, inside: int, outside: int
 
 
 def conditions(
-    encoding: Encoding, term: Cuts, threshold: Threshold = Threshold.MIDDLE, rows: tuple[Bits, Bits] | None = None
+    encoding: Encoding, term: CutVector, threshold: Threshold = Threshold.MIDDLE, rows: tuple[Bits, Bits] | None = None
 ) -> Term:
     """The term's conditions. They cover exactly the same of `rows` (of each side; by default all) as it does."""
     features, term = encoding.features, term.copy()
@@ -210,14 +210,14 @@ def conditions(
     return tuple(result)
 
 
-def dnf(encoding: Encoding, terms: list[Cuts], threshold: Threshold = Threshold.MIDDLE) -> Dnf:
+def dnf(encoding: Encoding, terms: list[CutVector], threshold: Threshold = Threshold.MIDDLE) -> Dnf:
     """Where every condition is encoded, each is wanted as it is. Otherwise the plainest is written."""
     if threshold is Threshold.MIDDLE and not encoding.every:
         terms = plainest_terms(encoding, terms)
     return Dnf(tuple(conditions(encoding, term, threshold) for term in terms))
 
 
-def decision_list(encoding: Encoding, entries: list[tuple[Cuts, bool]], *, default: bool) -> DecisionList:
+def decision_list(encoding: Encoding, entries: list[tuple[CutVector, bool]], *, default: bool) -> DecisionList:
     pos, neg = encoding.pos, encoding.neg
     reaching, decoded = (pos.all, neg.all), []
     for term, answer in entries:

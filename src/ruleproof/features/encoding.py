@@ -15,7 +15,7 @@ from ruleproof.model.rules import Size
 from ruleproof.table.examples import Examples, Rows
 from ruleproof.table.numbers import Array, Mask
 
-Cuts = NDArray[np.int64]  # a term, as one cut a feature
+CutVector = NDArray[np.int64]  # a term, as one cut a feature
 Members = NDArray[np.int64]  # places among the rows of one side, which are not places among the examples
 
 
@@ -26,7 +26,7 @@ class Side:
     rows: Rows
     planes: Bits
     start: Array
-    top: Cuts
+    top: CutVector
     all: Bits
 
     def __len__(self) -> int:
@@ -42,24 +42,24 @@ class Side:
     def examples_in(self, rows: Bits) -> Rows:
         return self.rows[self.members(rows)]
 
-    def tightest(self, member: int) -> Cuts:
+    def tightest(self, member: int) -> CutVector:
         """The tightest term that covers one row."""
         term = np.empty_like(self.top)
         bits.row_ranks(self.planes, self.start, int(member), term)
         return term
 
-    def closure(self, rows: Bits) -> Cuts:
+    def closure(self, rows: Bits) -> CutVector:
         """The tightest term that covers all these."""
         term = np.empty_like(self.top)
         bits.closure(self.planes, self.start, rows, term)
         return term
 
-    def covered(self, term: Cuts, rows: Bits | None = None) -> Bits:
+    def covered(self, term: CutVector, rows: Bits | None = None) -> Bits:
         out = np.empty_like(self.all)
         bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
         return out
 
-    def covered_by_any(self, terms: list[Cuts]) -> Bits:
+    def covered_by_any(self, terms: list[CutVector]) -> Bits:
         covered = np.zeros_like(self.all)
         for term in terms:
             covered |= self.covered(term)
@@ -87,7 +87,7 @@ class Side:
             digits = np.add.reduceat(digits << places, self.start[:-1], axis=1)
         return np.ascontiguousarray(digits)
 
-    def prime(self, term: Cuts, rows: Bits | None = None) -> Cuts:
+    def prime(self, term: CutVector, rows: Bits | None = None) -> CutVector:
         """A term that covers none of these rows, made as short and as loose as that allows."""
         term = term.copy()
         bits.make_prime(self.planes, self.start, self.top, self.all if rows is None else rows, term)
@@ -102,7 +102,7 @@ class Encoding:
         self.rule_class = rule_class
         self.every = every
         self.features = ordinal_features(Variables(examples, rule_class.rich), rule_class, every=every)
-        self.top: Cuts = self.features.top
+        self.top: CutVector = self.features.top
         _, planes_needed = np.frexp(np.maximum(self.top, 1))
         self.start = np.concatenate([[0], np.cumsum(planes_needed)]).astype(np.int64)
 
@@ -168,7 +168,7 @@ class Encoding:
     def has_sets(self) -> bool:
         return bool(self.exclusions)
 
-    def sets_in(self, term: Cuts) -> dict[int, list[int]]:
+    def sets_in(self, term: CutVector) -> dict[int, list[int]]:
         """By variable, the codes that the term lets in, where those are fewer than the ones that it excludes."""
         sets = {}
         for variable, own in self.exclusions.items():
@@ -177,15 +177,15 @@ class Encoding:
                 sets[variable] = codes.tolist()
         return sets
 
-    def cuts_made(self, term: Cuts) -> int:
+    def cuts_made(self, term: CutVector) -> int:
         """Its width as the kernels count it."""
         return int(np.count_nonzero(term < self.top))
 
-    def width(self, term: Cuts) -> int:
+    def width(self, term: CutVector) -> int:
         saved = sum(len(self.exclusions[variable]) - 2 * len(codes) for variable, codes in self.sets_in(term).items())
         return self.cuts_made(term) - saved
 
-    def with_sets(self, term: Cuts, inside: Bits) -> Cuts:
+    def with_sets(self, term: CutVector, inside: Bits) -> CutVector:
         """The term with a set for a variable's literals wherever that is shorter. It keeps the positives `inside`."""
         tightest = self.pos.closure(inside)
         for own in self.exclusions.values():
@@ -195,7 +195,7 @@ class Encoding:
                 term = trial
         return term
 
-    def size(self, terms: list[Cuts]) -> Size:
+    def size(self, terms: list[CutVector]) -> Size:
         return Size(len(terms), sum(map(self.width, terms)))
 
     def split(self, rows: Rows) -> tuple[Bits, Bits]:
@@ -207,7 +207,7 @@ class Encoding:
     def join(self, positives: Bits, negatives: Bits) -> Rows:
         return np.concatenate([self.pos.examples_in(positives), self.neg.examples_in(negatives)])
 
-    def irredundant(self, terms: list[Cuts]) -> list[Cuts]:
+    def irredundant(self, terms: list[CutVector]) -> list[CutVector]:
         """The terms, the largest first, less those whose positive rows the others cover."""
         covers = [self.pos.covered(term) for term in terms]
         order = sorted(range(len(terms)), key=lambda at: int(np.bitwise_count(covers[at]).sum()))

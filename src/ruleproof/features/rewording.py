@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.packing import Bits
 from ruleproof.table.numbers import Mask
 
@@ -36,7 +36,7 @@ def _plain_substitute(encoding: Encoding, feature: int, kept: BothSides, barred:
     return None
 
 
-def plainest_term(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) -> Cuts:
+def plainest_term(encoding: Encoding, term: CutVector, inside: BothSides, outside: BothSides) -> CutVector:
     """One as long that, like it, covers all rows `inside` and none `outside`."""
     top, sets = encoding.top, encoding.sets_in(term)
     for feature in np.flatnonzero((term < top) & _is_awkward(encoding)).tolist():
@@ -53,7 +53,7 @@ def plainest_term(encoding: Encoding, term: Cuts, inside: BothSides, outside: Bo
     return term
 
 
-def plainest_terms(encoding: Encoding, terms: list[Cuts]) -> list[Cuts]:
+def plainest_terms(encoding: Encoding, terms: list[CutVector]) -> list[CutVector]:
     """Of a DNF. Each term must keep the rows that it alone covers, and take none that the rule rejects."""
     if len(terms) > _MOST_TERMS:
         return terms

@@ -15,7 +15,7 @@ import numpy as np
 
 from ruleproof.features.derivable import derived_in, is_redundant
 from ruleproof.features.pairs import pair_ranks
-from ruleproof.model.classes import Derived, Rich
+from ruleproof.model.classes import Derived, DerivedConditions
 from ruleproof.model.rules.conditions import Condition, Member, Op, set_test
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table.examples import Examples, Ranking
@@ -70,7 +70,7 @@ def _plainly(condition: Condition) -> Condition:
 
 
 class Variables:
-    def __init__(self, examples: Examples, rich: Rich | None = None) -> None:
+    def __init__(self, examples: Examples, rich: DerivedConditions | None = None) -> None:
         self.table = table = examples.table
         self.takes_sets = rich is not None
         self._derived: list[_Variable] = []

@@ -12,7 +12,7 @@ _SHORTEST_STEP = 1e-4
 _FLOOR = 1e-9  # added to the curvature
 
 
-class Fit(NamedTuple):
+class LogisticFit(NamedTuple):
     weights: Array  # of the columns, and last the offset
     loss: float  # in nats, with the ridge's
 
@@ -21,14 +21,16 @@ def chance(log_odds: Array) -> Array:
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def fitted(columns: Array, negatives: Array, positives: Array, ridge: float, start: Array | None = None) -> Fit:
+def fitted(columns: Array, negatives: Array, positives: Array, ridge: float, start: Array | None = None) -> LogisticFit:
     """Each line of `columns` stands for rows of these weights. The offset is free of the ridge."""
     design, rows = np.column_stack([columns, np.ones(len(columns))]), negatives + positives
     penalty = np.append(np.full(columns.shape[1], ridge), 0)
 
-    def fit_at(weights: Array) -> Fit:
+    def fit_at(weights: Array) -> LogisticFit:
         log_odds = design @ weights
-        return Fit(weights, float(rows @ np.logaddexp(0, log_odds) - positives @ log_odds + penalty @ weights**2 / 2))
+        return LogisticFit(
+            weights, float(rows @ np.logaddexp(0, log_odds) - positives @ log_odds + penalty @ weights**2 / 2)
+        )
 
     fit = fit_at(np.zeros(design.shape[1]) if start is None else start)
     for _ in range(_MOST_STEPS):

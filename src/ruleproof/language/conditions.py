@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from lark import Token, Tree
 
-from ruleproof.language.syntax import Mistake, Node, shown, unquoted
+from ruleproof.language.syntax import Mistake, SyntaxNode, shown, unquoted
 from ruleproof.language.vocabulary import Vocabulary, is_missing_word
 from ruleproof.model.rules.conditions import FALSE_ON_MISSING, MIRRORED, Condition, Op, are_alike, set_test
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
@@ -21,34 +21,34 @@ SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>"
 _DIGITS_A_GROUP = 3
 
 
-def nodes_in(tree: Node) -> list[Node]:
+def nodes_in(tree: SyntaxNode) -> list[SyntaxNode]:
     return [child for child in tree.children if isinstance(child, Tree)]
 
 
-def tokens_in(tree: Node, *types: str) -> list[Token]:
+def tokens_in(tree: SyntaxNode, *types: str) -> list[Token]:
     return [child for child in tree.children if isinstance(child, Token) and child.type in types]
 
 
-def values_in(tree: Node) -> list[Token]:
+def values_in(tree: SyntaxNode) -> list[Token]:
     return tokens_in(tree, "WORD", "MOMENT", "QUOTED")
 
 
-def bare(tree: Node) -> Node:
+def bare(tree: SyntaxNode) -> SyntaxNode:
     """Without the layers that add nothing to their one child."""
     while tree.data in ("any_of", "all_of", "negation") and len(tree.children) == 1:
         (tree,) = nodes_in(tree)
     return tree
 
 
-def lone_value(tree: Node) -> Token | None:
+def lone_value(tree: SyntaxNode) -> Token | None:
     """The one word that a formula or sum is made of, if it is."""
-    inner: Node | Token = tree
+    inner: SyntaxNode | Token = tree
     while isinstance(inner, Tree) and len(inner.children) == 1:
         inner = inner.children[0]
     return inner if isinstance(inner, Token) else None
 
 
-def _minus_infinity(total: Node) -> Token | None:
+def _minus_infinity(total: SyntaxNode) -> Token | None:
     """The date before all others. At the start of a rule the same letters are a weight on a column."""
     word = lone_value(nodes_in(total)[0])
     is_date = len(total.children) == 2 and tokens_in(total, "NEGATIVE") and word == "infinity"
@@ -71,7 +71,7 @@ class Reader:
     def _described(self, quantity: Quantity) -> Column:
         return quantity.described(self.words.columns.__getitem__)
 
-    def _checked(self, quantity: Quantity, place: Node | Token) -> Quantity:
+    def _checked(self, quantity: Quantity, place: SyntaxNode | Token) -> Quantity:
         if quantity.suits(self.words.columns.__getitem__):
             return quantity
         columns = [self.words.columns[name] for name in quantity.columns]
@@ -80,7 +80,7 @@ class Reader:
         hint = "; --ordered keeps 0 and 1 numbers" if any(own.kind is Kind.BOOLEAN for own in columns) else ""
         raise Mistake(place, f"this takes {needs.get(quantity.derived or Derivation.DAY, 'a date')}, but {kinds}{hint}")
 
-    def _factor(self, product: Node) -> Quantity:
+    def _factor(self, product: SyntaxNode) -> Quantity:
         factor = product.children[-1]
         if isinstance(factor, Token):
             return Quantity(self.words.column(factor).name)
@@ -93,7 +93,7 @@ class Reader:
             raise Mistake(first, f"there is no function {shown(first)}; there are {', '.join(CALENDAR)}")
         return self._checked(Quantity(self.words.column(second).name, Derivation(first.lower())), factor)
 
-    def _quantity(self, total: Node) -> Quantity:
+    def _quantity(self, total: SyntaxNode) -> Quantity:
         if is_weighted(total):
             raise Mistake(total, "a weighted sum must be the whole rule, as in 2*a + b >= 5; a ratio is a / b > 0.4")
         first, *others = map(self._factor, nodes_in(total))
@@ -118,7 +118,7 @@ class Reader:
             and not word[:1].isdigit()
         )
 
-    def _comparison(self, left: Node, op: Op, right: Node) -> Expression:
+    def _comparison(self, left: SyntaxNode, op: Op, right: SyntaxNode) -> Expression:
         first, second = lone_value(left), lone_value(right) or _minus_infinity(right)
         starts_with_value = first is not None and first.type != "QUOTED" and not first[0].isalpha() and first[0] != "_"
         if starts_with_value and first is not None and self.words.column_or_none(first) is None:
@@ -172,18 +172,18 @@ class Reader:
                 tests.append(Condition.on(quantity, Op.AT, self.words.threshold(quantity, token)))
         return joined(AnyOf, tests) if wanted else joined(AllOf, (test.negated(has_missing=False) for test in tests))
 
-    def _of_column(self, total: Node, what: str) -> Column:
+    def _of_column(self, total: SyntaxNode, what: str) -> Column:
         if (quantity := self._quantity(total)).derived is not None:
             raise Mistake(total, f"'{what}' takes a column")
         return self._described(quantity)
 
-    def _sameness(self, total: Node, op: Op, token: Token) -> Condition:
+    def _sameness(self, total: SyntaxNode, op: Op, token: Token) -> Condition:
         one, other = self._of_column(total, op), self.words.column(token)
         if not are_alike(one, other):
             raise Mistake(token, f"'{op}' takes two columns of one kind, and {one.name!r} and {other.name!r} are not")
         return Condition(one.name, op, other=other.name)
 
-    def _start(self, total: Node, op: Op, token: Token) -> Condition:
+    def _start(self, total: SyntaxNode, op: Op, token: Token) -> Condition:
         if (column := self._of_column(total, op)).kind is not Kind.CATEGORICAL:
             raise Mistake(total, f"'{op}' takes categories; --categorical makes column {column.name!r} so")
         prefix = self.words.prefix(column, token)
@@ -191,7 +191,7 @@ class Reader:
             return Condition(column.name, Op.EQ if op is Op.STARTS else Op.NE, prefix + STEM_MARK)
         return Condition(column.name, op, prefix)
 
-    def _flag(self, total: Node) -> Condition:
+    def _flag(self, total: SyntaxNode) -> Condition:
         column = self._described(self._quantity(total))
         if column.kind is not Kind.BOOLEAN:
             example = "= ..." if column.kind is Kind.CATEGORICAL else "> ..."
@@ -200,7 +200,7 @@ class Reader:
             )
         return Condition(column.name, Op.TRUE)
 
-    def _between(self, total: Node, lowest: Node, highest: Node) -> Expression:
+    def _between(self, total: SyntaxNode, lowest: SyntaxNode, highest: SyntaxNode) -> Expression:
         """Hours from 22 to 6 go round through midnight."""
         ends = [self._comparison(total, Op.GE, lowest), self._comparison(total, Op.LE, highest)]
         column, (first, last) = self._described(self._quantity(total)), ends
@@ -213,13 +213,13 @@ class Reader:
             raise Mistake(lowest, "the lower end of a range comes first")
         return joined(AnyOf, ends)
 
-    def _like(self, total: Node, pattern: Token) -> Condition:
+    def _like(self, total: SyntaxNode, pattern: Token) -> Condition:
         prefix = unquoted(pattern).removesuffix("%")
         if prefix == unquoted(pattern) or "%" in prefix or "_" in prefix:
             raise Mistake(pattern, "'like' takes only a prefix with no _ in it, as in 'HAZ-%'; see 'starts with'")
         return self._start(total, Op.STARTS, pattern.update("QUOTED", json.dumps(prefix)))
 
-    def _predicate(self, total: Node, predicate: Node) -> Expression:
+    def _predicate(self, total: SyntaxNode, predicate: SyntaxNode) -> Expression:
         sums, values = nodes_in(predicate), values_in(predicate)
         match predicate.data:
             case "compares":
@@ -246,7 +246,7 @@ class Reader:
             case _:
                 return self._start(total, Op.STARTS if predicate.data == "starts_with" else Op.NOT_STARTS, values[0])
 
-    def _or_missing(self, expression: Expression, test: Node) -> Expression:
+    def _or_missing(self, expression: Expression, test: SyntaxNode) -> Expression:
         if not tokens_in(test, "OR_MISSING"):
             return expression
         if isinstance(expression, Condition) and expression.op in FALSE_ON_MISSING:
@@ -256,7 +256,7 @@ class Reader:
         ]
         return joined(AnyOf, [expression, *(Condition.on(quantity, Op.MISSING) for quantity in quantities)])
 
-    def _negation(self, tree: Node) -> Expression:
+    def _negation(self, tree: SyntaxNode) -> Expression:
         """`not x` is the condition that a Boolean is false. Any other `not` is the plain complement."""
         nots, (primary,) = len(tokens_in(tree, "NOT")), nodes_in(tree)
         if nots and primary.data == "test" and len(nodes_in(primary)) == 1:
@@ -266,7 +266,7 @@ class Reader:
             expression = self.formula(primary)
         return complement(expression) if nots % 2 else expression
 
-    def formula(self, tree: Node) -> Expression:
+    def formula(self, tree: SyntaxNode) -> Expression:
         parts = nodes_in(tree)
         match tree.data:
             case "any_of" | "all_of":
@@ -283,7 +283,7 @@ class Reader:
                 raise Mistake(tree, "a list, a tree or a scorecard must be a whole rule")
 
 
-def is_weighted(total: Node) -> bool:
+def is_weighted(total: SyntaxNode) -> bool:
     """Whether a sum is more than one quantity."""
     products = nodes_in(total)
     has_weights = any(

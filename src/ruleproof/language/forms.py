@@ -7,7 +7,7 @@ from decimal import Decimal, InvalidOperation
 from lark import Token
 
 from ruleproof.language.conditions import SYMBOLS, Reader, bare, is_weighted, lone_value, nodes_in, tokens_in, values_in
-from ruleproof.language.syntax import Mistake, Node, unquoted
+from ruleproof.language.syntax import Mistake, SyntaxNode, unquoted
 from ruleproof.language.vocabulary import is_missing_word
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import Condition, Op
@@ -63,7 +63,7 @@ def formula_of(rule: Rule) -> Expression | None:
     return joined(AllOf, (joined(AnyOf, clause) for clause in rule.clauses)) if isinstance(rule, Cnf) else None
 
 
-def _decimal(token: Token | None, place: Node) -> Decimal:
+def _decimal(token: Token | None, place: SyntaxNode) -> Decimal:
     try:
         number = Decimal((token or "").replace("−", "-"))
     except InvalidOperation:
@@ -73,7 +73,7 @@ def _decimal(token: Token | None, place: Node) -> Decimal:
     return number
 
 
-def _feature(factor: Node | Token, reader: Reader) -> Feature:
+def _feature(factor: SyntaxNode | Token, reader: Reader) -> Feature:
     if isinstance(factor, Token):
         return Feature(reader.words.column(factor).name)
     test = reader.formula(nodes_in(factor)[0]) if factor.data == "indicator" else None
@@ -82,7 +82,7 @@ def _feature(factor: Node | Token, reader: Reader) -> Feature:
     return Feature(test.column, test)
 
 
-def as_halfspace(test: Node, reader: Reader) -> Halfspace | None:
+def as_halfspace(test: SyntaxNode, reader: Reader) -> Halfspace | None:
     """None if the tree is not a test of a weighted sum."""
     if test.data != "test" or not is_weighted(nodes_in(test)[0]):
         return None
@@ -118,7 +118,7 @@ def _listed_cell(column: Column, token: Token) -> Cell:
     return word if number is None else plain(number)
 
 
-def as_lookup(tree: Node, reader: Reader) -> Lookup:
+def as_lookup(tree: SyntaxNode, reader: Reader) -> Lookup:
     columns, rows = list[Column](), []
     for part in nodes_in(tree):
         if part.data == "row" and len(values_in(part)) == len(columns):
@@ -135,7 +135,7 @@ def as_lookup(tree: Node, reader: Reader) -> Lookup:
     return rule
 
 
-def _one_condition(test: Node, reader: Reader, user: str) -> Condition:
+def _one_condition(test: SyntaxNode, reader: Reader, user: str) -> Condition:
     """A range, `not in` of several values and the like are read as several."""
     formula = reader.formula(test)
     if not isinstance(formula, Condition):
@@ -143,7 +143,7 @@ def _one_condition(test: Node, reader: Reader, user: str) -> Condition:
     return formula
 
 
-def _tree_nodes(branch: Node, reader: Reader) -> Iterator[Condition | bool]:
+def _tree_nodes(branch: SyntaxNode, reader: Reader) -> Iterator[Condition | bool]:
     branch = bare(branch)
     if branch.data in ("true", "false"):
         yield branch.data == "true"
@@ -157,7 +157,7 @@ def _tree_nodes(branch: Node, reader: Reader) -> Iterator[Condition | bool]:
         raise Mistake(branch, "a branch of a tree is true, false, or another if in brackets")
 
 
-def as_tree(root: Node, reader: Reader) -> Tree:
+def as_tree(root: SyntaxNode, reader: Reader) -> Tree:
     return Tree(tuple(_tree_nodes(root, reader)))
 
 
@@ -167,7 +167,7 @@ def _whole_number(token: Token) -> int:
     return int(text)
 
 
-def as_scorecard(card: Node, reader: Reader) -> Scorecard:
+def as_scorecard(card: SyntaxNode, reader: Reader) -> Scorecard:
     awards = [
         Award(_one_condition(nodes_in(own)[0], reader, "a scorecard"), _whole_number(values_in(own)[0]))
         for own in nodes_in(card)

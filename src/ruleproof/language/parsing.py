@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
 from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule, as_scorecard, as_tree, formula_of
-from ruleproof.language.syntax import Mistake, Node, tree_of, unquoted
+from ruleproof.language.syntax import Mistake, SyntaxNode, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
 from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
@@ -25,7 +25,7 @@ class LabelList(NamedTuple):
     fallback: Label
 
 
-class Parsed(NamedTuple):
+class ParsedRule(NamedTuple):
     rule: Rule | LabelList
     notes: tuple[str, ...]
 
@@ -68,7 +68,7 @@ class _Parser:
         self.words = Vocabulary(schema)
         self.reader = Reader(self.words)
 
-    def _label(self, tree: Node) -> Label:
+    def _label(self, tree: SyntaxNode) -> Label:
         """Written as `reject`, or as `decision = reject`."""
         token, test = lone_value(tree), bare(tree)
         if token is None and test.data == "test" and [own.data for own in nodes_in(test)] == ["sum", "equals"]:
@@ -82,7 +82,7 @@ class _Parser:
             raise self.words.no_label(token)
         return label
 
-    def _label_list(self, tests: Sequence[Node], labels: Sequence[Label], fallback: Label) -> LabelList:
+    def _label_list(self, tests: Sequence[SyntaxNode], labels: Sequence[Label], fallback: Label) -> LabelList:
         """A label's several lines become one, which keeps off the rows of the lines that it then overtakes."""
         order = list(dict.fromkeys(labels))
         if len(order) == len(labels):
@@ -95,21 +95,21 @@ class _Parser:
             lines.append((label, as_rule(_where_first(formulas, wanted, rivals))))
         return LabelList(tuple(lines), fallback)
 
-    def _formulas(self, tests: Sequence[Node]) -> list[Expression]:
+    def _formulas(self, tests: Sequence[SyntaxNode]) -> list[Expression]:
         if len(tests) > _MOST_REPEATED:
             raise Mistake(tests[_MOST_REPEATED], f"such a list can have at most {_MOST_REPEATED} lines")
         return [self.reader.formula(test) for test in tests]
 
-    def _says_true_or_false(self, steps: Node) -> bool:
+    def _says_true_or_false(self, steps: SyntaxNode) -> bool:
         *lines, last = nodes_in(steps)
         return all(bare(own).data in ("true", "false") for own in (*lines[1::2], last))
 
-    def _is_tree(self, tree: Node) -> bool:
+    def _is_tree(self, tree: SyntaxNode) -> bool:
         """People leave out the outer brackets."""
         tree = bare(tree)
         return tree.data == "tree" or (tree.data == "steps" and any(map(self._is_tree, nodes_in(tree))))
 
-    def rule(self, tree: Node) -> Rule:
+    def rule(self, tree: SyntaxNode) -> Rule:
         if self._is_tree(tree):
             return as_tree(tree, self.reader)
         if tree.data == "steps":
@@ -129,7 +129,7 @@ class _Parser:
             return as_lookup(tree, self.reader)
         return as_halfspace(tree, self.reader) or as_rule(self.reader.formula(tree), self.text)
 
-    def whole(self, tree: Node) -> Rule | LabelList:
+    def whole(self, tree: SyntaxNode) -> Rule | LabelList:
         if tree.data == "labelled":
             *lines, last = nodes_in(tree)
             return self._label_list(lines[1::2], [self._label(own) for own in lines[::2]], self._label(last))
@@ -140,17 +140,17 @@ class _Parser:
             return LabelList((), name)
         return self.rule(tree)
 
-    def _assignment(self, tree: Node) -> Label | None:
+    def _assignment(self, tree: SyntaxNode) -> Label | None:
         """The label, if the whole text is `decision = reject`."""
         test = bare(tree)
         name = lone_value(nodes_in(test)[0]) if test.data == "test" and nodes_in(test)[-1].data == "equals" else None
         return self._label(test) if name is not None and unquoted(name) == self.words.schema.target else None
 
 
-def parse(text: str, schema: Schema) -> Parsed:
+def parse(text: str, schema: Schema) -> ParsedRule:
     """Raises OptionError, with the place of the mistake."""
     parser = _Parser(text, schema)
     try:
-        return Parsed(parser.whole(tree_of(text)), tuple(parser.words.notes))
+        return ParsedRule(parser.whole(tree_of(text)), tuple(parser.words.notes))
     except Mistake as mistake:
         raise mistake.error(text) from None

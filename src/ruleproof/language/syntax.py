@@ -12,7 +12,7 @@ from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.model.rules.words import printable
 
-Node = Tree[Token]
+SyntaxNode = Tree[Token]
 _OPENING, _CLOSING = ("LEFT", "LEFT_SQUARE"), ("_RIGHT", "_RIGHT_SQUARE")
 _QUOTES = "\"'`“‘"
 _LONE_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
@@ -83,7 +83,7 @@ def _unexpected(text: str, offset: int, accepted: set[str]) -> Mistake:
     return Mistake(offset, f"{shown(found)} stands where {lacking or 'something else'} should")
 
 
-def tree_of(text: str) -> Node:
+def tree_of(text: str) -> SyntaxNode:
     if len(text) > limits.RULE_LETTERS:
         raise OptionError(f"the rule has {len(text):,} characters, and the limit is {limits.RULE_LETTERS:,}")
     if not text.strip():

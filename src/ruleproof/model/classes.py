@@ -98,7 +98,7 @@ Derived = Quantity | Condition  # a quantity to test like a column, or a test th
 
 
 @dataclass(frozen=True)
-class Rich:
+class DerivedConditions:
     """The rich conditions on one table: sets of values, and the tests on what is derived from its columns."""
 
     derived: tuple[Derived, ...] = ()  # that the search tries
@@ -121,7 +121,7 @@ class RuleClass:
     max_literals: int | None = None
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
-    rich: Rich | None = None
+    rich: DerivedConditions | None = None
 
     @property
     def traits(self) -> Traits:
@@ -186,7 +186,7 @@ class RuleClass:
     def takes_rich(self) -> bool:
         return not self.monotone and not self.traits.linear
 
-    def over(self, rich: Rich | None, columns: Sequence[Column]) -> "RuleClass":
+    def over(self, rich: DerivedConditions | None, columns: Sequence[Column]) -> "RuleClass":
         """With these rich conditions, if it takes any."""
         if rich is None or not self.takes_rich:
             return replace(self, rich=None)

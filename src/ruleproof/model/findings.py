@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import TYPED, Restrictions, Rich, RuleClass, class_named
+from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
@@ -247,7 +247,7 @@ class Finding:
         if self.is_typed:
             return TYPED
         rule_class = class_named(self.rule_class).under(self.restrictions)
-        return replace(rule_class, rich=Rich()) if self.conditions == "rich" else rule_class
+        return replace(rule_class, rich=DerivedConditions()) if self.conditions == "rich" else rule_class
 
 
 @dataclass(frozen=True, kw_only=True)

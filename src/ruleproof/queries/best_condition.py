@@ -12,7 +12,7 @@ from ruleproof.features import decoding
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL
 from ruleproof.features.pairs import as_value
-from ruleproof.model.classes import Rich, class_named
+from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.quantities import is_plain_number
 from ruleproof.table.examples import Examples
@@ -40,7 +40,7 @@ def _roundest(low: Fraction, high: Fraction, *, with_high: bool) -> Fraction:
 
 
 class Conditions:
-    def __init__(self, examples: Examples, rich: Rich | None) -> None:
+    def __init__(self, examples: Examples, rich: DerivedConditions | None) -> None:
         self.encoding = Encoding(examples, replace(class_named("conjunction"), rich=rich))
         self.features = features = self.encoding.features
         self._codes = features.variables.codes()

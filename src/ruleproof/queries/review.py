@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.classes import Rich
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.rules import Halfspace, Scorecard, Tree
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
@@ -15,7 +15,7 @@ from ruleproof.model.rules.halfspace import as_decimal, decimal_text
 from ruleproof.model.rules.nested import FALSE, TRUE
 from ruleproof.model.rules.thresholds import short_decimal
 from ruleproof.queries.best_condition import Best, Conditions
-from ruleproof.queries.steps import Evaluator, Part, Steps, Test, is_formula, test_text
+from ruleproof.queries.steps import EditableRule, Evaluator, Subformula, Test, is_formula, test_text
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask, exact
@@ -26,7 +26,7 @@ _LETTERS_NAMED = 70
 class Change(NamedTuple):
     gain: float
     words: str
-    steps: Steps
+    steps: EditableRule
     new: Condition | None = None  # that it brings in
 
 
@@ -41,7 +41,7 @@ class _Removal(NamedTuple):
     left: Test  # in the part's place
 
 
-def _removals(part: Part) -> Iterator[_Removal]:
+def _removals(part: Subformula) -> Iterator[_Removal]:
     test = part.test
     if isinstance(test, Halfspace):
         for at, item in enumerate(test.weights):
@@ -58,10 +58,10 @@ def _removals(part: Part) -> Iterator[_Removal]:
         yield _Removal(_named(test), TRUE if part.parent is AllOf else FALSE)
 
 
-def without_idle(steps: Steps, evaluator: Evaluator, budget: Budget) -> tuple[list[str], Steps]:
+def without_idle(steps: EditableRule, evaluator: Evaluator, budget: Budget) -> tuple[list[str], EditableRule]:
     """One at a time, since of two that say the same either can go, but not both."""
 
-    def idle_removals() -> Iterator[tuple[Part, _Removal]]:
+    def idle_removals() -> Iterator[tuple[Subformula, _Removal]]:
         for part in evaluator.parts(steps):
             for removal in _removals(part):
                 if budget.over:
@@ -87,7 +87,9 @@ def _instead(new: Condition, old: Condition) -> str:
 class Editor:
     """`labels` are in the steps' own numbers. An edit's *gain* is the weight of the errors that it removes, net."""
 
-    def __init__(self, steps: Steps, evaluator: Evaluator, labels: Array, weights: Array, rich: Rich | None) -> None:
+    def __init__(
+        self, steps: EditableRule, evaluator: Evaluator, labels: Array, weights: Array, rich: DerivedConditions | None
+    ) -> None:
         self.steps = steps
         self.evaluator = evaluator
         self.labels = labels
@@ -95,13 +97,15 @@ class Editor:
         self.conditions = Conditions(Examples(evaluator.table, labels == 1, weights), rich)
         self.best = Change(0.0, "", steps)
 
-    def _gains(self, part: Part) -> Array:
+    def _gains(self, part: Subformula) -> Array:
         """For each row, what it saves if the part holds."""
         if_holds = np.where(self.labels == part.if_holds, self.weights, 0)
         if_fails = np.where(self.labels == part.if_fails, self.weights, 0)
         return np.where(part.decides, if_holds - if_fails, 0).astype(float)
 
-    def _offer(self, part: Part, gains: Array, new: Test, words: str, brought_in: Condition | None = None) -> None:
+    def _offer(
+        self, part: Subformula, gains: Array, new: Test, words: str, brought_in: Condition | None = None
+    ) -> None:
         gain = float(gains[self.evaluator.holds(new)].sum() - gains[part.holds].sum())
         if gain > self.best.gain:
             self.best = Change(gain, words, self.steps.with_part(part.path, new), brought_in)
@@ -113,12 +117,12 @@ class Editor:
         best = self.conditions.best(rows & (gains != 0), gains, variables)
         return best if best is not None and best.gain - kept > self.best.gain else None
 
-    def _replace(self, part: Part, gains: Array, old: Condition, variables: list[int]) -> None:
+    def _replace(self, part: Subformula, gains: Array, old: Condition, variables: list[int]) -> None:
         if (best := self._better(part.decides, gains, gains[part.holds].sum(), variables)) is not None:
             new = self.conditions.written(best, like=old)
             self._offer(part, gains, new, _instead(new, old), new)
 
-    def _move_bound(self, part: Part, gains: Array, rule: Halfspace) -> None:
+    def _move_bound(self, part: Subformula, gains: Array, rule: Halfspace) -> None:
         sums, ranks = np.unique(rule.sums(self.evaluator.table), return_inverse=True)
         if len(sums) > 1 and np.isfinite(sums).all():
             gap = int(np.cumsum(np.bincount(ranks, gains))[:-1].argmin())
@@ -126,7 +130,7 @@ class Editor:
             words = f"a bound of {decimal_text(bound)} instead of {decimal_text(rule.bound)}"
             self._offer(part, gains, replace(rule, bound=bound), words)
 
-    def _change_value(self, part: Part, gains: Array) -> None:
+    def _change_value(self, part: Subformula, gains: Array) -> None:
         if isinstance(part.test, Halfspace):
             self._move_bound(part, gains, part.test)
         elif isinstance(card := part.test, Scorecard):
@@ -136,15 +140,15 @@ class Editor:
             variable = self.conditions.features.variables.tested_by(part.test)
             self._replace(part, gains, part.test, [] if variable is None else [variable])
 
-    def _remove(self, part: Part, gains: Array) -> None:
+    def _remove(self, part: Subformula, gains: Array) -> None:
         for removal in _removals(part):
             self._offer(part, gains, removal.left, f"dropping {removal.name}")
 
-    def _change_column(self, part: Part, gains: Array) -> None:
+    def _change_column(self, part: Subformula, gains: Array) -> None:
         if isinstance(part.test, Condition):
             self._replace(part, gains, part.test, self.conditions.variables)
 
-    def _add(self, part: Part, gains: Array) -> None:
+    def _add(self, part: Subformula, gains: Array) -> None:
         """To a part that is not already one of several so joined, since adding to their group is the same."""
         if not is_formula(test := part.test):
             return

@@ -19,7 +19,7 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.table import Table
 
 Test = Condition | AllOf | AnyOf | Rule  # a whole rule is not looked into
-Path = tuple[int, ...]  # a step, and then an operand of each group on the way down
+FormulaPath = tuple[int, ...]  # a step, and then an operand of each group on the way down
 
 
 def _value_by_value(formula: Expression) -> Test:
@@ -45,7 +45,7 @@ def test_text(test: Test) -> str:
     return text_of(test) if is_formula(test) else str(test)
 
 
-def _with_operand(test: Test, path: Path, new: Test) -> Test:
+def _with_operand(test: Test, path: FormulaPath, new: Test) -> Test:
     if not path:
         return new
     if not isinstance(test, AllOf | AnyOf):
@@ -55,10 +55,10 @@ def _with_operand(test: Test, path: Path, new: Test) -> Test:
     return _value_by_value(type(test)((*operands[: path[0]], *filter(is_formula, [changed]), *operands[path[0] + 1 :])))
 
 
-class Part(NamedTuple):
+class Subformula(NamedTuple):
     """A test at some depth. On the rows that it `decides`, its step applies just if it holds."""
 
-    path: Path
+    path: FormulaPath
     test: Test
     parent: type[AllOf | AnyOf] | None
     holds: Mask
@@ -68,7 +68,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Steps:
+class EditableRule:
     """The first test that holds gives its answer: 1 or 0, or with `labels` the place of a label."""
 
     tests: tuple[Test, ...]
@@ -78,7 +78,7 @@ class Steps:
     is_list: bool = False
 
     @classmethod
-    def of(cls, rule: Rule | LabelList, schema: Schema) -> "Steps":
+    def of(cls, rule: Rule | LabelList, schema: Schema) -> "EditableRule":
         if isinstance(rule, LabelList):
             tests, labels = [_as_test(own) for _, own in rule.lines], [label for label, _ in rule.lines]
             return cls(
@@ -89,7 +89,7 @@ class Steps:
             return cls(tuple(tests), tuple(map(int, rule.answers)), int(rule.default), is_list=True)
         return cls((_as_test(rule),), (1,), 0)
 
-    def with_part(self, path: Path, new: Test) -> "Steps":
+    def with_part(self, path: FormulaPath, new: Test) -> "EditableRule":
         tests, step = list(self.tests), path[0]
         tests[step] = _with_operand(tests[step], path[1:], new)
         return replace(self, tests=tuple(tests))
@@ -129,13 +129,13 @@ class Evaluator:
             join(rows, self.holds(operand), out=rows)
         return rows
 
-    def answers(self, steps: Steps) -> Array:
+    def answers(self, steps: EditableRule) -> Array:
         answers = np.full(self.table.rows, steps.default)
         for at in reversed(range(len(steps.tests))):
             answers[self.holds(steps.tests[at])] = steps.answers[at]
         return answers
 
-    def _within(self, part: Part) -> Iterator[Part]:
+    def _within(self, part: Subformula) -> Iterator[Subformula]:
         """An operand decides where no other settles the group."""
         yield part
         if not isinstance(group := part.test, AllOf | AnyOf):
@@ -149,7 +149,7 @@ class Evaluator:
                 part._replace(path=(*part.path, at), test=operand, parent=type(group), holds=holds, decides=decides)
             )
 
-    def parts(self, steps: Steps) -> Iterator[Part]:
+    def parts(self, steps: EditableRule) -> Iterator[Subformula]:
         """From the last to the first, each group before its operands."""
         count = len(steps.tests)
         first_holding = self.answers(replace(steps, answers=tuple(range(count)), default=count))
@@ -158,6 +158,6 @@ class Evaluator:
             test, answer = steps.tests[at], steps.answers[at]
             holds = self.holds(test)
             yield from self._within(
-                Part((at,), test, None, holds, (first_holding >= at) & (later != answer), answer, later)
+                Subformula((at,), test, None, holds, (first_holding >= at) & (later != answer), answer, later)
             )
             later = np.where(holds, answer, later)

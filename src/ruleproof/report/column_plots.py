@@ -24,7 +24,7 @@ _TICK_LETTERS = 16
 _PANEL_INCHES = (3.9, 2.9)
 
 
-class Shown(NamedTuple):
+class PlottedRows(NamedTuple):
     """Rows to draw. A label is a place in `names`, or past their end if it is not to be drawn."""
 
     table: Table
@@ -83,7 +83,7 @@ def _ordered_bars(column: Column, cells: Array, conditions: Sequence[Condition])
     return _Bars(of_row, names if present.all() else [*names, "missing"], set(), cuts)
 
 
-def _draw(axes: Any, shown: Shown, view: View) -> None:
+def _draw(axes: Any, shown: PlottedRows, view: View) -> None:
     from matplotlib import colormaps
     from matplotlib.ticker import PercentFormatter
 
@@ -113,7 +113,7 @@ def _draw(axes: Any, shown: Shown, view: View) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def columns_figure(rules: Sequence[Rule], shown: Shown, of_rows: int) -> Any:
+def columns_figure(rules: Sequence[Rule], shown: PlottedRows, of_rows: int) -> Any:
     """None if the rules use no column. `of_rows` is the size of the table that the rows were drawn from."""
     views = views_of(rules, shown.table, _MOST_COLUMNS)
     if not views:

@@ -18,7 +18,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure, Scope
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, Strategy, drain, run_portfolio
 from ruleproof.search.shrinking import shrink
@@ -126,8 +126,8 @@ class FewLiteralsLearner(Learner):
         if not incumbent.is_simplest:
             yield from self.limited.simplify_within(incumbent, budget)
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
-        return self.limited.approximate(keeper, budget)
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
+        return self.limited.approximate(sink, budget)
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:
         return self.limited.minimise_errors(incumbent, budget)
@@ -135,8 +135,8 @@ class FewLiteralsLearner(Learner):
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         return self.limited.simplify_within(incumbent, budget)
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
-        return self.whole.rivals(size, errors, budget)
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        return self.whole.alternatives(size, errors, budget)
 
     def substitutes(self, rule: Rule) -> Iterator[tuple[Condition, Condition]]:
         return self.whole.substitutes(rule)

@@ -46,7 +46,7 @@ class _Node:
     children: "tuple[int, _Node, _Node] | None" = field(default=None, repr=False)  # an item, with it and without
 
 
-class _Search:
+class _BranchAndBound:
     def __init__(self, sets: Sequence[Array], costs: Array, most_items: int | None, to_beat: int) -> None:
         self.costs, self.most_items, self.to_beat = costs, most_items, to_beat
         self.best: Array | None = None
@@ -159,7 +159,7 @@ def hitting_set(
         return HittingSet(np.zeros(0, np.int64), 0, 0.0)
     used = np.unique(np.concatenate(sets))
     too_dear = 1 + (int(costs[used].sum()) if most_cost is None else most_cost)
-    search = _Search([np.searchsorted(used, members) for members in sets], costs[used], most_items, too_dear)
+    search = _BranchAndBound([np.searchsorted(used, members) for members in sets], costs[used], most_items, too_dear)
     root = _Node((), ())
     waiting, made = [(0, 0, root)], 0
     with suppress(TimeUp, SolverTrouble):

@@ -13,7 +13,7 @@ _LEAST_PROGRESS = 0.003  # as a share of the errors
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
-class Keeper(Protocol):
+class SolutionSink(Protocol):
     @property
     def tolerated(self) -> int:
         """A rule that costs more is not worth offering."""
@@ -83,17 +83,17 @@ class Incumbent:
 class BestBySize:
     """The rule with the fewest errors at each number of literals, where it beats every shorter one.
 
-    `demerit` takes a rule's literals and cost, and says how far a longer rule is worth its length. Rules much longer
+    `objective` takes a rule's literals and cost, and says how far a longer rule is worth its length. Rules much longer
     than the one of least demerit are not sought, and a better one among those is no progress.
     """
 
     tolerated = _NO_RULE
 
-    def __init__(self, longest: int, starts: tuple[Rule, ...], demerit: Callable[[int, int], float]) -> None:
+    def __init__(self, longest: int, starts: tuple[Rule, ...], objective: Callable[[int, int], float]) -> None:
         self.longest = self.most_literals = longest
         self.starts = starts
         self.progress = 0  # how often it has been made
-        self._demerit = demerit
+        self._objective = objective
         self._best: dict[int, tuple[int, int, Builder]] = {}  # by literals: the cost, the terms and the rule
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
@@ -104,7 +104,7 @@ class BestBySize:
             (own for literals, (own, _, _) in self._best.items() if literals <= size.literals), default=_NO_RULE
         )
         self._best[size.literals] = cost, size.terms, build
-        worthiest = min(self._best, key=lambda literals: self._demerit(literals, self._best[literals][0]))
+        worthiest = min(self._best, key=lambda literals: self._objective(literals, self._best[literals][0]))
         self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
         if size.literals <= worthiest and cost < to_beat * (1 - _LEAST_PROGRESS):
             self.progress += 1

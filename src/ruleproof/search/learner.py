@@ -12,7 +12,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.portfolio import Steps
 from ruleproof.search.shrinking import shrink
 from ruleproof.table.examples import Examples, Rows
@@ -31,9 +31,9 @@ class InfeasibleSubset:
 class Learner(ABC):
     merges_rows: ClassVar[bool] = True  # whether it is worth giving it equal rows as one
     whole_cells: ClassVar[int] = 4_000_000  # a table up to this size is its own core
-    lists_rivals_that_err: ClassVar[bool] = False
+    lists_alternatives_that_err: ClassVar[bool] = False
     heeds_literal_limit: ClassVar[bool] = False
-    has_dear_first_guess: ClassVar[bool] = False  # so that on many rows it must come before the verdict
+    slow_initial_solution: ClassVar[bool] = False  # so that on many rows it must come before the verdict
 
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
         self.rule_class = rule_class
@@ -54,7 +54,7 @@ class Learner(ABC):
         """
 
     @abstractmethod
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Offer rules with few errors, the first of them in the first step."""
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
@@ -98,7 +98,7 @@ class Learner(ABC):
         yield from ()
 
     @abstractmethod
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         """Given that no smaller rule errs so little: a rule of that size for each shape and labelling that does.
 
         It may repeat one. Raises TimeUp or TooLarge if it cannot list them all.
@@ -120,5 +120,5 @@ class Learner(ABC):
         pair = self.examples.contradiction()
         return None if pair is None else InfeasibleSubset(np.array(pair), irreducible=True)
 
-    def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
-        keeper.offer(self.rule_class.size(rule), lambda: rule, self.examples.cost(rule.evaluate(self.examples.table)))
+    def offer_rule(self, sink: SolutionSink, rule: Rule) -> None:
+        sink.offer(self.rule_class.size(rule), lambda: rule, self.examples.cost(rule.evaluate(self.examples.table)))

@@ -89,7 +89,7 @@ class Auto:
 
     def _exact_length(self, short: ShortRules) -> float:
         exact = self.verdicts.shortest_exact
-        return short.coding.rule(exact.best.rule) if exact and exact.best else float("inf")
+        return short.mdl.rule(exact.best.rule) if exact and exact.best else float("inf")
 
     def _is_plain_to_see(self, exact: Answer | None) -> bool:
         """A handful of rows is an exercise and no sample, and its exact rule is wanted unless that only lists them."""
@@ -124,7 +124,7 @@ class Auto:
         def is_better(rule: Rule) -> bool:
             """`b - a > 500` reads better than the half-space that says the same."""
             reads_worse = isinstance(rule, Halfspace) and not candidate.cost and rule.size.literals > candidate.literals
-            return short.coding.rule(rule) < candidate.length and not reads_worse
+            return short.mdl.rule(rule) < candidate.length and not reads_worse
 
         return verdicts.shortest_exact_that(is_better)
 
@@ -146,7 +146,7 @@ class Auto:
         if verdicts is self.verdicts or answer.verdict is not Verdict.FOUND:
             return answer
         simplest = verdicts.as_preferred(answer, verdicts.part(_SIMPLIFYING_RICH))
-        is_shorter = simplest.best is not None and short.coding.rule(simplest.best.rule) <= short.coding.rule(rule)
+        is_shorter = simplest.best is not None and short.mdl.rule(simplest.best.rule) <= short.mdl.rule(rule)
         return simplest if is_shorter else answer
 
     def _best_description(self, *, complete: bool) -> Recommendation:
@@ -193,7 +193,7 @@ class Auto:
         rich = self._adopted(short, within[0]) if within and not within[0].is_basic else None
         plain = self.verdicts.within_allowance()
         fitting = [
-            (short.coding.rule(own.best.rule), own)
+            (short.mdl.rule(own.best.rule), own)
             for own in (plain, rich)
             if own and own.best and own.verdict is Verdict.FOUND
         ]

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.features.derivable import derived_in
-from ruleproof.model.classes import Family, Restrictions, Rich, RuleClass, class_named
+from ruleproof.model.classes import DerivedConditions, Family, Restrictions, RuleClass, class_named
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
 from ruleproof.sources.memory import source_of_examples
 from ruleproof.table.examples import Examples
@@ -39,7 +39,7 @@ class Effort(NamedTuple):
     assured_work: float = 0.0
 
 
-class Found(NamedTuple):
+class RulesByForm(NamedTuple):
     by_form: Mapping[RuleClass, tuple[Rule, ...]]
     ended: bool  # every search did, of itself
 
@@ -48,7 +48,7 @@ class Found(NamedTuple):
         return list(dict.fromkeys(rule for rules in self.by_form.values() for rule in rules))
 
 
-NOTHING_FOUND = Found({}, ended=False)
+NOTHING_FOUND = RulesByForm({}, ended=False)
 
 
 def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
@@ -70,12 +70,12 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
     return rule, class_named(single if len(rule.parts) == 1 else f"{len(rule.parts)}-{several}")
 
 
-def _demerit(coding: Coding | None, stride: int) -> Callable[[int, int], float]:
+def _objective(mdl: DescriptionLength | None, stride: int) -> Callable[[int, int], float]:
     """Of a rule's literals, and its cost on one row in `stride`."""
-    if coding is None:
+    if mdl is None:
         return lambda literals, cost: cost
-    a_literal = coding.cheap_condition
-    return lambda literals, cost: a_literal * literals + coding.exceptions(cost * stride)
+    a_literal = mdl.cheap_condition
+    return lambda literals, cost: a_literal * literals + mdl.exceptions(cost * stride)
 
 
 def _is_formula(form: RuleClass) -> bool:
@@ -114,11 +114,13 @@ class Searcher:
         forms = (form for form in map(class_named, names) if not (form.traits.linear and is_wide))
         return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
 
-    def over(self, rich: Rich | None) -> "Searcher":
+    def over(self, rich: DerivedConditions | None) -> "Searcher":
         """Every formula gets sets. Derived values get searches of their own, so that plain rules are there to beat."""
         if rich is None:
             return self
-        plain = (replace(form, rich=Rich(untried=True)) if form.takes_rich else form for form in self.forms)
+        plain = (
+            replace(form, rich=DerivedConditions(untried=True)) if form.takes_rich else form for form in self.forms
+        )
         derived = (replace(form, rich=rich) for form in self.forms if form.takes_rich and rich.derived)
         return replace(self, forms=tuple(sorted((*derived, *plain), key=_is_formula, reverse=True)))
 
@@ -147,9 +149,14 @@ class Searcher:
         return form not in searched
 
     def search(
-        self, examples: Examples, coding: Coding | None, effort: Effort, budget: Budget, starts: Found = NOTHING_FOUND
-    ) -> Found:
-        """Without a `coding`, every error is worth removing. The forms share the budget's time."""
+        self,
+        examples: Examples,
+        mdl: DescriptionLength | None,
+        effort: Effort,
+        budget: Budget,
+        starts: RulesByForm = NOTHING_FOUND,
+    ) -> RulesByForm:
+        """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
         source, task = source_of_examples(examples)
         in_turn = sorted(self.forms, key=lambda form: form.family not in self.leading)
         times = list(map(self._time_share, in_turn))
@@ -169,7 +176,7 @@ class Searcher:
             elif is_owed:
                 part.assured_work = effort.assured_work * self._share(form)
             question = BestAtEachSize(
-                self.most_literals, effort.patience, _demerit(coding, stride), by_form.get(form, ())
+                self.most_literals, effort.patience, _objective(mdl, stride), by_form.get(form, ())
             )
             problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
             answer = solve(replace(problem, earlier=earlier), part)
@@ -178,7 +185,7 @@ class Searcher:
             if not answer.by_size.ended:
                 unfinished.append(form)
         ended &= all(not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished)
-        return Found(by_form, ended)
+        return RulesByForm(by_form, ended)
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,12 +204,12 @@ def plainly_written(rules: Iterable[Rule]) -> list[Rule]:
     return list(dict.fromkeys(in_narrowest_class(rule)[0] for rule in readable))
 
 
-def worthy(rules: Sequence[Rule], costs: Iterable[int], coding: Coding) -> list[Candidate]:
+def pareto_front(rules: Sequence[Rule], costs: Iterable[int], mdl: DescriptionLength) -> list[Candidate]:
     """By size, those that err less than any shorter one and by enough to pay for the difference.
 
     Among equals an OR of few ANDs reads best.
     """
-    every = [Candidate(rule, cost, coding.length(rule, cost)) for rule, cost in zip(rules, costs, strict=True)]
+    every = [Candidate(rule, cost, mdl.length(rule, cost)) for rule, cost in zip(rules, costs, strict=True)]
     kept: list[Candidate] = []
     for each in sorted(every, key=lambda own: (own.literals, own.length, own.cost, own.rule.form != "dnf")):
         if not kept or (

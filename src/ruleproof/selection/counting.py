@@ -18,7 +18,7 @@ from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table
 
 
-class Counts(NamedTuple):
+class ErrorCounts(NamedTuple):
     """In units of weight. The first two have an entry a rule."""
 
     misses: Array
@@ -54,7 +54,7 @@ def _accepted(rules: Sequence[Rule], table: Table) -> Iterator[Mask]:
             yield rule.evaluate(table)
 
 
-def counts_on(rules: Sequence[Rule], examples: Examples) -> Counts:
+def counts_on(rules: Sequence[Rule], examples: Examples) -> ErrorCounts:
     labels, weights = examples.labels, examples.weights
     pairs = [
         (weights[labels & ~accepted].sum(), weights[accepted & ~labels].sum())
@@ -62,15 +62,15 @@ def counts_on(rules: Sequence[Rule], examples: Examples) -> Counts:
     ]
     misses, false_alarms = np.array(pairs, np.int64).reshape(-1, 2).T
     squares = float(np.square(weights, dtype=float).sum())
-    return Counts(misses, false_alarms, int(weights[labels].sum()), int(weights.sum()), squares)
+    return ErrorCounts(misses, false_alarms, int(weights[labels].sum()), int(weights.sum()), squares)
 
 
-def _counts_on_batch(rules: Sequence[Rule], task: BinaryTask, batch: Batch) -> Counts:
+def _counts_on_batch(rules: Sequence[Rule], task: BinaryTask, batch: Batch) -> ErrorCounts:
     return counts_on(rules, task.examples(batch))
 
 
-def counts_on_table(rules: Sequence[Rule], source: RowSource, task: BinaryTask, budget: Budget | None) -> Counts:
+def counts_on_table(rules: Sequence[Rule], source: RowSource, task: BinaryTask, budget: Budget | None) -> ErrorCounts:
     """Raises TimeUp."""
     narrowed = source.narrowed(_columns_of(rules))
     parts = narrowed.map(partial(_counts_on_batch, rules, task), budget)
-    return Counts._make(map(sum, zip(*parts, strict=True)))
+    return ErrorCounts._make(map(sum, zip(*parts, strict=True)))

@@ -47,7 +47,7 @@ def effective_rows(total: float, squares: float) -> float:
 
 
 @dataclass(frozen=True)
-class Coding:
+class DescriptionLength:
     rows: float  # the number of equal rows that are as much evidence as the weighted ones
     total: int  # their weight
     cuts: dict[str, int]  # for each column, the ways to split it
@@ -55,7 +55,7 @@ class Coding:
     wrong_labels: int = 1  # that an exception might have
 
     @classmethod
-    def of(cls, examples: Examples, counts: Array | None = None) -> "Coding":
+    def of(cls, examples: Examples, counts: Array | None = None) -> "DescriptionLength":
         """`counts` are the rows that each example stands for, if it is a line in a table of counts."""
         table, ranking = examples.table, examples.ranking
         cuts = dict.fromkeys(table.index, 1)
@@ -74,7 +74,7 @@ class Coding:
             counts is not None,
         )
 
-    def for_more_rows(self, total: int, squares: float) -> "Coding":
+    def for_more_rows(self, total: int, squares: float) -> "DescriptionLength":
         return replace(self, rows=effective_rows(total, squares), total=total)
 
     def exceptions(self, cost: int) -> float:

@@ -12,14 +12,14 @@ from ruleproof.selection.candidates import (
     NOTHING_FOUND,
     Candidate,
     Effort,
-    Found,
+    RulesByForm,
     Searcher,
+    pareto_front,
     plainly_written,
     uses_derived,
-    worthy,
 )
 from ruleproof.selection.counting import counts_on
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 
@@ -27,15 +27,15 @@ NEVER, ALWAYS = Dnf(()), Dnf(((),))
 
 
 @dataclass
-class Line:
+class ListLine:
     label: int
     rule: Rule = NEVER
-    found: Found = NOTHING_FOUND
+    found: RulesByForm = NOTHING_FOUND
 
 
 class Options(NamedTuple):
     candidates: list[Candidate]
-    found: Found
+    found: RulesByForm
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,22 @@ class LabelledRows:
     searcher: Searcher
     counts: Array | None  # in a table of counts, the rows that each line stands for
 
-    def left_after(self, lines: Sequence[Line]) -> Mask:
+    def left_after(self, lines: Sequence[ListLine]) -> Mask:
         left = np.ones(len(self.rows), bool)
         for line in lines:
             left &= ~line.rule.evaluate(self.rows.table)
         return left
 
-    def predicted(self, lines: Sequence[Line]) -> Array:
+    def predicted(self, lines: Sequence[ListLine]) -> Array:
         predicted = np.zeros(len(self.rows), np.int64)
         for line in reversed(lines):
             predicted[line.rule.evaluate(self.rows.table)] = line.label
         return predicted
 
-    def cost(self, lines: Sequence[Line]) -> int:
+    def cost(self, lines: Sequence[ListLine]) -> int:
         return int(self.rows.weights[self.predicted(lines) != self.labels].sum())
 
-    def with_best_fallback(self, lines: Sequence[Line]) -> list[Line]:
+    def with_best_fallback(self, lines: Sequence[ListLine]) -> list[ListLine]:
         """Of the labels that have no rule, the commonest on the rows left comes last and takes them."""
         ruled = [line for line in lines if line.rule.size.literals]
         left = self.left_after(ruled)
@@ -72,12 +72,12 @@ class LabelledRows:
         return [*ruled, *(replace(line, rule=NEVER) for line in rare), replace(commonest, rule=ALWAYS)]
 
     def options(
-        self, line: Line, rows: Examples, coding: Coding, effort: Effort, budget: Budget, floor: int = 0
+        self, line: ListLine, rows: Examples, mdl: DescriptionLength, effort: Effort, budget: Budget, floor: int = 0
     ) -> Options:
         """`floor` is the cost of the rows that are wrong whatever this line says. No rule may take every row."""
         searcher = self.searcher.with_derived(wanted=True) if uses_derived(line.rule) else self.searcher
-        found = searcher.search(rows, coding, effort, budget, line.found)
+        found = searcher.search(rows, mdl, effort, budget, line.found)
         rules = [
             rule for rule in plainly_written([NEVER, line.rule, *found.rules]) if not rule.evaluate(rows.table).all()
         ]
-        return Options(worthy(rules, (floor + cost for cost in counts_on(rules, rows).costs), coding), found)
+        return Options(pareto_front(rules, (floor + cost for cost in counts_on(rules, rows).costs), mdl), found)

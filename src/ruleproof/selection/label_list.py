@@ -20,8 +20,8 @@ from ruleproof.selection.candidates import (
     plainly_written,
     worth_reading,
 )
-from ruleproof.selection.description import Coding, row_counts
-from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, Line, Options
+from ruleproof.selection.description import DescriptionLength, row_counts
+from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
 from ruleproof.selection.screening import Labelled
@@ -49,7 +49,7 @@ def _balanced(labels: Array, weights: Array) -> Array:
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
 
 
-def _labelled_rows(sample: sampling.Sample, schema: Schema, request: Request) -> LabelledRows:
+def _labelled_rows(sample: sampling.WeightedSample, schema: Schema, request: Request) -> LabelledRows:
     batch = sample.weighted
     weights = sample.repeats if batch.weights is None else batch.weights
     counted = weights > 0
@@ -60,7 +60,7 @@ def _labelled_rows(sample: sampling.Sample, schema: Schema, request: Request) ->
     return LabelledRows(rows, labels, len(schema.labels), searcher, row_counts(sample.batch, schema))
 
 
-class LabelList:
+class ListSearch:
     """Once `complete` has run, `lines` holds every label once. The last is the fallback."""
 
     def __init__(self, source: RowSource, request: Request, budget: Budget, seconds: float) -> None:
@@ -71,15 +71,15 @@ class LabelList:
         sample, label_count = sampling.sample_by_label(source, request.seed, budget), len(source.schema.labels)
         self.searched_rows = sample.batch.table.rows
         self.table = _labelled_rows(sample, source.schema, request)
-        self.coding = replace(Coding.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
-        labelled = Labelled.of(self.table.rows, self.table.labels, self.coding)
-        rich = promising(source, labelled, self.coding, request, budget, seconds)
+        self.mdl = replace(DescriptionLength.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
+        labelled = Labelled.of(self.table.rows, self.table.labels, self.mdl)
+        rich = promising(source, labelled, self.mdl, request, budget, seconds)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
-        self.lines: list[Line] = []
+        self.lines: list[ListLine] = []
         self.ended = True
         self._ordering = Ordering(
             self.table,
-            [Line(label) for label in range(label_count)],
+            [ListLine(label) for label in range(label_count)],
             budget.share(_ORDERING_TIME),
             work=_ORDERING_WORK * seconds,
             assured_work=_ASSURED_WORK,
@@ -98,7 +98,7 @@ class LabelList:
         if not (matters & own).any() or not (matters & ~own).any():
             return None
         floor = int(table.rows.weights[~matters & (table.predicted(self.lines) != table.labels)].sum())
-        return table.options(line, table.rows.relabelled(own).take(matters), self.coding, effort, budget, floor)
+        return table.options(line, table.rows.relabelled(own).take(matters), self.mdl, effort, budget, floor)
 
     def _refit(self, budget: Budget) -> bool:
         """Says whether any rule changed its size."""
@@ -116,10 +116,10 @@ class LabelList:
                 changed |= line.rule.size != before
         return changed
 
-    def _length(self, lines: Sequence[Line]) -> float:
-        return sum(self.coding.rule(line.rule) for line in lines) + self.coding.exceptions(self.table.cost(lines))
+    def _length(self, lines: Sequence[ListLine]) -> float:
+        return sum(self.mdl.rule(line.rule) for line in lines) + self.mdl.exceptions(self.table.cost(lines))
 
-    def _with_cheapest_fallback(self) -> list[Line]:
+    def _with_cheapest_fallback(self) -> list[ListLine]:
         """A label may do better with no rule and all the rows left, as when only a very rare one comes after it."""
         trials = [self.table.with_best_fallback(self.lines)]
         for line in self.lines:
@@ -141,7 +141,7 @@ class LabelList:
                         trials.append(((self.table.cost(lines) - cost) / min(saved, excess), saved, lines))
             self.lines = min(trials, key=lambda trial: trial[:2])[2]
 
-    def _reordered(self) -> list[Line]:
+    def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
 
         So a nearly exact list is put in order again with its own answers as the labels, which leaves no exceptions.

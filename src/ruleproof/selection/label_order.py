@@ -6,8 +6,8 @@ from dataclasses import replace
 from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import Candidate, Effort, worth_reading
-from ruleproof.selection.description import Coding
-from ruleproof.selection.label_lines import NEVER, LabelledRows, Line
+from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.label_lines import NEVER, LabelledRows, ListLine
 from ruleproof.table.table import Table
 
 _PATIENCE = 30
@@ -32,12 +32,12 @@ class Ordering:
     """The first round, in which each label is searched against all the rest, runs at once."""
 
     def __init__(
-        self, table: LabelledRows, waiting: list[Line], budget: Budget, *, work: float, assured_work: float = 0.0
+        self, table: LabelledRows, waiting: list[ListLine], budget: Budget, *, work: float, assured_work: float = 0.0
     ) -> None:
         """Work is for each form of rule and all labels together. That of the first round may be assured."""
         self.table = table
         self.budget = budget
-        self._lines: list[Line] = []
+        self._lines: list[ListLine] = []
         self._waiting = waiting
         self._lengths: dict[int, float] = {}  # of each waiting label's description, when it was last searched
         self._searches_left = sum(map(self._searches_a_round, range(2, table.label_count + 1)))
@@ -53,7 +53,7 @@ class Ordering:
         """The best rule on the rows left for each of the labels that are likeliest to be cheapest."""
         left = self.table.left_after(self._lines)
         rows, labels = self.table.rows.take(left), self.table.labels[left]
-        coding = Coding.of(rows, None if self.table.counts is None else self.table.counts[left])
+        mdl = DescriptionLength.of(rows, None if self.table.counts is None else self.table.counts[left])
         chosen: dict[int, Candidate] = {}
         for line in sorted(self._waiting, key=lambda own: self._lengths.get(own.label, 0)):
             have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))
@@ -63,18 +63,18 @@ class Ordering:
             self._searches_left -= 1
             own = rows.relabelled(labels == line.label)
             if effort.assured_work or not self.budget.over:
-                options = self.table.options(line, own, coding, effort, budget)
+                options = self.table.options(line, own, mdl, effort, budget)
                 line.found, best = options.found, worth_reading(options.candidates)
             else:  # the rule of an earlier round will have to do
                 rule = NEVER if line.rule.evaluate(own.table).all() else line.rule
                 rule = _without_idle_conditions(rule, own.table)
                 cost = own.cost(rule.evaluate(own.table))
-                best = Candidate(rule, cost, coding.length(rule, cost))
+                best = Candidate(rule, cost, mdl.length(rule, cost))
             line.rule, chosen[line.label] = best.rule, best
             self._lengths[line.label] = best.length if best.literals else math.inf
         return chosen
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ListLine]:
         """Every label once, with the fallback last."""
         chosen = self.first_round
         while len(self._waiting) > 1:

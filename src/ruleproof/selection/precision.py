@@ -15,8 +15,8 @@ from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Effort, Searcher, plainly_written
-from ruleproof.selection.counting import Counts, counts_on, counts_on_table
-from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
+from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.rich import promising
 from ruleproof.selection.screening import Labelled
 from ruleproof.selection.tendencies import evidence_for
@@ -47,7 +47,7 @@ def _priced(rows: Examples, false_alarm: float) -> Examples:
     return replace(rows, weights=np.ceil(weights * (_UNITS / weights.sum())).astype(np.int64))
 
 
-def _confusions(counts: Counts, task: BinaryTask) -> list[Confusion]:
+def _confusions(counts: ErrorCounts, task: BinaryTask) -> list[Confusion]:
     """As a finding states them, so that the precision is compared in the same arithmetic."""
     negatives = counts.total - counts.positives
     return [
@@ -73,11 +73,11 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
-    coding = Coding.of(rows, row_counts(sample.batch, source.schema))
+    mdl = DescriptionLength.of(rows, row_counts(sample.batch, source.schema))
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
     else:
-        rich = promising(source, Labelled.of(rows, rows.labels, coding), coding, request, budget, seconds)
+        rich = promising(source, Labelled.of(rows, rows.labels, mdl), mdl, request, budget, seconds)
         searcher = searcher.over(rich).with_derived(wanted=True)
     seen: dict[Rule, Confusion] = {}
     found, ended = NOTHING_FOUND, True
@@ -107,6 +107,6 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
     best = max(seen, key=merit)
     best_precision = max((own.precision for own in seen.values() if own.precision is not None), default=None)
-    may_be_chance = bool(best.size.literals) and evidence_for(best, rows, coding) < coding.rule(best)
+    may_be_chance = bool(best.size.literals) and evidence_for(best, rows, mdl) < mdl.rule(best)
     rule = best if _is_precise(seen[best], least) else None
     return Reached(rule, best_precision, ended, sample.batch.table.rows, may_be_chance)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ruleproof import limits
 from ruleproof.model.rules import Halfspace, Rule, Scorecard
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 
 _MUCH_BETTER = 2 / 3  # of the other's errors
 _STANDARD_ERRORS = 2
@@ -17,20 +17,20 @@ def _has_large_weights(rule: Rule) -> bool:
     return any(item.weight != int(item.weight) or abs(item.weight) > limits.POINTS for item in rule.weights)
 
 
-def _is_clearly_fewer(cost: int, other: int, coding: Coding) -> bool:
+def _is_clearly_fewer(cost: int, other: int, mdl: DescriptionLength) -> bool:
     """By a large share, or by more than a count of errors varies."""
-    a_row = coding.total / coding.rows
+    a_row = mdl.total / mdl.rows
     return cost < _MUCH_BETTER * other or other - cost > _STANDARD_ERRORS * math.sqrt(other * a_row)
 
 
-def without_needless_weights(costs: Mapping[Rule, int], coding: Coding) -> dict[Rule, int]:
+def without_needless_weights(costs: Mapping[Rule, int], mdl: DescriptionLength) -> dict[Rule, int]:
     """Less the half-spaces with large weights, unless they are clearly more accurate than the best scorecard."""
     cards = [rule for rule in costs if isinstance(rule, Scorecard)]
     if not cards:
         return dict(costs)
-    rival = costs[min(cards, key=lambda card: coding.length(card, costs[card]))]
+    rival = costs[min(cards, key=lambda card: mdl.length(card, costs[card]))]
     return {
         rule: cost
         for rule, cost in costs.items()
-        if not _has_large_weights(rule) or _is_clearly_fewer(cost, rival, coding)
+        if not _has_large_weights(rule) or _is_clearly_fewer(cost, rival, mdl)
     }

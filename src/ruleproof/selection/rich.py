@@ -11,13 +11,13 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.features.derivable import derived_in, every_derived, is_redundant
-from ruleproof.model.classes import Derived, Restrictions, Rich, RuleClass
+from ruleproof.model.classes import Derived, DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import Derivation, is_plain_number
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.selection import sampling, screening
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -60,7 +60,7 @@ def _undirected(columns: Iterable[Column], restrictions: Restrictions) -> list[C
 
 def every_condition(
     source: RowSource, restrictions: Restrictions, budget: Budget, *, new_rows: Table | None = None
-) -> Rich | None:
+) -> DerivedConditions | None:
     """None if they are too many to search. With `new_rows`, those on their categories too."""
     columns = _undirected(source.schema.columns if new_rows is None else new_rows.columns, restrictions)
     if len(columns) > _MOST_COLUMNS:
@@ -74,7 +74,7 @@ def every_condition(
     except TimeUp:
         return None
     derived = tuple(every_derived(columns, denominators))
-    return Rich(derived, denominators=denominators) if len(derived) <= most else None
+    return DerivedConditions(derived, denominators=denominators) if len(derived) <= most else None
 
 
 def _spread(table: Table, column: Column) -> float:
@@ -92,7 +92,7 @@ def _is_commensurate(derived: Derived, spreads: Mapping[str, float]) -> bool:
 
 
 def _screened(
-    rows: Labelled, coding: Coding, restrictions: Restrictions, budget: Budget, seconds: float
+    rows: Labelled, mdl: DescriptionLength, restrictions: Restrictions, budget: Budget, seconds: float
 ) -> dict[Derived, float]:
     """Each with its saving, the best first. Ratios are by columns that are above 0 on these rows."""
     work = _WORK * seconds
@@ -105,7 +105,7 @@ def _screened(
     listed, few = frozenset(every), rows.sampled(screening.FEWEST_ROWS).table
     spreads = {column.name: _spread(rows.table, column) for column in columns if is_plain_number(column)}
     candidates = [own for own in every if _is_commensurate(own, spreads) and not is_redundant(own, listed, few)]
-    return screening.savings_of(candidates, rows, coding, work, budget.share(_TIME)) if candidates else {}
+    return screening.savings_of(candidates, rows, mdl, work, budget.share(_TIME)) if candidates else {}
 
 
 def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple[Derived, ...]:
@@ -119,20 +119,22 @@ def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple
 
 
 def promising(
-    source: RowSource, rows: Labelled, coding: Coding, request: Request, budget: Budget, seconds: float
-) -> Rich | None:
+    source: RowSource, rows: Labelled, mdl: DescriptionLength, request: Request, budget: Budget, seconds: float
+) -> DerivedConditions | None:
     """For a search of short rules on these rows: sets, and whatever derived values promise to pay for themselves."""
     if request.conditions == "basic":
         return None
-    savings = _screened(rows, coding, request.restrictions, budget, seconds)
+    savings = _screened(rows, mdl, request.restrictions, budget, seconds)
     paying = [derived for derived, saving in savings.items() if saving > 0][:_KEPT_FOR_AUTO]
-    return Rich(_allowed(source, paying, budget), untried=True)
+    return DerivedConditions(_allowed(source, paying, budget), untried=True)
 
 
 def around(rule: Rule, source: RowSource, request: Request, budget: Budget) -> Request:
     """The request over rich conditions that include the rule's."""
     used = tuple(dict.fromkeys(filter(None, map(derived_in, rule.conditions))))
-    return replace(request, rich=every_condition(source, request.restrictions, budget) or Rich(used, untried=True))
+    return replace(
+        request, rich=every_condition(source, request.restrictions, budget) or DerivedConditions(used, untried=True)
+    )
 
 
 def with_conditions(request: Request, source: RowSource, task: BinaryTask, budget: Budget, seconds: float) -> Request:
@@ -142,9 +144,11 @@ def with_conditions(request: Request, source: RowSource, task: BinaryTask, budge
     if (rich := every_condition(source, request.restrictions, budget)) is not None:
         return replace(request, rich=rich)
     examples = task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
-    coding = Coding.of(examples)
-    savings = _screened(Labelled.of(examples, examples.labels, coding), coding, request.restrictions, budget, seconds)
-    return replace(request, rich=Rich(_allowed(source, list(savings)[:_KEPT_FOR_A_CLASS], budget), untried=True))
+    mdl = DescriptionLength.of(examples)
+    savings = _screened(Labelled.of(examples, examples.labels, mdl), mdl, request.restrictions, budget, seconds)
+    return replace(
+        request, rich=DerivedConditions(_allowed(source, list(savings)[:_KEPT_FOR_A_CLASS], budget), untried=True)
+    )
 
 
 def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:

@@ -58,7 +58,7 @@ def _thinnings(counts: dict[int, int], size: int) -> dict[int, int]:
 
 
 @dataclass(frozen=True)
-class Sample:
+class WeightedSample:
     batch: Batch
     repeats: Array  # the rows of the table that each stands for
 
@@ -68,11 +68,13 @@ class Sample:
         return replace(self.batch, weights=self.repeats if weights is None else weights * self.repeats)
 
 
-def uniform(source: RowSource, batch: Batch) -> Sample:
-    return Sample(batch, np.full(batch.table.rows, round(source.rows / batch.table.rows)))
+def uniform(source: RowSource, batch: Batch) -> WeightedSample:
+    return WeightedSample(batch, np.full(batch.table.rows, round(source.rows / batch.table.rows)))
 
 
-def stratified(source: RowSource, strata: Strata, columns: Collection[str], seed: int, budget: Budget) -> Sample:
+def stratified(
+    source: RowSource, strata: Strata, columns: Collection[str], seed: int, budget: Budget
+) -> WeightedSample:
     """`strata` reads only these columns. A large table takes a pass, which raises TimeUp if it is streamed."""
     size = sample_size(source)
     if size == source.rows:
@@ -91,10 +93,10 @@ def stratified(source: RowSource, strata: Strata, columns: Collection[str], seed
     }
     positions = np.concatenate(list(kept.values()))
     repeats = np.repeat([thinnings[stratum] for stratum in kept], list(map(len, kept.values())))
-    return Sample(source.fetch(positions), repeats[np.argsort(positions)])
+    return WeightedSample(source.fetch(positions), repeats[np.argsort(positions)])
 
 
-def sample_by_label(source: RowSource, seed: int, budget: Budget) -> Sample:
+def sample_by_label(source: RowSource, seed: int, budget: Budget) -> WeightedSample:
     """Or, of a streamed table that there is no time to read, any rows that are quick to get."""
     with suppress(TimeUp):
         return stratified(source, _label, (), seed, budget)

@@ -16,7 +16,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
@@ -45,11 +45,11 @@ class Labelled(NamedTuple):
     weights: Array
 
     @classmethod
-    def of(cls, examples: Examples, labels: Array, coding: Coding) -> "Labelled":
+    def of(cls, examples: Examples, labels: Array, mdl: DescriptionLength) -> "Labelled":
         """Every label's rows weigh the same on average, whatever their costs."""
         labels, weights = labels.astype(np.int64), examples.weights.astype(float)
         means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
-        repeats = max(1.0, coding.rows / len(examples)) if coding.is_of_counts else 1.0
+        repeats = max(1.0, mdl.rows / len(examples)) if mdl.is_of_counts else 1.0
         return cls(examples.table, labels, repeats * weights / means[labels])
 
     def sampled(self, most: int) -> "Labelled":
@@ -128,14 +128,14 @@ def _best_splits(bins: Array, is_coded: Array, rows: Labelled, among: Array, wid
     return _Splits(*map(np.concatenate, zip(*splits, strict=True)))
 
 
-def _price(candidate: Derived, coding: Coding) -> float:
+def _price(candidate: Derived, mdl: DescriptionLength) -> float:
     is_cut = isinstance(candidate, Quantity) and candidate.derived is not Derivation.DIFFERENCE
-    return coding.choosing(candidate) + (
-        coding.splitting(candidate) if isinstance(candidate, Quantity) and is_cut else 0
-    )
+    return mdl.choosing(candidate) + (mdl.splitting(candidate) if isinstance(candidate, Quantity) and is_cut else 0)
 
 
-def _savings(candidates: Sequence[Derived], rows: Labelled, coding: Coding, look: _Look, budget: Budget) -> Array:
+def _savings(
+    candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, look: _Look, budget: Budget
+) -> Array:
     """Of as many of the candidates as there is time for, from the first on."""
     rows = rows.sampled(look.rows)
     table, places = rows.table, {column.name: at for at, column in enumerate(rows.table.columns)}
@@ -148,7 +148,7 @@ def _savings(candidates: Sequence[Derived], rows: Labelled, coding: Coding, look
     every = every[: len(bins)]
     is_coded = np.array([_is_coded(candidate, table) for candidate in every])
     parents = np.array([(places[own.columns[0]], places[own.columns[-1]]) for own in every])
-    prices = np.array([_price(own, coding) if at >= len(places) else 0 for at, own in enumerate(every)])
+    prices = np.array([_price(own, mdl) if at >= len(places) else 0 for at, own in enumerate(every)])
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
     def look_at(among: Array) -> None:
@@ -172,16 +172,16 @@ def _savings(candidates: Sequence[Derived], rows: Labelled, coding: Coding, look
 
 
 def savings_of(
-    candidates: Sequence[Derived], rows: Labelled, coding: Coding, work: float, budget: Budget
+    candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, work: float, budget: Budget
 ) -> dict[Derived, float]:
     """Of the most promising, the best first. The rows must have no other columns than those worth splitting on."""
     if len(candidates) > _SECOND_LOOK_CANDIDATES:
         affordable = int(work / costs.SCREENING_A_CELL) // len(candidates)
         look = _FIRST_LOOK._replace(rows=max(FEWEST_ROWS, min(_FIRST_LOOK.rows, affordable)))
-        first_savings = _savings(candidates, rows, coding, look, budget.share(_FIRST_LOOK_TIME))
+        first_savings = _savings(candidates, rows, mdl, look, budget.share(_FIRST_LOOK_TIME))
         best_first = np.argsort(-first_savings, kind="stable")
         candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
-    savings = _savings(candidates, rows, coding, _SECOND_LOOK, budget)
+    savings = _savings(candidates, rows, mdl, _SECOND_LOOK, budget)
     return {candidates[at]: float(savings[at]) for at in np.argsort(-savings, kind="stable").tolist()}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.candidates import Effort, Searcher, plainly_written
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 
@@ -27,17 +27,17 @@ def _rate(rows: Examples, among: Mask) -> float:
     return float(rows.weights[among & rows.labels].sum() / max(1, rows.weights[among].sum()))
 
 
-def _nats(rows: Examples, rates: Array | float, coding: Coding) -> float:
+def _nats(rows: Examples, rates: Array | float, mdl: DescriptionLength) -> float:
     """To write down the labels, given each row's chance of being positive."""
     chances = np.clip(np.where(rows.labels, rates, 1 - rates), _CERTAIN, None)
-    return float(-(rows.weights * np.log(chances)).sum() * coding.rows / coding.total)
+    return float(-(rows.weights * np.log(chances)).sum() * mdl.rows / mdl.total)
 
 
-def evidence_for(rule: Rule, rows: Examples, coding: Coding) -> float:
+def evidence_for(rule: Rule, rows: Examples, mdl: DescriptionLength) -> float:
     """The nats saved by giving the rows that it accepts one rate, and the rest another."""
     accepted = rule.evaluate(rows.table)
     rates = np.where(accepted, _rate(rows, accepted), _rate(rows, ~accepted))
-    return _nats(rows, _rate(rows, accepted | ~accepted), coding) - _nats(rows, rates, coding)
+    return _nats(rows, _rate(rows, accepted | ~accepted), mdl) - _nats(rows, rates, mdl)
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,19 @@ class Tendency:
     inside: float
     outside: float
 
-    def explains(self, rule: Rule, rows: Examples, coding: Coding) -> bool:
+    def explains(self, rule: Rule, rows: Examples, mdl: DescriptionLength) -> bool:
         """Whether the rows that the rule gives the rarer label are no more surprising than it is long."""
         picked = rule.evaluate(rows.table) == self.of_positives
         own = (rows if self.of_positives else rows.complement()).take(picked)
         expected = np.where(self.rule.evaluate(own.table), self.inside, self.outside)
-        surprise = _nats(own, expected, coding) - _nats(own, _rate(own, np.ones(len(own), bool)), coding)
+        surprise = _nats(own, expected, mdl) - _nats(own, _rate(own, np.ones(len(own), bool)), mdl)
         shared = tuple(condition for condition in self.rule.conditions if condition in rule.conditions)
-        return surprise < coding.rule(rule) - coding.rule(Dnf((shared,)))
+        return surprise < mdl.rule(rule) - mdl.rule(Dnf((shared,)))
 
 
-def tendency_in(rows: Examples, coding: Coding, searcher: Searcher, budget: Budget, seconds: float) -> Tendency | None:
+def tendency_in(
+    rows: Examples, mdl: DescriptionLength, searcher: Searcher, budget: Budget, seconds: float
+) -> Tendency | None:
     weights = rows.label_weights
     if not all(weights.values()):
         return None
@@ -72,7 +74,7 @@ def tendency_in(rows: Examples, coding: Coding, searcher: Searcher, budget: Budg
         dnf = replace(dnf, increasing=dnf.decreasing, decreasing=dnf.increasing)
     quick = replace(searcher, forms=(dnf,), most_literals=_BROAD_LITERALS)
     found = quick.search(balanced, None, _EFFORT._replace(work=_EFFORT.work * seconds), budget)
-    savings = {rule: evidence_for(rule, rarer, coding) - coding.rule(rule) for rule in plainly_written(found.rules)}
+    savings = {rule: evidence_for(rule, rarer, mdl) - mdl.rule(rule) for rule in plainly_written(found.rules)}
     best = max(savings, key=savings.__getitem__)
     accepted = best.evaluate(rows.table)
     inside, outside = _rate(rarer, accepted), _rate(rarer, ~accepted)

@@ -24,16 +24,16 @@ from ruleproof.selection.candidates import (
     EVERY_FORM,
     Candidate,
     Effort,
-    Found,
+    RulesByForm,
     Searcher,
     in_narrowest_class,
+    pareto_front,
     plainly_written,
     uses_derived,
     worth_reading,
-    worthy,
 )
 from ruleproof.selection.counting import counts_on, counts_on_table
-from ruleproof.selection.description import Coding, row_counts
+from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.readability import without_needless_weights
 from ruleproof.selection.rich import promising
 from ruleproof.selection.screening import Labelled
@@ -92,7 +92,7 @@ class ShortRules:
         self._searcher = Searcher.of(EVERY_FORM, self._rows, request.restrictions, most_literals, request.seed)
         self._unseen: list[Rule] = []  # the rules that never saw the held-out rows
         self.candidates: list[Candidate] = []
-        self.coding: Coding
+        self.mdl: DescriptionLength
         self.tendency: Tendency | None = None
         self.ended = False
         self.searched_rows = self.drawn
@@ -107,8 +107,8 @@ class ShortRules:
         """On the rows that are not held out."""
         return dict(zip(self._unseen, counts_on(self._unseen, self._training).costs, strict=True))
 
-    def _coding(self, rows: Examples, batch: Batch) -> Coding:
-        return Coding.of(rows, row_counts(batch, self.source.schema))
+    def _mdl(self, rows: Examples, batch: Batch) -> DescriptionLength:
+        return DescriptionLength.of(rows, row_counts(batch, self.source.schema))
 
     def _unseen_rows(self) -> Examples:
         """The task's balance was struck over all rows, the held-out ones too, so it is struck again."""
@@ -119,7 +119,7 @@ class ShortRules:
             return self._training
         return self.request.task(own, schema.labels[self.task.label]).examples(batch)
 
-    def _sample(self, rule: Rule, budget: Budget) -> sampling.Sample:
+    def _sample(self, rule: Rule, budget: Budget) -> sampling.WeightedSample:
         if self.drawn < self.source.rows and not budget.root.over:
             with suppress(TimeUp):
                 strata = partial(_label_and_mistake, rule, self.task)
@@ -134,17 +134,17 @@ class ShortRules:
                 counts = counts_on_table(
                     rules, self.source, self.task, budget.root if self.source.in_memory else budget
                 )
-                self.coding = self.coding.for_more_rows(counts.total, counts.squares)
+                self.mdl = self.mdl.for_more_rows(counts.total, counts.squares)
                 self._counted_all = True
         return dict(zip(rules, counts.costs, strict=True))
 
-    def _worthy_on(self, found: Found, rows: Examples, coding: Coding) -> list[Candidate]:
+    def _worthy_on(self, found: RulesByForm, rows: Examples, mdl: DescriptionLength) -> list[Candidate]:
         rules = plainly_written(found.rules)
-        return worthy(rules, counts_on(rules, rows).costs, coding)
+        return pareto_front(rules, counts_on(rules, rows).costs, mdl)
 
-    def _competing(self, rows: Examples, coding: Coding) -> set[Family]:
+    def _competing(self, rows: Examples, mdl: DescriptionLength) -> set[Family]:
         costs = counts_on(self._unseen, rows).costs
-        lengths = {rule: coding.length(rule, cost) for rule, cost in zip(self._unseen, costs, strict=True)}
+        lengths = {rule: mdl.length(rule, cost) for rule, cost in zip(self._unseen, costs, strict=True)}
         longest = _RIVAL_EXCESS * min(lengths.values())
         families = {in_narrowest_class(rule)[1].family for rule, length in lengths.items() if length <= longest}
         return families | {Family.SCORECARD} if Family.HALFSPACE in families else families
@@ -171,28 +171,28 @@ class ShortRules:
     def search(self, budget: Budget, seconds: float) -> None:
         """Work is cut from `seconds`, the time limit as given."""
         training = self._unseen_rows()
-        coding = self._coding(training, self._training_batch)
-        labelled = Labelled.of(training, training.labels, coding)
-        self._searcher = self._searcher.over(promising(self.source, labelled, coding, self.request, budget, seconds))
+        mdl = self._mdl(training, self._training_batch)
+        labelled = Labelled.of(training, training.labels, mdl)
+        self._searcher = self._searcher.over(promising(self.source, labelled, mdl, self.request, budget, seconds))
         effort = _FIRST._replace(work=_FIRST.work * seconds)
-        first = self._searcher.search(training, coding, effort, budget.share(_FIRST_TIME))
+        first = self._searcher.search(training, mdl, effort, budget.share(_FIRST_TIME))
         self._unseen = plainly_written(first.rules)
 
-        worthiest = self._worthy_on(first, training, coding)
+        worthiest = self._worthy_on(first, training, mdl)
         sample = self._sample(worth_reading(worthiest).rule, budget)
         rows = self._rows if self.drawn == self.source.rows else self.task.examples(sample.weighted)
-        self.coding, self.searched_rows = self._coding(rows, sample.batch), sample.batch.table.rows
-        searcher = self._searcher.with_formulas_and(self._competing(training, coding))
+        self.mdl, self.searched_rows = self._mdl(rows, sample.batch), sample.batch.table.rows
+        searcher = self._searcher.with_formulas_and(self._competing(training, mdl))
         searcher = searcher.with_derived(wanted=any(uses_derived(each.rule) for each in worthiest))
         effort = _SECOND._replace(work=_SECOND.work * seconds)
-        second = searcher.search(rows, self.coding, effort, budget.share(_SECOND_TIME), first)
+        second = searcher.search(rows, self.mdl, effort, budget.share(_SECOND_TIME), first)
         self.ended = second.ended
 
         costs = self._costs(plainly_written([*self._unseen, *second.rules]), rows, budget)
-        costs = without_needless_weights(costs, self.coding)
-        self.candidates = worthy(list(costs), costs.values(), self.coding)
+        costs = without_needless_weights(costs, self.mdl)
+        self.candidates = pareto_front(list(costs), costs.values(), self.mdl)
         unseen_costs = {rule: costs[rule] for rule in self._unseen if rule in costs}
-        unseen = worthy(list(unseen_costs), unseen_costs.values(), self.coding)
+        unseen = pareto_front(list(unseen_costs), unseen_costs.values(), self.mdl)
         if self._keeps_first(worth_reading(unseen), worth_reading(self.candidates), self.candidates[0]):
             self.candidates, self.ended = unseen, first.ended
         self._drop_chance_rules(rows, budget, seconds)
@@ -202,9 +202,9 @@ class ShortRules:
         has_own_costs = self.request.balanced or self.request.miss_cost is not None
         if has_own_costs or worth_reading(self.candidates).cost <= WEAK * constant.cost:
             return
-        self.tendency = tendency = tendency_in(rows, self.coding, self._searcher, budget, seconds)
+        self.tendency = tendency = tendency_in(rows, self.mdl, self._searcher, budget, seconds)
         if tendency is not None:
-            self.candidates = [constant, *(own for own in others if not tendency.explains(own.rule, rows, self.coding))]
+            self.candidates = [constant, *(own for own in others if not tendency.explains(own.rule, rows, self.mdl))]
 
     def choice(self, budget: Budget) -> Candidate:
         """With a limit on conditions, the last row that is within it."""
@@ -219,7 +219,7 @@ class ShortRules:
                 if after <= before:
                     at, chosen = (
                         self.candidates.index(chosen),
-                        Candidate(moved, after, self.coding.length(moved, after)),
+                        Candidate(moved, after, self.mdl.length(moved, after)),
                     )
                     self.candidates[at] = chosen
         return chosen

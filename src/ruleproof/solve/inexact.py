@@ -96,7 +96,7 @@ def count_forced_errors(search: Search) -> None:
 
 def guess_first(search: Search, budget: Budget) -> None:
     core, incumbent = search.core, Incumbent()
-    if core.learner_kind.has_dear_first_guess and core.whole and len(core.rows) > cores.FIRST_CORE:
+    if core.learner_kind.slow_initial_solution and core.whole and len(core.rows) > cores.FIRST_CORE:
         with closing(core.learner.approximate(incumbent, budget)) as steps:
             budget.charge(next(steps))
         if incumbent.build is not None:

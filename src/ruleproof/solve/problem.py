@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from ruleproof.guarantees.prior import LATEST_PRIOR
-from ruleproof.model.classes import Restrictions, Rich, RuleClass
+from ruleproof.model.classes import DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.model.rules import Rule, Size
 from ruleproof.sources.base import RowSource
@@ -39,13 +39,13 @@ class Substitutes:
 class BestAtEachSize:
     """In place of a verdict: the rule with the fewest errors found at each number of literals.
 
-    The search ends after `patience` steps in a row that improve no rule worth its length, as `demerit` judges that
+    The search ends after `patience` steps in a row that improve no rule worth its length, as `objective` judges that
     from a rule's literals and cost.
     """
 
     most_literals: int
     patience: int
-    demerit: Callable[[int, int], float] = lambda literals, cost: cost
+    objective: Callable[[int, int], float] = lambda literals, cost: cost
     starts: tuple[Rule, ...] = ()  # of the class
 
 
@@ -104,7 +104,7 @@ class Request:
     miss_cost: Amount | None = None
     min_precision: float | None = None
     conditions: Conditions = "basic"
-    rich: Rich | None = None  # those of the table at hand, which its problems are then over
+    rich: DerivedConditions | None = None  # those of the table at hand, which its problems are then over
 
     @property
     def seeks_description(self) -> bool:

@@ -34,19 +34,19 @@ def best_at_each_size(core: Core, question: BestAtEachSize, budget: Budget) -> R
         learner, forced = core.learner_after(netting), netting.forced
     else:
         learner, forced = core.learner_on(core.rows), 0
-    keeper = BestBySize(
-        question.most_literals, question.starts, lambda literals, cost: question.demerit(literals, cost + forced)
+    sink = BestBySize(
+        question.most_literals, question.starts, lambda literals, cost: question.objective(literals, cost + forced)
     )
     progress = idle = 0
-    with closing(learner.approximate(keeper, budget)) as steps:
+    with closing(learner.approximate(sink, budget)) as steps:
         for work in steps:
             budget.charge(work)
-            progress, idle = keeper.progress, idle + 1 if keeper.progress == progress else 0
+            progress, idle = sink.progress, idle + 1 if sink.progress == progress else 0
             if idle >= question.patience:
                 break
             if budget.over:
-                return RulesBySize(tuple(keeper.rules()), ended=idle >= _STALLED * question.patience)
-    return RulesBySize(tuple(keeper.rules()), ended=True)
+                return RulesBySize(tuple(sink.rules()), ended=idle >= _STALLED * question.patience)
+    return RulesBySize(tuple(sink.rules()), ended=True)
 
 
 def substitutes(answer: Answer, question: Substitutes) -> tuple[tuple[Condition, Condition], ...]:
@@ -60,7 +60,7 @@ def rivals(answer: Answer, question: Rivals, budget: Budget) -> RivalRules:
     """Rules count as one if they have the same shape and label the table alike."""
     best, core = answer.best, answer.search.core
     tolerated = answer.problem.tolerated(best.cost if best else 0)
-    if tolerated and not (core.whole and core.learner_kind.lists_rivals_that_err):
+    if tolerated and not (core.whole and core.learner_kind.lists_alternatives_that_err):
         raise OptionError(
             "alternatives that err are not listed for half-spaces, lookups or tables of millions of cells"
         )
@@ -74,9 +74,9 @@ def rivals(answer: Answer, question: Rivals, budget: Budget) -> RivalRules:
 
     def on_core() -> Iterator[Rule]:
         if not tolerated:
-            return core.learner.rivals(best.size, 0, budget)
+            return core.learner.alternatives(best.size, 0, budget)
         rows, forced = core.rows.netted(keep_ties=True)  # a tie costs nothing, but two rules can label it differently
-        return core.learner_on(rows).rivals(best.size, tolerated - forced, budget)
+        return core.learner_on(rows).alternatives(best.size, tolerated - forced, budget)
 
     found, complete = {identity(best.rule): best.rule}, False
     with suppress(TimeUp, TooLarge):

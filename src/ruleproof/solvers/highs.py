@@ -10,7 +10,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.costs import LP_CALL, LP_NONZERO, LP_PIVOT, LP_PIVOT_A_NONZERO
 from ruleproof.table.numbers import Array
 
-Status = highspy.HighsModelStatus
+ModelStatus = highspy.HighsModelStatus
 INFINITY = highspy.kHighsInf
 
 
@@ -112,9 +112,9 @@ class Program:
             budget.check()
             status = self._run(budget.seconds_left)
             self.work = work = work + self.work
-            if status in (Status.kOptimal, Status.kInfeasible):
-                return bool(status == Status.kOptimal)
-            if status not in (Status.kIterationLimit, Status.kTimeLimit):
+            if status in (ModelStatus.kOptimal, ModelStatus.kInfeasible):
+                return bool(status == ModelStatus.kOptimal)
+            if status not in (ModelStatus.kIterationLimit, ModelStatus.kTimeLimit):
                 raise SolverTrouble
 
     @property

@@ -26,7 +26,7 @@ def _columns_of(table: Table, *kinds: Kind) -> list[int]:
     return [at for at, column in enumerate(table.columns) if column.kind in kinds]
 
 
-class _Layout:
+class _ColumnGroups:
     """Lays cells out row after row, in three matrices: Booleans, codes of categories, and numbers."""
 
     def __init__(self, table: Table) -> None:
@@ -75,7 +75,7 @@ def _slices(table: Table) -> Iterator[Table]:
 
 def _row_digests(batch: Batch) -> list[str]:
     """Of each row's cells and label, but not its weight or position."""
-    matrices = [*_Layout(batch.table).copied(batch.table), batch.labels.astype("<i2")[:, None]]
+    matrices = [*_ColumnGroups(batch.table).copied(batch.table), batch.labels.astype("<i2")[:, None]]
     rows = np.hstack([matrix.view(np.uint8) for matrix in matrices if matrix.size])
     return [xxhash.xxh3_64_hexdigest(row) for row in rows]
 
@@ -101,7 +101,7 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_
             stream.update(matrix.ravel().data)
 
     for batch in batches:
-        table, layout = batch.table, _Layout(batch.table)
+        table, layout = batch.table, _ColumnGroups(batch.table)
         if (matrices := layout.in_place(table)) is not None:
             add(matrices)
         else:

@@ -21,7 +21,7 @@ from ruleproof.table.places import Places
 from ruleproof.table.raw import RawColumn, RawTable, distinct_names
 from ruleproof.table.readers import STANDARD_INPUT, OpenFile, about, is_path, open_file
 from ruleproof.table.readers.arrow import read_arrow
-from ruleproof.table.readers.delimited import Block, DelimitedFile
+from ruleproof.table.readers.delimited import DelimitedFile, RecordBlock
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
 from ruleproof.table.text import Text
@@ -60,7 +60,7 @@ class Gatherer:
     jobs: int = 1
     spool: Spool = field(default_factory=Spool)
 
-    def _spooled_text(self, text: DelimitedFile, blocks: Iterable[Block]) -> _File:
+    def _spooled_text(self, text: DelimitedFile, blocks: Iterable[RecordBlock]) -> _File:
         parts, first = [], 0
         for block in blocks:
             parts.append(self.spool.write([Text(cells) for cells in block.columns], first, block.rows))
@@ -204,7 +204,7 @@ class Gatherer:
         return table
 
 
-def _drained(blocks: list[Block]) -> Iterator[Block]:
+def _drained(blocks: list[RecordBlock]) -> Iterator[RecordBlock]:
     """So that each is freed once it is used."""
     while blocks:
         yield blocks.pop(0)

@@ -26,7 +26,7 @@ from ruleproof.table.own_values import OwnValues, own_values
 from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
-from ruleproof.table.roles import Labelling, Roles, Rows, feature_names, located, resolve, with_missing_resolved
+from ruleproof.table.roles import Labelling, RawRows, Roles, feature_names, located, resolve, with_missing_resolved
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
@@ -58,11 +58,11 @@ def _outline(table: RawTable | Parts) -> RawTable:
     return table if isinstance(table, RawTable) else table.outline
 
 
-def _in_one_pass(rows: Rows, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+def _in_one_pass(rows: RawRows, function: Callable[[RawRows], T], names: Sequence[str]) -> T:
     return function(rows)
 
 
-def _held(rows: Rows, reading: Reading, resources: Resources) -> MemorySource:
+def _held(rows: RawRows, reading: Reading, resources: Resources) -> MemorySource:
     return MemorySource(reading.read(rows), reading.read.schema, reading.notes, resources.jobs, reading.left_out)
 
 
@@ -128,7 +128,7 @@ def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) ->
 
 
 class _Reopened(NamedTuple):
-    rows: Rows | Runner
+    rows: RawRows | Runner
     labelling: Labelling
     reading: Reading
 
@@ -179,7 +179,7 @@ def _reopen(
     if is_test and roles.weight is None and schema.weight in schema.names:
         roles = _with_own_weight(roles, outline, str(schema.weight))
     labelling = Labelling(located(outline, roles), options, schema.labels)
-    rows: Rows | Runner
+    rows: RawRows | Runner
     passes: Passes
     if isinstance(table, Parts):
         rows = Runner(table, resources.client, resources.progress)

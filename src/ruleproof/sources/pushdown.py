@@ -17,7 +17,7 @@ from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.counters import FIRST_NUMBERS, is_named_like_counter
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import spelling_key
-from ruleproof.table.labels import Found, LabelCounts
+from ruleproof.table.labels import LabelCount, LabelCounts
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Number, number_text
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles
@@ -42,7 +42,7 @@ def _label_counts(file: ParquetFile, target: str) -> LabelCounts | None:
     if np.ma.is_masked(labels):
         return None
     labels = labels.astype(bool) if file.plain[target].stored is Stored.BOOLEAN else labels
-    found = map(Found, labels.tolist(), counts.tolist(), (firsts + file.first).tolist())
+    found = map(LabelCount, labels.tolist(), counts.tolist(), (firsts + file.first).tolist())
     return LabelCounts({spelling_key(own.label): own for own in found})
 
 

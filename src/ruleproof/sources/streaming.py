@@ -21,7 +21,7 @@ from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Labelling, Rows
+from ruleproof.table.roles import Labelling, RawRows
 from ruleproof.table.schema import Batch
 
 T = TypeVar("T")
@@ -113,7 +113,7 @@ class Runner:
                 yield result
             done += size
 
-    def total(self, labelling: Labelling, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+    def total(self, labelling: Labelling, function: Callable[[RawRows], T], names: Sequence[str]) -> T:
         return reduce(operator.add, self.map(partial(_on_rows, function, labelling), [*names, *labelling.roles.named]))
 
     def names_for(self, read: BatchReader) -> list[str]:
@@ -124,11 +124,11 @@ class Runner:
         return [outline.names[at] for name in wanted if (at := outline.find(name)) is not None]
 
 
-def _on_rows(function: Callable[[Rows], T], labelling: Labelling, raw: RawTable) -> T:
+def _on_rows(function: Callable[[RawRows], T], labelling: Labelling, raw: RawTable) -> T:
     return function(labelling(raw))
 
 
-def _on_batch(function: Callable[[Batch], T], read: BatchReader, rows: Rows) -> list[T]:
+def _on_batch(function: Callable[[Batch], T], read: BatchReader, rows: RawRows) -> list[T]:
     """Nothing, if no row of the part has a label."""
     return [function(read(rows))] if rows.raw.rows else []
 
@@ -151,7 +151,9 @@ class StreamSource(RowSource):
     def passes(self) -> int:
         return self.runner.passes
 
-    def _map(self, function: Callable[[Rows], T], budget: Budget | None, positions: Array | None = None) -> Iterator[T]:
+    def _map(
+        self, function: Callable[[RawRows], T], budget: Budget | None, positions: Array | None = None
+    ) -> Iterator[T]:
         names = [*self.runner.names_for(self.read), *self.labelling.roles.named]
         return self.runner.map(partial(_on_rows, function, self.labelling), names, budget, positions)
 

@@ -17,7 +17,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Roles, Rows
+from ruleproof.table.roles import RawRows, Roles
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.survey import Passes, Survey
 from ruleproof.table.table import Column, Kind, Table
@@ -39,7 +39,7 @@ class BatchReader:
         ready = as_it_is(raw, self.columns, options) if self.surveyed else None
         return ready or convert(raw, self.columns, options, self.schema.identifier)
 
-    def __call__(self, rows: Rows) -> Batch:
+    def __call__(self, rows: RawRows) -> Batch:
         assert rows.labels is not None
         table = self.table(rows.raw)
         labels = label_codes(rows.raw, rows.labels, self.schema.labels, closed=self.closed)

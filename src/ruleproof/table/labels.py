@@ -28,7 +28,7 @@ def _opposite(label: Label) -> Label | None:
     return type(label)(not label)
 
 
-class Found(NamedTuple):
+class LabelCount(NamedTuple):
     label: Label  # as first spelled
     rows: int
     first: int  # the position of its first row
@@ -36,9 +36,9 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelCounts:
-    found: dict[str, Found] = field(default_factory=dict)  # by spelling, or once merged, by label
+    found: dict[str, LabelCount] = field(default_factory=dict)  # by spelling, or once merged, by label
 
-    def add(self, key: str, more: Found) -> None:
+    def add(self, key: str, more: LabelCount) -> None:
         earlier = self.found.get(key, more._replace(rows=0))
         self.found[key] = min(earlier, more, key=lambda found: found.first)._replace(rows=earlier.rows + more.rows)
 
@@ -59,7 +59,7 @@ class LabelCounts:
         return merged
 
     def ordered(self) -> tuple[tuple[Label, ...], tuple[int, ...]]:
-        def place(found: Found) -> tuple[bool, float, str, str]:
+        def place(found: LabelCount) -> tuple[bool, float, str, str]:
             key = normalised(label_key(found.label))
             return number(key) is None, number(key) or 0, key, str(found.label)
 
@@ -104,7 +104,7 @@ def count_labels(raw: RawTable, text: Text) -> LabelCounts:
     else:
         first_rows = [text.first_row(word) for word in range(len(text.words))]
     for label, rows, first in zip(_labels(text), text.counts.tolist(), first_rows, strict=True):
-        counts.add(normalised(spelling_key(label)), Found(label, rows, raw.position(first)))
+        counts.add(normalised(spelling_key(label)), LabelCount(label, rows, raw.position(first)))
     return counts
 
 

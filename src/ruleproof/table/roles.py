@@ -113,7 +113,7 @@ def missing_words(name: str, column: RawColumn, options: ReadOptions) -> tuple[s
 
 
 @dataclass(frozen=True)
-class Rows:
+class RawRows:
     """Raw rows with their labels and weights, where they have those roles."""
 
     raw: RawTable
@@ -144,15 +144,15 @@ class Labelling:
         blank -= {str(label).casefold() for label in self.known}
         return np.array([word is None or word.casefold() in blank for word in labels.words.to_pylist()], bool)
 
-    def __call__(self, raw: RawTable) -> Rows:
+    def __call__(self, raw: RawTable) -> RawRows:
         roles = self.roles
         if roles.target is None:
-            return Rows(raw)
+            return RawRows(raw)
         labels = label_text(roles.target_name, _role_cells(raw, roles.target, "label"))
         weights = None if roles.weight is None else _role_cells(raw, roles.weight, "weight")
         if not (is_missing := self._is_missing(labels)).any():
-            return Rows(raw, labels, weights)
+            return RawRows(raw, labels, weights)
         unlabelled = is_missing[labels.row_words]
         kept = np.flatnonzero(~unlabelled)
         weights = None if weights is None else weights.take(kept)
-        return Rows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)))
+        return RawRows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)))

@@ -19,7 +19,7 @@ from ruleproof.table.numbers import Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, few_stems, leading_cells, profile, quick_profile
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Roles, Rows, missing_words
+from ruleproof.table.roles import RawRows, Roles, missing_words
 from ruleproof.table.spellings import NUMBER_SPELLINGS
 from ruleproof.table.text import Text
 from ruleproof.table.traits import Trait
@@ -31,7 +31,7 @@ _TEXT_COST = 20  # a cell of text costs as much as so many of an array
 class Passes(Protocol):
     """A table that can be gone through, in memory or a part at a time."""
 
-    def __call__(self, function: Callable[[Rows], T], names: Sequence[str]) -> T:
+    def __call__(self, function: Callable[[RawRows], T], names: Sequence[str]) -> T:
         """The sum of `function` over the parts, which have at least the columns named."""
 
 
@@ -124,7 +124,7 @@ class Surveyor:
                 return known | dict(zip(others, pool.map(partial(self._profile, raw), others), strict=True))
         return known | {name: self._profile(raw, name) for name in others}
 
-    def __call__(self, rows: Rows) -> Survey:
+    def __call__(self, rows: RawRows) -> Survey:
         raw, options = rows.raw, self.options
         return Survey(
             self._profiles(raw),

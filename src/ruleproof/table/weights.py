@@ -11,7 +11,7 @@ from ruleproof.table.convert import convert_column
 from ruleproof.table.numbers import EXACT_FLOAT, Array, decimal_places
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
-from ruleproof.table.roles import Rows
+from ruleproof.table.roles import RawRows
 from ruleproof.table.schema import WEIGHT_DIGITS, Schema
 from ruleproof.table.table import Column, Kind
 
@@ -43,19 +43,19 @@ class WeightReader:
         spelling = SpellingClues.of([], options).number_spelling(name, profile)
         return cls(Column(name, Kind.NUMBER, spelling=spelling, unit=unit), options)
 
-    def values(self, rows: Rows) -> Array:
+    def values(self, rows: RawRows) -> Array:
         assert rows.weights is not None
         values = convert_column(rows.raw, self.column, rows.weights, self.options).values.astype(np.float64)
         if (bad := ~((values == 0) | ((values >= _SMALLEST) & (values <= _LARGEST)))).any():
             raise DataError(f"the weight at {rows.raw.place(int(bad.argmax()))} is missing, negative or beyond 1e±100")
         return values
 
-    def facts(self, rows: Rows) -> WeightFacts:
+    def facts(self, rows: RawRows) -> WeightFacts:
         values = self.values(rows)
         places = decimal_places(values)
         return WeightFacts(_ENDLESS_PLACES if places is None else places, float(values.sum()), int((values == 0).sum()))
 
-    def units(self, rows: Rows, places: int) -> tuple[Array, Array]:
+    def units(self, rows: RawRows, places: int) -> tuple[Array, Array]:
         """In units of 10 ** -places, and whether each had to be rounded up."""
         with np.errstate(over="ignore"):
             units = self.values(rows) * np.float64(10) ** places

@@ -10,13 +10,13 @@ from ruleproof.table.convert import category_text, locate, words_as_they_are
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import category_of
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Rows
+from ruleproof.table.roles import RawRows
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes
 from ruleproof.table.table import Column
 
 
-def _words_of(columns: Sequence[Column], options: ReadOptions, rows: Rows) -> Counter[tuple[str, str | None]]:
+def _words_of(columns: Sequence[Column], options: ReadOptions, rows: RawRows) -> Counter[tuple[str, str | None]]:
     """By column. Stored levels count even if no row has them."""
     found: Counter[tuple[str, str | None]] = Counter()
     for column, at in zip(columns, locate(rows.raw, columns), strict=True):

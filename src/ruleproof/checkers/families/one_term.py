@@ -33,7 +33,7 @@ def term_errs_at_most(sample: Sample, literals: int | None, errors: int, budget:
         np.bitwise_or.at(lines, (ranks, members // _WORD), np.uint64(1) << (members % _WORD).astype(np.uint64))
         lines[:] = np.bitwise_or.accumulate(lines[::-1])[::-1]
     falling = np.ascontiguousarray(np.argsort(-positives, axis=0).T)
-    rows = boxes.Rows(
+    rows = boxes.BoxRows(
         sample.ranks[~positive], weights[~positive], positives, weights[positive], falling, reaching, first, top
     )
     cuts = np.tile(top, (_DEEPEST, 1))

@@ -57,7 +57,7 @@ def _leaning(conditions: Mask, positive: Mask, refutation: dict[int, Fraction]) 
     return frozenset(np.flatnonzero(conditions[:, list(refutation)] @ signed > 0).tolist())
 
 
-class _Search:
+class _ScorecardSearch:
     """Each refutation of the conditions chosen so far asks for one more, or for one of its rows to be given up."""
 
     def __init__(self, sample: Sample, budget: Budget) -> None:
@@ -157,7 +157,7 @@ class ScorecardChecker(FamilyChecker):
             return False
         if (most := most_literals(sample, limits)) is None:
             raise NotChecked("only the conditions of a scorecard are counted")
-        return _Search(sample, budget).finds(
+        return _ScorecardSearch(sample, budget).finds(
             frozenset(), frozenset(), frozenset(), Limits(limits.errors, literals=most)
         )
 

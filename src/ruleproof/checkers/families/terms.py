@@ -9,7 +9,7 @@ import numpy as np
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.derived import is_prefix
 from ruleproof.checkers.sample import Limits, Sample, most_literals
-from ruleproof.checkers.sat import Formula, costs_at_least
+from ruleproof.checkers.sat import SatFormula, costs_at_least
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Cnf, Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition, Op
@@ -93,7 +93,7 @@ def has_narrow_term(sample: Sample, row: int, others: Array, width: int, budget:
     return _can_exclude(sample.ranks[others] > sample.ranks[row], width, budget)
 
 
-class TermFormula(Formula):
+class TermFormula(SatFormula):
     """A direct encoding of a number of terms over all the rows of a sample.
 
     ("excludes", term, feature, rank) says that the term's cut on the feature is below that rank. `wrong[row]` may be

@@ -37,7 +37,7 @@ def _distinct_orders(sample: Sample) -> Array:
     return np.array(list(orders.values()), np.int64).reshape(len(orders), len(sample))
 
 
-class _Search:
+class _TreeSearch:
     """`fewest` returns the fewest errors if they are below `cap`, and otherwise a lower bound that is `cap` or more."""
 
     def __init__(self, sample: Sample) -> None:
@@ -148,12 +148,12 @@ class _Search:
         return errors
 
 
-_SEARCHES: WeakKeyDictionary[Sample, _Search] = WeakKeyDictionary()  # claims on one sample share subtrees
+_SEARCHES: WeakKeyDictionary[Sample, _TreeSearch] = WeakKeyDictionary()  # claims on one sample share subtrees
 
 
-def _search_on(sample: Sample, budget: Budget) -> _Search:
+def _search_on(sample: Sample, budget: Budget) -> _TreeSearch:
     if sample not in _SEARCHES:
-        _SEARCHES[sample] = _Search(sample)
+        _SEARCHES[sample] = _TreeSearch(sample)
     _SEARCHES[sample].budget = budget
     return _SEARCHES[sample]
 

@@ -17,7 +17,7 @@ NONE, SOME, STOPPED, OUT_OF_ROOM = range(4)
 _SWEEPS = 3  # for conflicts of one positive, of two, and of any number
 
 
-class Rows(NamedTuple):
+class BoxRows(NamedTuple):
     negatives: Array  # their ranks, a line a row
     negative_weights: Array
     positives: Array
@@ -52,7 +52,7 @@ def _weigh_inside(ranks: Array, weights: Array, cuts: Array, top: Array, out: Ar
 
 
 @inner
-def _raise_floors(rows: Rows, cuts: Array, floors: Array, weights: Array, spare: int) -> bool:
+def _raise_floors(rows: BoxRows, cuts: Array, floors: Array, weights: Array, spare: int) -> bool:
     """A cut cannot go below a rank if the positives from that rank up weigh more than `spare`."""
     raised = False
     for feature in range(len(cuts)):
@@ -67,7 +67,7 @@ def _raise_floors(rows: Rows, cuts: Array, floors: Array, weights: Array, spare:
 
 
 @inner
-def _most_excluded(rows: Rows, cuts: Array, floors: Array, weights: Array, new_literals: int, gains: Array) -> int:
+def _most_excluded(rows: BoxRows, cuts: Array, floors: Array, weights: Array, new_literals: int, gains: Array) -> int:
     """Literals exclude no more weight together than they do apart. `gains` gets what each feature can exclude."""
     for feature in range(len(cuts)):
         gains[feature] = 0
@@ -98,7 +98,7 @@ def _narrowed(bits: Array, others: Array) -> bool:
 
 
 @inner
-def _blockers(rows: Rows, negative: int, floors: Array, free: Free, most: int, bits: Array, found: Array) -> int:
+def _blockers(rows: BoxRows, negative: int, floors: Array, free: Free, most: int, bits: Array, found: Array) -> int:
     """Puts in `found` up to `most` free positives that block all the negative's exits, and counts them; or -1."""
     count, ranks = 0, rows.negatives[negative]
     while True:
@@ -124,7 +124,7 @@ def _blockers(rows: Rows, negative: int, floors: Array, free: Free, most: int, b
 
 
 @inner
-def _pack_conflicts(rows: Rows, floors: Array, free: Free, spare: int, bits: Array, found: Array) -> int:
+def _pack_conflicts(rows: BoxRows, floors: Array, free: Free, spare: int, bits: Array, found: Array) -> int:
     """The weight packed, which is taken off the rows. It may stop once that is above `spare`."""
     for word in range(len(free.bits)):
         free.bits[word] = 0
@@ -152,7 +152,7 @@ def _pack_conflicts(rows: Rows, floors: Array, free: Free, spare: int, bits: Arr
 
 
 @inner
-def _telling_cut(rows: Rows, cuts: Array, floors: Array, negatives: Array, positives: Array) -> tuple[int, int]:
+def _telling_cut(rows: BoxRows, cuts: Array, floors: Array, negatives: Array, positives: Array) -> tuple[int, int]:
     """One between floor and cut that leaves out many rows of both labels, or -1 if none leaves out a negative."""
     best_merit, best_feature, best_cut = 0, -1, -1
     for feature in range(len(cuts)):
@@ -179,7 +179,7 @@ def _telling_cut(rows: Rows, cuts: Array, floors: Array, negatives: Array, posit
 
 @kernel
 def some_term_within(
-    rows: Rows, errors: int, most_literals: int, all_cuts: Array, all_floors: Array, stop: Array
+    rows: BoxRows, errors: int, most_literals: int, all_cuts: Array, all_floors: Array, stop: Array
 ) -> int:
     """The last two arrays are a stack of nodes, with the root at the bottom."""
     top, words = rows.top, rows.reaching.shape[1]

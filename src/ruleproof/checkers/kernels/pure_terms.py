@@ -15,7 +15,7 @@ STOPPED, OUT_OF_ROOM = -1, -2
 _NEGATIVES_COMPARED = 100  # any negative is sound to branch on
 
 
-class Rows(NamedTuple):
+class RankedRows(NamedTuple):
     negatives: Array  # their ranks, a line a row
     positives: Array  # likewise, of those that have a weight
     falling: Array  # for each feature, those positives from the highest rank down
@@ -23,7 +23,7 @@ class Rows(NamedTuple):
     top: Array
 
 
-class Wanted(NamedTuple):
+class WantedTerms(NamedTuple):
     least: int
     price: int
     most_literals: int
@@ -31,7 +31,7 @@ class Wanted(NamedTuple):
 
 
 @inner
-def _raise_floors(rows: Rows, cuts: Array, floors: Array, kept: Array, spare: int, price: int) -> None:
+def _raise_floors(rows: RankedRows, cuts: Array, floors: Array, kept: Array, spare: int, price: int) -> None:
     """A cut cannot go below a rank if the weight from that rank up, and a new literal's price, exceed `spare`."""
     for feature in range(len(cuts)):
         left = spare - price if cuts[feature] == rows.top[feature] else spare
@@ -61,7 +61,9 @@ def _hardest(negatives: Array, inside: Array, floors: Array) -> int:
 
 
 @inner
-def _price_exits(rows: Rows, negative: int, cuts: Array, floors: Array, kept: Array, price: int, losses: Array) -> None:
+def _price_exits(
+    rows: RankedRows, negative: int, cuts: Array, floors: Array, kept: Array, price: int, losses: Array
+) -> None:
     """For each feature, the value that it loses to exclude the negative, or -1 if it may not."""
     for feature in range(len(cuts)):
         rank = rows.negatives[negative, feature]
@@ -95,7 +97,9 @@ def _passing_first(negatives: Array, inside: Array, feature: int, cut: int) -> i
 
 
 @kernel
-def list_pure_terms(rows: Rows, wanted: Wanted, deepest: int, stop: Array, found: Array, worths: Array) -> int:
+def list_pure_terms(
+    rows: RankedRows, wanted: WantedTerms, deepest: int, stop: Array, found: Array, worths: Array
+) -> int:
     """For each pure term worth enough, `found` gets one that covers as much and is no longer. Returns how many."""
     top, features, price, least = rows.top, len(rows.top), wanted.price, wanted.least
     # The node at each depth of the path. The negatives that it covers are the first so many of `inside`.

@@ -28,7 +28,7 @@ def _aliases(column: Column) -> Aliases:
     return aliases_of(column.categories or column.levels)
 
 
-class Cells(Columns):
+class SqlCells(Columns):
     def _with_accents_apart(self, words: Iterable[str]) -> list[str]:
         """A database holds an accent as it came, in its letter or after it."""
         if self.schema.reading.normalise:

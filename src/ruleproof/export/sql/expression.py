@@ -9,7 +9,7 @@ from sqlglot import exp
 from ruleproof.errors import OptionError
 from ruleproof.export.sql.nodes import OPERATORS, Node, case, joined, negation, number_node
 from ruleproof.export.sql.rich import RichTests
-from ruleproof.export.sql.sums import Term
+from ruleproof.export.sql.sums import Product
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
@@ -129,8 +129,8 @@ class Writer(RichTests):
                     this=exp.EQ(this=case(branches, number_node(int(otherwise))), expression=number_node(1))
                 )
             case SumAtLeast(products, bound):
-                terms = [Term(weight, self._factor(factor), self._weighed(factor)) for weight, factor in products]
-                return exp.Paren(this=self.sign_test([*terms, Term(bound.copy_negate(), number_node(1))], Op.GE))
+                terms = [Product(weight, self._factor(factor), self._weighed(factor)) for weight, factor in products]
+                return exp.Paren(this=self.sign_test([*terms, Product(bound.copy_negate(), number_node(1))], Op.GE))
             case _:
                 assert_never(expression)
 

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from ruleproof.export.sql.calendars import CALENDARS
 from ruleproof.export.sql.nodes import OPERATORS, Node, among, joined, negation, number_node
-from ruleproof.export.sql.sums import Sums, Term
+from ruleproof.export.sql.sums import Product, Sums
 from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, Condition, Op
 from ruleproof.model.rules.halfspace import as_decimal
 from ruleproof.model.rules.quantities import Derivation
@@ -58,13 +58,13 @@ class RichTests(Sums):
         return _compared(op, elapsed, number_node(rounded(days * dates.MICROSECONDS)))
 
     def _on_numbers(self, first: Column, second: Column, op: Op, threshold: Fraction, *, is_ratio: bool) -> Node:
-        a, b = Term(Decimal(1), self._number(first), first), Term(Decimal(-1), self._number(second), second)
+        a, b = Product(Decimal(1), self._number(first), first), Product(Decimal(-1), self._number(second), second)
         are_alike = self._has(first, Trait.FLOAT32) == self._has(second, Trait.FLOAT32)
         if threshold == (1 if is_ratio else 0) and are_alike:
             return _compared(op, a.factor, b.factor)
         if is_ratio:  # as b > 0
             return self.sign_test([a, b._replace(weight=as_decimal(-threshold))], op)
-        return self.sign_test([a, b, Term(as_decimal(-threshold), number_node(1))], op)
+        return self.sign_test([a, b, Product(as_decimal(-threshold), number_node(1))], op)
 
     def _on_pair(self, condition: Condition) -> Node:
         first, second = (self.columns[name] for name in condition.columns)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from ruleproof import limits
-from ruleproof.export.sql.cells import Cells
+from ruleproof.export.sql.cells import SqlCells
 from ruleproof.export.sql.long_addition import Addend
 from ruleproof.export.sql.nodes import OPERATORS, Node, case, float_node, joined, number_node
 from ruleproof.model.rules.conditions import Op
@@ -31,7 +31,7 @@ _PORTABLE_DECIMAL = "CAST(CAST(x AS VARCHAR) AS DECIMAL(38, 22))"  # which holds
 _WHOLE_PART = "CAST(x AS BIGINT)"
 
 
-class Term(NamedTuple):
+class Product(NamedTuple):
     weight: Decimal
     factor: Node  # 0 where it is missing
     column: Column | None = None  # unless the factor is a small whole number, such as 1 where a condition holds
@@ -45,7 +45,7 @@ def _pieces(weight: Decimal) -> Iterator[tuple[int, int]]:
         yield -piece if sign else piece, int(exponent) + len(digits) - end
 
 
-def _as_whole(terms: Sequence[Term]) -> list[int]:
+def _as_whole(terms: Sequence[Product]) -> list[int]:
     """The weights, times the power of ten that makes them whole."""
     places = max(0, *(-int(term.weight.as_tuple().exponent) for term in terms))
     return [sum(piece * 10 ** (power + places) for piece, power in _pieces(term.weight)) for term in terms]
@@ -64,31 +64,31 @@ def _rough_node(bound: float) -> Node:
     return float_node(float(f"{bound:.2g}"))
 
 
-class Sums(Cells):
-    def _is_narrow(self, term: Term) -> bool:
+class Sums(SqlCells):
+    def _is_narrow(self, term: Product) -> bool:
         return term.column is not None and self._has(term.column, Trait.FLOAT32)
 
-    def _digits(self, term: Term) -> Node:
+    def _digits(self, term: Product) -> Node:
         """Something whose text is the factor's digits, which a cast to a float may have rounded."""
         if term.column is None or not self._may_be_text(term.column):
             return term.factor.copy()
         text = exp.Trim(this=self._as_text(self._number_text(term.column)))
         return case([(exp.EQ(this=term.factor.copy(), expression=number_node(0)), self._word("0"))], text)
 
-    def _addends(self, terms: Sequence[Term]) -> Iterator[Addend]:
+    def _addends(self, terms: Sequence[Product]) -> Iterator[Addend]:
         for term in terms:
             text, number = self._sql(self._as_text(self._digits(term))), self._sql(self._as_float(term.factor))
             for piece, power in _pieces(term.weight):
                 yield Addend(piece, power, text, number, is_float32=self._is_narrow(term))
 
-    def _exact_sum(self, terms: Sequence[Term], template: str) -> Node:
+    def _exact_sum(self, terms: Sequence[Product], template: str) -> Node:
         factors = (own.factor if own.column is None else self._filled(template, self._digits(own)) for own in terms)
         return joined(exp.Add, list(map(_times, map(_whole_node, _as_whole(terms)), factors)))
 
-    def _rounding(self, term: Term) -> float:
+    def _rounding(self, term: Product) -> float:
         return _FLOAT32_ROUNDING if self._is_narrow(term) else ROUNDING
 
-    def _sum_of_parts(self, terms: Sequence[Term], op: Op) -> Node:
+    def _sum_of_parts(self, terms: Sequence[Product], op: Op) -> Node:
         """The whole parts exactly, and the fractions in floats. Within their rounding it compares as zero would."""
         wholes, fractions, errors = [], [], []
         for weight, term in zip(_as_whole(terms), terms, strict=True):
@@ -107,7 +107,7 @@ class Sums(Cells):
         towards_tie = exp.Sub if op in (Op.GT, Op.LE) else exp.Add
         return towards_tie(this=joined(exp.Add, [*wholes, *fractions]), expression=joined(exp.Add, errors))
 
-    def _near_sum(self, terms: Sequence[Term], op: Op, size: Node) -> Node:
+    def _near_sum(self, terms: Sequence[Product], op: Op, size: Node) -> Node:
         if self.dialect.long_addition is not None:
             return exp.Var(this=self.dialect.long_addition(list(self._addends(terms))))
         if self.dialect.exact_number is not None:
@@ -119,9 +119,9 @@ class Sums(Cells):
         has_decimals = joined(exp.And, [exp.Var(this=_IS_NOT_SQLITE), fits])
         return case([(has_decimals, self._exact_sum(terms, _PORTABLE_DECIMAL))], self._sum_of_parts(terms, op))
 
-    def sign_test(self, terms: Sequence[Term], op: Op) -> Node:
+    def sign_test(self, terms: Sequence[Product], op: Op) -> Node:
         """The sum compared with zero."""
-        terms = [term for term in terms if term.weight] or [Term(Decimal(0), number_node(1))]
+        terms = [term for term in terms if term.weight] or [Product(Decimal(0), number_node(1))]
         whole = _as_whole(terms)
         if (
             all(term.column is None for term in terms) and sum(map(abs, whole)) < _WHOLE_FLOATS // limits.CATEGORIES

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruleproof.families.conjunctions.kernels import HEIGHT, TO_BEAT, Stack, search_boxes
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 
@@ -44,7 +44,7 @@ class BoxSearch:
                 np.pad(terms, (more, (0, 0))), np.pad(floors, (more, (0, 0))), np.pad(bounds, more), state
             )
 
-    def advance(self, to_beat: int, budget: Budget) -> Cuts | None:
+    def advance(self, to_beat: int, budget: Budget) -> CutVector | None:
         """Visit some nodes, and return the best term met that beats both `to_beat` and all returned before."""
         self._make_room()
         state, best = self._stack.state, np.empty_like(self.encoding.top)

@@ -8,7 +8,7 @@ from ruleproof.families.terms.growing import grown_term, growth_work, random_sta
 from ruleproof.families.terms.learner import TermLearner
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts, Members
+from ruleproof.features.encoding import CutVector, Members
 from ruleproof.features.packing import Bits
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Dnf, Rule
@@ -39,13 +39,13 @@ class ConjunctionLearner(TermLearner):
     def _can_be_false(self, positives: Bits) -> bool:
         return not positives.any() and self.encoding.has_empty_rule
 
-    def _short_term(self, floor: Cuts, state: Array) -> Cuts:
+    def _short_term(self, floor: CutVector, state: Array) -> CutVector:
         """Few of the literals of `floor`, which must exclude every negative."""
         pos, neg = self.encoding.pos, self.encoding.neg
         term = grown_term(pos, neg, floor, np.zeros_like(pos.all), neg.all, state)
         return floor if term is None else term
 
-    def _outermost(self, positives: Bits, wanted: Cuts) -> Members:
+    def _outermost(self, positives: Bits, wanted: CutVector) -> Members:
         """Few positives that between them reach these ranks, as all of them do."""
         pos = self.encoding.pos
         count = max(_FEWEST_OUTERMOST, min(_MOST_OUTERMOST, _OUTERMOST_BITS // max(1, len(pos.planes))))
@@ -103,7 +103,7 @@ class ConjunctionLearner(TermLearner):
         table = self.examples.table
         return Dnf((tightest_term(table.take(self.examples.labels), self.rule_class.signs, table),))
 
-    def _guess_short_terms(self, incumbent: Incumbent, floor: Cuts) -> Steps[None]:
+    def _guess_short_terms(self, incumbent: Incumbent, floor: CutVector) -> Steps[None]:
         state = random_state(self.seed + 1)
         while True:
             term = self._short_term(floor, state)
@@ -111,12 +111,12 @@ class ConjunctionLearner(TermLearner):
                 self.offer(incumbent, Solution.of_terms([term]))
             yield costs.TERM_CALL + _GROWTHS_A_GUESS * growth_work(self.encoding)
 
-    def _with_cuts(self, floor: Cuts, features: list[int]) -> Cuts:
+    def _with_cuts(self, floor: CutVector, features: list[int]) -> CutVector:
         term = self.encoding.top.copy()
         term[features] = floor[features]
         return term
 
-    def _cover_negatives(self, incumbent: Incumbent, floor: Cuts, budget: Budget) -> Steps[None]:
+    def _cover_negatives(self, incumbent: Incumbent, floor: CutVector, budget: Budget) -> Steps[None]:
         """The fewest literals of the tightest term that exclude every negative: a set cover (Haussler, 1988)."""
         from ruleproof.search.covers import cheapest_cover
 

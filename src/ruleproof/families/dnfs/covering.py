@@ -7,7 +7,7 @@ import numpy as np
 from ruleproof.families.dnfs.kernels import covering
 from ruleproof.families.terms.growing import grown_term, growth_work, narrow_term, random_state
 from ruleproof.features import bits
-from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.features.encoding import CutVector, Encoding, Members
 from ruleproof.model.rules import Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -25,11 +25,11 @@ class Uncoverable(NamedTuple):
     member: int
 
 
-def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Cuts] | Uncoverable]:
+def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[CutVector] | Uncoverable]:
     """Separate and conquer: grow a term around a positive that is not yet covered, and repeat."""
     pos, neg = encoding.pos, encoding.neg
     state, work = random_state(seed), growth_work(encoding)
-    uncovered, terms = pos.all.copy(), list[Cuts]()
+    uncovered, terms = pos.all.copy(), list[CutVector]()
     while uncovered.any():
         member = int(bits.random_row(uncovered, state))
         growths = _GROWTHS_A_TERM if work < _CHEAP_GROWTH or len(terms) < _FEW_TERMS else 1
@@ -50,14 +50,14 @@ def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Cu
 
 
 class LocalSearch:
-    def __init__(self, encoding: Encoding, terms: list[Cuts], seed: int) -> None:
+    def __init__(self, encoding: Encoding, terms: list[CutVector], seed: int) -> None:
         self.encoding = encoding
         self.state = random_state(seed)
         self.restart(terms)
 
-    def restart(self, terms: list[Cuts]) -> None:
+    def restart(self, terms: list[CutVector]) -> None:
         pos, slots = self.encoding.pos, len(terms) + covering.SPARE
-        self._cover = cover = covering.Cover(
+        self._cover = cover = covering.CoverState(
             terms=np.zeros((slots, len(pos.top)), np.int64),
             covered=np.zeros((slots, len(pos.all)), np.uint64),
             widths=np.full(slots, covering.FREE, np.int64),
@@ -86,7 +86,7 @@ class LocalSearch:
         return Size(len(widths), int(widths.sum()))
 
     @property
-    def terms(self) -> list[Cuts]:
+    def terms(self) -> list[CutVector]:
         return list(self._cover.terms[self._filled])
 
     def private_rows(self) -> list[Members]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.families.dnfs.covering import LocalSearch
 from ruleproof.families.dnfs.primes import Weighting
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EXACT_RULES, Measure, Scope
@@ -22,7 +22,7 @@ _PRICE = _WORTH // 8
 _WORKS = (0.02, 0.2, 2.0)  # of the tries
 
 
-def _weighting(encoding: Encoding, terms: list[Cuts], price: int) -> Weighting | None:
+def _weighting(encoding: Encoding, terms: list[CutVector], price: int) -> Weighting | None:
     """Under which each of the terms is worth about the same."""
     private = [rows[:: 1 + len(rows) // _MOST_ROWS] for rows in LocalSearch(encoding, terms, seed=0).private_rows()]
     if min(map(len, private)) < _FEWEST_ROWS:
@@ -42,7 +42,9 @@ def _rules_out(weighting: Weighting, terms: int, literals: int, budget: Budget) 
     return False
 
 
-def prove_by_even_weights(encoding: Encoding, terms: list[Cuts], incumbent: Incumbent, budget: Budget) -> Steps[None]:
+def prove_by_even_weights(
+    encoding: Encoding, terms: list[CutVector], incumbent: Incumbent, budget: Budget
+) -> Steps[None]:
     """That no rule is smaller than these terms."""
     size = encoding.size(terms)
     yield costs.TIGHTEST_TERM * size.terms

@@ -12,7 +12,7 @@ from ruleproof.families.terms.learner import TermLearner
 from ruleproof.families.terms.sat_model import DnfModel
 from ruleproof.families.terms.smallest import smallest
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts
+from ruleproof.features.encoding import CutVector
 from ruleproof.model.rules import Rule
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -26,7 +26,7 @@ _FEATURES_COMPARED = 2000
 
 
 class DnfLearner(TermLearner):
-    terms: list[Cuts]  # the smallest cover found, once `decide` has found one
+    terms: list[CutVector]  # the smallest cover found, once `decide` has found one
 
     def _around(self, positive: Uncoverable) -> InfeasibleSubset:
         """The positive, after the negatives that leave it no term: the farthest first, as they matter least."""

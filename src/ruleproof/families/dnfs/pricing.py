@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.families.dnfs.primes import Weighting
-from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.features.encoding import CutVector, Encoding, Members
 from ruleproof.features.packing import bits_at, unpack
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -60,12 +60,12 @@ class _Master:
         self.program.add_rows(np.zeros((1, 0)), -INFINITY, INFINITY if most_terms is None else most_terms)
         self.members = np.zeros(0, np.int64)
         self.covers = np.zeros((0, len(encoding.pos.all)), np.uint64)
-        self.terms: dict[bytes, Cuts] = {}
+        self.terms: dict[bytes, CutVector] = {}
 
     def costs_of(self, terms: Array) -> Array:
         return np.ones(len(terms), np.int64) if self.most_terms is None else (terms < self.encoding.top).sum(axis=1)
 
-    def add_terms(self, terms: list[Cuts]) -> int:
+    def add_terms(self, terms: list[CutVector]) -> int:
         fresh = {term.tobytes(): term.copy() for term in terms if term.tobytes() not in self.terms}
         if fresh:
             self.terms |= fresh
@@ -117,8 +117,8 @@ def _rounded_up(dividend: int, divisor: int) -> int:
 class CoverProof:
     encoding: Encoding
     incumbent: Incumbent
-    best_terms: Callable[[], list[Cuts]]
-    offer: Callable[[list[Cuts]], None]
+    best_terms: Callable[[], list[CutVector]]
+    offer: Callable[[list[CutVector]], None]
     budget: Budget
     _nodes: int = _FIRST_NODES
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ruleproof.families.dnfs.kernels.primes import Wanted, Weighted, list_terms
 from ruleproof.features.bits import Packed
-from ruleproof.features.encoding import Cuts, Encoding, Members
+from ruleproof.features.encoding import CutVector, Encoding, Members
 from ruleproof.model.certificates import DualWeights, Evidence
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -34,7 +34,7 @@ class Weighting:
         words = len(encoding.neg.planes) * (len(encoding.neg.all) + costs.NODE_SPARE_WORDS)
         self.node_work = costs.PRIME_NODE + costs.PRIME_NODE_A_WORD * words + costs.PRIME_NODE_A_RANK * ranks.size
 
-    def value(self, term: Cuts) -> int:
+    def value(self, term: CutVector) -> int:
         covered = (self.encoding.pos.ranks(self.members) <= term).all(axis=1)
         return int(self.weights[covered].sum()) - self.price * self.encoding.width(term)
 

@@ -16,7 +16,7 @@ from ruleproof.families.terms.sat_model import DnfModel
 from ruleproof.families.terms.smallest import smallest
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts
+from ruleproof.features.encoding import CutVector
 from ruleproof.model.certificates import Evidence, IncompatiblePositives
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EXACT_RULES, Measure
@@ -56,7 +56,7 @@ _SAT_ODDS_FOR_MANY = 0.4
 class SmallestCover:
     """`terms` is the smallest cover found. It can be larger than the incumbent, which may be from an earlier core."""
 
-    def __init__(self, learner: TermLearner, terms: list[Cuts], incumbent: Incumbent, budget: Budget) -> None:
+    def __init__(self, learner: TermLearner, terms: list[CutVector], incumbent: Incumbent, budget: Budget) -> None:
         self.learner = learner
         self.encoding = learner.encoding
         self.incumbent = incumbent
@@ -69,10 +69,10 @@ class SmallestCover:
         self._local = LocalSearch(self.encoding, terms, learner.seed)
         self.offer(terms)
 
-    def offer(self, terms: list[Cuts]) -> None:
+    def offer(self, terms: list[CutVector]) -> None:
         self._adopt(self.learner.tidy(Solution.of_terms(terms)).terms)
 
-    def _adopt(self, terms: list[Cuts]) -> None:
+    def _adopt(self, terms: list[CutVector]) -> None:
         size = self.encoding.size(terms)
         if size.terms < len(self.terms):
             self._work_to_best = self._local_work

@@ -6,7 +6,7 @@ from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import BOOLEAN_CODES, DOWN, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf
@@ -32,7 +32,7 @@ def one_term_a_positive(examples: Examples, rule_class: RuleClass, budget: Budge
     return Dnf(tuple(terms))
 
 
-def _some_value_passes(features: OrdinalFeatures, own: Array, term: Cuts) -> bool:
+def _some_value_passes(features: OrdinalFeatures, own: Array, term: CutVector) -> bool:
     """Whether some value, seen or not, passes the term's literals on one variable, if ordered ones are open."""
     kinds, values = features.kinds[own], features.values[own]
     if kinds[0] in (EQUAL, UNEQUAL):
@@ -45,7 +45,7 @@ def _some_value_passes(features: OrdinalFeatures, own: Array, term: Cuts) -> boo
     return bool(term[own[rising]].min(initial=distinct) + term[own[~rising]].min(initial=distinct) >= distinct)
 
 
-def _satisfiable(features: OrdinalFeatures, term: Cuts) -> bool:
+def _satisfiable(features: OrdinalFeatures, term: CutVector) -> bool:
     used = np.flatnonzero(term < features.top)
     variables = features.variable[used]
     return all(_some_value_passes(features, used[variables == variable], term) for variable in set(variables.tolist()))

@@ -16,7 +16,7 @@ from ruleproof.model.rules import Halfspace, Rule, Size
 from ruleproof.model.rules.halfspace import features_of
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps
 from ruleproof.solvers import exact
@@ -147,20 +147,20 @@ class HalfspaceLearner(Learner):
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         return Sparsest(self, incumbent, budget).steps()
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         return all_sparsest(self, size.literals, budget)
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Logistic regression, sparse and then full, which is made to ignore the rows that it gets most wrong."""
-        vectors, only_short = self.vectors, keeper.most_literals is not None
+        vectors, only_short = self.vectors, sink.most_literals is not None
         for accepting in (True, False):
-            self.offer_rule(keeper, rounding.halfspace(vectors, self._constant(accepting=accepting)))
+            self.offer_rule(sink, rounding.halfspace(vectors, self._constant(accepting=accepting)))
         yield costs.STEP
         work = costs.REGRESSION + costs.REGRESSION_CELL * len(vectors) * min(len(vectors.features), _MOST_REGRESSED)
 
         def offer(weights: Array) -> None:
             if rule := rounding.rounded_within(vectors, weights, _SHORT_RULE_SLACK if only_short else 0):
-                self.offer_rule(keeper, rule)
+                self.offer_rule(sink, rule)
 
         support = np.arange(len(vectors.features))
         limit = self.rule_class.max_literals
@@ -171,7 +171,7 @@ class HalfspaceLearner(Learner):
             if len(vectors.features) > min(_MOST_REGRESSED, limit or _MOST_REGRESSED):
                 support = self.support(weights)
             yield work
-            if keeper.most_literals is not None and np.count_nonzero(weights) >= keeper.most_literals:
+            if sink.most_literals is not None and np.count_nonzero(weights) >= sink.most_literals:
                 return
         if only_short:
             return

@@ -8,18 +8,18 @@ from ruleproof.families.terms.sat_model import ListModel
 from ruleproof.families.terms.smallest import SizeQuestion, smallest
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import bits, decoding
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.packing import Bits, holds_row
 from ruleproof.model.rules import DecisionList, Dnf, Rule, formulas
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset
 from ruleproof.search.portfolio import Steps, Strategy, drain, never, run_portfolio
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
-Entry = tuple[Cuts, bool]
+EncodedEntry = tuple[CutVector, bool]
 Queue = list[tuple[bool, int]]  # rows, by label and place on that label's side
 
 _FIRST_CHOICES = 8  # the pure terms among which each entry is chosen,
@@ -42,10 +42,12 @@ class ListLearner(TermLearner):
     def tidy(self, solution: Solution) -> Solution:
         return tidied(self.encoding, solution)
 
-    def _pure_terms(self, left: ByLabel, queue: Queue, wanted: int, state: Array, budget: Budget) -> Steps[list[Entry]]:
+    def _pure_terms(
+        self, left: ByLabel, queue: Queue, wanted: int, state: Array, budget: Budget
+    ) -> Steps[list[EncodedEntry]]:
         """Around the next rows in the queue, which goes round once at most. So if none is found, there is none."""
         encoding, width = self.encoding, self.rule_class.max_width or 0
-        found: list[Entry] = []
+        found: list[EncodedEntry] = []
         tried: Queue = []
         work = 0.0
         while queue and len(found) < wanted and not (found and len(tried) > _ROWS_A_CHOICE * wanted):
@@ -78,10 +80,10 @@ class ListLearner(TermLearner):
         rows = [(label, member) for label, side in sides.items() for member in side.members(left[label]).tolist()]
         queue = [rows[at] for at in self.random.permutation(len(rows))]
         state = random_state(int(self.random.integers(_SEEDS)))
-        entries: list[Entry] = []
-        pool: list[Entry] = []  # a term that was pure stays so as rows are taken
+        entries: list[EncodedEntry] = []
+        pool: list[EncodedEntry] = []  # a term that was pure stays so as rows are taken
 
-        def rows_taken(entry: Entry) -> int:
+        def rows_taken(entry: EncodedEntry) -> int:
             term, label = entry
             return int(bits.count(sides[label].covered(term, left[label])))
 
@@ -139,10 +141,10 @@ class ListLearner(TermLearner):
             return DecisionList((), default=label)
         return DecisionList(tuple(formulas.Entry(term, label) for term in dnf.terms), default=not label)
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """A DNF of either label is a list."""
         encodings = {True: self.encoding, False: Encoding(self.examples.complement(), self.rule_class)}
-        searches = [self.local_search(encoding, keeper, label=label) for label, encoding in encodings.items()]
+        searches = [self.local_search(encoding, sink, label=label) for label, encoding in encodings.items()]
         return run_portfolio([Strategy(steps) for steps in searches], never)
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> SizeQuestion:

@@ -9,7 +9,7 @@ from ruleproof.model.rules import Lookup, Rule, Size
 from ruleproof.model.rules.lookup import listed_cell
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure, Scope
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps
 from ruleproof.table.numbers import Array
@@ -25,9 +25,9 @@ class LookupLearner(Learner):
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         return self.contradiction() or self._memorised(self.examples.labels)
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         rule = self._memorised(self.examples.labels)
-        keeper.offer(rule.size, lambda: rule)
+        sink.offer(rule.size, lambda: rule)
         yield 0.0
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
@@ -45,5 +45,5 @@ class LookupLearner(Learner):
         incumbent.bounds.prove(Measure.LITERALS, rule.size.literals, scope, lambda: Evidence(Exhaustion()))
         yield 0.0
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         yield self._memorised(self.examples.labels)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.families.scorecards.cards import Card, holding, patterns_of
+from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, holding, patterns_of
 from ruleproof.features.splits import Axes, Split, Splits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -68,7 +68,7 @@ class Fitter:
     def _signs(self, splits: Sequence[Split]) -> Array:
         return self.axes.signs(*np.array(splits, np.int64).reshape(-1, 2).T)
 
-    def _exactly(self, splits: Sequence[Split], rows: Rows, budget: Budget) -> Card | Refutation:
+    def _exactly(self, splits: Sequence[Split], rows: Rows, budget: Budget) -> PartialScorecard | Refutation:
         """A split with a direction adds a row that keeps its points on the right side of zero."""
         matrix, signs = holding(self.axes, splits, rows), self._signs(splits)
         distinct, _ = patterns_of(np.column_stack([matrix.T, signs > 0, signs < 0]))
@@ -83,11 +83,11 @@ class Fitter:
             lines + directions, [True] * len(lines) + [False] * len(directions), budget
         )
         if multipliers is None:
-            return Card.of(splits, point[:-1], -point[-1])
+            return PartialScorecard.of(splits, point[:-1], -point[-1])
         multipliers = multipliers[: len(rows)]
         return Refutation(rows[np.flatnonzero(multipliers)], [own for own in multipliers if own])
 
-    def _rounded(self, splits: Sequence[Split], points: Array, rows: Rows) -> Card | None:
+    def _rounded(self, splits: Sequence[Split], points: Array, rows: Rows) -> PartialScorecard | None:
         used = np.flatnonzero(np.abs(points) > _NO_MARGIN)
         splits, labels = [splits[at] for at in used.tolist()], self.labels[rows]
         matrix, signs = holding(self.axes, splits, rows), self._signs(splits)
@@ -95,15 +95,15 @@ class Fitter:
             whole = np.rint(scale * points[used]).astype(np.int64)
             totals = matrix @ whole
             if (highest := totals[~labels].max()) < (lowest := totals[labels].min()) and (whole * signs >= 0).all():
-                return Card.of(splits, whole.tolist(), (highest + lowest) // 2 + 1)
+                return PartialScorecard.of(splits, whole.tolist(), (highest + lowest) // 2 + 1)
         return None
 
     def _fit(
         self, splits: Sequence[Split], tightest: Array, is_followed: Array, rows: Rows, budget: Budget
-    ) -> Card | Refutation:
+    ) -> PartialScorecard | Refutation:
         labels = self.labels[rows]
         if labels.all() or not labels.any():
-            return Card({}, 0 if labels.all() else 1)
+            return PartialScorecard({}, 0 if labels.all() else 1)
         with suppress(SolverTrouble):
             points, tight = _widest_margin(tightest, is_followed, self._signs(splits), labels, budget)
             if points is None and len(tight):
@@ -113,7 +113,9 @@ class Fitter:
                 return card
         return self._exactly(splits, rows, budget)
 
-    def on_every_split(self, rows: Rows, budget: Budget, most_splits: int | None = None) -> Card | Refutation | None:
+    def on_every_split(
+        self, rows: Rows, budget: Budget, most_splits: int | None = None
+    ) -> PartialScorecard | Refutation | None:
         """On a few of the rows, and then on more as they are got wrong. None if that takes more than `most_splits`.
 
         Neighbouring values with one label can share the better of their levels, so no split is needed between them.
@@ -132,7 +134,7 @@ class Fitter:
                 return answer
             core = np.concatenate([core, wrong[: len(core)]])
 
-    def on(self, splits: Sequence[Split], budget: Budget) -> Card | Refutation:
+    def on(self, splits: Sequence[Split], budget: Budget) -> PartialScorecard | Refutation:
         """For all rows."""
         matrix = holding(self.axes, splits, np.arange(len(self.labels)))
         rows, pattern = patterns_of(matrix)

@@ -7,9 +7,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.families.scorecards.cards import Card, written
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
-from ruleproof.families.scorecards.regression import Model, Regression
+from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
+from ruleproof.families.scorecards.regression import LogisticModel, Regression
 from ruleproof.families.scorecards.supports import Supports
 from ruleproof.features.splits import Axes, Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
@@ -17,7 +17,7 @@ from ruleproof.model.rules import Rule, Scorecard, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, Strategy, never, run_portfolio
 from ruleproof.solvers import exact
@@ -39,7 +39,7 @@ _DEEPEST = 100
 
 class ScorecardLearner(Learner):
     heeds_literal_limit = True
-    card: Card  # once `decide` has found one
+    card: PartialScorecard  # once `decide` has found one
 
     @cached_property
     def axes(self) -> Axes:
@@ -57,26 +57,26 @@ class ScorecardLearner(Learner):
     def supports(self) -> Supports:
         return Supports(self.fitter, self.splits)
 
-    def _is_welcome(self, keeper: Keeper, points: Collection[int], cost: int) -> bool:
+    def _is_welcome(self, sink: SolutionSink, points: Collection[int], cost: int) -> bool:
         """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
         is_small = all(abs(own) <= limits.POINTS for own in points)
         if is_small and len(points) <= max(limits.SHORT_RULE, self.rule_class.max_literals or 0):
             return True
-        if not isinstance(keeper, Incumbent):
+        if not isinstance(sink, Incumbent):
             return False
         if is_small:
-            return cost <= max(keeper.allowed, keeper.least_errors)
+            return cost <= max(sink.allowed, sink.least_errors)
         is_noisy = len(self.before_netting) > len(self.examples)
-        return cost <= keeper.allowed and not (keeper.is_best_fit and is_noisy)
+        return cost <= sink.allowed and not (sink.is_best_fit and is_noisy)
 
-    def _offer(self, keeper: Keeper, card: Card, cost: int = 0) -> None:
-        if self._is_welcome(keeper, card.points.values(), cost):
-            keeper.offer(card.size, partial(written, card, self.axes), cost)
+    def _offer(self, sink: SolutionSink, card: PartialScorecard, cost: int = 0) -> None:
+        if self._is_welcome(sink, card.points.values(), cost):
+            sink.offer(card.size, partial(written, card, self.axes), cost)
 
-    def offer_rule(self, keeper: Keeper, rule: Rule) -> None:
+    def offer_rule(self, sink: SolutionSink, rule: Rule) -> None:
         cost = self.examples.cost(rule.evaluate(self.examples.table))
-        if isinstance(rule, Scorecard) and self._is_welcome(keeper, [award.points for award in rule.awards], cost):
-            keeper.offer(rule.size, lambda: rule, cost)
+        if isinstance(rule, Scorecard) and self._is_welcome(sink, [award.points for award in rule.awards], cost):
+            sink.offer(rule.size, lambda: rule, cost)
 
     def _as_subset(self, refutation: Refutation) -> InfeasibleSubset:
         if self.rule_class.directed or self.rule_class.max_literals is not None:
@@ -91,17 +91,17 @@ class ScorecardLearner(Learner):
         subsets = (InfeasibleSubset(own.rows, self._multipliers(own)) for own in self.supports.refutations)
         return Evidence(PartialCancellations(tuple(map(self.evidence_for, subsets))))
 
-    def _guessed(self, most: int, budget: Budget) -> Card | None:
+    def _guessed(self, most: int, budget: Budget) -> PartialScorecard | None:
         """A card that fits on the splits of a logistic model."""
         regression = Regression(self.axes, self.splits)
         for model in self._grown(regression, regression.constant(), most, _LEAST_GAIN):
             budget.charge(regression.spent())
             budget.check()
-            if isinstance(card := self.fitter.on([self.splits[at] for at in model.chosen], budget), Card):
+            if isinstance(card := self.fitter.on([self.splits[at] for at in model.chosen], budget), PartialScorecard):
                 return card
         return None
 
-    def _within_limit(self, most: int, budget: Budget) -> Card | InfeasibleSubset:
+    def _within_limit(self, most: int, budget: Budget) -> PartialScorecard | InfeasibleSubset:
         """Raises TimeUp also where no time limit would be enough."""
         most_guessed = min(most + _SPARE_CONDITIONS, _MOST_REGRESSED)
         if len(self.examples) > _FEW_ROWS and (card := self._guessed(most_guessed, budget)):
@@ -123,24 +123,26 @@ class ScorecardLearner(Learner):
         if (pair := self.contradiction()) is not None:
             return pair
         most, rows = self.rule_class.max_literals, self.random.permutation(len(self.examples))
-        answer: Card | Refutation | InfeasibleSubset | None
+        answer: PartialScorecard | Refutation | InfeasibleSubset | None
         most_splits = None if most is None else max(_MOST_PROGRAM_SPLITS, _PROGRAM_SPLITS_A_CONDITION * most)
         answer = self.fitter.on_every_split(rows, budget, most_splits)
-        if most is not None and (answer is None or (isinstance(answer, Card) and len(answer.points) > most)):
+        if most is not None and (
+            answer is None or (isinstance(answer, PartialScorecard) and len(answer.points) > most)
+        ):
             answer = self._within_limit(most, budget)
         if answer is None:
             raise AssertionError("with no limit on its size, the program decides")
-        if isinstance(answer, Card):
+        if isinstance(answer, PartialScorecard):
             self.card = answer
             return written(answer, self.axes)
         return self._as_subset(answer) if isinstance(answer, Refutation) else answer
 
-    def _eliminating(self, card: Card, budget: Budget) -> Iterator[Card]:
+    def _eliminating(self, card: PartialScorecard, budget: Budget) -> Iterator[PartialScorecard]:
         """The shortest so far, after each try to do without one split."""
         for split in sorted(card.points, key=lambda own: abs(card.points[own]))[:_MOST_ELIMINATED]:
             if split in card.points:
                 answer = self.fitter.on([own for own in card.points if own != split], budget)
-                card = answer if isinstance(answer, Card) else card
+                card = answer if isinstance(answer, PartialScorecard) else card
                 yield card
 
     def _shorten(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
@@ -166,20 +168,22 @@ class ScorecardLearner(Learner):
         strategies = [self._prove_upward(incumbent, budget), self._shorten(incumbent, budget)]
         return run_portfolio(list(map(Strategy, strategies)), lambda: incumbent.is_simplest)
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         for card in self.supports.within(size.literals, budget):
             budget.check()
             if card is not None:
                 yield written(card, self.axes)
 
-    def _grown(self, regression: Regression, model: Model, most: int, least_gain: float) -> Iterator[Model]:
+    def _grown(
+        self, regression: Regression, model: LogisticModel, most: int, least_gain: float
+    ) -> Iterator[LogisticModel]:
         while len(model.chosen) < most:
             longer = regression.longer(model)
             if longer is None or longer.loss > model.loss - least_gain:
                 return
             yield (model := longer)
 
-    def _exchanged(self, regression: Regression, model: Model) -> Iterator[Model]:
+    def _exchanged(self, regression: Regression, model: LogisticModel) -> Iterator[LogisticModel]:
         """The best so far, after each try to put another split in the place of one."""
         for _ in range(_EXCHANGING_ROUNDS):
             before = model
@@ -198,25 +202,25 @@ class ScorecardLearner(Learner):
         axes = Axes(self.before_netting, self.rule_class)
         return Regression(axes, Splits(axes, np.arange(len(self.before_netting))))
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Where only short rules are wanted, a split must gain half of what it takes to name."""
         for answer, errors in self.examples.label_weights.items():
-            self._offer(keeper, Card({}, 1 if answer else 0), errors)
+            self._offer(sink, PartialScorecard({}, 1 if answer else 0), errors)
         yield costs.STEP
         regression, limit = self._regression_on_rates(), self.rule_class.max_literals
         forced = (int(self.before_netting.weights.sum()) - int(self.examples.weights.sum())) // 2
         most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
-        least_gain = _LEAST_GAIN if keeper.most_literals is None else math.log(len(regression.splits) + 1) / 2
+        least_gain = _LEAST_GAIN if sink.most_literals is None else math.log(len(regression.splits) + 1) / 2
 
-        def offer(model: Model, *, polish: bool) -> None:
+        def offer(model: LogisticModel, *, polish: bool) -> None:
             for card, errors in regression.cards(model, polish=polish):
-                keeper.offer(card.size, partial(written, card, regression.axes), errors - forced)
+                sink.offer(card.size, partial(written, card, regression.axes), errors - forced)
 
         model = regression.constant()
         for longer in self._grown(regression, model, most, least_gain):
             offer(model := longer, polish=False)
             yield regression.spent()
-            if keeper.most_literals is not None and len(model.chosen) >= keeper.most_literals:
+            if sink.most_literals is not None and len(model.chosen) >= sink.most_literals:
                 break
         for better in self._exchanged(regression, model):
             if better is not model:

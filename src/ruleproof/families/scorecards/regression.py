@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.families.scorecards.cards import Card, holding, patterns_of
+from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, holding, patterns_of
 from ruleproof.features.splits import Axes, Splits
 from ruleproof.guarantees.logistic import chance, fitted
 from ruleproof.runtime import costs
@@ -33,7 +33,7 @@ class Groups(NamedTuple):
     of_row: Array
 
 
-class Model(NamedTuple):
+class LogisticModel(NamedTuple):
     chosen: tuple[int, ...]  # places among the splits
     weights: Array  # and last the offset
     loss: float
@@ -60,22 +60,26 @@ class Regression:
         self.work += costs.STEP + costs.PATTERN_A_ROW * len(matrix)
         return Groups(matrix[first], *self._label_weights(of_row, len(first)), of_row)
 
-    def _fitted(self, chosen: tuple[int, ...], matrix: Mask, negatives: Array, positives: Array, start: Array) -> Model:
+    def _fitted(
+        self, chosen: tuple[int, ...], matrix: Mask, negatives: Array, positives: Array, start: Array
+    ) -> LogisticModel:
         weights, loss = fitted(matrix, negatives, positives, _RIDGE, start)
         self.work += costs.NEWTON + costs.NEWTON_A_CELL * matrix.size
-        return Model(chosen, weights, loss if (weights[:-1] * self.signs[list(chosen)] >= 0).all() else math.inf)
+        return LogisticModel(
+            chosen, weights, loss if (weights[:-1] * self.signs[list(chosen)] >= 0).all() else math.inf
+        )
 
-    def _on(self, chosen: tuple[int, ...], groups: Groups, start: Array) -> Model:
+    def _on(self, chosen: tuple[int, ...], groups: Groups, start: Array) -> LogisticModel:
         return self._fitted(chosen, groups.matrix, groups.negatives, groups.positives, start)
 
-    def constant(self) -> Model:
+    def constant(self) -> LogisticModel:
         return self._on((), self._groups(()), np.zeros(1))
 
-    def without(self, model: Model, place: int) -> Model:
+    def without(self, model: LogisticModel, place: int) -> LogisticModel:
         chosen = model.chosen[:place] + model.chosen[place + 1 :]
         return self._on(chosen, self._groups(chosen), np.delete(model.weights, place))
 
-    def _promising(self, model: Model, groups: Groups) -> list[int]:
+    def _promising(self, model: LogisticModel, groups: Groups) -> list[int]:
         """By the score test, with the other weights held."""
         chances = chance(groups.matrix @ model.weights[:-1] + model.weights[-1])[groups.of_row]
         slopes = self.splits.sums(self._weights * (self.axes.examples.labels - chances))
@@ -87,7 +91,7 @@ class Regression:
         self.work += 2 * costs.SPLIT_SUMS_A_CELL * self.splits.cells
         return [at for at in self.splits.best_on_each_axis(gains, _REFITTED) if gains[at] > _TINY]
 
-    def longer(self, model: Model) -> Model | None:
+    def longer(self, model: LogisticModel) -> LogisticModel | None:
         groups, options = self._groups(model.chosen), []
         count, start = len(groups.matrix), np.insert(model.weights, -1, 0)
         matrix = np.column_stack([np.tile(groups.matrix, (2, 1)), np.repeat([False, True], count)])
@@ -122,14 +126,14 @@ class Regression:
                 break
         return points
 
-    def _with_best_total(self, model: Model, points: Array, groups: Groups) -> Card:
+    def _with_best_total(self, model: LogisticModel, points: Array, groups: Groups) -> PartialScorecard:
         points = points // max(1, np.gcd.reduce(points))
         totals = groups.matrix @ points
         gains = np.bincount(totals - totals.min(), groups.positives - groups.negatives)
         needed = totals.min() + int(np.append(0, gains.cumsum()).argmin())
-        return Card.of([self.splits[at] for at in model.chosen], points.tolist(), needed)
+        return PartialScorecard.of([self.splits[at] for at in model.chosen], points.tolist(), needed)
 
-    def cards(self, model: Model, *, polish: bool) -> Iterator[tuple[Card, int]]:
+    def cards(self, model: LogisticModel, *, polish: bool) -> Iterator[tuple[PartialScorecard, int]]:
         """Each with its errors."""
         groups, weights = self._groups(model.chosen), model.weights[:-1]
         scaled = np.outer(_HIGHEST_POINTS, weights / max(np.abs(weights).max(), _TINY))

@@ -10,8 +10,8 @@ from operator import and_
 
 import numpy as np
 
-from ruleproof.families.scorecards.cards import Card
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
+from ruleproof.families.scorecards.partial_scorecards import PartialScorecard
 from ruleproof.features.splits import Splits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -47,13 +47,13 @@ class Supports:
 
     def _search(
         self, chosen: SplitSet, barred: SplitSet, room: int, branches: int, budget: Budget
-    ) -> Iterator[Card | None]:
+    ) -> Iterator[PartialScorecard | None]:
         self.branches = branches
         budget.charge(costs.CALL + costs.NEED * len(self.needs))
         unmet = [need & ~barred for need in self.needs if not need & chosen]
         if not unmet:
             answer = self.fitter.on([self.splits[at] for at in _members(chosen)], budget)
-            if isinstance(answer, Card):
+            if isinstance(answer, PartialScorecard):
                 yield answer
                 return
             self.refutations.append(answer)
@@ -68,6 +68,6 @@ class Supports:
             yield from self._search(chosen | 1 << at, barred, room - 1, branches * options.bit_count(), budget)
             barred |= 1 << at
 
-    def within(self, most: int, budget: Budget) -> Iterator[Card | None]:
+    def within(self, most: int, budget: Budget) -> Iterator[PartialScorecard | None]:
         """A card for each least set of at most so many splits, and perhaps for others. None only marks a pause."""
         return self._search(0, 0, most, 1, budget)

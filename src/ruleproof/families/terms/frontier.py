@@ -7,10 +7,10 @@ nothing, rules are mutated at random.
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ruleproof.families.terms.drafts import Draft, Drafter, canonical, length
+from ruleproof.families.terms.moves import DnfMoves, PartialDnf, canonical, length
 from ruleproof.features.encoding import Encoding
 from ruleproof.runtime import costs
-from ruleproof.search.incumbent import Keeper
+from ruleproof.search.incumbent import SolutionSink
 from ruleproof.search.portfolio import Steps
 
 _UNLIMITED = 1 << 30
@@ -20,17 +20,17 @@ _PROMISING_EXCESS = 2  # a draft is worth polishing if it beats the kept rule th
 
 class Kept(NamedTuple):
     cost: int
-    draft: Draft
+    dnf: PartialDnf
 
 
 class Frontier:
     def __init__(
-        self, encoding: Encoding, drafter: Drafter, keeper: Keeper, found: Callable[[Draft, int], None]
+        self, encoding: Encoding, moves: DnfMoves, sink: SolutionSink, found: Callable[[PartialDnf, int], None]
     ) -> None:
         """`found` hears each rule that is kept, and its cost. The keeper says how long a rule may be."""
         self.encoding = encoding
-        self.drafter = drafter
-        self.keeper = keeper
+        self.moves = moves
+        self.sink = sink
         self.found = found
         self.best: dict[int, Kept] = {}  # by literals
         self._to_grow: set[int] = set()
@@ -38,79 +38,79 @@ class Frontier:
 
     @property
     def _most_literals(self) -> int:
-        limits = (self.keeper.most_literals, self.encoding.rule_class.max_literals)
+        limits = (self.sink.most_literals, self.encoding.rule_class.max_literals)
         return min((most for most in limits if most is not None), default=_UNLIMITED)
 
     def _cost_within(self, literals: int) -> int:
         """Of the best rule that is no longer, or else of the best constant."""
         return min(kept.cost for own, kept in self.best.items() if own <= max(0, literals))
 
-    def _consider(self, draft: Draft) -> None:
+    def _consider(self, dnf: PartialDnf) -> None:
         """Keep it unless a shorter rule is as good, or one as long is better. Equals replace, to cross plateaus."""
-        literals, cost = length(draft), self.drafter.cost(draft)
-        if literals > self._most_literals or not (draft or self.encoding.has_empty_rule):
+        literals, cost = length(dnf), self.moves.cost(dnf)
+        if literals > self._most_literals or not (dnf or self.encoding.has_empty_rule):
             return
         if any(kept.cost <= cost for own, kept in self.best.items() if own < literals):
             return
         rival = self.best.get(literals)
-        if rival is not None and ((rival.cost, len(rival.draft)) < (cost, len(draft)) or rival.draft == draft):
+        if rival is not None and ((rival.cost, len(rival.dnf)) < (cost, len(dnf)) or rival.dnf == dnf):
             return
         if rival is None or cost < rival.cost:
             self._to_grow.add(literals)
             self._to_cut.add(literals)
         self.best = {own: kept for own, kept in self.best.items() if own < literals or kept.cost < cost}
-        self.best[literals] = Kept(cost, draft)
-        self.found(draft, cost)
+        self.best[literals] = Kept(cost, dnf)
+        self.found(dnf, cost)
 
-    def _try(self, draft: Draft) -> None:
+    def _try(self, dnf: PartialDnf) -> None:
         """If it is too long but promising, it is cut back first."""
-        drafter = self.drafter
-        if drafter.cost(draft) > self._cost_within(length(draft) - _PROMISING_EXCESS):
+        moves = self.moves
+        if moves.cost(dnf) > self._cost_within(length(dnf) - _PROMISING_EXCESS):
             return
-        draft = drafter.settled(canonical(draft))
-        while length(draft) > self._most_literals:
-            draft = min(filter(lambda own: length(own) < length(draft), drafter.shorter(draft)), key=drafter.cost)
-        self._consider(canonical(draft))
+        dnf = moves.settled(canonical(dnf))
+        while length(dnf) > self._most_literals:
+            dnf = min(filter(lambda own: length(own) < length(dnf), moves.shorter(dnf)), key=moves.cost)
+        self._consider(canonical(dnf))
 
-    def _best_of_each_length(self, drafts: Iterable[Draft]) -> list[Draft]:
-        worst_first = sorted(drafts, key=self.drafter.cost, reverse=True)
-        return [draft for _, draft in sorted({length(draft): draft for draft in worst_first}.items())]
+    def _best_of_each_length(self, dnfs: Iterable[PartialDnf]) -> list[PartialDnf]:
+        worst_first = sorted(dnfs, key=self.moves.cost, reverse=True)
+        return [dnf for _, dnf in sorted({length(dnf): dnf for dnf in worst_first}.items())]
 
     def _step(self) -> None:
-        drafter, most = self.drafter, self._most_literals
+        moves, most = self.moves, self._most_literals
         self._to_grow &= {literals for literals in self.best if literals < most}
         self._to_cut &= self.best.keys()
         if self._to_grow:
             self._to_grow.remove(literals := min(self._to_grow))
-            drafts = self._best_of_each_length(drafter.longer(self.best[literals].draft if literals else ()))
+            dnfs = self._best_of_each_length(moves.longer(self.best[literals].dnf if literals else ()))
         elif self._to_cut:
             self._to_cut.remove(literals := max(self._to_cut))
-            drafts = self._best_of_each_length(drafter.shorter(self.best[literals].draft))
+            dnfs = self._best_of_each_length(moves.shorter(self.best[literals].dnf))
         else:
             lengths = sorted(literals for literals in self.best if literals <= most)
-            at = -1 if drafter.random.random() < _MUTATE_LONGEST else drafter.random.integers(len(lengths))
-            drafts = [drafter.mutated(self.best[lengths[at]].draft)]
-        for draft in drafts:
-            self._try(draft)
+            at = -1 if moves.random.random() < _MUTATE_LONGEST else moves.random.integers(len(lengths))
+            dnfs = [moves.mutated(self.best[lengths[at]].dnf)]
+        for dnf in dnfs:
+            self._try(dnf)
 
     def _work(self) -> float:
-        work, self.drafter.literals.work = self.drafter.literals.work, 0.0
+        work, self.moves.literals.work = self.moves.literals.work, 0.0
         return work + costs.STEP
 
-    def steps(self, starts: Iterable[Draft] = ()) -> Steps[None]:
+    def steps(self, starts: Iterable[PartialDnf] = ()) -> Steps[None]:
         """The first step offers the constants, the best single literal, and `starts` as they are."""
         self._consider(((),))
         self._consider(())
         if not len(self.encoding.features):
             return
-        if (literal := self.drafter.literals.best(self.drafter.literals.everyone).literal) is not None:
+        if (literal := self.moves.literals.best(self.moves.literals.everyone).literal) is not None:
             self._consider(((literal,),))
-        starts = [canonical(draft) for draft in starts]
-        for draft in starts:
-            self._consider(draft)
+        starts = [canonical(dnf) for dnf in starts]
+        for dnf in starts:
+            self._consider(dnf)
         yield self._work()
-        for draft in starts:
-            self._try(draft)
+        for dnf in starts:
+            self._try(dnf)
             yield self._work()
         while True:
             self._step()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ruleproof.families.terms.kernels import growing
-from ruleproof.features.encoding import Cuts, Encoding, Side
+from ruleproof.features.encoding import CutVector, Encoding, Side
 from ruleproof.features.packing import Bits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
@@ -22,7 +22,7 @@ def growth_work(encoding: Encoding) -> float:
 
 def narrow_term(
     own: Side, other: Side, member: int, against: Bits, width: int, budget: Budget
-) -> tuple[Cuts | None, float]:
+) -> tuple[CutVector | None, float]:
     """A prime term of at most `width` literals that covers a row and none of `against`, if any; and the work."""
     floor, path = own.tightest(member), np.empty(width, np.int64)
     length, steps = growing.narrow_term(other.planes, own.start, floor, against, width, budget.stop, path)
@@ -37,7 +37,7 @@ def narrow_term(
     return other.prime(term, against), work
 
 
-def grown_term(own: Side, other: Side, floor: Cuts, wanted: Bits, against: Bits, state: Array) -> Cuts | None:
+def grown_term(own: Side, other: Side, floor: CutVector, wanted: Bits, against: Bits, state: Array) -> CutVector | None:
     """A prime term that contains `floor` and covers many `wanted` rows. None if `floor` covers one of `against`."""
     term = np.empty_like(floor)
     width = growing.grow(own.planes, other.planes, own.start, own.top, wanted, against, floor, state, term)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.packing import Bits
 from ruleproof.features.set_writings import with_sets_as_long
 from ruleproof.model.certificates import Evidence, SatRefutation
@@ -17,7 +17,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import all_hold
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, drain
 from ruleproof.table.schema import Schema
@@ -35,7 +35,7 @@ _SUBSTITUTES_TRIED = 2000
 class TermLearner(Learner):
     """For rules that are DNFs, unless a subclass says otherwise. Solvers and kernels are imported when first needed."""
 
-    lists_rivals_that_err = True
+    lists_alternatives_that_err = True
 
     @classmethod
     def cells_a_row(cls, schema: Schema) -> int:
@@ -49,7 +49,7 @@ class TermLearner(Learner):
     def rule(self, solution: Solution, encoding: Encoding | None = None) -> Rule:
         return decoding.dnf(encoding or self.encoding, solution.terms)
 
-    def _shortened(self, term: Cuts, rejected: Bits) -> Cuts:
+    def _shortened(self, term: CutVector, rejected: Bits) -> CutVector:
         """Loosening a set makes it longer, so it is tightened again around the positives that it had."""
         encoding = self.encoding
         prime = encoding.neg.prime(term, rejected)
@@ -65,37 +65,37 @@ class TermLearner(Learner):
         needed = encoding.irredundant(terms)
         return Solution.of_terms(needed if needed or encoding.has_empty_rule else terms)
 
-    def offer(self, keeper: Keeper, solution: Solution) -> None:
+    def offer(self, sink: SolutionSink, solution: Solution) -> None:
         solution = self.tidy(solution)
         size = self.encoding.size(solution.terms)
         if self.rule_class.one_term:
             size = Size(1, size.literals)
-        keeper.offer(size, partial(self.rule, solution), solution.cost(self.encoding))
+        sink.offer(size, partial(self.rule, solution), solution.cost(self.encoding))
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
-        return self.local_search(self.encoding, keeper, label=True)
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
+        return self.local_search(self.encoding, sink, label=True)
 
-    def local_search(self, encoding: Encoding, keeper: Keeper, *, label: bool) -> Steps[None]:
+    def local_search(self, encoding: Encoding, sink: SolutionSink, *, label: bool) -> Steps[None]:
         """For DNFs of the rows of one label, which are the encoding's positives."""
         from ruleproof.families.terms import writing
-        from ruleproof.families.terms.drafts import Draft, Drafter, length
         from ruleproof.families.terms.frontier import Frontier
+        from ruleproof.families.terms.moves import DnfMoves, PartialDnf, length
 
-        drafter = Drafter(encoding, self.seed)
+        moves = DnfMoves(encoding, self.seed)
 
-        def written(draft: Draft) -> Rule:
-            return self.from_dnf(writing.as_rule(encoding, drafter, draft), label=label)
+        def written(dnf: PartialDnf) -> Rule:
+            return self.from_dnf(writing.as_rule(encoding, moves, dnf), label=label)
 
-        def found(draft: Draft, cost: int) -> None:
-            if keeper.most_literals is not None:  # tidying loosens thresholds, and short rules are for predicting
-                size = Size(1 if self.rule_class.one_term else len(draft), length(draft))
-                keeper.offer(size, partial(written, draft), cost)
-            elif cost <= keeper.tolerated:
-                terms = writing.as_cuts(encoding, draft)
-                self.offer(keeper, Solution([(term, label) for term in terms], default=not label))
+        def found(dnf: PartialDnf, cost: int) -> None:
+            if sink.most_literals is not None:  # tidying loosens thresholds, and short rules are for predicting
+                size = Size(1 if self.rule_class.one_term else len(dnf), length(dnf))
+                sink.offer(size, partial(written, dnf), cost)
+            elif cost <= sink.tolerated:
+                terms = writing.as_cuts(encoding, dnf)
+                self.offer(sink, Solution([(term, label) for term in terms], default=not label))
 
-        starts = writing.as_drafts(encoding, drafter, [rule for rule in keeper.starts if isinstance(rule, Dnf)])
-        yield from Frontier(encoding, drafter, keeper, found).steps(starts)
+        starts = writing.as_partial_dnfs(encoding, moves, [rule for rule in sink.starts if isinstance(rule, Dnf)])
+        yield from Frontier(encoding, moves, sink, found).steps(starts)
 
     def from_dnf(self, dnf: Dnf, *, label: bool) -> Rule:
         return dnf
@@ -149,11 +149,11 @@ class TermLearner(Learner):
         slots = self._slots_to_model()
         return None if slots is None else maxsat.fewest_errors(self.soft_model(slots), seen, proved)
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
-        from ruleproof.families.terms.rivals import rival_solutions
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        from ruleproof.families.terms.alternatives import alternative_solutions
 
         encoding = Encoding(self.examples, self.rule_class, every=True)
-        for solution in rival_solutions(
+        for solution in alternative_solutions(
             self.size_question(encoding, size.terms, errors, budget), size.literals, budget
         ):
             rule = self.rule(solution, encoding)

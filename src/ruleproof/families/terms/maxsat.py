@@ -79,7 +79,7 @@ def fewest_errors(model: TermModel, seen: Callable[[Solution], None], proved: Ca
             return
 
 
-class Allowance:
+class ErrorAllowance:
     """Keeps the weight of the rows that a soft model gives up at or under `most`, by a running sum over the rows."""
 
     def __init__(self, model: TermModel, most: int) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.families.terms.solution import Solution
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.packing import Bits
 from ruleproof.runtime import costs
 from ruleproof.search.portfolio import Steps
@@ -106,7 +106,7 @@ class TermModel(ABC):
         """Require the right label for an example."""
 
     @abstractmethod
-    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution: ...
+    def _solution(self, terms: list[CutVector], says_true: Mask) -> Solution: ...
 
     def solution(self) -> Solution:
         truth = self.sat.model()
@@ -176,7 +176,7 @@ class DnfModel(TermModel):
             covering.append(covers)
         self.sat.add([*excuse, *covering])
 
-    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution:
+    def _solution(self, terms: list[CutVector], says_true: Mask) -> Solution:
         return Solution.of_terms([term for term, filled in zip(terms, says_true, strict=False) if filled])
 
 
@@ -199,6 +199,6 @@ class ListModel(TermModel):
             unreached = [-reaches_next]
         self.sat.add([*unreached, sign * (self.says_true + self.slots)])
 
-    def _solution(self, terms: list[Cuts], says_true: Mask) -> Solution:
+    def _solution(self, terms: list[CutVector], says_true: Mask) -> Solution:
         *answers, default = says_true.tolist()
         return Solution(list(zip(terms, answers, strict=True)), default)

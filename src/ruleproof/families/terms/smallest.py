@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ruleproof.families.terms.incompatible import NO_ROWS, Incompatible
-from ruleproof.families.terms.maxsat import Allowance
+from ruleproof.families.terms.maxsat import ErrorAllowance
 from ruleproof.families.terms.sat_model import DnfModel, TermModel
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features.encoding import Encoding
@@ -39,7 +39,7 @@ class SizeQuestion:
         self.model = kind(encoding, slots, soft=may_err, seed=seed)
         self.errors = errors
         self.incompatible = incompatible
-        self._solve = Allowance(self.model, errors).solve if may_err else self.model.solve
+        self._solve = ErrorAllowance(self.model, errors).solve if may_err else self.model.solve
         self._literal_counter: list[int] | None = None
         if isinstance(self.model, DnfModel):
             # They need a term each, and the terms can stand in any order. Any beyond the slots refute the question.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ruleproof.features.encoding import Cuts, Encoding, Side
+from ruleproof.features.encoding import CutVector, Encoding, Side
 from ruleproof.features.packing import Bits
 
 
@@ -12,15 +12,15 @@ from ruleproof.features.packing import Bits
 class Solution:
     """Entries as in a decision list. A DNF is a list whose entries all say True and whose default is False."""
 
-    entries: list[tuple[Cuts, bool]]
+    entries: list[tuple[CutVector, bool]]
     default: bool = False
 
     @classmethod
-    def of_terms(cls, terms: list[Cuts]) -> "Solution":
+    def of_terms(cls, terms: list[CutVector]) -> "Solution":
         return cls([(term, True) for term in terms])
 
     @property
-    def terms(self) -> list[Cuts]:
+    def terms(self) -> list[CutVector]:
         return [term for term, _ in self.entries]
 
     def _answered(self, side: Side, *, answer: bool) -> Bits:

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from ruleproof.families.terms.drafts import Draft, Drafter, with_term, without
 from ruleproof.families.terms.literals import Literal, row_set
+from ruleproof.families.terms.moves import DnfMoves, PartialDnf, with_term, without
 from ruleproof.features import decoding
-from ruleproof.features.encoding import Cuts, Encoding
+from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 
 
-def as_cuts(encoding: Encoding, draft: Draft) -> list[Cuts]:
-    terms = [encoding.top.copy() for _ in draft]
-    for term, literals in zip(terms, draft, strict=True):
+def as_cuts(encoding: Encoding, dnf: PartialDnf) -> list[CutVector]:
+    terms = [encoding.top.copy() for _ in dnf]
+    for term, literals in zip(terms, dnf, strict=True):
         for feature, cut, others in literals:
             if others:
                 exclusions = encoding.exclusions[int(encoding.features.variable[feature])]
@@ -23,32 +23,32 @@ def as_cuts(encoding: Encoding, draft: Draft) -> list[Cuts]:
     return terms
 
 
-def as_rule(encoding: Encoding, drafter: Drafter, draft: Draft) -> Dnf:
+def as_rule(encoding: Encoding, moves: DnfMoves, dnf: PartialDnf) -> Dnf:
     """The largest term comes first. Each threshold lies mid-way in the gap of the rows that it alone decides."""
-    literals = drafter.literals
-    draft = tuple(sorted(draft, key=lambda term: -drafter.covered(term, literals.everyone).bit_count()))
+    literals = moves.literals
+    dnf = tuple(sorted(dnf, key=lambda term: -moves.covered(term, literals.everyone).bit_count()))
     terms = []
-    for at in range(len(draft)):
-        uncovered, conditions = drafter.uncovered(without(draft, at)), {}
-        for place, literal in enumerate(draft[at]):
+    for at in range(len(dnf)):
+        uncovered, conditions = moves.uncovered(without(dnf, at)), {}
+        for place, literal in enumerate(dnf[at]):
             feature, cut = literal.feature, literal.cut
             if literal.others:
                 variables = encoding.features.variables
                 conditions[feature] = variables.set_condition(literals.variable_of(literal), literals.codes_in(literal))
                 continue
-            others = without(draft[at], place)
-            ranks = literals.ranks(feature)[literals.mask(drafter.covered(others, uncovered))]
+            others = without(dnf[at], place)
+            ranks = literals.ranks(feature)[literals.mask(moves.covered(others, uncovered))]
             inside, outside = ranks[ranks <= cut], ranks[ranks > cut]
             gap = int(inside.max()) if len(inside) else cut, int(outside.min()) if len(outside) else cut + 1
             conditions[feature], cut = decoding.condition_in_gap(encoding, feature, *gap)
-            draft = with_term(draft, at, (*others[:place], Literal(feature, cut), *others[place:]))
+            dnf = with_term(dnf, at, (*others[:place], Literal(feature, cut), *others[place:]))
         terms.append(tuple(conditions[feature] for feature in decoding.in_reading_order(encoding, list(conditions))))
     return Dnf(tuple(terms))
 
 
-def _as_literal(encoding: Encoding, drafter: Drafter, condition: Condition) -> Literal | None:
+def _as_literal(encoding: Encoding, moves: DnfMoves, condition: Condition) -> Literal | None:
     """One that passes the same examples, if there is one."""
-    features, literals = encoding.features, drafter.literals
+    features, literals = encoding.features, moves.literals
     holds = condition.evaluate(encoding.examples.table)
     variable = features.variables.tested_by(condition)
     own = features.variable == variable
@@ -65,10 +65,10 @@ def _as_literal(encoding: Encoding, drafter: Drafter, condition: Condition) -> L
     return None
 
 
-def as_drafts(encoding: Encoding, drafter: Drafter, rules: list[Dnf]) -> list[Draft]:
+def as_partial_dnfs(encoding: Encoding, moves: DnfMoves, rules: list[Dnf]) -> list[PartialDnf]:
     """Less any condition that says nothing of these examples."""
     conditions = {condition for rule in rules for condition in rule.conditions}
-    literal_for = {condition: _as_literal(encoding, drafter, condition) for condition in conditions}
+    literal_for = {condition: _as_literal(encoding, moves, condition) for condition in conditions}
     return [
         tuple(tuple(literal for own in term if (literal := literal_for[own]) is not None) for term in rule.terms)
         for rule in rules

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ruleproof.families.trees.sketches import End, Sketch, label_weights
+from ruleproof.families.trees.partial_trees import End, PartialTree, label_weights
 from ruleproof.features.splits import Axes, Split, Splits
 from ruleproof.runtime import costs
 from ruleproof.table.examples import Rows
@@ -62,7 +62,7 @@ class Grower:
         self.work += costs.STEP + costs.GREEDY_SPLIT_A_CELL * len(splits)
         return [splits[at] for at in splits.best_on_each_axis(-impurity(*left) - impurity(*right), most)]
 
-    def greedy(self, most_depth: int | None, impurity: Impurity, must_stop: Callable[[], bool]) -> Sketch:
+    def greedy(self, most_depth: int | None, impurity: Impurity, must_stop: Callable[[], bool]) -> PartialTree:
         """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first."""
         splits: dict[_Way, Split] = {}
         waiting = deque[tuple[_Way, Rows]]([("", np.arange(len(self.axes.examples)))])

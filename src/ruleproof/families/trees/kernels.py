@@ -20,7 +20,7 @@ _EVERY_LANE = np.uint32(2**LANES - 1)
 _WORD = 64
 
 
-class Layout(NamedTuple):
+class SortedRows(NamedTuple):
     """All the rows. Ordered axes come first, then binary ones."""
 
     gains: Array
@@ -31,7 +31,7 @@ class Layout(NamedTuple):
     starts: Array  # of each axis among a node's entries
 
 
-class Node(NamedTuple):
+class NodeRows(NamedTuple):
     """Some rows, and their *entries*: on each axis in order, those that lie left of some split."""
 
     rows: Array
@@ -61,7 +61,7 @@ def _list_rows(one: Array, other: Array, out: Array) -> int:
 
 
 @kernel
-def list_entries(layout: Layout, chosen: Array, node: Node) -> int:
+def list_entries(layout: SortedRows, chosen: Array, node: NodeRows) -> int:
     """`chosen` has a bit for each row. Returns the errors of a leaf."""
     ordered, positives, negatives = len(layout.order), 0, 0
     node.counts[-1] = _list_rows(chosen, chosen, node.rows)
@@ -83,7 +83,7 @@ def list_entries(layout: Layout, chosen: Array, node: Node) -> int:
 
 
 @inner
-def _sweep(layout: Layout, node: Node, on_left: Array, splits: int, out: Errors) -> int:
+def _sweep(layout: SortedRows, node: NodeRows, on_left: Array, splits: int, out: Errors) -> int:
     """`on_left` has each row's bit for each lane. Returns the entries swept."""
     gains, swept = layout.gains, node.counts[-1]
     zero = minus(spread(gains[0]), spread(gains[0]))
@@ -158,7 +158,7 @@ def pass_on_bounds(weights: Array, least: Array, count: int) -> None:
 
 
 @inner
-def _search_cuts(layout: Layout, node: Node, axis: int, splits: int, on_left: Array, result: Array) -> None:
+def _search_cuts(layout: SortedRows, node: NodeRows, axis: int, splits: int, on_left: Array, result: Array) -> None:
     """Evenly spaced cuts among those that the bounds leave open, until none is."""
     first, size = layout.starts[axis], node.counts[axis]
     places, weights, open_cuts = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
@@ -198,7 +198,9 @@ def _search_cuts(layout: Layout, node: Node, axis: int, splits: int, on_left: Ar
 
 
 @kernel
-def best_shallow_tree(layout: Layout, node: Node, splits: int, turns: Array, result: Array, stop: Array) -> None:
+def best_shallow_tree(
+    layout: SortedRows, node: NodeRows, splits: int, turns: Array, result: Array, stop: Array
+) -> None:
     """Of up to three splits, if it beats `result`. A *turn* is an ordered axis as the root, or 32 binary ones."""
     ordered, on_left = len(layout.order), np.empty(len(layout.gains), np.uint32)
     lanes = Errors(np.empty((2, LANES), np.int64), np.empty((2, LANES), np.int64))

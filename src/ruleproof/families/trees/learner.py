@@ -6,14 +6,14 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from ruleproof.families.trees.growing import Grower, entropy, gini
-from ruleproof.families.trees.sketches import Sketch, prunings, written
+from ruleproof.families.trees.partial_trees import PartialTree, prunings, written
 from ruleproof.features.splits import Axes
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure, Scope
-from ruleproof.search.incumbent import Incumbent, Keeper
+from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, Strategy, drain, run_portfolio
 from ruleproof.table.examples import Rows
@@ -32,8 +32,8 @@ _UPWARD_SHARE = 0.5
 
 class TreeLearner(Learner):
     heeds_literal_limit = True
-    lists_rivals_that_err = True
-    has_dear_first_guess = True
+    lists_alternatives_that_err = True
+    slow_initial_solution = True
 
     @cached_property
     def axes(self) -> Axes:
@@ -54,21 +54,21 @@ class TreeLearner(Learner):
         limits = (self.rule_class.max_depth, self.rule_class.max_literals)
         return min((most for most in limits if most is not None), default=None)
 
-    def _offer(self, keeper: Keeper, sketch: Sketch) -> None:
+    def _offer(self, sink: SolutionSink, tree: PartialTree) -> None:
         most = self.rule_class.max_literals
-        for splits, errors, pruned in prunings(sketch, self.axes):
+        for splits, errors, pruned in prunings(tree, self.axes):
             if most is None or splits <= most:
-                keeper.offer(Size(splits + 1, splits), partial(written, pruned, self.axes), errors)
+                sink.offer(Size(splits + 1, splits), partial(written, pruned, self.axes), errors)
 
-    def _search(self, keeper: Keeper, depth: int, splits: int | None, to_beat: int, budget: Budget) -> Steps[int]:
+    def _search(self, sink: SolutionSink, depth: int, splits: int | None, to_beat: int, budget: Budget) -> Steps[int]:
         """Offers the best tree if it errs less than `to_beat`, and returns a bound that is no less otherwise."""
-        from ruleproof.families.trees.optimal import Room
+        from ruleproof.families.trees.optimal import SizeLimit
 
-        def tell(sketch: Sketch) -> None:
-            self._offer(keeper, self.optimal.filled_in(sketch, budget))
+        def tell(tree: PartialTree) -> None:
+            self._offer(sink, self.optimal.filled_in(tree, budget))
 
-        room = Room.of(min(depth, len(self.examples)), splits)
-        return self.optimal.best_of_all(room, to_beat, self.grower.first_axes, tell, budget)
+        limit = SizeLimit.of(min(depth, len(self.examples)), splits)
+        return self.optimal.best_of_all(limit, to_beat, self.grower.first_axes, tell, budget)
 
     def _fitted(self, budget: Budget) -> Incumbent | InfeasibleSubset:
         if (pair := self.contradiction()) is not None:
@@ -99,19 +99,19 @@ class TreeLearner(Learner):
             else None
         )
 
-    def approximate(self, keeper: Keeper, budget: Budget) -> Steps[None]:
-        wants_short = keeper.most_literals is not None
+    def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
+        wants_short = sink.most_literals is not None
         depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
         # The greedy tree of the depth asked for is the least that is owed, however short the time.
         is_owed = not wants_short and depth is not None
-        self._offer(keeper, self.grower.greedy(depth, gini, lambda: budget.is_long_over if is_owed else budget.over))
+        self._offer(sink, self.grower.greedy(depth, gini, lambda: budget.is_long_over if is_owed else budget.over))
         yield self.grower.spent()
-        self._offer(keeper, self.grower.greedy(depth, entropy, lambda: budget.over))
+        self._offer(sink, self.grower.greedy(depth, entropy, lambda: budget.over))
         yield self.grower.spent()
         if not wants_short:
-            yield from self._depart(keeper, budget)
+            yield from self._depart(sink, budget)
 
-    def _depart(self, keeper: Keeper, budget: Budget) -> Steps[None]:
+    def _depart(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         from ruleproof.families.trees.departures import best_within
 
         depths = [own for own in _DEPARTING_DEPTHS if self.most_depth is None or own <= self.most_depth]
@@ -120,7 +120,7 @@ class TreeLearner(Learner):
         for departures in range(min(_MOST_DEPARTURES, len(self.axes))):
             before = budget.spent
             for depth in depths:
-                self._offer(keeper, (yield from best_within(departures, depth, self.grower, self.optimal, budget)))
+                self._offer(sink, (yield from best_within(departures, depth, self.grower, self.optimal, budget)))
             yield costs.STEP if departures < _QUICK_DEPARTURES else _WAITING * (budget.spent - before) + costs.SLICE
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
@@ -162,10 +162,10 @@ class TreeLearner(Learner):
         strategies = [self.approximate(incumbent, budget), self.simplify_within(incumbent, budget)]
         return run_portfolio(list(map(Strategy, strategies)), lambda: incumbent.is_simplest)
 
-    def rivals(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
-        from ruleproof.families.trees.optimal import Room
-        from ruleproof.families.trees.rivals import every_tree
+    def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
+        from ruleproof.families.trees.alternatives import every_tree
+        from ruleproof.families.trees.optimal import SizeLimit
 
         return every_tree(
-            self.optimal, Room.of(self.rule_class.max_depth or size.literals, size.literals), errors, budget
+            self.optimal, SizeLimit.of(self.rule_class.max_depth or size.literals, size.literals), errors, budget
         )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.families.trees import kernels
+from ruleproof.families.trees.partial_trees import LEAF, End, PartialTree
 from ruleproof.families.trees.row_sets import RowSet, RowSets
-from ruleproof.families.trees.sketches import LEAF, End, Sketch
 from ruleproof.features.packing import pack
 from ruleproof.features.splits import Split
 from ruleproof.runtime import costs
@@ -22,7 +22,7 @@ _WORTH_TWO_THREADS = 150_000  # entries swept
 
 class Solved(NamedTuple):
     errors: int
-    sketch: Sketch
+    tree: PartialTree
     work: float
 
 
@@ -48,9 +48,9 @@ class Shallow:
             sizes.append(int(np.count_nonzero(left)))
         starts = np.cumsum([0, *sizes])
         order = np.argsort(ranks.astype(axes.ranks.dtype), axis=1, kind="stable").astype(np.uint32)
-        self._layout = kernels.Layout(self._gains(), order, ranks, lefts, lanes, starts[:-1])
+        self._layout = kernels.SortedRows(self._gains(), order, ranks, lefts, lanes, starts[:-1])
         entries, ends = np.empty((2, starts[-1]), np.uint32)
-        self._node = kernels.Node(np.empty(rows, np.uint32), entries, ends, np.empty(len(axes) + 1, np.int64))
+        self._node = kernels.NodeRows(np.empty(rows, np.uint32), entries, ends, np.empty(len(axes) + 1, np.int64))
         self._turns = np.arange(axes.ordered + len(lanes))
         self._halves = self._turns[::2].copy(), self._turns[1::2].copy()
         self._sweeping_a_row = len(self._turns) * int(starts[-1]) / rows
@@ -71,7 +71,7 @@ class Shallow:
         kernels.best_shallow_tree(self._layout, self._node, splits, turns, result, budget.stop)
         return result.tolist()
 
-    def _sketch(self, result: list[int], splits: int) -> Sketch:
+    def _partial_tree(self, result: list[int], splits: int) -> PartialTree:
         axis, cut, left_splits = result[kernels.AXIS], result[kernels.CUT], result[kernels.LEFT_SPLITS]
         if axis == kernels.NONE:
             return LEAF
@@ -94,4 +94,4 @@ class Shallow:
             raise TimeUp
         best, swept = min(results), sum(result[kernels.SWEPT] for result in results)
         work = costs.SHALLOW_TREE + costs.SWEEP_AN_ENTRY * (swept + self._layout.order.size + self.sets.count)
-        return Solved(best[kernels.ERRORS], self._sketch(best, splits), work)
+        return Solved(best[kernels.ERRORS], self._partial_tree(best, splits), work)

@@ -100,7 +100,7 @@ def _term_of(term: Term, atoms: Sequence[Atom]) -> Term:
 
 
 @dataclass(frozen=True)
-class Judge:
+class SignificanceTest:
     source: RowSource
     task: BinaryTask
     prices: Prices

@@ -12,20 +12,20 @@ import numpy as np
 from ruleproof.features.derivable import derived_in, prefixes_of
 from ruleproof.guarantees.binomial import error_bound
 from ruleproof.guarantees.significance import Counts, Prices, conditions_on, least_detectable, score
-from ruleproof.model.classes import Rich
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import all_hold
 from ruleproof.model.segments import Detectable, Segment, SegmentList
 from ruleproof.queries.segments.beam import Beam
-from ruleproof.queries.segments.judging import Judge, Judged
+from ruleproof.queries.segments.judging import Judged, SignificanceTest
 from ruleproof.queries.segments.proof import Proof
 from ruleproof.queries.segments.space import Scored, Space
 from ruleproof.queries.segments.twins import twins_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import uses_derived
-from ruleproof.selection.description import Coding
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
 from ruleproof.selection.screening import Labelled
 from ruleproof.selection.thresholds import with_best_thresholds
@@ -85,17 +85,17 @@ class Lister:
         examples = replace(examples, weights=examples.weights * int(self.task.unit))
         self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
         self.space = Space(examples, self.rich)
-        self.judge = Judge(source, self.task, self._prices(examples), request.confidence, Dnf(()))
+        self.judge = SignificanceTest(source, self.task, self._prices(examples), request.confidence, Dnf(()))
 
-    def _rich(self, examples: Examples, batch: Batch, most_cells: float) -> Rich | None:
+    def _rich(self, examples: Examples, batch: Batch, most_cells: float) -> DerivedConditions | None:
         if self.request.conditions == "basic":
             return None
         every = None if self.sampled else every_condition(self.source, self.request.restrictions, self.budget)
         if every is not None and len(examples) * len(every.derived) <= most_cells:
             return every
-        coding = Coding.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
-        labelled = Labelled.of(examples, examples.labels, coding)
-        return promising(self.source, labelled, coding, self.request, self.budget, self.seconds)
+        mdl = DescriptionLength.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
+        labelled = Labelled.of(examples, examples.labels, mdl)
+        return promising(self.source, labelled, mdl, self.request, self.budget, self.seconds)
 
     def _prices(self, examples: Examples) -> Prices:
         """A sample depends on the labels, so in a sampled table every ordered cell is taken to be distinct."""

@@ -11,7 +11,7 @@ from ruleproof.features import decoding
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.ordinal import EQUAL
 from ruleproof.guarantees.significance import Counts, score
-from ruleproof.model.classes import Rich, class_named
+from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import Term
 from ruleproof.queries.segments import kernels
@@ -52,7 +52,7 @@ class Cuts(NamedTuple):
 class Space:
     """`left` marks the rows that no earlier segment has taken."""
 
-    def __init__(self, examples: Examples, rich: Rich | None) -> None:
+    def __init__(self, examples: Examples, rich: DerivedConditions | None) -> None:
         self.examples = examples
         self.encoding = Encoding(examples, replace(class_named("conjunction"), rich=rich))
         self.features = features = self.encoding.features

@@ -9,7 +9,7 @@ from ruleproof.guarantees.significance import Counts, score
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import Term, all_hold
 from ruleproof.model.segments import Twin
-from ruleproof.queries.segments.judging import Judge
+from ruleproof.queries.segments.judging import SignificanceTest
 from ruleproof.queries.segments.space import Literal, Space
 
 _MOST_A_CONDITION = 3
@@ -34,7 +34,7 @@ def _likely(space: Space, condition: Condition, others: Term) -> Iterator[Condit
             return
 
 
-def twins_of(term: Term, space: Space, judge: Judge) -> tuple[Twin, ...]:
+def twins_of(term: Term, space: Space, judge: SignificanceTest) -> tuple[Twin, ...]:
     """They are found on the rows in memory, and confirmed on all."""
     twins, terms = [], []
     for at, condition in enumerate(term):

@@ -21,7 +21,7 @@ from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Numbering, Places
 from ruleproof.table.raw import RawTable, check_size
-from ruleproof.table.readers.dialect import Dialect, line_ends, sniff
+from ruleproof.table.readers.dialect import CsvDialect, line_ends, sniff
 from ruleproof.table.readers.layout import HEAD_ROWS, GridRow, find_layout, is_blank, without_comments, wrong_width
 from ruleproof.table.text import Text
 
@@ -40,7 +40,7 @@ class _Piece(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Block:
+class RecordBlock:
     """Some rows of the body, with a column for each of the layout's names."""
 
     columns: list[Cells]
@@ -73,7 +73,7 @@ def _too_long(line: int) -> str:
     return f"line {line} is longer than the limit of {limits.ROW_BYTES >> 20} MB"
 
 
-def _check_record_sizes(records: bytes, line: int, dialect: Dialect) -> None:
+def _check_record_sizes(records: bytes, line: int, dialect: CsvDialect) -> None:
     for record in dialect.records(records):
         if len(record) > limits.ROW_BYTES:
             raise DataError(_too_long(line))
@@ -97,7 +97,7 @@ def _with_short_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield b"".join(held)
 
 
-def _pieces(blocks: Iterable[bytes], dialect: Dialect) -> Iterator[_Piece]:
+def _pieces(blocks: Iterable[bytes], dialect: CsvDialect) -> Iterator[_Piece]:
     """The text, cut between records."""
     rest, line = b"", 1
     for block in chain(blocks, [None]):
@@ -237,7 +237,7 @@ class DelimitedFile:
         is_line = [self.width > 1 and not any(mark in records[row] for mark in marks) for row in blank_rows.tolist()]
         return blank_rows[np.array(is_line)]
 
-    def _block(self, piece: _Piece) -> Block:
+    def _block(self, piece: _Piece) -> RecordBlock:
         table, odd = self._split(piece.records)
         lines = self._lines(piece, table.num_rows + len(odd))
         if odd:
@@ -260,7 +260,7 @@ class DelimitedFile:
         if len(dropped):
             kept = np.delete(np.arange(len(lines)), dropped)
             columns, lines = [arrays.take(cells, kept) for cells in columns], lines[kept]
-        return Block(columns, lines, first_repeat)
+        return RecordBlock(columns, lines, first_repeat)
 
     def _body(self) -> Iterator[_Piece]:
         head, self._head = self._head, []
@@ -272,9 +272,9 @@ class DelimitedFile:
                     break
                 start, line = start + len(record), line + line_ends(record)
 
-    def _parsed(self, jobs: int) -> Iterator[Block]:
+    def _parsed(self, jobs: int) -> Iterator[RecordBlock]:
         with ThreadPoolExecutor(jobs) as pool:
-            ahead: deque[Future[Block]] = deque()
+            ahead: deque[Future[RecordBlock]] = deque()
             for piece in self._body():
                 ahead.append(pool.submit(self._block, piece))
                 if len(ahead) > jobs:
@@ -282,7 +282,7 @@ class DelimitedFile:
             while ahead:
                 yield ahead.popleft().result()
 
-    def blocks(self, jobs: int = 1) -> Iterator[Block]:
+    def blocks(self, jobs: int = 1) -> Iterator[RecordBlock]:
         for block in self._parsed(jobs):
             self._first_repeated_header = self._first_repeated_header or block.first_repeated_header
             if block.rows:
@@ -304,7 +304,7 @@ class DelimitedFile:
             names, [], self.rows, places, layout.named, notes=notes, header=layout.header, typed=False
         ), kept
 
-    def table(self, blocks: Iterable[Block]) -> RawTable:
+    def table(self, blocks: Iterable[RecordBlock]) -> RawTable:
         """Of all its blocks."""
         held = []
         for block in blocks:

@@ -36,7 +36,7 @@ def line_ends(text: bytes) -> int:
 
 
 @dataclass(frozen=True)
-class Dialect:
+class CsvDialect:
     """Spaces may stand around a quoted cell. Where they are the separator, a run of them is one."""
 
     separator: str
@@ -164,21 +164,21 @@ def _separator(head: bytes, quote: str, given: str | None) -> str:
         return _given_separator(given)
     if declared := re.match(r'"?sep=([^"\r\n])"?\s*[\r\n]', head[:100].decode(errors="ignore"), re.IGNORECASE):
         return declared[1]
-    scores = {separator: Dialect(separator, quote).evenness(head) for separator in _SEPARATORS}
+    scores = {separator: CsvDialect(separator, quote).evenness(head) for separator in _SEPARATORS}
     best = max(share for share, _ in scores.values())
     if not best:
-        return " " if Dialect(" ", quote).evenness(head)[0] >= _EVEN_ENOUGH_FOR_SPACES else ","
+        return " " if CsvDialect(" ", quote).evenness(head)[0] >= _EVEN_ENOUGH_FOR_SPACES else ","
     even = [separator for separator in _SEPARATORS if scores[separator][0] == best]
     # Decimal commas can be as regular as the separator between them.
     return even[0] if even[0] != "," else max(even, key=lambda separator: scores[separator][1])
 
 
-def sniff(head: bytes, options: ReadOptions) -> Dialect:
+def sniff(head: bytes, options: ReadOptions) -> CsvDialect:
     """From the first lines of the file."""
     lines = re.match(rf"(?:[^\r\n]*+{_LINE_END}){{0,{_SNIFFED_LINES}}}".encode(), head)
     head = (lines and lines[0]) or head
     if options.single_quotes and b"'" in head and options.separator != "'":
-        single = Dialect(_separator(head, "'", options.separator), "'")
+        single = CsvDialect(_separator(head, "'", options.separator), "'")
         if single.quotes_every_cell(head, options.missing):
             return single
-    return Dialect(_separator(head, '"', options.separator))
+    return CsvDialect(_separator(head, '"', options.separator))

@@ -14,7 +14,7 @@ from ruleproof.table.spellings import SPELLINGS
 from ruleproof.table.text import normalised, word_of
 from ruleproof.wording import counted
 
-Row = Sequence[Any]
+TextRow = Sequence[Any]
 HEAD_ROWS = 200
 TITLE_ROWS = 30  # the most that are passed over in looking for known names
 
@@ -22,7 +22,7 @@ TITLE_ROWS = 30  # the most that are passed over in looking for known names
 class GridRow(NamedTuple):
     """One that is not blank."""
 
-    cells: Row
+    cells: TextRow
     number: int  # as an editor shows it
     record: int  # its place among all rows, of which one may take several lines
 
@@ -58,11 +58,11 @@ def wrong_width(place: str, cells: int, columns: int) -> DataError:
     return DataError(f"{place} has {counted(cells, 'cell')} where the table has {counted(columns, 'column')}")
 
 
-def _words(row: Row) -> list[str]:
+def _words(row: TextRow) -> list[str]:
     return [cell.strip() if type(cell) is str else word_of(cell) or "" for cell in row]
 
 
-def is_blank(row: Row) -> bool:
+def is_blank(row: TextRow) -> bool:
     return not any(cell.strip() if isinstance(cell, str) else cell is not None for cell in row)
 
 

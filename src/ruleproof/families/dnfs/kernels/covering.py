@@ -16,7 +16,7 @@ _SEED_TRIES = (0, 0, 4, 40)  # one of these, and at most three for each uncovere
 _WAYS_TO_GROW = 3  # in one of which a term also seeks the rows that only one other covers
 
 
-class Cover(NamedTuple):
+class CoverState(NamedTuple):
     terms: Array  # by slot
     covered: Array  # the positives, by slot
     widths: Array
@@ -26,7 +26,7 @@ class Cover(NamedTuple):
 
 
 @kernel
-def toggle(cover: Cover, slot: int, change: int) -> None:
+def toggle(cover: CoverState, slot: int, change: int) -> None:
     """Count a term's rows in (with a change of 1) or out (with -1)."""
     rows, times_covered, uncovered, once = cover.covered[slot], cover.times_covered, cover.uncovered, cover.covered_once
     for word in range(len(rows)):
@@ -67,7 +67,7 @@ def seed_term(packed: Packed, uncovered: Array, tries: int, state: Array, floor:
 
 
 @inner
-def pick_victim(cover: Cover, top: Array, like: int, state: Array) -> int:
+def pick_victim(cover: CoverState, top: Array, like: int, state: Array) -> int:
     """Of a few random terms, the one least needed, or if `like` is a slot the one most like its term. -1 if none."""
     terms, widths = cover.terms, cover.widths
     best, victim = -(1 << 60), -1
@@ -90,7 +90,9 @@ def pick_victim(cover: Cover, top: Array, like: int, state: Array) -> int:
 
 
 @kernel
-def improve(packed: Packed, cover: Cover, most_width: int, slack: int, growths: int, state: Array, stop: Array) -> None:
+def improve(
+    packed: Packed, cover: CoverState, most_width: int, slack: int, growths: int, state: Array, stop: Array
+) -> None:
     """Search until about `growths` terms were grown.
 
     A step stands if it saves a term, or keeps their number and adds at most `slack` literals.

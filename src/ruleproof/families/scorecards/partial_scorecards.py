@@ -15,12 +15,12 @@ from ruleproof.table.numbers import Array, Mask
 _FITS_A_WORD = 2**62
 
 
-class Card(NamedTuple):
+class PartialScorecard(NamedTuple):
     points: dict[Split, int]  # none is 0
     needed: int
 
     @classmethod
-    def of(cls, splits: Sequence[Split], points: Sequence[int], needed: int) -> "Card":
+    def of(cls, splits: Sequence[Split], points: Sequence[int], needed: int) -> "PartialScorecard":
         return cls({split: int(own) for split, own in zip(splits, points, strict=True) if own}, int(needed))
 
     @property
@@ -50,7 +50,7 @@ def patterns_of(matrix: Mask) -> tuple[Rows, Array]:
     return first, inverse
 
 
-def written(card: Card, axes: Axes) -> Scorecard:
+def written(card: PartialScorecard, axes: Axes) -> Scorecard:
     """Column by column. A threshold on a column with no missing cell is turned so that it earns points."""
     awards, needed, everyone = [], card.needed, np.arange(len(axes.examples))
     features = axes.encoding.features

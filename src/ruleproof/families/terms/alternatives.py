@@ -13,22 +13,20 @@ import numpy as np
 from ruleproof.families.terms.sat_model import DnfModel, TermModel
 from ruleproof.families.terms.smallest import SizeQuestion
 from ruleproof.families.terms.solution import Solution
-from ruleproof.features.encoding import Cuts, Encoding
-from ruleproof.features.packing import Bits
+from ruleproof.features.encoding import CutVector, Encoding
+from ruleproof.features.rewording import BothSides
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import drain
-
-BothSides = tuple[Bits, Bits]
 
 
 class _Box(NamedTuple):
     """The terms with literals on the same features as these two, and cuts between theirs."""
 
-    tightest: Cuts
-    loosest: Cuts
+    tightest: CutVector
+    loosest: CutVector
 
 
-def _box(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) -> _Box:
+def _box(encoding: Encoding, term: CutVector, inside: BothSides, outside: BothSides) -> _Box:
     """Around a term that covers all rows `inside` and none `outside`; so does every term in the box."""
     sides = (encoding.pos, encoding.neg)
     closure = np.maximum(*(side.closure(rows) for side, rows in zip(sides, inside, strict=True)))
@@ -42,7 +40,7 @@ def _box(encoding: Encoding, term: Cuts, inside: BothSides, outside: BothSides) 
     return _Box(np.where(term < encoding.top, closure, encoding.top), loosest)
 
 
-def _dnf_boxes(encoding: Encoding, terms: list[Cuts]) -> list[_Box]:
+def _dnf_boxes(encoding: Encoding, terms: list[CutVector]) -> list[_Box]:
     """The tightest terms together still cover all that is accepted, and the loosest nothing else."""
     sides = (encoding.pos, encoding.neg)
     rejected = [side.all & ~side.covered_by_any(terms) for side in sides]
@@ -54,7 +52,7 @@ def _dnf_boxes(encoding: Encoding, terms: list[Cuts]) -> list[_Box]:
     return boxes
 
 
-def _list_boxes(encoding: Encoding, terms: list[Cuts]) -> list[_Box]:
+def _list_boxes(encoding: Encoding, terms: list[CutVector]) -> list[_Box]:
     """Each entry keeps exactly the rows that it decides."""
     left, boxes = (encoding.pos.all, encoding.neg.all), []
     for term in terms:
@@ -98,7 +96,7 @@ def _block_in_any_order(model: TermModel, boxes: list[_Box]) -> None:
     model.sat.add([-is_filled for is_filled in filled])
 
 
-def rival_solutions(question: SizeQuestion, literals: int, budget: Budget) -> Iterator[Solution]:
+def alternative_solutions(question: SizeQuestion, literals: int, budget: Budget) -> Iterator[Solution]:
     """With their terms as loose as their labelling allows. No rule that the question admits may be smaller."""
     model, encoding = question.model, question.model.encoding
     is_dnf = isinstance(model, DnfModel)

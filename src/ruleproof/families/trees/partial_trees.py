@@ -19,20 +19,20 @@ class End(Enum):
     STUMP = auto()  # the best subtree of one split at most, which is still to be worked out
 
 
-Sketch = tuple[Split | End, ...]
-LEAF: Sketch = (End.LEAF,)
+PartialTree = tuple[Split | End, ...]
+LEAF: PartialTree = (End.LEAF,)
 
 
 class Pruned(NamedTuple):
     splits: int
     errors: int
-    sketch: Sketch
+    tree: PartialTree
 
 
-def walk(sketch: Sketch, axes: Axes) -> Iterator[tuple[Split | End, Rows]]:
+def walk(tree: PartialTree, axes: Axes) -> Iterator[tuple[Split | End, Rows]]:
     """Each node, with the rows that reach it."""
     waiting = [np.arange(len(axes.examples))]
-    for node in sketch:
+    for node in tree:
         rows = waiting.pop()
         yield node, rows
         if isinstance(node, Split):
@@ -57,22 +57,22 @@ def _joined(split: Split, leaf: Pruned, left: list[Pruned], right: list[Pruned])
     for splits, errors, at, to in options:
         if errors < kept[-1].errors:
             del kept[_SIZES_KEPT:]
-            kept.append(Pruned(splits, errors, (split, *left[at].sketch, *right[to].sketch)))
+            kept.append(Pruned(splits, errors, (split, *left[at].tree, *right[to].tree)))
     return kept
 
 
-def prunings(sketch: Sketch, axes: Axes) -> list[Pruned]:
+def prunings(tree: PartialTree, axes: Axes) -> list[Pruned]:
     """The best of each size that errs less than any smaller: the first few dozen, and the last."""
     below: list[list[Pruned]] = []
-    for node, errors in reversed([(node, min(label_weights(axes, rows))) for node, rows in walk(sketch, axes)]):
+    for node, errors in reversed([(node, min(label_weights(axes, rows))) for node, rows in walk(tree, axes)]):
         leaf = Pruned(0, errors, LEAF)
         below.append(_joined(node, leaf, below.pop(), below.pop()) if isinstance(node, Split) else [leaf])
     return below[0]
 
 
-def written(sketch: Sketch, axes: Axes) -> Tree:
+def written(tree: PartialTree, axes: Axes) -> Tree:
     nodes: list[Condition | bool] = []
-    for node, rows in walk(sketch, axes):
+    for node, rows in walk(tree, axes):
         if isinstance(node, Split):
             nodes.append(axes.condition(node, rows))
         else:

@@ -10,8 +10,8 @@ from ruleproof.features.encoding import Encoding
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Mask
 
-Term = tuple[Literal, ...]
-Draft = tuple[Term, ...]
+PartialTerm = tuple[Literal, ...]
+PartialDnf = tuple[PartialTerm, ...]
 
 _UNLIMITED = 1 << 30
 _POLISHING_ROUNDS = 3
@@ -23,30 +23,30 @@ _BOOST_NOISE = (0.7, 1.4)  # times a factor in this one
 _KEEP_OLD_LITERAL = 0.5
 
 
-def width(term: Term) -> int:
+def width(term: PartialTerm) -> int:
     return sum(literal.length for literal in term)
 
 
-def length(draft: Draft) -> int:
-    return sum(map(width, draft))
+def length(dnf: PartialDnf) -> int:
+    return sum(map(width, dnf))
 
 
 def without(items: tuple, at: int) -> tuple:
     return items[:at] + items[at + 1 :]
 
 
-def with_term(draft: Draft, at: int, term: Term) -> Draft:
-    return (*draft[:at], term, *draft[at + 1 :])
+def with_term(dnf: PartialDnf, at: int, term: PartialTerm) -> PartialDnf:
+    return (*dnf[:at], term, *dnf[at + 1 :])
 
 
-def canonical(draft: Draft) -> Draft:
+def canonical(dnf: PartialDnf) -> PartialDnf:
     """The same function, in one order, with one literal a feature."""
-    tightest = ({literal.feature: literal for literal in sorted(term, reverse=True)} for term in draft)
+    tightest = ({literal.feature: literal for literal in sorted(term, reverse=True)} for term in dnf)
     terms = {tuple(sorted(by_feature.values())) for by_feature in tightest}
     return ((),) if () in terms else tuple(sorted(terms))
 
 
-class Drafter:
+class DnfMoves:
     """Every draft that it makes is of the encoding's class, but for its number of literals."""
 
     def __init__(self, encoding: Encoding, seed: int) -> None:
@@ -57,48 +57,48 @@ class Drafter:
         self._lookup = costs.LITERAL_LOOKUP + costs.LITERAL_LOOKUP_A_ROW * len(encoding.examples)
         self._positive_weight = encoding.examples.label_weights[True]
 
-    def covered(self, term: Term, among: RowSet) -> RowSet:
+    def covered(self, term: PartialTerm, among: RowSet) -> RowSet:
         self.literals.work += self._lookup * (1 + len(term))
         for literal in term:
             among &= self.literals.passing(literal)
         return among
 
-    def uncovered(self, draft: Draft) -> RowSet:
+    def uncovered(self, dnf: PartialDnf) -> RowSet:
         left = self.literals.everyone
-        for term in draft:
+        for term in dnf:
             left ^= self.covered(term, left)
         return left
 
-    def cost(self, draft: Draft) -> int:
-        return self._positive_weight - int(self.literals.gain(self.literals.everyone ^ self.uncovered(draft)))
+    def cost(self, dnf: PartialDnf) -> int:
+        return self._positive_weight - int(self.literals.gain(self.literals.everyone ^ self.uncovered(dnf)))
 
-    def _polished_term(self, term: Term, uncovered: RowSet) -> Term:
+    def _polished_term(self, term: PartialTerm, uncovered: RowSet) -> PartialTerm:
         for literal in term:
             others = without(term, term.index(literal))
             better = self.literals.best_in_place_of(literal, self.covered(others, uncovered))
             term = others if better is None else (*others, better)
         return term
 
-    def polished(self, draft: Draft, terms: Iterable[int]) -> Draft:
+    def polished(self, dnf: PartialDnf, terms: Iterable[int]) -> PartialDnf:
         """Replace each literal of these terms by the best for the rows that it alone decides."""
         for at in terms:
-            draft = with_term(draft, at, self._polished_term(draft[at], self.uncovered(without(draft, at))))
-        return draft
+            dnf = with_term(dnf, at, self._polished_term(dnf[at], self.uncovered(without(dnf, at))))
+        return dnf
 
-    def pruned(self, draft: Draft) -> Draft:
+    def pruned(self, dnf: PartialDnf) -> PartialDnf:
         """Less the terms that gain nothing."""
-        for at in reversed(range(len(draft))):
-            if self.literals.gain(self.covered(draft[at], self.uncovered(without(draft, at)))) <= 0:
-                draft = without(draft, at)
-        return canonical(draft)
+        for at in reversed(range(len(dnf))):
+            if self.literals.gain(self.covered(dnf[at], self.uncovered(without(dnf, at)))) <= 0:
+                dnf = without(dnf, at)
+        return canonical(dnf)
 
-    def settled(self, draft: Draft) -> Draft:
+    def settled(self, dnf: PartialDnf) -> PartialDnf:
         """Coordinate descent, one literal at a time."""
         for _ in range(_POLISHING_ROUNDS):
-            before, draft = draft, self.pruned(self.polished(draft, range(len(draft))))
-            if draft == before:
+            before, dnf = dnf, self.pruned(self.polished(dnf, range(len(dnf))))
+            if dnf == before:
                 break
-        return draft
+        return dnf
 
     def _odds_against(self, rows: RowSet) -> float | None:
         """None if the rows are all of one label."""
@@ -106,7 +106,9 @@ class Drafter:
         bad = good - self.literals.gain(rows)
         return bad / good if good and bad else None
 
-    def _extensions(self, term: Term, uncovered: RowSet, allowed: Mask, *, at_random: bool) -> Iterable[Term]:
+    def _extensions(
+        self, term: PartialTerm, uncovered: RowSet, allowed: Mask, *, at_random: bool
+    ) -> Iterable[PartialTerm]:
         """Longer and longer terms. Overweighting the rarer label reaches past literals that gain nothing alone."""
         while width(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
             boost = (
@@ -117,13 +119,13 @@ class Drafter:
             term = (*term, literal)
             yield term
 
-    def _extended(self, term: Term, uncovered: RowSet, most: int) -> Term:
+    def _extended(self, term: PartialTerm, uncovered: RowSet, most: int) -> PartialTerm:
         share = _VARIABLE_SHARES[self.random.integers(len(_VARIABLE_SHARES))]
         allowed = self.random.random(len(self.literals.every_variable)) < share
         extensions = self._extensions(term, uncovered, allowed, at_random=True)
         return [term, *islice(extensions, int(self.random.integers(1, most + 1)))][-1]
 
-    def _with_larger_sets(self, term: Term, uncovered: RowSet) -> Iterable[Term]:
+    def _with_larger_sets(self, term: PartialTerm, uncovered: RowSet) -> Iterable[PartialTerm]:
         """Each of its sets with the best further value, and with all that gain."""
         literals = self.literals
         for place, literal in enumerate(term):
@@ -134,91 +136,87 @@ class Drafter:
                 for count in {1, len(further)} if further else ():
                     yield (*others, literals.set_of(variable, [*codes, *further[:count]]))
 
-    def longer(self, draft: Draft) -> Iterable[Draft]:
+    def longer(self, dnf: PartialDnf) -> Iterable[PartialDnf]:
         """The greedy steps up: the best further literal for each term, and new terms of each width."""
-        for at, term in enumerate(draft):
-            uncovered = self.uncovered(without(draft, at))
-            yield from (with_term(draft, at, larger) for larger in self._with_larger_sets(term, uncovered))
+        for at, term in enumerate(dnf):
+            uncovered = self.uncovered(without(dnf, at))
+            yield from (with_term(dnf, at, larger) for larger in self._with_larger_sets(term, uncovered))
             literal = self.literals.best(self.covered(term, uncovered)).literal
             if literal is not None and width(term) < self.most_width:
-                yield with_term(draft, at, (*term, literal))
-        if len(draft) < self.most_terms:
-            uncovered = self.uncovered(draft)
+                yield with_term(dnf, at, (*term, literal))
+        if len(dnf) < self.most_terms:
+            uncovered = self.uncovered(dnf)
             if (literal := self.literals.best(uncovered).literal) is not None:
-                yield (*draft, (literal,))
+                yield (*dnf, (literal,))
             extensions = self._extensions((), uncovered, self.literals.every_variable, at_random=False)
             for term in islice(extensions, 1, _MOST_ADDED_TO_NEW_TERM):
-                yield (*draft, self._polished_term(term, uncovered))
+                yield (*dnf, self._polished_term(term, uncovered))
 
-    def shorter(self, draft: Draft) -> Iterable[Draft]:
+    def shorter(self, dnf: PartialDnf) -> Iterable[PartialDnf]:
         """Without each term, without each literal, and without each value of a set."""
-        for at, term in enumerate(draft):
-            yield without(draft, at)
+        for at, term in enumerate(dnf):
+            yield without(dnf, at)
             for place, literal in enumerate(term):
-                yield with_term(draft, at, without(term, place))
+                yield with_term(dnf, at, without(term, place))
                 codes = self.literals.codes_in(literal) if literal.others else ()
                 for dropped in range(len(codes)):
                     smaller = self.literals.set_of(self.literals.variable_of(literal), without(codes, dropped))
-                    yield with_term(draft, at, (*without(term, place), smaller))
+                    yield with_term(dnf, at, (*without(term, place), smaller))
 
-    def _with_new_term(self, draft: Draft, stem: Term) -> Draft:
-        if len(draft) >= self.most_terms:
-            draft = without(draft, int(self.random.integers(len(draft))))
-        term = self._extended(stem, self.uncovered(draft), _MOST_ADDED_TO_NEW_TERM)
-        return self.polished((*draft, term), [len(draft)])
+    def _with_new_term(self, dnf: PartialDnf, stem: PartialTerm) -> PartialDnf:
+        if len(dnf) >= self.most_terms:
+            dnf = without(dnf, int(self.random.integers(len(dnf))))
+        term = self._extended(stem, self.uncovered(dnf), _MOST_ADDED_TO_NEW_TERM)
+        return self.polished((*dnf, term), [len(dnf)])
 
-    def _add_term(self, draft: Draft, at: int) -> Draft:
-        return self._with_new_term(draft, ())
+    def _add_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
+        return self._with_new_term(dnf, ())
 
-    def _add_sibling(self, draft: Draft, at: int) -> Draft:
-        return self._with_new_term(draft, tuple(own for own in draft[at] if self.random.random() < _KEEP_OLD_LITERAL))
+    def _add_sibling(self, dnf: PartialDnf, at: int) -> PartialDnf:
+        return self._with_new_term(dnf, tuple(own for own in dnf[at] if self.random.random() < _KEEP_OLD_LITERAL))
 
-    def _add_blind_term(self, draft: Draft, at: int) -> Draft:
+    def _add_blind_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
         """From a literal drawn at random, as in `a xor b` neither half shows anything alone."""
         features = self.literals.features
         slot = features.code_column[self.random.integers(len(features))]
         feature = int(self.random.choice(np.flatnonzero(features.code_column == slot)))
         if not features.top[feature]:
-            return draft
-        return self._with_new_term(draft, (Literal(feature, int(self.random.integers(features.top[feature]))),))
+            return dnf
+        return self._with_new_term(dnf, (Literal(feature, int(self.random.integers(features.top[feature]))),))
 
-    def _add_set_term(self, draft: Draft, at: int) -> Draft:
+    def _add_set_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
         """From the values of one variable that are richest in the positives left."""
-        literals, uncovered = self.literals, self.uncovered(draft)
+        literals, uncovered = self.literals, self.uncovered(dnf)
         variable = int(self.random.choice(list(literals.equalities)))
         gainful = literals.gainful_values(variable, uncovered, self._odds_against(uncovered) or 1.0)[: self.most_width]
         if not gainful:
-            return draft
-        return self._with_new_term(
-            draft, (literals.set_of(variable, gainful[: self.random.integers(len(gainful)) + 1]),)
-        )
+            return dnf
+        return self._with_new_term(dnf, (literals.set_of(variable, gainful[: self.random.integers(len(gainful)) + 1]),))
 
-    def _replace_term(self, draft: Draft, at: int) -> Draft:
-        return self._with_new_term(without(draft, at), ())
+    def _replace_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
+        return self._with_new_term(without(dnf, at), ())
 
-    def _extend_term(self, draft: Draft, at: int) -> Draft:
-        term = self._extended(draft[at], self.uncovered(without(draft, at)), _MOST_ADDED_TO_OLD_TERM)
-        return self.polished(with_term(draft, at, term), [at])
+    def _extend_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
+        term = self._extended(dnf[at], self.uncovered(without(dnf, at)), _MOST_ADDED_TO_OLD_TERM)
+        return self.polished(with_term(dnf, at, term), [at])
 
-    def _regrow_term(self, draft: Draft, at: int) -> Draft:
-        return self._extend_term(
-            with_term(draft, at, without(draft[at], int(self.random.integers(len(draft[at]))))), at
-        )
+    def _regrow_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
+        return self._extend_term(with_term(dnf, at, without(dnf[at], int(self.random.integers(len(dnf[at]))))), at)
 
-    def _split_term(self, draft: Draft, at: int) -> Draft:
+    def _split_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
         """T becomes (T and a) or (T and b), which carves out an exception that takes two conditions to name."""
-        narrowed = with_term(draft, at, self._extended(draft[at], self.uncovered(without(draft, at)), 1))
-        if len(draft) >= self.most_terms:
+        narrowed = with_term(dnf, at, self._extended(dnf[at], self.uncovered(without(dnf, at)), 1))
+        if len(dnf) >= self.most_terms:
             return narrowed
-        sibling = self._extended(draft[at], self.uncovered(narrowed), 1)
-        return self.polished((*narrowed, sibling), [len(draft), at])
+        sibling = self._extended(dnf[at], self.uncovered(narrowed), 1)
+        return self.polished((*narrowed, sibling), [len(dnf), at])
 
-    def mutated(self, parent: Draft) -> Draft:
-        draft = tuple(term for term in parent if term)
+    def mutated(self, parent: PartialDnf) -> PartialDnf:
+        dnf = tuple(term for term in parent if term)
         moves = [self._add_term, self._add_term, self._add_blind_term]
         if self.literals.equalities:
             moves.append(self._add_set_term)
-        if draft:
+        if dnf:
             moves += [self._add_sibling, self._replace_term, self._extend_term, self._regrow_term, self._split_term]
         move = moves[self.random.integers(len(moves))]
-        return self.pruned(move(draft, int(self.random.integers(max(1, len(draft))))))
+        return self.pruned(move(dnf, int(self.random.integers(max(1, len(dnf))))))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ruleproof.families.trees.optimal import Optimal, Room
+from ruleproof.families.trees.optimal import Optimal, SizeLimit
 from ruleproof.families.trees.row_sets import RowSet
 from ruleproof.features.splits import Splits
 from ruleproof.model.rules import Tree
@@ -15,14 +15,14 @@ from ruleproof.search.portfolio import drain
 _Nodes = tuple[Condition | bool, ...]
 
 
-def every_tree(optimal: Optimal, room: Room, errors: int, budget: Budget) -> Iterator[Tree]:
+def every_tree(optimal: Optimal, limit: SizeLimit, errors: int, budget: Budget) -> Iterator[Tree]:
     """Given that none with fewer splits errs so little, so that every split parts its rows."""
 
-    def fewest(rows: RowSet, room: Room, allowed: int) -> int:
-        return drain(optimal.best(rows, room, allowed + 1, budget), budget).errors
+    def fewest(rows: RowSet, limit: SizeLimit, allowed: int) -> int:
+        return drain(optimal.best(rows, limit, allowed + 1, budget), budget).errors
 
-    def subtrees(rows: RowSet, room: Room, allowed: int) -> Iterator[tuple[int, _Nodes]]:
-        if not room.splits:
+    def subtrees(rows: RowSet, limit: SizeLimit, allowed: int) -> Iterator[tuple[int, _Nodes]]:
+        if not limit.splits:
             for answer, wrong in zip((True, False), optimal.sets.label_weights(rows), strict=True):
                 if wrong <= allowed:
                     yield wrong, (answer,)
@@ -30,14 +30,14 @@ def every_tree(optimal: Optimal, room: Room, errors: int, budget: Budget) -> Ite
         members = np.flatnonzero(optimal.sets.as_mask(rows))
         for split in Splits(optimal.axes, members):
             on_left = rows & optimal.sets.left_of(split)
-            for left_room, right_room in room.below_root():
+            for left_limit, right_limit in limit.below_root():
                 budget.check()
-                left_allowed = allowed - fewest(rows ^ on_left, right_room, allowed)
-                if fewest(on_left, left_room, left_allowed) > left_allowed:
+                left_allowed = allowed - fewest(rows ^ on_left, right_limit, allowed)
+                if fewest(on_left, left_limit, left_allowed) > left_allowed:
                     continue
                 condition = optimal.axes.condition(split, members)
-                for left_errors, left in subtrees(on_left, left_room, left_allowed):
-                    for right_errors, right in subtrees(rows ^ on_left, right_room, allowed - left_errors):
+                for left_errors, left in subtrees(on_left, left_limit, left_allowed):
+                    for right_errors, right in subtrees(rows ^ on_left, right_limit, allowed - left_errors):
                         yield left_errors + right_errors, (condition, *left, *right)
 
-    return (Tree(nodes) for _, nodes in subtrees(optimal.sets.everyone, room, errors))
+    return (Tree(nodes) for _, nodes in subtrees(optimal.sets.everyone, limit, errors))
