@@ -18,6 +18,7 @@ from ruleproof.guarantees.sample_size import SampleSize, rows_needed
 from ruleproof.model.answers import Evaluation
 from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Confusion, amount
+from ruleproof.runtime import runner
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.fingerprint import probes_in
 from ruleproof.sources.opening import reopen_source
@@ -49,7 +50,7 @@ def verify(
     folder = None if proofs is None else ProofFolder(Path(proofs))
     source = result._reopen(data, target, sample_weight, options)
     budget = given.budget({"time_limit": time_limit})
-    return budget.run(lambda: verify_model(result, source, budget, folder), options.get("progress"))
+    return runner.run(lambda: verify_model(result, source, budget, folder), budget, options.get("progress"))
 
 
 def _test_rows(result: Result | MultiResult, data: Any, target: Any, weight: Any, options: ReadingOptions) -> RowSource:

@@ -196,34 +196,34 @@ def recommended(choice: "Recommendation", positive: Label, request: Request, bud
     return _with_substitutes(finding, choice.answer, budget)
 
 
-def _of_class(answer: Answer, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
+def _of_class(answer: Answer, positive: Label, request: Request, budget: Budget) -> Finding:
     source, tested = answer.problem.source, None
     is_exact = answer.best is not None and answer.best.cost == 0
     complete = is_exact and source.in_memory and lists_every_combination(source)
-    if not complete and (better := retested(answer, request, _guarantee(answer, request, None), budget, seconds)):
+    if not complete and (better := retested(answer, request, _guarantee(answer, request, None), budget)):
         answer, tested = better
     finding = _with_substitutes(_finding(answer, positive, request, tested=tested), answer, budget)
     return replace(finding, complete=complete)
 
 
-def find(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Finding:
+def find(source: RowSource, positive: Label, request: Request, budget: Budget) -> Finding:
     task = request.task(source, positive)
     if request.rule_class is not None and request.conditions == "rich":
         from ruleproof.selection.rich import with_conditions
 
-        request = with_conditions(request, source, task, budget, seconds)
+        request = with_conditions(request, source, task, budget)
     if request.rule_class is not None and request.min_precision is None:
         answer = solve(request.problem(source, task, request.rule_class), budget)
-        return _of_class(answer, positive, request, budget, seconds)
+        return _of_class(answer, positive, request, budget)
     from ruleproof.selection.auto import Auto, most_precise_of_class
 
     if request.rule_class is not None:
-        choice = most_precise_of_class(request.problem(source, task, request.rule_class), request, budget, seconds)
+        choice = most_precise_of_class(request.problem(source, task, request.rule_class), request, budget)
         return recommended(choice, positive, request, budget)
     complete = lists_every_combination(source)
-    choice = Auto(source, task, request, budget, seconds).recommend(complete=complete)
+    choice = Auto(source, task, request, budget).recommend(complete=complete)
     known = _guarantee(choice.answer, request, choice.tested)
-    if not complete and (better := retested(choice.answer, request, known, budget, seconds)):
+    if not complete and (better := retested(choice.answer, request, known, budget)):
         choice = choice.exchanged(*better)
     finding = recommended(choice, positive, request, budget)
     return replace(finding, complete=complete and finding.errors == 0)

@@ -16,7 +16,8 @@ from ruleproof.guarantees import occam
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, amount, list_text
 from ruleproof.model.rules import Rule
 from ruleproof.report import witness as explain
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Allowance, Budget, even_share
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -28,10 +29,8 @@ from ruleproof.table.schema import Batch
 if TYPE_CHECKING:
     from ruleproof.selection.label_list import ListSearch
 
-_LIST_TIME = 0.8  # of the time limit; the rest is for the labels' verdicts
 _EXACT_RULES_TIME = 0.6
 _NEAR_MISSES = 5  # rows; if a quick search errs on more, no short exact rule is expected
-_COMPLETE_TABLE_SEARCH = 0.15  # of the usual work on the list, of which only the order is kept there
 
 
 def _smoothed_precision(finding: Finding) -> float:
@@ -39,10 +38,10 @@ def _smoothed_precision(finding: Finding) -> float:
     return (counts.true_positives + 1) / (counts.true_positives + counts.false_positives + 2) if counts else 0
 
 
-def _each_against_the_rest(source: RowSource, request: Request, budget: Budget, seconds: float) -> list[Finding]:
+def _each_against_the_rest(source: RowSource, request: Request, budget: Budget) -> list[Finding]:
     count = len(source.schema.labels)
     return [
-        find(source, label, request, budget.share(1 / (count - at)), seconds / count)
+        find(source, label, request, budget.child(Allowance(time=1 / (count - at), plan=1 / count)))
         for at, label in enumerate(source.schema.labels)
     ]
 
@@ -57,7 +56,7 @@ def _order_by_precision(source: RowSource, findings: Sequence[Finding]) -> tuple
 
 
 def _findings_of_list(
-    source: RowSource, found: "ListSearch", request: Request, budget: Budget, seconds: float, *, exactly: bool
+    source: RowSource, found: "ListSearch", request: Request, budget: Budget, *, exactly: bool
 ) -> dict[int, Finding]:
     """By label and in order, each line's rule as the answer for the rows that reach it.
 
@@ -70,12 +69,15 @@ def _findings_of_list(
     left, waiting, findings = source, deque(found.lines), dict[int, Finding]()
     while waiting:
         line = waiting.popleft()
-        label, work = source.schema.labels[line.label], seconds / len(found.lines)
-        task, share = request.task(left, label), budget.share(1 / max(1, len(waiting)))
+        label = source.schema.labels[line.label]
+        task, share = (
+            request.task(left, label),
+            budget.child(even_share(len(waiting))._replace(plan=1 / len(found.lines))),
+        )
         if exactly and waiting:
-            choice = Auto(left, task, request, share, work).recommend(complete=True)
+            choice = Auto(left, task, request, share).recommend(complete=True)
         else:
-            verdicts = Verdicts(left, task, request, share, work)
+            verdicts = Verdicts(left, task, request, share)
             choice = Recommendation(verdicts.for_rule(line.rule).adopted(line.rule), tuple(verdicts.answers.values()))
         takes_all = choice.answer.best is not None and not choice.answer.best.tally.rows[:, 0].sum()
         if takes_all and waiting:  # so it is the fallback, and the others have no rule
@@ -97,13 +99,15 @@ def _findings_of_list(
 
 
 def _short_exact_rules(
-    source: RowSource, found: "ListSearch", request: Request, budget: Budget, seconds: float
+    source: RowSource, found: "ListSearch", request: Request, budget: Budget
 ) -> list[Finding] | None:
     """Each label's against all the rest, if every label has one. The label least likely to is tried first."""
     findings, count = dict[int, Finding](), len(source.schema.labels)
     costs = [each.cost for each in found.against_the_rest]
     for done, at in enumerate(sorted(range(count), key=lambda label: -costs[label])):
-        finding = find(source, source.schema.labels[at], request, budget.share(1 / (count - done)), seconds / count)
+        finding = find(
+            source, source.schema.labels[at], request, budget.child(Allowance(time=1 / (count - done), plan=1 / count))
+        )
         if finding.errors != 0 or (finding.literals or 0) > limits.SHORT_RULE:
             return None
         findings[at] = finding
@@ -113,23 +117,23 @@ def _short_exact_rules(
     return [findings[at] for at in range(count)]
 
 
-def _recommend(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
+def _recommend(source: RowSource, request: Request, budget: Budget) -> dict[str, Any]:
     from ruleproof.selection.label_list import ListSearch
-    from ruleproof.selection.tradeoff import FEWEST_ROWS
 
-    is_small, is_limited = source.rows < FEWEST_ROWS, request.restrictions.max_conditions is not None
+    is_small, is_limited = source.rows < POLICY.fewest_rows_to_hold_out, request.restrictions.max_conditions is not None
     complete = lists_every_combination(source)
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
-    work = seconds * (_COMPLETE_TABLE_SEARCH if exactly else 1)
-    found = ListSearch(source, request, budget.share(_LIST_TIME), work)
+    found = ListSearch(
+        source, request, budget.child(POLICY.label_list_of_a_truth_table if exactly else POLICY.label_list)
+    )
     near_misses = _NEAR_MISSES * found.table.rows.weights.mean()
     if is_small or all(each.cost <= near_misses for each in found.against_the_rest):
-        findings = _short_exact_rules(source, found, request, budget.share(_EXACT_RULES_TIME), seconds)
+        findings = _short_exact_rules(source, found, request, budget.child(Allowance(time=_EXACT_RULES_TIME)))
         if findings is not None:
             order, fallback = _order_by_precision(source, findings)
             return {"labels": findings, "order": order, "fallback": fallback}
     found.complete()
-    by_label = _findings_of_list(source, found, request, budget, seconds, exactly=exactly)
+    by_label = _findings_of_list(source, found, request, budget, exactly=exactly)
     order = list(by_label)
     return {
         "labels": [by_label[label] for label in sorted(by_label)],
@@ -184,7 +188,7 @@ def together(source: RowSource, learned: dict[str, Any], request: Request) -> di
     }
 
 
-def several_labels(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
+def several_labels(source: RowSource, request: Request, budget: Budget) -> dict[str, Any]:
     """The fields of a result."""
     schema = source.schema
     if (count := len(schema.labels)) > limits.LABELS:
@@ -195,9 +199,9 @@ def several_labels(source: RowSource, request: Request, budget: Budget, seconds:
             f"choose it with --positive from {listing(schema.labels)}"
         )
     if request.seeks_description:
-        learned = _recommend(source, request, budget, seconds)
+        learned = _recommend(source, request, budget)
     else:
-        findings = _each_against_the_rest(source, request, budget, seconds)
+        findings = _each_against_the_rest(source, request, budget)
         order, fallback = _order_by_precision(source, findings)
         learned = {"labels": findings, "order": order, "fallback": fallback}
     cut_short = learned.get("cut_short") or budget.clock_ran_out or any(own.cut_short for own in learned["labels"])

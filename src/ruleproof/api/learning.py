@@ -13,6 +13,7 @@ from ruleproof.api.labels import several_labels
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.model.findings import Finding
+from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -29,13 +30,13 @@ def _notes_on_columns(source: RowSource, findings: Sequence[Finding]) -> Iterato
             yield f"the rule uses column {name!r}, which looks like an identifier; consider --ignore"
 
 
-def _each_label(source: RowSource, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
-    learned = several_labels(source, request, budget, seconds)
+def _each_label(source: RowSource, request: Request, budget: Budget) -> dict[str, Any]:
+    learned = several_labels(source, request, budget)
     return learned | {"notes": (*source.notes, *_notes_on_columns(source, learned["labels"]))}
 
 
-def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> dict[str, Any]:
-    finding = find(source, positive, request, budget, seconds)
+def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget) -> dict[str, Any]:
+    finding = find(source, positive, request, budget)
     notes = [*source.notes, *_notes_on_columns(source, [finding])]
     if not finding.positives:
         notes.append(f"no row has the positive label {positive!r}")
@@ -46,13 +47,12 @@ def _one_label(source: RowSource, positive: Label, request: Request, budget: Bud
 def learn_from(
     source: RowSource, positive: Label | None, request: Request, options: LearnOptions
 ) -> Result | MultiResult:
-    seconds = given.work_seconds(options)
     budget = given.budget(options)
     search = partial(_each_label, source) if positive is None else partial(_one_label, source, positive)
     with ThreadPoolExecutor(1) as pool:
         # The caller may change an array once this returns, so a table in memory is digested now, beside the search.
         digesting = pool.submit(source.fingerprint) if source.in_memory and budget.jobs > 1 else None
-        learned = budget.run(partial(search, request, budget, seconds), options.get("progress"))
+        learned = runner.run(partial(search, request, budget), budget, options.get("progress"))
     fingerprint = digesting.result() if digesting else source.later_fingerprint() or source.fingerprint()
     return fresh_result(learned, source, fingerprint)
 

@@ -12,7 +12,7 @@ from ruleproof.errors import OptionError, listing, unknown
 from ruleproof.model.classes import Family, Restrictions, class_named
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.progress import Progress
+from ruleproof.runtime.runner import Progress
 from ruleproof.solve import Request
 from ruleproof.sources.opening import Resources
 from ruleproof.table.label_names import Label
@@ -24,7 +24,6 @@ from ruleproof.table.roles import Roles
 from ruleproof.table.schema import Schema
 
 DEFAULT_SECONDS = 10.0
-_LONGEST_LIMIT = 1e6
 _MOST_DEFAULT_JOBS = 8
 _EVERY_COLUMN = "*"
 
@@ -190,11 +189,6 @@ def resources(options: Mapping[str, Any]) -> Resources:
     if jobs is None or (isinstance(jobs, Integral) and int(jobs) < 0):  # as in scikit-learn, -2 is all cores but one
         jobs = max(1, min(cores + 1 + int(jobs or -1), _MOST_DEFAULT_JOBS))
     return Resources(whole("the number of jobs", jobs, 1), options.get("client"), options.get("progress"))
-
-
-def work_seconds(options: Mapping[str, Any]) -> float:
-    """The time limit as a finite amount of work, to cut shares from."""
-    return min(seconds(options.get("time_limit", DEFAULT_SECONDS)), _LONGEST_LIMIT)
 
 
 def budget(options: Mapping[str, Any], default: float = DEFAULT_SECONDS) -> Budget:

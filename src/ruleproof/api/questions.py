@@ -8,6 +8,7 @@ import numpy as np
 from ruleproof.api import options as given
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.errors import DataError, OptionError
+from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Problem, Request
 from ruleproof.sources.base import RowSource
@@ -35,16 +36,16 @@ def opened(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, La
     return source, given.one_label(source.schema, options), request
 
 
-def problem_of(source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> Problem:
+def problem_of(source: RowSource, positive: Label, request: Request, budget: Budget) -> Problem:
     """Under `auto`, for the class with the shortest rule, whose search it resumes."""
     from ruleproof.selection.rich import with_conditions
     from ruleproof.selection.verdicts import Verdicts
 
     task = request.task(source, positive)
-    request = with_conditions(request, source, task, budget, seconds)
+    request = with_conditions(request, source, task, budget)
     if request.rule_class is not None:
         return request.problem(source, task, request.rule_class)
-    answer = Verdicts(source, task, request, budget, seconds).shortest_fit()
+    answer = Verdicts(source, task, request, budget).shortest_fit()
     return replace(answer.problem, earlier=answer)
 
 
@@ -83,7 +84,7 @@ def separation(
             for column, cells in zip(table.columns, table.values, strict=True)
         )
     budget = given.budget(options, _SEPARATION_SECONDS)
-    answer = budget.run(lambda: analysis.separation(examples, intercept, budget), options.get("progress"))
+    answer = runner.run(lambda: analysis.separation(examples, intercept, budget), budget, options.get("progress"))
     dropped = len(observed) - len(examples)
     notes = [*source.notes, *[f"dropped {counted(dropped, 'row')} with missing cells"] * bool(dropped)]
     return replace(answer, target=source.schema.target, positive=positive, notes=tuple(notes))
@@ -100,12 +101,11 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     budget = given.budget(options)
 
     def run() -> "Alternatives":
-        seconds = given.work_seconds(options)
-        problem = problem_of(source, positive, replace(request, prefer="simplest"), budget, seconds)
+        problem = problem_of(source, positive, replace(request, prefer="simplest"), budget)
         return analysis.alternatives(problem, limit, budget)
 
     return replace(
-        budget.run(run, options.get("progress")),
+        runner.run(run, budget, options.get("progress")),
         target=source.schema.target,
         positive=positive,
         notes=tuple(source.notes),

@@ -21,6 +21,7 @@ from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.report.shares import Risk, risks_of
 from ruleproof.report.witness import with_cells
+from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
@@ -113,7 +114,7 @@ class ModelMethods:
                 if source is not None:
                     budget = Budget(seconds_left, jobs=resources.jobs)
                     settle = partial(applying.sure_rows, model, source, table, budget)
-                    sure, late = budget.run(settle, resources.progress)
+                    sure, late = runner.run(settle, budget, resources.progress)
                     seconds_left = 0.0 if budget.interrupted else budget.seconds_left
                     labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
                     notes += late

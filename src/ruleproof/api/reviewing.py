@@ -16,6 +16,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.queries.review import Change, Editor, without_idle
 from ruleproof.queries.steps import EditableRule, Evaluator
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
@@ -30,8 +31,6 @@ from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table
 
 _MOST_CELLS = 5_000_000  # of the table, and again of derived values
-_SCREENING_SECONDS = 10.0  # as a time limit to cut the work from
-_IDLE_TIME = 0.4  # of the time limit
 
 
 def _labelled(task: BinaryTask | None, batch: Batch) -> tuple[Table, Array, Array]:
@@ -75,7 +74,7 @@ def _best_edit(
         return _Found(plain)
     mdl = DescriptionLength.of(rows)
     rich = every_condition(source, request.restrictions, budget)
-    rich = rich or promising(source, Labelled.of(rows, labels, mdl), mdl, request, budget, _SCREENING_SECONDS)
+    rich = rich or promising(source, Labelled.of(rows, labels, mdl), mdl, request, budget)
     if rich is None or not rich.derived:
         return _Found(plain, untried=rich is not None and rich.untried)
     gain = plain.gain if plain else 0.0
@@ -106,7 +105,7 @@ def reviewed(
         batch = sampling.sample_by_label(source, request.seed, budget).weighted
     table, labels, weights = _labelled(task, batch)
     steps, evaluator = EditableRule.of(typed, source.schema), Evaluator(table)
-    idle, shortened = without_idle(steps, evaluator, budget.share(_IDLE_TIME))
+    idle, shortened = without_idle(steps, evaluator, budget.child(POLICY.idle_conditions))
     change, untried, fewest_rows = _best_edit(
         steps, rules, Examples(table, labels == 1, weights), labels, source, request, budget
     )

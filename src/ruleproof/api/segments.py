@@ -11,6 +11,7 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.model.segments import SegmentList
 from ruleproof.report import html
 from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
+from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.opening import open_source
 
@@ -73,9 +74,9 @@ def segments(
     positive, budget = given.one_label(source.schema, options), given.budget(options)
 
     def run() -> SegmentList:
-        return Lister(source, positive, request, budget, given.work_seconds(options)).listed(limit)
+        return Lister(source, positive, request, budget).listed(limit)
 
-    listed = budget.run(run, options.get("progress"))
+    listed = runner.run(run, budget, options.get("progress"))
     found = Segments(**vars(replace(listed, notes=tuple(source.notes))))
     vars(found)["_files"] = source.files
     return found

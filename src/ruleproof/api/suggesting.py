@@ -15,6 +15,8 @@ from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError, OptionError, OutOfTime
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.model.evidence import Verdict
+from ruleproof.runtime import runner
+from ruleproof.runtime.policy import POLICY
 from ruleproof.solve import Request, solve
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.listing import input_files
@@ -28,9 +30,6 @@ from ruleproof.table.own_values import OwnValues
 from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Cell, Column, Kind, Table, stacked
-
-_LEARNING_TIME = 0.5  # the shares of a suggestion's time limit, and of its work, that go to finding a first rule
-_LEARNING_WORK = 0.05
 
 
 def _plain_value(column: Column, cell: Cell) -> bool | int | float | str | None:
@@ -78,11 +77,10 @@ def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table 
             "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
         )
     budget = given.budget(options)
-    seconds = given.work_seconds(options)
 
     def run() -> tuple[Suggestion, Table | None]:
-        learning = budget.part(_LEARNING_TIME * seconds, _LEARNING_WORK * seconds)
-        problem = problem_of(source, positive, request, learning, _LEARNING_TIME * seconds)
+        learning = budget.child(POLICY.rule_to_suggest_from)
+        problem = problem_of(source, positive, request, learning)
         learned = solve(replace(problem, shrink_witness=False), learning)
         if learned.best is None:
             name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
@@ -113,7 +111,7 @@ def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table 
             )
         return answer, query.row
 
-    return budget.run(run, options.get("progress"))
+    return runner.run(run, budget, options.get("progress"))
 
 
 def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:

@@ -27,6 +27,7 @@ from ruleproof.model.findings import Finding, amount
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Derivation
+from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
 from ruleproof.solve.answer import CountedRule
@@ -153,7 +154,7 @@ def _checked(text: str, source: RowSource, request: Request, options: CheckOptio
         raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
     else:
         fields = _one_label(typed, positive, source, request) | {"interrupted": budget.interrupted}
-    fields |= reviewed(typed, rules, positive, source, request, budget.part(given.budget(options).seconds_left))
+    fields |= reviewed(typed, rules, positive, source, request, budget.child(seconds=given.budget(options).plan))
     return fields | {"notes": (*source.notes, *notes, *_ratio_notes(rules, source))}
 
 
@@ -168,6 +169,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     roles = replace(given.roles(target, options), keep_stems=request.conditions == "rich")
     source = open_source(data, roles, given.reading(options), given.resources(options))
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
-    budget = Budget(jobs=given.resources(options).jobs)
-    fields = budget.run(partial(_checked, text, source, request, options, budget), options.get("progress"))
+    budget = Budget(jobs=given.resources(options).jobs)  # the time limit is for the review alone
+    budget.plan = given.DEFAULT_SECONDS
+    fields = runner.run(partial(_checked, text, source, request, options, budget), budget, options.get("progress"))
     return fresh_result(fields, source, source.later_fingerprint() or source.fingerprint())

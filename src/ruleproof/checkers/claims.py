@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
+from ruleproof.runtime.budget import Allowance, Budget, TimeUp, TooLarge
 
 Status = Literal["confirmed", "refuted", "not checked"]
 VERDICT = "verdict"
@@ -88,5 +88,7 @@ def settle_all(checks: Sequence[Check], budget: Budget) -> list[Claim]:
     for largest_share in (_FIRST_TRY_SHARE, 1.0):
         waiting = [at for at, claim in enumerate(settled) if claim is None]
         for done, at in enumerate(waiting):
-            settled[at] = checks[at].settled(budget.share(min(largest_share, 1 / (len(waiting) - done))))
+            settled[at] = checks[at].settled(
+                budget.child(Allowance(time=min(largest_share, 1 / (len(waiting) - done))))
+            )
     return [check.claim(claim) for check, claim in zip(checks, settled, strict=True)]

@@ -11,7 +11,7 @@ from pysat.solvers import Cadical195
 from ruleproof.checkers.claims import Check, Claim
 from ruleproof.checkers.sat import REFUTED, SatFormula
 from ruleproof.errors import OptionError
-from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
+from ruleproof.runtime.budget import Budget, TimeUp, TooLarge, even_share
 from ruleproof.runtime.files import check_writable, write_atomically
 
 _CONFLICTS_A_SLICE = 1000  # CaDiCaL cannot be interrupted
@@ -102,7 +102,7 @@ class ProofFolder:
         written = []
         for claim, refuted in zip(claims, self._refuted, strict=True):
             if refuted and claim.status == "confirmed":
-                claim = self._written(claim, refuted, budget.share(1 / waiting))
+                claim = self._written(claim, refuted, budget.child(even_share(waiting)))
             waiting -= 1 if refuted else 0
             written.append(claim)
         return written

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 import re
 import sys
 import time
@@ -10,7 +11,6 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ruleproof.errors import OptionError, missing_extra
-from ruleproof.runtime.progress import Stage, Status
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f]"
 
@@ -38,16 +38,28 @@ def print_code(code: str) -> None:
     print(re.sub(_CONTROLS, lambda control: ascii(control[0])[1:-1], code) if sys.stdout.isatty() else code)
 
 
-def _progress(stack: ExitStack) -> Callable[[Status], None]:
-    if not sys.stderr.isatty():
-        said: set[str] = set()
+class _Notes(logging.Handler):
+    """Says each message of the library's log once."""
 
-        def mention(status: Status) -> None:
-            if status.stage is not Stage.SEARCHING and status.headline not in said:
-                said.add(status.headline)
-                note([status.headline])
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
 
-        return mention
+    def emit(self, record: logging.LogRecord) -> None:
+        if (text := record.getMessage()) not in self._said:
+            self._said.add(text)
+            note([text])
+
+
+def _show_log(stack: ExitStack, name: str) -> None:
+    log, handler = logging.getLogger(name), _Notes()
+    stack.callback(log.setLevel, log.level)
+    stack.callback(log.removeHandler, handler)
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+
+
+def _spinner(stack: ExitStack) -> Callable[[str], None]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -87,6 +99,12 @@ def working(flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
     with ExitStack() as stack:
         if "scheduler" in options or "workers" in options:
             options["client"] = _client(stack, options.pop("scheduler", None), options.pop("workers", None))
-        yield options | {"progress": _progress(stack)}
+        if options.pop("verbose", False):
+            _show_log(stack, "ruleproof.stages")
+        if sys.stderr.isatty():
+            options["progress"] = _spinner(stack)
+        else:
+            _show_log(stack, "ruleproof.waits")
+        yield options
     if sys.stderr.isatty() and (seconds := time.monotonic() - started) > 2:
         note([f"took {seconds:.1f} s"])

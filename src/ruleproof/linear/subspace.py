@@ -99,7 +99,7 @@ class ThroughRows(Subspace):
         return sorted({at for axis in self._axes for at in axis})
 
     def of_rows(self, rows: Array) -> SparseRows:
-        self.budget.check_room(costs.EXACT_CELL * len(rows) * self.size)
+        self.budget.check(costs.EXACT_CELL * len(rows) * self.size)
         return SparseRows.dense(self.vectors.floats(rows) @ self._floats)
 
     def of_vector(self, vector: Array) -> Array:

@@ -113,7 +113,7 @@ class Vectors:
         Raises TimeUp if there is no time to eliminate such a matrix, which nothing can interrupt.
         """
         cells = len(rows) * len(columns)
-        budget.check_room(cells * (costs.EXACT_CELL + costs.EXACT_CELL_A_PIVOT * min(len(rows), len(columns))))
+        budget.check(cells * (costs.EXACT_CELL + costs.EXACT_CELL_A_PIVOT * min(len(rows), len(columns))))
         table = self.examples.table.take(rows)
         matrix, scales = np.ones((len(rows), len(columns)), object), [1] * len(columns)
         for at, column in enumerate(columns):
@@ -150,7 +150,7 @@ class Vectors:
 
 def directions_zero_on(vectors: Vectors, rows: Array, columns: Sequence[int], budget: Budget) -> list[Direction]:
     """A basis of the directions, on these columns, whose product with each of the rows is zero."""
-    budget.check_room(costs.EXACT_CELL * _CELLS_A_WEIGHT * max(0, len(columns) - len(rows)) * vectors.width)
+    budget.check(costs.EXACT_CELL * _CELLS_A_WEIGHT * max(0, len(columns) - len(rows)) * vectors.width)
     matrix, scales = vectors.whole_numbers(rows, columns, budget)
     basis, zero = [], Fraction(0)
     for vector in exact.null_space(matrix, len(columns)):

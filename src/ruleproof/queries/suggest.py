@@ -11,6 +11,7 @@ from ruleproof.model.rules.formulas import Term
 from ruleproof.model.rules.tightest import tightest_term
 from ruleproof.queries.composing import Composed, composed
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.solve import Agreement, Problem, solve
 from ruleproof.sources.memory import source_of_examples
 from ruleproof.table.examples import Examples, with_new_rows
@@ -26,7 +27,6 @@ _RANKED_ROWS = 25_000
 _MOST_TESTS = 50_000_000  # of a condition on a row
 _COMMITTEE = 24
 _INVENTED_LABELS = 2  # that each member must also fit, which spreads the committee out
-_COMMITTEE_SHARE = 0.5
 _ROWS_COMPARED = 200
 _CELLS_COMPARED = 200_000_000
 _SEEDS = 1 << 30
@@ -115,7 +115,7 @@ def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[
 
     # Only so many are ranked. The rest of a large pool follows them, and is still searched for a row in doubt.
     order = np.arange(rows.rows) if rows.rows <= _RANKED_ROWS else random.permutation(rows.rows)
-    ranked, voting = rows.take(order[:_RANKED_ROWS]), budget.share(_COMMITTEE_SHARE)
+    ranked, voting = rows.take(order[:_RANKED_ROWS]), budget.child(POLICY.committee)
     tightest = tightest_term(training.table.take(covered), rule_class.primal.signs) if is_conjunction else None
     if not covered.any():  # until a row is covered, all that helps is to explore
         votes = np.zeros(ranked.rows)

@@ -1,23 +1,22 @@
-"""Time limits, Ctrl-C and progress.
+"""What a search may spend: time on the clock, and *work*.
 
-A budget also counts *work*: an estimate in seconds, computed from solver steps and never from the clock. Searches
-share out work rather than time, so one that finishes gives the same answer on a slow machine and a fast one.
+Work is an estimate in seconds, computed from solver steps and never from the clock. Searches share out work rather than
+time, so one that finishes gives the same answer on a slow machine and a fast one.
 """
 
+import logging
 import math
-import threading
 import weakref
-from collections.abc import Callable
-from typing import TypeVar
+from enum import StrEnum
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ruleproof.runtime.clock import CLOCK
-from ruleproof.runtime.progress import COMPILING, Progress, Status
 
-T = TypeVar("T")
-_OVERRUN = 0.5  # seconds by which a step may be expected to pass the limit
-_WATCH_SECONDS = 0.02  # how often the caller's thread looks at the clock
+GRACE = 0.5  # seconds by which a step that is worth finishing may pass the limit
+_LONGEST_PLAN = 1e6
+_log = logging.getLogger("ruleproof.stages")
 
 
 class TimeUp(Exception):
@@ -28,132 +27,152 @@ class TooLarge(Exception):
     """A method would need more memory than it may have, however much time is left. Never leaves the library."""
 
 
+class Ending(StrEnum):
+    INTERRUPTED = "interrupted"
+    WORK = "its work was spent"
+    TIME = "its time ran out"
+
+
+class Allowance(NamedTuple):
+    """The shares of a budget that one part of a search gets."""
+
+    stage: str = ""  # its name in the log
+    time: float = 1.0  # of the time that is left
+    work: float = math.inf  # of the plan
+    plan: float = 1.0  # of the plan, for its own parts to divide
+    is_optional: bool = False  # the answer is not cut short if the time ends during it
+    is_counted_apart: bool = False  # its work is not charged to the parent, as a strategy yields what it spent
+
+
+ALL = Allowance()
+METERED = Allowance(is_counted_apart=True)
+
+
+def even_share(turns: int, stage: str = "") -> Allowance:
+    """An even share of the time, where so many turns are left."""
+    return Allowance(stage, time=1 / max(1, turns))
+
+
 class Budget:
+    """In a `with` statement it logs, at the end, what it was allowed, what it spent and why it ended."""
+
     def __init__(self, seconds: float = math.inf, work: float = math.inf, jobs: int = 1) -> None:
-        self.deadline = CLOCK.now() + seconds
-        self.work_left = work
+        self.started = CLOCK.now()
+        self.deadline = self.started + seconds
+        self.plan = min(seconds, _LONGEST_PLAN)  # the time limit as given, from which shares of work are cut
+        self.most_work = work
+        self.assured_work = 0.0  # which is done however little time is left
         self.spent = 0.0
         self.jobs = jobs
-        self.interrupted = False
-        self.assured_work = 0.0  # which is done however little time is left
-        self.clock_ran_out = False  # for this budget or a part of it, while a search was still looking
-        self.status = ""
-        self.charges_parent = True
         self.stop = np.zeros(1, np.uint8)  # read by kernels, which cannot see the clock
-        self._is_aside = False
+        self.root = self
+        # Of the root alone
+        self.interrupted = False
+        self.clock_ran_out = False  # for any part, while a search was still looking
+        self.status = ""
+        self._allowance = ALL
         self._parent: Budget | None = None
         self._children: list[weakref.ref[Budget]] = []
 
-    def part(self, seconds: float = math.inf, work: float = math.inf) -> "Budget":
-        child = Budget(min(seconds, self.seconds_left), work, self.jobs)
-        child._parent = self
+    def child(
+        self,
+        allowance: Allowance = ALL,
+        *,
+        seconds: float = math.inf,
+        work: float = math.inf,
+        assured_work: float = 0.0,
+    ) -> "Budget":
+        """It gets the allowance's shares, but no more than these `seconds` and this `work`."""
+        if allowance.work < math.inf:
+            work = min(work, allowance.work * self.plan)
+        child = Budget(min(seconds, allowance.time * self.seconds_left), work, self.jobs)
+        child.plan, child.assured_work = allowance.plan * self.plan, assured_work
+        child.root, child._parent, child._allowance = self.root, self, allowance
         self._children = [*(ref for ref in self._children if ref() is not None), weakref.ref(child)]
         return child
-
-    def share(self, fraction: float) -> "Budget":
-        return self.part(self.seconds_left * fraction)
-
-    def meter(self) -> "Budget":
-        """The same deadline, with its work counted apart, so that a step can yield what it spent."""
-        meter = self.part()
-        meter.charges_parent = False
-        return meter
-
-    def aside(self, work: float) -> "Budget":
-        """For an extra: the answer is not cut short if the time ends during it."""
-        extra = self.part(work=work)
-        extra._is_aside = True
-        return extra
-
-    def _note_clock_ran_out(self) -> None:
-        if self._parent is None:
-            self.clock_ran_out = True
-        elif not self._is_aside:
-            self._parent._note_clock_ran_out()
 
     @property
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - CLOCK.now())
 
     @property
-    def root(self) -> "Budget":
-        return self if self._parent is None else self._parent.root
+    def seconds_late(self) -> float:
+        return math.inf if self.root.interrupted else max(0.0, CLOCK.now() - self.deadline)
+
+    @property
+    def work_left(self) -> float:
+        return self.most_work - self.spent
+
+    def _ending(self) -> "tuple[Ending, Budget] | None":
+        """Why it is over, and the budget that ran out: itself, or one that it is a part of."""
+        if self.root.interrupted:
+            return Ending.INTERRUPTED, self.root
+        if self.spent < self.assured_work:
+            return None
+        if self.spent >= self.most_work:
+            return Ending.WORK, self
+        if CLOCK.now() >= self.deadline:
+            return Ending.TIME, self
+        return None if self._parent is None else self._parent._ending()
+
+    def _note_clock_ran_out(self) -> None:
+        if self._parent is None:
+            self.clock_ran_out = True
+        elif not self._allowance.is_optional:
+            self._parent._note_clock_ran_out()
 
     @property
     def over(self) -> bool:
-        if self.spent < self.assured_work:
-            return self.root.interrupted
-        if self.interrupted or self.spent >= self.work_left:
-            return True
-        if CLOCK.now() >= self.deadline:
-            self._note_clock_ran_out()
-            return True
-        return self._parent is not None and self._parent.over
-
-    @property
-    def is_long_over(self) -> bool:
-        """For a first answer that is worth finishing: the limit may be passed, but only by a little."""
-        return self.root.interrupted or CLOCK.now() >= min(self.deadline, self.root.deadline) + _OVERRUN
+        """Only a search that would go on asks this, so if the clock has ended it, the answer is cut short."""
+        if (ending := self._ending()) is None:
+            return False
+        reason, budget = ending
+        if reason is Ending.TIME:
+            budget._note_clock_ran_out()
+        return True
 
     @property
     def was_cut_short(self) -> bool:
         return self.root.clock_ran_out or self.root.interrupted
 
-    def check(self) -> None:
+    def check(self, seconds_needed: float = 0.0) -> None:
+        """Raises TimeUp if it is over, or has no room for a step of this length that cannot be stopped part-way."""
         if self.over:
             raise TimeUp
-
-    def check_room(self, seconds: float) -> None:
-        """Before a step of about this length that cannot be stopped part-way."""
-        self.check()
-        if seconds > self.seconds_left + _OVERRUN:
+        if seconds_needed and seconds_needed > self.seconds_left + GRACE:
             self._note_clock_ran_out()
             raise TimeUp
 
     def charge(self, work: float) -> None:
         self.spent += work
-        if self._parent is not None and self.charges_parent:
+        if self._parent is not None and not self._allowance.is_counted_apart:
             self._parent.charge(work)
 
     def report(self, status: str) -> None:
-        self.status = status
-        if self._parent is not None:
-            self._parent.report(status)
+        self.root.status = status
 
-    def _signal_kernels(self, stopped: bool = False) -> None:
+    def signal_kernels(self, *, stopped: bool = False) -> None:
         stopped = stopped or self.interrupted or CLOCK.now() >= self.deadline
         self.stop[0] = stopped
         for ref in self._children:
             if (child := ref()) is not None:
-                child._signal_kernels(stopped)
+                child.signal_kernels(stopped=stopped)
 
-    def run(self, task: Callable[[], T], progress: Progress | None = None) -> T:
-        """Run `task` on a worker thread, so that Ctrl-C never lands inside a solver. A second Ctrl-C gives up."""
-        outcome: list[T] = []
-        failure: list[BaseException] = []
-        done = threading.Event()
+    @property
+    def _depth(self) -> int:
+        """The named stages that it lies within."""
+        if self._parent is None:
+            return 0
+        return self._parent._depth + 1 if self._parent._allowance.stage else self._parent._depth
 
-        def work() -> None:
-            try:
-                outcome.append(task())
-            except BaseException as error:
-                failure.append(error)
-            done.set()
+    def __enter__(self) -> Self:
+        return self
 
-        threading.Thread(target=work, daemon=True).start()
-        shown = ""
-        while True:
-            try:
-                if done.wait(_WATCH_SECONDS):
-                    break
-                self._signal_kernels()
-                status = COMPILING if CLOCK.compilations else Status(self.status)
-                if progress is not None and status != shown:
-                    progress(shown := status)
-            except KeyboardInterrupt:
-                if self.interrupted:
-                    raise
-                self.interrupted = True
-        if failure:
-            raise failure[0]
-        return outcome[0]
+    def __exit__(self, *exception: object) -> None:
+        if not _log.isEnabledFor(logging.INFO):
+            return
+        spend = f"{CLOCK.now() - self.started:.2f} s of {self.deadline - self.started:.2f}"
+        if self.most_work < math.inf:
+            spend += f", work {self.spent:.2f} of {self.most_work:.2f}"
+        ending = self._ending()
+        _log.info("%s%s: %s; %s", "  " * self._depth, self._allowance.stage, spend, ending[0] if ending else "finished")

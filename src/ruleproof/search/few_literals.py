@@ -16,7 +16,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import METERED, Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure, Scope
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
@@ -41,7 +41,7 @@ class FewLiteralsLearner(Learner):
 
     def _shorten(self, shortest: Incumbent, budget: Budget) -> Steps[InfeasibleSubset | None]:
         """Decide the whole class, and simplify its rule. Yields whenever `shortest` may have changed."""
-        meter = budget.meter()
+        meter = budget.child(METERED)
         rule = self.whole.decide(meter)
         if isinstance(rule, InfeasibleSubset):
             return replace(rule, irreducible=False)  # fewer rows may already need too many literals

@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleproof.model.certificates import Branching, ConflictSets, Evidence
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import METERED, Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure
 from ruleproof.search.hitting import hitting_set
 from ruleproof.search.incumbent import Incumbent
@@ -70,7 +70,7 @@ def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
         kept = np.setdiff1d(np.arange(len(weights)), given_up)
         known, disjoint_weight = len(subsets), 0
         while len(kept):
-            meter = budget.meter()
+            meter = budget.child(METERED)
             if (subset := learner.infeasible_among(kept, meter)) is None:
                 break
             subset = learner.irreducible(subset, meter)
@@ -84,7 +84,7 @@ def _hit_conflicts(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
                     prove(disjoint_weight)
             yield meter.spent + costs.CONFLICT
         if len(kept):
-            meter = budget.meter()
+            meter = budget.child(METERED)
             _offer_fit(learner, incumbent, kept, meter)
             yield meter.spent + costs.REFIT
         if len(subsets) == known and weights[given_up].sum() <= incumbent.least_errors:
@@ -108,7 +108,7 @@ def _win_back_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> St
         yield costs.REFIT if wrong else _IDLE_WAIT
         for row in wrong:
             tried.add((cost, row))
-            rows, meter = np.append(np.flatnonzero(right), row), budget.meter()
+            rows, meter = np.append(np.flatnonzero(right), row), budget.child(METERED)
             if learner.infeasible_among(rows, meter) is None:
                 _offer_fit(learner, incumbent, rows, meter)
             yield meter.spent + costs.CONFLICT
@@ -157,7 +157,7 @@ def _simplify_on_right_rows(learner: Learner, incumbent: Incumbent, budget: Budg
     right = _right_rows(learner, incumbent)
     if not right.any():
         return
-    fitter, meter = learner.restricted(np.flatnonzero(right)), budget.meter()
+    fitter, meter = learner.restricted(np.flatnonzero(right)), budget.child(METERED)
     rule = fitter.decide(meter)
     if isinstance(rule, InfeasibleSubset):
         return

@@ -13,24 +13,15 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import Candidate
 from ruleproof.selection.precision import Reached, highest_recall
 from ruleproof.selection.tendencies import Tendency
-from ruleproof.selection.tradeoff import FEWEST_ROWS, ShortRules
+from ruleproof.selection.tradeoff import ShortRules
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve import Answer, Problem, Request, solve
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
-
-_SEARCHING_TIME = 0.8  # of the time limit, for short rules
-_RICH_WITHIN_ALLOWANCE = 0.3  # likewise, under `max_errors`
-_COMPLETE_TABLE_SEARCH = 0.1  # of the usual work on short rules, which are only a fallback there
-_HOPELESS = 2.5  # an exact rule is not simplified if its description is so many times the best short rule's
-# Work, as shares of the time limit
-_STAND_IN = 0.06
-_SIMPLIFYING_RICH = 0.1
-_ANY_EXACT_RULE = 0.6
-_DECIDING_NAMED_CLASS = 0.15
 
 
 @dataclass(frozen=True)
@@ -67,25 +58,23 @@ def _for_precision(answer: Answer, reached: Reached) -> Recommendation:
     )
 
 
-def most_precise_of_class(problem: Problem, request: Request, budget: Budget, seconds: float) -> Recommendation:
+def most_precise_of_class(problem: Problem, request: Request, budget: Budget) -> Recommendation:
     """For `min_precision` with a named class. An exact rule has the highest recall of all."""
     problem = replace(problem, best_fit=False)
-    reached = highest_recall(problem.source, problem.task.label, request, budget.share(_SEARCHING_TIME), seconds)
-    answer = solve(problem, budget.part(work=_DECIDING_NAMED_CLASS * seconds))
+    reached = highest_recall(problem.source, problem.task.label, request, budget.child(POLICY.precision_search))
+    answer = solve(problem, budget.child(POLICY.deciding_for_precision))
     if answer.verdict is not Verdict.FOUND and reached.rule is not None:
-        answer = solve(replace(problem, known_rule=reached.rule, earlier=answer), budget.part(work=0))
+        answer = solve(replace(problem, known_rule=reached.rule, earlier=answer), budget.child(work=0))
     return _for_precision(answer, reached)
 
 
 class Auto:
-    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget, seconds: float) -> None:
-        """`seconds` is the time limit as given, from which the shares of work are cut."""
+    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget) -> None:
         self.source = source
         self.task = task
         self.request = request
         self.budget = budget
-        self.seconds = seconds
-        self.verdicts = Verdicts(source, task, request, budget, seconds)
+        self.verdicts = Verdicts(source, task, request, budget)
 
     def _exact_length(self, short: ShortRules) -> float:
         exact = self.verdicts.shortest_exact
@@ -93,7 +82,7 @@ class Auto:
 
     def _is_plain_to_see(self, exact: Answer | None) -> bool:
         """A handful of rows is an exercise and no sample, and its exact rule is wanted unless that only lists them."""
-        if exact is None or exact.best is None or self.source.rows >= FEWEST_ROWS:
+        if exact is None or exact.best is None or self.source.rows >= POLICY.fewest_rows_to_hold_out:
             return False
         return not memorises(exact.best.rule, self.source.rows, self.source.rows_of(self.task))
 
@@ -109,12 +98,12 @@ class Auto:
             and verdicts.shortest_exact is None
             and self.request.restrictions.max_conditions is None
         ):
-            verdicts.decided(class_named("dnf"), _ANY_EXACT_RULE)
-        is_small = self.source.rows < FEWEST_ROWS
+            verdicts.decided(class_named("dnf"), POLICY.deciding_truth_table_work)
+        is_small = self.source.rows < POLICY.fewest_rows_to_hold_out
         if (
             ((complete or is_small) and candidate.cost)
             or fits_plainly
-            or self._exact_length(short) <= _HOPELESS * candidate.length
+            or self._exact_length(short) <= POLICY.hopeless * candidate.length
         ):
             verdicts.simplify_contenders()
         exact = verdicts.shortest_exact
@@ -133,7 +122,7 @@ class Auto:
             return ()
         stand_in = None
         if best.cost == 0 and best.size.literals > limits.SHORT_RULE:  # no short rule is like it
-            stand_in = short.exact_stand_in(answer.problem, self.verdicts.part(_STAND_IN))
+            stand_in = short.exact_stand_in(answer.problem, self.verdicts.part(POLICY.stand_in_work))
             if stand_in is None:
                 return ()
         name = answer.problem.rule_class.name
@@ -145,19 +134,19 @@ class Auto:
         answer = verdicts.adopted(rule)
         if verdicts is self.verdicts or answer.verdict is not Verdict.FOUND:
             return answer
-        simplest = verdicts.as_preferred(answer, verdicts.part(_SIMPLIFYING_RICH))
+        simplest = verdicts.as_preferred(answer, verdicts.part(POLICY.simplifying_promising_work))
         is_shorter = simplest.best is not None and short.mdl.rule(simplest.best.rule) <= short.mdl.rule(rule)
         return simplest if is_shorter else answer
 
     def _best_description(self, *, complete: bool) -> Recommendation:
         short = ShortRules(self.source, self.task, self.request)
         wants_exact = complete and self.request.restrictions == Restrictions() and not short.has_contradiction
-        short.search(self.budget.share(_SEARCHING_TIME), self.seconds * (_COMPLETE_TABLE_SEARCH if wants_exact else 1))
+        short.search(self.budget.child(POLICY.frontier_of_a_truth_table if wants_exact else POLICY.frontier))
         candidate = short.choice(self.budget)
         exact = self._exact_choice(short, candidate, complete=complete)
         if exact is not None:
             is_long = exact.best is not None and exact.best.size.literals > limits.SHORT_RULE
-            budget = self.budget.share(_SEARCHING_TIME) if is_long and not complete else self.budget
+            budget = self.budget.child(POLICY.simplifying_long_rule) if is_long and not complete else self.budget
             answer = self.verdicts.as_preferred(exact, budget)
             tradeoff = () if complete else self._table(short, answer)
             if not tradeoff or answer.best is None:
@@ -177,8 +166,8 @@ class Auto:
         )
 
     def _most_precise(self) -> Recommendation:
-        budget = self.budget.share(_SEARCHING_TIME)
-        reached = highest_recall(self.source, self.task.label, self.request, budget, self.seconds)
+        budget = self.budget.child(POLICY.precision_search)
+        reached = highest_recall(self.source, self.task.label, self.request, budget)
         if reached.rule is None:
             raise AssertionError("the constant false is always among the rules seen")
         return _for_precision(self.verdicts.for_rule(reached.rule).adopted(reached.rule), reached)
@@ -188,7 +177,7 @@ class Auto:
         if self.request.conditions == "basic":
             return Recommendation(self.verdicts.within_allowance())
         short = ShortRules(self.source, self.task, self.request)
-        short.search(self.budget.share(_RICH_WITHIN_ALLOWANCE), self.seconds * _RICH_WITHIN_ALLOWANCE)
+        short.search(self.budget.child(POLICY.frontier_within_errors))
         within = [each.rule for each in short.candidates if each.cost <= self.request.allowed(self.task)]
         rich = self._adopted(short, within[0]) if within and not within[0].is_basic else None
         plain = self.verdicts.within_allowance()

@@ -12,7 +12,8 @@ from ruleproof.model.classes import DerivedConditions, Family, Restrictions, Rul
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import GRACE, Allowance, Budget
+from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
 from ruleproof.sources.memory import source_of_examples
@@ -24,19 +25,7 @@ MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
 # Families other than formulas get this much of a formula's work.
 _LESSER_WORK = {Family.SCORECARD: 0.3, Family.TREE: 0.15, Family.HALFSPACE: 0.3}
-_LEADING_TIME = 3  # times its share of the work, for a form that goes ahead of the formulas
 _FEWEST_CONDITIONS = {"halfspace": 2, "scorecard": 3, "tree": 3}  # with fewer, a formula says the same and reads better
-_PLAIN_RIVAL_WORK = 0.6  # of a formula without derived values, against one with
-_FAR_BEHIND = 1.5  # times the errors of another form
-_TOLL = 0.008  # a condition that a person must read has to remove at least this share of the errors
-
-
-class Effort(NamedTuple):
-    """For each form of rule."""
-
-    patience: int  # steps that bring no progress
-    work: float
-    assured_work: float = 0.0
 
 
 class RulesByForm(NamedTuple):
@@ -89,7 +78,7 @@ def _derives(form: RuleClass) -> bool:
 def _is_far_behind(form: RuleClass, by_form: Mapping[RuleClass, tuple[Rule, ...]], examples: Examples) -> bool:
     """So that more time for it would change nothing. Each form's last rule errs least."""
     costs = {own: examples.cost(rules[-1].evaluate(examples.table)) for own, rules in by_form.items() if rules}
-    return form in costs and costs[form] > _FAR_BEHIND * min(costs.values())
+    return form in costs and costs[form] > POLICY.far_behind * min(costs.values())
 
 
 def uses_derived(rule: Rule) -> bool:
@@ -131,20 +120,20 @@ class Searcher:
 
     def _share(self, form: RuleClass) -> float:
         is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
-        return _LESSER_WORK.get(form.family, 1.0) * (_PLAIN_RIVAL_WORK if is_plain_rival else 1.0)
+        return _LESSER_WORK.get(form.family, 1.0) * (POLICY.plain_formula_work if is_plain_rival else 1.0)
 
     def with_formulas_and(self, families: Collection[Family]) -> "Searcher":
         forms = tuple(form for form in self.forms if _is_formula(form) or form.family in families)
         return replace(self, forms=forms, leading=frozenset(families).intersection(_LESSER_WORK))
 
     def _time_share(self, form: RuleClass) -> float:
-        return self._share(form) * (_LEADING_TIME if form.family in self.leading else 1)
+        return self._share(form) * (POLICY.leading_time if form.family in self.leading else 1)
 
     def _is_owed(self, form: RuleClass, searched: Collection[RuleClass], budget: Budget) -> bool:
         """A turn even when the time is over: each formula's first, or only one's once the limit is long past."""
         if not _is_formula(form):
             return not searched and not any(map(_is_formula, self.forms))
-        if any(map(_is_formula, searched)) and budget.root.is_long_over:
+        if any(map(_is_formula, searched)) and budget.root.seconds_late >= GRACE:
             return False
         return form not in searched
 
@@ -164,7 +153,7 @@ class Searcher:
         earlier: Answer | None = None
         for at, form in enumerate(in_turn):
             budget.report(f"weighing size against errors: {form.name}")
-            part = budget.part(budget.seconds_left * times[at] / sum(times[at:]), effort.work * self._share(form))
+            part = budget.child(Allowance(form.name, times[at] / sum(times[at:]), effort.work * self._share(form)))
             is_owed = self._is_owed(form, by_form, budget)
             if not is_owed and budget.over:
                 ended = False
@@ -221,4 +210,4 @@ def pareto_front(rules: Sequence[Rule], costs: Iterable[int], mdl: DescriptionLe
 
 def worth_reading(candidates: Sequence[Candidate]) -> Candidate:
     """On a large table a condition can pay for itself and still be too slight to read."""
-    return min(candidates, key=lambda each: each.cost * (1 + _TOLL) ** each.literals)
+    return min(candidates, key=lambda each: each.cost * (1 + POLICY.toll) ** each.literals)

@@ -8,10 +8,10 @@ import numpy as np
 
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import Effort
 from ruleproof.selection.candidates import (
     NOTHING_FOUND,
     Candidate,
-    Effort,
     RulesByForm,
     Searcher,
     pareto_front,

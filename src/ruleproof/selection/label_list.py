@@ -10,16 +10,10 @@ from dataclasses import replace
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, even_share
+from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import (
-    FORMULAS_AND_HALFSPACES,
-    Candidate,
-    Effort,
-    Searcher,
-    plainly_written,
-    worth_reading,
-)
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Candidate, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
 from ruleproof.selection.label_order import Ordering
@@ -31,16 +25,6 @@ from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Schema
 
-_REFITTING_PATIENCE = 120
-_NEARLY_EXACT = 1 / 4  # of the errors of a constant
-# Shares of the time limit as work, for each form of rule and all labels together
-_ORDERING_WORK = 0.15
-_REORDERING_WORK = 0.08
-_REFITTING_WORK = 0.2
-_ASSURED_WORK = 0.1  # in the first round
-# Shares of the time left
-_ORDERING_TIME = 0.55
-_FIRST_REFIT_TIME = 0.6
 _BALANCED_UNITS = 2**36  # that each label weighs
 
 
@@ -63,26 +47,23 @@ def _labelled_rows(sample: sampling.WeightedSample, schema: Schema, request: Req
 class ListSearch:
     """Once `complete` has run, `lines` holds every label once. The last is the fallback."""
 
-    def __init__(self, source: RowSource, request: Request, budget: Budget, seconds: float) -> None:
-        """Work is cut from `seconds`, the time limit as given."""
+    def __init__(self, source: RowSource, request: Request, budget: Budget) -> None:
         self.budget = budget
-        self.seconds = seconds
         self.most_literals = request.restrictions.max_conditions
         sample, label_count = sampling.sample_by_label(source, request.seed, budget), len(source.schema.labels)
         self.searched_rows = sample.batch.table.rows
         self.table = _labelled_rows(sample, source.schema, request)
         self.mdl = replace(DescriptionLength.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
         labelled = Labelled.of(self.table.rows, self.table.labels, self.mdl)
-        rich = promising(source, labelled, self.mdl, request, budget, seconds)
+        rich = promising(source, labelled, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
         self.lines: list[ListLine] = []
         self.ended = True
         self._ordering = Ordering(
             self.table,
             [ListLine(label) for label in range(label_count)],
-            budget.share(_ORDERING_TIME),
-            work=_ORDERING_WORK * seconds,
-            assured_work=_ASSURED_WORK,
+            POLICY.ordering_effort,
+            budget.child(POLICY.ordering),
         )
 
     @property
@@ -103,13 +84,13 @@ class ListSearch:
     def _refit(self, budget: Budget) -> bool:
         """Says whether any rule changed its size."""
         count, changed = len(self.lines) - 1, False
-        effort = Effort(_REFITTING_PATIENCE, _REFITTING_WORK * self.seconds / count)
+        effort = POLICY.refitting_effort.shared(among=count)
         self.ended = True
         for at, line in enumerate(self.lines[:-1]):
             if budget.over:
                 self.ended = False
                 break
-            if (options := self._options_in_place(at, effort, budget.share(1 / (count - at)))) is not None:
+            if (options := self._options_in_place(at, effort, budget.child(even_share(count - at)))) is not None:
                 before = line.rule.size
                 line.found, line.rule = options.found, worth_reading(options.candidates).rule
                 self.ended &= options.found.ended
@@ -147,18 +128,19 @@ class ListSearch:
         So a nearly exact list is put in order again with its own answers as the labels, which leaves no exceptions.
         """
         table, constant = self.table, self.table.with_best_fallback([replace(own, rule=NEVER) for own in self.lines])
-        if not 0 < table.cost(self.lines) <= _NEARLY_EXACT * table.cost(constant) or self.budget.over:
+        if not 0 < table.cost(self.lines) <= POLICY.nearly_exact_list * table.cost(constant) or self.budget.over:
             return self.lines
         own_answers = replace(table, labels=table.predicted(self.lines))
         waiting = [replace(line, rule=NEVER) for line in self.lines]
-        budget = self.budget.share(_ORDERING_TIME)
-        lines = Ordering(own_answers, waiting, budget, work=_REORDERING_WORK * self.seconds).lines()
+        with self.budget.child(POLICY.ordering) as budget:
+            lines = Ordering(own_answers, waiting, POLICY.reordering_effort, budget).lines()
         return min(self.lines, table.with_best_fallback(lines), key=self._length)
 
     def complete(self) -> None:
         self.lines = self._ordering.lines()
         self.lines = self._with_cheapest_fallback()
-        changed = self._refit(self.budget.share(_FIRST_REFIT_TIME))
+        with self.budget.child(POLICY.first_refit) as budget:
+            changed = self._refit(budget)
         self.lines = self._with_cheapest_fallback()
         reordered = self._reordered()
         if changed or reordered is not self.lines:

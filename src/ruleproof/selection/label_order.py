@@ -4,14 +4,13 @@ import math
 from dataclasses import replace
 
 from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.runtime.budget import Budget
-from ruleproof.selection.candidates import Candidate, Effort, worth_reading
+from ruleproof.runtime.budget import Budget, even_share
+from ruleproof.runtime.policy import POLICY, Effort
+from ruleproof.selection.candidates import Candidate, worth_reading
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.label_lines import NEVER, LabelledRows, ListLine
 from ruleproof.table.table import Table
 
-_PATIENCE = 30
-_STALE_SHARE = 0.3  # of the labels left, whose rules were cheapest in the last round, are searched again
 _FEWEST_SEARCHED = 3
 
 
@@ -31,23 +30,23 @@ def _without_idle_conditions(rule: Rule, table: Table) -> Rule:
 class Ordering:
     """The first round, in which each label is searched against all the rest, runs at once."""
 
-    def __init__(
-        self, table: LabelledRows, waiting: list[ListLine], budget: Budget, *, work: float, assured_work: float = 0.0
-    ) -> None:
-        """Work is for each form of rule and all labels together. That of the first round may be assured."""
+    def __init__(self, table: LabelledRows, waiting: list[ListLine], effort: Effort, budget: Budget) -> None:
+        """The effort is for all labels together. Only the first round has assured work."""
         self.table = table
         self.budget = budget
         self._lines: list[ListLine] = []
         self._waiting = waiting
         self._lengths: dict[int, float] = {}  # of each waiting label's description, when it was last searched
         self._searches_left = sum(map(self._searches_a_round, range(2, table.label_count + 1)))
-        self._effort = Effort(_PATIENCE, work / self._searches_left)
-        self.first_round = self._search_round(self._effort._replace(assured_work=assured_work / table.label_count))
+        self._effort = Effort(effort.patience, effort.work / self._searches_left)
+        self.first_round = self._search_round(
+            self._effort._replace(assured_work=effort.assured_work / table.label_count)
+        )
 
     def _searches_a_round(self, labels_left: int) -> int:
         if labels_left == self.table.label_count:
             return labels_left
-        return min(labels_left, max(_FEWEST_SEARCHED, round(_STALE_SHARE * labels_left)))
+        return min(labels_left, max(_FEWEST_SEARCHED, round(POLICY.labels_searched_again * labels_left)))
 
     def _search_round(self, effort: Effort) -> dict[int, Candidate]:
         """The best rule on the rows left for each of the labels that are likeliest to be cheapest."""
@@ -59,7 +58,7 @@ class Ordering:
             have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))
             if have_enough and any(each.literals for each in chosen.values()):
                 break
-            budget = self.budget.share(1 / max(1, self._searches_left))
+            budget = self.budget.child(even_share(self._searches_left))
             self._searches_left -= 1
             own = rows.relabelled(labels == line.label)
             if effort.assured_work or not self.budget.over:

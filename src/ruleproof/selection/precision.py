@@ -12,9 +12,10 @@ import numpy as np
 
 from ruleproof.model.findings import Confusion, amount
 from ruleproof.model.rules import Rule
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, even_share
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Effort, Searcher, plainly_written
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Searcher, plainly_written
 from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.rich import promising
@@ -25,9 +26,6 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.examples import Examples
 
-_ROUNDS = 8
-_EFFORT = Effort(patience=60, work=0.035)  # work is a share of the time limit
-_ASSURED_WORK = 0.05  # in the first round
 _HIGHEST_COST = 1000.0
 _STEP = 3.0  # by which the cost moves until the precision has been seen on both sides
 _UNITS = 2**40  # that the weights are scaled to add up to
@@ -68,7 +66,7 @@ def _between(too_low: float, too_high: float) -> float:
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
 
 
-def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, seconds: float) -> Reached:
+def highest_recall(source: RowSource, label: int, request: Request, budget: Budget) -> Reached:
     least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
@@ -77,17 +75,19 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
     else:
-        rich = promising(source, Labelled.of(rows, rows.labels, mdl), mdl, request, budget, seconds)
+        rich = promising(source, Labelled.of(rows, rows.labels, mdl), mdl, request, budget)
         searcher = searcher.over(rich).with_derived(wanted=True)
     seen: dict[Rule, Confusion] = {}
     found, ended = NOTHING_FOUND, True
     cost, too_low, too_high = least / max(1 - least, 1 / _HIGHEST_COST), 0.0, math.inf
-    for done in range(_ROUNDS):
+    for done in range(POLICY.precision_rounds):
         if done and budget.over:
             ended = False
             break
-        effort = _EFFORT._replace(work=_EFFORT.work * seconds, assured_work=0 if done else _ASSURED_WORK)
-        found = searcher.search(_priced(rows, cost), None, effort, budget.share(1 / (_ROUNDS - done)), found)
+        effort = POLICY.precision_effort._replace(assured_work=0) if done else POLICY.precision_effort
+        found = searcher.search(
+            _priced(rows, cost), None, effort, budget.child(even_share(POLICY.precision_rounds - done)), found
+        )
         rules = found.rules if request.rule_class is not None else plainly_written(found.rules)
         confusions = _confusions(counts_on(rules, rows), task)
         seen |= zip(rules, confusions, strict=True)

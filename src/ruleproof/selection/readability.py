@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from ruleproof import limits
 from ruleproof.model.rules import Halfspace, Rule, Scorecard
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
 
-_MUCH_BETTER = 2 / 3  # of the other's errors
 _STANDARD_ERRORS = 2
 
 
@@ -20,7 +20,7 @@ def _has_large_weights(rule: Rule) -> bool:
 def _is_clearly_fewer(cost: int, other: int, mdl: DescriptionLength) -> bool:
     """By a large share, or by more than a count of errors varies."""
     a_row = mdl.total / mdl.rows
-    return cost < _MUCH_BETTER * other or other - cost > _STANDARD_ERRORS * math.sqrt(other * a_row)
+    return cost < POLICY.much_better * other or other - cost > _STANDARD_ERRORS * math.sqrt(other * a_row)
 
 
 def without_needless_weights(costs: Mapping[Rule, int], mdl: DescriptionLength) -> dict[Rule, int]:

@@ -9,17 +9,13 @@ from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.ladder import LADDER
 from ruleproof.solve import Answer, Problem, Request, solve, with_rule
 from ruleproof.sources.memory import source_of_examples
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.examples import Examples
 
-_TIGHT_ENOUGH = 0.001  # a bound that is not worth a second search
-# The work for all parts together:
-_EFFORT = 2.0  # so many times that of the first search,
-_LEAST_WORK = 0.2  # and this much,
-_MOST_SHARE = 0.3  # but at most this share of the time limit
 _THRESHOLDS = (Op.LT, Op.LE, Op.GE, Op.GT)
 
 
@@ -77,18 +73,23 @@ def _tested(
 
 
 def retested(
-    answer: Answer, request: Request, known: Guarantee | None, budget: Budget, seconds: float
+    answer: Answer, request: Request, known: Guarantee | None, budget: Budget
 ) -> tuple[Answer, Guarantee] | None:
     """The answer, perhaps with another rule that is as good, and a guarantee that is tighter than the one known."""
     problem, to_beat = answer.problem, known.error_at_most if known else 1.0
     is_exact = answer.best is not None and not answer.best.cost and not problem.allowed
     is_plain = problem.source.in_memory and problem.source.schema.weight is None
-    if answer.best is None or not (is_exact and is_plain and answer.best.size.literals) or to_beat <= _TIGHT_ENOUGH:
+    if (
+        answer.best is None
+        or not (is_exact and is_plain and answer.best.size.literals)
+        or to_beat <= POLICY.tight_enough
+    ):
         return None
     rows, found = problem.task.examples(problem.source.all_rows()), None
     if request.prefer == "simplest" and answer.is_simplest:
-        work = min(_LEAST_WORK + _EFFORT * budget.spent, _MOST_SHARE * seconds)
-        found = _tested(answer, answer.best.rule, rows, request, to_beat, budget.aside(work))
+        work = POLICY.retesting_least_work + POLICY.retesting_effort * budget.spent
+        with budget.child(POLICY.retesting, work=work) as retesting:
+            found = _tested(answer, answer.best.rule, rows, request, to_beat, retesting)
     elif request.prefer == "specific" and request.rule_class is not None and not answer.missed_specific:
         from ruleproof.selection.compression import compressed
 

@@ -16,6 +16,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import Derivation, is_plain_number
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.screening import Labelled
@@ -31,11 +32,6 @@ _FEWEST_COLUMNS = 30  # that are screened in pairs, however short the time
 _MOST_COLUMNS = 300
 _CANDIDATES_A_PAIR = 3
 _MOST_PREFIXES = 5000  # beyond the pairs
-_MOST_SPREAD_RATIO = 30
-_KEPT_FOR_A_CLASS = 40
-_KEPT_FOR_AUTO = 10
-_WORK = 0.12  # of the time limit
-_TIME = 0.45  # of the time left
 
 
 def _positive_in(table: Table, names: Iterable[str]) -> set[str]:
@@ -88,15 +84,14 @@ def _is_commensurate(derived: Derived, spreads: Mapping[str, float]) -> bool:
     if derived.derived is not Derivation.DIFFERENCE or derived.column not in spreads:
         return True
     least, most = sorted(spreads[name] for name in derived.columns)
-    return most <= _MOST_SPREAD_RATIO * least
+    return most <= POLICY.most_spread_ratio * least
 
 
 def _screened(
-    rows: Labelled, mdl: DescriptionLength, restrictions: Restrictions, budget: Budget, seconds: float
+    rows: Labelled, mdl: DescriptionLength, restrictions: Restrictions, budget: Budget
 ) -> dict[Derived, float]:
     """Each with its saving, the best first. Ratios are by columns that are above 0 on these rows."""
-    work = _WORK * seconds
-    affordable_pairs = work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
+    affordable_pairs = budget.most_work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
     most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
     rows = screening.most_telling_columns(rows, most_columns)
     columns = _undirected(rows.table.columns, restrictions)
@@ -105,27 +100,28 @@ def _screened(
     listed, few = frozenset(every), rows.sampled(screening.FEWEST_ROWS).table
     spreads = {column.name: _spread(rows.table, column) for column in columns if is_plain_number(column)}
     candidates = [own for own in every if _is_commensurate(own, spreads) and not is_redundant(own, listed, few)]
-    return screening.savings_of(candidates, rows, mdl, work, budget.share(_TIME)) if candidates else {}
+    return screening.savings_of(candidates, rows, mdl, budget) if candidates else {}
 
 
 def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple[Derived, ...]:
     """Less the ratios by a column that is not above 0 on all rows, or that there is no time to check."""
     names = {own.columns[-1] for own in derived if own.derived is Derivation.RATIO}
     try:
-        denominators = _denominators(source, names, budget.share(_TIME))
+        denominators = _denominators(source, names, budget.child(POLICY.screening))
     except TimeUp:
         denominators = frozenset()
     return tuple(own for own in derived if own.derived is not Derivation.RATIO or own.other in denominators)
 
 
 def promising(
-    source: RowSource, rows: Labelled, mdl: DescriptionLength, request: Request, budget: Budget, seconds: float
+    source: RowSource, rows: Labelled, mdl: DescriptionLength, request: Request, budget: Budget
 ) -> DerivedConditions | None:
     """For a search of short rules on these rows: sets, and whatever derived values promise to pay for themselves."""
     if request.conditions == "basic":
         return None
-    savings = _screened(rows, mdl, request.restrictions, budget, seconds)
-    paying = [derived for derived, saving in savings.items() if saving > 0][:_KEPT_FOR_AUTO]
+    with budget.child(POLICY.screening) as screening_budget:
+        savings = _screened(rows, mdl, request.restrictions, screening_budget)
+    paying = [derived for derived, saving in savings.items() if saving > 0][: POLICY.derived_kept_for_auto]
     return DerivedConditions(_allowed(source, paying, budget), untried=True)
 
 
@@ -137,7 +133,7 @@ def around(rule: Rule, source: RowSource, request: Request, budget: Budget) -> R
     )
 
 
-def with_conditions(request: Request, source: RowSource, task: BinaryTask, budget: Budget, seconds: float) -> Request:
+def with_conditions(request: Request, source: RowSource, task: BinaryTask, budget: Budget) -> Request:
     """The request over the conditions that it asks for."""
     if request.conditions == "basic":
         return request
@@ -145,9 +141,13 @@ def with_conditions(request: Request, source: RowSource, task: BinaryTask, budge
         return replace(request, rich=rich)
     examples = task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
     mdl = DescriptionLength.of(examples)
-    savings = _screened(Labelled.of(examples, examples.labels, mdl), mdl, request.restrictions, budget, seconds)
+    with budget.child(POLICY.screening) as screening_budget:
+        savings = _screened(Labelled.of(examples, examples.labels, mdl), mdl, request.restrictions, screening_budget)
     return replace(
-        request, rich=DerivedConditions(_allowed(source, list(savings)[:_KEPT_FOR_A_CLASS], budget), untried=True)
+        request,
+        rich=DerivedConditions(
+            _allowed(source, list(savings)[: POLICY.derived_kept_for_a_class], budget), untried=True
+        ),
     )
 
 

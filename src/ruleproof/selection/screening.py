@@ -16,6 +16,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
@@ -31,7 +32,6 @@ class _Look(NamedTuple):
 _FIRST_LOOK = _Look(rows=2000, edges=7, splits=1)
 _SECOND_LOOK = _Look(rows=8000, edges=32, splits=10)
 _SECOND_LOOK_CANDIDATES = 120
-_FIRST_LOOK_TIME = 0.8  # of the time left; what it finds is lost without a second look
 FEWEST_ROWS = 200
 _BLOCK_CELLS = 1 << 20
 _ROWS_FOR_EDGES = 16  # for each edge
@@ -172,13 +172,13 @@ def _savings(
 
 
 def savings_of(
-    candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, work: float, budget: Budget
+    candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, budget: Budget
 ) -> dict[Derived, float]:
     """Of the most promising, the best first. The rows must have no other columns than those worth splitting on."""
     if len(candidates) > _SECOND_LOOK_CANDIDATES:
-        affordable = int(work / costs.SCREENING_A_CELL) // len(candidates)
+        affordable = int(budget.most_work / costs.SCREENING_A_CELL) // len(candidates)
         look = _FIRST_LOOK._replace(rows=max(FEWEST_ROWS, min(_FIRST_LOOK.rows, affordable)))
-        first_savings = _savings(candidates, rows, mdl, look, budget.share(_FIRST_LOOK_TIME))
+        first_savings = _savings(candidates, rows, mdl, look, budget.child(POLICY.first_look))
         best_first = np.argsort(-first_savings, kind="stable")
         candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
     savings = _savings(candidates, rows, mdl, _SECOND_LOOK, budget)

@@ -11,14 +11,13 @@ import numpy as np
 
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.candidates import Effort, Searcher, plainly_written
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.candidates import Searcher, plainly_written
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 
-WEAK = 3 / 4  # a rule is weak if it makes more than this share of a constant's errors
 _BROAD_LITERALS = 4
-_EFFORT = Effort(patience=20, work=0.02, assured_work=0.005)  # work is a share of the time limit
 _UNITS = 2**40  # that each label weighs
 _CERTAIN = 1e-12  # no rate is taken to be nearer to 0 or 1
 
@@ -59,9 +58,7 @@ class Tendency:
         return surprise < mdl.rule(rule) - mdl.rule(Dnf((shared,)))
 
 
-def tendency_in(
-    rows: Examples, mdl: DescriptionLength, searcher: Searcher, budget: Budget, seconds: float
-) -> Tendency | None:
+def tendency_in(rows: Examples, mdl: DescriptionLength, searcher: Searcher, budget: Budget) -> Tendency | None:
     weights = rows.label_weights
     if not all(weights.values()):
         return None
@@ -73,7 +70,7 @@ def tendency_in(
     if not of_positives:
         dnf = replace(dnf, increasing=dnf.decreasing, decreasing=dnf.increasing)
     quick = replace(searcher, forms=(dnf,), most_literals=_BROAD_LITERALS)
-    found = quick.search(balanced, None, _EFFORT._replace(work=_EFFORT.work * seconds), budget)
+    found = quick.search(balanced, None, POLICY.tendency_effort, budget)
     savings = {rule: evidence_for(rule, rarer, mdl) - mdl.rule(rule) for rule in plainly_written(found.rules)}
     best = max(savings, key=savings.__getitem__)
     accepted = best.evaluate(rows.table)

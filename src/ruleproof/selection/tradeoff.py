@@ -19,11 +19,11 @@ from ruleproof.model.classes import Family, class_named
 from ruleproof.model.findings import Confusion, Guarantee, HeldOut, Tradeoff, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import (
     EVERY_FORM,
     Candidate,
-    Effort,
     RulesByForm,
     Searcher,
     in_narrowest_class,
@@ -37,7 +37,7 @@ from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.readability import without_needless_weights
 from ruleproof.selection.rich import promising
 from ruleproof.selection.screening import Labelled
-from ruleproof.selection.tendencies import WEAK, Tendency, tendency_in
+from ruleproof.selection.tendencies import Tendency, tendency_in
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve import Problem, Request, solve
 from ruleproof.sources.base import RowSource
@@ -46,18 +46,6 @@ from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
-
-FEWEST_ROWS = 40  # with fewer, none are held out
-# The two searches. Work is a share of the time limit.
-_FIRST = Effort(patience=120, work=0.14, assured_work=0.08)
-_SECOND = Effort(patience=80, work=0.12)
-_FIRST_TIME = 0.5  # of the time left
-_SECOND_TIME = 0.8
-_RIVAL_EXCESS = 1.1  # other families than formulas are refitted unless their description is so many times the shortest
-# The first search's rules are given up for the second's, though only they have a held-out guarantee, if
-_NEARLY_EXACT = 1 / 8  # the second's errs at most this share of what a constant does,
-_MUCH_BETTER = 2 / 3  # or of what the first's does,
-_AS_SURE = 1.15  # or its own guarantee is at most so many times as large
 
 
 def _label_and_mistake(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
@@ -82,7 +70,7 @@ class ShortRules:
         self._rows = self._training = self._held_out = task.examples(self._batch)
         is_held_out = np.isin(self._rows.table.positions, source.positions(ranks.held_out))
         self.draw: HeldOut | None = None
-        if len(self._rows) >= FEWEST_ROWS and is_held_out.any() and not is_held_out.all():
+        if len(self._rows) >= POLICY.fewest_rows_to_hold_out and is_held_out.any() and not is_held_out.all():
             self.draw = HeldOut(request.seed, self.drawn, ranks.checksum)
             self._training, self._held_out = self._rows.take(~is_held_out), self._rows.take(is_held_out)
             self._training_batch = self._batch.take(
@@ -145,12 +133,12 @@ class ShortRules:
     def _competing(self, rows: Examples, mdl: DescriptionLength) -> set[Family]:
         costs = counts_on(self._unseen, rows).costs
         lengths = {rule: mdl.length(rule, cost) for rule, cost in zip(self._unseen, costs, strict=True)}
-        longest = _RIVAL_EXCESS * min(lengths.values())
+        longest = POLICY.competing_excess * min(lengths.values())
         families = {in_narrowest_class(rule)[1].family for rule, length in lengths.items() if length <= longest}
         return families | {Family.SCORECARD} if Family.HALFSPACE in families else families
 
     def _keeps_first(self, first: Candidate, second: Candidate, constant: Candidate) -> bool:
-        if second.cost <= _NEARLY_EXACT * constant.cost or second.cost <= _MUCH_BETTER * first.cost:
+        if second.cost <= POLICY.nearly_exact * constant.cost or second.cost <= POLICY.much_better * first.cost:
             return False
         held_out = self.held_out_guarantee(first.rule)
         if held_out is None or self.source.schema.weight is not None or not first.literals:
@@ -166,16 +154,15 @@ class ShortRules:
             auto=True,
             prior=self.request.prior,
         )
-        return by_length is None or by_length.error_at_most > _AS_SURE * held_out.error_at_most
+        return by_length is None or by_length.error_at_most > POLICY.as_sure * held_out.error_at_most
 
-    def search(self, budget: Budget, seconds: float) -> None:
-        """Work is cut from `seconds`, the time limit as given."""
+    def search(self, budget: Budget) -> None:
         training = self._unseen_rows()
         mdl = self._mdl(training, self._training_batch)
         labelled = Labelled.of(training, training.labels, mdl)
-        self._searcher = self._searcher.over(promising(self.source, labelled, mdl, self.request, budget, seconds))
-        effort = _FIRST._replace(work=_FIRST.work * seconds)
-        first = self._searcher.search(training, mdl, effort, budget.share(_FIRST_TIME))
+        self._searcher = self._searcher.over(promising(self.source, labelled, mdl, self.request, budget))
+        effort = POLICY.first_effort
+        first = self._searcher.search(training, mdl, effort, budget.child(POLICY.first_search))
         self._unseen = plainly_written(first.rules)
 
         worthiest = self._worthy_on(first, training, mdl)
@@ -184,8 +171,8 @@ class ShortRules:
         self.mdl, self.searched_rows = self._mdl(rows, sample.batch), sample.batch.table.rows
         searcher = self._searcher.with_formulas_and(self._competing(training, mdl))
         searcher = searcher.with_derived(wanted=any(uses_derived(each.rule) for each in worthiest))
-        effort = _SECOND._replace(work=_SECOND.work * seconds)
-        second = searcher.search(rows, self.mdl, effort, budget.share(_SECOND_TIME), first)
+        effort = POLICY.second_effort
+        second = searcher.search(rows, self.mdl, effort, budget.child(POLICY.second_search), first)
         self.ended = second.ended
 
         costs = self._costs(plainly_written([*self._unseen, *second.rules]), rows, budget)
@@ -195,14 +182,14 @@ class ShortRules:
         unseen = pareto_front(list(unseen_costs), unseen_costs.values(), self.mdl)
         if self._keeps_first(worth_reading(unseen), worth_reading(self.candidates), self.candidates[0]):
             self.candidates, self.ended = unseen, first.ended
-        self._drop_chance_rules(rows, budget, seconds)
+        self._drop_chance_rules(rows, budget)
 
-    def _drop_chance_rules(self, rows: Examples, budget: Budget, seconds: float) -> None:
+    def _drop_chance_rules(self, rows: Examples, budget: Budget) -> None:
         constant, *others = self.candidates
         has_own_costs = self.request.balanced or self.request.miss_cost is not None
-        if has_own_costs or worth_reading(self.candidates).cost <= WEAK * constant.cost:
+        if has_own_costs or worth_reading(self.candidates).cost <= POLICY.weak * constant.cost:
             return
-        self.tendency = tendency = tendency_in(rows, self.mdl, self._searcher, budget, seconds)
+        self.tendency = tendency = tendency_in(rows, self.mdl, self._searcher, budget)
         if tendency is not None:
             self.candidates = [constant, *(own for own in others if not tendency.explains(own.rule, rows, self.mdl))]
 
@@ -212,7 +199,7 @@ class ShortRules:
         chosen = (
             worth_reading(self.candidates) if most is None else [c for c in self.candidates if c.literals <= most][-1]
         )
-        if self.drawn < self.source.rows and chosen.cost <= _NEARLY_EXACT * self.candidates[0].cost:
+        if self.drawn < self.source.rows and chosen.cost <= POLICY.nearly_exact * self.candidates[0].cost:
             with suppress(TimeUp):
                 moved = with_best_thresholds(chosen.rule, self.source, self.task, budget)
                 before, after = counts_on_table([chosen.rule, moved], self.source, self.task, budget).costs

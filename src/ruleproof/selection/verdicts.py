@@ -7,7 +7,8 @@ from dataclasses import replace
 from ruleproof.model.classes import Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Allowance, Budget, even_share
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import MOST_HALFSPACE_FEATURES, in_narrowest_class
 from ruleproof.selection.ladder import LADDER, RESTRICTED_LADDER, implied
 from ruleproof.selection.rich import around
@@ -26,16 +27,6 @@ _CONDITIONS_A_WEIGHT = 2
 _CONTENDER_FACTOR = 3  # an exact rule is simplified if it is at most so many times as long as the shortest,
 _CONTENDER_LITERALS = 12  # and so many literals more
 _PROMISING_DNF_LITERALS = 40
-# Work, as shares of the time limit. The clock steps in only at some times as much, on a slow machine or a huge table.
-_DECIDING = 0.025
-_DECIDING_MAIN = {"conjunction": 0.08, "dnf": 0.08}
-_DECIDING_CONTRADICTION = 0.1
-_DECIDING_CANDIDATE = 0.05
-_SHRINKING = 0.5  # of the share for deciding
-_SIMPLIFYING = 0.02
-_SIMPLIFYING_PROMISING_DNF = 0.1
-_CLOCK_FACTOR_IN_MEMORY = 4
-_CLOCK_FACTOR_STREAMED = 8
 
 
 def _length(answer: Answer) -> float:
@@ -62,18 +53,16 @@ def _is_short(answer: Answer) -> bool:
 
 
 class Verdicts:
-    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget, seconds: float) -> None:
-        """`seconds` is the time limit as given, from which the shares of work are cut."""
+    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget) -> None:
         self.source = source
         self.task = task
         self.request = request
         self.budget = budget
-        self.seconds = seconds
         self.answers: dict[str, Answer] = {}
 
     def part(self, share: float) -> Budget:
-        factor = _CLOCK_FACTOR_IN_MEMORY if self.source.in_memory else _CLOCK_FACTOR_STREAMED
-        return self.budget.part(self.seconds * share * factor, self.seconds * share)
+        factor = POLICY.clock_factor_in_memory if self.source.in_memory else POLICY.clock_factor_streamed
+        return self.budget.child(Allowance(work=share), seconds=factor * share * self.budget.plan)
 
     def _problem(self, rule_class: RuleClass) -> Problem:
         """Just the verdict. It resumes the class's search, or else shares the first class's work on the rows."""
@@ -85,10 +74,10 @@ class Verdicts:
         answer = self.answers[problem.rule_class.name] = solve(problem, budget)
         return answer
 
-    def decided(self, rule_class: RuleClass, share: float = _DECIDING_CANDIDATE) -> Answer:
+    def decided(self, rule_class: RuleClass, share: float = POLICY.deciding_candidate_work) -> Answer:
         answer = self._solved(replace(self._problem(rule_class), shrink_witness=False), self.part(share))
         if answer.witness is not None and not answer.witness.irreducible:
-            answer = self._solved(self._problem(rule_class), self.part(_SHRINKING * share))
+            answer = self._solved(self._problem(rule_class), self.part(POLICY.shrinking_share * share))
         return answer
 
     def _simplified(self, answer: Answer, budget: Budget) -> Answer:
@@ -130,10 +119,15 @@ class Verdicts:
     def climb(self) -> None:
         for name in RESTRICTED_LADDER if self._is_restricted else LADDER:
             if name == "halfspace" and self.answers["conjunction"].has_contradiction():
-                self.decided(class_named("dnf"), _DECIDING_CONTRADICTION)  # no class fits, which one verdict shows
+                self.decided(
+                    class_named("dnf"), POLICY.deciding_contradiction_work
+                )  # no class fits, which one verdict shows
                 return
             if self._is_worth_deciding(name):
-                self.decided(class_named(name), _DECIDING_MAIN.get(name, _DECIDING))
+                self.decided(
+                    class_named(name),
+                    POLICY.deciding_main_class_work if name in ("conjunction", "dnf") else POLICY.deciding_work,
+                )
 
     def simplify_contenders(self) -> None:
         if self.request.prefer == "any":
@@ -143,7 +137,9 @@ class Verdicts:
             contends = _is_short(answer) and _length(answer) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
             if contends or rule_class.traits.linear:
                 promising = rule_class.name == "dnf" and _length(answer) <= _PROMISING_DNF_LITERALS
-                self._simplified(answer, self.part(_SIMPLIFYING_PROMISING_DNF if promising else _SIMPLIFYING))
+                self._simplified(
+                    answer, self.part(POLICY.simplifying_promising_work if promising else POLICY.simplifying_work)
+                )
 
     def as_preferred(self, exact: Answer, budget: Budget) -> Answer:
         if self.request.prefer == "simplest":
@@ -157,15 +153,13 @@ class Verdicts:
         return exact
 
     def _with_rule(self, rule: Rule, rule_class: RuleClass) -> Answer:
-        return self._solved(replace(self._problem(rule_class), known_rule=rule), self.budget.part(work=0))
+        return self._solved(replace(self._problem(rule_class), known_rule=rule), self.budget.child(work=0))
 
     def for_rule(self, rule: Rule) -> "Verdicts":
         """These, or for a rule that is not basic, fresh ones over rich conditions."""
         if rule.is_basic:
             return self
-        return Verdicts(
-            self.source, self.task, around(rule, self.source, self.request, self.budget), self.budget, self.seconds
-        )
+        return Verdicts(self.source, self.task, around(rule, self.source, self.request, self.budget), self.budget)
 
     def adopted(self, rule: Rule) -> Answer:
         """The rule as the answer for a class, or else an exact rule that is no longer.
@@ -186,7 +180,7 @@ class Verdicts:
     def within_allowance(self) -> Answer:
         for done, name in enumerate(_WITHIN_ALLOWANCE):
             problem = self.request.problem(self.source, self.task, class_named(name))
-            self._solved(problem, self.budget.share(1 / (len(_WITHIN_ALLOWANCE) - done)))
+            self._solved(problem, self.budget.child(even_share(len(_WITHIN_ALLOWANCE) - done)))
         return self.shortest_exact or self.answers[_WITHIN_ALLOWANCE[-1]]
 
     def shortest_fit(self) -> Answer:

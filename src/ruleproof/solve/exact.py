@@ -10,12 +10,12 @@ from ruleproof.model.evidence import Witness
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.solve.search import Search
 
-_SPECIFIC_SHARE = 0.5  # a long rule takes as long again to count and print
 _WORK_BEFORE_FIRST_SCAN = 0.3  # and twice as much before each next one
 
 
@@ -32,7 +32,7 @@ def refute(search: Search, learner: Learner, subset: InfeasibleSubset) -> None:
 def _specific(search: Search, rule: Rule, budget: Budget) -> Rule:
     specific = None
     with suppress(TimeUp):
-        specific = search.core.learner.specific(rule, budget.share(_SPECIFIC_SHARE))
+        specific = search.core.learner.specific(rule, budget.child(POLICY.specific_rule))
     search.missed_specific = specific is None
     return specific or rule
 
@@ -99,7 +99,7 @@ def simplify(search: Search, budget: Budget, pointless_below: Size | None = None
         return
     core = search.core
     to_write_and_count = search.best.size.literals * (costs.WRITING_A_LITERAL + costs.COUNTING_A_CELL * len(core.rows))
-    budget = budget.part(budget.seconds_left - to_write_and_count)
+    budget = budget.child(seconds=budget.seconds_left - to_write_and_count)
     finished = False
     with suppress(TimeUp):
         while not finished:

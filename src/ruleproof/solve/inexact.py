@@ -12,6 +12,7 @@ import numpy as np
 from ruleproof.model.evidence import Witness
 from ruleproof.model.findings import amount
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.search.bounds import Bounds, Measure
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.noisy import fewest_errors, simplest_within
@@ -24,7 +25,6 @@ from ruleproof.table.examples import Examples, Rows
 
 SAMPLE_ROWS = 50_000
 _SAMPLE_CELLS = 1_000_000
-_ROUND_SHARE = 0.5  # of the time left, for each round on a sample
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def fit_best(search: Search, aim: Aim, budget: Budget) -> None:
     if len(core.rows) < sample_rows:
         core.take_in(core.task.examples(core.source.sample(sample_rows, core.seed + 1)))
     while True:
-        holds_on_table = _search_core(search, aim, budget.share(_ROUND_SHARE))
+        holds_on_table = _search_core(search, aim, budget.child(POLICY.round_on_a_sample))
         if holds_on_table or budget.over or search.best is None or aim.is_ruled_out(search.bounds):
             return
         # A few mistakes may be exceptions worth learning from. Many are noise, which more rows would not change.

@@ -6,15 +6,12 @@ from typing import assert_never
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
 from ruleproof.solve import exact, inexact, questions
 from ruleproof.solve.answer import Answer, CountedRule
 from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem, Rivals, Substitutes
 from ruleproof.solve.reductions import Duality, for_untried_conditions
 from ruleproof.solve.search import Best, Search
-
-# With `best_fit`, these shares of the time left go to the verdict and then to its witness.
-_DECIDING_SHARE = 0.6
-_SHRINKING_SHARE = 0.2
 
 
 def _search_for(problem: Problem) -> Search:
@@ -29,14 +26,14 @@ def _search_for(problem: Problem) -> Search:
 def _fit_exactly(search: Search, problem: Problem, budget: Budget) -> None:
     if problem.best_fit:
         inexact.guess_first(search, budget)
-    deciding = budget.share(_DECIDING_SHARE) if problem.best_fit else budget
+    deciding = budget.child(POLICY.deciding_before_best_fit) if problem.best_fit else budget
     exact.decide(search, deciding, specific=problem.prefer == "specific")
     if search.fits_exactly:
         if problem.prefer == "simplest":
             exact.simplify(search, budget, problem.pointless_below)
         return
     if problem.shrink_witness:
-        exact.shrink_witness(search, budget.share(_SHRINKING_SHARE) if problem.best_fit else budget)
+        exact.shrink_witness(search, budget.child(POLICY.witness_before_best_fit) if problem.best_fit else budget)
     if problem.best_fit and (search.best is None or not budget.over):
         inexact.fit_best(search, inexact.Aim(None, simplest=problem.prefer == "simplest"), budget)
 

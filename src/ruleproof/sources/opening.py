@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import pyarrow as pa
 
 from ruleproof.errors import DataError, OptionError
-from ruleproof.runtime.progress import Progress
+from ruleproof.runtime.runner import Progress
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Gatherer, Streaming
 from ruleproof.sources.listing import input_files

@@ -12,7 +12,7 @@ import numpy as np
 from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.progress import Progress, Stage, Status
+from ruleproof.runtime.runner import WAITS, Progress
 from ruleproof.sources.base import RowSource, joined_batches, wrong_rows
 from ruleproof.sources.parts import Part, Parts
 from ruleproof.sources.task import BinaryTask, Tally
@@ -68,11 +68,16 @@ class Runner:
 
     def start_pass(self, detail: str = "") -> None:
         self.passes += 1
+        WAITS.info(self._status)
         self.report(detail)
+
+    @property
+    def _status(self) -> str:
+        return f"pass {self.passes} over {self.parts.rows:,} rows"
 
     def report(self, detail: str) -> None:
         if self.progress is not None:
-            self.progress(Status(f"pass {self.passes} over {self.parts.rows:,} rows", Stage.SCANNING, detail))
+            self.progress(f"{self._status}: {detail}" if detail else self._status)
 
     def _wave(self, task: _Task[T], parts: Sequence[Part]) -> Iterable[T]:
         if not self.distributed:

@@ -15,7 +15,7 @@ from ruleproof.linear.separator import Cancellation
 from ruleproof.model.certificates import Evidence, PartialCancellations
 from ruleproof.model.rules import Halfspace
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import METERED, Budget
 from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.hitting import hitting_set
 from ruleproof.search.incumbent import Incumbent
@@ -43,7 +43,7 @@ class Sparsest:
 
     def _attempt(self, support: Array) -> Steps[bool]:
         """Whether these features suffice. If so, their half-space is offered; if not, a need is recorded."""
-        learner, incumbent, meter = self.learner, self.incumbent, self.budget.meter()
+        learner, incumbent, meter = self.learner, self.incumbent, self.budget.child(METERED)
         answer = learner.separate(meter, support=support)
         if isinstance(answer, Cancellation):
             self.needs.append(learner.uncancelled(answer, meter))
@@ -61,7 +61,7 @@ class Sparsest:
         vectors, first = self.learner.vectors, self.learner.direction
         direction = np.array([float(weight / (max(map(abs, first)) or 1)) for weight in first])
         for _ in range(_REWEIGHTINGS):
-            meter = self.budget.meter()
+            meter = self.budget.child(METERED)
             lighter = programs.lightest(vectors, np.arange(self.features), prices, meter)
             yield meter.spent
             if lighter is None:

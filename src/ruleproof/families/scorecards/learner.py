@@ -15,7 +15,7 @@ from ruleproof.features.splits import Axes, Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
 from ruleproof.model.rules import Rule, Scorecard, Size
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import METERED, Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
@@ -153,7 +153,7 @@ class ScorecardLearner(Learner):
 
     def _prove_upward(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         for most in range(incumbent.least_literals, _DEEPEST):
-            meter, told = budget.meter(), 0.0
+            meter, told = budget.child(METERED), 0.0
             for card in self.supports.within(most, meter):
                 if card is not None:
                     self._offer(incumbent, card)

@@ -15,7 +15,7 @@ from ruleproof.model.certificates import Evidence, SatRefutation
 from ruleproof.model.rules import Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import all_hold
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import METERED, Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
@@ -128,7 +128,7 @@ class TermLearner(Learner):
     def decide_within_limit(self, budget: Budget) -> Steps[Rule | InfeasibleSubset | None]:
         if (slots := self._slots_to_model()) is None:
             return None
-        meter = budget.meter()
+        meter = budget.child(METERED)
         question = self.size_question(self.encoding, slots, 0, meter)
         yield meter.spent
         solution = yield from question.solve()

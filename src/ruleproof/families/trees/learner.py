@@ -11,7 +11,7 @@ from ruleproof.features.splits import Axes
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import GRACE, Budget
 from ruleproof.search.bounds import EVERY_RULE, Measure, Scope
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
@@ -104,7 +104,9 @@ class TreeLearner(Learner):
         depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
         # The greedy tree of the depth asked for is the least that is owed, however short the time.
         is_owed = not wants_short and depth is not None
-        self._offer(sink, self.grower.greedy(depth, gini, lambda: budget.is_long_over if is_owed else budget.over))
+        self._offer(
+            sink, self.grower.greedy(depth, gini, lambda: budget.seconds_late >= GRACE if is_owed else budget.over)
+        )
         yield self.grower.spent()
         self._offer(sink, self.grower.greedy(depth, entropy, lambda: budget.over))
         yield self.grower.spent()

@@ -23,6 +23,7 @@ from ruleproof.queries.segments.proof import Proof
 from ruleproof.queries.segments.space import Scored, Space
 from ruleproof.queries.segments.twins import twins_of
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import uses_derived
 from ruleproof.selection.description import DescriptionLength
@@ -46,13 +47,6 @@ _BEAM_WIDTH = 8
 _BARRED = 1e18  # a price that no score makes up for
 _SHARES_SHOWN = (0.01, 0.05, 0.2)  # of the rows, for the smallest effect that could have been seen
 _WEIGHT_UNITS = 10_000
-# Work, as shares of the time limit
-_QUICK_PROOF = 0.02
-_LAST_LOOK = 0.05
-_FIRST_STEP = 0.005
-_PROOF = 0.4
-_LATER_PROOF = 0.03
-_PROOF_TIME = 0.4  # of the time left
 
 
 class _Found(NamedTuple):
@@ -65,16 +59,14 @@ def _is_taken(earlier: Dnf, batch: Batch) -> Array:
 
 
 class Lister:
-    def __init__(self, source: RowSource, positive: Label, request: Request, budget: Budget, seconds: float) -> None:
-        """`seconds` is the time limit as given, from which the shares of work are cut."""
+    def __init__(self, source: RowSource, positive: Label, request: Request, budget: Budget) -> None:
         self.source = source
         self.positive = positive
         self.request = request
         self.budget = budget
-        self.seconds = seconds
         self.most_literals = request.restrictions.max_conditions or 0
         self.task = source.task(positive)
-        cells = max(_FEWEST_CELLS, min(_MOST_CELLS, _CELLS_A_SECOND * seconds))
+        cells = max(_FEWEST_CELLS, min(_MOST_CELLS, _CELLS_A_SECOND * budget.plan))
         if source.rows * len(source.schema.columns) <= cells:
             batch = weighted = source.all_rows()
         else:
@@ -95,7 +87,7 @@ class Lister:
             return every
         mdl = DescriptionLength.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
         labelled = Labelled.of(examples, examples.labels, mdl)
-        return promising(self.source, labelled, mdl, self.request, self.budget, self.seconds)
+        return promising(self.source, labelled, mdl, self.request, self.budget)
 
     def _prices(self, examples: Examples) -> Prices:
         """A sample depends on the labels, so in a sampled table every ordered cell is taken to be distinct."""
@@ -148,11 +140,11 @@ class Lister:
 
     def _next(self, whole: Counts) -> _Found:
         """The best by score may owe too much to chance. Then the best that pays for its conditions is judged too."""
-        space, budget, seconds = self.space, self.budget, self.seconds
+        space, budget = self.space, self.budget
         beam = Beam(space, self.most_literals, 0.0, budget)
         can_prove = not self.sampled and not (self.rich and self.rich.untried)
         proof = Proof(space, self.most_literals, beam.best(1)) if can_prove else None
-        if proof is None or not proof.aim_at(0.0, budget.part(work=_QUICK_PROOF * seconds)):
+        if proof is None or not proof.aim_at(0.0, budget.child(POLICY.quick_segment_proof)):
             best = max(beam.best(_BEAM_WIDTH), proof.best if proof else Scored(0.0, ()), key=beam.merit)
         else:
             best = beam.polished(proof.best)
@@ -164,15 +156,18 @@ class Lister:
             priced = Beam(space, self.most_literals, self._feature_prices, budget)
             judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
         if judged is None:
-            last_look = Beam(space, self.most_literals, self._feature_prices, budget.part(work=_LAST_LOOK * seconds))
+            last_look = Beam(
+                space, self.most_literals, self._feature_prices, budget.child(POLICY.last_look_for_segments)
+            )
             judged = self._judged(last_look.from_each_value())
         if proof is None:
             judged = judged and (self._with_best_thresholds(judged) if self.sampled else judged)
             return _Found(judged, score(Counts(whole.positives, whole.positives), whole))
         if judged is not None and not proof.is_done:
-            work = seconds * (_LATER_PROOF if self.judge.earlier.terms else _PROOF)
             proof.best = best
-            proof.descend(_FIRST_STEP * seconds, budget.part(_PROOF_TIME * budget.seconds_left, work))
+            allowance = POLICY.later_segment_proof if self.judge.earlier.terms else POLICY.first_segment_proof
+            with budget.child(allowance) as proving:
+                proof.descend(POLICY.segment_proof_first_work * budget.plan, proving)
             if proof.best is not best:
                 judged = self._better(judged, self._judged(beam.polished(proof.best)))
         return _Found(judged, proof.ceiling)

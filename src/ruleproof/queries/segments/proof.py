@@ -97,7 +97,7 @@ class Proof:
 
     def _search_items(self, pos: Bits, neg: Bits, sets: tuple[Literal, ...], room: int, budget: Budget) -> None:
         self._items = self._items or self._made_items()
-        words, to_beat = int((budget.work_left - budget.spent) / costs.SEGMENT_A_WORD), max(self._aim, self.best.score)
+        words, to_beat = int(budget.work_left / costs.SEGMENT_A_WORD), max(self._aim, self.best.score)
         record = kernels.Record(np.array([to_beat], float), np.empty((room, 2), np.int64), np.array([words]))
         rows = self.space.encoding.packed._replace(positives=pos, negatives=neg)
         kernels.branch_and_bound(rows, self._items, self._scales, room, record, budget.stop)
@@ -145,7 +145,7 @@ class Proof:
     def descend(self, first_work: float, budget: Budget) -> None:
         highest, work = self.ceiling, first_work
         for share in _AIMS:
-            step = budget.part(work=min(work, budget.work_left - budget.spent))
+            step = budget.child(work=min(work, budget.work_left))
             if self.is_done or not self.aim_at(self.best.score + share * (highest - self.best.score), step):
                 return
             work = first_work + _GROWTH * step.spent

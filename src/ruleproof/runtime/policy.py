@@ -1,0 +1,110 @@
+"""How the search shares out its time, and how `auto` weighs rules against one another.
+
+These were chosen by measurement, on the tables of the benchmarks. They change which good rule is returned, and how
+soon. No verdict, bound or guarantee rests on them.
+"""
+
+from typing import NamedTuple
+
+from ruleproof.runtime.budget import Allowance
+
+
+class Effort(NamedTuple):
+    """What the search for short rules spends on each form of rule."""
+
+    patience: int  # steps that bring no progress
+    work: float  # as a share of the plan
+    assured_work: float = 0.0  # in seconds
+
+    def shared(self, among: int) -> "Effort":
+        return Effort(self.patience, self.work / among, self.assured_work / among)
+
+
+class Policy(NamedTuple):
+    # One class
+    deciding_before_best_fit: Allowance = Allowance("decide", time=0.6)
+    witness_before_best_fit: Allowance = Allowance("shrink the witness", time=0.2)
+    specific_rule: Allowance = Allowance(time=0.5)  # a long rule takes as long again to count and print
+    round_on_a_sample: Allowance = Allowance(time=0.5)
+
+    # Screening derived conditions
+    screening: Allowance = Allowance("screen", time=0.45, work=0.12)
+    first_look: Allowance = Allowance(time=0.8)  # what it finds is lost without a second look
+    derived_kept_for_auto: int = 10
+    derived_kept_for_a_class: int = 40
+    most_spread_ratio: float = 30  # of two columns that may be subtracted
+
+    # The frontier of short rules
+    fewest_rows_to_hold_out: int = 40
+    frontier: Allowance = Allowance("frontier", time=0.8)
+    frontier_of_a_truth_table: Allowance = Allowance("frontier", time=0.8, plan=0.1)  # it is only a fallback there
+    frontier_within_errors: Allowance = Allowance("frontier", time=0.3, plan=0.3)
+    first_search: Allowance = Allowance("search without the held-out rows", time=0.5)
+    first_effort: Effort = Effort(patience=120, work=0.14, assured_work=0.08)
+    second_search: Allowance = Allowance("search on all rows", time=0.8)
+    second_effort: Effort = Effort(patience=80, work=0.12)
+    tendency_effort: Effort = Effort(patience=20, work=0.02, assured_work=0.005)
+    leading_time: float = 3  # times its share, for a form that goes ahead of the formulas
+    plain_formula_work: float = 0.6  # of a formula without derived values, against one with
+    far_behind: float = 1.5  # a form is, if it errs so many times as much as another
+    competing_excess: float = 1.1  # a family is refitted unless its description is so many times the shortest
+
+    # Choosing among short rules
+    toll: float = 0.008  # a condition that a person must read has to remove at least this share of the errors
+    weak: float = 3 / 4  # a rule is, if it makes more than this share of a constant's errors
+    nearly_exact: float = 1 / 8  # and if it makes at most this share
+    much_better: float = 2 / 3  # than another, if it makes at most this share of that one's errors
+    as_sure: float = 1.15  # as another, if its bound is at most so many times as large
+    hopeless: float = 2.5  # an exact rule is not simplified if its description is so many times the best short rule's
+
+    # The verdicts of the classes. The clock steps in only at some times the work, on a slow machine or a huge table.
+    clock_factor_in_memory: float = 4
+    clock_factor_streamed: float = 8
+    deciding_work: float = 0.025
+    deciding_main_class_work: float = 0.08  # the conjunction and the DNF
+    deciding_contradiction_work: float = 0.1
+    deciding_candidate_work: float = 0.05
+    deciding_truth_table_work: float = 0.6
+    shrinking_share: float = 0.5  # of the work for deciding
+    simplifying_work: float = 0.02
+    simplifying_promising_work: float = 0.1  # a short DNF, or a rule over derived conditions
+    stand_in_work: float = 0.06
+    simplifying_long_rule: Allowance = Allowance(time=0.8)
+
+    # Learning an exact rule again, for a test-set bound
+    tight_enough: float = 0.001  # a bound that is not worth it
+    retesting: Allowance = Allowance("learn again for a test set", work=0.3, is_optional=True)
+    retesting_effort: float = 2.0  # times the work of the first search,
+    retesting_least_work: float = 0.2  # and so many seconds more
+
+    # A least precision
+    precision_search: Allowance = Allowance("seek the precision", time=0.8)
+    precision_rounds: int = 8
+    precision_effort: Effort = Effort(patience=60, work=0.035, assured_work=0.05)  # assured in the first round alone
+    deciding_for_precision: Allowance = Allowance("decide", work=0.15)
+
+    # A list for several labels. Efforts are for all labels together.
+    label_list: Allowance = Allowance("learn the list", time=0.8)  # the rest is for the labels' verdicts
+    label_list_of_a_truth_table: Allowance = Allowance("learn the list", time=0.8, plan=0.15)  # only its order is kept
+    ordering: Allowance = Allowance("order the labels", time=0.55)
+    ordering_effort: Effort = Effort(patience=30, work=0.15, assured_work=0.1)
+    reordering_effort: Effort = Effort(patience=30, work=0.08)
+    labels_searched_again: float = 0.3  # of those left, in each round
+    first_refit: Allowance = Allowance("refit the lines", time=0.6)
+    refitting_effort: Effort = Effort(patience=120, work=0.2)
+    nearly_exact_list: float = 1 / 4  # of the errors of a constant
+
+    # Segments
+    quick_segment_proof: Allowance = Allowance(work=0.02)
+    last_look_for_segments: Allowance = Allowance(work=0.05)
+    first_segment_proof: Allowance = Allowance("prove the segment the best", time=0.4, work=0.4)
+    later_segment_proof: Allowance = Allowance("prove the segment the best", time=0.4, work=0.03)
+    segment_proof_first_work: float = 0.005
+
+    # Other questions
+    idle_conditions: Allowance = Allowance("seek idle conditions", time=0.4)
+    rule_to_suggest_from: Allowance = Allowance("learn a first rule", time=0.5, work=0.05, plan=0.5)
+    committee: Allowance = Allowance("vote", time=0.5)
+
+
+POLICY = Policy()

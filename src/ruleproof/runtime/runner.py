@@ -1,0 +1,54 @@
+"""Running a search on a worker thread, while the caller's thread watches the clock and Ctrl-C."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.clock import CLOCK
+
+T = TypeVar("T")
+Progress = Callable[[str], None]
+WAITS = logging.getLogger("ruleproof.waits")  # why a run is slow before its search begins
+_COMPILING = "compiling kernels for this machine (first run only; not charged to the time limit)"
+_WATCH_SECONDS = 0.02
+_log = logging.getLogger("ruleproof.stages")
+
+
+def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None) -> T:
+    """Ctrl-C never lands inside a solver. The first one ends the budget, and a second gives up."""
+    outcome: list[T] = []
+    failure: list[BaseException] = []
+    done = threading.Event()
+
+    def work() -> None:
+        try:
+            outcome.append(task())
+        except BaseException as error:
+            failure.append(error)
+        done.set()
+
+    started, started_on_clock, shown = time.monotonic(), CLOCK.now(), ""
+    threading.Thread(target=work, daemon=True).start()
+    while not done.is_set():
+        try:
+            done.wait(_WATCH_SECONDS)
+            budget.signal_kernels()
+            status = _COMPILING if CLOCK.compilations else budget.status
+            if status != shown and status == _COMPILING:
+                WAITS.info(status)
+            if status != shown and progress is not None:
+                progress(status)
+            shown = status
+        except KeyboardInterrupt:
+            if budget.interrupted:
+                raise
+            budget.interrupted = True
+    if failure:
+        raise failure[0]
+    charged = CLOCK.now() - started_on_clock
+    loading = max(0.0, time.monotonic() - started - charged)
+    _log.info("the whole search: %.2f s, and %.2f s more to load or compile kernels", charged, loading)
+    return outcome[0]
