@@ -327,3 +327,8 @@ def test_one_moment_in_two_zones_differs_only_in_its_parts(options, seed):
     assert (result.errors == 0) == has_parts and {own.status for own in ruleproof.verify(result, table).claims} == {
         "confirmed"
     }
+
+
+def test_codes_of_diagnoses_stay_apart():
+    table = {"diag_1": ["250", "250.0", "250.00", "401.9"], "y": [0, 1, 0, 0]}
+    assert ruleproof.learn(table, rule_class="dnf").text == "diag_1 = 250.0"

@@ -73,3 +73,9 @@ def test_only_the_prefix_of_an_identifier_can_be_typed():
             ruleproof.check(rule, table)
         assert ruleproof.check(rule, table, categorical=["sku"]).rule is not None
     assert columns_of(ruleproof.learn(table, conditions="basic")) == ["kg"]
+
+
+def test_a_named_count_with_rows_deleted_is_an_identifier():
+    numbers = [at for at in range(1, 200) if at % 9]
+    result = ruleproof.learn({"No": numbers, "a": [at % 3 for at in numbers], "y": [at > 100 for at in numbers]})
+    assert [column.name for column in result.schema.columns] == ["a"]

@@ -32,6 +32,14 @@ READABLE = [
     ('x = "2024-01-02T10:30"', ["2024-01-02T10:30", "2024-01-02T11:30"], CODES),
     ("x = a", ["a\t", "\u00a0a", "b"], {}),
     ("x = a", ["a", "A", "b"], {}),
+    ("x = None", ["None", "Mild", "Severe"], {}),
+    ("x in {None, Mild}", ["None", "Mild", "Severe"], {}),
+    ("x > 6", ["01", "02", "09", "11"], {}),
+    ("x > 40", ["+44", "+33"], {}),
+    ("x = 10.2.11", ["10.1.12", "10.2.11", "11.3.10"], {}),
+    ("x = 10.2.11", ["10.13.12", "10.2.11"], {}),
+    ("x = 1.2.13", ["1.2.13", "1.3.14"], {}),
+    ("x = 0x1F", ["0x10", "0x1F"], {}),
     ("x = Éclair", ["Éclair", "tarte"], {}),
     ("x = na", ["na", "NA", "b"], {}),
     ("x > 1000", ["$999.99", "$1,000.01", "-$5,000", "NA"], {}),
@@ -98,6 +106,26 @@ def test_python_reads_any_spelling_of_a_number(cells, write):
     assert in_python(result, [{"x": cell} for cell in cells]) == expected == [True, False, False]
 
 
+def test_a_word_that_pandas_read_as_missing_is_missing_to_other_loaders_too(write):
+    path = write([("x", "y"), ("None", 1), ("Mild", 0)])
+    result = ruleproof.check("x is missing", pd.read_csv(path))
+    assert result.predict(path).tolist() == in_duckdb(path, result.export("sql", dialect="duckdb")) == [1, 0]
+    assert in_python(result, [{"x": "None"}, {"x": "Mild"}]) == [True, False]
+
+
+def test_dates_stored_as_text_with_blanks():
+    frame = pd.DataFrame({"x": ["2024-01-05", "2024-02-01", ""], "y": [1, 0, 0]})
+    result = ruleproof.check("x <= 2024-01-18", frame)
+    assert in_sqlite(frame, result.export("sql")) == [1, 0, 0]
+    assert duckdb.sql(f"SELECT {result.export('sql', dialect='duckdb')} FROM frame").fetchall() == [(1,), (0,), (0,)]
+
+
+def test_flags_that_are_compared_with_other_words_are_refused(write):
+    result = ruleproof.check("a same as b", write([("a", "b", "y"), ("T", "T", 1), ("F", "U", 0)]))
+    with pytest.raises(ruleproof.OptionError, match="store it as text"):
+        result.export("sql", dialect="duckdb")
+
+
 def test_a_name_with_spaces_around_it(write):
     result, path, expected = checked("x > 5", [1, 9], {}, write, names=(" x ", "z"))
     assert in_duckdb(path, result.export("sql", dialect="duckdb")) == expected
@@ -119,6 +147,8 @@ def test_a_name_with_spaces_around_it(write):
         ("x > 2024-01-13", ["2024-01-13 00:00:00.000000001", "2024-01-12"], "xz", "postgresql", "nanoseconds"),
         ("X > 1", [0, 1], "xX", "duckdb", "letter case"),
         ("x", [0, 1], "xx", "python", "several named"),
+        ("column2 > 1", [0, 1], ("x", ""), "sqlite", "no name"),
+        ("x = None", ["None", "", "Mild"], "xz", "sqlite", "keep_default_na"),
         ("x = a", ["a\t", "b"], "xz", "mysql", "white space"),
     ],
 )

@@ -30,6 +30,8 @@ CODES = {"categorical": ["x"]}
         ("x = 1", ["1", "2"], CODES, ["1.0", "2.0"], [1, 0]),
         ("x = 3.10", ["3.10", "3.9"], {}, [3.1, 3.9], [1, 0]),
         ("x = t", ["t", "f"], {}, [True, False], [1, 0]),
+        ("x = Y", ["Y", "N", "U"], {}, ["Yes", "No", "U"], [1, 0, 0]),
+        ("x = None", ["None", "Mild"], {}, [None, "Mild"], [1, 0]),
         ('x = "9:30"', ["9:30", "10:00"], {}, ["09:30:00", "10:00:00"], [1, 0]),
         ("x = 2024-01-02", ["2024-01-02", "2024-01-03"], CODES, pd.to_datetime(["2024-01-02", "2024-01-03"]), [1, 0]),
         ("x > 10", PERCENTS, {}, [18, 0.5], [1, 0]),
@@ -53,6 +55,9 @@ def test_another_spelling_is_read_rightly(rule, learned, options, given, expecte
         ("x > 10", ["$5", "$20"], ["¥150"], "in ¥"),
         ("x > 10", ["5 kg", "20 kg"], ["15 lb"], "in lb"),
         ("x > 10", [5, 20], ["15 lb"], "in lb"),
+        ("x > 10", ["5 Mb", "20 Mb"], ["15 MB"], "in MB"),
+        ("x = None", ["None", "", "a"], [None, "a"], "keep_default_na"),
+        ("hour(x) > 5", ["2024-01-06 01:00+02:00"] * 2, pd.Series(pd.to_datetime(["2024-01-06 01:00Z"])), "zone UTC"),
         ("x > 10", [5, 20, None], [None] * 20, "empty"),
         ("x", [0, 1], [""] * 20, "empty"),
         ("x = a", ["a", "b"], [None] * 20, "empty"),
@@ -126,3 +131,10 @@ def test_evaluate_weighs_rows_as_the_model_did():
     assert ruleproof.evaluate(result, test, sample_weight=[1, 1, 8]).errors == 8
     plain = ruleproof.evaluate(result, test)
     assert plain.errors == 1 and plain.guarantee is not None and "counts once" in plain.notes[0]
+
+
+def test_percentages_after_fractions_are_refused():
+    result = ruleproof.learn({"rate": [0.05, 0.18, 0.6, 0.9], "y": [0, 0, 1, 1]})
+    assert result.predict({"rate": [0.1, 1.2]}).tolist() == [0, 1]
+    with pytest.raises(ruleproof.DataError, match="fractions"):
+        result.predict({"rate": [5, 60]})

@@ -11,6 +11,7 @@ import sys
 from functools import partial
 from unittest.mock import Mock
 
+import pandas as pd
 import pytest
 
 import ruleproof
@@ -165,3 +166,14 @@ def test_the_library_never_overwrites_its_table(name, write, model, tmp_path, mo
         with pytest.raises(ruleproof.OptionError, match="cannot write"):
             writer(path)
     assert (tmp_path / name).read_text() == TABLE
+
+
+@pytest.mark.parametrize("method", ["save", "report", "write_exceptions"])
+def test_a_table_that_came_through_a_loader_is_not_replaced(method, write, tmp_path):
+    path = write("age,y\n20,no\n60,yes\n", "table.data")
+    output = getattr(ruleproof.learn(pd.read_csv(path)), method)
+    with pytest.raises(ruleproof.OptionError, match="would replace a table"):
+        output(path)
+    assert len(pd.read_csv(path)) == 2
+    output(tmp_path / "output")
+    output(tmp_path / "output")

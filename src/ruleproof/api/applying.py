@@ -11,6 +11,7 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS
+from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.report.reasons import reasons
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
@@ -40,6 +41,10 @@ def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
             uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
         elif condition.op in SAMENESS:
             uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
+        elif condition.derived in CALENDAR:
+            uses[condition.column] = uses[condition.column]._replace(has_parts=True)
+        elif condition.tests_nulls:
+            uses[condition.column] = uses[condition.column]._replace(tests_nulls=True)
     return Purpose(uses, accept_changes)
 
 

@@ -23,7 +23,7 @@ from ruleproof.report.shares import Risk, risks_of
 from ruleproof.report.witness import with_cells
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
+from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import reopen_source, unlabelled
@@ -35,6 +35,7 @@ from ruleproof.table.roles import with_missing_resolved
 from ruleproof.table.schema import Schema
 
 _PREDICTED_ROWS = 100_000  # of a file at a time, as text costs far more memory than cells
+_MODEL_START, _PAGE_START, _EXCEPTIONS_START = rb'\{\s*"format"', rb"<", rb"_*place,"
 _LATER_FINGERPRINT = "_later_fingerprint"
 
 
@@ -83,9 +84,12 @@ class ModelMethods:
             raise DataError("the training table is not the one that the model was learned from")
         return source
 
-    def _check_is_no_input(self, path: str | os.PathLike[str], training: Any = None) -> None:
+    def _check_is_no_input(self, path: str | os.PathLike[str], output_start: bytes, training: Any = None) -> None:
         table = training[0] if isinstance(training, tuple) and training else training
-        check_is_no_input(path, [*(self._source.files if self._source else ()), *input_files(table)])
+        inputs = [*(self._source.files if self._source else ()), *input_files(table)]
+        check_is_no_input(path, inputs)
+        if not inputs:
+            check_holds_no_table(path, output_start)
 
     def predictions(
         self,
@@ -152,7 +156,7 @@ class ModelMethods:
         from ruleproof.modelfile import storage
 
         check_is_no_table(path)
-        self._check_is_no_input(path)
+        self._check_is_no_input(path, _MODEL_START)
         storage.save(self._model, path)
 
     def to_dict(self) -> dict[str, Any]:
@@ -185,7 +189,7 @@ class ModelMethods:
 
     def write_exceptions(self, path: str | os.PathLike[str], training: Any = None) -> None:
         """Write every training row that the rule gets wrong, with its place, as CSV."""
-        self._check_is_no_input(path, training)
+        self._check_is_no_input(path, _EXCEPTIONS_START, training)
         write_atomically(path, exceptions_csv(self._model, self._training(training, {})))
 
     def _rows_to_draw(self, training: Any) -> RowSource | None:
@@ -202,7 +206,7 @@ class ModelMethods:
         from ruleproof.modelfile.sharing import to_share
 
         check_is_no_table(path)
-        self._check_is_no_input(path, training)
+        self._check_is_no_input(path, _PAGE_START, training)
         source = self._training(training, {}) if show_rows else self._rows_to_draw(training)
         model = with_cells(self._model, source) if show_rows and source else to_share(self._model)
         figures = figures_of(model, source, show_rows=show_rows)

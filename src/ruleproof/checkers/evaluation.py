@@ -24,7 +24,7 @@ _TINY = 1e-290  # nearer to zero than this, or further than its inverse, floats 
 _SAFETY = 1000  # floats settle a row only if its sum is so many times their worst error
 
 
-Counter = Callable[[Mask], tuple[int, ...]]  # of the rows that one part settles
+PartCounter = Callable[[Mask], tuple[int, ...]]  # of the rows that one part settles
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
     return rows
 
 
-def _dnf(rule: Dnf, table: Table, count: Counter) -> Predicted:
+def _dnf(rule: Dnf, table: Table, count: PartCounter) -> Predicted:
     accepted, coverage = np.zeros(table.rows, bool), []
     for term in rule.terms:
         rows = _all_hold(term, table)
@@ -57,7 +57,7 @@ def _dnf(rule: Dnf, table: Table, count: Counter) -> Predicted:
     return Predicted(accepted, coverage)
 
 
-def _cnf(rule: Cnf, table: Table, count: Counter) -> Predicted:
+def _cnf(rule: Cnf, table: Table, count: PartCounter) -> Predicted:
     rejected, coverage = np.zeros(table.rows, bool), []
     for clause in rule.clauses:
         rows = _none_holds(clause, table)
@@ -66,7 +66,7 @@ def _cnf(rule: Cnf, table: Table, count: Counter) -> Predicted:
     return Predicted(~rejected, coverage)
 
 
-def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Predicted:
+def _decision_list(rule: DecisionList, table: Table, count: PartCounter) -> Predicted:
     accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
     for entry in rule.entries:
         rows = left & _all_hold(entry.term, table)
@@ -76,7 +76,7 @@ def _decision_list(rule: DecisionList, table: Table, count: Counter) -> Predicte
     return Predicted(accepted, coverage)
 
 
-def _tree(rule: Tree, table: Table, count: Counter) -> Predicted:
+def _tree(rule: Tree, table: Table, count: PartCounter) -> Predicted:
     accepted, coverage, reaching = np.zeros(table.rows, bool), [], [np.ones(table.rows, bool)]
     for node in rule.nodes:
         rows = reaching.pop()
@@ -89,7 +89,7 @@ def _tree(rule: Tree, table: Table, count: Counter) -> Predicted:
     return Predicted(accepted, coverage)
 
 
-def _scorecard(rule: Scorecard, table: Table, count: Counter) -> Predicted:
+def _scorecard(rule: Scorecard, table: Table, count: PartCounter) -> Predicted:
     points = [award.points for award in rule.awards]
     lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
     totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < _WHOLE_FLOATS else object)
@@ -112,12 +112,12 @@ def _operand_holds(operand: Expression, table: Table) -> Mask:
     raise TypeError("a nested rule has only conditions, `and` and `or`")
 
 
-def _nested(rule: Nested, table: Table, count: Counter) -> Predicted:
+def _nested(rule: Nested, table: Table, count: PartCounter) -> Predicted:
     coverage = [count(_operand_holds(branch, table)) for branch in rule.branches]
     return Predicted(_operand_holds(AnyOf(rule.branches), table), coverage)
 
 
-def _lookup(rule: Lookup, table: Table, count: Counter) -> Predicted:
+def _lookup(rule: Lookup, table: Table, count: PartCounter) -> Predicted:
     columns = [table.column(name) for name in rule.columns]
     listed = {tuple(map(table_cell, columns, row)) for row in rule.rows}
     accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
@@ -129,7 +129,7 @@ def _as_float(number: Fraction) -> float:
     return float(number) if number == 0 or _TINY < abs(number) < 1 / _TINY else np.nan
 
 
-def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Predicted:
+def _halfspace(rule: Halfspace, table: Table, count: PartCounter) -> Predicted:
     weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
     features = []
     for at, feature in enumerate(item.feature for item in rule.weights):
@@ -167,7 +167,7 @@ def _halfspace(rule: Halfspace, table: Table, count: Counter) -> Predicted:
     return Predicted(accepted, [count(accepted)], close_rows)
 
 
-def evaluate(rule: Rule, table: Table, count: Counter = lambda rows: ()) -> Predicted:
+def evaluate(rule: Rule, table: Table, count: PartCounter = lambda rows: ()) -> Predicted:
     match rule:
         case Dnf():
             return _dnf(rule, table, count)

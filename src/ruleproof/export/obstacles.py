@@ -8,6 +8,8 @@ from ruleproof.errors import OptionError
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.table.aliases import nulls_of
+from ruleproof.table.raw import default_names
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
 
@@ -48,10 +50,19 @@ def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) 
     return [(columns[name], own) for name, own in tests.items()]
 
 
-def in_any_language(column: Column, schema: Schema) -> Iterator[Obstacle]:
-    repeated = {own.strip() for name, own in schema.stored_names.items() if name != own.strip()}
+def in_any_language(column: Column, tests: list[Condition], schema: Schema) -> Iterator[Obstacle]:
+    repeated = {stored.strip() for name, stored in schema.stored_names.items() if name != stored.strip()}
     if (name := schema.stored_names.get(column.name, column.name).strip()) in repeated:
+        cause = f"is one of several named {name!r}, which each loader tells apart in its own way"
+        yield Obstacle(cause, f"name it {column.name!r}")
+    stand_ins = {
+        given for given, default in zip(schema.names, default_names(len(schema.names)), strict=True) if given == default
+    }
+    if schema.named and schema.is_from_text and column.name in stand_ins and schema.names[0] not in stand_ins:
+        yield Obstacle("has no name in the file, and each loader gives it another", f"name it {column.name!r}")
+    confusable = nulls_of(column.categories).confusable
+    if confusable and schema.is_from_text and any(test.tests_nulls for test in tests):
         yield Obstacle(
-            f"is one of several named {name!r}, which each loader tells apart in its own way",
-            f"name it {column.name!r}",
+            f"holds {confusable[0]!r}, which pandas cannot tell from its missing cells",
+            f"load it with keep_default_na=False, or learn with --missing {column.name}={confusable[0]}",
         )

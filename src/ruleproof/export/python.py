@@ -125,8 +125,8 @@ def _expression(expression: Expression, columns: Mapping[str, Column]) -> str:
             assert_never(expression)
 
 
-def _obstacles(column: Column, schema: Schema) -> Iterator[Obstacle]:
-    yield from in_any_language(column, schema)
+def _obstacles(column: Column, tests: list[Condition], schema: Schema) -> Iterator[Obstacle]:
+    yield from in_any_language(column, tests, schema)
     if column.kind is Kind.DATE and Trait.SPELLED in (schema.traits or {}).get(column.name, ()):
         yield Obstacle("has dates that are not in ISO form", "pass them as dates or as ISO text")
 
@@ -152,4 +152,4 @@ def to_python(outcome: Outcome | LabelsOutcome) -> Export:
         + "\n".join(functions)
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )
-    return Export(code, [obstacle.of(column) for column, _ in used for obstacle in _obstacles(column, schema)])
+    return Export(code, [obstacle.of(column) for column, own in used for obstacle in _obstacles(column, own, schema)])

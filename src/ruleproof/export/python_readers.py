@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from ruleproof.table import dates
-from ruleproof.table.aliases import aliases_of
+from ruleproof.table.aliases import aliases_of, nulls_of
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.numbers import number_text
 from ruleproof.table.schema import Schema
@@ -40,10 +40,12 @@ _NARROW = """        if name in FLOAT32 and isinstance(given, float):
 """
 _CATEGORY = """    def category(name):
         text = word(name)
-{stem}        return text and ALIASES[name].get(text.casefold(), text)
+{stem}{null}        return text and ALIASES[name].get(text.casefold(), text)
 """
 _STEM = """        if text and name in STEMS:
             text = re.sub(STEMS[name], {replacement!r}, text)
+"""
+_NULL = """        text = text or NULL_CATEGORIES.get(name)
 """
 _VALUE = """    def value(name):
         text = word(name) or ""
@@ -99,6 +101,7 @@ class Readers:
         traits = {column.name: set((schema.traits or {}).get(column.name, ())) for column in used}
         self.narrow = [name for name, own in traits.items() if Trait.FLOAT32 in own]
         self.stems = {column.name: stem_pattern(column.stem_parts) for column in used if column.stem_parts}
+        self.null_categories = {column.name: word for column in used if (word := nulls_of(column.categories).category)}
         self.decimal_marks = {
             column.name: column.spelling or "."
             for column in used
@@ -108,7 +111,8 @@ class Readers:
 
     def _missing_words(self, column: Column) -> tuple[str, ...]:
         known = {*column.categories, *column.levels}
-        return tuple(word for word in self.options.for_column(column.name).missing if word not in known)
+        words = (*self.options.for_column(column.name).missing, *nulls_of(column.categories).words)
+        return tuple(word for word in words if word not in known)
 
     def _missing_numbers(self) -> str:
         entries = []
@@ -138,6 +142,7 @@ class Readers:
             "ALIASES": aliases,
             "LEVELS": {column.name: column.levels for column in self.used if column.levels},
             "STEMS": self.stems,
+            "NULL_CATEGORIES": self.null_categories,
             "DECIMAL_MARKS": self.decimal_marks,
             "FLOAT32": self.narrow,
         }
@@ -153,7 +158,8 @@ class Readers:
         text = 'normalize("NFC", text)' if self.options.normalise else "text"
         yield _WORD.format(text=text, narrow=_NARROW if self.narrow else "")
         if self.needed & {"category", "rank"}:
-            yield _CATEGORY.format(stem=_STEM.format(replacement=rf"\1{STEM_MARK}") if self.stems else "")
+            stem = _STEM.format(replacement=rf"\1{STEM_MARK}") if self.stems else ""
+            yield _CATEGORY.format(stem=stem, null=_NULL if self.null_categories else "")
         if self.needed & {"flag", "number", "day"}:
             yield _VALUE
         if self.decimal_marks:

@@ -16,7 +16,7 @@ from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in
 from ruleproof.model.rules import Lookup, Rule
 from ruleproof.model.rules.conditions import PREFIXES
 from ruleproof.model.rules.words import name_text, word_text
-from ruleproof.table.aliases import aliases_of
+from ruleproof.table.aliases import NULL_WORDS, aliases_of
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
 
@@ -139,7 +139,7 @@ def to_share(model: Model) -> Model:
             is_missing = {None, *schema.reading.for_column(column.name).missing}  # as a category, it tells how to read
             withheld[column.name] = set(column.levels) or set(column.categories) - is_missing
         elif column.name in rare:
-            withheld[column.name] = rare[column.name].difference(schema.reading.missing)
+            withheld[column.name] = rare[column.name].difference(schema.reading.missing, NULL_WORDS)
     columns = tuple(
         _withholding(own, withheld[own.name], rules) if own.name in withheld else own for own in schema.columns
     )

@@ -1,6 +1,7 @@
 """Writing a file so that a failure leaves the old one whole."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from pathlib import Path
 from ruleproof.errors import OptionError
 
 _TABLE_ENDINGS = (".csv", ".tsv", ".gz", ".parquet", ".pq", ".xlsx", ".xls", ".ods", ".arff", ".pla", ".jsonl")
+_HEAD_BYTES = 4096
+_SEPARATED_CELLS = re.compile(rb"[^\n]*[,;\t|]|PAR1|PK")  # in the first line; or Parquet, or a workbook
 _PRIVATE = 0o600
 _USUAL = 0o666  # less the user's mask
 
@@ -95,3 +98,13 @@ def check_is_no_table(path: str | os.PathLike[str]) -> None:
     """For a model or a page. The table may have come as a data frame, and then only its name shows what a file is."""
     if os.path.isfile(path) and os.path.getsize(path) and os.fspath(path).lower().endswith(_TABLE_ENDINGS):
         raise OptionError(f"cannot write {path}: it would replace a table; choose another name")
+
+
+def check_holds_no_table(path: str | os.PathLike[str], output_start: bytes) -> None:
+    """Where the table came through a loader, any file of separated cells may be it, unless it is an earlier output."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                head = file.read(_HEAD_BYTES)
+            if _SEPARATED_CELLS.match(head) and not re.match(output_start, head):
+                raise OptionError(f"cannot write {path}: it would replace a table; choose another name, or delete it")

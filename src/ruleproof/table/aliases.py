@@ -7,7 +7,10 @@ exports go by this one list.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
+from typing import NamedTuple
 
 from ruleproof.table import dates, spellings
 from ruleproof.table.numbers import number_text
@@ -16,11 +19,18 @@ _FLAGS = (("t", "true", "y", "yes", "1", "1.0"), ("f", "false", "n", "no", "0", 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
 _CLOCK = re.compile(r"([0-9]{1,2}):([0-5][0-9])(?::([0-5][0-9])(?:\.([0-9]{1,6}))?)?")
 _ZONE_AT_END = re.compile(r"(?i)(?<=[0-9]:[0-9]{2})([0-9:.]*) ?(?:z|utc|[+-][0-9:]+)$")
+_PREFIXED_NUMBER = re.compile(r"0x[0-9a-fA-F]{1,16}|0b[01]{1,64}")
+_SHORT_DATE = re.compile(r"[0-9]{1,2}([./-])[0-9]{1,2}\1[0-9]{2}(?:[0-9]{2})?")
+_SHORT_DATE_FORMATS = ("%y-%m-%d", "%d-%m-%y", "%d-%m-%Y", "%m-%d-%y", "%m-%d-%Y")  # as DuckDB tries them
+_FLAG_PAIRS = ((("y", "yes"), ("n", "no")), (("t", "true"), ("f", "false")))
+NULL_WORDS = ("None", "null", "n/a", "nan", "<NA>", "#NA")  # categories here, which pandas reads as missing
 _MICROSECOND_DIGITS = 6
 _COLUMNS_KEPT = 64
 
 
 def _as_number(word: str) -> list[str]:
+    if _PREFIXED_NUMBER.fullmatch(word):
+        word = str(int(word, 0))
     if not _NUMBER.fullmatch(word) or (number := spellings.number(word)) is None:
         return []
     text = number_text(number)
@@ -63,18 +73,37 @@ def _date_order(categories: Sequence[str]) -> str | None:
     return None
 
 
+def _as_short_dates(categories: Sequence[str]) -> list[str] | None:
+    """In ISO form, if a loader would take them all for dates, as it does the version 10.2.11."""
+    if not all(map(_SHORT_DATE.fullmatch, categories)):
+        return None
+    for pattern in _SHORT_DATE_FORMATS:
+        with suppress(ValueError):
+            return [datetime.strptime(re.sub("[./]", "-", word), pattern).date().isoformat() for word in categories]
+    return None
+
+
+def _flag_spellings(folded: set[str]) -> Sequence[tuple[str, ...]]:
+    """Any, in a column of flags. Beside other categories, `Y` is `yes` only if there is an `N` too."""
+    if folded <= {*_FLAGS[0], *_FLAGS[1]}:
+        return _FLAGS
+    return [words for pair in _FLAG_PAIRS if all(folded.intersection(side) for side in pair) for words in pair]
+
+
 class Aliases:
     """An alias is in folded letter case. One that two categories share stands for neither."""
 
     def __init__(self, known: Iterable[str | None]) -> None:
         categories = [category for category in known if category is not None]
-        are_flags = all(category.casefold() in (*_FLAGS[0], *_FLAGS[1]) for category in categories)
-        order = _date_order(categories)
+        flags = _flag_spellings({category.casefold() for category in categories})
+        self.are_flags = flags is _FLAGS
+        as_dates = _as_short_dates(categories) or categories
+        order = _date_order(as_dates)
         self.possible: dict[str, set[str]] = {}  # by category, shared ones too
-        for category in categories:
-            own = {category.casefold(), *_as_number(category), *_as_clock(category)}
-            own.update(*(words for words in _FLAGS if are_flags and category.casefold() in words))
-            self.possible[category] = own.union(_as_date(category, order) if order else ())
+        for category, as_date in zip(categories, as_dates, strict=True):
+            aliases = {category.casefold(), *_as_number(category), *_as_clock(category)}
+            aliases.update(*(words for words in flags if category.casefold() in words))
+            self.possible[category] = aliases.union(_as_date(as_date, order) if order else ())
         self.users = Counter(alias for own in self.possible.values() for alias in own)
         self.category_of = {alias: category for category in categories for alias in self.of(category)}
 
@@ -96,3 +125,18 @@ class Aliases:
 @lru_cache(_COLUMNS_KEPT)
 def aliases_of(known: tuple[str | None, ...]) -> Aliases:
     return Aliases(known)
+
+
+class Nulls(NamedTuple):
+    """pandas stores a category such as `None` as missing, and DuckDB keeps it. So each stands for the other."""
+
+    category: str | None = None  # that a missing cell stands for, where there were none
+    words: tuple[str, ...] = ()  # that stand for a missing cell, where none of them was a category
+    confusable: tuple[str, ...] = ()  # categories that pandas would merge with missing cells or with one another
+
+
+def nulls_of(categories: tuple[str | None, ...]) -> Nulls:
+    words = tuple(word for word in NULL_WORDS if word in categories)
+    if None in categories:
+        return Nulls(confusable=words) if words else Nulls(words=NULL_WORDS)
+    return Nulls(category=words[0]) if len(words) == 1 else Nulls(confusable=words)

@@ -99,7 +99,7 @@ def _changes(outline: RawTable, column: Column, profile: Profile, schema: Schema
     was_repeated = any(own.strip() == column.name != new for new, own in schema.stored_names.items())
     if name in outline.repeats.values() and not was_repeated:
         yield "stands twice in the table"
-    yield from changes_in(column, profile, schema, use)
+    yield from changes_in(column, profile, schema, use, has_types=outline.typed)
 
 
 def later_reading(

@@ -1,12 +1,13 @@
 """Columns of new rows that are plainly not what they were, so that a rule would give them wrong answers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ruleproof.errors import listing
 from ruleproof.table import units
-from ruleproof.table.aliases import Aliases, aliases_of
+from ruleproof.table.aliases import Aliases, aliases_of, nulls_of
 from ruleproof.table.codes import is_named_like_versions
 from ruleproof.table.kinds import versions_in
 from ruleproof.table.profile import Profile
@@ -15,10 +16,12 @@ from ruleproof.table.spellings import NUMBER_SPELLINGS
 from ruleproof.table.stems import stem_of
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
+from ruleproof.table.zones import zone_name
 
 _FEWEST_ROWS = 20  # in which the lack of any known value says something
 _BY_CHANCE = 0.001
 _PER_CENT = 100
+_LEAST_PERCENT = 5  # a fraction may pass 1, but not by so much
 _ZERO_LED = re.compile(r"0[0-9]")
 _TRAILING_ZERO = re.compile(r"[0-9]*\.[0-9]+0")
 _EXAMPLES = 3
@@ -29,6 +32,8 @@ class Use(NamedTuple):
 
     prefixes: tuple[str, ...] = ()
     is_compared: bool = False  # with another column
+    has_parts: bool = False  # such as the hour of a time
+    tests_nulls: bool = False  # whether it is missing, or a category such as None
 
 
 def learned_unit(column: Column, schema: Schema) -> str | None:
@@ -103,12 +108,43 @@ def _nothing_known(column: Column, profile: Profile) -> Iterator[str]:
         yield f"holds {listing(words, _EXAMPLES)}, and none of the categories that it was learned with"
 
 
-def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
-    """Each follows the column's name in a sentence. `use` is None if no rule tests the column."""
+def _lost_nulls(column: Column, profile: Profile, use: Use) -> Iterator[str]:
+    words = profile.words or Counter()
+    lost = [word for word in nulls_of(column.categories).confusable if word not in words]
+    if use.tests_nulls and lost and words[None]:
+        yield f"has missing cells and no {lost[0]!r}, which pandas reads as missing unless keep_default_na=False"
+
+
+def _other_zone(column: Column, profile: Profile) -> Iterator[str]:
+    """A loader that converts times to its own zone changes their hours and days."""
+    was = zone_name(column.zone) or column.zone
+    for zone in sorted(profile.zones) if was is not None and Trait.DATE in profile.traits else ():
+        name = zone_name(zone)
+        if name is not None and name.removeprefix("Etc/") != str(was).removeprefix("Etc/"):
+            yield f"is stored in the zone {zone}, but its hours and days were learned as written in {was}"
+
+
+def _percents_for_fractions(column: Column, profile: Profile) -> Iterator[str]:
+    if column.unit is None and column.magnitude == 1 and _LEAST_PERCENT < profile.fits["."].largest <= _PER_CENT:
+        yield "was learned as fractions of 1, and here seems to hold percentages"
+
+
+def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None, *, has_types: bool) -> Iterator[str]:
+    """Each follows the column's name in a sentence. `use` is None if no rule tests the column.
+
+    Rows that have types have come through a loader.
+    """
     if column.kind is Kind.CATEGORICAL or column.levels:
-        yield from () if use is None else _other_spellings(column, profile, use)
-    elif column.kind is not Kind.DATE and schema.traits is not None:
+        if use is not None:
+            yield from _other_spellings(column, profile, use)
+        if use is not None and has_types:
+            yield from _lost_nulls(column, profile, use)
+    elif column.kind is Kind.DATE:
+        if use is not None and use.has_parts and schema.reading.as_written:
+            yield from _other_zone(column, profile)
+    elif schema.traits is not None:
         yield from _other_units(column, profile, schema)
+        yield from _percents_for_fractions(column, profile)
         may_be_versions = schema.reading.as_written and is_named_like_versions(column.name)
         if may_be_versions and (versions := versions_in(column.name, profile, schema.reading)):
             yield f"holds versions such as {listing(versions)}, but was learned as numbers"

@@ -18,6 +18,7 @@ _DOTTED = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 _SMALL_VERSION = re.compile(r"[0-9]+(?:\.[1-3]?[0-9])?")  # prices and measurements soon have 05 or 75 after the point
 _VERSION_WORDS = {
     "version", "ver", "release", "firmware", "sdk", "python", "java", "ruby", "php", "gcc", "code", "icd", "diagnosis",
+    "diag", "dx",
 }  # fmt: skip
 _LEAST_SHARE_IN_THREE_PARTS = 0.1  # fewer are slips among numbers
 _AMOUNT_WORDS = {"price", "cost", "amount", "fee", "fare", "total", "rate", "value", "time", "size", "score", "ratio"}
@@ -29,9 +30,12 @@ class Widths:
 
     least: float = np.inf
     most_zero_led: int = 0
+    has_plus: bool = False  # as in +44, which like 01 a loader keeps as text
 
     def __add__(self, other: "Widths") -> "Widths":
-        return Widths(min(self.least, other.least), max(self.most_zero_led, other.most_zero_led))
+        return Widths(
+            min(self.least, other.least), max(self.most_zero_led, other.most_zero_led), self.has_plus or other.has_plus
+        )
 
     @property
     def are_uneven(self) -> bool:
@@ -44,7 +48,7 @@ class Widths:
         if zero_led.any():
             zero_led &= ~arrays.holds(pc.starts_with(words, "0.")) & ~arrays.holds(pc.starts_with(words, "0,"))
         least = np.inf if blank.all() else int(widths[~blank].min())
-        return cls(least, int(widths[zero_led].max(initial=0)))
+        return cls(least, int(widths[zero_led].max(initial=0)), bool(pc.any(pc.starts_with(words, "+")).as_py()))
 
 
 def padded_twins(words: Collection[str]) -> list[str]:

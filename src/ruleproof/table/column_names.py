@@ -3,6 +3,7 @@
 import re
 
 _NAME_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|#")
+_SHARE_WORDS = {"rate", "share", "pct", "percent", "percentage", "fraction", "proportion", "probability", "discount"}
 _IDENTIFIER_WORDS = {"id", "uid", "rowid", "userid", "identifier"}
 
 
@@ -17,3 +18,7 @@ def is_named_like_identifier(name: str) -> bool:
         return False
     words = words_of(name)
     return words[0] in _IDENTIFIER_WORDS or words[-1] in _IDENTIFIER_WORDS
+
+
+def is_named_like_share(name: str) -> bool:
+    return not _SHARE_WORDS.isdisjoint(words_of(name))

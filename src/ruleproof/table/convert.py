@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ruleproof.errors import DataError, listing
 from ruleproof.table import arrays
-from ruleproof.table.aliases import aliases_of
+from ruleproof.table.aliases import aliases_of, nulls_of
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.centuries import POSIX_LATEST_YEAR
@@ -44,11 +44,15 @@ def words_as_they_are(text: Text, known: Sequence[str | None], options: ReadOpti
     return [None if word in missing else category_of(word, options) for word in text.words.to_pylist()]
 
 
-def _as_categories(text: Text, known: tuple[str | None, ...], options: ReadOptions) -> list[str | None]:
+def _as_categories(text: Text, column: Column, options: ReadOptions) -> list[str | None]:
+    known = column.categories or column.levels
     words = words_as_they_are(text, known, options)
-    if not options.respells or {None, *known}.issuperset(words):
+    if not options.respells or set(known).issuperset(words):
         return words
-    return [word and aliases_of(known).respelled(word) for word in words]
+    aliases, nulls = aliases_of(known), nulls_of(column.categories)
+    return [
+        nulls.category if word is None else None if word in nulls.words else aliases.respelled(word) for word in words
+    ]
 
 
 def category_text(column: Column, cells: RawColumn, options: ReadOptions) -> Text:
@@ -60,7 +64,7 @@ def category_text(column: Column, cells: RawColumn, options: ReadOptions) -> Tex
 def _categories(column: Column, cells: RawColumn, options: ReadOptions) -> tuple[Column, Array]:
     text = category_text(column, cells, options)
     index = {category: code for code, category in enumerate(column.categories)}
-    codes = [index.setdefault(word, len(index)) for word in _as_categories(text, column.categories, options)]
+    codes = [index.setdefault(word, len(index)) for word in _as_categories(text, column, options)]
     if len(index) > len(column.categories):
         column = column._replace(categories=tuple(index))
     return column, np.array(codes, np.int16 if len(index) < 2**15 else np.int32)[text.row_words]
@@ -69,7 +73,7 @@ def _categories(column: Column, cells: RawColumn, options: ReadOptions) -> tuple
 def _ranks(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> Array:
     text = as_text(cells)
     ranks: dict[str | None, float] = {None: np.nan} | {level: rank for rank, level in enumerate(column.levels)}
-    words = _as_categories(text, column.levels, options)
+    words = _as_categories(text, column, options)
     if unknown := [code for code, word in enumerate(words) if word not in ranks]:
         raise _wrong_kind(raw, column, text, text.first_row(unknown[0]))
     return np.array([ranks[word] for word in words], np.float64)[text.row_words]

@@ -10,6 +10,7 @@ from ruleproof.table.text import Text
 
 FEWEST_COUNTED_ROWS = 50
 FIRST_NUMBERS = (0, 1)
+_MOST_NUMBERS_A_ROW = 2
 _COUNTER_WORDS = {"no", "nr", "num", "number", "#", "index", "idx", "row", "key", "serial"}
 
 
@@ -32,6 +33,6 @@ def first_number(raw: RawTable, cells: RawColumn, missing: tuple[str, ...]) -> i
 
 
 def is_shuffled_count(distinct_words: tuple[str | None, ...], rows: int) -> bool:
-    """Whether these cells, which all differ, are among the numbers of so many rows."""
+    """Whether these cells, which all differ, number so many rows, of which some may since have been deleted."""
     numbers = (number(word or "") for word in distinct_words)
-    return all(own is not None and own % 1 == 0 and 0 <= own <= rows for own in numbers)
+    return all(own is not None and own % 1 == 0 and 0 <= own <= _MOST_NUMBERS_A_ROW * rows for own in numbers)

@@ -85,6 +85,8 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
         fit = profile.as_measured.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")]
         if fit.spelled or column.unit:
             traits.add(Trait.SPELLED if fit.odd else Trait.DRESSED)
+        elif column.kind is Kind.NUMBER and (profile.widths.most_zero_led or profile.widths.has_plus):
+            traits.add(Trait.DRESSED)
     return tuple(sorted(traits))
 
 

@@ -12,7 +12,7 @@ from ruleproof.errors import DataError, listing
 from ruleproof.table import codes, dates, zones
 from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
-from ruleproof.table.column_names import is_named_like_identifier
+from ruleproof.table.column_names import is_named_like_identifier, is_named_like_share
 from ruleproof.table.counters import FEWEST_COUNTED_ROWS, is_named_like_counter, is_shuffled_count
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, category_of
@@ -190,6 +190,8 @@ class Decider:
             unit = one_unit(name, profile, ", or name the column in --categorical")
             is_flag = fit.binary and not ordered and unit is None and (fit.cells or not fit.missing)
             kind, magnitude = Kind.BOOLEAN if is_flag else Kind.NUMBER, _magnitude(fit) if unit == PERCENT else None
+            if unit is None and not fit.binary and 0 < fit.largest <= 1 and is_named_like_share(name):
+                magnitude = 1
             return Column(name, kind, fit.missing, (), _telling(profile, decimal), unit=unit, magnitude=magnitude)
         if not fits["words"].failures and not ordered:
             return Column(name, Kind.BOOLEAN, fits["words"].missing)

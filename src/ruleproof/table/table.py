@@ -37,7 +37,7 @@ class Column(NamedTuple):
     ticks_a_day: int = dates.FLOAT_DAYS  # the unit of a date column's cells
     levels: tuple[str, ...] = ()  # of ordered categories, which make a number column of their ranks
     unit: str | None = None  # as written beside its numbers: %, $ or kg
-    magnitude: float | None = None  # of percentages, the power of ten that none passes
+    magnitude: float | None = None  # of percentages or shares, the power of ten that none passes
     latest_year: int | None = None  # that a two-digit year can mean
     zone: str | None = None  # of its times: a name, an offset, or "several"
     stem_parts: int = 0  # of an identifier, whose categories are the stems of its cells

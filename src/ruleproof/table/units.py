@@ -25,6 +25,7 @@ _MEASURES = (
     "mbps", "w", "kw", "kwh", "mah", "hp", "mph", "km/h", "rpm", "bpm", "px", "mmhg", "psi", "kcal", "°", "°c", "°f",
 )  # fmt: skip
 _MEASURES_IN_CAPITALS = "L|W"  # the other single letters are codes when they are capitals, as in 3D and 5G
+_BITS = ("Kb", "Mb", "Gb", "Tb")
 _SHORTEST_PLURAL = 4
 
 
@@ -49,9 +50,11 @@ _KNOWN = {unit.casefold() for unit in (*_MEASURES, *_CURRENCIES, *SIGNS)}
 
 
 def canonical(unit: str) -> str:
-    """Equal for the spellings of one unit: kg and KG, year and years, € and EUR. But mW is not MW."""
+    """Equal for the spellings of one unit: kg and KG, year and years, € and EUR. But mW is not MW, nor Mb MB."""
     unit = _CURRENCY_OF_SIGN.get(unit, unit).rstrip(".")
     if unit[:1] in ("m", "M") and unit[1:] in ("W", "Wh", "V", "Pa", "J"):
+        return unit
+    if unit in _BITS:
         return unit
     is_plural = unit[-1:] in ("s", "S") and (
         len(unit) >= _SHORTEST_PLURAL or unit.casefold() in _KNOWN - {"ms", "s", "rs"}

@@ -10,7 +10,7 @@ from sqlglot import exp
 from ruleproof.export.sql.columns import Columns
 from ruleproof.export.sql.nodes import Node, among, constant, joined, negation, number_node
 from ruleproof.table import dates, spellings
-from ruleproof.table.aliases import Aliases, aliases_of, has_zone
+from ruleproof.table.aliases import Aliases, aliases_of, has_zone, nulls_of
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.stems import prefix_of
 from ruleproof.table.table import Column, Kind
@@ -117,7 +117,8 @@ class SqlCells(Columns):
         if column.kind is Kind.BOOLEAN:
             return [joined(exp.Or, [self._has_truth(column, truth=True), self._has_truth(column, truth=False)])]
         if (column.kind is Kind.CATEGORICAL or column.levels) and not self._has(column, Trait.NUMBER):
-            words = ("", *missing, *(f"{mark}.0" for mark in marks if isinstance(mark, int)))
+            words = ["", *missing, *(f"{mark}.0" for mark in marks if isinstance(mark, int))]
+            words += nulls_of(column.categories).words
             return [
                 negation(self._is_spelled(column, [word for word in words if word not in _aliases(column).possible]))
             ]

@@ -6,7 +6,8 @@ import sqlglot
 from sqlglot import exp
 
 from ruleproof.export.sql.dialects import Dialect, Names
-from ruleproof.export.sql.nodes import Node, among, case
+from ruleproof.export.sql.nodes import Node, among, case, joined
+from ruleproof.table.aliases import nulls_of
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
@@ -53,11 +54,21 @@ class Columns:
             x.replace(cell.copy())
         return holder.this.pop()
 
-    def _stored(self, column: Column) -> Node:
+    def _named(self, column: Column) -> Node:
         name = name_in_database(column.name, self.schema, self.dialect)
         if self.dialect.is_loosely_typed:  # SQLite would take an unknown name in double quotes for a string
             return exp.Var(this="`" + name.replace("`", "``") + "`")
         return exp.column(name, quoted=True)
+
+    def _stored(self, column: Column) -> Node:
+        """With the category that a missing cell stands for, if there is one."""
+        if (category := nulls_of(column.categories).category) is None:
+            return self._named(column)
+        text = self._as_text(self._named(column))
+        words = [self._word(word) for word in ("", *self._options(column).missing) if word not in column.categories]
+        is_word = among(self._filled(self.dialect.collation, exp.Trim(this=text.copy())), words)
+        is_missing = joined(exp.Or, [exp.Is(this=self._named(column), expression=exp.Null()), is_word])
+        return case([(is_missing, self._word(category))], text)
 
     def _as_text(self, value: Node) -> Node:
         return self._filled(f"CAST(x AS {self.dialect.text_type})", value)
@@ -88,7 +99,7 @@ class Columns:
 
     def _may_be_text(self, column: Column) -> bool:
         """Whether a loader may have left these numbers or dates as text that needs tidying."""
-        is_text = self._has(column, Trait.TEXT) and column.kind is Kind.NUMBER
+        is_text = self._has(column, Trait.TEXT) and (column.kind is Kind.NUMBER or column.has_missing)
         return is_text or self._has(column, Trait.DRESSED) or self._has(column, Trait.PADDED)
 
     def _is_missing_word(self, column: Column) -> Node:

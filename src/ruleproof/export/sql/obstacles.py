@@ -36,7 +36,10 @@ def _on_name(column: Column, schema: Schema, dialect: Dialect) -> Iterator[Obsta
         )
 
 
-def _on_words(column: Column, traits: Sequence[Trait], tests: list[Condition], dialect: Dialect) -> Iterator[Obstacle]:
+def _on_words(
+    column: Column, traits: Sequence[Trait], tests: list[Condition], schema: Schema, dialect: Dialect
+) -> Iterator[Obstacle]:
+    schema_columns = {other.name: other for other in schema.columns}
     aliases = aliases_of(column.categories or column.levels)
     if Trait.DURATION in traits:
         yield Obstacle("was stored as durations, which each database spells in its own way", "store them as seconds")
@@ -44,6 +47,9 @@ def _on_words(column: Column, traits: Sequence[Trait], tests: list[Condition], d
         yield Obstacle("has time zones, which each database spells in its own way", _NAME_A_DIALECT)
     if Trait.TEXT in traits or Trait.NUMBER in traits:
         return
+    others = [schema_columns[name] for test in tests for name in test.columns if name != column.name]
+    if aliases.are_flags and not all(aliases_of(other.categories).are_flags for other in others):
+        yield Obstacle("holds flags that a loader respells, and is compared with other words", "store it as text")
     tested = [value for test in tests for value in test.members or (test.value,) if value in aliases.possible]
     are_loaded_as_numbers = all(map(_DECIMAL.fullmatch, aliases.possible))
     for word in (column.levels or tested) if are_loaded_as_numbers else ():
@@ -82,7 +88,7 @@ def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: 
     if Trait.PADDED in traits and not dialect.trims_any:
         yield Obstacle("has tabs or other white space around cells, which this database does not trim", "trim them")
     if column.kind is Kind.CATEGORICAL or column.levels:
-        yield from _on_words(column, traits, tests, dialect)
+        yield from _on_words(column, traits, tests, schema, dialect)
         return
     if Trait.SPELLED in traits:
         unit = ", with 5 for 5%" if Trait.PERCENT in traits else ""
@@ -99,7 +105,7 @@ def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: 
 
 def obstacles(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
     for column, tests in conditions_by_column(rules, schema):
-        for obstacle in (*in_any_language(column, schema), *_on_column(column, tests, schema, dialect)):
+        for obstacle in (*in_any_language(column, tests, schema), *_on_column(column, tests, schema, dialect)):
             yield obstacle.of(column)
     if dialect.long_addition is None and dialect.exact_number is None:
         for finding, rule in rules:

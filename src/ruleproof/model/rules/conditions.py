@@ -12,6 +12,7 @@ import numpy as np
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.model.rules.signs import nearest_float
 from ruleproof.model.rules.words import ISO_DATE, name_text, printable, word_text
+from ruleproof.table.aliases import NULL_WORDS
 from ruleproof.table.dates import INFINITE_WORDS
 from ruleproof.table.numbers import Mask, Number, below, exact, number_text
 from ruleproof.table.stems import prefix_of
@@ -125,6 +126,12 @@ class Condition:
     @property
     def members(self) -> tuple[Member, ...]:
         return self.value if isinstance(self.value, tuple) else ()
+
+    @property
+    def tests_nulls(self) -> bool:
+        """Whether it tells missing cells, or a category such as `None`, from the rest."""
+        values = self.members or (self.value,)
+        return self.op not in SAMENESS and any(value is None or value in NULL_WORDS for value in values)
 
     @property
     def literals(self) -> int:
