@@ -10,8 +10,9 @@ import ruleproof
 from benchmarks.common import capped, geometric_mean, header, public, row, timed
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.runner import run
 from ruleproof.search.bounds import Measure
-from ruleproof.solve import Problem, solve
+from ruleproof.solve import Problem, Solver
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles
@@ -49,9 +50,8 @@ def proved(frame: pd.DataFrame, labels: Any, depth: int) -> tuple[float, int | N
             rule_class=class_named(f"depth-{depth}-tree"),
             prefer="any",
             best_fit=True,
-            shrink_witness=False,
         )
-        seconds, answer = timed(partial(budget.run, partial(solve, problem, budget)))
+        seconds, answer = timed(partial(run, budget, partial(Solver(problem).find_rule, budget)))
         times.append(seconds)
     return min(times), answer.best.cost if answer.best.cost == answer.at_least(Measure.ERRORS) else None
 

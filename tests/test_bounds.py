@@ -8,7 +8,7 @@ import ruleproof
 from ruleproof.runtime.budget import Allowance
 from ruleproof.runtime.policy import POLICY
 from ruleproof.search.learner import Learner
-from ruleproof.solve import core, solving
+from ruleproof.solve import core, solver
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -24,7 +24,7 @@ def test_a_literal_bound_does_not_outlive_its_number_of_terms(seed, monkeypatch)
 
 def test_a_bound_on_the_errors_settles_the_verdict(monkeypatch):
     """Deciding is given no time, so that only the search for the fewest errors can show that no rule fits."""
-    monkeypatch.setattr(solving, "POLICY", POLICY._replace(deciding_before_best_fit=Allowance(time=0)))
+    monkeypatch.setattr(solver, "POLICY", POLICY._replace(deciding_before_best_fit=Allowance(time=0)))
     table = {"a": [0, 0, 1, 1] * 2, "b": [0, 1, 0, 1] * 2, "y": [0, 1, 1, 0] * 2}
     result = ruleproof.learn(table, rule_class="conjunction", best_fit=True)
     assert (result.verdict, result.lower_bounds.errors) == ("none", 2) and ruleproof.verify(result, table)

@@ -12,7 +12,7 @@ from tampering import as_saved, document_of, edited, loaded, statuses
 
 import ruleproof
 from ruleproof import OptionError
-from ruleproof.api import reviewing
+from ruleproof.queries import reviewing
 
 POLICY = "country in {NO, CH} and amount > 200"
 

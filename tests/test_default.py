@@ -184,15 +184,15 @@ def test_thresholds_from_a_sample_are_right_on_all_rows(learn_from_a_sample):
 @pytest.mark.parametrize("most_rows", [1000, 60_000])
 def test_formulas_that_use_up_the_time_do_not_hide_a_halfspace(monkeypatch, most_rows):
     """Its errors are counted on all rows, even if there was time to judge its rivals only on a sample."""
-    solve, now = candidates.solve, CLOCK.now
+    search, now = candidates.best_at_each_size, CLOCK.now
 
-    def slow_on_formulas(problem, budget):
-        answer = solve(problem, budget)
-        if not problem.rule_class.traits.linear:
+    def slow_on_formulas(rows, rule_class, *others):
+        found = search(rows, rule_class, *others)
+        if not rule_class.traits.linear:
             monkeypatch.setattr(CLOCK, "now", lambda: now() + 2 * AMPLE)
-        return answer
+        return found
 
-    monkeypatch.setattr(candidates, "solve", slow_on_formulas)
+    monkeypatch.setattr(candidates, "best_at_each_size", slow_on_formulas)
     monkeypatch.setattr(sampling, "_MOST_ROWS", most_rows)
     x = np.random.default_rng(0).normal(size=(4000, 6))
     labels = x @ [3, -2, 2, 1, -1, 4] > 0.3

@@ -7,7 +7,7 @@ from scipy.stats import beta
 import ruleproof
 from benchmarks.guarantees import CLASSES, trial
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.selection.tradeoff import ShortRules
+from ruleproof.selection import auto
 
 
 @pytest.mark.parametrize(("errors", "rows", "nats"), [(0, 10, 0), (3, 50, 0), (40, 300, 25), (50_000, 400_000, 100)])
@@ -101,12 +101,13 @@ def test_the_candidates_do_not_depend_on_the_held_out_labels(balanced, monkeypat
         ruleproof.learn(x, labels, positive=True, balanced=balanced, time_limit=60)
         return [str(rule) for rule in tried]
 
-    def recording(short, *arguments):
-        original(short, *arguments)
-        tried.extend(short._unseen)
+    def recording(*arguments):
+        frontier = search(*arguments)
+        tried.extend(frontier.unseen)
+        return frontier
 
-    tried, original = [], ShortRules.search
-    monkeypatch.setattr(ShortRules, "search", recording)
+    tried, search = [], auto.search_frontier
+    monkeypatch.setattr(auto, "search_frontier", recording)
     first = candidates(labels)
     assert first == candidates(changed) and any("*" in text for text in first)
 

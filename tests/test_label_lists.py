@@ -109,14 +109,10 @@ def test_a_very_rare_label_does_not_cost_the_commonest_a_rule():
     assert (result.literals, result.errors, result.labels[result.fallback].positive) == (1, 2, "accept")
 
 
-def test_short_exact_rules_are_each_against_the_rest():
+def test_short_exact_rules_form_a_list_too():
     frame = applications(0, 300)
     result = ruleproof.learn(frame, np.select([frame.score > 14, frame.score > 5], ["high", "mid"], "low"))
-    assert [(finding.literals, finding.errors, finding.rows_left) for finding in result.labels] == [
-        (1, 0, None),
-        (1, 0, None),
-        (2, 0, None),
-    ]
+    assert (result.literals, result.errors) == (2, 0)
 
 
 def test_a_named_class_gives_a_rule_for_each_label_against_the_rest(frame):

@@ -53,8 +53,8 @@ def test_the_second_search_sees_nothing_of_the_test_set(monkeypatch):
     frame, labels = parcels()
     tested = left_out(ruleproof.learn(frame, labels, rule_class="dnf"))
     frame.loc[np.flatnonzero(tested)[:2], "van"] = ["new", None]
-    seen, solve = [], retesting.solve
-    monkeypatch.setattr(retesting, "solve", lambda own, budget: seen.append(own.source) or solve(own, budget))
+    seen, solver = [], retesting.Solver
+    monkeypatch.setattr(retesting, "Solver", lambda problem: seen.append(problem.source) or solver(problem))
     assert ruleproof.learn(frame, labels, rule_class="dnf").guarantee.method == "test-set"
     assert (seen[0].rows, seen[0].schema.columns[-1].categories) == ((~tested).sum(), tuple("abcd"))
     assert not seen[0].schema.columns[-1].has_missing

@@ -5,27 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.errors import OptionError, listing
+from ruleproof.errors import listing
 from ruleproof.export.formats import fallback, rules_in_order
-from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.report.reasons import reasons
-from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.batches import Purpose
 from ruleproof.table.changes import Use
-from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import Label
-from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
-from ruleproof.wording import counted
-
-UNCERTAIN = "uncertain"
 
 
 def used_columns(model: Model) -> tuple[Column, ...]:
@@ -51,10 +44,6 @@ def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
 def first_firing(rules: Sequence[Rule], table: Table) -> Array:
     """For each row, the first of the rules that fires, or their number if none does."""
     return np.array([*(rule.evaluate(table) for rule in rules), np.ones(table.rows, bool)]).argmax(axis=0)
-
-
-def fires_on(rule: Rule, batch: Batch) -> Mask:
-    return rule.evaluate(batch.table)
 
 
 def answers(model: Model) -> list[Label]:
@@ -119,35 +108,3 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
                 f"column {column.name!r} had no missing cells in training but has {len(rows):,}, the first at "
                 f"{first}; conditions on them are false"
             )
-
-
-def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -> tuple[Array, list[str]]:
-    """Where every fitting rule agrees, for every label."""
-    from ruleproof.selection.rich import for_new_rows
-    from ruleproof.solve import Agreement, Problem, solve
-
-    sure, notes = np.ones(table.rows, bool), []
-    reaching = np.ones(table.rows, bool)  # in a list, a label's rules need agree only on the rows that get that far
-    for finding in [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]:
-        if finding.is_typed:
-            raise OptionError("abstaining asks whether all rules of a class agree, and a typed rule has no class")
-        if finding.verdict is not Verdict.FOUND or finding.errors or finding.rule is None:
-            raise OptionError(
-                f"abstaining needs a rule that fits every training row, and this {finding.rule_class} does not"
-            )
-        if finding.rows_left is not None and not finding.literals:
-            continue
-        rows = table.take(reaching) if finding.rows_left is not None else table
-        fires = finding.rule.evaluate(rows)
-        question = Agreement(Examples(rows, fires, np.ones(rows.rows, np.int64)))
-        task, rule_class = training.task(finding.positive), finding.asked_class
-        if rule_class.rich is not None:
-            rule_class = for_new_rows(rule_class, training, table, budget)
-        known = solve(Problem(source=training, task=task, rule_class=rule_class, question=question), budget).agreement
-        if len(known) < rows.rows:
-            notes.append(f"time ran out, so {counted(rows.rows - len(known), 'unsettled row')} count as {UNCERTAIN}")
-        sure[reaching] &= np.pad(np.array(known, bool), (0, rows.rows - len(known)))
-        if finding.rows_left is not None:
-            reaching[np.flatnonzero(reaching)[fires]] = False
-            training = rows_left(training, partial(fires_on, finding.rule), finding.rule.columns)
-    return sure, notes

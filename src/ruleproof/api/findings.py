@@ -1,23 +1,20 @@
 """From an answer to the finding that users see: in their units, with a guarantee, and with the witness in words."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ruleproof.guarantees import occam
-from ruleproof.guarantees.rates import with_rates
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
-from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure
-from ruleproof.selection.completeness import lists_every_combination
-from ruleproof.selection.retesting import retested
-from ruleproof.solve import Answer, Request, Substitutes, solve
+from ruleproof.selection.bounds import best_bound
+from ruleproof.selection.question import Recommendation
+from ruleproof.solve import Answer, Request
 from ruleproof.solve.answer import CountedRule
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
@@ -25,11 +22,6 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.labels import negative_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
-
-if TYPE_CHECKING:
-    from ruleproof.selection.auto import Recommendation
-
-_SUBSTITUTES_SHOWN = 2
 
 
 def _explained(answer: Answer, witness: Witness, finding: Finding) -> Witness:
@@ -41,20 +33,6 @@ def _explained(answer: Answer, witness: Witness, finding: Finding) -> Witness:
     return replace(witness, reason=reason, excerpt=excerpt)
 
 
-def _guarantee(answer: Answer, request: Request, tested: Guarantee | None) -> Guarantee | None:
-    """The best that holds. By a rare chance a held-out bound lies below the error on the table, and is dropped."""
-    source, best = answer.problem.source, answer.best
-    if best is None or source.schema.weight is not None:
-        return None
-    mistakes, columns, auto = best.tally.mistakes, len(source.schema.names), request.rule_class is None
-    by_length = occam.occam(
-        best.rule, mistakes, source.rows, columns, request.confidence, auto=auto, prior=request.prior
-    )
-    by_length = by_length and with_rates(by_length, _confusion(best, source, answer.problem.task))
-    credible = [bound for bound in (tested, by_length) if bound and bound.error_at_most >= mistakes / source.rows]
-    return min(credible, key=lambda bound: bound.error_at_most, default=None)
-
-
 def _confusion(best: CountedRule, source: RowSource, task: BinaryTask) -> Confusion:
     """In rows times their own weights, whatever the errors on each label were made to cost."""
     if source.schema.weight is None:
@@ -63,9 +41,7 @@ def _confusion(best: CountedRule, source: RowSource, task: BinaryTask) -> Confus
         counts = best.tally.weights
     else:
         counts = source.tally(best.rule, plain_task(source.schema, task.label)).weights
-    (true_negatives, false_positives), (false_negatives, true_positives) = counts.tolist()
-    in_order = (true_positives, false_positives, false_negatives, true_negatives)
-    return Confusion(*(amount(units, source.schema.weight_unit) for units in in_order))
+    return Confusion.of_counts(counts, source.schema.weight_unit)
 
 
 def _weights_by_part(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
@@ -123,7 +99,7 @@ def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
 
 
 def _finding(
-    answer: Answer, positive: Label, request: Request, *, recommended: bool = False, tested: Guarantee | None = None
+    answer: Answer, positive: Label, request: Request, *, guarantee: Guarantee | None, recommended: bool = False
 ) -> Finding:
     """A rule that is not within the allowance is shown only if the best fit was asked for, or `auto` recommends it."""
     source, task, rich = answer.problem.source, answer.problem.task, answer.problem.rule_class.rich
@@ -159,71 +135,41 @@ def _finding(
         return finding
     finding = _with_rule(finding, answer, answer.best)
     on_form = remarks.on_form(answer.best.rule, finding.errors, source.schema)
-    return replace(finding, guarantee=_guarantee(answer, request, tested), remarks=(*finding.remarks, *on_form))
+    return replace(finding, guarantee=guarantee, remarks=(*finding.remarks, *on_form))
 
 
-def _with_substitutes(finding: Finding, answer: Answer, budget: Budget) -> Finding:
-    """A cheap sign that the rows cannot tell two causes apart."""
-    if finding.prefer != "simplest" or finding.errors != 0:
-        return finding
-    question = Substitutes(_SUBSTITUTES_SHOWN)
-    problem = replace(answer.problem, prefer="any", allowed=0, known_rule=None, question=question, earlier=answer)
-    return replace(finding, remarks=(*finding.remarks, *remarks.on_substitutes(solve(problem, budget).substitutes)))
-
-
-def recommended(choice: "Recommendation", positive: Label, request: Request, budget: Budget) -> Finding:
-    source = choice.answer.problem.source
-    finding = _finding(choice.answer, positive, request, recommended=True, tested=choice.tested)
-    is_chosen_constant = finding.literals == 0 and bool(finding.errors) and request.seeks_description
-    finding = replace(
-        finding,
-        held_out=choice.draw,
-        cut_short=not choice.ended,
-        no_pattern=is_chosen_constant and (choice.ended or request.restrictions.max_conditions == 0),
-        sampled=None if choice.searched_rows == source.rows else choice.searched_rows,
-    )
+def _remarks(choice: Recommendation, finding: Finding, request: Request) -> Iterator[str]:
     if request.min_precision is not None and not finding.recall:
-        finding = replace(finding, remarks=(remarks.on_precision(request.min_precision, choice.best_precision),))
+        yield remarks.on_precision(request.min_precision, choice.best_precision)
+    else:
+        yield from finding.remarks
     if choice.may_be_chance:
-        finding = replace(finding, remarks=(*finding.remarks, remarks.MAY_BE_CHANCE))
+        yield remarks.MAY_BE_CHANCE
     if (tendency := choice.tendency) is not None:
         label = finding.positive if tendency.of_positives else finding.negative
-        remark = remarks.on_tendency(label, tendency.rule, tendency.inside, tendency.outside)
-        finding = replace(finding, remarks=(*finding.remarks, remark))
+        yield remarks.on_tendency(label, tendency.rule, tendency.inside, tendency.outside)
+
+
+def finding_of(choice: Recommendation, positive: Label, request: Request) -> Finding:
+    status = choice.status
+    finding = _finding(choice.answer, positive, request, guarantee=choice.guarantee, recommended=status is not None)
+    if status is not None:
+        is_chosen_constant = finding.literals == 0 and bool(finding.errors) and request.seeks_description
+        finding = replace(
+            finding,
+            held_out=choice.draw,
+            cut_short=not status.ended,
+            no_pattern=is_chosen_constant and (status.ended or request.restrictions.max_conditions == 0),
+            sampled=None if status.searched_rows == finding.rows else status.searched_rows,
+            remarks=tuple(_remarks(choice, finding, request)),
+        )
     if request.rule_class is None:
-        classes = (finding if tried is choice.answer else _finding(tried, positive, request) for tried in choice.tried)
+        classes = (
+            finding
+            if tried is choice.answer
+            else _finding(tried, positive, request, guarantee=best_bound(tried, request))
+            for tried in choice.tried
+        )
         finding = replace(finding, classes=tuple(classes), tradeoff=choice.tradeoff)
-    return _with_substitutes(finding, choice.answer, budget)
-
-
-def _of_class(answer: Answer, positive: Label, request: Request, budget: Budget) -> Finding:
-    source, tested = answer.problem.source, None
-    is_exact = answer.best is not None and answer.best.cost == 0
-    complete = is_exact and source.in_memory and lists_every_combination(source)
-    if not complete and (better := retested(answer, request, _guarantee(answer, request, None), budget)):
-        answer, tested = better
-    finding = _with_substitutes(_finding(answer, positive, request, tested=tested), answer, budget)
-    return replace(finding, complete=complete)
-
-
-def find(source: RowSource, positive: Label, request: Request, budget: Budget) -> Finding:
-    task = request.task(source, positive)
-    if request.rule_class is not None and request.conditions == "rich":
-        from ruleproof.selection.rich import with_conditions
-
-        request = with_conditions(request, source, task, budget)
-    if request.rule_class is not None and request.min_precision is None:
-        answer = solve(request.problem(source, task, request.rule_class), budget)
-        return _of_class(answer, positive, request, budget)
-    from ruleproof.selection.auto import Auto, most_precise_of_class
-
-    if request.rule_class is not None:
-        choice = most_precise_of_class(request.problem(source, task, request.rule_class), request, budget)
-        return recommended(choice, positive, request, budget)
-    complete = lists_every_combination(source)
-    choice = Auto(source, task, request, budget).recommend(complete=complete)
-    known = _guarantee(choice.answer, request, choice.tested)
-    if not complete and (better := retested(choice.answer, request, known, budget)):
-        choice = choice.exchanged(*better)
-    finding = recommended(choice, positive, request, budget)
-    return replace(finding, complete=complete and finding.errors == 0)
+    said = (*finding.remarks, *remarks.on_substitutes(choice.substitutes))
+    return replace(finding, remarks=said, complete=choice.complete)

@@ -1,20 +1,22 @@
 """`learn` and `load`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from typing import Any, Unpack
 
 from ruleproof.api import options as given
-from ruleproof.api.findings import find
-from ruleproof.api.labels import several_labels
+from ruleproof.api.findings import finding_of
+from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
-from ruleproof.model.findings import Finding
+from ruleproof.model.findings import Finding, LabelsFinding, findings_in
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
+from ruleproof.selection.aims import recommend
+from ruleproof.selection.labels import recommend_for_labels
+from ruleproof.selection.question import Question
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
@@ -22,39 +24,44 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
 
 
-def _notes_on_columns(source: RowSource, findings: Sequence[Finding]) -> Iterator[str]:
-    rules = [finding.rule for finding in findings if finding.rule is not None]
-    used = {name for rule in rules for name in rule.columns}
+def _notes(finding: Finding | LabelsFinding, source: RowSource) -> Iterator[str]:
+    yield from source.notes
+    used = {name for each in findings_in(finding) if each.rule is not None for name in each.rule.columns}
     for name in source.schema.row_numbers:
         if name in used:
             yield f"the rule uses column {name!r}, which looks like an identifier; consider --ignore"
+    if isinstance(finding, Finding) and not finding.positives:
+        yield f"no row has the positive label {finding.positive!r}"
 
 
-def _each_label(source: RowSource, request: Request, budget: Budget) -> dict[str, Any]:
-    learned = several_labels(source, request, budget)
-    return learned | {"notes": (*source.notes, *_notes_on_columns(source, learned["labels"]))}
+def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget) -> Finding:
+    finding = finding_of(recommend(Question.of(source, positive, request), budget), positive, request)
+    return replace(finding, interrupted=budget.interrupted, cut_short=finding.cut_short or budget.clock_ran_out)
 
 
-def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget) -> dict[str, Any]:
-    finding = find(source, positive, request, budget)
-    notes = [*source.notes, *_notes_on_columns(source, [finding])]
-    if not finding.positives:
-        notes.append(f"no row has the positive label {positive!r}")
-    cut_short = finding.cut_short or budget.clock_ran_out
-    return vars(finding) | {"interrupted": budget.interrupted, "cut_short": cut_short, "notes": tuple(notes)}
+def _each_label(source: RowSource, request: Request, budget: Budget) -> LabelsFinding:
+    check_suits_several_labels(source.schema, request)
+    whole = labels_finding_of(recommend_for_labels(source, request, budget), source, request)
+    labels = tuple(replace(finding, interrupted=budget.interrupted) for finding in whole.labels)
+    return replace(whole, labels=labels, cut_short=whole.cut_short or budget.clock_ran_out)
 
 
 def learn_from(
     source: RowSource, positive: Label | None, request: Request, options: LearnOptions
 ) -> Result | MultiResult:
     budget = given.budget(options)
-    search = partial(_each_label, source) if positive is None else partial(_one_label, source, positive)
+
+    def search() -> Finding | LabelsFinding:
+        return (
+            _each_label(source, request, budget) if positive is None else _one_label(source, positive, request, budget)
+        )
+
     with ThreadPoolExecutor(1) as pool:
         # The caller may change an array once this returns, so a table in memory is digested now, beside the search.
         digesting = pool.submit(source.fingerprint) if source.in_memory and budget.jobs > 1 else None
-        learned = runner.run(partial(search, request, budget), budget, options.get("progress"))
+        finding = runner.run(search, budget, options.get("progress"))
     fingerprint = digesting.result() if digesting else source.later_fingerprint() or source.fingerprint()
-    return fresh_result(learned, source, fingerprint)
+    return fresh_result(finding, source, list(_notes(finding, source)), fingerprint)
 
 
 def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Result | MultiResult:

@@ -9,8 +9,9 @@ from ruleproof.api import options as given
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.runtime import runner
-from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Problem, Request
+from ruleproof.selection.aims import solver_for
+from ruleproof.selection.question import Question
+from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.opening import open_source
@@ -34,19 +35,6 @@ def opened(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, La
         data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
     )
     return source, given.one_label(source.schema, options), request
-
-
-def problem_of(source: RowSource, positive: Label, request: Request, budget: Budget) -> Problem:
-    """Under `auto`, for the class with the shortest rule, whose search it resumes."""
-    from ruleproof.selection.rich import with_conditions
-    from ruleproof.selection.verdicts import Verdicts
-
-    task = request.task(source, positive)
-    request = with_conditions(request, source, task, budget)
-    if request.rule_class is not None:
-        return request.problem(source, task, request.rule_class)
-    answer = Verdicts(source, task, request, budget).shortest_fit()
-    return replace(answer.problem, earlier=answer)
 
 
 def separation(
@@ -101,8 +89,8 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     budget = given.budget(options)
 
     def run() -> "Alternatives":
-        problem = problem_of(source, positive, replace(request, prefer="simplest"), budget)
-        return analysis.alternatives(problem, limit, budget)
+        solver = solver_for(Question.of(source, positive, replace(request, prefer="simplest")), budget)
+        return analysis.alternatives(solver, limit, budget)
 
     return replace(
         runner.run(run, budget, options.get("progress")),

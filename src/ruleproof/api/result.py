@@ -1,7 +1,7 @@
 """What `learn` returns: the frozen outcome, with the ways to use it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any, Unpack, cast
@@ -16,7 +16,7 @@ from ruleproof.api.pictures import figures_of, main_figure
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
 from ruleproof.model.answers import Predictions
-from ruleproof.model.findings import Fingerprint, LabelsOutcome, Model, Outcome, findings_in
+from ruleproof.model.findings import Finding, Fingerprint, LabelsFinding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.report.shares import Risk, risks_of
@@ -116,11 +116,13 @@ class ModelMethods:
             for table in (whole.take(slice(start, start + step)) for start in range(0, whole.rows, step)):
                 labels = applying.labels_for(model, table)
                 if source is not None:
+                    from ruleproof.queries import abstaining
+
                     budget = Budget(seconds_left, jobs=resources.jobs)
-                    settle = partial(applying.sure_rows, model, source, table, budget)
+                    settle = partial(abstaining.sure_rows, model, source, table, budget)
                     sure, late = runner.run(settle, budget, resources.progress)
                     seconds_left = 0.0 if budget.interrupted else budget.seconds_left
-                    labels = np.where(sure, labels.astype(object), applying.UNCERTAIN)
+                    labels = np.where(sure, labels.astype(object), abstaining.UNCERTAIN)
                     notes += late
                 identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)
                 explanations = applying.explanations(model, table) if explain else None
@@ -250,11 +252,15 @@ def as_result(model: Model) -> Result | MultiResult:
 
 
 def fresh_result(
-    learned: dict[str, Any], source: RowSource, fingerprint: Fingerprint | Callable[[], Fingerprint]
+    finding: Finding | LabelsFinding,
+    source: RowSource,
+    notes: Sequence[str],
+    fingerprint: Fingerprint | Callable[[], Fingerprint],
 ) -> Result | MultiResult:
-    """From the fields that the search filled, and the table that it ran on."""
-    kind: Any = MultiResult if "labels" in learned else Result
-    result: Result | MultiResult = kind(**learned, schema=source.schema, fingerprint=fingerprint)
+    kind: Any = Result if isinstance(finding, Finding) else MultiResult
+    result: Result | MultiResult = kind(
+        **vars(finding), schema=source.schema, fingerprint=fingerprint, notes=tuple(notes)
+    )
     vars(result)["_source"] = source
     if not isinstance(fingerprint, Fingerprint):
         vars(result)[_LATER_FINGERPRINT] = vars(result).pop("fingerprint")

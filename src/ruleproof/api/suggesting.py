@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple, Unpack
 
@@ -10,14 +11,13 @@ import numpy as np
 from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions
-from ruleproof.api.questions import opened, problem_of
+from ruleproof.api.questions import opened
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError, OutOfTime
+from ruleproof.errors import DataError, OptionError
 from ruleproof.model.answers import Row, Suggestion
-from ruleproof.model.evidence import Verdict
 from ruleproof.runtime import runner
-from ruleproof.runtime.policy import POLICY
-from ruleproof.solve import Request, solve
+from ruleproof.selection.question import Question
+from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
@@ -68,50 +68,31 @@ def _inputs(data: Any, target: Any, pool: Any, options: LearnOptions) -> _Inputs
 
 
 def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table | None]:
-    from ruleproof.queries.suggest import next_query
-    from ruleproof.selection.rich import for_new_rows
+    from ruleproof.queries import suggest as analysis
 
-    source, positive, request, pool, own = inputs
+    source, positive, request, pool, given_values = inputs
     if request.best_fit or request.max_errors:
         raise OptionError(
             "suggestions rest on rules that fit exactly, so they take no --best-fit, --max-errors or --min-precision"
         )
     budget = given.budget(options)
-
-    def run() -> tuple[Suggestion, Table | None]:
-        learning = budget.child(POLICY.rule_to_suggest_from)
-        problem = problem_of(source, positive, request, learning)
-        learned = solve(replace(problem, shrink_witness=False), learning)
-        if learned.best is None:
-            name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
-            if learned.verdict is Verdict.NONE:
-                raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
-            raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
-        if problem.rule_class.rich is not None:
-            problem = replace(problem, rule_class=for_new_rows(problem.rule_class, source, pool, budget))
-        query = next_query(problem, learned.best.rule, pool, (request.seed, source.rows), budget)
-        answer = Suggestion(
-            problem.rule_class.name,
-            positive,
-            negative_label(source.schema.labels, positive),
-            learned.best.rule,
-            query.determined,
-            notes=tuple(source.notes),
-        )
-        if query.row is not None:
-            position = None if pool is None else int(query.row.positions[0])
-            place = None if position is None else query.row.places.name(position)
-            answer = replace(
-                answer,
-                row=_as_row(query.row, own),
-                position=position,
-                place=place,
-                accepting=query.accepting,
-                rejecting=query.rejecting,
-            )
-        return answer, query.row
-
-    return runner.run(run, budget, options.get("progress"))
+    search = partial(analysis.suggest, Question.of(source, positive, request), pool, budget)
+    answer, query = runner.run(search, budget, options.get("progress"))
+    negative = negative_label(source.schema.labels, positive)
+    suggestion = Suggestion(
+        answer.problem.rule_class.name, positive, negative, answer.rule, query.determined, notes=tuple(source.notes)
+    )
+    if query.row is None:
+        return suggestion, None
+    position = None if pool is None else int(query.row.positions[0])
+    return replace(
+        suggestion,
+        row=_as_row(query.row, given_values),
+        position=position,
+        place=None if position is None else query.row.places.name(position),
+        accepting=query.accepting,
+        rejecting=query.rejecting,
+    ), query.row
 
 
 def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:

@@ -10,12 +10,10 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.api import options as given
-from ruleproof.api.applying import fires_on
 from ruleproof.api.findings import with_figures
-from ruleproof.api.labels import together
+from ruleproof.api.labels import as_line, together
 from ruleproof.api.options import CheckOptions
 from ruleproof.api.result import MultiResult, Result, fresh_result
-from ruleproof.api.reviewing import reviewed
 from ruleproof.errors import OptionError, listing
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.rates import with_rates
@@ -23,10 +21,11 @@ from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
 from ruleproof.model.classes import TYPED
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Finding, amount
+from ruleproof.model.findings import Finding, LabelsFinding, amount
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Derivation
+from ruleproof.queries.reviewing import reviewed
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve import Request
@@ -67,12 +66,12 @@ def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Req
     return finding if tally.cost else replace(finding, verdict=Verdict.FOUND)
 
 
-def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> dict[str, Any]:
+def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> Finding:
     finding = _finding(rule, positive, source, request)
     if source.schema.weight is None and finding.confusion is not None:
         bound = test_bound(finding.exceptions.count if finding.exceptions else 0, source.rows, request.confidence)
         finding = replace(finding, guarantee=with_rates(bound, finding.confusion))
-    return vars(finding)
+    return finding
 
 
 def _line_by_line(typed: LabelList, source: RowSource, request: Request) -> dict[Label, Finding] | None:
@@ -85,16 +84,13 @@ def _line_by_line(typed: LabelList, source: RowSource, request: Request) -> dict
     for label, rule in (rules | {typed.fallback: _ALWAYS}).items():
         if not left.rows:
             return None
-        positives = source.schema.counts[source.schema.labels.index(label)]
-        findings[label] = replace(
-            _finding(rule, label, left, request), rows=source.rows, positives=positives, rows_left=left.rows
-        )
+        findings[label] = as_line(_finding(rule, label, left, request), source)
         if rule.size.literals:
-            left = rows_left(left, partial(fires_on, rule), rule.columns)
+            left = rows_left(left, rule)
     return findings
 
 
-def _several_labels(typed: LabelList, source: RowSource, request: Request) -> dict[str, Any]:
+def _several_labels(typed: LabelList, source: RowSource, request: Request) -> LabelsFinding:
     labels = source.schema.labels
     if len(labels) > limits.LABELS:
         raise too_many_labels(source.schema.target, len(labels))
@@ -108,14 +104,8 @@ def _several_labels(typed: LabelList, source: RowSource, request: Request) -> di
         findings = {
             label: _finding(rules.get(label), label, source, request) for label in dict.fromkeys([*rules, *labels])
         }
-    learned = {
-        "target": source.schema.target,
-        "rows": source.rows,
-        "labels": tuple(findings[label] for label in labels),
-        "order": tuple(map(labels.index, findings)),
-        "fallback": labels.index(typed.fallback),
-    }
-    return learned | together(source, learned, request)
+    order = list(map(labels.index, findings))
+    return together(source, [findings[label] for label in labels], order, labels.index(typed.fallback), request)
 
 
 def _not_positive(names: list[str], batch: Batch) -> list[int]:
@@ -137,7 +127,10 @@ def _refuse_rich(rules: list[Rule]) -> None:
             raise OptionError(f"{condition} is a rich condition, and --conditions is basic")
 
 
-def _checked(text: str, source: RowSource, request: Request, options: CheckOptions, budget: Budget) -> dict[str, Any]:
+def _checked(
+    text: str, source: RowSource, request: Request, options: CheckOptions, budget: Budget
+) -> tuple[Finding | LabelsFinding, list[str]]:
+    """And the notes."""
     schema, wanted = source.schema, options.get("positive")
     typed, notes = parse(text, schema)
     if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
@@ -148,14 +141,17 @@ def _checked(text: str, source: RowSource, request: Request, options: CheckOptio
     rules = [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]
     if request.conditions == "basic":
         _refuse_rich(rules)
+    finding: Finding | LabelsFinding
     if isinstance(typed, LabelList):
-        fields = _several_labels(typed, source, request)
+        finding = _several_labels(typed, source, request)
     elif positive is None:
         raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
     else:
-        fields = _one_label(typed, positive, source, request) | {"interrupted": budget.interrupted}
-    fields |= reviewed(typed, rules, positive, source, request, budget.child(seconds=given.budget(options).plan))
-    return fields | {"notes": (*source.notes, *notes, *_ratio_notes(rules, source))}
+        finding = replace(_one_label(typed, positive, source, request), interrupted=budget.interrupted)
+    reviewing = budget.child(seconds=given.budget(options).plan)
+    review, sampled = reviewed(typed, rules, positive, source, request, reviewing)
+    finding = replace(finding, review=review, sampled=sampled, cut_short=budget.was_cut_short)
+    return finding, [*source.notes, *notes, *_ratio_notes(rules, source)]
 
 
 def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptions]) -> Result | MultiResult:
@@ -171,5 +167,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
     budget = Budget(jobs=given.resources(options).jobs)  # the time limit is for the review alone
     budget.plan = given.DEFAULT_SECONDS
-    fields = runner.run(partial(_checked, text, source, request, options, budget), budget, options.get("progress"))
-    return fresh_result(fields, source, source.later_fingerprint() or source.fingerprint())
+    finding, notes = runner.run(
+        partial(_checked, text, source, request, options, budget), budget, options.get("progress")
+    )
+    return fresh_result(finding, source, notes, source.later_fingerprint() or source.fingerprint())

@@ -19,7 +19,7 @@ from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.rows_left import rows_left
+from ruleproof.sources.rows_left import rows_not_taken
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Batch
@@ -53,7 +53,7 @@ def rows_reaching(model: LabelsOutcome, source: RowSource) -> dict[int, RowSourc
         reaching[label] = left
         rule = model.labels[label].rule
         if model.is_list and rule is not None and label != model.order[-1]:
-            left = rows_left(left, partial(_fires, rule), rule.columns)
+            left = rows_not_taken(left, partial(_fires, rule), rule.columns)
     return reaching
 
 

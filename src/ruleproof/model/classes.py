@@ -182,6 +182,10 @@ class RuleClass:
             decreasing=restrictions.decreasing,
         )
 
+    def limited_to(self, literals: int) -> "RuleClass":
+        """A class of its own, whose name says so."""
+        return replace(self.under(Restrictions(literals)), name=f"{literals}-condition-{self.name}")
+
     @property
     def takes_rich(self) -> bool:
         return not self.monotone and not self.traits.linear
@@ -274,20 +278,24 @@ TYPED = RuleClass("typed", Family.DNF)  # stands in for a class in what `check` 
 CLASS_NAMES = ("auto", *_CLASSES)
 
 
+def class_with(template: str, k: int) -> RuleClass:
+    """The template has K in the place of its number, as in K-term-dnf."""
+    entry = replace(_CLASSES[template], name=template.replace("K", str(k)))
+    if entry.max_depth is not None:
+        return replace(entry, max_depth=k)
+    return replace(entry, max_width=k) if entry.max_terms is None else replace(entry, max_terms=k)
+
+
 def class_named(name: str) -> RuleClass:
     key = str(name).strip().lower().replace("_", "-").replace("half-space", "halfspace")
     if key in _CLASSES:
         return _CLASSES[key]
     if (limited := re.fullmatch(r"([0-9]{1,9})-condition-(?![0-9]+-condition)(.+)", key)) is not None:
-        whole = class_named(limited[2])
-        return replace(whole.under(Restrictions(int(limited[1]))), name=f"{int(limited[1])}-condition-{whole.name}")
+        return class_named(limited[2]).limited_to(int(limited[1]))
     match = re.fullmatch(r"(depth-|)([0-9]{1,9}|k)(-.+)", key)
     if match is None or (entry := _CLASSES.get(f"{match[1]}K{match[3]}")) is None:
         raise unknown("rule class", name, CLASS_NAMES, most=len(CLASS_NAMES))
     most = limits.WIDTH if entry.max_terms is None else limits.TERMS
     if match[2] == "k" or not 1 <= (k := int(match[2])) <= most:
         raise OptionError(f"K in {entry.name} is a number from 1 to {most:,}, as in {entry.name.replace('K', '2')}")
-    entry = replace(entry, name=entry.name.replace("K", str(k)))
-    if entry.max_depth is not None:
-        return replace(entry, max_depth=k)
-    return replace(entry, max_width=k) if entry.max_terms is None else replace(entry, max_terms=k)
+    return class_with(entry.name, k)

@@ -12,7 +12,7 @@ from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.label_names import Label
-from ruleproof.table.numbers import Mask
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Schema
 
 Amount = int | float
@@ -86,6 +86,14 @@ class Confusion:
         """In rows."""
         cells = (labels & accepted, ~labels & accepted, labels & ~accepted, ~labels & ~accepted)
         return cls(*(int(rows.sum()) for rows in cells))
+
+    @classmethod
+    def of_counts(cls, counts: Array, unit: Fraction = Fraction(1)) -> "Confusion":
+        """They are indexed by label, then by prediction."""
+        (true_negatives, false_positives), (false_negatives, true_positives) = counts.tolist()
+        return cls(
+            *(amount(units, unit) for units in (true_positives, false_positives, false_negatives, true_negatives))
+        )
 
     @property
     def precision(self) -> float | None:
@@ -251,17 +259,7 @@ class Finding:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Outcome(Finding):
-    """A finding with all that is needed to apply it and check it."""
-
-    schema: Schema
-    fingerprint: Fingerprint
-    notes: tuple[str, ...] = ()
-    first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
-
-
-@dataclass(frozen=True, kw_only=True)
-class LabelsOutcome:
+class LabelsFinding:
     """One rule a label. The first label in `order` whose rule fires wins; `fallback` wins where none does."""
 
     target: str
@@ -280,10 +278,6 @@ class LabelsOutcome:
     sampled: int | None = None
     complete: bool = False
     review: Review | None = None
-    schema: Schema
-    fingerprint: Fingerprint
-    notes: tuple[str, ...] = ()
-    first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
 
     @property
     def offers_nothing(self) -> bool:
@@ -302,12 +296,32 @@ class LabelsOutcome:
         return any(finding.rows_left is not None for finding in self.labels)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    """What it takes to apply a finding, and to check it."""
+
+    schema: Schema
+    fingerprint: Fingerprint
+    notes: tuple[str, ...] = ()
+    first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome(Context, Finding):
+    """A model for one positive label."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelsOutcome(Context, LabelsFinding):
+    """A model for several labels."""
+
+
 Model = Outcome | LabelsOutcome
 
 
-def findings_in(outcome: Finding | LabelsOutcome) -> list[Finding]:
+def findings_in(outcome: Finding | LabelsFinding) -> list[Finding]:
     """One for each label that has a rule of its own."""
-    return list(outcome.labels) if isinstance(outcome, LabelsOutcome) else [outcome]
+    return list(outcome.labels) if isinstance(outcome, LabelsFinding) else [outcome]
 
 
 def deciding(in_order: Sequence[Finding]) -> list[tuple[Finding, Rule]]:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Problem, Rivals, solve
+from ruleproof.solve import Solver
+from ruleproof.solve.alternatives import SimplestRules
 
 _RULES_COMPARED = 200
 
@@ -49,10 +50,11 @@ def _interchangeable(rules: Sequence[Rule]) -> tuple[tuple[str, str], ...]:
     return tuple(pairs.values())
 
 
-def alternatives(problem: Problem, limit: int, budget: Budget) -> Alternatives:
-    answer = solve(replace(problem, prefer="simplest", question=Rivals(limit)), budget)
-    name, rules = problem.rule_class.name, answer.rivals.rules
+def alternatives(solver: Solver, limit: int, budget: Budget) -> Alternatives:
+    answer, name = solver.simplify(budget), solver.problem.rule_class.name
+    has_none = answer.verdict is Verdict.NONE and not solver.problem.best_fit
+    rules, complete = SimplestRules() if has_none else solver.alternatives(limit, budget)
     if not rules:
         return Alternatives(answer.verdict, name, 0, answer.verdict is Verdict.NONE, (), (), ())
     swaps = _interchangeable(rules[:_RULES_COMPARED])
-    return Alternatives(answer.verdict, name, len(rules), answer.rivals.complete, rules, _shared(rules), swaps)
+    return Alternatives(answer.verdict, name, len(rules), complete, rules, _shared(rules), swaps)

@@ -1,19 +1,22 @@
 """The row to label next: the one on which fitting rules are most evenly split (query by committee)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ruleproof.errors import DataError, OutOfTime
 from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
 from ruleproof.model.rules.tightest import tightest_term
 from ruleproof.queries.composing import Composed, composed
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
-from ruleproof.solve import Agreement, Problem, solve
-from ruleproof.sources.memory import source_of_examples
+from ruleproof.selection.aims import solver_for
+from ruleproof.selection.question import Question
+from ruleproof.selection.rich import for_new_rows
+from ruleproof.solve import Answer, Problem, Solver
 from ruleproof.table.examples import Examples, with_new_rows
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Table
@@ -43,9 +46,7 @@ class Query:
 
 
 def _any_fit(examples: Examples, rule_class: RuleClass, seed: int, budget: Budget) -> Rule | None:
-    source, task = source_of_examples(examples)
-    problem = Problem(source=source, task=task, rule_class=rule_class, seed=seed, prefer="any", shrink_witness=False)
-    best = solve(problem, budget).best
+    best = Solver(Problem.on(examples, rule_class, seed)).decide(budget).best
     return best.rule if best else None
 
 
@@ -100,9 +101,9 @@ def _likeness(training: Examples, rows: Table) -> Array:
     return shared.max(axis=1)
 
 
-def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[int], budget: Budget) -> Query:
+def _next_query(problem: Problem, rule: Rule, pool: Table | None, budget: Budget) -> Query:
     """`rule` fits the problem's table."""
-    random, rule_class = np.random.default_rng(seed), problem.rule_class
+    random, rule_class = np.random.default_rng((problem.seed, problem.source.rows)), problem.rule_class
     training = problem.source.distinct_examples(problem.task)
     covered = ~training.labels if rule_class.dual else training.labels  # by the terms of the rule, or of its negation
     is_conjunction = rule_class.family is Family.CONJUNCTION
@@ -127,9 +128,8 @@ def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[
     rows = rows.take(order)
 
     labels = rule.evaluate(rows)
-    question = Agreement(Examples(rows, labels, np.ones(rows.rows, np.int64)), until_first_doubt=True)
-    asking = Problem(source=problem.source, task=problem.task, rule_class=rule_class, question=question)
-    agreement = solve(asking, budget).agreement
+    asking = Solver(Problem(source=problem.source, task=problem.task, rule_class=rule_class))
+    agreement = asking.agreement(Examples(rows, labels, np.ones(rows.rows, np.int64)), budget, until_first_doubt=True)
     if all(agreement):
         return Query(determined=exhaustive and len(agreement) == rows.rows)
     doubted = np.array([len(agreement) - 1])
@@ -142,3 +142,18 @@ def next_query(problem: Problem, rule: Rule, pool: Table | None, seed: Sequence[
         if labels[doubted[0]]
         else Query(row, accepting=rival, rejecting=rule)
     )
+
+
+def suggest(question: Question, pool: Table | None, budget: Budget) -> tuple[Answer, Query]:
+    """With the answer that holds a rule that fits."""
+    with budget.child(POLICY.rule_to_suggest_from) as learning:
+        answer = solver_for(question, learning).find_rule(learning)
+    problem = answer.problem
+    if answer.best is None:
+        name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
+        if answer.verdict is Verdict.NONE:
+            raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
+        raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
+    if problem.rule_class.rich is not None:
+        problem = replace(problem, rule_class=for_new_rows(problem.rule_class, problem.source, pool, budget))
+    return answer, _next_query(problem, answer.rule, pool, budget)

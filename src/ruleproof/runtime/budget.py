@@ -71,6 +71,7 @@ class Budget:
         self.clock_ran_out = False  # for any part, while a search was still looking
         self.status = ""
         self._allowance = ALL
+        self._work_allowed = work  # by its parents too
         self._parent: Budget | None = None
         self._children: list[weakref.ref[Budget]] = []
 
@@ -87,6 +88,7 @@ class Budget:
             work = min(work, allowance.work * self.plan)
         child = Budget(min(seconds, allowance.time * self.seconds_left), work, self.jobs)
         child.plan, child.assured_work = allowance.plan * self.plan, assured_work
+        child._work_allowed = min(work, self._work_allowed - self.spent)
         child.root, child._parent, child._allowance = self.root, self, allowance
         self._children = [*(ref for ref in self._children if ref() is not None), weakref.ref(child)]
         return child
@@ -171,8 +173,8 @@ class Budget:
     def __exit__(self, *exception: object) -> None:
         if not _log.isEnabledFor(logging.INFO):
             return
-        spend = f"{CLOCK.now() - self.started:.2f} s of {self.deadline - self.started:.2f}"
-        if self.most_work < math.inf:
-            spend += f", work {self.spent:.2f} of {self.most_work:.2f}"
+        spend = f"{CLOCK.now() - self.started:.2f} s of {self.deadline - self.started:.2f}, work {self.spent:.2f}"
+        if self._work_allowed < math.inf:
+            spend += f" of {self._work_allowed:.2f}"
         ending = self._ending()
         _log.info("%s%s: %s; %s", "  " * self._depth, self._allowance.stage, spend, ending[0] if ending else "finished")

@@ -22,8 +22,8 @@ class Effort(NamedTuple):
 
 class Policy(NamedTuple):
     # One class
-    deciding_before_best_fit: Allowance = Allowance("decide", time=0.6)
-    witness_before_best_fit: Allowance = Allowance("shrink the witness", time=0.2)
+    deciding_before_best_fit: Allowance = Allowance(time=0.6)
+    witness_before_best_fit: Allowance = Allowance(time=0.2)
     specific_rule: Allowance = Allowance(time=0.5)  # a long rule takes as long again to count and print
     round_on_a_sample: Allowance = Allowance(time=0.5)
 
@@ -81,7 +81,7 @@ class Policy(NamedTuple):
     precision_search: Allowance = Allowance("seek the precision", time=0.8)
     precision_rounds: int = 8
     precision_effort: Effort = Effort(patience=60, work=0.035, assured_work=0.05)  # assured in the first round alone
-    deciding_for_precision: Allowance = Allowance("decide", work=0.15)
+    deciding_for_precision: Allowance = Allowance(work=0.15)
 
     # A list for several labels. Efforts are for all labels together.
     label_list: Allowance = Allowance("learn the list", time=0.8)  # the rest is for the labels' verdicts

@@ -8,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.features.derivable import derived_in
-from ruleproof.model.classes import DerivedConditions, Family, Restrictions, RuleClass, class_named
+from ruleproof.model.classes import DerivedConditions, Family, Restrictions, RuleClass, class_named, class_with
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule, Scorecard, Tree
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import GRACE, Allowance, Budget
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection.description import DescriptionLength
-from ruleproof.solve import Answer, BestAtEachSize, Problem, solve
-from ruleproof.sources.memory import source_of_examples
+from ruleproof.solve.frontier import Goal, best_at_each_size
 from ruleproof.table.examples import Examples
 
 FORMULAS_AND_HALFSPACES = ("dnf", "cnf", "halfspace")
@@ -47,7 +46,7 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
     if isinstance(rule, Halfspace | Scorecard):
         return rule, class_named(rule.form)
     if isinstance(rule, Tree):
-        return rule, class_named(f"depth-{max(map(len, rule.paths))}-tree")
+        return rule, class_with("depth-K-tree", max(map(len, rule.paths)))
     if not isinstance(rule, Dnf | Cnf):
         raise TypeError(f"no search for short rules gives a {rule.form}")
     if all(len(part) == 1 for part in rule.parts):
@@ -55,8 +54,8 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
         if len(rule.conditions) == 1 and rule.conditions[0].op in SETS:
             is_or = rule.conditions[0].op is Op.IN
         rule = Cnf((spelled_out(rule.conditions, Op.IN),)) if is_or else Dnf((spelled_out(rule.conditions, Op.NOT_IN),))
-    single, several = ("disjunction", "clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "term-dnf")
-    return rule, class_named(single if len(rule.parts) == 1 else f"{len(rule.parts)}-{several}")
+    single, several = ("disjunction", "K-clause-cnf") if isinstance(rule, Cnf) else ("conjunction", "K-term-dnf")
+    return rule, class_named(single) if len(rule.parts) == 1 else class_with(several, len(rule.parts))
 
 
 def _objective(mdl: DescriptionLength | None, stride: int) -> Callable[[int, int], float]:
@@ -65,6 +64,10 @@ def _objective(mdl: DescriptionLength | None, stride: int) -> Callable[[int, int
         return lambda literals, cost: cost
     a_literal = mdl.cheap_condition
     return lambda literals, cost: a_literal * literals + mdl.exceptions(cost * stride)
+
+
+def _one_hot_columns(examples: Examples) -> int:
+    return sum(len(column.categories) or 1 for column in examples.table.columns)
 
 
 def _is_formula(form: RuleClass) -> bool:
@@ -99,7 +102,7 @@ class Searcher:
     ) -> "Searcher":
         """For those of the classes that suit the table and can honour the directions."""
         directions = replace(restrictions, max_conditions=None)
-        is_wide = sum(len(column.categories) or 1 for column in examples.table.columns) > MOST_HALFSPACE_FEATURES
+        is_wide = _one_hot_columns(examples) > MOST_HALFSPACE_FEATURES
         forms = (form for form in map(class_named, names) if not (form.traits.linear and is_wide))
         return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
 
@@ -146,32 +149,25 @@ class Searcher:
         starts: RulesByForm = NOTHING_FOUND,
     ) -> RulesByForm:
         """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
-        source, task = source_of_examples(examples)
         in_turn = sorted(self.forms, key=lambda form: form.family not in self.leading)
         times = list(map(self._time_share, in_turn))
         by_form, ended, unfinished = dict(starts.by_form), True, []
-        earlier: Answer | None = None
         for at, form in enumerate(in_turn):
             budget.report(f"weighing size against errors: {form.name}")
-            part = budget.child(Allowance(form.name, times[at] / sum(times[at:]), effort.work * self._share(form)))
-            is_owed = self._is_owed(form, by_form, budget)
+            is_owed, share = self._is_owed(form, by_form, budget), self._share(form)
             if not is_owed and budget.over:
                 ended = False
                 continue
-            stride, own_source = 1, source
+            stride, assured_work = 1, effort.assured_work * share if is_owed else 0
             if form.traits.linear:
-                stride = math.ceil(source.schema.one_hot_columns * len(examples) / _MOST_HALFSPACE_CELLS)
-                own_source, earlier = source_of_examples(examples.take(np.arange(0, len(examples), stride)))[0], None
-            elif is_owed:
-                part.assured_work = effort.assured_work * self._share(form)
-            question = BestAtEachSize(
-                self.most_literals, effort.patience, _objective(mdl, stride), by_form.get(form, ())
-            )
-            problem = Problem(source=own_source, task=task, rule_class=form, seed=self.seed, question=question)
-            answer = solve(replace(problem, earlier=earlier), part)
-            earlier = None if form.traits.linear else answer
-            by_form[form] = answer.by_size.rules
-            if not answer.by_size.ended:
+                stride, assured_work = math.ceil(_one_hot_columns(examples) * len(examples) / _MOST_HALFSPACE_CELLS), 0
+            rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
+            goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), by_form.get(form, ()))
+            name = f"{form.name} with derived values" if _derives(form) else form.name
+            allowance = Allowance(name, time=times[at] / sum(times[at:]), work=effort.work * share)
+            with budget.child(allowance, assured_work=assured_work) as turn:
+                by_form[form], has_ended = best_at_each_size(rows, form, goal, self.seed, turn)
+            if not has_ended:
                 unfinished.append(form)
         ended &= all(not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished)
         return RulesByForm(by_form, ended)
@@ -193,12 +189,12 @@ def plainly_written(rules: Iterable[Rule]) -> list[Rule]:
     return list(dict.fromkeys(in_narrowest_class(rule)[0] for rule in readable))
 
 
-def pareto_front(rules: Sequence[Rule], costs: Iterable[int], mdl: DescriptionLength) -> list[Candidate]:
+def pareto_front(costs: Mapping[Rule, int], mdl: DescriptionLength) -> list[Candidate]:
     """By size, those that err less than any shorter one and by enough to pay for the difference.
 
     Among equals an OR of few ANDs reads best.
     """
-    every = [Candidate(rule, cost, mdl.length(rule, cost)) for rule, cost in zip(rules, costs, strict=True)]
+    every = [Candidate(rule, cost, mdl.length(rule, cost)) for rule, cost in costs.items()]
     kept: list[Candidate] = []
     for each in sorted(every, key=lambda own: (own.literals, own.length, own.cost, own.rule.form != "dnf")):
         if not kept or (

@@ -8,11 +8,10 @@ import numpy as np
 
 from ruleproof.guarantees.blocks import compression_bound, is_learned_from
 from ruleproof.guarantees.textbook import faces_of, slab_between, tightest_conditions_of, vectors_of
-from ruleproof.model.classes import Family
+from ruleproof.model.classes import Family, RuleClass, Signs
 from ruleproof.model.findings import Guarantee
-from ruleproof.model.rules import Dnf, Halfspace
+from ruleproof.model.rules import Dnf, Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
-from ruleproof.solve import Answer, with_rule
 from ruleproof.solvers import exact
 from ruleproof.table.examples import Examples, Rows
 from ruleproof.table.table import Kind, Table
@@ -34,7 +33,7 @@ def _telling_rows(table: Table) -> Iterator[int]:
             yield from present[[cells[present].argmin(), cells[present].argmax()]]
 
 
-def _of_tightest_term(answer: Answer, rule: Dnf, rows: Examples, confidence: float) -> Guarantee | None:
+def _of_tightest_term(rule: Dnf, signs: Signs, rows: Examples, confidence: float) -> Guarantee | None:
     positives = np.flatnonzero(rows.labels)
     support = positives[list(_telling_rows(rows.table.take(positives)))].tolist()
     for column, cells in zip(rows.table.columns, rows.table.values, strict=True):  # what the term says `!=` of
@@ -46,7 +45,7 @@ def _of_tightest_term(answer: Answer, rule: Dnf, rows: Examples, confidence: flo
     if guarantee is None or guarantee.blocks is None:
         return None
     learned_from = rows.take(is_learned_from(guarantee.blocks, len(rows)))
-    is_same = tightest_conditions_of(learned_from, answer.problem.rule_class.signs) == set(rule.conditions)
+    is_same = tightest_conditions_of(learned_from, signs) == set(rule.conditions)
     return guarantee if is_same else None
 
 
@@ -79,9 +78,7 @@ def _multipliers(support: Examples) -> list[int] | None:
     return multipliers if multipliers[0] > 0 else [-number for number in multipliers]
 
 
-def _of_widest_margin(
-    answer: Answer, rule: Halfspace, rows: Examples, confidence: float
-) -> tuple[Answer, Guarantee] | None:
+def _of_widest_margin(rule: Halfspace, rows: Examples, confidence: float) -> tuple[Rule, Guarantee] | None:
     """The rule that floats found is exchanged for the same one as whole numbers give it."""
     nearest = _nearest_rows(rule, rows)
     if len(nearest) > _MOST_SUPPORT or len(nearest) * len(features_of(rows.table.columns)) > _MOST_CELLS:
@@ -94,19 +91,16 @@ def _of_widest_margin(
     if not np.where(rows.labels, above.evaluate(rows.table), below.evaluate(rows.table)).all():
         return None
     guarantee = compression_bound(nearest, rows.labels, confidence)
-    exchanged = with_rule(answer, slab.middle_plane) if guarantee else None
-    if guarantee is None or guarantee.blocks is None or exchanged is None:
+    if guarantee is None or guarantee.blocks is None:
         return None
     weighed = tuple(zip(rows.positions(nearest), map(exact.digits, multipliers), strict=True))
-    return exchanged, replace(guarantee, blocks=replace(guarantee.blocks, support=weighed))
+    return slab.middle_plane, replace(guarantee, blocks=replace(guarantee.blocks, support=weighed))
 
 
-def compressed(answer: Answer, rows: Examples, confidence: float) -> tuple[Answer, Guarantee] | None:
+def compressed(rule: Rule, rule_class: RuleClass, rows: Examples, confidence: float) -> tuple[Rule, Guarantee | None]:
     """For the specific rule that fits the rows."""
-    rule, rule_class = answer.best and answer.best.rule, answer.problem.rule_class
     if isinstance(rule, Halfspace) and not rule_class.homogeneous:
-        return _of_widest_margin(answer, rule, rows, confidence)
+        return _of_widest_margin(rule, rows, confidence) or (rule, None)
     if isinstance(rule, Dnf) and rule_class.family is Family.CONJUNCTION and rows.labels.any():
-        guarantee = _of_tightest_term(answer, rule, rows, confidence)
-        return None if guarantee is None else (answer, guarantee)
-    return None
+        return rule, _of_tightest_term(rule, rule_class.signs, rows, confidence)
+    return rule, None

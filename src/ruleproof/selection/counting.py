@@ -65,6 +65,10 @@ def counts_on(rules: Sequence[Rule], examples: Examples) -> ErrorCounts:
     return ErrorCounts(misses, false_alarms, int(weights[labels].sum()), int(weights.sum()), squares)
 
 
+def costs_on(rules: Sequence[Rule], examples: Examples) -> dict[Rule, int]:
+    return dict(zip(rules, counts_on(rules, examples).costs, strict=True))
+
+
 def _counts_on_batch(rules: Sequence[Rule], task: BinaryTask, batch: Batch) -> ErrorCounts:
     return counts_on(rules, task.examples(batch))
 

@@ -18,7 +18,7 @@ from ruleproof.selection.candidates import (
     plainly_written,
     uses_derived,
 )
-from ruleproof.selection.counting import counts_on
+from ruleproof.selection.counting import costs_on
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
@@ -80,4 +80,4 @@ class LabelledRows:
         rules = [
             rule for rule in plainly_written([NEVER, line.rule, *found.rules]) if not rule.evaluate(rows.table).all()
         ]
-        return Options(pareto_front(rules, (floor + cost for cost in counts_on(rules, rows).costs), mdl), found)
+        return Options(pareto_front({rule: floor + cost for rule, cost in costs_on(rules, rows).items()}, mdl), found)

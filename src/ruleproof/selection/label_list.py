@@ -13,12 +13,11 @@ from ruleproof import limits
 from ruleproof.runtime.budget import Budget, even_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Candidate, Searcher, plainly_written, worth_reading
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
-from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
@@ -54,8 +53,7 @@ class ListSearch:
         self.searched_rows = sample.batch.table.rows
         self.table = _labelled_rows(sample, source.schema, request)
         self.mdl = replace(DescriptionLength.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
-        labelled = Labelled.of(self.table.rows, self.table.labels, self.mdl)
-        rich = promising(source, labelled, self.mdl, request, budget)
+        rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
         self.lines: list[ListLine] = []
         self.ended = True
@@ -65,11 +63,6 @@ class ListSearch:
             POLICY.ordering_effort,
             budget.child(POLICY.ordering),
         )
-
-    @property
-    def against_the_rest(self) -> list[Candidate]:
-        """The best short rule found for each label on all rows."""
-        return list(self._ordering.first_round.values())
 
     def _options_in_place(self, at: int, effort: Effort, budget: Budget) -> Options | None:
         """A line should take the rows of its label, and leave those that the later lines get right."""

@@ -19,7 +19,6 @@ from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUN
 from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.rich import promising
-from ruleproof.selection.screening import Labelled
 from ruleproof.selection.tendencies import evidence_for
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -75,7 +74,7 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
     else:
-        rich = promising(source, Labelled.of(rows, rows.labels, mdl), mdl, request, budget)
+        rich = promising(source, rows, rows.labels, mdl, request, budget)
         searcher = searcher.over(rich).with_derived(wanted=True)
     seen: dict[Rule, Confusion] = {}
     found, ended = NOTHING_FOUND, True

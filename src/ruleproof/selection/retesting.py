@@ -11,8 +11,7 @@ from ruleproof.model.rules.conditions import Op
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.ladder import LADDER
-from ruleproof.solve import Answer, Problem, Request, solve, with_rule
-from ruleproof.sources.memory import source_of_examples
+from ruleproof.solve import Answer, Problem, Request, Solver
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.examples import Examples
 
@@ -40,58 +39,43 @@ def _class_to_relearn(answer: Answer, rule: Rule, request: Request) -> RuleClass
     return class_named(rule.form).under(request.restrictions) if isinstance(rule, Dnf | Cnf) else None
 
 
-def _relearned(answer: Answer, rule_class: RuleClass, part: Examples, budget: Budget) -> Rule | None:
+def _relearned(rule: Rule, rule_class: RuleClass, part: Examples, seed: int, budget: Budget) -> Rule | None:
     """Only a search that finishes counts, as where it stops would depend on the other rows."""
-    source, task = source_of_examples(Examples(standing_alone(part.table), part.labels, np.ones(len(part), np.int64)))
-    problem = Problem(
-        source=source,
-        task=task,
-        rule_class=rule_class,
-        seed=answer.problem.seed,
-        shrink_witness=False,
-        pointless_below=answer.best.size if answer.best else None,
-    )
-    own = solve(problem, budget)
-    return own.best.rule if own.best is not None and own.is_simplest and not budget.over else None
+    alone = Examples(standing_alone(part.table), part.labels, np.ones(len(part), np.int64))
+    answer = Solver(Problem.on(alone, rule_class, seed)).find_rule(budget, pointless_below=rule_class.size(rule))
+    return answer.rule if answer.is_simplest and not budget.over else None
 
 
-def _tested(
-    answer: Answer, rule: Rule, rows: Examples, request: Request, to_beat: float, budget: Budget
-) -> tuple[Answer, Guarantee] | None:
-    rule_class = _class_to_relearn(answer, rule, request)
+def _tested(solver: Solver, rows: Examples, request: Request, to_beat: float, budget: Budget) -> Guarantee | None:
+    rule, auto = solver.answer.rule, request.rule_class is None
+    rule_class = _class_to_relearn(solver.answer, rule, request)
     for blocks in test_set_parts(request.seed):
-        auto = request.rule_class is None
         guarantee = bound_on_other_blocks(TEST_SET, blocks, rows.labels, request.confidence, auto=auto)
         if rule_class is None or guarantee is None or guarantee.error_at_most >= to_beat or budget.over:
             return None
         part = rows.take(is_learned_from(blocks, len(rows)))
-        own = _relearned(answer, rule_class, part, budget) if len(part) else None
-        is_as_good = own is not None and own.size == rule.size and _reads_as_well(own, rule)
-        if own is not None and is_as_good and (exchanged := with_rule(answer, own)) is not None:
-            return exchanged, guarantee
+        again = _relearned(rule, rule_class, part, request.seed, budget) if len(part) else None
+        if again is not None and again.size == rule.size and _reads_as_well(again, rule) and solver.exchange(again):
+            return guarantee
     return None
 
 
-def retested(
-    answer: Answer, request: Request, known: Guarantee | None, budget: Budget
-) -> tuple[Answer, Guarantee] | None:
-    """The answer, perhaps with another rule that is as good, and a guarantee that is tighter than the one known."""
-    problem, to_beat = answer.problem, known.error_at_most if known else 1.0
+def retested(solver: Solver, request: Request, known: Guarantee | None, budget: Budget) -> Guarantee | None:
+    """A guarantee that is tighter than the one known. The solver then holds its rule, which is as good as the old."""
+    answer, problem, to_beat = solver.answer, solver.problem, known.error_at_most if known else 1.0
     is_exact = answer.best is not None and not answer.best.cost and not problem.allowed
     is_plain = problem.source.in_memory and problem.source.schema.weight is None
-    if (
-        answer.best is None
-        or not (is_exact and is_plain and answer.best.size.literals)
-        or to_beat <= POLICY.tight_enough
-    ):
+    if not (is_exact and is_plain and answer.rule.size.literals) or to_beat <= POLICY.tight_enough:
         return None
-    rows, found = problem.task.examples(problem.source.all_rows()), None
+    rows = problem.task.examples(problem.source.all_rows())
     if request.prefer == "simplest" and answer.is_simplest:
-        work = POLICY.retesting_least_work + POLICY.retesting_effort * budget.spent
+        work = POLICY.retesting_least_work + POLICY.retesting_effort * budget.root.spent
         with budget.child(POLICY.retesting, work=work) as retesting:
-            found = _tested(answer, answer.best.rule, rows, request, to_beat, retesting)
-    elif request.prefer == "specific" and request.rule_class is not None and not answer.missed_specific:
+            return _tested(solver, rows, request, to_beat, retesting)
+    if request.prefer == "specific" and request.rule_class is not None and not answer.missed_specific:
         from ruleproof.selection.compression import compressed
 
-        found = compressed(answer, rows, request.confidence)
-    return found if found is not None and found[1].error_at_most < to_beat else None
+        rule, guarantee = compressed(answer.rule, problem.rule_class, rows, request.confidence)
+        if guarantee is not None and guarantee.error_at_most < to_beat and solver.exchange(rule):
+            return guarantee
+    return None

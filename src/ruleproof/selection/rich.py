@@ -19,10 +19,12 @@ from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.question import Question
 from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import BinaryTask
+from ruleproof.table.examples import Examples
+from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Column, Table
 
@@ -114,41 +116,37 @@ def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple
 
 
 def promising(
-    source: RowSource, rows: Labelled, mdl: DescriptionLength, request: Request, budget: Budget
+    source: RowSource, rows: Examples, labels: Array, mdl: DescriptionLength, request: Request, budget: Budget
 ) -> DerivedConditions | None:
     """For a search of short rules on these rows: sets, and whatever derived values promise to pay for themselves."""
     if request.conditions == "basic":
         return None
-    with budget.child(POLICY.screening) as screening_budget:
-        savings = _screened(rows, mdl, request.restrictions, screening_budget)
+    with budget.child(POLICY.screening) as looking:
+        savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
     paying = [derived for derived, saving in savings.items() if saving > 0][: POLICY.derived_kept_for_auto]
     return DerivedConditions(_allowed(source, paying, budget), untried=True)
 
 
-def around(rule: Rule, source: RowSource, request: Request, budget: Budget) -> Request:
-    """The request over rich conditions that include the rule's."""
+def around(rule: Rule, question: Question, budget: Budget) -> Question:
+    """The question over rich conditions that include the rule's."""
     used = tuple(dict.fromkeys(filter(None, map(derived_in, rule.conditions))))
-    return replace(
-        request, rich=every_condition(source, request.restrictions, budget) or DerivedConditions(used, untried=True)
-    )
+    every = every_condition(question.source, question.request.restrictions, budget)
+    return question.over(every or DerivedConditions(used, untried=True))
 
 
-def with_conditions(request: Request, source: RowSource, task: BinaryTask, budget: Budget) -> Request:
-    """The request over the conditions that it asks for."""
+def with_conditions(question: Question, budget: Budget) -> Question:
+    """The question over the conditions that it asks for."""
+    source, request = question.source, question.request
     if request.conditions == "basic":
-        return request
-    if (rich := every_condition(source, request.restrictions, budget)) is not None:
-        return replace(request, rich=rich)
-    examples = task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
-    mdl = DescriptionLength.of(examples)
-    with budget.child(POLICY.screening) as screening_budget:
-        savings = _screened(Labelled.of(examples, examples.labels, mdl), mdl, request.restrictions, screening_budget)
-    return replace(
-        request,
-        rich=DerivedConditions(
-            _allowed(source, list(savings)[: POLICY.derived_kept_for_a_class], budget), untried=True
-        ),
-    )
+        return question
+    if (every := every_condition(source, request.restrictions, budget)) is not None:
+        return question.over(every)
+    rows = question.task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
+    mdl = DescriptionLength.of(rows)
+    with budget.child(POLICY.screening) as looking:
+        savings = _screened(Labelled.of(rows, rows.labels, mdl), mdl, request.restrictions, looking)
+    best = list(savings)[: POLICY.derived_kept_for_a_class]
+    return question.over(DerivedConditions(_allowed(source, best, budget), untried=True))
 
 
 def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:

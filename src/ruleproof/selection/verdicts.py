@@ -6,15 +6,14 @@ from dataclasses import replace
 
 from ruleproof.model.classes import Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime.budget import Allowance, Budget, even_share
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import MOST_HALFSPACE_FEATURES, in_narrowest_class
 from ruleproof.selection.ladder import LADDER, RESTRICTED_LADDER, implied
+from ruleproof.selection.question import Question
 from ruleproof.selection.rich import around
-from ruleproof.solve import Answer, Problem, Request, solve
-from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import BinaryTask
+from ruleproof.solve import Answer, Solver
 
 _WITHIN_ALLOWANCE = ("conjunction", "disjunction", "dnf")  # the classes tried under `max_errors`
 # A class that is known to fit is still searched, for a shorter rule, unless one of these fits.
@@ -29,86 +28,75 @@ _CONTENDER_LITERALS = 12  # and so many literals more
 _PROMISING_DNF_LITERALS = 40
 
 
-def _length(answer: Answer) -> float:
-    if answer.best is None:
+def _length(solver: Solver) -> float:
+    if (best := solver.answer.best) is None:
         return math.inf
-    literals = answer.best.size.literals
-    return _CONDITIONS_A_WEIGHT * literals if answer.problem.rule_class.traits.linear else literals
+    return _CONDITIONS_A_WEIGHT * best.size.literals if solver.problem.rule_class.traits.linear else best.size.literals
 
 
-def _plainness(answer: Answer) -> tuple[float, bool, bool, int]:
+def _plainness(solver: Solver) -> tuple[float, bool, bool, int]:
     """The shortest first. Among equals a plain OR of few ANDs reads best, then an AND of ORs, then the other forms."""
-    rule_class, best = answer.problem.rule_class, answer.best
-    is_formula = best is not None and best.rule.form in ("dnf", "cnf")
-    return (
-        _length(answer),
-        not is_formula,
-        rule_class.dual and not rule_class.one_term,
-        best.rule.size.terms if best else 0,
-    )
+    rule_class, rule = solver.problem.rule_class, solver.answer.rule
+    is_and_of_ors = rule_class.dual and not rule_class.one_term
+    return _length(solver), not isinstance(rule, Dnf | Cnf), is_and_of_ors, rule.size.terms
 
 
-def _is_short(answer: Answer) -> bool:
-    return answer.best is not None and answer.best.size.terms <= _SHORT_RULE_TERMS
+def _is_short(solver: Solver) -> bool:
+    best = solver.answer.best
+    return best is not None and best.size.terms <= _SHORT_RULE_TERMS
 
 
 class Verdicts:
-    def __init__(self, source: RowSource, task: BinaryTask, request: Request, budget: Budget) -> None:
-        self.source = source
-        self.task = task
-        self.request = request
+    """A solver for each class that has been tried."""
+
+    def __init__(self, question: Question, budget: Budget) -> None:
+        self.question = question
+        self.request = question.request
         self.budget = budget
-        self.answers: dict[str, Answer] = {}
-
-    def part(self, share: float) -> Budget:
-        factor = POLICY.clock_factor_in_memory if self.source.in_memory else POLICY.clock_factor_streamed
-        return self.budget.child(Allowance(work=share), seconds=factor * share * self.budget.plan)
-
-    def _problem(self, rule_class: RuleClass) -> Problem:
-        """Just the verdict. It resumes the class's search, or else shares the first class's work on the rows."""
-        earlier = self.answers.get(rule_class.name) or next(iter(self.answers.values()), None)
-        problem = self.request.problem(self.source, self.task, rule_class)
-        return replace(problem, prefer="any", best_fit=False, earlier=earlier)
-
-    def _solved(self, problem: Problem, budget: Budget) -> Answer:
-        answer = self.answers[problem.rule_class.name] = solve(problem, budget)
-        return answer
-
-    def decided(self, rule_class: RuleClass, share: float = POLICY.deciding_candidate_work) -> Answer:
-        answer = self._solved(replace(self._problem(rule_class), shrink_witness=False), self.part(share))
-        if answer.witness is not None and not answer.witness.irreducible:
-            answer = self._solved(self._problem(rule_class), self.part(POLICY.shrinking_share * share))
-        return answer
-
-    def _simplified(self, answer: Answer, budget: Budget) -> Answer:
-        return self._solved(replace(self._problem(answer.problem.rule_class), prefer="simplest"), budget)
+        self._solvers: dict[str, Solver] = {}
 
     @property
-    def shortest_exact(self) -> Answer | None:
-        return min(self._exact, key=_plainness, default=None)
+    def answers(self) -> tuple[Answer, ...]:
+        return tuple(solver.answer for solver in self._solvers.values())
 
-    def shortest_exact_that(self, accepts: Callable[[Rule], bool]) -> Answer | None:
-        accepted = (answer for answer in self._exact if answer.best and accepts(answer.best.rule))
-        return min(accepted, key=_plainness, default=None)
+    def budget_for(self, work: float) -> Budget:
+        """So much of the plan."""
+        factor = POLICY.clock_factor_in_memory if self.question.source.in_memory else POLICY.clock_factor_streamed
+        return self.budget.child(Allowance(work=work), seconds=factor * work * self.budget.plan)
+
+    def _solver(self, rule_class: RuleClass) -> Solver:
+        if rule_class.name not in self._solvers:
+            problem = replace(self.question.problem(rule_class), prefer="any", best_fit=False)
+            self._solvers[rule_class.name] = Solver(problem, shares_rows_with=next(iter(self._solvers.values()), None))
+        return self._solvers[rule_class.name]
+
+    def decided(self, rule_class: RuleClass, work: float = POLICY.deciding_candidate_work) -> Solver:
+        solver = self._solver(rule_class)
+        solver.decide(self.budget_for(work))
+        solver.shrink_witness(self.budget_for(POLICY.shrinking_share * work))
+        return solver
 
     @property
-    def _exact(self) -> list[Answer]:
-        return [answer for answer in self.answers.values() if answer.verdict is Verdict.FOUND]
+    def _exact(self) -> list[Solver]:
+        return [solver for solver in self._solvers.values() if solver.answer.verdict is Verdict.FOUND]
+
+    def shortest_exact(self, accepts: Callable[[Rule], bool] = lambda rule: True) -> Solver | None:
+        return min((solver for solver in self._exact if accepts(solver.answer.rule)), key=_plainness, default=None)
 
     @property
     def _is_restricted(self) -> bool:
         return self.request.restrictions != Restrictions()
 
     def _is_worth_deciding(self, name: str) -> bool:
-        if not self.answers:
+        if not self._solvers:
             return True  # one class is tried, however little time there is
         if self.budget.over or class_named(name).refusal(self.request.restrictions):
             return False
-        if name == "halfspace" and self.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
+        if name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
             return False
-        if name == "cnf" and "dnf" in self.answers and not self._is_restricted and not _is_short(self.answers["dnf"]):
+        if name == "cnf" and "dnf" in self._solvers and not self._is_restricted and not _is_short(self._solvers["dnf"]):
             return False
-        verdicts = {other: answer.verdict for other, answer in self.answers.items()}
+        verdicts = {other: solver.answer.verdict for other, solver in self._solvers.items()}
         inference = None if self._is_restricted else implied(name, verdicts)
         if inference is None and not self._is_restricted:
             return True
@@ -117,77 +105,68 @@ class Verdicts:
         return all(verdicts.get(simpler) is not Verdict.FOUND for simpler in _SHORTER_THAN.get(name, ()))
 
     def climb(self) -> None:
+        """Decide the classes from simple to rich, but for those whose verdict follows from another's."""
         for name in RESTRICTED_LADDER if self._is_restricted else LADDER:
-            if name == "halfspace" and self.answers["conjunction"].has_contradiction():
-                self.decided(
-                    class_named("dnf"), POLICY.deciding_contradiction_work
-                )  # no class fits, which one verdict shows
+            if name == "halfspace" and self._solvers["conjunction"].has_contradiction():
+                self.decided(class_named("dnf"), POLICY.deciding_contradiction_work)  # which shows that no class fits
                 return
             if self._is_worth_deciding(name):
-                self.decided(
-                    class_named(name),
-                    POLICY.deciding_main_class_work if name in ("conjunction", "dnf") else POLICY.deciding_work,
-                )
+                is_main = name in ("conjunction", "dnf")
+                self.decided(class_named(name), POLICY.deciding_main_class_work if is_main else POLICY.deciding_work)
 
     def simplify_contenders(self) -> None:
         if self.request.prefer == "any":
             return
-        for answer in sorted(self._exact, key=_plainness):
-            rule_class, shortest = answer.problem.rule_class, min(map(_length, self._exact))
-            contends = _is_short(answer) and _length(answer) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
+        for solver in sorted(self._exact, key=_plainness):
+            rule_class, shortest = solver.problem.rule_class, min(map(_length, self._exact))
+            contends = _is_short(solver) and _length(solver) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
             if contends or rule_class.traits.linear:
-                promising = rule_class.name == "dnf" and _length(answer) <= _PROMISING_DNF_LITERALS
-                self._simplified(
-                    answer, self.part(POLICY.simplifying_promising_work if promising else POLICY.simplifying_work)
+                promising = rule_class.name == "dnf" and _length(solver) <= _PROMISING_DNF_LITERALS
+                solver.simplify(
+                    self.budget_for(POLICY.simplifying_promising_work if promising else POLICY.simplifying_work)
                 )
 
-    def as_preferred(self, exact: Answer, budget: Budget) -> Answer:
+    def as_preferred(self, exact: Solver, budget: Budget) -> Solver:
+        rule_class = exact.problem.rule_class
         if self.request.prefer == "simplest":
-            return self._simplified(exact, budget)
-        if self.request.prefer == "specific":
-            problem = self.request.problem(self.source, self.task, exact.problem.rule_class)
-            specific = solve(replace(problem, best_fit=False), budget)
-            if specific.best is not None:
-                self.answers[problem.rule_class.name] = specific
+            exact.simplify(budget)
+        elif self.request.prefer == "specific":
+            specific = Solver(replace(exact.problem, prefer="specific", best_fit=False))
+            if specific.solve(budget).best is not None:
+                self._solvers[rule_class.name] = specific
                 return specific
         return exact
 
-    def _with_rule(self, rule: Rule, rule_class: RuleClass) -> Answer:
-        return self._solved(replace(self._problem(rule_class), known_rule=rule), self.budget.child(work=0))
-
     def for_rule(self, rule: Rule) -> "Verdicts":
         """These, or for a rule that is not basic, fresh ones over rich conditions."""
-        if rule.is_basic:
-            return self
-        return Verdicts(self.source, self.task, around(rule, self.source, self.request, self.budget), self.budget)
+        return self if rule.is_basic else Verdicts(around(rule, self.question, self.budget), self.budget)
 
-    def adopted(self, rule: Rule) -> Answer:
-        """The rule as the answer for a class, or else an exact rule that is no longer.
+    def adopted(self, rule: Rule) -> Solver:
+        """One whose best is the rule, or else an exact rule that is no longer.
 
         The verdict `found` goes only with a rule that fits. So if its narrowest class has a longer rule that does, the
         class is narrowed further, to rules of this length.
         """
         rule, rule_class = in_narrowest_class(rule)
-        answer = self._with_rule(rule, rule_class)
-        if answer.verdict is not Verdict.FOUND:
-            answer = self.decided(rule_class)
-        if answer.best is not None and answer.best.size.literals > rule.size.literals:
-            rule_class = class_named(f"{rule.size.literals}-condition-{rule_class.name}")
-            self._with_rule(rule, rule_class)
-            answer = self.decided(rule_class)
-        return answer
+        solver = self._solver(rule_class)
+        if solver.offer(rule).verdict is not Verdict.FOUND:
+            self.decided(rule_class)
+        if solver.answer.rule.size.literals <= rule.size.literals:
+            return solver
+        self._solver(limited := rule_class.limited_to(rule.size.literals)).offer(rule)
+        return self.decided(limited)
 
-    def within_allowance(self) -> Answer:
+    def within_allowance(self) -> Solver:
         for done, name in enumerate(_WITHIN_ALLOWANCE):
-            problem = self.request.problem(self.source, self.task, class_named(name))
-            self._solved(problem, self.budget.child(even_share(len(_WITHIN_ALLOWANCE) - done)))
-        return self.shortest_exact or self.answers[_WITHIN_ALLOWANCE[-1]]
+            solver = self._solvers[name] = Solver(self.question.problem(class_named(name)))
+            solver.solve(self.budget.child(even_share(len(_WITHIN_ALLOWANCE) - done)))
+        return self.shortest_exact() or self._solvers[_WITHIN_ALLOWANCE[-1]]
 
-    def shortest_fit(self) -> Answer:
+    def shortest_fit(self) -> Solver:
         """The class with the shortest rule that is within the allowance, or else the last one tried."""
-        if self.request.allowed(self.task):
+        if self.request.allowed(self.question.task):
             return self.within_allowance()
         self.climb()
         self.simplify_contenders()
-        exact = self.shortest_exact
-        return self.as_preferred(exact, self.budget) if exact else list(self.answers.values())[-1]
+        exact = self.shortest_exact()
+        return self.as_preferred(exact, self.budget) if exact else list(self._solvers.values())[-1]

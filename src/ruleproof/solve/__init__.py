@@ -1,7 +1,7 @@
-"""From a problem to an answer, for any class. `solve` is the only way into the search."""
+"""From a problem to an answer, for any class. A `Solver` and `best_at_each_size` are the ways into the learners."""
 
 from ruleproof.solve.answer import Answer
-from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem, Request, Rivals, Substitutes
-from ruleproof.solve.solving import solve, with_rule
+from ruleproof.solve.problem import Problem, Request
+from ruleproof.solve.solver import Solver
 
-__all__ = ["Agreement", "Answer", "BestAtEachSize", "Problem", "Request", "Rivals", "Substitutes", "solve", "with_rule"]
+__all__ = ["Answer", "Problem", "Request", "Solver"]

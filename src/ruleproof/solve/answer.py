@@ -1,17 +1,12 @@
 """What the search returns. The verdict is not stored: it follows from the best rule and the bounds."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.rules import Rule, Size
-from ruleproof.model.rules.conditions import Condition
 from ruleproof.search.bounds import Bound, Bounds, Measure, Scope
 from ruleproof.solve.problem import Problem
 from ruleproof.sources.task import Tally
-
-if TYPE_CHECKING:
-    from ruleproof.solve.search import Search
 
 
 @dataclass(frozen=True)
@@ -23,18 +18,6 @@ class CountedRule:
     @property
     def cost(self) -> int:
         return self.tally.cost
-
-
-@dataclass(frozen=True)
-class RivalRules:
-    rules: tuple[Rule, ...] = ()
-    complete: bool = False
-
-
-@dataclass(frozen=True)
-class RulesBySize:
-    rules: tuple[Rule, ...] = ()
-    ended: bool = False  # of itself, and not for want of time or work
 
 
 def verdict_of(problem: Problem, cost: int | None, bounds: Bounds) -> Verdict:
@@ -54,12 +37,6 @@ class Answer:
     witness: Witness | None  # just if the verdict is `none`
     forced: Bound | None  # the errors that contradictory rows force, if they were counted
     missed_specific: bool  # the rule fits, but is not the specific one that was asked for
-    search: "Search" = field(repr=False)  # for `solve` alone, to go on from
-    # The answers to the problem's further question
-    rivals: RivalRules = field(default_factory=RivalRules)
-    substitutes: tuple[tuple[Condition, Condition], ...] = ()
-    by_size: RulesBySize = field(default_factory=RulesBySize)
-    agreement: tuple[bool, ...] = ()  # for as many rows as were settled
 
     def __post_init__(self) -> None:
         """A crash is better than a false claim."""
@@ -82,6 +59,13 @@ class Answer:
     def verdict(self) -> Verdict:
         return verdict_of(self.problem, self.best.cost if self.best else None, self.bounds)
 
+    @property
+    def rule(self) -> Rule:
+        """Of an answer that is known to have one."""
+        if self.best is None:
+            raise AssertionError("the search has no rule")
+        return self.best.rule
+
     def bound(self, measure: Measure) -> Bound | None:
         """On errors, for every rule. On size, for those that compete with the best: on literals, with no more terms."""
         if measure is Measure.ERRORS:
@@ -97,11 +81,6 @@ class Answer:
             self.at_least(Measure.TERMS),
             self.at_least(Measure.LITERALS),
         )
-
-    def has_contradiction(self) -> bool:
-        """Whether the table is known to have two equal rows with different labels, which no class fits."""
-        core = self.search.core
-        return core.whole and core.rows.contradiction() is not None
 
     def at_least(self, measure: Measure) -> int:
         bound = self.bound(measure)

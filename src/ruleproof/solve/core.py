@@ -18,8 +18,7 @@ from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner
-from ruleproof.solve.problem import BestAtEachSize, Problem
-from ruleproof.solve.reductions import Netting
+from ruleproof.solve.problem import Problem
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples, combined
 
@@ -43,6 +42,22 @@ def _zones_seen(rule_class: RuleClass) -> tuple[bool, set[str]]:
     return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}
 
 
+def as_seen_by(rule_class: RuleClass, rows: Examples) -> Examples:
+    """One moment in two zones is one value, unless the class can test the parts of that column's dates."""
+    has_parts, directed = _zones_seen(rule_class)
+    offsets = {name: cells for name, cells in rows.table.offsets.items() if has_parts and name not in directed}
+    if len(offsets) == len(rows.table.offsets):
+        return rows
+    return Examples(replace(rows.table, offsets=offsets), rows.labels, rows.weights)
+
+
+def new_learner(rule_class: RuleClass, examples: Examples, seed: int) -> Learner:
+    kind = learner_for(rule_class)
+    if rule_class.max_literals is not None and not kind.heeds_literal_limit:
+        return FewLiteralsLearner(kind, rule_class, examples, seed)
+    return kind(rule_class, examples, seed)
+
+
 class Core:
     def __init__(self, problem: Problem, other: "Core | None" = None) -> None:
         """`other` is the core of another class on the same table. If both are whole, they share their rows."""
@@ -51,8 +66,7 @@ class Core:
         self.rule_class = problem.rule_class
         self.seed = problem.seed
         self.learner_kind = learner_for(problem.rule_class)
-        needs_no_planes = isinstance(problem.question, BestAtEachSize) and self.source.in_memory
-        self.whole = needs_no_planes or _is_small(self.source, self.learner_kind, self.rule_class)
+        self.whole = _is_small(self.source, self.learner_kind, self.rule_class)
         self.rows: Examples
         if (
             self.whole
@@ -63,28 +77,15 @@ class Core:
             self.rows = other.rows if other.task == self.task else other.rows.complement()
         else:
             drawn = self.source.sample(self.source.rows if self.whole else FIRST_CORE, self.seed)
-            self.rows = self._as_seen(self.task.examples(drawn))
+            self.rows = as_seen_by(self.rule_class, self.task.examples(drawn))
         if not len(self.rows):  # every row drawn has weight zero
-            self.rows = self._as_seen(combined([self.source.mistakes(own, self.task, 1) for own in _CONSTANTS]))
+            self.rows = as_seen_by(
+                self.rule_class, combined([self.source.mistakes(own, self.task, 1) for own in _CONSTANTS])
+            )
         self._learner: Learner | None = None
 
-    def _as_seen(self, rows: Examples) -> Examples:
-        """One moment in two zones is one value, unless the class can test the parts of that column's dates."""
-        has_parts, directed = _zones_seen(self.rule_class)
-        offsets = {name: own for name, own in rows.table.offsets.items() if has_parts and name not in directed}
-        if len(offsets) == len(rows.table.offsets):
-            return rows
-        return Examples(replace(rows.table, offsets=offsets), rows.labels, rows.weights)
-
     def learner_on(self, examples: Examples) -> Learner:
-        if self.rule_class.max_literals is not None and not self.learner_kind.heeds_literal_limit:
-            return FewLiteralsLearner(self.learner_kind, self.rule_class, examples, self.seed)
-        return self.learner_kind(self.rule_class, examples, self.seed)
-
-    def learner_after(self, netting: Netting) -> Learner:
-        learner = self.learner_on(netting.rows)
-        learner.before_netting = netting.before
-        return learner
+        return new_learner(self.rule_class, examples, self.seed)
 
     @property
     def learner(self) -> Learner:
@@ -103,7 +104,7 @@ class Core:
         """A learner may afford a huge core only for deciding. Searches that may err go on from a sample."""
         if self.whole and not _is_small(self.source, Learner, self.rule_class):  # type: ignore[type-abstract]
             drawn = self.source.sample(FIRST_CORE, self.seed).table.positions
-            self.rows = self._as_seen(self.task.examples(self.source.fetch([*drawn, *keeping])))
+            self.rows = as_seen_by(self.rule_class, self.task.examples(self.source.fetch([*drawn, *keeping])))
             self.whole = False
             self._learner = None
 
@@ -111,7 +112,7 @@ class Core:
         """Add those of the rows that it lacks, and say how many."""
         fresh = rows.take(~np.isin(rows.table.positions, self.rows.table.positions))
         if len(fresh):
-            self.rows = combined([self.rows, self._as_seen(fresh)])
+            self.rows = combined([self.rows, as_seen_by(self.rule_class, fresh)])
             self._learner = None
         too_large = len(self.rows) > limits.CORE_ROWS or len(self.rows) * len(rows.table.columns) > limits.MEMORY_CELLS
         if too_large and not self.source.in_memory:

@@ -9,7 +9,7 @@ from ruleproof.model.certificates import ConflictSets, Evidence
 from ruleproof.model.evidence import Witness
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.budget import Allowance, Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
 from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
 from ruleproof.search.incumbent import Incumbent
@@ -39,8 +39,10 @@ def _specific(search: Search, rule: Rule, budget: Budget) -> Rule:
 
 def decide(search: Search, budget: Budget, *, specific: bool = False) -> None:
     """Until there is a rule that fits, or a witness."""
+    if search.fits_exactly or search.witness is not None:
+        return
     budget.report(f"{search.rule_class.name}: looking for a rule")
-    with suppress(TimeUp):
+    with suppress(TimeUp), budget.child(Allowance(f"decide {search.rule_class.name}")) as budget:
         while not search.fits_exactly and search.witness is None:
             budget.check()
             learner = search.core.learner
@@ -58,7 +60,8 @@ def shrink_witness(search: Search, budget: Budget) -> None:
     learner, subset = search.decided_by, search.infeasible
     if learner is not None and subset is not None and not subset.irreducible:
         budget.report(f"{search.rule_class.name}: no rule fits; shrinking the witness")
-        refute(search, learner, learner.irreducible(subset, budget))
+        with budget.child(Allowance("shrink the witness")) as shrinking:
+            refute(search, learner, learner.irreducible(subset, shrinking))
 
 
 def _hand_over(search: Search, incumbent: Incumbent, budget: Budget | None) -> bool:
@@ -99,9 +102,8 @@ def simplify(search: Search, budget: Budget, pointless_below: Size | None = None
         return
     core = search.core
     to_write_and_count = search.best.size.literals * (costs.WRITING_A_LITERAL + costs.COUNTING_A_CELL * len(core.rows))
-    budget = budget.child(seconds=budget.seconds_left - to_write_and_count)
-    finished = False
-    with suppress(TimeUp):
+    stage, finished = Allowance(f"simplify {search.rule_class.name}"), False
+    with suppress(TimeUp), budget.child(stage, seconds=budget.seconds_left - to_write_and_count) as budget:
         while not finished:
             if search.decided_by is not core.learner:  # the core has grown since
                 budget.check()

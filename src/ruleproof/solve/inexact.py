@@ -41,7 +41,7 @@ class _Round:
 
     def __init__(self, search: Search, rows: Examples, aim: Aim) -> None:
         self.netting = Netting(rows, search.rule_class)
-        self.learner = search.core.learner_after(self.netting)
+        self.learner = self.netting.learner(search.core.seed)
         avoidable = None if aim.allowed is None else aim.allowed - self.netting.forced
         self.incumbent = Incumbent(allowed=max(0, avoidable or 0), is_best_fit=aim.allowed is None)
         # Once the bound passes the allowance there is no more to learn, unless contradictions alone did that.

@@ -1,60 +1,19 @@
 """What is asked of the search."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from ruleproof.guarantees.prior import LATEST_PRIOR
 from ruleproof.model.classes import DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.findings import Amount, Conditions, Preference
-from ruleproof.model.rules import Rule, Size
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.memory import source_of_examples
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import Label
 
-if TYPE_CHECKING:
-    from ruleproof.solve.answer import Answer
-
 _ANY_ERRORS = 1 << 60
-
-
-@dataclass(frozen=True)
-class Rivals:
-    """Besides the verdict: up to so many rules that are as simple as the simplest."""
-
-    limit: int
-
-
-@dataclass(frozen=True)
-class Substitutes:
-    """Besides the verdict: up to so many conditions of an exact rule that one on another column could replace."""
-
-    limit: int
-
-
-@dataclass(frozen=True)
-class BestAtEachSize:
-    """In place of a verdict: the rule with the fewest errors found at each number of literals.
-
-    The search ends after `patience` steps in a row that improve no rule worth its length, as `objective` judges that
-    from a rule's literals and cost.
-    """
-
-    most_literals: int
-    patience: int
-    objective: Callable[[int, int], float] = lambda literals, cost: cost
-    starts: tuple[Rule, ...] = ()  # of the class
-
-
-@dataclass(frozen=True, eq=False)
-class Agreement:
-    """In place of a verdict: for each of these new rows, whether every rule that fits the table gives it its label."""
-
-    rows: Examples
-    until_first_doubt: bool = False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -68,11 +27,12 @@ class Problem:
     prefer: Preference = "simplest"
     allowed: int = 0  # in the task's units of weight
     best_fit: bool = False  # also find the fewest errors
-    shrink_witness: bool = True
-    question: Rivals | Substitutes | BestAtEachSize | Agreement | None = None
-    known_rule: Rule | None = None  # of the class, found elsewhere
-    pointless_below: Size | None = None  # the search may stop at an exact rule that is smaller than this
-    earlier: "Answer | None" = None  # on the same table and task; for the same class, its search is resumed
+
+    @classmethod
+    def on(cls, examples: Examples, rule_class: RuleClass, seed: int) -> "Problem":
+        """With the examples as a table of their own."""
+        source, task = source_of_examples(examples)
+        return cls(source=source, task=task, rule_class=rule_class, seed=seed)
 
     @property
     def surely_within(self) -> int:

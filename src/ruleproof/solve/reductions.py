@@ -1,6 +1,6 @@
 """Reductions. Each turns a problem into one that learners can take, and turns what they find back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,53 +12,45 @@ from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import negation
 from ruleproof.search.bounds import EVERY_RULE, Bound, Bounds, Measure
+from ruleproof.search.learner import Learner
 from ruleproof.solve.answer import Answer, CountedRule
-from ruleproof.solve.problem import Agreement, BestAtEachSize, Problem
+from ruleproof.solve.core import new_learner
+from ruleproof.solve.problem import Problem
 from ruleproof.table.examples import Examples
+from ruleproof.table.table import Column
 
 
 class Duality:
     """A CNF is the negation of a DNF of the same size, which errs on the same rows once the labels are swapped.
 
-    So bounds and witnesses carry over as they are, and only rules and labels need turning.
+    So bounds and witnesses carry over as they are, and only rules and labels need turning. Turning twice changes
+    nothing, and for a class that is no dual, neither does turning once.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.columns = problem.source.schema.columns
+    def __init__(self, rule_class: RuleClass, columns: Sequence[Column]) -> None:
+        self.is_dual = rule_class.dual
+        self.columns = columns
 
-    def negated(self, rule: Rule) -> Rule:
+    def problem(self, problem: Problem) -> Problem:
+        if not self.is_dual:
+            return problem
+        return replace(problem, task=problem.task.complement(), rule_class=problem.rule_class.primal)
+
+    def examples(self, examples: Examples) -> Examples:
+        return examples.complement() if self.is_dual else examples
+
+    def rule(self, rule: Rule) -> Rule:
+        if not self.is_dual:
+            return rule
         if not isinstance(rule, Dnf | Cnf):
             raise TypeError(f"a {rule.form} has no dual")
         return negation(rule, self.columns)
 
-    def _opposite(self, condition: Condition) -> Condition:
-        return self.negated(Dnf(((condition,),))).conditions[0]
+    def condition(self, condition: Condition) -> Condition:
+        return self.rule(Dnf(((condition,),))).conditions[0]
 
-    def apply(self) -> Problem:
-        problem, question = self.problem, self.problem.question
-        if isinstance(question, Agreement):
-            question = replace(question, rows=question.rows.complement())
-        elif isinstance(question, BestAtEachSize):
-            question = replace(question, starts=tuple(map(self.negated, question.starts)))
-        return replace(
-            problem,
-            task=problem.task.complement(),
-            rule_class=problem.rule_class.primal,
-            question=question,
-            known_rule=problem.known_rule and self.negated(problem.known_rule),
-        )
-
-    def invert(self, answer: Answer) -> Answer:
-        best = answer.best
-        return replace(
-            answer,
-            problem=replace(self.problem, earlier=None),
-            best=best and CountedRule(self.negated(best.rule), best.size, best.tally.complement()),
-            rivals=replace(answer.rivals, rules=tuple(map(self.negated, answer.rivals.rules))),
-            substitutes=tuple((self._opposite(own), self._opposite(other)) for own, other in answer.substitutes),
-            by_size=replace(answer.by_size, rules=tuple(map(self.negated, answer.by_size.rules))),
-        )
+    def counted(self, best: CountedRule) -> CountedRule:
+        return CountedRule(self.rule(best.rule), best.size, best.tally.complement()) if self.is_dual else best
 
 
 class Netting:
@@ -66,11 +58,17 @@ class Netting:
 
     def __init__(self, examples: Examples, rule_class: RuleClass) -> None:
         self.before = examples
+        self.rule_class = rule_class
         self.rows, self.forced = examples.netted()
         if not len(self.rows):
             # Every row cancels another, so all rules tie. Leave one, of no weight, that the smallest rule fits.
             label = np.array([rule_class.one_term])
             self.rows = replace(examples.take(slice(0, 1)), labels=label, weights=np.zeros(1, np.int64))
+
+    def learner(self, seed: int) -> Learner:
+        learner = new_learner(self.rule_class, self.rows, seed)
+        learner.before_netting = self.before
+        return learner
 
     @property
     def forced_bound(self) -> Bound:
@@ -95,13 +93,13 @@ class Netting:
                 yield replace(bound, scope=scope, evidence=on_all_rows if scope.most_errors else bound.evidence)
 
 
-def for_untried_conditions(answer: Answer) -> Answer:
+def for_untried_conditions(answer: Answer, rows: Examples) -> Answer:
     """Of what was proved with some conditions, that which holds whatever others there are.
 
     That is what the constants show, and that two equal rows differ in label.
     """
     bounds = Bounds(bound for bound in answer.bounds if isinstance(bound.evidence.certificate, ConstantsErr))
-    rows, witness = answer.search.core.rows, None
+    witness = None
     if not answer.problem.allowed and (pair := rows.contradiction()) is not None:
         positions = tuple(sorted(rows.positions(pair)))
         witness = Witness.of(positions, Exhaustion(), irreducible=True)
@@ -109,4 +107,4 @@ def for_untried_conditions(answer: Answer) -> Answer:
             Measure.ERRORS, int(rows.weights_at(positions).min()), EVERY_RULE, Evidence(Contradictions(), positions)
         )
         bounds.adopt([lightest] if answer.forced is None else [answer.forced, lightest])
-    return replace(answer, bounds=bounds, witness=witness, rivals=replace(answer.rivals, complete=False))
+    return replace(answer, bounds=bounds, witness=witness)

@@ -98,11 +98,10 @@ class Search:
         if best is not None:
             self._prove_what_follows(best, problem.tolerated(best.cost))
         return Answer(
-            problem=replace(problem, earlier=None),
+            problem=problem,
             best=best,
             bounds=Bounds(self.bounds),
             witness=self.witness,
             forced=self.forced,
             missed_specific=self.missed_specific,
-            search=self,
         )

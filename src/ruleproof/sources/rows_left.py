@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import MemorySource
@@ -42,7 +43,15 @@ class _Filtered(RowSource):
         return self.whole.fetch(positions)
 
 
-def rows_left(source: RowSource, taken: Taken, columns: Sequence[str]) -> RowSource:
+def _fires(rule: Rule, batch: Batch) -> Mask:
+    return rule.evaluate(batch.table)
+
+
+def rows_left(source: RowSource, rule: Rule) -> RowSource:
+    return rows_not_taken(source, partial(_fires, rule), rule.columns)
+
+
+def rows_not_taken(source: RowSource, taken: Taken, columns: Sequence[str]) -> RowSource:
     """`taken` reads only these columns. Rows keep their positions, and columns their kinds and categories."""
     schema = source.schema
     parts = list(source.narrowed(columns).map(partial(_taken_rows, taken, len(schema.labels))))

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from statistics import median
 from typing import NamedTuple
 
@@ -28,7 +28,6 @@ from ruleproof.selection import sampling
 from ruleproof.selection.candidates import uses_derived
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
-from ruleproof.selection.screening import Labelled
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
@@ -52,10 +51,6 @@ _WEIGHT_UNITS = 10_000
 class _Found(NamedTuple):
     judged: Judged | None
     ceiling: float
-
-
-def _is_taken(earlier: Dnf, batch: Batch) -> Array:
-    return earlier.evaluate(batch.table)
 
 
 class Lister:
@@ -86,8 +81,7 @@ class Lister:
         if every is not None and len(examples) * len(every.derived) <= most_cells:
             return every
         mdl = DescriptionLength.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
-        labelled = Labelled.of(examples, examples.labels, mdl)
-        return promising(self.source, labelled, mdl, self.request, self.budget)
+        return promising(self.source, examples, examples.labels, mdl, self.request, self.budget)
 
     def _prices(self, examples: Examples) -> Prices:
         """A sample depends on the labels, so in a sampled table every ordered cell is taken to be distinct."""
@@ -132,7 +126,7 @@ class Lister:
             self.task.label, (_WEIGHT_UNITS * worths[0] / max(worths), _WEIGHT_UNITS * worths[1] / max(worths))
         )
         earlier = self.judge.earlier
-        left = rows_left(self.source, partial(_is_taken, earlier), earlier.columns) if earlier.terms else self.source
+        left = rows_left(self.source, earlier) if earlier.terms else self.source
         with suppress(TimeUp):
             moved = with_best_thresholds(Dnf((judged.term,)), left, task, self.budget)
             return self._better(judged, self.judge.judged(moved.conditions))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,13 @@ from ruleproof.language.parsing import LabelList
 from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.findings import Edit, Review, amount
 from ruleproof.model.rules import Rule
-from ruleproof.queries.review import Change, Editor, without_idle
-from ruleproof.queries.steps import EditableRule, Evaluator
+from ruleproof.queries.editable_rules import EditableRule, Evaluator
+from ruleproof.queries.editing import Change, Editor, without_idle
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
-from ruleproof.selection.screening import Labelled
 from ruleproof.solve import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -49,7 +48,7 @@ def _counts(versions: Sequence[EditableRule], task: BinaryTask | None, batch: Ba
     return np.array([(weights[own != labels].sum(), np.count_nonzero(own != answers[0])) for own in answers])
 
 
-class _Found(NamedTuple):
+class _BestEdit(NamedTuple):
     change: Change | None
     untried: bool = False  # whether some derived values were
     sampled: int | None = None  # the rows on which they were tried, if not all
@@ -63,20 +62,20 @@ def _best_edit(
     source: RowSource,
     request: Request,
     budget: Budget,
-) -> _Found:
+) -> _BestEdit:
     """A derived value that the rule does not test must beat the other edits by the cost of having looked."""
     evaluator = Evaluator(rows.table)
     if not (cost := int(rows.weights[evaluator.answers(steps) != labels].sum())):
-        return _Found(None)
+        return _BestEdit(None)
     own = tuple(dict.fromkeys(filter(None, (derived_in(each) for rule in rules for each in rule.conditions))))
     plain = Editor(steps, evaluator, labels, rows.weights, DerivedConditions(own)).best_edit(budget)
     if request.conditions == "basic" or budget.over:
-        return _Found(plain)
+        return _BestEdit(plain)
     mdl = DescriptionLength.of(rows)
     rich = every_condition(source, request.restrictions, budget)
-    rich = rich or promising(source, Labelled.of(rows, labels, mdl), mdl, request, budget)
+    rich = rich or promising(source, rows, labels, mdl, request, budget)
     if rich is None or not rich.derived:
-        return _Found(plain, untried=rich is not None and rich.untried)
+        return _BestEdit(plain, untried=rich is not None and rich.untried)
     gain = plain.gain if plain else 0.0
     to_beat = gain + mdl.errors_worth_looking(max(1, cost - int(gain)))
     stride = math.ceil(len(rows) * len(rich.derived) / _MOST_CELLS)
@@ -86,7 +85,7 @@ def _best_edit(
         rough = few.best_edit(budget, to_beat / stride)
         rich = replace(rich, derived=tuple(filter(None, [derived_in(rough.new)] if rough and rough.new else [])))
     better = Editor(steps, evaluator, labels, rows.weights, rich).best_edit(budget, to_beat) if rich.derived else None
-    return _Found(better or plain, rich.untried, len(rows) // stride if stride > 1 else None)
+    return _BestEdit(better or plain, rich.untried, len(rows) // stride if stride > 1 else None)
 
 
 def reviewed(
@@ -96,8 +95,8 @@ def reviewed(
     source: RowSource,
     request: Request,
     budget: Budget,
-) -> dict[str, Any]:
-    """Fields of the result."""
+) -> tuple[Review, int | None]:
+    """And the rows that it was worked out on, if they were not all."""
     task = None if positive is None else request.task(source, positive)
     if source.rows * len(source.schema.columns) <= _MOST_CELLS:
         batch = source.all_rows()
@@ -118,4 +117,4 @@ def reviewed(
         errors = amount(edited_cost, source.schema.weight_unit if task is None else task.unit)
         review = replace(review, edit=Edit(change.words, str(change.steps), errors))
     sampled = fewest_rows or (batch.table.rows if batch.table.rows < source.rows else None)
-    return {"review": replace(review, untried=untried), "sampled": sampled, "cut_short": budget.was_cut_short}
+    return replace(review, untried=untried), sampled

@@ -15,7 +15,7 @@ from ruleproof.model.rules.halfspace import as_decimal, decimal_text
 from ruleproof.model.rules.nested import FALSE, TRUE
 from ruleproof.model.rules.thresholds import short_decimal
 from ruleproof.queries.best_condition import Best, Conditions
-from ruleproof.queries.steps import EditableRule, Evaluator, Subformula, Test, is_formula, test_text
+from ruleproof.queries.editable_rules import EditableRule, Evaluator, Subformula, Test, is_formula, test_text
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask, exact

@@ -1,0 +1,90 @@
+"""The way from each aim that a user can have to the search for it."""
+
+from dataclasses import replace
+
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.evidence import Verdict
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.auto import best_description
+from ruleproof.selection.certifying import certified
+from ruleproof.selection.choosing import adopted
+from ruleproof.selection.completeness import lists_every_combination
+from ruleproof.selection.frontier import screen, search_frontier
+from ruleproof.selection.hold_out import HoldOut
+from ruleproof.selection.precision import highest_recall
+from ruleproof.selection.question import Question, Recommendation, SearchStatus
+from ruleproof.selection.rich import with_conditions
+from ruleproof.selection.verdicts import Verdicts
+from ruleproof.solve import Solver
+
+
+def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:
+    solver = Solver(question.problem(rule_class))
+    best = solver.solve(budget).best
+    is_exact = best is not None and best.cost == 0
+    complete = is_exact and question.source.in_memory and lists_every_combination(question.source)
+    return certified(solver, question.request, budget, complete=complete)
+
+
+def _most_precise(question: Question, budget: Budget) -> Recommendation:
+    request, verdicts = question.request, Verdicts(question, budget)
+    with budget.child(POLICY.precision_search) as searching:
+        reached = highest_recall(question.source, question.task.label, request, searching)
+    if request.rule_class is not None:  # an exact rule has the highest recall of all
+        solver = Solver(replace(question.problem(request.rule_class), best_fit=False))
+        answer = solver.solve(budget.child(POLICY.deciding_for_precision))
+        if answer.verdict is not Verdict.FOUND and reached.rule is not None:
+            solver.offer(reached.rule)
+    elif reached.rule is None:
+        raise AssertionError("the constant false is always among the rules seen")
+    else:
+        solver = verdicts.for_rule(reached.rule).adopted(reached.rule)
+    is_exact = solver.answer.verdict is Verdict.FOUND
+    complete = request.rule_class is None and is_exact and lists_every_combination(question.source)
+    return replace(
+        certified(solver, request, budget, complete=complete),
+        status=SearchStatus(reached.ended, reached.searched_rows),
+        tried=verdicts.answers,
+        best_precision=reached.best_precision,
+        may_be_chance=reached.may_be_chance and not is_exact and solver.answer.best is not None,
+    )
+
+
+def _within_allowance(question: Question, budget: Budget, *, complete: bool) -> Recommendation:
+    """A rich rule that pays for itself is taken if it is within the allowance and the shorter description."""
+    request, verdicts = question.request, Verdicts(question, budget)
+    if request.conditions == "basic":
+        solver = verdicts.within_allowance()
+    else:
+        hold_out = HoldOut.of(question)
+        with budget.child(POLICY.frontier_within_errors) as searching:
+            frontier = search_frontier(question, hold_out, screen(question, hold_out, searching), searching)
+        within = [each.rule for each in frontier.candidates if each.cost <= request.allowed(question.task)]
+        rich = adopted(verdicts, within[0], frontier.mdl) if within and not within[0].is_basic else None
+        plain = verdicts.within_allowance()
+        fitting = [each for each in (plain, rich) if each is not None and each.answer.verdict is Verdict.FOUND]
+        solver = min(fitting, key=lambda each: frontier.mdl.rule(each.answer.rule), default=plain)
+    return replace(certified(solver, request, budget, complete=complete), status=SearchStatus(), tried=verdicts.answers)
+
+
+def recommend(question: Question, budget: Budget) -> Recommendation:
+    request = question.request
+    if request.rule_class is not None:
+        question = with_conditions(question, budget)
+    if request.min_precision is not None:
+        return _most_precise(question, budget)
+    if request.rule_class is not None:
+        return _of_class(question, request.rule_class, budget)
+    complete = lists_every_combination(question.source)
+    if request.allowed(question.task):
+        return _within_allowance(question, budget, complete=complete)
+    return best_description(question, budget, complete=complete)
+
+
+def solver_for(question: Question, budget: Budget) -> Solver:
+    """For the class that was named, or else for the one with the shortest rule that fits."""
+    question = with_conditions(question, budget)
+    if question.request.rule_class is not None:
+        return Solver(question.problem(question.request.rule_class))
+    return Verdicts(question, budget).shortest_fit()

@@ -1,0 +1,107 @@
+"""Choosing between the best short rule with its exceptions and the classes' exact rules, by description length."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from ruleproof import limits
+from ruleproof.guarantees.memorising import memorises
+from ruleproof.model.classes import class_named
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.halfspace import Halfspace
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.candidates import Candidate, worth_reading
+from ruleproof.selection.counting import counts_on_table
+from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.frontier import Frontier
+from ruleproof.selection.question import Question
+from ruleproof.selection.thresholds import with_best_thresholds
+from ruleproof.selection.verdicts import Verdicts
+from ruleproof.solve import Solver
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    solver: Solver  # whose best rule is the one chosen
+    verdicts: Verdicts
+    frontier: Frontier
+    is_from_frontier: bool  # or else it is the exact rule of a class
+
+
+def _with_best_thresholds(question: Question, frontier: Frontier, candidate: Candidate, budget: Budget) -> Candidate:
+    """A nearly exact rule from a sample errs mostly by where its thresholds lie."""
+    source, task = question.source, question.task
+    was_sampled = frontier.hold_out.drawn.table.rows < source.rows
+    if was_sampled and candidate.cost <= POLICY.nearly_exact * frontier.candidates[0].cost:
+        with suppress(TimeUp):
+            moved = with_best_thresholds(candidate.rule, source, task, budget)
+            before, after = counts_on_table([candidate.rule, moved], source, task, budget).costs
+            if after <= before:
+                return Candidate(moved, after, frontier.mdl.length(moved, after))
+    return candidate
+
+
+def _best_short_rule(frontier: Frontier, most_conditions: int | None) -> Candidate:
+    if most_conditions is None:
+        return worth_reading(frontier.candidates)
+    return [candidate for candidate in frontier.candidates if candidate.literals <= most_conditions][-1]
+
+
+def _better_exact_rule(
+    verdicts: Verdicts, short: Candidate, mdl: DescriptionLength, *, complete: bool
+) -> Solver | None:
+    question = verdicts.question
+    source, is_limited = question.source, question.request.restrictions.max_conditions is not None
+    verdicts.climb()
+    if short.cost == 0 and short.rule.is_basic:
+        verdicts.adopted(short.rule)
+        verdicts.simplify_contenders()
+        return verdicts.shortest_exact()
+    if complete and short.cost and verdicts.shortest_exact() is None and not is_limited:
+        verdicts.decided(class_named("dnf"), POLICY.deciding_truth_table_work)
+
+    # A handful of rows is an exercise and no sample, and its exact rule is wanted unless that only lists them.
+    wants_exact = short.cost > 0 and (complete or source.rows < POLICY.fewest_rows_to_hold_out)
+    exact = verdicts.shortest_exact()
+    if wants_exact or (exact is not None and mdl.rule(exact.answer.rule) <= POLICY.hopeless * short.length):
+        verdicts.simplify_contenders()
+        exact = verdicts.shortest_exact()
+    if wants_exact and complete:
+        return exact
+    if wants_exact and exact and not memorises(exact.answer.rule, source.rows, source.rows_of(question.task)):
+        return exact
+
+    def is_better(rule: Rule) -> bool:
+        """`b - a > 500` reads better than the half-space that says the same."""
+        reads_worse = isinstance(rule, Halfspace) and not short.cost and rule.size.literals > short.literals
+        return mdl.rule(rule) < short.length and not reads_worse
+
+    return verdicts.shortest_exact(is_better)
+
+
+def adopted(verdicts: Verdicts, rule: Rule, mdl: DescriptionLength) -> Solver:
+    """Among so many derived conditions, a smaller exact rule may be chance. It must be a shorter description too."""
+    solver = verdicts.for_rule(rule).adopted(rule)
+    if rule.is_basic or solver.answer.verdict is not Verdict.FOUND:
+        return solver
+    before = solver.answer
+    simplest = verdicts.as_preferred(solver, verdicts.budget_for(POLICY.simplifying_promising_work))
+    if mdl.rule(simplest.answer.rule) <= mdl.rule(rule):
+        return simplest
+    solver.exchange(before.rule)
+    return solver
+
+
+def choose(question: Question, frontier: Frontier, budget: Budget, *, complete: bool) -> Choice:
+    """`complete` says that the table lists every combination, so that only an exact rule explains it."""
+    rough = _best_short_rule(frontier, question.request.restrictions.max_conditions)
+    short = _with_best_thresholds(question, frontier, rough, budget)
+    frontier = replace(frontier, candidates=[short if each is rough else each for each in frontier.candidates])
+    verdicts = Verdicts(question, budget)
+    exact = _better_exact_rule(verdicts, short, frontier.mdl, complete=complete)
+    if exact is None:
+        return Choice(adopted(verdicts, short.rule, frontier.mdl), verdicts, frontier, is_from_frontier=True)
+    if exact.answer.rule.size.literals > limits.SHORT_RULE and not complete:
+        budget = budget.child(POLICY.simplifying_long_rule)
+    return Choice(verdicts.as_preferred(exact, budget), verdicts, frontier, is_from_frontier=False)

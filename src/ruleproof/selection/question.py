@@ -1,0 +1,52 @@
+"""What is asked about one label of a table, and the answer that is recommended."""
+
+from dataclasses import dataclass, replace
+
+from ruleproof.model.classes import DerivedConditions, RuleClass
+from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.selection.tendencies import Tendency
+from ruleproof.solve import Answer, Problem, Request
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.task import BinaryTask
+from ruleproof.table.label_names import Label
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    source: RowSource
+    task: BinaryTask
+    request: Request
+
+    @classmethod
+    def of(cls, source: RowSource, positive: Label, request: Request) -> "Question":
+        return cls(source, request.task(source, positive), request)
+
+    def problem(self, rule_class: RuleClass) -> Problem:
+        return self.request.problem(self.source, self.task, rule_class)
+
+    def over(self, rich: DerivedConditions | None) -> "Question":
+        return replace(self, request=replace(self.request, rich=rich))
+
+
+@dataclass(frozen=True)
+class SearchStatus:
+    """How a search for short rules went."""
+
+    ended: bool = True  # of itself
+    searched_rows: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Recommendation:
+    answer: Answer
+    guarantee: Guarantee | None = None
+    status: SearchStatus | None = None  # None if a named class was solved, and no rule was chosen among others
+    tried: tuple[Answer, ...] = ()  # under `auto`, for each class; the answer may be among them
+    tradeoff: tuple[Tradeoff, ...] = ()
+    draw: HeldOut | None = None
+    substitutes: tuple[tuple[Condition, Condition], ...] = ()
+    complete: bool = False  # the rule is exact, and the table lists every combination
+    tendency: Tendency | None = None
+    best_precision: float | None = None  # that was seen, where one was asked for
+    may_be_chance: bool = False  # the rule that reached that precision is longer than its evidence
