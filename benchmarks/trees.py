@@ -9,8 +9,8 @@ import pandas as pd
 import ruleproof
 from benchmarks.common import capped, geometric_mean, header, public, row, timed
 from ruleproof.model.classes import class_named
+from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.runner import run
 from ruleproof.search.bounds import Measure
 from ruleproof.solve import Problem, Solver
 from ruleproof.sources.opening import Resources, open_source
@@ -51,7 +51,7 @@ def proved(frame: pd.DataFrame, labels: Any, depth: int) -> tuple[float, int | N
             prefer="any",
             best_fit=True,
         )
-        seconds, answer = timed(partial(run, budget, partial(Solver(problem).find_rule, budget)))
+        seconds, answer = timed(partial(runner.run, partial(Solver(problem).find_rule, budget), budget))
         times.append(seconds)
     return min(times), answer.best.cost if answer.best.cost == answer.at_least(Measure.ERRORS) else None
 
