@@ -12,6 +12,7 @@ from naive import SEEDS
 import ruleproof
 from ruleproof.api.pictures import figures_of
 from ruleproof.cli.demo import orders
+from ruleproof.features.criteria import information
 from ruleproof.features.pairs import pair_ranks
 from ruleproof.guarantees.prior import PRIORS
 from ruleproof.model.rules import Dnf
@@ -190,10 +191,12 @@ def test_the_best_split_is_that_of_trying_each(seed):
         inside = (own[among] >= first) & (own[among] <= last)
         return nats(among) - nats(among[inside]) - nats(among[~inside])
 
-    splits = screening._best_splits(bins, is_coded, rows, among, 5)
+    binned = screening._BinnedCandidates(bins, is_coded, rows, 5)
+    sums = binned.sums(among)
+    gains = binned.best_gains(sums, sums.scores(information))
     for at, own in enumerate(bins):
         best = max(gain(own, first, last) for last in range(5) for first in ({0, last} if is_coded[at] else {0}))
-        assert splits.gains[at] == pytest.approx(best) == gain(own, splits.first[at], splits.last[at])
+        assert gains[at] == pytest.approx(best)
 
 
 def test_the_prior_of_single_rich_conditions_adds_up_to_less_than_its_share():

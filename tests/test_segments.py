@@ -14,10 +14,11 @@ from scipy.stats import beta, hypergeom
 
 import ruleproof
 from ruleproof import DataError, OptionError
+from ruleproof.features.cuts import Literal
 from ruleproof.guarantees.significance import Counts, conditions_on, log_fisher
 from ruleproof.model.classes import DerivedConditions
 from ruleproof.queries.segments import listing, proof
-from ruleproof.queries.segments.space import NOTHING, Literal, Space
+from ruleproof.queries.segments.space import NOTHING, SegmentSpace
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.options import ReadOptions
@@ -82,7 +83,7 @@ def random_space(seed, rich=None):
     }
     labels = draw.random(150) < np.where((x > 8) & (columns["y"] < 12) & np.isin(columns["kind"], ["a", "d"]), 0.8, 0.2)
     source = open_source(columns, Roles(labels), ReadOptions(), Resources())
-    space = Space(source.task(True).examples(source.batch), rich)
+    space = SegmentSpace(source.task(True).examples(source.batch), rich)
     space.take_away(draw.random(150) < 0.1)
     return space
 
@@ -94,10 +95,10 @@ def every_literal(space):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_best_cut_on_each_feature_is_that_of_trying_each(seed):
     space, given = random_space(seed), [Literal(0, 15)]
-    cuts = space.best_cuts(space.rows_of(given))
+    best, cuts = space.best_cuts(np.flatnonzero(space.rows_of(given)), space.statistics, space.criterion)
     for feature, top in enumerate(space.features.top):
         scores = [space.scored([*given, Literal(feature, cut)]).score for cut in range(top)]
-        assert cuts.scores[feature] == pytest.approx(max(scores)) == scores[cuts.cuts[feature]]
+        assert best[feature] == pytest.approx(max(scores)) == scores[cuts[feature]]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -10,8 +10,9 @@ from tampering import edited, statuses
 
 import ruleproof
 from ruleproof.families.trees import shallow
-from ruleproof.families.trees.growing import Grower, gini
+from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.learner import TreeLearner
+from ruleproof.features.criteria import gini
 from ruleproof.features.splits import Axes
 from ruleproof.model.classes import class_named
 from ruleproof.runtime.budget import TimeUp

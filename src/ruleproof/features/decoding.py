@@ -10,13 +10,12 @@ import numpy as np
 from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.features.packing import Bits
-from ruleproof.features.pairs import as_value, threshold_in
 from ruleproof.features.rewording import plainest_term, plainest_terms
 from ruleproof.model.classes import Signs
 from ruleproof.model.rules.conditions import MIRRORED, Condition, Op
 from ruleproof.model.rules.formulas import DecisionList, Dnf, Entry, Term
 from ruleproof.model.rules.quantities import Derivation, Quantity
-from ruleproof.model.rules.thresholds import are_whole, value_between
+from ruleproof.model.rules.thresholds import are_whole, as_value, threshold_in, value_between
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.table import Kind
 

@@ -1,5 +1,6 @@
 """Examples as bit planes for the kernels. A column of m values takes log m bits a row, whatever its thresholds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruleproof.features import bits
-from ruleproof.features.ordinal import EQUAL, TRUE_CODE, UNEQUAL, ordinal_features
+from ruleproof.features.ordinal import EQUAL, TRUE_CODE, UNEQUAL, OrdinalFeatures, ordinal_features
 from ruleproof.features.packing import Bits, bits_at, pack, pack_codes, pack_columns, unpack
 from ruleproof.features.variables import Variables
 from ruleproof.model.classes import RuleClass
@@ -95,13 +96,25 @@ class Side:
 
 
 class Encoding:
-    """`every` is as for `ordinal_features`. The planes are packed when a side is first asked for."""
+    """`every` is as for `ordinal_features`, and `kept` picks some of those.
 
-    def __init__(self, examples: Examples, rule_class: RuleClass, *, every: bool = False) -> None:
+    The planes are packed when a side is first asked for.
+    """
+
+    def __init__(
+        self,
+        examples: Examples,
+        rule_class: RuleClass,
+        *,
+        every: bool = False,
+        kept: Callable[[OrdinalFeatures], Array] | None = None,
+    ) -> None:
         self.examples = examples
         self.rule_class = rule_class
         self.every = every
         self.features = ordinal_features(Variables(examples, rule_class.rich), rule_class, every=every)
+        if kept is not None:
+            self.features = self.features.take(kept(self.features))
         self.top: CutVector = self.features.top
         _, planes_needed = np.frexp(np.maximum(self.top, 1))
         self.start = np.concatenate([[0], np.cumsum(planes_needed)]).astype(np.int64)
@@ -156,8 +169,8 @@ class Encoding:
     def exclusions(self) -> dict[int, Array]:
         """For each variable whose values may be listed as a set, its `!=` features by code.
 
-        A set is no feature: it is a shorter way to write `!=` of all the other values. So the kernels know nothing of
-        sets, and they count only in a term's width.
+        `x in {a, b}` is encoded as `!=` tests on the other categories. So the kernels know nothing of sets, which
+        count only in a term's width.
         """
         features = self.features
         unequal = np.flatnonzero(features.kinds == UNEQUAL)

@@ -33,6 +33,10 @@ class OrdinalFeatures:
     def __len__(self) -> int:
         return len(self.top)
 
+    def take(self, features: Array) -> "OrdinalFeatures":
+        arrays = (self.variable, self.code_column, self.kinds, self.values, self.top, self.plain)
+        return OrdinalFeatures(self.variables, *(array[features] for array in arrays))
+
     def ranks(self, feature: int, codes: Array) -> Array:
         kind, value = self.kinds[feature], int(self.values[feature])
         if kind == EQUAL:

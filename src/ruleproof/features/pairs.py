@@ -1,24 +1,18 @@
 """The exact order of a difference or ratio over some rows, and thresholds between its values."""
 
-import math
-from fractions import Fraction
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.rules.halfspace import as_decimal
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.signs import ROUNDING, UNDERFLOW
-from ruleproof.model.rules.thresholds import short_decimal, whole_between
-from ruleproof.table.numbers import Array, Number, decimal_places, exact, plain
+from ruleproof.table.numbers import Array, decimal_places
 from ruleproof.table.table import Table
 
 _ROUNDINGS = 8  # more than two values of a pair can be off by together, in floats
 _WHOLE_PRODUCTS = 2**51  # while every ad is below this, a / b and c / d are equal as floats only if they are equal
 _WHOLE_DIFFERENCES = 2**62
-_LARGEST_FLOAT = 10**308
-_ROUNDER_BY = 100  # an end of a gap is taken for the threshold if its last digit is worth so many times the middle's
 
 
 class PairRanks(NamedTuple):
@@ -91,29 +85,3 @@ def pair_ranks(quantity: Quantity, table: Table) -> PairRanks:
     codes, rows = np.full(table.rows, len(distinct), np.int32), np.empty(len(distinct), np.int64)
     codes[present], rows[ranks] = ranks, present
     return PairRanks(codes, rows)
-
-
-def as_value(threshold: Fraction) -> Number | str:
-    """A decimal as a condition holds it."""
-    if abs(threshold) < _LARGEST_FLOAT and exact(float(threshold)) == threshold:
-        return plain(float(threshold))
-    return f"{as_decimal(threshold):f}"
-
-
-def _last_place(number: Fraction) -> Fraction:
-    """What the last digit of a decimal is worth."""
-    _, digits, exponent = as_decimal(number).as_tuple()
-    return Fraction(10) ** (int(exponent) + len(digits) - len("".join(map(str, digits)).rstrip("0")))
-
-
-def threshold_in(low: Fraction, high: Fraction, *, is_difference: bool, whole: bool) -> Fraction:
-    """A decimal from `low` to `high`. Zero makes a difference a comparison, and rows often lie on a round limit."""
-    if is_difference and low <= 0 <= high:
-        return Fraction(0)
-    if is_difference and high < 0:  # it will be written the other way round
-        return -threshold_in(-high, -low, is_difference=True, whole=whole)
-    if whole:
-        return Fraction(whole_between(math.floor(low), math.ceil(high)))
-    middle = short_decimal(low, high)
-    round_ends = [end for end in (low, high) if end % (_ROUNDER_BY * _last_place(middle)) == 0]
-    return round_ends[0] if middle and round_ends else middle

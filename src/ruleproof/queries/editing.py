@@ -7,20 +7,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.classes import DerivedConditions
+from ruleproof.features.criteria import total
+from ruleproof.features.cuts import CutSums, Literal
+from ruleproof.features.encoding import Encoding
+from ruleproof.features.space import FeatureSpace
+from ruleproof.features.storage.histograms import Histograms
+from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.rules import Halfspace, Scorecard, Tree
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.halfspace import as_decimal, decimal_text
 from ruleproof.model.rules.nested import FALSE, TRUE
-from ruleproof.model.rules.thresholds import short_decimal
-from ruleproof.queries.best_condition import Best, Conditions
+from ruleproof.model.rules.quantities import is_plain_number
+from ruleproof.model.rules.thresholds import as_value, roundest, short_decimal
 from ruleproof.queries.editable_rules import EditableRule, Evaluator, Subformula, Test, is_formula, test_text
 from ruleproof.runtime.budget import Budget
-from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array, Mask, exact
+from ruleproof.table.examples import Examples, Rows
+from ruleproof.table.numbers import Array, Mask, exact, plain
 
 _LETTERS_NAMED = 70
+_RISING = (Op.GT, Op.GE)
 
 
 class Change(NamedTuple):
@@ -84,6 +90,22 @@ def _instead(new: Condition, old: Condition) -> str:
     return f"{new} instead of {str(old).removeprefix(f'{old.quantity} {old.op} ') if only_value and has_value else old}"
 
 
+def _written_round(space: FeatureSpace[Histograms], literal: Literal, rows: Rows, like: Condition | None) -> Condition:
+    """With the roundest threshold, as in a policy, and as strict a comparison as `like` has."""
+    condition, variables = space.condition(literal, rows), space.features.variables
+    is_on_number = condition.is_basic and is_plain_number(variables.table.column(condition.column))
+    if not is_on_number or condition.op not in COMPARISONS or not literal.cut:
+        return condition
+    values = variables.ranking.values[space.features.code_column[literal.feature]]
+    by_rank = values[::-1] if condition.op in _RISING else values
+    low, high = sorted(exact(plain(by_rank[rank - 1])) for rank in space.gap(literal, rows))
+    with_high = like is not None and like.op in (Op.GE, Op.LT)
+    if isinstance(value := as_value(roundest(low, high, with_high=with_high)), str):
+        return condition
+    lower, upper = (Op.GE, Op.LT) if with_high else (Op.GT, Op.LE)
+    return replace(condition, op=lower if condition.op in _RISING else upper, value=value)
+
+
 class Editor:
     """`labels` are in the steps' own numbers. An edit's *gain* is the weight of the errors that it removes, net."""
 
@@ -94,7 +116,8 @@ class Editor:
         self.evaluator = evaluator
         self.labels = labels
         self.weights = weights
-        self.conditions = Conditions(Examples(evaluator.table, labels == 1, weights), rich)
+        examples = Examples(evaluator.table, labels == 1, weights)
+        self.space = FeatureSpace(Encoding(examples, replace(class_named("conjunction"), rich=rich)), Histograms)
         self.best = Change(0.0, "", steps)
 
     def _gains(self, part: Subformula) -> Array:
@@ -110,22 +133,27 @@ class Editor:
         if gain > self.best.gain:
             self.best = Change(gain, words, self.steps.with_part(part.path, new), brought_in)
 
-    def _better(self, rows: Mask, gains: Array, kept: float, variables: list[int]) -> Best | None:
+    def _better(
+        self, rows: Mask, gains: Array, kept: float, like: Condition | None = None, features: Array | None = None
+    ) -> Condition | None:
         """A condition that keeps more of these rows' gain than is `kept` now, by more than the best edit so far."""
         if gains[rows].clip(0).sum() - kept <= self.best.gain:
             return None
-        best = self.conditions.best(rows & (gains != 0), gains, variables)
-        return best if best is not None and best.gain - kept > self.best.gain else None
+        counted = np.flatnonzero(rows & (gains != 0))
+        best = self.space.best_cut(counted, gains[None], total, features)
+        if best is None or best.score - kept <= self.best.gain:
+            return None
+        return _written_round(self.space, best.literal, counted, like)
 
-    def _replace(self, part: Subformula, gains: Array, old: Condition, variables: list[int]) -> None:
-        if (best := self._better(part.decides, gains, gains[part.holds].sum(), variables)) is not None:
-            new = self.conditions.written(best, like=old)
+    def _replace(self, part: Subformula, gains: Array, old: Condition, features: Array | None = None) -> None:
+        if (new := self._better(part.decides, gains, gains[part.holds].sum(), old, features)) is not None:
             self._offer(part, gains, new, _instead(new, old), new)
 
     def _move_bound(self, part: Subformula, gains: Array, rule: Halfspace) -> None:
         sums, ranks = np.unique(rule.sums(self.evaluator.table), return_inverse=True)
-        if len(sums) > 1 and np.isfinite(sums).all():
-            gap = int(np.cumsum(np.bincount(ranks, gains))[:-1].argmin())
+        best = CutSums.along(np.bincount(ranks, -gains)[None]).best(total)  # the rows below the bound are rejected
+        if best is not None and np.isfinite(sums).all():
+            gap = best.literal.cut
             bound: Decimal = as_decimal(short_decimal(exact(float(sums[gap])), exact(float(sums[gap + 1]))))
             words = f"a bound of {decimal_text(bound)} instead of {decimal_text(rule.bound)}"
             self._offer(part, gains, replace(rule, bound=bound), words)
@@ -137,8 +165,9 @@ class Editor:
             for needed in card.counted_totals:
                 self._offer(part, gains, replace(card, needed=needed), f"a total of {needed} instead of {card.needed}")
         elif isinstance(part.test, Condition):
-            variable = self.conditions.features.variables.tested_by(part.test)
-            self._replace(part, gains, part.test, [] if variable is None else [variable])
+            features = self.space.features
+            on_its_variable = np.flatnonzero(features.variable == features.variables.tested_by(part.test))
+            self._replace(part, gains, part.test, on_its_variable)
 
     def _remove(self, part: Subformula, gains: Array) -> None:
         for removal in _removals(part):
@@ -146,16 +175,14 @@ class Editor:
 
     def _change_column(self, part: Subformula, gains: Array) -> None:
         if isinstance(part.test, Condition):
-            self._replace(part, gains, part.test, self.conditions.variables)
+            self._replace(part, gains, part.test)
 
     def _add(self, part: Subformula, gains: Array) -> None:
         """To a part that is not already one of several so joined, since adding to their group is the same."""
         if not is_formula(test := part.test):
             return
         for kind, rows, kept in ((AllOf, part.holds, gains[part.holds].sum()), (AnyOf, ~part.holds, 0.0)):
-            best = None if part.parent is kind else self._better(rows, gains, kept, self.conditions.variables)
-            if best is not None:
-                new = self.conditions.written(best)
+            if part.parent is not kind and (new := self._better(rows, gains, kept)) is not None:
                 words = f"adding '{kind(()).joiner} {new}' to {_named(test)}"
                 self._offer(part, gains, kind((test, new)), words, new)
 

@@ -11,6 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.features.criteria import information, label_statistics, log_likelihood
+from ruleproof.features.cuts import CutSums, Literal
+from ruleproof.features.ordinal import EQUAL, UP
+from ruleproof.features.storage.histograms import CodedRows
+from ruleproof.features.storage.kernels import COLUMN
 from ruleproof.model.classes import Derived
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
@@ -18,8 +23,8 @@ from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
-from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Array
+from ruleproof.table.examples import Examples, Rows
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table
 
 
@@ -95,37 +100,41 @@ def _binned(block: Sequence[Derived], table: Table, edges: int) -> Array:
     return bins
 
 
-def _information(counts: Array) -> Array:
-    """Minus the nats that the labels take, from their weights along the last axis."""
-    counts, totals = counts.clip(1e-9), counts.sum(axis=-1).clip(1e-9)
-    return (counts * np.log(counts)).sum(axis=-1) - totals * np.log(totals)
+class _BinnedCandidates:
+    """Each has a rising test on its bins, and if it is coded, after those, a test of each bin alone."""
 
+    def __init__(self, bins: Array, is_coded: Array, rows: Labelled, width: int) -> None:
+        self._bins, self._width, self._coded = bins, width, np.flatnonzero(is_coded)
+        rising = [(candidate, UP, width, width) for candidate in range(len(bins))]
+        alone = [(candidate, EQUAL, code, 1) for candidate in self._coded for code in range(width)]
+        self._tests = np.array(rising + alone, np.int64)
+        self._storage = CodedRows(np.ascontiguousarray(bins.T, np.uint16), self._tests)
+        self._statistics = label_statistics(rows.labels, rows.weights, int(rows.labels.max()) + 1)
 
-class _Splits(NamedTuple):
-    """The best for each candidate at one node."""
+    def sums(self, among: Rows) -> CutSums:
+        return self._storage.sums(among, self._statistics)
 
-    gains: Array
-    first: Array  # of the bins on one side
-    last: Array
-    as_sets: Array  # the gain of telling all its values apart, less a nat for each rate; 0 if it is not coded
+    def candidates_of(self, sums: CutSums) -> Array:
+        return self._tests[sums.feature, COLUMN]
 
+    def best_gains(self, sums: CutSums, scores: Array) -> Array:
+        """For each candidate."""
+        gains = np.full(len(self._bins), -math.inf)
+        np.maximum.at(gains, self.candidates_of(sums), scores)
+        return gains
 
-def _best_splits(bins: Array, is_coded: Array, rows: Labelled, among: Array, width: int) -> _Splits:
-    labels, count = rows.labels[among], int(rows.labels.max()) + 1
-    whole = np.bincount(labels, rows.weights[among], count)
-    splits, step = [], max(1, _BLOCK_CELLS // max(len(among), width * count))
-    for start in range(0, len(bins), step):
-        block = bins[start : start + step, among]
-        cells = (np.arange(len(block))[:, None] * width + block) * count + labels
-        counts = np.bincount(cells.ravel(), np.tile(rows.weights[among], len(block)), len(block) * width * count)
-        counts = counts.reshape(len(block), width, count)
-        sides = np.hstack([counts.cumsum(axis=1), counts * is_coded[start : start + step, None, None]])
-        gains = _information(sides) + _information(whole - sides) - _information(whole)
-        best = gains.argmax(axis=1)
-        rates = (np.count_nonzero(counts.sum(axis=2), axis=1) - 1) * (count - 1)
-        as_sets = (_information(counts).sum(axis=1) - _information(whole) - rates) * is_coded[start : start + step]
-        splits.append((gains.max(axis=1), np.where(best < width, 0, best - width), best % width, as_sets))
-    return _Splits(*map(np.concatenate, zip(*splits, strict=True)))
+    def gains_as_sets(self, sums: CutSums) -> Array:
+        """Of telling all its values apart, less a nat for each rate. Zero for a candidate that is not coded."""
+        labels = len(sums.whole)
+        by_value = sums.inside[:, sums.feature >= len(self._bins)].reshape(labels, len(self._coded), self._width)
+        rates = (np.count_nonzero(by_value.sum(axis=0), axis=1) - 1) * (labels - 1)
+        gains = np.zeros(len(self._bins))
+        gains[self._coded] = log_likelihood(by_value).sum(axis=1) - log_likelihood(sums.whole) - rates
+        return gains
+
+    def holds(self, literal: Literal, among: Rows) -> Mask:
+        candidate, kind, code, _ = self._tests[literal.feature]
+        return self._bins[candidate, among] == code if kind == EQUAL else self._bins[candidate, among] < literal.cut
 
 
 def _price(candidate: Derived, mdl: DescriptionLength) -> float:
@@ -151,15 +160,18 @@ def _savings(
     prices = np.array([_price(own, mdl) if at >= len(places) else 0 for at, own in enumerate(every)])
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
+    binned = _BinnedCandidates(bins, is_coded, rows, look.edges + 1)
+
     def look_at(among: Array) -> None:
-        splits = _best_splits(bins, is_coded, rows, among, look.edges + 1)
-        np.maximum(
-            savings, np.maximum(splits.gains, splits.as_sets) - splits.gains[parents].max(axis=1) - prices, out=savings
-        )
-        best = int((splits.gains - prices).argmax())
-        goes_left = (bins[best, among] >= splits.first[best]) & (bins[best, among] <= splits.last[best])
+        sums = binned.sums(among)
+        scores = sums.scores(information)
+        gains = binned.best_gains(sums, scores)
+        beyond_parents = np.maximum(gains, binned.gains_as_sets(sums)) - gains[parents].max(axis=1)
+        np.maximum(savings, beyond_parents - prices, out=savings)
+        best = int((scores - prices[binned.candidates_of(sums)]).argmax())
+        goes_left = binned.holds(sums.literal(best), among)
         if goes_left.any() and not goes_left.all():
-            leaves.append((float(splits.gains[best]), among[goes_left], among[~goes_left]))
+            leaves.append((float(scores[best]), among[goes_left], among[~goes_left]))
 
     look_at(np.arange(table.rows))
     for _ in range(look.splits):
@@ -197,7 +209,9 @@ def most_telling_columns(rows: Labelled, most: int) -> Labelled:
         [_binned(every[at : at + step], few.table, _FIRST_LOOK.edges) for at in range(0, len(every), step)]
     )
     is_coded = np.array([_is_coded(own, table) for own in every])
-    gains = _best_splits(bins, is_coded, few, np.arange(few.table.rows), _FIRST_LOOK.edges + 1).gains
+    binned = _BinnedCandidates(bins, is_coded, few, _FIRST_LOOK.edges + 1)
+    sums = binned.sums(np.arange(few.table.rows))
+    gains = binned.best_gains(sums, sums.scores(information))
     kept = sorted(np.argsort(-gains, kind="stable")[:most].tolist())
     return rows._replace(
         table=Table(

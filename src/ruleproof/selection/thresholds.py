@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.pairs import as_value, threshold_in
+from ruleproof.features.criteria import total
+from ruleproof.features.cuts import CutSums
 from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import negation
-from ruleproof.model.rules.thresholds import are_whole, value_between
+from ruleproof.model.rules.thresholds import are_whole, as_value, threshold_in, value_between
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -65,10 +66,10 @@ def _near_thresholds(rule: Dnf, task: BinaryTask, batch: Batch) -> dict[Place, _
 
 
 def _best_threshold(condition: Condition, column: Column, near: _Near) -> Condition:
-    if len(near.values) < 2:
+    gains_below = near.gains if condition.op is Op.LE else -near.gains
+    if not len(near.values) or (best := CutSums.along(gains_below[None]).best(total)) is None:
         return condition
-    gain_below = np.cumsum(near.gains)[:-1]
-    gap = int(gain_below.argmax() if condition.op is Op.LE else gain_below.argmin())
+    gap = best.literal.cut
     low, high = plain(near.values[gap]), plain(near.values[gap + 1])
     if condition.derived is not None:
         if not math.isfinite(low - high):

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, holding, patterns_of
-from ruleproof.features.splits import Axes, Split, Splits
+from ruleproof.features.cuts import Literal
+from ruleproof.features.splits import Axes
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.solvers import exact
@@ -65,10 +67,10 @@ class Fitter:
         self.axes = axes
         self.labels = axes.examples.labels
 
-    def _signs(self, splits: Sequence[Split]) -> Array:
-        return self.axes.signs(*np.array(splits, np.int64).reshape(-1, 2).T)
+    def _signs(self, splits: Sequence[Literal]) -> Array:
+        return self.axes.signs(*np.array([(split.feature, split.cut) for split in splits], np.int64).reshape(-1, 2).T)
 
-    def _exactly(self, splits: Sequence[Split], rows: Rows, budget: Budget) -> PartialScorecard | Refutation:
+    def _exactly(self, splits: Sequence[Literal], rows: Rows, budget: Budget) -> PartialScorecard | Refutation:
         """A split with a direction adds a row that keeps its points on the right side of zero."""
         matrix, signs = holding(self.axes, splits, rows), self._signs(splits)
         distinct, _ = patterns_of(np.column_stack([matrix.T, signs > 0, signs < 0]))
@@ -87,7 +89,7 @@ class Fitter:
         multipliers = multipliers[: len(rows)]
         return Refutation(rows[np.flatnonzero(multipliers)], [own for own in multipliers if own])
 
-    def _rounded(self, splits: Sequence[Split], points: Array, rows: Rows) -> PartialScorecard | None:
+    def _rounded(self, splits: Sequence[Literal], points: Array, rows: Rows) -> PartialScorecard | None:
         used = np.flatnonzero(np.abs(points) > _NO_MARGIN)
         splits, labels = [splits[at] for at in used.tolist()], self.labels[rows]
         matrix, signs = holding(self.axes, splits, rows), self._signs(splits)
@@ -99,7 +101,7 @@ class Fitter:
         return None
 
     def _fit(
-        self, splits: Sequence[Split], tightest: Array, is_followed: Array, rows: Rows, budget: Budget
+        self, splits: Sequence[Literal], tightest: Array, is_followed: Array, rows: Rows, budget: Budget
     ) -> PartialScorecard | Refutation:
         labels = self.labels[rows]
         if labels.all() or not labels.any():
@@ -122,19 +124,19 @@ class Fitter:
         """
         core = rows[:_FIRST_ROWS]
         while True:
-            splits = Splits(self.axes, core, at_changes_of_label=True)
+            splits = Splits(self.axes.storage, core, at_changes_of=self.labels)
             if most_splits is not None and len(splits) > most_splits:
                 return None
-            is_followed = np.diff(splits.axis, append=-1) == 0
+            is_followed = np.diff(splits.feature, append=-1) == 0
             answer = self._fit(list(splits), splits.tightest(), is_followed, core, budget)
             if isinstance(answer, Refutation):
-                return self._exactly(list(Splits(self.axes, answer.rows)), answer.rows, budget)
+                return self._exactly(list(Splits(self.axes.storage, answer.rows)), answer.rows, budget)
             wrong = rows[(answer.totals(self.axes, rows) >= answer.needed) != self.labels[rows]]
             if not len(wrong):
                 return answer
             core = np.concatenate([core, wrong[: len(core)]])
 
-    def on(self, splits: Sequence[Split], budget: Budget) -> PartialScorecard | Refutation:
+    def on(self, splits: Sequence[Literal], budget: Budget) -> PartialScorecard | Refutation:
         """For all rows."""
         matrix = holding(self.axes, splits, np.arange(len(self.labels)))
         rows, pattern = patterns_of(matrix)

@@ -11,7 +11,8 @@ from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
 from ruleproof.families.scorecards.supports import Supports
-from ruleproof.features.splits import Axes, Splits
+from ruleproof.features.splits import Axes
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
 from ruleproof.model.rules import Rule, Scorecard, Size
 from ruleproof.runtime import costs
@@ -47,7 +48,7 @@ class ScorecardLearner(Learner):
 
     @cached_property
     def splits(self) -> Splits:
-        return Splits(self.axes, np.arange(len(self.examples)))
+        return Splits(self.axes.storage, np.arange(len(self.examples)))
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -200,7 +201,7 @@ class ScorecardLearner(Learner):
         if len(self.before_netting) == len(self.examples):
             return Regression(self.axes, self.splits)
         axes = Axes(self.before_netting, self.rule_class)
-        return Regression(axes, Splits(axes, np.arange(len(self.before_netting))))
+        return Regression(axes, Splits(axes.storage, np.arange(len(self.before_netting))))
 
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Where only short rules are wanted, a split must gain half of what it takes to name."""

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.splits import Axes, Split
+from ruleproof.features.cuts import Literal
+from ruleproof.features.splits import Axes
 from ruleproof.model.rules import Scorecard, Size
 from ruleproof.model.rules.conditions import COMPARISONS, Op
 from ruleproof.model.rules.scorecard import Award
@@ -16,11 +17,11 @@ _FITS_A_WORD = 2**62
 
 
 class PartialScorecard(NamedTuple):
-    points: dict[Split, int]  # none is 0
+    points: dict[Literal, int]  # none is 0
     needed: int
 
     @classmethod
-    def of(cls, splits: Sequence[Split], points: Sequence[int], needed: int) -> "PartialScorecard":
+    def of(cls, splits: Sequence[Literal], points: Sequence[int], needed: int) -> "PartialScorecard":
         return cls({split: int(own) for split, own in zip(splits, points, strict=True) if own}, int(needed))
 
     @property
@@ -34,7 +35,7 @@ class PartialScorecard(NamedTuple):
         return totals
 
 
-def holding(axes: Axes, splits: Sequence[Split], rows: Rows) -> Mask:
+def holding(axes: Axes, splits: Sequence[Literal], rows: Rows) -> Mask:
     """A line a row, and a column a split."""
     return np.array([axes.holds(split, rows) for split in splits], bool).reshape(len(splits), len(rows)).T
 
@@ -54,9 +55,9 @@ def written(card: PartialScorecard, axes: Axes) -> Scorecard:
     """Column by column. A threshold on a column with no missing cell is turned so that it earns points."""
     awards, needed, everyone = [], card.needed, np.arange(len(axes.examples))
     features = axes.encoding.features
-    for split in sorted(card.points, key=lambda own: (features.variable[axes.features[own.axis]], own)):
+    for split in sorted(card.points, key=lambda own: (features.variable[own.feature], own)):
         condition, points = axes.condition(split, everyone), card.points[split]
-        column = features.variables.described[features.variable[axes.features[split.axis]]]
+        column = features.variables.described[features.variable[split.feature]]
         if condition.op is Op.PRESENT or (points < 0 and condition.op in COMPARISONS and not column.has_missing):
             condition, points, needed = condition.negated(has_missing=column.has_missing), -points, needed - points
         awards.append(Award(condition, points))

@@ -11,7 +11,9 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, holding, patterns_of
-from ruleproof.features.splits import Axes, Splits
+from ruleproof.features.criteria import newton_score
+from ruleproof.features.splits import Axes
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.guarantees.logistic import chance, fitted
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Array, Mask
@@ -43,7 +45,7 @@ class Regression:
     def __init__(self, axes: Axes, splits: Splits) -> None:
         self.axes = axes
         self.splits = splits
-        self.signs = axes.signs(splits.axis, splits.cut)
+        self.signs = axes.signs(splits.feature, splits.cut)
         self.work = 0.0
         examples = axes.examples
         self._everyone = np.arange(len(examples))
@@ -82,14 +84,14 @@ class Regression:
     def _promising(self, model: LogisticModel, groups: Groups) -> list[int]:
         """By the score test, with the other weights held."""
         chances = chance(groups.matrix @ model.weights[:-1] + model.weights[-1])[groups.of_row]
-        slopes = self.splits.sums(self._weights * (self.axes.examples.labels - chances))
-        curvature = self._weights * chances * (1 - chances)
-        inside, whole = self.splits.sums(curvature), curvature.sum() + _TINY
-        gains = slopes**2 / (np.abs(inside * (whole - inside)) / whole + _RIDGE)
-        gains[slopes * self.signs < 0] = 0
+        slopes: Array = self.axes.examples.labels - chances
+        curvatures = chances * (1 - chances)
+        sums = self.splits.cut_sums(self._weights * np.array([slopes, curvatures]))
+        gains = sums.scores(newton_score(_RIDGE))
+        gains[sums.inside[0] * self.signs < 0] = 0
         gains[list(model.chosen)] = 0
         self.work += 2 * costs.SPLIT_SUMS_A_CELL * self.splits.cells
-        return [at for at in self.splits.best_on_each_axis(gains, _REFITTED) if gains[at] > _TINY]
+        return [at for at in sums.leading(gains, _REFITTED) if gains[at] > _TINY]
 
     def longer(self, model: LogisticModel) -> LogisticModel | None:
         groups, options = self._groups(model.chosen), []

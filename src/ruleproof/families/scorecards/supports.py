@@ -12,7 +12,7 @@ import numpy as np
 
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard
-from ruleproof.features.splits import Splits
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 
@@ -30,7 +30,7 @@ class Supports:
     def __init__(self, fitter: Fitter, splits: Splits) -> None:
         self.fitter = fitter
         self.splits = splits
-        self.signs = fitter.axes.signs(splits.axis, splits.cut)
+        self.signs = fitter.axes.signs(splits.feature, splits.cut)
         self.needs: list[SplitSet] = []
         self.refutations: list[Refutation] = []  # that gave them
         self.branches = 1  # on the way down to where the search now is, multiplied: an estimate of its size (Knuth)

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from ruleproof.families.terms.literals import Literal, Literals, RowSet
+from ruleproof.families.terms.literals import Literals, RowSet
+from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import Encoding
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Mask

@@ -1,10 +1,11 @@
-"""From drafts to rules and back, without bit planes."""
+"""From partial DNFs to rules and back, without bit planes."""
 
 import numpy as np
 
-from ruleproof.families.terms.literals import Literal, row_set
+from ruleproof.families.terms.literals import row_set
 from ruleproof.families.terms.moves import DnfMoves, PartialDnf, with_term, without
 from ruleproof.features import decoding
+from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL
 from ruleproof.model.rules import Dnf
@@ -31,17 +32,10 @@ def as_rule(encoding: Encoding, moves: DnfMoves, dnf: PartialDnf) -> Dnf:
     for at in range(len(dnf)):
         uncovered, conditions = moves.uncovered(without(dnf, at)), {}
         for place, literal in enumerate(dnf[at]):
-            feature, cut = literal.feature, literal.cut
-            if literal.others:
-                variables = encoding.features.variables
-                conditions[feature] = variables.set_condition(literals.variable_of(literal), literals.codes_in(literal))
-                continue
             others = without(dnf[at], place)
-            ranks = literals.ranks(feature)[literals.mask(moves.covered(others, uncovered))]
-            inside, outside = ranks[ranks <= cut], ranks[ranks > cut]
-            gap = int(inside.max()) if len(inside) else cut, int(outside.min()) if len(outside) else cut + 1
-            conditions[feature], cut = decoding.condition_in_gap(encoding, feature, *gap)
-            dnf = with_term(dnf, at, (*others[:place], Literal(feature, cut), *others[place:]))
+            decided = literals.listed(moves.covered(others, uncovered))
+            conditions[literal.feature], moved = literals.written(literal, decided)
+            dnf = with_term(dnf, at, (*others[:place], moved, *others[place:]))
         terms.append(tuple(conditions[feature] for feature in decoding.in_reading_order(encoding, list(conditions))))
     return Dnf(tuple(terms))
 
@@ -56,7 +50,9 @@ def _as_literal(encoding: Encoding, moves: DnfMoves, condition: Condition) -> Li
         return None
     if condition.op is Op.IN and variable in literals.equalities:
         return literals.set_of(variable, map(features.variables.members(variable).index, condition.members))
-    codes = literals.codes[[holds.argmax(), holds.argmin()], features.code_column[own][0]]  # of a row on either side
+    codes = literals.storage.codes[
+        [holds.argmax(), holds.argmin()], features.code_column[own][0]
+    ]  # of a row on either side
     own &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
     for feature in sorted(np.flatnonzero(own).tolist(), key=literals.preference.__getitem__):
         literal = Literal(feature, int(literals.ranks(feature).max(initial=0, where=holds)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ruleproof.families.trees.optimal import Optimal, SizeLimit
 from ruleproof.families.trees.row_sets import RowSet
-from ruleproof.features.splits import Splits
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.rules import Tree
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
@@ -28,7 +28,7 @@ def every_tree(optimal: Optimal, limit: SizeLimit, errors: int, budget: Budget) 
                     yield wrong, (answer,)
             return
         members = np.flatnonzero(optimal.sets.as_mask(rows))
-        for split in Splits(optimal.axes, members):
+        for split in Splits(optimal.axes.storage, members):
             on_left = rows & optimal.sets.left_of(split)
             for left_limit, right_limit in limit.below_root():
                 budget.check()

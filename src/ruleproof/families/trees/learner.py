@@ -5,8 +5,9 @@ from functools import cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING
 
-from ruleproof.families.trees.growing import Grower, entropy, gini
+from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.partial_trees import PartialTree, prunings, written
+from ruleproof.features.criteria import gini, information
 from ruleproof.features.splits import Axes
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Rule, Size
@@ -108,7 +109,7 @@ class TreeLearner(Learner):
             sink, self.grower.greedy(depth, gini, lambda: budget.seconds_late >= GRACE if is_owed else budget.over)
         )
         yield self.grower.spent()
-        self._offer(sink, self.grower.greedy(depth, entropy, lambda: budget.over))
+        self._offer(sink, self.grower.greedy(depth, information, lambda: budget.over))
         yield self.grower.spent()
         if not wants_short:
             yield from self._depart(sink, budget)

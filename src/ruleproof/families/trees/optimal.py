@@ -16,7 +16,8 @@ from ruleproof.families.trees import kernels
 from ruleproof.families.trees.partial_trees import LEAF, End, PartialTree
 from ruleproof.families.trees.row_sets import RowSet, RowSets
 from ruleproof.families.trees.shallow import Shallow
-from ruleproof.features.splits import Axes, Split
+from ruleproof.features.cuts import Literal
+from ruleproof.features.splits import Axes
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.portfolio import Steps
@@ -70,7 +71,7 @@ class _Contest:
     floor: int  # the least bound of all the trees tried
     tell: Callable[[PartialTree], None] | None
 
-    def enter(self, split: Split, left: Known, right: Known) -> None:
+    def enter(self, split: Literal, left: Known, right: Known) -> None:
         errors = left.errors + right.errors
         if errors < self.to_beat and left.tree is not None and right.tree is not None:
             self.to_beat, self.tree = errors, (split, *left.tree, *right.tree)
@@ -133,7 +134,7 @@ class Optimal:
     def _try_split(
         self, contest: _Contest, axis: int, limits: tuple[SizeLimit, SizeLimit], budget: Budget
     ) -> Steps[None]:
-        split = Split(axis, 0)
+        split = Literal(axis, 0)
         on_left = contest.rows & self.sets.left_of(split)
         if not on_left or not (on_right := contest.rows ^ on_left):
             return
@@ -156,7 +157,7 @@ class Optimal:
             if first == kernels.NONE:
                 break
             at = (first + last) // 2
-            split = Split(axis, int(ranks[ends[at]]))
+            split = Literal(axis, int(ranks[ends[at]]))
             on_left = contest.rows & self.sets.left_of(split)
             # A bound that overshoots rules out the neighbouring cuts too.
             aim = contest.to_beat + min(int(weights[last] - weights[first]) // 2, contest.to_beat - 1)
@@ -216,11 +217,11 @@ class Optimal:
 
     def filled_in(self, tree: PartialTree, budget: Budget) -> PartialTree:
         """With its stumps worked out."""
-        nodes, waiting = list[Split | End](), [self.sets.everyone]
+        nodes, waiting = list[Literal | End](), [self.sets.everyone]
         for node in tree:
             rows = waiting.pop()
             nodes += self._shallow.best(rows, 1, budget).tree if node is End.STUMP else [node]
-            if isinstance(node, Split):
+            if isinstance(node, Literal):
                 on_left = rows & self.sets.left_of(node)
                 waiting += [rows ^ on_left, on_left]
         return tuple(nodes)

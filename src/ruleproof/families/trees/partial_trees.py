@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.splits import Axes, Split
+from ruleproof.features.cuts import Literal
+from ruleproof.features.splits import Axes
 from ruleproof.model.rules import Tree
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.table.examples import Rows
@@ -19,7 +20,7 @@ class End(Enum):
     STUMP = auto()  # the best subtree of one split at most, which is still to be worked out
 
 
-PartialTree = tuple[Split | End, ...]
+PartialTree = tuple[Literal | End, ...]
 LEAF: PartialTree = (End.LEAF,)
 
 
@@ -29,13 +30,13 @@ class Pruned(NamedTuple):
     tree: PartialTree
 
 
-def walk(tree: PartialTree, axes: Axes) -> Iterator[tuple[Split | End, Rows]]:
+def walk(tree: PartialTree, axes: Axes) -> Iterator[tuple[Literal | End, Rows]]:
     """Each node, with the rows that reach it."""
     waiting = [np.arange(len(axes.examples))]
     for node in tree:
         rows = waiting.pop()
         yield node, rows
-        if isinstance(node, Split):
+        if isinstance(node, Literal):
             holds = axes.holds(node, rows)
             waiting += [rows[~holds], rows[holds]]
 
@@ -47,7 +48,7 @@ def label_weights(axes: Axes, rows: Rows) -> tuple[int, int]:
     return int(weights.sum()) - positives, positives
 
 
-def _joined(split: Split, leaf: Pruned, left: list[Pruned], right: list[Pruned]) -> list[Pruned]:
+def _joined(split: Literal, leaf: Pruned, left: list[Pruned], right: list[Pruned]) -> list[Pruned]:
     options = sorted(
         (1 + one.splits + other.splits, one.errors + other.errors, at, to)
         for at, one in enumerate(left)
@@ -66,14 +67,14 @@ def prunings(tree: PartialTree, axes: Axes) -> list[Pruned]:
     below: list[list[Pruned]] = []
     for node, errors in reversed([(node, min(label_weights(axes, rows))) for node, rows in walk(tree, axes)]):
         leaf = Pruned(0, errors, LEAF)
-        below.append(_joined(node, leaf, below.pop(), below.pop()) if isinstance(node, Split) else [leaf])
+        below.append(_joined(node, leaf, below.pop(), below.pop()) if isinstance(node, Literal) else [leaf])
     return below[0]
 
 
 def written(tree: PartialTree, axes: Axes) -> Tree:
     nodes: list[Condition | bool] = []
     for node, rows in walk(tree, axes):
-        if isinstance(node, Split):
+        if isinstance(node, Literal):
             nodes.append(axes.condition(node, rows))
         else:
             negatives, positives = label_weights(axes, rows)

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from ruleproof.features.cuts import Literal
 from ruleproof.features.packing import pack, unpack
-from ruleproof.features.splits import Axes, Split
+from ruleproof.features.splits import Axes
 from ruleproof.table.numbers import Array, Mask
 
 RowSet = int
@@ -34,7 +35,7 @@ class RowSets:
         self._positives = as_set(axes.examples.labels)
         self._strata = _strata(axes.examples.weights)
 
-    def _left_of(self, split: Split) -> RowSet:
+    def _left_of(self, split: Literal) -> RowSet:
         return as_set(self.axes.holds(split))
 
     def weight(self, rows: RowSet) -> int:

@@ -10,8 +10,8 @@ import numpy as np
 from ruleproof.families.trees import kernels
 from ruleproof.families.trees.partial_trees import LEAF, End, PartialTree
 from ruleproof.families.trees.row_sets import RowSet, RowSets
+from ruleproof.features.cuts import Literal
 from ruleproof.features.packing import pack
-from ruleproof.features.splits import Split
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.lanes import LANES
@@ -40,7 +40,7 @@ class Shallow:
         lanes = np.zeros((math.ceil((len(axes) - axes.ordered) / LANES), rows), np.uint32)
         lefts = np.empty((len(axes) - axes.ordered, sets.words), np.uint64)
         for at, axis in enumerate(range(axes.ordered, len(axes))):
-            holds = axes.holds(Split(axis, 0))
+            holds = axes.holds(Literal(axis, 0))
             self._turned.append(2 * np.count_nonzero(holds) > rows)
             left = holds != self._turned[axis]
             lanes[at // LANES] |= left.astype(np.uint32) << at % LANES
@@ -77,8 +77,8 @@ class Shallow:
             return LEAF
         left, right = (End.STUMP if own else End.LEAF for own in (left_splits, splits - 1 - left_splits))
         if not self._turned[axis]:
-            return Split(axis, cut), left, right
-        return Split(axis, int(self._top[axis, 0]) - cut - 1 if axis < len(self._top) else 0), right, left
+            return Literal(axis, cut), left, right
+        return Literal(axis, int(self._top[axis, 0]) - cut - 1 if axis < len(self._top) else 0), right, left
 
     def best(self, rows: RowSet, splits: int, budget: Budget) -> Solved:
         """Of up to three splits. Much work is halved whatever the number of threads, so that ties fall alike."""

@@ -5,12 +5,15 @@ from fractions import Fraction
 
 import numpy as np
 
+from ruleproof.model.rules.halfspace import as_decimal
 from ruleproof.table import dates
 from ruleproof.table.numbers import Array, Number, exact, plain
 from ruleproof.table.table import Column, Kind
 
 _WHOLE_FLOATS = 2**52  # from here on every float is whole, and so is any threshold between two
 _TELLING_CELLS = 16  # a column of fractions nearly always shows one among its first
+_LARGEST_FLOAT = 10**308
+_ROUNDER_BY = 100  # an end of a gap is taken for the threshold if its last digit is worth so many times the middle's
 _ROUND_TIMES = (dates.DAY, 3600 * dates.SECOND, 60 * dates.SECOND, dates.SECOND)
 
 
@@ -71,3 +74,40 @@ def value_between(column: Column, low: Number, high: Number, *, whole: bool) -> 
     if whole and max(abs(low), abs(high)) < _WHOLE_FLOATS:
         return whole_between(int(low), int(high))
     return number_between(low, high)
+
+
+def as_value(threshold: Fraction) -> Number | str:
+    """A decimal as a condition holds it."""
+    if abs(threshold) < _LARGEST_FLOAT and exact(float(threshold)) == threshold:
+        return plain(float(threshold))
+    return f"{as_decimal(threshold):f}"
+
+
+def _last_place(number: Fraction) -> Fraction:
+    """What the last digit of a decimal is worth."""
+    _, digits, exponent = as_decimal(number).as_tuple()
+    return Fraction(10) ** (int(exponent) + len(digits) - len("".join(map(str, digits)).rstrip("0")))
+
+
+def threshold_in(low: Fraction, high: Fraction, *, is_difference: bool, whole: bool) -> Fraction:
+    """A decimal from `low` to `high`. Zero makes a difference a comparison, and rows often lie on a round limit."""
+    if is_difference and low <= 0 <= high:
+        return Fraction(0)
+    if is_difference and high < 0:  # it will be written the other way round
+        return -threshold_in(-high, -low, is_difference=True, whole=whole)
+    if whole:
+        return Fraction(whole_between(math.floor(low), math.ceil(high)))
+    middle = short_decimal(low, high)
+    round_ends = [end for end in (low, high) if end % (_ROUNDER_BY * _last_place(middle)) == 0]
+    return round_ends[0] if middle and round_ends else middle
+
+
+def roundest(low: Fraction, high: Fraction, *, with_high: bool) -> Fraction:
+    """As a policy would have it: a multiple of the largest step in the gap, which takes in one of its ends."""
+    step = Fraction(10) ** math.ceil(math.log10(max(abs(low), abs(high))) + 1)
+    while True:
+        for size in (step, step / 2):
+            multiple = math.floor(high / size) * size if with_high else math.ceil(low / size) * size
+            if low < multiple if with_high else multiple < high:
+                return multiple
+        step /= 10

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ruleproof.features.cuts import CutSums, Literal
 from ruleproof.features.ordinal import EQUAL, UP
 from ruleproof.guarantees.significance import Counts, score
 from ruleproof.queries.segments.kernels import SLACK
-from ruleproof.queries.segments.space import NOTHING, Cuts, Literal, Scored, Space, length
+from ruleproof.queries.segments.space import NOTHING, Scored, SegmentSpace, length
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.numbers import Array
@@ -22,7 +23,7 @@ _AWKWARD = 1e-7  # to break ties: for fewer literals, and against `!=`, `or miss
 class Beam:
     """A segment's *merit* is its score less the prices of its literals, of which each feature has one."""
 
-    def __init__(self, space: Space, most_literals: int, prices: Array | float, budget: Budget) -> None:
+    def __init__(self, space: SegmentSpace, most_literals: int, prices: Array | float, budget: Budget) -> None:
         self.space = space
         self.most_literals = most_literals
         self.budget = budget
@@ -31,13 +32,12 @@ class Beam:
     def merit(self, segment: Scored) -> float:
         return segment.score - sum(self.prices[own.feature] * length([own]) for own in segment.literals)
 
-    def _sets(self, cuts: Cuts, room: int) -> Iterator[tuple[float, Literal]]:
+    def _sets(self, sums: CutSums, scores: Array, room: int) -> Iterator[tuple[float, Literal]]:
         """The values in order of what they add at the rate of the best single one."""
         space = self.space
         for variable, own in space.equalities.items() if room > 1 else ():
-            first = space.offsets[space.features.code_column[own[0]]]
-            negatives, positives = cuts.sums[:, first : first + len(own)]
-            best = int(cuts.scores[own].argmax())
+            places = np.searchsorted(sums.feature, own)
+            (negatives, positives), best = sums.inside[:, places], int(scores[places].argmax())
             price_of_a_negative = (positives[best] + 1) / (negatives[best] + 1) / 2
             codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[
                 : min(room, (len(own) - 1) // 2)
@@ -48,20 +48,23 @@ class Beam:
 
     def _longer(self, literals: Sequence[Literal], most: int) -> list[Scored]:
         """The best ways to add a literal."""
-        cuts = self.space.best_cuts(self.space.rows_of(literals))
-        best = np.argsort(self.prices - cuts.scores, kind="stable")[:most].tolist()
-        options = [(float(cuts.scores[at]), Literal(at, int(cuts.cuts[at]))) for at in best]
-        options += self._sets(cuts, self.most_literals - length(literals))
+        sums = self.space.sums(self.space.rows_of(literals))
+        scores = sums.scores(self.space.criterion)
+        options = [
+            (float(scores[at]), sums.literal(at)) for at in sums.leading(scores - self.prices[sums.feature], most)
+        ]
+        options += self._sets(sums, scores, self.most_literals - length(literals))
         longer = (Scored(own, (*literals, literal)) for own, literal in options if own > 0)
         return sorted(longer, key=self.merit, reverse=True)[:most]
 
     def _bands(self) -> Iterator[Scored]:
         """Two cuts on one column. A narrow band can stand out though neither of its cuts does."""
         space, features = self.space, self.space.features
-        sums, (all_positives, rows) = space.best_cuts(space.left).sums, space.whole
+        sums, (all_positives, rows) = space.sums(space.left), space.whole
         for up in np.flatnonzero((features.kinds == UP) & (features.top > 2) & ~space.is_derived).tolist():
-            first, values = space.offsets[features.code_column[up]], int(features.values[up])
-            negatives, positives = np.cumsum(np.pad(sums[:, first : first + values], ((0, 0), (1, 0))), axis=1)
+            values, (first, after) = int(features.values[up]), np.searchsorted(sums.feature, [up, up + 1])
+            cuts = np.append(sums.cut[first:after], features.top[up])
+            negatives, positives = np.column_stack([sums.inside[:, first:after], sums.whole])
             options = []
             for lift in _BAND_LIFTS:  # at this price of a negative, the run of values that gains most
                 gains = positives - negatives * lift * all_positives / (rows - all_positives)
@@ -69,22 +72,23 @@ class Beam:
                 start = int(gains[: end + 1].argmin())
                 hits = int(positives[end] - positives[start])
                 own = score(Counts(hits, hits + int(negatives[end] - negatives[start])), space.whole)
-                if start and end < values and own > 0:
-                    options.append(Scored(own, (Literal(up, end), Literal(up + 1, values - start))))  # DOWN follows UP
+                if start and cuts[end] < values and own > 0:
+                    band = Literal(up, int(cuts[end])), Literal(up + 1, values - int(cuts[start]))  # DOWN follows UP
+                    options.append(Scored(own, band))
             yield max(options, default=NOTHING)
 
     def from_each_value(self) -> Scored:
         """For a pair of conditions neither of which stands out: each category in turn, with the best to add to it."""
         space = self.space
         equal = np.flatnonzero(space.features.kinds == EQUAL)
-        scores = space.best_cuts(space.left).scores[equal]
+        scores = space.best_cuts(np.flatnonzero(space.left), space.statistics, space.criterion)[0][equal]
         pairs = []
         for feature in equal[np.argsort(-scores, kind="stable")].tolist() if self.most_literals > 1 else ():
             if self.budget.over:
                 break
             pairs += self._longer([Literal(feature)], 1)
             self.budget.charge(
-                costs.SEGMENT_CALL + costs.HISTOGRAM_CELL * _WORK_A_BIN * (space.offsets[-1] + len(space.left))
+                costs.SEGMENT_CALL + costs.HISTOGRAM_CELL * _WORK_A_BIN * (space.storage.bin_count + len(space.left))
             )
         return self.polished(max(pairs, key=self.merit, default=NOTHING))
 

@@ -1,4 +1,4 @@
-"""The score of a segment; the best cut on each feature; and branch and bound for the best conjunction.
+"""Branch and bound for the conjunction with the best score.
 
 The score rises with a segment's positives and falls with its negatives. So a set of conjunctions scores no more than
 the most positives and the fewest negatives that any of them has would together (Morishita and Sese, 2000).
@@ -10,11 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.features.bits import Packed, copy, restrict
-from ruleproof.features.ordinal import DOWN, DOWN_OR_MISSING, EQUAL, UNEQUAL, UP_OR_MISSING
 from ruleproof.runtime.jit import inner, kernel, popcount
 from ruleproof.table.numbers import Array
 
-SLOT, KIND, SIZE, TOP = range(4)  # the fields of a test
 FEATURE, LOW, HIGH = range(3)  # of a span of cuts
 ITEM, POSITIVES, NEGATIVES = range(3)  # of a candidate
 NO_FEATURE = -1
@@ -62,38 +60,6 @@ def score(positives: float, negatives: float, all_positives: float, all_negative
         return 0.0
     outside = _log_likelihood(all_positives - positives, all_negatives - negatives)
     return _log_likelihood(positives, negatives) + outside - _log_likelihood(all_positives, all_negatives)
-
-
-@kernel
-def fill_histograms(codes: Array, offsets: Array, rows: Array, labels: Array, weights: Array, sums: Array) -> None:
-    """`sums` has a line a label, in which each slot's codes start at its offset."""
-    for at in range(sums.shape[1]):
-        sums[0, at], sums[1, at] = 0.0, 0.0
-    for row in rows:
-        own, weight = sums[1 if labels[row] else 0], weights[row]
-        for slot in range(codes.shape[1]):
-            own[np.uint64(offsets[slot] + codes[row, slot])] += weight
-
-
-@kernel
-def best_cuts(sums: Array, offsets: Array, tests: Array, totals: Array, scores: Array, cuts: Array) -> None:
-    """Of each feature. `totals` are the negatives and positives of the histograms' rows, and then of all rows left."""
-    for feature in range(len(tests)):
-        first, kind, size = offsets[tests[feature, SLOT]], tests[feature, KIND], tests[feature, SIZE]
-        negatives, positives = sums[0, first + size], sums[1, first + size]  # of the code tested, or of missing cells
-        if kind == UNEQUAL:
-            negatives, positives = totals[0] - negatives, totals[1] - positives
-        elif kind not in (EQUAL, UP_OR_MISSING, DOWN_OR_MISSING):
-            negatives, positives = 0.0, 0.0
-        scores[feature], cuts[feature] = score(positives, negatives, totals[3], totals[2]), 0
-        for cut in range(1, tests[feature, TOP]):
-            code = size - cut if kind in (DOWN, DOWN_OR_MISSING) else cut - 1
-            negatives += sums[0, first + code]
-            if sums[1, first + code] > 0:  # a cut that lets in only negatives is no better
-                positives += sums[1, first + code]
-                own = score(positives, negatives, totals[3], totals[2])
-                if own > scores[feature]:
-                    scores[feature], cuts[feature] = own, cut
 
 
 @inner

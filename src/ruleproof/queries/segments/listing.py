@@ -20,7 +20,7 @@ from ruleproof.model.segments import Detectable, Segment, SegmentList
 from ruleproof.queries.segments.beam import Beam
 from ruleproof.queries.segments.judging import Judged, SignificanceTest
 from ruleproof.queries.segments.proof import Proof
-from ruleproof.queries.segments.space import Scored, Space
+from ruleproof.queries.segments.space import Scored, SegmentSpace
 from ruleproof.queries.segments.twins import twins_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -71,7 +71,7 @@ class Lister:
         examples = self.task.examples(weighted)
         examples = replace(examples, weights=examples.weights * int(self.task.unit))
         self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
-        self.space = Space(examples, self.rich)
+        self.space = SegmentSpace(examples, self.rich)
         self.judge = SignificanceTest(source, self.task, self._prices(examples), request.confidence, Dnf(()))
 
     def _rich(self, examples: Examples, batch: Batch, most_cells: float) -> DerivedConditions | None:
@@ -112,7 +112,7 @@ class Lister:
         return max(filter(None, options), key=merit, default=None)
 
     def _judged(self, segment: Scored) -> Judged | None:
-        return self.judge.judged(self.space.written(segment.literals)) if segment.literals else None
+        return self.judge.judged(self.space.term(segment.literals)) if segment.literals else None
 
     def _with_best_thresholds(self, judged: Judged) -> Judged | None:
         """Of a segment from a sample. Near it, the score is a weighted sum of its positives and negatives."""

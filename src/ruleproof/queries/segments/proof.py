@@ -10,10 +10,11 @@ from contextlib import suppress
 
 import numpy as np
 
+from ruleproof.features.cuts import Literal
 from ruleproof.features.packing import Bits, pack
 from ruleproof.guarantees.significance import Counts, score
 from ruleproof.queries.segments import kernels
-from ruleproof.queries.segments.space import Literal, Scored, Space
+from ruleproof.queries.segments.space import Scored, SegmentSpace
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.table.numbers import Array
@@ -46,7 +47,7 @@ def _subsets(positives: list[int], size: int, needed: int, first: int = 0) -> It
 
 
 class Proof:
-    def __init__(self, space: Space, most_literals: int, best: Scored) -> None:
+    def __init__(self, space: SegmentSpace, most_literals: int, best: Scored) -> None:
         self.space = space
         self.most_literals = most_literals
         self.best = best
@@ -77,7 +78,7 @@ class Proof:
         spans = [(feature, 0, 0) for feature in binary[kept >= fewest].tolist()]
         positives = space.left & space.examples.labels
         for feature in np.flatnonzero(encoding.top > 1).tolist():
-            by_rank = np.bincount(space.ranks(feature)[positives], space.examples.weights[positives])[
+            by_rank = np.bincount(space.storage.ranks(feature)[positives], space.examples.weights[positives])[
                 : encoding.top[feature]
             ]
             cuts = np.flatnonzero((by_rank > 0) & (by_rank.cumsum() >= fewest))

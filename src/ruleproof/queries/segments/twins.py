@@ -5,28 +5,32 @@ from itertools import compress
 
 import numpy as np
 
+from ruleproof.features.criteria import label_statistics, likelihood_ratio
+from ruleproof.features.cuts import Literal
 from ruleproof.guarantees.significance import Counts, score
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.formulas import Term, all_hold
 from ruleproof.model.segments import Twin
 from ruleproof.queries.segments.judging import SignificanceTest
-from ruleproof.queries.segments.space import Literal, Space
+from ruleproof.queries.segments.space import SegmentSpace
 
 _MOST_A_CONDITION = 3
 _NEARLY = 1 - 1e-9
 
 
-def _likely(space: Space, condition: Condition, others: Term) -> Iterator[Condition]:
+def _likely(space: SegmentSpace, condition: Condition, others: Term) -> Iterator[Condition]:
     """On other columns. A split has the highest score there is just if it is the same split."""
     table = space.examples.table
     among, passes = space.left & all_hold(others, table), condition.evaluate(table)
     inside, rows = space.counts(among & passes).rows, space.counts(among).rows
-    cuts, seen = space.best_cuts(among, labels=passes), {frozenset(condition.columns)}
-    perfect = np.flatnonzero(cuts.scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
+    listed, statistics = np.flatnonzero(among), label_statistics(passes, space.examples.weights)
+    scores, cuts = space.best_cuts(listed, statistics, likelihood_ratio(np.array([rows - inside, inside], float)))
+    perfect = np.flatnonzero(scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
+    seen = {frozenset(condition.columns)}
     for feature in sorted(
         perfect.tolist(), key=lambda own: (space.features.variable[own], not space.features.plain[own])
     ):
-        twin, _ = space.condition(Literal(feature, int(cuts.cuts[feature])), among)
+        twin = space.condition(Literal(feature, int(cuts[feature])), listed)
         if (columns := frozenset(twin.columns)) not in seen and not any(own < columns for own in seen):
             seen.add(columns)
             yield twin
@@ -34,7 +38,7 @@ def _likely(space: Space, condition: Condition, others: Term) -> Iterator[Condit
             return
 
 
-def twins_of(term: Term, space: Space, judge: SignificanceTest) -> tuple[Twin, ...]:
+def twins_of(term: Term, space: SegmentSpace, judge: SignificanceTest) -> tuple[Twin, ...]:
     """They are found on the rows in memory, and confirmed on all."""
     twins, terms = [], []
     for at, condition in enumerate(term):

@@ -1,0 +1,1 @@
+"""Ways to hold the cells of ordinal features. Each is a `Storage`."""
