@@ -23,8 +23,15 @@ def chance(log_odds: Array) -> Array:
 
 def fitted(columns: Array, negatives: Array, positives: Array, ridge: float, start: Array | None = None) -> LogisticFit:
     """Each line of `columns` stands for rows of these weights. The offset is free of the ridge."""
-    design, rows = np.column_stack([columns, np.ones(len(columns))]), negatives + positives
-    penalty = np.append(np.full(columns.shape[1], ridge), 0)
+    design, penalty = np.column_stack([columns, np.ones(len(columns))]), np.append(np.full(columns.shape[1], ridge), 0)
+    return newton_fit(design, negatives, positives, penalty, start)
+
+
+def newton_fit(
+    design: Array, negatives: Array, positives: Array, penalty: Array, start: Array | None = None
+) -> LogisticFit:
+    """With a ridge penalty for each column, and no offset but a column of ones."""
+    rows = negatives + positives
 
     def fit_at(weights: Array) -> LogisticFit:
         log_odds = design @ weights

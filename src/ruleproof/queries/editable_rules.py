@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple, TypeGuard
 
 import numpy as np
@@ -12,11 +11,10 @@ from ruleproof.language.parsing import LabelList
 from ruleproof.model.findings import if_else_text
 from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.conditions import SETS, Condition, Op
-from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.expressions import AllOf, AnyOf, CachingEvaluator, Expression
 from ruleproof.model.rules.nested import joined, text_of
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Schema
-from ruleproof.table.table import Table
 
 Test = Condition | AllOf | AnyOf | Rule  # a whole rule is not looked into
 FormulaPath = tuple[int, ...]  # a step, and then an operand of each group on the way down
@@ -111,23 +109,8 @@ class EditableRule:
         return " else ".join([*(f"if {text} then {words[answer]}" for answer, text in lines), words[self.default]])
 
 
-class Evaluator:
-    """Remembers the rows of each condition."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self._leaf = cache(lambda test: test.evaluate(table))
-
-    def holds(self, test: Test | Expression) -> Mask:
-        if not isinstance(test, AllOf | AnyOf):
-            return self._leaf(test)
-        rows, join = (
-            np.full(self.table.rows, isinstance(test, AllOf)),
-            np.logical_and if isinstance(test, AllOf) else np.logical_or,
-        )
-        for operand in test.operands:
-            join(rows, self.holds(operand), out=rows)
-        return rows
+class Evaluator(CachingEvaluator):
+    """What an editable rule answers, and what each of its parts decides."""
 
     def answers(self, steps: EditableRule) -> Array:
         answers = np.full(self.table.rows, steps.default)

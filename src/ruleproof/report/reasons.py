@@ -7,7 +7,7 @@ from typing import assert_never
 import numpy as np
 
 from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree, nested
-from ruleproof.model.rules.expressions import AllOf, Expression
+from ruleproof.model.rules.expressions import AllOf, Expression, holds_on
 from ruleproof.model.rules.formulas import group_text
 from ruleproof.model.rules.halfspace import decimal_text
 from ruleproof.model.rules.quantities import Quantity
@@ -17,9 +17,7 @@ from ruleproof.table.table import Table
 def _nearest_parts(parts: Sequence[Sequence[Expression]], table: Table, *, blocking: bool) -> list[tuple[int, str]]:
     """For each row, the first part with the fewest conditions whose value is `blocking`, and those conditions."""
     blocks = [
-        np.array([nested.holds(condition, table) == blocking for condition in part], bool).reshape(
-            len(part), table.rows
-        )
+        np.array([holds_on(condition, table) == blocking for condition in part], bool).reshape(len(part), table.rows)
         for part in parts
     ]
     texts = [list(map(nested.text_of, part)) for part in parts]

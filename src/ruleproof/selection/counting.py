@@ -1,14 +1,13 @@
 """What several rules cost on all rows, in one pass."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial, reduce
-from operator import and_, or_
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.expressions import CachingEvaluator
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -38,20 +37,8 @@ def _columns_of(rules: Sequence[Rule]) -> set[str]:
 
 def _accepted(rules: Sequence[Rule], table: Table) -> Iterator[Mask]:
     """Rules of neighbouring sizes share most of their conditions."""
-    table = table.unstrided(_columns_of(rules))
-
-    @cache
-    def holds(condition: Condition) -> Mask:
-        return condition.evaluate(table)
-
-    everyone = np.ones(table.rows, bool)
-    for rule in rules:
-        if isinstance(rule, Dnf):
-            yield reduce(or_, (reduce(and_, map(holds, term), everyone) for term in rule.terms), ~everyone)
-        elif isinstance(rule, Cnf):
-            yield reduce(and_, (reduce(or_, map(holds, clause), ~everyone) for clause in rule.clauses), everyone)
-        else:
-            yield rule.evaluate(table)
+    evaluator = CachingEvaluator(table.unstrided(_columns_of(rules)))
+    return (evaluator.holds(rule.expression({}) if isinstance(rule, Dnf | Cnf) else rule) for rule in rules)
 
 
 def counts_on(rules: Sequence[Rule], examples: Examples) -> ErrorCounts:

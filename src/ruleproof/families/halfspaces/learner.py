@@ -8,6 +8,7 @@ import numpy as np
 
 from ruleproof.families.halfspaces import programs, regression, rounding
 from ruleproof.families.halfspaces.sparsest import Sparsest, all_sparsest
+from ruleproof.guarantees.logistic import chance
 from ruleproof.linear.separator import Cancellation, Separator
 from ruleproof.linear.subspace import subspace
 from ruleproof.linear.vectors import Direction, Vectors, directions_zero_on, zero_on_all
@@ -181,5 +182,5 @@ class HalfspaceLearner(Learner):
             for _ in range(_REFITS):
                 weights, margins = regression.logistic(vectors, support, pull, ridge)
                 offer(weights)
-                pull = 2 * regression.chance_of_miss(-margins)
+                pull = 2 * chance(margins)
                 yield work * (1 + len(support) / _MOST_SELECTED)

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ruleproof.guarantees.logistic import chance, newton_fit
 from ruleproof.linear.vectors import Vectors
 from ruleproof.table.numbers import Array
 
-_LARGEST_MARGIN = 40  # past this, the exponential would only overflow
 _LARGEST_STANDARDISED = 1e6
-_NEWTON_STEPS = 12
-_CONVERGED = 1e-2
 _LEAST_VARIANCE = 1e-4
 _DAMPING = 1.001  # keeps a feature that the others explain from dividing by zero
 _TINY = 1e-9
@@ -18,10 +16,6 @@ _TINY = 1e-9
 _FEWEST_CATEGORIES = 30
 _MOST_CATEGORIES = 300
 _MOST_CELLS = 5_000_000
-
-
-def chance_of_miss(margins: Array) -> Array:
-    return 1 / (1 + np.exp(margins.clip(-_LARGEST_MARGIN, _LARGEST_MARGIN)))
 
 
 def _tamed(matrix: Array) -> Array:
@@ -33,7 +27,7 @@ def _with_offset(vectors: Vectors, matrix: Array) -> Array:
 
 
 def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge: float = 1.0) -> tuple[Array, Array]:
-    """Ridge logistic regression on some features by Newton's method: the weights, and each row's margin.
+    """Ridge logistic regression on some features: the weights, and each row's margin.
 
     `pull` scales the rows' weights.
     """
@@ -43,18 +37,11 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
     centre, spread = vectors.frame
     with np.errstate(all="ignore"):
         standard = _tamed(_with_offset(vectors, (vectors.matrix.dense(support) - centre[support]) / spread[support]))
-    rows = standard * vectors.signs[:, None]
-    penalty = ridge * (standard.var(axis=0) + _LEAST_VARIANCE)
-    point = np.zeros(rows.shape[1])
-    for _ in range(_NEWTON_STEPS):
-        miss = chance_of_miss(rows @ point)
-        curvature = (rows.T * (shares * miss * (1 - miss))) @ rows + np.diag(penalty)
-        step = np.linalg.solve(curvature, rows.T @ (shares * miss) - penalty * point)
-        point += step
-        if np.abs(step).max() < _CONVERGED:
-            break
+    penalty, positives = ridge * (standard.var(axis=0) + _LEAST_VARIANCE), np.where(vectors.signs > 0, shares, 0)
+    point = newton_fit(standard, shares - positives, positives, penalty).weights
+    margins = vectors.signs * (standard @ point)
     with np.errstate(all="ignore"):
-        return vectors.standard(support).direction(point)[: len(vectors.features)], rows @ point
+        return vectors.standard(support).direction(point)[: len(vectors.features)], margins
 
 
 def _screened(vectors: Vectors) -> Array:
@@ -78,7 +65,7 @@ def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
         standard = _tamed(standard)
     support, margins = np.zeros(0, np.int64), np.zeros(len(vectors))
     for _ in range(min(most, len(candidates))):
-        miss = chance_of_miss(margins)
+        miss = chance(-margins)
         shares = vectors.examples.weights * miss * (1 - miss)
         chosen = _with_offset(vectors, standard[:, support])
         overlap = (chosen.T * shares) @ standard

@@ -1,10 +1,16 @@
 """The few constructs in which every rule can be written, and which every export can therefore translate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
 
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.table.numbers import Mask
+from ruleproof.table.table import Table
 
 
 @dataclass(frozen=True)
@@ -36,3 +42,29 @@ class SumAtLeast:
 
 
 Expression = Condition | AllOf | AnyOf | FirstOf | SumAtLeast
+
+
+def holds(formula: Any, rows: int, evaluate: Callable[[Any], Mask]) -> Mask:
+    """On which of so many rows. `evaluate` is asked of each operand that is not an `and` or an `or`."""
+    if not isinstance(formula, AllOf | AnyOf):
+        return evaluate(formula)
+    is_conjunction = isinstance(formula, AllOf)
+    passing, join = np.full(rows, is_conjunction), np.logical_and if is_conjunction else np.logical_or
+    for operand in formula.operands:
+        join(passing, holds(operand, rows, evaluate), out=passing)
+    return passing
+
+
+def holds_on(formula: Expression, table: Table) -> Mask:
+    return holds(formula, table.rows, lambda condition: condition.evaluate(table))
+
+
+class CachingEvaluator:
+    """Remembers the rows of each condition, for many formulas that share most of theirs."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._evaluate = cache(lambda test: test.evaluate(table))
+
+    def holds(self, formula: Any) -> Mask:
+        return holds(formula, self.table.rows, self._evaluate)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleproof.model.rules.base import RuleForm, Size
 from ruleproof.model.rules.conditions import Condition, Op, phrases
-from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, holds_on
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
@@ -31,17 +31,7 @@ def spelled_out(conditions: Term, op: Op) -> Term:
 
 
 def all_hold(term: Term, table: Table) -> Mask:
-    holds = np.ones(table.rows, bool)
-    for condition in term:
-        holds &= condition.evaluate(table)
-    return holds
-
-
-def any_holds(clause: Term, table: Table) -> Mask:
-    holds = np.zeros(table.rows, bool)
-    for condition in clause:
-        holds |= condition.evaluate(table)
-    return holds
+    return holds_on(AllOf(term), table)
 
 
 def group_text(conditions: Term, joiner: str) -> str:
@@ -124,7 +114,7 @@ class Cnf(Formula):
         return True
 
     def decided(self, table: Table) -> Iterator[Mask]:
-        return (~any_holds(clause, table) for clause in self.clauses)
+        return (~holds_on(AnyOf(clause), table) for clause in self.clauses)
 
     def expression(self, columns: Mapping[str, Column]) -> Expression:
         return AllOf(tuple(map(AnyOf, self.clauses)))

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-import numpy as np
-
 from ruleproof.model.rules.base import RuleForm, Size
 from ruleproof.model.rules.conditions import Condition, phrases
-from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, holds_on
 from ruleproof.model.rules.formulas import columns_of, width
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
@@ -44,16 +42,6 @@ def conditions_in(expression: Expression) -> Iterator[Condition]:
     else:
         for operand in _as_group(expression).operands:
             yield from conditions_in(operand)
-
-
-def holds(expression: Expression, table: Table) -> Mask:
-    if isinstance(expression, Condition):
-        return expression.evaluate(table)
-    group = _as_group(expression)
-    rows = np.full(table.rows, isinstance(group, AllOf))
-    for operand in group.operands:
-        rows = rows & holds(operand, table) if isinstance(group, AllOf) else rows | holds(operand, table)
-    return rows
 
 
 def phrases_of(group: Group) -> Iterator[str]:
@@ -102,7 +90,7 @@ class Nested(RuleForm):
         return (True,) * len(self.branches)
 
     def decided(self, table: Table) -> Iterator[Mask]:
-        return (holds(branch, table) for branch in self.branches)
+        return (holds_on(branch, table) for branch in self.branches)
 
     def expression(self, columns: Mapping[str, Column]) -> Expression:
         return joined(AnyOf, self.branches)
