@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from ruleproof.model.classes import CLASS_NAMES
+from ruleproof.model.classes import classes_by_name
 
 TABLE = "a,b,c,y\n0,0,0,no\n1,0,1,no\n0,1,0,no\n1,1,1,yes\n"
 
@@ -55,4 +55,6 @@ def test_the_help_names_every_class_and_loads_no_table_library():
     program = "import sys; from ruleproof.cli import run; run(['learn', '--help']); sys.exit('numpy' in sys.modules)"
     wide = os.environ | {"COLUMNS": "400"}
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=wide)
-    assert ended.returncode == 0 and set(CLASS_NAMES) <= set(re.findall(r"[\w-]+", re.sub(r"-\n *", "-", ended.stdout)))
+    assert ended.returncode == 0 and set(classes_by_name()) <= set(
+        re.findall(r"[\w-]+", re.sub(r"-\n *", "-", ended.stdout))
+    )

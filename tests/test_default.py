@@ -188,7 +188,7 @@ def test_formulas_that_use_up_the_time_do_not_hide_a_halfspace(monkeypatch, most
 
     def slow_on_formulas(rows, rule_class, *others):
         found = search(rows, rule_class, *others)
-        if not rule_class.traits.linear:
+        if not rule_class.family.linear:
             monkeypatch.setattr(CLOCK, "now", lambda: now() + 2 * AMPLE)
         return found
 

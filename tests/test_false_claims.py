@@ -10,8 +10,7 @@ from naive import CLASSES, SEEDS, Case
 from tampering import document_of, edited, loaded, statuses, table_of
 
 import ruleproof
-from ruleproof.checkers import families
-from ruleproof.model.classes import Family
+from ruleproof import registry
 
 SAMPLES = Path(__file__).parent / "samples"
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
@@ -173,7 +172,7 @@ def test_no_edited_figure_is_confirmed(path):
 
 def test_a_family_without_a_checker_is_not_checked(monkeypatch):
     result = ruleproof.learn(XOR, rule_class="1-decision-list")
-    monkeypatch.delitem(families.CHECKERS, Family.LIST)
+    monkeypatch.setattr(registry, "checker_of", lambda family, entries: None)
     assert statuses(result, XOR)["verdict"] == "not checked"
 
 

@@ -13,15 +13,16 @@ from naive import CLASSES, SEEDS, Case
 
 import ruleproof
 from ruleproof import OptionError, limits
+from ruleproof.families.lookups.rule import Lookup, listed_cell
+from ruleproof.families.scorecards.rule import Award, Scorecard
+from ruleproof.families.trees.rule import Tree
 from ruleproof.language.parsing import parse
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Nested, Scorecard, Tree
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Nested
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, set_test
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Weight, features_of
-from ruleproof.model.rules.lookup import Lookup, listed_cell
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
-from ruleproof.model.rules.scorecard import Award
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles

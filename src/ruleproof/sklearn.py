@@ -13,9 +13,11 @@ from ruleproof.api.applying import answers, first_firing, on_new_rows, used_colu
 from ruleproof.api.learning import learn_with
 from ruleproof.errors import RuleproofError
 from ruleproof.export.formats import rules_in_order
+from ruleproof.families.scorecards.rule import Scorecard
+from ruleproof.families.trees.rule import Tree
 from ruleproof.guarantees.logistic import RiskCurve, chance
 from ruleproof.model.findings import findings_in
-from ruleproof.model.rules import Halfspace, Rule, Scorecard, Tree
+from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array

@@ -11,7 +11,6 @@ from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS
 from ruleproof.model.rules.quantities import CALENDAR
-from ruleproof.report.reasons import reasons
 from ruleproof.sources.base import RowSource
 from ruleproof.table.batches import Purpose
 from ruleproof.table.changes import Use
@@ -19,6 +18,7 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.views.rules import reasons
 
 
 def used_columns(model: Model) -> tuple[Column, ...]:

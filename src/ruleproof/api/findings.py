@@ -22,6 +22,7 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.labels import negative_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
+from ruleproof.views.rules import view_of
 
 
 def _explained(answer: Answer, witness: Witness, finding: Finding) -> Witness:
@@ -134,7 +135,7 @@ def _finding(
     if answer.best is None or not (answer.verdict is not Verdict.NONE or request.best_fit or recommended):
         return finding
     finding = _with_rule(finding, answer, answer.best)
-    on_form = remarks.on_form(answer.best.rule, finding.errors, source.schema)
+    on_form = view_of(answer.best.rule).remarks(answer.best.rule, finding.errors, source.schema)
     return replace(finding, guarantee=guarantee, remarks=(*finding.remarks, *on_form))
 
 

@@ -60,9 +60,7 @@ def together(
     if schema.weight is None and findings[0].is_typed:
         guarantee = occam.test_bound(mistakes, source.rows, request.confidence)
     elif schema.weight is None and findings[0].rows_left is not None:
-        guarantee = occam.occam_of_list(
-            rules, mistakes, source.rows, len(schema.names), request.confidence, request.prior
-        )
+        guarantee = occam.occam_of_list(rules, mistakes, source.rows, len(schema.names), request.confidence)
     weights = [] if schema.weight is None else source.label_weights()
     return LabelsFinding(
         target=schema.target,

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
 from ruleproof.errors import OptionError, listing, unknown
-from ruleproof.model.classes import Family, Restrictions, class_named
+from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.runner import Progress
@@ -237,7 +237,7 @@ def _check_together(asked: Request) -> None:
     if asked.rule_class is not None:
         if asked.conditions == "rich" and not asked.rule_class.takes_rich:
             raise OptionError(f"a {asked.rule_class.name} takes no rich conditions; a conjunction, dnf or cnf does")
-        if asked.min_precision is not None and not asked.rule_class.traits.takes_literal_limit:
+        if asked.min_precision is not None and not asked.rule_class.family.takes_literal_limit:
             raise OptionError(f"a {asked.rule_class.name} takes no --min-precision")
         asked.rule_class.under(asked.restrictions)
 
@@ -266,6 +266,6 @@ def request(options: Mapping[str, Any], under_auto: Conditions = "rich") -> Requ
     is_free = asked.rule_class is None and asked.prefer != "specific"
     asked = replace(asked, conditions=conditions(options, under_auto if is_free else "basic"))
     _check_together(asked)
-    if asked.rule_class is not None and asked.rule_class.family is Family.LOOKUP:  # it has no conditions of any kind
+    if asked.rule_class is not None and asked.rule_class.family.name == "lookup":  # it has no conditions of any kind
         return replace(asked, conditions="basic")
     return asked

@@ -7,6 +7,7 @@ import numpy as np
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
+from ruleproof.views.rules import view_of
 
 _DRAWN_ROWS = 2000
 _DRAWN_WITNESS_ROWS = 200
@@ -52,10 +53,9 @@ def _columns(model: Model, source: RowSource | None, *, show_rows: bool) -> Any:
 
 def figures_of(model: Model, source: RowSource | None, *, show_rows: bool) -> dict[str, Any]:
     """For a page. Without `show_rows` no row is drawn as a point, and no category is named that the model withholds."""
-    from ruleproof.report.tree_plot import tree_figure
-
+    rule = model.rule if isinstance(model, Outcome) else None
     return {
-        "tree": tree_figure(model) if isinstance(model, Outcome) else None,
+        "tree": view_of(rule).figure(model, rule) if rule is not None and isinstance(model, Outcome) else None,
         "columns": _columns(model, source, show_rows=show_rows),
         "overview": None if _is_list(model) else _overview(model, source if show_rows else None),
     }

@@ -15,11 +15,11 @@ from ruleproof.api.options import ReadingOptions
 from ruleproof.api.pictures import figures_of, main_figure
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
+from ruleproof.families.scorecards.risks import Risk, risks_of
 from ruleproof.model.answers import Predictions
 from ruleproof.model.findings import Finding, Fingerprint, LabelsFinding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
-from ruleproof.report.shares import Risk, risks_of
 from ruleproof.report.witness import with_cells
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget

@@ -48,7 +48,7 @@ def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Req
     task = request.task(source, positive)
     finding = Finding(
         verdict=Verdict.UNKNOWN,
-        rule_class=TYPED.name,
+        rule_class=TYPED,
         target=schema.target,
         positive=positive,
         negative=negative_label(schema.labels, positive),

@@ -9,10 +9,11 @@ from flint import fmpz
 from ruleproof import limits
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.recount import recount, recount_on
+from ruleproof.families.trees.rule import Tree
 from ruleproof.guarantees.blocks import COMPRESSION_BLOCKS, COMPRESSION_SEED, is_learned_from, test_set_parts
 from ruleproof.guarantees.textbook import faces_of, slab_between, tightest_conditions_of
 from ruleproof.model.findings import Blocks, Finding
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Rule, Tree
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Rule
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask

@@ -1,10 +1,10 @@
-"""One checker for each kind of certificate, with the families for which its argument is valid.
+"""One checker for each kind of certificate.
 
 Every claim that a certificate backs has one form: no rule of the class is within these limits.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ruleproof.checkers.claims import NotChecked, Refuted
@@ -31,7 +31,7 @@ from ruleproof.model.certificates import (
     Positions,
     SatRefutation,
 )
-from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.runtime.budget import Budget
 
 _NO_ERRORS = Limits(errors=0)
@@ -49,20 +49,18 @@ class CertificateChecker:
         self._settled: dict[tuple[Limits, Evidence], bool] = {}
 
     def accepts(self, certificate: Certificate) -> bool:
-        argument = _ARGUMENTS.get(type(certificate))
-        return argument is not None and self.rule_class.family in argument.families
+        return type(certificate) in (*_FOR_ANY_FAMILY, *checker_for(self.rule_class.family).arguments)
 
     def rules_out(self, limits: Limits, evidence: Evidence, budget: Budget) -> bool:
         """Whether the evidence shows that no rule is within the limits.
 
         A certificate that is unknown, or is no argument for this family, is ignored: the checker searches for itself.
         """
-        checker_for(self.rule_class)
         if (limits, evidence) not in self._settled:
             if not self.accepts(evidence.certificate):
                 evidence = replace(evidence, certificate=Exhaustion())
-            argument = _ARGUMENTS[type(evidence.certificate)]
-            self._settled[limits, evidence] = argument.check(self, limits, evidence, evidence.certificate, budget)
+            check = _CHECKS[type(evidence.certificate)]
+            self._settled[limits, evidence] = check(self, limits, evidence, evidence.certificate, budget)
         return self._settled[limits, evidence]
 
     def require(self, limits: Limits, evidence: Evidence | None, budget: Budget) -> None:
@@ -94,7 +92,7 @@ def _constants_err(
     judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: ConstantsErr, budget: Budget
 ) -> bool:
     if limits.terms == 0:
-        constants = [answer != judge.rule_class.dual for answer in judge.rule_class.traits.termless]
+        constants = [answer != judge.rule_class.dual for answer in judge.rule_class.family.termless]
     elif limits.literals == 0:
         constants = [False, True]
     else:
@@ -179,7 +177,7 @@ def _partial_cancellations(
     sample, needs = judge.to_fit_exactly(limits, evidence), []
     if (weights := most_literals(sample, limits)) is None:
         raise NotChecked("cancellations bound only the number of weights")
-    if judge.rule_class.family is Family.SCORECARD:
+    if judge.rule_class.family.name == "scorecard":
         is_shown = needs_more_conditions(sample, certificate.cancellations, weights, budget)
         return is_shown or _exhaustion(judge, limits, evidence, Exhaustion(), budget)
     for each in certificate.cancellations:
@@ -195,22 +193,17 @@ def _partial_cancellations(
     return bool(needs) and hitting_sets_weigh(weights + 1, needs, [1] * features_named, budget)
 
 
-@dataclass(frozen=True)
-class _Argument:
-    check: Callable[[CertificateChecker, Limits, Evidence, Any, Budget], bool]
-    families: frozenset[Family]
-
-
-_ANY_FAMILY = frozenset(Family)  # for arguments that rest only on the family's own checker and traits
-_ARGUMENTS: dict[type, _Argument] = {
-    Exhaustion: _Argument(_exhaustion, _ANY_FAMILY),
-    ConstantsErr: _Argument(_constants_err, _ANY_FAMILY),
-    Contradictions: _Argument(_contradictions, _ANY_FAMILY),
-    ConflictSets: _Argument(_conflict_sets, _ANY_FAMILY),
-    LiteralPerTerm: _Argument(_literal_per_term, frozenset({Family.DNF, Family.LIST, Family.LOOKUP})),
-    SatRefutation: _Argument(_sat_refutation, frozenset({Family.CONJUNCTION, Family.DNF, Family.LIST})),
-    IncompatiblePositives: _Argument(_incompatible_positives, frozenset({Family.DNF})),
-    DualWeights: _Argument(_dual_weights, frozenset({Family.DNF})),
-    FarkasMultipliers: _Argument(_farkas, frozenset({Family.HALFSPACE, Family.SCORECARD})),
-    PartialCancellations: _Argument(_partial_cancellations, frozenset({Family.HALFSPACE, Family.SCORECARD})),
+# These rest only on the family's checker. That names any other argument that is valid for it.
+_FOR_ANY_FAMILY = (Exhaustion, ConstantsErr, Contradictions, ConflictSets)
+_CHECKS: dict[type, Callable[[CertificateChecker, Limits, Evidence, Any, Budget], bool]] = {
+    Exhaustion: _exhaustion,
+    ConstantsErr: _constants_err,
+    Contradictions: _contradictions,
+    ConflictSets: _conflict_sets,
+    LiteralPerTerm: _literal_per_term,
+    SatRefutation: _sat_refutation,
+    IncompatiblePositives: _incompatible_positives,
+    DualWeights: _dual_weights,
+    FarkasMultipliers: _farkas,
+    PartialCancellations: _partial_cancellations,
 }

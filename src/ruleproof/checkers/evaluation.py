@@ -1,25 +1,22 @@
-"""What a rule says of each row, worked out from its fields. None of the rule's own methods is called."""
+"""What a formula or a weighted sum says of each row, from its fields. None of its methods is called."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import assert_never
 
 import numpy as np
 
 from ruleproof.checkers.conditions import holds, is_missing
 from ruleproof.checkers.derived import exact
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Nested
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
-from ruleproof.model.rules.lookup import table_cell
-from ruleproof.model.rules.scorecard import MOST_TOTALS
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Table
 
 _EPSILON = 2.0**-52
-_WHOLE_FLOATS = 2.0**53  # below this, sums of whole numbers are exact in floats
+WHOLE_FLOATS = 2.0**53  # below this, sums of whole numbers are exact in floats
 _TINY = 1e-290  # nearer to zero than this, or further than its inverse, floats may lose digits
 _SAFETY = 1000  # floats settle a row only if its sum is so many times their worst error
 
@@ -34,7 +31,7 @@ class Predicted:
     close_rows: tuple[int, int] = (0, 0)  # the fewest and the most that can be said to lie too near a plane for floats
 
 
-def _all_hold(term: Sequence[Condition], table: Table) -> Mask:
+def all_hold(term: Sequence[Condition], table: Table) -> Mask:
     rows = np.ones(table.rows, bool)
     for condition in term:
         rows &= holds(condition, table)
@@ -48,57 +45,22 @@ def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
     return rows
 
 
-def _dnf(rule: Dnf, table: Table, count: PartCounter) -> Predicted:
+def evaluate_dnf(rule: Dnf, table: Table, count: PartCounter) -> Predicted:
     accepted, coverage = np.zeros(table.rows, bool), []
     for term in rule.terms:
-        rows = _all_hold(term, table)
+        rows = all_hold(term, table)
         accepted |= rows
         coverage.append(count(rows))
     return Predicted(accepted, coverage)
 
 
-def _cnf(rule: Cnf, table: Table, count: PartCounter) -> Predicted:
+def evaluate_cnf(rule: Cnf, table: Table, count: PartCounter) -> Predicted:
     rejected, coverage = np.zeros(table.rows, bool), []
     for clause in rule.clauses:
         rows = _none_holds(clause, table)
         rejected |= rows
         coverage.append(count(rows))
     return Predicted(~rejected, coverage)
-
-
-def _decision_list(rule: DecisionList, table: Table, count: PartCounter) -> Predicted:
-    accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
-    for entry in rule.entries:
-        rows = left & _all_hold(entry.term, table)
-        accepted[rows] = entry.positive
-        left &= ~rows
-        coverage.append(count(rows))
-    return Predicted(accepted, coverage)
-
-
-def _tree(rule: Tree, table: Table, count: PartCounter) -> Predicted:
-    accepted, coverage, reaching = np.zeros(table.rows, bool), [], [np.ones(table.rows, bool)]
-    for node in rule.nodes:
-        rows = reaching.pop()
-        if isinstance(node, bool):
-            accepted[rows] = node
-            coverage.append(count(rows))
-        else:
-            passing = rows & holds(node, table)
-            reaching += [rows & ~passing, passing]
-    return Predicted(accepted, coverage)
-
-
-def _scorecard(rule: Scorecard, table: Table, count: PartCounter) -> Predicted:
-    points = [award.points for award in rule.awards]
-    lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
-    totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < _WHOLE_FLOATS else object)
-    for award in rule.awards:
-        totals[holds(award.condition, table)] += award.points
-    accepted = totals >= rule.needed
-    if highest - lowest >= MOST_TOTALS:
-        return Predicted(accepted, [count(accepted)])
-    return Predicted(accepted, [count(totals == total) for total in range(lowest, highest + 1)])
 
 
 def _operand_holds(operand: Expression, table: Table) -> Mask:
@@ -112,16 +74,9 @@ def _operand_holds(operand: Expression, table: Table) -> Mask:
     raise TypeError("a nested rule has only conditions, `and` and `or`")
 
 
-def _nested(rule: Nested, table: Table, count: PartCounter) -> Predicted:
+def evaluate_nested(rule: Nested, table: Table, count: PartCounter) -> Predicted:
     coverage = [count(_operand_holds(branch, table)) for branch in rule.branches]
     return Predicted(_operand_holds(AnyOf(rule.branches), table), coverage)
-
-
-def _lookup(rule: Lookup, table: Table, count: PartCounter) -> Predicted:
-    columns = [table.column(name) for name in rule.columns]
-    listed = {tuple(map(table_cell, columns, row)) for row in rule.rows}
-    accepted = np.array([row in listed for row in zip(*map(table.cell_list, rule.columns), strict=True)], bool)
-    return Predicted(accepted, [count(accepted)])
 
 
 def _as_float(number: Fraction) -> float:
@@ -129,7 +84,7 @@ def _as_float(number: Fraction) -> float:
     return float(number) if number == 0 or _TINY < abs(number) < 1 / _TINY else np.nan
 
 
-def _halfspace(rule: Halfspace, table: Table, count: PartCounter) -> Predicted:
+def evaluate_halfspace(rule: Halfspace, table: Table, count: PartCounter) -> Predicted:
     weights, bound = [Fraction(item.weight) for item in rule.weights], Fraction(rule.bound)
     features = []
     for at, feature in enumerate(item.feature for item in rule.weights):
@@ -152,7 +107,7 @@ def _halfspace(rule: Halfspace, table: Table, count: PartCounter) -> Predicted:
             total += product
             size += np.abs(product)
             whole &= values.astype(np.float64) % 1 == 0
-        exact_in_floats = whole & (size < _WHOLE_FLOATS)
+        exact_in_floats = whole & (size < WHOLE_FLOATS)
         underflow = _TINY * (1 + sum(abs(_as_float(weight)) for weight in weights))
         worst_error = (len(weights) + 4) * _EPSILON * size + underflow
 
@@ -165,25 +120,3 @@ def _halfspace(rule: Halfspace, table: Table, count: PartCounter) -> Predicted:
     cells = [values[unsure].tolist() for values in features]
     accepted[unsure] = [reaches_bound(*(column[at] for column in cells)) for at in range(len(unsure))]
     return Predicted(accepted, [count(accepted)], close_rows)
-
-
-def evaluate(rule: Rule, table: Table, count: PartCounter = lambda rows: ()) -> Predicted:
-    match rule:
-        case Dnf():
-            return _dnf(rule, table, count)
-        case Cnf():
-            return _cnf(rule, table, count)
-        case DecisionList():
-            return _decision_list(rule, table, count)
-        case Halfspace():
-            return _halfspace(rule, table, count)
-        case Lookup():
-            return _lookup(rule, table, count)
-        case Nested():
-            return _nested(rule, table, count)
-        case Tree():
-            return _tree(rule, table, count)
-        case Scorecard():
-            return _scorecard(rule, table, count)
-        case _:
-            assert_never(rule)

@@ -21,7 +21,7 @@ NO_CONFLICTS = Conflicts({})
 
 
 def fits(sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
-    checker = checker_for(sample.rule_class)
+    checker = checker_for(sample.rule_class.family)
     if sample.positive.all():  # every class can accept a set of rows
         return True
     if sample.rule_class.max_literals is not None:
@@ -59,7 +59,7 @@ def some_rule_within(
     sample: Sample, limits: Limits, budget: Budget, *, hint: Positions = (), conflicts: Conflicts = NO_CONFLICTS
 ) -> bool:
     """`hint` names positives that may be incompatible."""
-    checker = checker_for(sample.rule_class)
+    checker = checker_for(sample.rule_class.family)
     if limits.errors:
         sample, forced = sample.netted
         limits = replace(limits, errors=limits.errors - forced)

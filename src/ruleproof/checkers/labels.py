@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.checkers.claims import GUARANTEE, Check, NotChecked, require
-from ruleproof.checkers.evaluation import evaluate
+from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
 from ruleproof.checkers.table import TableFacts, check_complete

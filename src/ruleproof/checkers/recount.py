@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof.checkers.conditions import nearly_tied
-from ruleproof.checkers.evaluation import evaluate
+from ruleproof.checkers.families import evaluate
 from ruleproof.model.findings import LISTED_EXCEPTIONS
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget

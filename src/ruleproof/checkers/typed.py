@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof.checkers.claims import Check, Refuted, require
-from ruleproof.checkers.evaluation import evaluate
+from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.weighing import tasks_of
 from ruleproof.errors import OptionError
 from ruleproof.language.parsing import LabelList, parse

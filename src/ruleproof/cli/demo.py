@@ -73,9 +73,9 @@ def orders() -> list[Sequence[object]]:
 
 def demo() -> int:
     """Take a short tour."""
-    from ruleproof.report.blocks import Grid, Line
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
+    from ruleproof.views.blocks import Grid, Line
 
     header, *rows = apples()
     show(

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
+from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, deciding, findings_in
-from ruleproof.model.rules import Dnf, Lookup, Rule
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.table.table import Column, Kind, Table
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruleproof.errors import OptionError
+from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.findings import Finding
-from ruleproof.model.rules import Lookup, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.table.aliases import nulls_of
 from ruleproof.table.raw import default_names

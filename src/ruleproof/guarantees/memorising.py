@@ -1,6 +1,6 @@
 """Telling a rule that explains its rows from one that lists them."""
 
-from ruleproof.model.rules import Lookup, Rule
+from ruleproof.model.rules import Rule
 
 # A rule shorter than both of these is never said to memorise.
 _MANY_LITERALS = 8
@@ -15,7 +15,7 @@ def lists_rows(rule: Rule, rows: int) -> bool:
     terms, literals = rule.size
     by_literals = literals >= _MANY_LITERALS and literals > _LITERALS_A_ROW * rows
     by_terms = terms >= _MANY_TERMS and terms > _TERMS_A_ROW * rows
-    return isinstance(rule, Lookup) or by_literals or by_terms
+    return rule.memorises or by_literals or by_terms
 
 
 def memorises(rule: Rule, rows: int, positives: int) -> bool:

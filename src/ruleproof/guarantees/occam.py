@@ -9,26 +9,24 @@ from dataclasses import replace
 
 from ruleproof.guarantees.binomial import error_bound
 from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, LABEL_CHOICES, LIST_SHARE, OCCAM, guarantee_by, share_of
-from ruleproof.guarantees.prior import PRIORS, list_description
+from ruleproof.guarantees.prior import LATEST_PRIOR, PRIORS, list_description
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Rule
 
 
 def occam(
-    rule: Rule, errors: int, rows: int, columns: int, confidence: float, *, auto: bool = False, prior: int = 1
+    rule: Rule, errors: int, rows: int, columns: int, confidence: float, *, auto: bool = False
 ) -> Guarantee | None:
-    nats, pointers = PRIORS[prior](rule, columns, rows)
+    nats, pointers = PRIORS[LATEST_PRIOR](rule, columns, rows)
     guarantee = guarantee_by(OCCAM, errors, rows - pointers, confidence, nats, share_of(OCCAM, auto=auto))
-    return guarantee and replace(guarantee, prior=prior)
+    return guarantee and replace(guarantee, prior=LATEST_PRIOR)
 
 
-def occam_of_list(
-    rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float, prior: int
-) -> Guarantee | None:
+def occam_of_list(rules: Sequence[Rule], errors: int, rows: int, columns: int, confidence: float) -> Guarantee | None:
     """For an if / else-if list that gives each rule's rows a label of its own."""
-    nats, pointers = list_description(prior, rules, columns, rows)
+    nats, pointers = list_description(LATEST_PRIOR, rules, columns, rows)
     guarantee = guarantee_by(OCCAM, errors, rows - pointers, confidence, nats, LIST_SHARE)
-    return guarantee and replace(guarantee, prior=prior)
+    return guarantee and replace(guarantee, prior=LATEST_PRIOR)
 
 
 def held_out(errors: int, rows: int, candidates: int, confidence: float) -> Guarantee | None:

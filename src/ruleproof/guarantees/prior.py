@@ -5,11 +5,11 @@ new form of rule or kind of condition needs a version of its own, with the weigh
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from typing import NamedTuple, assert_never
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.code_lengths import BIT, Description, count_nats, decimal_nats, ordering_nats
 from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
@@ -21,9 +21,6 @@ _FORMS = {
     1: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 4, "halfspace": 1 / 4},
     2: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 8, "halfspace": 1 / 8, "tree": 1 / 8, "scorecard": 1 / 8},
 }
-_BIT = math.log(2)
-_FIRST_DIGIT = math.log(9)
-_DIGIT = math.log(10)
 _COMMON_TESTS = {Op.EQ: 0.15, Op.NE: 0.15, Op.LE: 0.15, Op.GT: 0.15, Op.TRUE: 0.1, Op.FALSE: 0.1}
 _RARE_TEST = 0.02  # there are ten others
 _DAY_PLACES = 30
@@ -33,24 +30,6 @@ _EACH_PAIR = 0.04  # a difference; a ratio
 _OTHER_KIND = 0.03  # a part of a date; `same as`; a prefix; a set
 _CALENDAR_TESTS = 14  # four comparisons, each with and without `or missing`, and three pairs of opposites
 _CALENDAR_VALUES = 32
-
-
-class Description(NamedTuple):
-    nats: float  # minus the logarithm of the rule's prior
-    pointers: int  # the rows that it points at, to name its categories and the positive label
-
-
-def _count(number: int) -> float:
-    """Under the prior 1 / ((n + 1)(n + 2)) on 0, 1, 2, ..."""
-    return math.log((number + 1) * (number + 2))
-
-
-def _decimal(number: Decimal) -> float:
-    digits = len("".join(map(str, number.as_tuple().digits)).strip("0"))
-    if not digits:
-        return _count(0)
-    sign, exponent = _BIT, _BIT + _count(abs(number.adjusted()))
-    return _count(digits) + _FIRST_DIGIT + (digits - 1) * _DIGIT + sign + exponent
 
 
 def _threshold(condition: Condition) -> Decimal | None:
@@ -72,42 +51,11 @@ def _threshold(condition: Condition) -> Decimal | None:
 def _condition(condition: Condition, columns: int) -> float:
     test = _RARE_TEST if condition.or_missing else _COMMON_TESTS.get(condition.op, _RARE_TEST)
     nats = math.log(columns) - math.log(test)
-    return nats if (threshold := _threshold(condition)) is None else nats + _decimal(threshold)
+    return nats if (threshold := _threshold(condition)) is None else nats + decimal_nats(threshold)
 
 
 def _basic_pointers(condition: Condition) -> int:
     return 1 if condition.value is not None and _threshold(condition) is None else 0
-
-
-def _orderings(items: Iterable[object]) -> float:
-    """Distinct items mean the same in any order, so the prior of every order counts."""
-    return math.lgamma(len(set(items)) + 1)
-
-
-def _parts(rule: Dnf | Cnf | DecisionList) -> float:
-    return _count(len(rule.parts)) + sum(_count(len(part)) - _orderings(part) for part in rule.parts)
-
-
-def _structure(rule: Rule, columns: int) -> float:
-    """All but its conditions."""
-    match rule:
-        case Dnf() | Cnf():
-            return _parts(rule) - _orderings(map(frozenset, rule.parts))
-        case DecisionList():
-            return _parts(rule) + (len(rule.entries) + 1) * _BIT
-        case Halfspace():
-            weights = sum(_BIT + _decimal(item.weight) for item in rule.weights) - _orderings(rule.weights)
-            on_columns = len(rule.weights) - len(rule.conditions)
-            return _count(len(rule.weights)) + weights + _decimal(rule.bound) + on_columns * math.log(columns)
-        case Tree():
-            return len(rule.nodes) * _BIT + len(rule.answers) * _BIT  # leaf or split, and each leaf's answer
-        case Scorecard():
-            numbers = (rule.needed, *(award.points for award in rule.awards))
-            return _count(len(rule.awards)) + sum(_BIT + _count(abs(own)) for own in numbers) - _orderings(rule.awards)
-        case Lookup() | Nested():
-            return math.inf
-        case _:
-            assert_never(rule)
 
 
 def _form(rule: Rule, version: int) -> float:
@@ -119,7 +67,7 @@ def _version_1(rule: Rule, columns: int, rows: int) -> Description:
         return Description(math.inf, 0)
     pointers = 1 + sum(map(_basic_pointers, rule.conditions))
     conditions = sum(_condition(condition, columns) for condition in rule.conditions)
-    return Description(_form(rule, 1) + _structure(rule, columns) + conditions + pointers * math.log(rows), pointers)
+    return Description(_form(rule, 1) + rule.structure_nats(columns) + conditions + pointers * math.log(rows), pointers)
 
 
 def _on_calendar(condition: Condition) -> float:
@@ -127,7 +75,7 @@ def _on_calendar(condition: Condition) -> float:
     values = condition.members or (condition.value,)
     if not all(value is None or isinstance(value, str) or value in range(_CALENDAR_VALUES) for value in values):
         return math.inf
-    how_many = _count(len(values)) - _orderings(values) if condition.members else 0
+    how_many = count_nats(len(values)) - ordering_nats(values) if condition.members else 0
     return math.log(len(CALENDAR) * _CALENDAR_TESTS) + how_many + len(values) * math.log(_CALENDAR_VALUES + 1)
 
 
@@ -142,18 +90,20 @@ def _any_condition(condition: Condition, columns: int) -> Description:
         return Description(_condition(condition, columns) + column - math.log(_EACH_PAIR), 0)
     if condition.derived is not None:
         return Description(column + _on_calendar(condition) - math.log(_OTHER_KIND), 0)
-    either_way = column + _BIT - math.log(_OTHER_KIND)
+    either_way = column + BIT - math.log(_OTHER_KIND)
     if condition.op in SAMENESS:
         return Description(either_way + column, 0)
     if condition.op in PREFIXES:  # of the category in the row pointed at, up to so many separators
-        return Description(either_way + _count(sum(not letter.isalnum() for letter in str(condition.value))), 1)
-    return Description(either_way + _count(condition.literals) - _orderings(condition.members), condition.literals)
+        return Description(either_way + count_nats(sum(not letter.isalnum() for letter in str(condition.value))), 1)
+    return Description(
+        either_way + count_nats(condition.literals) - ordering_nats(condition.members), condition.literals
+    )
 
 
 def _version_2(rule: Rule, columns: int, rows: int) -> Description:
     conditions = [_any_condition(condition, columns) for condition in rule.conditions]
     pointers = 1 + sum(own.pointers for own in conditions)
-    nats = _form(rule, 2) + _structure(rule, columns) + sum(own.nats for own in conditions)
+    nats = _form(rule, 2) + rule.structure_nats(columns) + sum(own.nats for own in conditions)
     return Description(nats + pointers * math.log(rows), pointers)
 
 
@@ -164,4 +114,4 @@ LATEST_PRIOR = max(PRIORS)
 def list_description(version: int, rules: Sequence[Rule], columns: int, rows: int) -> Description:
     """The number of lines, and each one's rule with its label. The last is the fallback, and lines of `false` go."""
     lines = [PRIORS[version](rule, columns, rows) for rule in rules if rule != Dnf(())]
-    return Description(_count(len(lines)) + sum(line.nats for line in lines), sum(line.pointers for line in lines))
+    return Description(count_nats(len(lines)) + sum(line.nats for line in lines), sum(line.pointers for line in lines))

@@ -2,10 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from typing import assert_never
 
 from ruleproof.errors import OptionError
-from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.classes import RuleClass
 
 _MOST_ROWS = 1e30
 _MOST_EXPONENT = 1000  # of two, in a float
@@ -20,21 +19,24 @@ class SampleSize:
     method: str
 
 
-def _term_count(rule_class: RuleClass, variables: int, width: int) -> int:
+def most_used(variables: int, literals: int | None) -> int:
+    return variables if literals is None else min(variables, literals)
+
+
+def term_count(rule_class: RuleClass, variables: int, width: int) -> int:
     signs = 1 if rule_class.monotone else 2
     if width >= variables:
         return int((signs + 1) ** variables)
     return sum(math.comb(variables, size) * signs**size for size in range(width + 1))
 
 
-def _log_formulas(rule_class: RuleClass, variables: int, literals: int | None) -> float:
+def log_formulas(rule_class: RuleClass, variables: int, literals: int | None, *, is_list: bool) -> float:
     """The least of the upper bounds that each limit of the class puts on the log of its size."""
-    is_list = rule_class.family is Family.LIST
-    sizes = [_log_functions(variables)]
+    sizes = [math.inf]
     if rule_class.max_terms is not None:
-        sizes.append(rule_class.max_terms * math.log(_term_count(rule_class, variables, variables) + 1))
+        sizes.append(rule_class.max_terms * math.log(term_count(rule_class, variables, variables) + 1))
     elif rule_class.max_width is not None:
-        count = _term_count(rule_class, variables, rule_class.max_width)
+        count = term_count(rule_class, variables, rule_class.max_width)
         if count < _MOST_TERMS:
             # A term is in or out. In a list it has one of two answers, and the terms have an order.
             sizes.append(count * math.log(3) + math.lgamma(count + 1) if is_list else count * math.log(2))
@@ -43,13 +45,6 @@ def _log_formulas(rule_class: RuleClass, variables: int, literals: int | None) -
         endings = 3 if is_list else 2
         sizes.append(literals * math.log(2 * variables * endings) + math.log(4))
     return min(sizes)
-
-
-def _log_trees(rule_class: RuleClass, variables: int, literals: int | None) -> float:
-    """Each split names a variable. Each node says whether it is a leaf, and each leaf its answer."""
-    by_depth = None if rule_class.max_depth is None else 2**rule_class.max_depth - 1
-    sizes = [own * math.log(variables) + (3 * own + 2) * math.log(2) for own in (by_depth, literals) if own is not None]
-    return min([_log_functions(variables), *sizes])
 
 
 def _log_functions(variables: int) -> float:
@@ -70,23 +65,12 @@ def _by_dimension(dimension: int, choices: int, error: float, confidence: float)
 def rows_needed(
     rule_class: RuleClass, variables: int, literals: int | None, error: float, confidence: float
 ) -> SampleSize:
-    used = variables if literals is None else min(variables, literals)
-    match rule_class.family:
-        case Family.HALFSPACE | Family.SCORECARD:  # over Boolean variables they are one
-            dimension = used if rule_class.homogeneous else used + 1
-            rows, method = _by_dimension(dimension, math.comb(variables, used), error, confidence)
-        case Family.CONJUNCTION if rule_class.ordered_only:
-            rows, method = _by_dimension(2 * used, math.comb(variables, used), error, confidence)
-        case Family.CONJUNCTION:
-            rows, method = _by_class_size(math.log(_term_count(rule_class, variables, used) + 1), error, confidence)
-        case Family.DNF | Family.LIST:
-            rows, method = _by_class_size(_log_formulas(rule_class, variables, literals), error, confidence)
-        case Family.TREE:
-            rows, method = _by_class_size(_log_trees(rule_class, variables, literals), error, confidence)
-        case Family.LOOKUP:
-            rows, method = _by_class_size(_log_functions(variables), error, confidence)
-        case _:
-            assert_never(rule_class.family)
+    used = most_used(variables, literals)
+    log_size, dimension = rule_class.family.capacity(rule_class, variables, literals)
+    if dimension is None:
+        rows, method = _by_class_size(min(log_size, _log_functions(variables)), error, confidence)
+    else:
+        rows, method = _by_dimension(dimension, math.comb(variables, used), error, confidence)
     if not rows < _MOST_ROWS:
         raise OptionError(
             f"{rule_class.name} over {variables:,} variables needs more than 1e30 rows; limit it with --literals"

@@ -266,6 +266,13 @@ class Reader:
             expression = self.formula(primary)
         return complement(expression) if nots % 2 else expression
 
+    def one_condition(self, test: SyntaxNode, user: str) -> Condition:
+        """A range, `not in` of several values and the like are read as several."""
+        formula = self.formula(test)
+        if not isinstance(formula, Condition):
+            raise Mistake(test, f"{user} tests one condition at a time")
+        return formula
+
     def formula(self, tree: SyntaxNode) -> Expression:
         parts = nodes_in(tree)
         match tree.data:

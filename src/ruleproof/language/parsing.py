@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
-from ruleproof.language.forms import as_halfspace, as_lookup, as_part, as_rule, as_scorecard, as_tree, formula_of
-from ruleproof.language.syntax import Mistake, SyntaxNode, tree_of, unquoted
+from ruleproof.language.forms import as_part, as_rule, formula_of
+from ruleproof.language.syntax import Mistake, SyntaxNode, family_syntaxes, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
 from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
@@ -104,14 +104,12 @@ class _Parser:
         *lines, last = nodes_in(steps)
         return all(bare(own).data in ("true", "false") for own in (*lines[1::2], last))
 
-    def _is_tree(self, tree: SyntaxNode) -> bool:
-        """People leave out the outer brackets."""
-        tree = bare(tree)
-        return tree.data == "tree" or (tree.data == "steps" and any(map(self._is_tree, nodes_in(tree))))
+    def _of_a_family(self, tree: SyntaxNode) -> Rule | None:
+        return next(filter(None, (syntax.read(bare(tree), self.reader) for syntax in family_syntaxes())), None)
 
     def rule(self, tree: SyntaxNode) -> Rule:
-        if self._is_tree(tree):
-            return as_tree(tree, self.reader)
+        if (rule := self._of_a_family(tree)) is not None:
+            return rule
         if tree.data == "steps":
             if not self._says_true_or_false(tree):
                 raise Mistake(tree, "inside a list of labels, a list says true or false")
@@ -122,18 +120,13 @@ class _Parser:
             return boolean_list(
                 tests, [bare(own).data == "true" for own in lines[1::2]], default=bare(last).data == "true"
             )
-        tree = bare(tree)
-        if tree.data == "scorecard":
-            return as_scorecard(tree, self.reader)
-        if tree.data == "lookup":
-            return as_lookup(tree, self.reader)
-        return as_halfspace(tree, self.reader) or as_rule(self.reader.formula(tree), self.text)
+        return as_rule(self.reader.formula(bare(tree)), self.text)
 
     def whole(self, tree: SyntaxNode) -> Rule | LabelList:
         if tree.data == "labelled":
             *lines, last = nodes_in(tree)
             return self._label_list(lines[1::2], [self._label(own) for own in lines[::2]], self._label(last))
-        if tree.data == "steps" and not self._says_true_or_false(tree) and not self._is_tree(tree):
+        if tree.data == "steps" and not self._says_true_or_false(tree) and self._of_a_family(tree) is None:
             *lines, last = nodes_in(tree)
             return self._label_list(lines[::2], [self._label(own) for own in lines[1::2]], self._label(last))
         if (name := self._assignment(tree)) is not None:

@@ -4,11 +4,12 @@ import json
 import re
 from functools import cache
 from importlib.resources import files
+from types import ModuleType
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from ruleproof import limits
+from ruleproof import limits, registry
 from ruleproof.errors import OptionError
 from ruleproof.model.rules.words import printable
 
@@ -46,10 +47,15 @@ class Mistake(Exception):
         return OptionError(printable(f"the rule, at {place}: {self.message}"))
 
 
+def family_syntaxes() -> list[ModuleType]:
+    """Each has a `GRAMMAR`, and `read`, which gives None for a tree that is not a rule of its family."""
+    return [family.module("syntax") for family in registry.families() if family.has_syntax]
+
+
 @cache
-def _parser() -> Lark:
+def _parser(*extensions: str) -> Lark:
     grammar = files(__package__).joinpath("rules.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", maybe_placeholders=False)
+    return Lark("\n".join([grammar, *extensions]), parser="lalr", maybe_placeholders=False)
 
 
 def shown(text: str) -> str:
@@ -88,7 +94,8 @@ def tree_of(text: str) -> SyntaxNode:
         raise OptionError(f"the rule has {len(text):,} characters, and the limit is {limits.RULE_LETTERS:,}")
     if not text.strip():
         raise OptionError("the rule is empty")
-    parser, depth = _parser().parse_interactive(text), 0
+    extensions = [syntax.GRAMMAR for syntax in family_syntaxes()]
+    parser, depth = _parser(*extensions).parse_interactive(text), 0
     try:
         for token in parser.iter_parse():
             if token.type in _OPENING and (depth := depth + 1) > limits.RULE_NESTING:

@@ -1,11 +1,16 @@
-"""The rule classes, by name. Everything else learns about a class from its entry here."""
+"""The rule classes, by name. Each belongs to a family, which the registry names."""
 
+import math
 import re
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from importlib import import_module
+from types import ModuleType
+from typing import Any, ClassVar, NamedTuple
 
-from ruleproof import limits
+from ruleproof import limits, registry
 from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.model.rules import Rule, Size
 from ruleproof.model.rules.conditions import Condition
@@ -14,43 +19,54 @@ from ruleproof.model.rules.words import name_text
 from ruleproof.table.table import Column, Kind
 from ruleproof.wording import counted
 
+K = 0  # stands for the number in a class's name
+TYPED = "typed"  # stands in for a class in what `check` finds; nothing searches it
 
-class Family(Enum):
-    """Classes that share a learner and a checker."""
 
-    CONJUNCTION = auto()
-    DNF = auto()
-    LIST = auto()
-    HALFSPACE = auto()
-    LOOKUP = auto()
-    TREE = auto()
-    SCORECARD = auto()
+class Capacity(NamedTuple):
+    """How much a class can say of Boolean variables: the logarithm of its size, or else its VC dimension."""
+
+    log_size: float = math.inf
+    dimension: int | None = None
 
 
 @dataclass(frozen=True)
-class Traits:
-    """What code that serves all families must know of one."""
+class Family(ABC):
+    """Classes that share a learner and a checker. Its other parts are modules beside the one that defines it."""
 
-    termless: tuple[bool, ...] = ()  # the constants that it writes with no term
-    one_term: bool = False  # each rule counts as one term
-    spare_terms: int = 0  # that a rule has beyond one for each literal, as a tree has a leaf
-    linear: bool = False  # its literals are weights on features, not conditions
-    universal: bool = False  # with no limit on size, it holds every function of the rows
-    takes_directions: bool = False  # whether a column can be confined to one direction
-    takes_literal_limit: bool = True
-    seeks_sets: bool = True  # or needs none; if not, rich conditions go untried wherever a set could matter
-    first_prior: int = 1  # the version of the guarantee's prior that first covered it
+    name: ClassVar[str]
+    forms: ClassVar[tuple[type[Rule], ...]] = ()  # of rule, for which it has a `view` module
+    has_syntax: ClassVar[bool] = False  # whether a `syntax` module reads those from text
+    termless: ClassVar[tuple[bool, ...]] = ()  # the constants that it writes with no term
+    one_term: ClassVar[bool] = False  # each rule counts as one term
+    spare_terms: ClassVar[int] = 0  # that a rule has beyond one for each literal, as a tree has a leaf
+    linear: ClassVar[bool] = False  # its literals are weights on features, not conditions
+    universal: ClassVar[bool] = False  # with no limit on size, it holds every function of the rows
+    takes_directions: ClassVar[bool] = False  # whether a column can be confined to one direction
+    takes_literal_limit: ClassVar[bool] = True
+    seeks_sets: ClassVar[bool] = True  # or needs none; if not, rich conditions go untried wherever a set could matter
 
+    @abstractmethod
+    def classes(self) -> "Iterable[RuleClass]": ...
 
-_TRAITS = {
-    Family.CONJUNCTION: Traits(one_term=True, takes_directions=True),
-    Family.DNF: Traits(termless=(False,), universal=True, takes_directions=True),
-    Family.LIST: Traits(termless=(False, True), universal=True),
-    Family.HALFSPACE: Traits(one_term=True, linear=True),
-    Family.LOOKUP: Traits(termless=(False,), universal=True, takes_literal_limit=False),
-    Family.TREE: Traits(spare_terms=1, universal=True, seeks_sets=False, first_prior=2),
-    Family.SCORECARD: Traits(one_term=True, takes_directions=True, first_prior=2),
-}
+    def module(self, name: str) -> ModuleType:
+        """Imported late, as a learner brings its solver along."""
+        return import_module(f"..{name}", type(self).__module__)
+
+    def learner(self, rule_class: "RuleClass") -> Any:
+        return self.module("learner").LEARNER
+
+    def narrowest_class(self, rule: Rule) -> "RuleClass":
+        """For a rule of one of its forms."""
+        return next(iter(self.classes()))
+
+    def capacity(self, rule_class: "RuleClass", variables: int, literals: int | None) -> Capacity:
+        """An upper bound, for rules of at most so many literals. The default is that of all functions."""
+        return Capacity()
+
+    def why_none_fits(self, rule_class: "RuleClass", covered: str, others: str, one_of_others: str) -> str:
+        """For an irreducible witness. `covered` names the rows that terms must cover, or that clauses must reject."""
+        return f"no {rule_class.described} tells {covered} from {others}."
 
 
 class Signs(Enum):
@@ -124,10 +140,6 @@ class RuleClass:
     rich: DerivedConditions | None = None
 
     @property
-    def traits(self) -> Traits:
-        return _TRAITS[self.family]
-
-    @property
     def primal(self) -> "RuleClass":
         """For a dual class, that of its rules' negations. Any other class is its own."""
         if not self.dual:
@@ -156,14 +168,14 @@ class RuleClass:
         """No rule needs more terms than literals, but for the constant of one empty term."""
         if self.max_literals is None:
             return self.max_terms
-        most = max(1, self.max_literals + self.traits.spare_terms)
+        most = max(1, self.max_literals + self.family.spare_terms)
         return min(most, self.max_terms or most)
 
     def refusal(self, restrictions: Restrictions) -> str | None:
         """Why the class cannot honour them."""
-        if restrictions.max_conditions is not None and not self.traits.takes_literal_limit:
+        if restrictions.max_conditions is not None and not self.family.takes_literal_limit:
             return f"a {self.name} has no conditions to count, so it takes no --max-conditions"
-        if restrictions.directed and not self.traits.takes_directions:
+        if restrictions.directed and not self.family.takes_directions:
             return (
                 f"a {self.name} takes neither --increasing nor --decreasing; a conjunction, dnf, cnf or scorecard does"
             )
@@ -188,14 +200,14 @@ class RuleClass:
 
     @property
     def takes_rich(self) -> bool:
-        return not self.monotone and not self.traits.linear
+        return not self.monotone and not self.family.linear
 
     def over(self, rich: DerivedConditions | None, columns: Sequence[Column]) -> "RuleClass":
         """With these rich conditions, if it takes any."""
         if rich is None or not self.takes_rich:
             return replace(self, rich=None)
         sets_matter = any(own.kind is Kind.DATE or len(own.categories) >= _FEWEST_TO_HALVE for own in columns)
-        is_whole = self.traits.seeks_sets or not sets_matter
+        is_whole = self.family.seeks_sets or not sets_matter
         return replace(self, rich=rich if is_whole else replace(rich, untried=True))
 
     @property
@@ -205,17 +217,22 @@ class RuleClass:
     @property
     def literal(self) -> str:
         """The word for what `literals` counts."""
-        return "weight" if self.traits.linear else "condition"
+        return "weight" if self.family.linear else "condition"
+
+    @property
+    def verb(self) -> str:
+        """What a part of its rules does to a row."""
+        return "rejects" if self.dual else "holds"
 
     @property
     def one_term(self) -> bool:
-        return self.traits.one_term
+        return self.family.one_term
 
     @property
     def unrestricted(self) -> bool:
         """Whether the class fits every table without a contradiction."""
         has_limit = any(most is not None for most in (self.most_terms, self.max_width, self.max_depth))
-        return self.traits.universal and not has_limit and not self.directed
+        return self.family.universal and not has_limit and not self.directed
 
     def size(self, rule: Rule) -> Size:
         return Size(1, rule.size.literals) if self.one_term else rule.size
@@ -233,7 +250,7 @@ class RuleClass:
         check_directed_columns(self.increasing + self.decreasing, columns)
         if self.ordered_only and (names := [column.name for column in columns if column.kind is Kind.CATEGORICAL]):
             raise DataError(f"a box takes no categorical column: --ignore {listing(names)}, or use --class conjunction")
-        if self.traits.linear:
+        if self.family.linear:
             features = sum(len(column.categories) or 1 + column.has_missing for column in columns)
             if features > limits.HALFSPACE_FEATURES:
                 raise DataError(f"a half-space takes at most {limits.HALFSPACE_FEATURES:,} features, not {features:,}")
@@ -250,37 +267,19 @@ def check_directed_columns(names: Sequence[str], columns: Sequence[Column]) -> N
             raise OptionError(f"column {name!r} holds categories, which have no direction to increase or decrease in")
 
 
-_K = 0  # stands for the number in the class's name
-_CLASSES = {
-    entry.name: entry
-    for entry in (
-        RuleClass("monotone-conjunction", Family.CONJUNCTION, max_terms=1, signs=Signs.PLAIN_ONLY),
-        RuleClass("monotone-disjunction", Family.CONJUNCTION, "clause", dual=True, max_terms=1, signs=Signs.PLAIN_ONLY),
-        RuleClass("conjunction", Family.CONJUNCTION, max_terms=1),
-        RuleClass("disjunction", Family.CONJUNCTION, "clause", dual=True, max_terms=1),
-        RuleClass("box", Family.CONJUNCTION, max_terms=1, ordered_only=True),
-        RuleClass("halfspace", Family.HALFSPACE),
-        RuleClass("homogeneous-halfspace", Family.HALFSPACE, homogeneous=True),
-        RuleClass("K-cnf", Family.DNF, "clause", dual=True, max_width=_K),
-        RuleClass("K-dnf", Family.DNF, max_width=_K),
-        RuleClass("K-term-dnf", Family.DNF, max_terms=_K),
-        RuleClass("K-clause-cnf", Family.DNF, "clause", dual=True, max_terms=_K),
-        RuleClass("dnf", Family.DNF),
-        RuleClass("cnf", Family.DNF, "clause", dual=True),
-        RuleClass("K-decision-list", Family.LIST, "entry", max_width=_K),
-        RuleClass("depth-K-tree", Family.TREE, "leaf", max_depth=_K),
-        RuleClass("tree", Family.TREE, "leaf"),
-        RuleClass("scorecard", Family.SCORECARD),
-        RuleClass("lookup", Family.LOOKUP, "row"),
-    )
-}
-TYPED = RuleClass("typed", Family.DNF)  # stands in for a class in what `check` finds; nothing searches it
-CLASS_NAMES = ("auto", *_CLASSES)
+def family_of(rule: Rule) -> Family:
+    """The one that defines its form."""
+    family: Family = next(family for family in registry.families() if isinstance(rule, family.forms))
+    return family
+
+
+def classes_by_name() -> dict[str, RuleClass]:
+    return {entry.name: entry for family in registry.families() for entry in family.classes()}
 
 
 def class_with(template: str, k: int) -> RuleClass:
     """The template has K in the place of its number, as in K-term-dnf."""
-    entry = replace(_CLASSES[template], name=template.replace("K", str(k)))
+    entry = replace(classes_by_name()[template], name=template.replace("K", str(k)))
     if entry.max_depth is not None:
         return replace(entry, max_depth=k)
     return replace(entry, max_width=k) if entry.max_terms is None else replace(entry, max_terms=k)
@@ -288,13 +287,14 @@ def class_with(template: str, k: int) -> RuleClass:
 
 def class_named(name: str) -> RuleClass:
     key = str(name).strip().lower().replace("_", "-").replace("half-space", "halfspace")
-    if key in _CLASSES:
-        return _CLASSES[key]
+    classes = classes_by_name()
+    if key in classes:
+        return classes[key]
     if (limited := re.fullmatch(r"([0-9]{1,9})-condition-(?![0-9]+-condition)(.+)", key)) is not None:
         return class_named(limited[2]).limited_to(int(limited[1]))
     match = re.fullmatch(r"(depth-|)([0-9]{1,9}|k)(-.+)", key)
-    if match is None or (entry := _CLASSES.get(f"{match[1]}K{match[3]}")) is None:
-        raise unknown("rule class", name, CLASS_NAMES, most=len(CLASS_NAMES))
+    if match is None or (entry := classes.get(f"{match[1]}K{match[3]}")) is None:
+        raise unknown("rule class", name, ["auto", *classes], most=1 + len(classes))
     most = limits.WIDTH if entry.max_terms is None else limits.TERMS
     if match[2] == "k" or not 1 <= (k := int(match[2])) <= most:
         raise OptionError(f"K in {entry.name} is a number from 1 to {most:,}, as in {entry.name.replace('K', '2')}")

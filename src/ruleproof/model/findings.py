@@ -243,7 +243,7 @@ class Finding:
     @property
     def is_typed(self) -> bool:
         """Whether the rule was given and not sought, so that nothing is claimed of any class."""
-        return self.rule_class == TYPED.name
+        return self.rule_class == TYPED
 
     @property
     def restrictions(self) -> Restrictions:
@@ -253,7 +253,7 @@ class Finding:
     def asked_class(self) -> RuleClass:
         """The rules that the verdict and the bounds speak of. Which rich conditions exist is for the table to say."""
         if self.is_typed:
-            return TYPED
+            return replace(class_named("dnf"), name=TYPED)
         rule_class = class_named(self.rule_class).under(self.restrictions)
         return replace(rule_class, rich=DerivedConditions()) if self.conditions == "rich" else rule_class
 

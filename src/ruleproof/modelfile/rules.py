@@ -6,13 +6,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, StrictBool, Tag, model_serializer
 
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Scorecard, Tree
+from ruleproof.families.lookups.rule import Lookup
+from ruleproof.families.scorecards.rule import Award, Scorecard
+from ruleproof.families.trees.rule import Tree
+from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Nested
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.halfspace import Feature, Weight
 from ruleproof.model.rules.quantities import Derivation
-from ruleproof.model.rules.scorecard import Award
 from ruleproof.modelfile.stored import Stored
 
 Cell = int | float | str | None

@@ -11,9 +11,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.evidence import Excerpt, ShownRow
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in
-from ruleproof.model.rules import Lookup, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import PREFIXES
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.aliases import NULL_WORDS, aliases_of

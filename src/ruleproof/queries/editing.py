@@ -13,7 +13,8 @@ from ruleproof.features.encoding import Encoding
 from ruleproof.features.space import FeatureSpace
 from ruleproof.features.storage.histograms import Histograms
 from ruleproof.model.classes import DerivedConditions, class_named
-from ruleproof.model.rules import Halfspace, Scorecard, Tree
+from ruleproof.model.rules import Halfspace
+from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.expressions import AllOf, AnyOf
 from ruleproof.model.rules.halfspace import as_decimal, decimal_text
@@ -49,17 +50,8 @@ class _Removal(NamedTuple):
 
 def _removals(part: Subformula) -> Iterator[_Removal]:
     test = part.test
-    if isinstance(test, Halfspace):
-        for at, item in enumerate(test.weights):
-            yield _Removal(
-                f"the weight on {item.feature}", replace(test, weights=test.weights[:at] + test.weights[at + 1 :])
-            )
-    elif isinstance(test, Scorecard):
-        for at, award in enumerate(test.awards):
-            left = replace(test, awards=test.awards[:at] + test.awards[at + 1 :])
-            yield _Removal(f"the points for {award.condition}", left)
-    elif isinstance(test, Tree):
-        yield from (_Removal(f"the split on {condition}", left) for condition, left in test.with_a_split_less())
+    if isinstance(test, Rule):
+        yield from map(_Removal._make, test.with_a_part_less())
     elif is_formula(test) and test not in (TRUE, FALSE):
         yield _Removal(_named(test), TRUE if part.parent is AllOf else FALSE)
 
@@ -161,9 +153,9 @@ class Editor:
     def _change_value(self, part: Subformula, gains: Array) -> None:
         if isinstance(part.test, Halfspace):
             self._move_bound(part, gains, part.test)
-        elif isinstance(card := part.test, Scorecard):
-            for needed in card.counted_totals:
-                self._offer(part, gains, replace(card, needed=needed), f"a total of {needed} instead of {card.needed}")
+        elif isinstance(part.test, Rule):
+            for words, variant in part.test.variants():
+                self._offer(part, gains, variant, words)
         elif isinstance(part.test, Condition):
             features = self.space.features
             on_its_variable = np.flatnonzero(features.variable == features.variables.tested_by(part.test))

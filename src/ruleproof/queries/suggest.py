@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ruleproof.errors import DataError, OutOfTime
-from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
@@ -106,7 +106,7 @@ def _next_query(problem: Problem, rule: Rule, pool: Table | None, budget: Budget
     random, rule_class = np.random.default_rng((problem.seed, problem.source.rows)), problem.rule_class
     training = problem.source.distinct_examples(problem.task)
     covered = ~training.labels if rule_class.dual else training.labels  # by the terms of the rule, or of its negation
-    is_conjunction = rule_class.family is Family.CONJUNCTION
+    is_conjunction = rule_class.family.name == "conjunction"
     if pool is None:
         rows, exhaustive = composed(
             training.table, covered, random, one_term=is_conjunction and rule_class.rich is None

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from ruleproof.errors import listing
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules.words import name_text
-from ruleproof.report.blocks import Block, Grid, Line, Tone
 from ruleproof.report.merits import guarantee_line, rate_lines
+from ruleproof.views.blocks import Block, Grid, Line, Tone
 from ruleproof.wording import counted, figure, rate
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ import numpy as np
 
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
-from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
 from ruleproof.report.views import View, views_of
 from ruleproof.table.numbers import Array, below, plain
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.views.figures import INK, POSITIVE, as_plain_text, new_figure
 
 _MOST_COLUMNS = 12
 _ACROSS = 3

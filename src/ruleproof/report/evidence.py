@@ -4,13 +4,13 @@ import math
 import textwrap
 from collections.abc import Iterator
 
-from ruleproof.model.classes import Family, Restrictions
+from ruleproof.model.classes import Restrictions
 from ruleproof.model.evidence import Excerpt, Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome
-from ruleproof.report.blocks import Block, Grid, Heading, Line, Tone
 from ruleproof.report.merits import size_text
-from ruleproof.report.shares import is_weighted
 from ruleproof.selection.ladder import LADDER, Inference, implied
+from ruleproof.views.blocks import Block, Grid, Heading, Line, Tone
+from ruleproof.views.shares import is_weighted
 from ruleproof.wording import counted, figure, plural, rate
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
@@ -80,7 +80,7 @@ def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:
 def stand_in_hint(finding: Finding) -> Iterator[Block]:
     rule_class = finding.asked_class
     if (
-        rule_class.family is Family.DNF
+        rule_class.family.name == "dnf"
         and rule_class.max_terms
         and not finding.max_errors
         and rule_class.max_literals is None

@@ -8,7 +8,7 @@ from html import escape
 from typing import Any, assert_never
 
 from ruleproof.model.rules.words import printable
-from ruleproof.report.blocks import Block, Grid, Heading, Line, Picture
+from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
 
 _STYLE = """
 .ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }

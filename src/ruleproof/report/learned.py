@@ -8,9 +8,9 @@ from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits
-from ruleproof.report.blocks import Block, Heading, Line, Picture
 from ruleproof.report.review import review_blocks
-from ruleproof.report.rule_view import label_list_blocks, rule_blocks
+from ruleproof.views.blocks import Block, Heading, Line, Picture
+from ruleproof.views.rules import label_list_blocks, rule_blocks
 from ruleproof.wording import counted, figure
 
 _PARTS_ON_SCREEN = 30

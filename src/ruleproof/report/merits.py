@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from ruleproof.guarantees.memorising import lists_rows, memorises
 from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, OCCAM, TEST_SET
-from ruleproof.model.classes import Family
 from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
-from ruleproof.report.blocks import Block, Grid, Line
+from ruleproof.views.blocks import Block, Grid, Line
 from ruleproof.wording import counted, figure, percent, rate
 
 WHOLE_FUNCTION = Line("The table lists every combination of its columns' values, so the rule is the whole function.")
@@ -21,7 +20,7 @@ def size_text(finding: Finding) -> str:
     terms, literals = counted(finding.terms or 0, rule_class.part), counted(finding.literals or 0, rule_class.literal)
     if rule_class.one_term:
         return literals
-    return terms if rule_class.family is Family.LOOKUP else f"{terms}, {literals}"
+    return terms if rule_class.family.name == "lookup" else f"{terms}, {literals}"
 
 
 def _commonest(finding: Finding, counts: Confusion) -> tuple[object, float]:

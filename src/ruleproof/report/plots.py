@@ -6,22 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ruleproof.errors import missing_extra
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Cnf, Dnf, Halfspace
 from ruleproof.model.rules.conditions import COMPARISONS, Op
 from ruleproof.model.rules.formulas import Term
-from ruleproof.model.rules.words import printable
 from ruleproof.table import dates
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
-
-POSITIVE, NEGATIVE, INK = "#d1495b", "#00798c", "#222222"
-
-
-def as_plain_text(text: object) -> str:
-    return printable(str(text))[:48].replace("$", r"\$")  # matplotlib would read a pair of them as mathematics
+from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
 
 
 def _coordinates(table: Table, name: str) -> Array:
@@ -180,14 +173,6 @@ def _draw_tradeoff(axes: Any, finding: Finding) -> None:
     axes.set(xlabel="conditions", ylabel="errors (%)", ylim=(0, None))
     axes.set_title("size against errors", loc="left", fontsize=10)
     axes.legend(fontsize=8)
-
-
-def new_figure(width: float, height: float) -> Any:
-    try:
-        from matplotlib.figure import Figure
-    except ImportError:
-        raise missing_extra("a plot", "report") from None
-    return Figure(figsize=(width, height), layout="constrained")
 
 
 def figure_of(panels: Sequence[tuple[Finding, Examples | None]]) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ruleproof.model.findings import Finding, LabelsOutcome
-from ruleproof.report.blocks import Block, Heading, Line
+from ruleproof.views.blocks import Block, Heading, Line
 from ruleproof.wording import counted, figure
 
 _IDLE_SHOWN = 10

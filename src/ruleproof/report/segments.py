@@ -6,8 +6,8 @@ from typing import Any
 
 from ruleproof.model.rules.words import name_text
 from ruleproof.model.segments import Segment, SegmentList
-from ruleproof.report.blocks import Block, Grid, Heading, Line, Picture
-from ruleproof.report.plots import INK, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
+from ruleproof.views.figures import INK, POSITIVE, as_plain_text, new_figure
 from ruleproof.wording import counted, figure, rate
 
 _SMALLEST_P = 1e-300

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from ruleproof.model.rules.words import printable
-from ruleproof.report.blocks import Block, Grid, Heading, Line
+from ruleproof.views.blocks import Block, Grid, Heading, Line
 
 _STYLES = {
     "title": "bold",

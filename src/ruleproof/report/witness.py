@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ruleproof.model.classes import Family, RuleClass
+from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Excerpt, ShownRow
 from ruleproof.model.findings import Finding, LabelsOutcome
 from ruleproof.sources.base import RowSource
@@ -61,46 +61,6 @@ def _places(names: Sequence[str], adjective: str) -> str:
     return f"{start}{', '.join(parts[:-1])} and {parts[-1]}"
 
 
-def _why(rule_class: RuleClass, covered: str, others: str, *, several_others: bool) -> str:
-    """`covered` names the rows that terms must cover: for a dual class, those that its clauses must reject."""
-    name, verb = rule_class.described, "rejects" if rule_class.dual else "holds"
-    one_of_others = f"one of {others}" if several_others else others
-    width = counted(rule_class.max_width or 0, "condition")
-    match rule_class.family:
-        case Family.CONJUNCTION if rule_class.dual:
-            why = "each condition that it meets is met by one of them"
-            return f"any {name} that {verb} {covered} also {verb} {others}: {why}."
-        case Family.CONJUNCTION:
-            return f"any {name} that {verb} {covered} also {verb} {others}: it meets every condition that they share."
-        case Family.HALFSPACE if rule_class.homogeneous:
-            return (
-                f"a weighted average of {others} is a sum of positive multiples of {covered}, so a half-space through "
-                "the origin that holds the latter holds one of the former."
-            )
-        case Family.HALFSPACE:
-            return (
-                f"a weighted average of {covered} equals a weighted average of {others}. No plane can have that point "
-                "on both sides."
-            )
-        case Family.LIST:
-            return (
-                f"every test of at most {width} that picks out some of these rows picks both labels, so a list has no "
-                "first entry."
-            )
-        case Family.DNF if rule_class.max_terms is not None:
-            parts = counted(rule_class.max_terms, rule_class.part)
-            return f"however {covered} are shared among {parts}, one of these also {verb} {one_of_others}."
-        case Family.DNF if rule_class.max_width is not None:
-            return f"any {rule_class.part} of at most {width} that {verb} {covered} also {verb} {one_of_others}."
-        case Family.SCORECARD if not rule_class.directed:
-            return (
-                f"every condition holds as often on a weighted average of {covered} as on one of {others}, so no "
-                "points give the former the higher totals."
-            )
-        case _:
-            return f"no {name} tells {covered} from {others}."
-
-
 def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *, irreducible: bool) -> str:
     """Why no rule of the class fits these rows. The usual arguments hold only of rows that cannot be fewer."""
     table = batch.table
@@ -130,5 +90,6 @@ def reason(rule_class: RuleClass, batch: Batch, label: int, finding: Finding, *,
         text = f"every {rule_class.name} {verb} {_places(others, repr(str(outer)))}, which is labelled '{outer}'."
     else:
         named = _places(covered, f"'{inner}'"), _places(others, f"'{outer}'")
-        text = _why(rule_class, *named, several_others=len(others) > 1)
+        one_of_others = f"one of {named[1]}" if len(others) > 1 else named[1]
+        text = rule_class.family.why_none_fits(rule_class, *named, one_of_others)
     return text if table.places.names_files and text.startswith(places[0]) else text[0].upper() + text[1:]

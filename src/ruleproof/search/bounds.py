@@ -93,7 +93,7 @@ class Bounds:
         """A rule with no term or no literal is a constant, which errs on all rows of the other label."""
         too_wrong = {answer: label_weights[not answer] > most_errors for answer in (False, True)}
         scope = Scope(most_errors)
-        if all(too_wrong[answer] for answer in rule_class.traits.termless):
+        if all(too_wrong[answer] for answer in rule_class.family.termless):
             self.prove(Measure.TERMS, 1, scope, lambda: Evidence(ConstantsErr()))
         if all(too_wrong.values()):
             self.prove(Measure.LITERALS, 1, scope, lambda: Evidence(ConstantsErr()))

@@ -12,6 +12,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.clock import CLOCK
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.portfolio import Steps
 from ruleproof.search.shrinking import shrink
@@ -122,3 +123,9 @@ class Learner(ABC):
 
     def offer_rule(self, sink: SolutionSink, rule: Rule) -> None:
         sink.offer(self.rule_class.size(rule), lambda: rule, self.examples.cost(rule.evaluate(self.examples.table)))
+
+
+@CLOCK.stopped()
+def learner_for(rule_class: RuleClass) -> type[Learner]:
+    learner: type[Learner] = rule_class.family.learner(rule_class)
+    return learner

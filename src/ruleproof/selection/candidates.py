@@ -8,8 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.features.derivable import derived_in
-from ruleproof.model.classes import DerivedConditions, Family, Restrictions, RuleClass, class_named, class_with
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Rule, Scorecard, Tree
+from ruleproof.model.classes import (
+    DerivedConditions,
+    Restrictions,
+    RuleClass,
+    class_named,
+    class_with,
+    family_of,
+)
+from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import GRACE, Allowance, Budget
@@ -23,7 +30,7 @@ EVERY_FORM = ("dnf", "cnf", "scorecard", "tree", "halfspace")
 MOST_HALFSPACE_FEATURES = 1000
 _MOST_HALFSPACE_CELLS = 1_000_000  # with more, a half-space is fitted to evenly spaced rows
 # Families other than formulas get this much of a formula's work.
-_LESSER_WORK = {Family.SCORECARD: 0.3, Family.TREE: 0.15, Family.HALFSPACE: 0.3}
+_LESSER_WORK = {"scorecard": 0.3, "tree": 0.15, "halfspace": 0.3}
 _FEWEST_CONDITIONS = {"halfspace": 2, "scorecard": 3, "tree": 3}  # with fewer, a formula says the same and reads better
 
 
@@ -43,12 +50,8 @@ def in_narrowest_class(rule: Rule) -> tuple[Rule, RuleClass]:
     """Clauses of one condition each are a conjunction, and such terms a disjunction. So are the constants."""
     if not rule.size.literals:
         return Dnf(((),) if str(rule) == "true" else ()), class_named("conjunction")
-    if isinstance(rule, Halfspace | Scorecard):
-        return rule, class_named(rule.form)
-    if isinstance(rule, Tree):
-        return rule, class_with("depth-K-tree", max(map(len, rule.paths)))
     if not isinstance(rule, Dnf | Cnf):
-        raise TypeError(f"no search for short rules gives a {rule.form}")
+        return rule, family_of(rule).narrowest_class(rule)
     if all(len(part) == 1 for part in rule.parts):
         is_or = isinstance(rule, Dnf) and len(rule.parts) > 1
         if len(rule.conditions) == 1 and rule.conditions[0].op in SETS:
@@ -71,7 +74,7 @@ def _one_hot_columns(examples: Examples) -> int:
 
 
 def _is_formula(form: RuleClass) -> bool:
-    return form.family not in _LESSER_WORK
+    return form.family.name not in _LESSER_WORK
 
 
 def _derives(form: RuleClass) -> bool:
@@ -94,7 +97,7 @@ class Searcher:
     most_literals: int
     seed: int
     # These go ahead of the formulas, which on a large table would leave them no time.
-    leading: frozenset[Family] = frozenset({Family.HALFSPACE})
+    leading: frozenset[str] = frozenset({"halfspace"})
 
     @classmethod
     def of(
@@ -103,7 +106,7 @@ class Searcher:
         """For those of the classes that suit the table and can honour the directions."""
         directions = replace(restrictions, max_conditions=None)
         is_wide = _one_hot_columns(examples) > MOST_HALFSPACE_FEATURES
-        forms = (form for form in map(class_named, names) if not (form.traits.linear and is_wide))
+        forms = (form for form in map(class_named, names) if not (form.family.linear and is_wide))
         return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
 
     def over(self, rich: DerivedConditions | None) -> "Searcher":
@@ -118,19 +121,19 @@ class Searcher:
 
     def with_derived(self, *, wanted: bool) -> "Searcher":
         """Only the formulas with derived values, or only those without."""
-        forms = tuple(form for form in self.forms if form.traits.linear or _derives(form) == wanted)
-        return replace(self, forms=forms) if any(not form.traits.linear for form in forms) else self
+        forms = tuple(form for form in self.forms if form.family.linear or _derives(form) == wanted)
+        return replace(self, forms=forms) if any(not form.family.linear for form in forms) else self
 
     def _share(self, form: RuleClass) -> float:
         is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
-        return _LESSER_WORK.get(form.family, 1.0) * (POLICY.plain_formula_work if is_plain_rival else 1.0)
+        return _LESSER_WORK.get(form.family.name, 1.0) * (POLICY.plain_formula_work if is_plain_rival else 1.0)
 
-    def with_formulas_and(self, families: Collection[Family]) -> "Searcher":
-        forms = tuple(form for form in self.forms if _is_formula(form) or form.family in families)
+    def with_formulas_and(self, families: Collection[str]) -> "Searcher":
+        forms = tuple(form for form in self.forms if _is_formula(form) or form.family.name in families)
         return replace(self, forms=forms, leading=frozenset(families).intersection(_LESSER_WORK))
 
     def _time_share(self, form: RuleClass) -> float:
-        return self._share(form) * (POLICY.leading_time if form.family in self.leading else 1)
+        return self._share(form) * (POLICY.leading_time if form.family.name in self.leading else 1)
 
     def _is_owed(self, form: RuleClass, searched: Collection[RuleClass], budget: Budget) -> bool:
         """A turn even when the time is over: each formula's first, or only one's once the limit is long past."""
@@ -149,7 +152,7 @@ class Searcher:
         starts: RulesByForm = NOTHING_FOUND,
     ) -> RulesByForm:
         """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
-        in_turn = sorted(self.forms, key=lambda form: form.family not in self.leading)
+        in_turn = sorted(self.forms, key=lambda form: form.family.name not in self.leading)
         times = list(map(self._time_share, in_turn))
         by_form, ended, unfinished = dict(starts.by_form), True, []
         for at, form in enumerate(in_turn):
@@ -159,7 +162,7 @@ class Searcher:
                 ended = False
                 continue
             stride, assured_work = 1, effort.assured_work * share if is_owed else 0
-            if form.traits.linear:
+            if form.family.linear:
                 stride, assured_work = math.ceil(_one_hot_columns(examples) * len(examples) / _MOST_HALFSPACE_CELLS), 0
             rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
             goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), by_form.get(form, ()))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.guarantees.blocks import compression_bound, is_learned_from
 from ruleproof.guarantees.textbook import faces_of, slab_between, tightest_conditions_of, vectors_of
-from ruleproof.model.classes import Family, RuleClass, Signs
+from ruleproof.model.classes import RuleClass, Signs
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Dnf, Halfspace, Rule
 from ruleproof.model.rules.halfspace import features_of
@@ -101,6 +101,6 @@ def compressed(rule: Rule, rule_class: RuleClass, rows: Examples, confidence: fl
     """For the specific rule that fits the rows."""
     if isinstance(rule, Halfspace) and not rule_class.homogeneous:
         return _of_widest_margin(rule, rows, confidence) or (rule, None)
-    if isinstance(rule, Dnf) and rule_class.family is Family.CONJUNCTION and rows.labels.any():
+    if isinstance(rule, Dnf) and rule_class.family.name == "conjunction" and rows.labels.any():
         return rule, _of_tightest_term(rule, rule_class.signs, rows, confidence)
     return rule, None

@@ -7,12 +7,12 @@ those of a code, few tables of noise have any rule that pays.
 import math
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import assert_never
 
 import numpy as np
 
 from ruleproof.model.classes import Derived
-from ruleproof.model.rules import Cnf, DecisionList, Dnf, Halfspace, Lookup, Nested, Rule, Scorecard, Tree
+from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import PREFIXES, Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
 from ruleproof.table.examples import Examples
@@ -20,7 +20,6 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Kind
 
-_BIT = math.log(2)
 _LOOKING = math.log(20)  # added for a derived condition, so that one in twenty at most pays by chance
 _AWKWARD = 0.01  # added for `!=` and `or missing`, to break ties
 
@@ -85,7 +84,7 @@ class DescriptionLength:
         wrong = share * self.rows
         how_many = math.log((wrong + 1) * (wrong + 2))
         which = math.lgamma(self.rows + 1) - math.lgamma(wrong + 1) - math.lgamma(self.rows - wrong + 1)
-        return _BIT + how_many + which + wrong * math.log(self.wrong_labels)
+        return BIT + how_many + which + wrong * math.log(self.wrong_labels)
 
     def choosing(self, derived: Derived) -> float:
         """Its kind and its columns, and the cost of having looked."""
@@ -114,42 +113,25 @@ class DescriptionLength:
             return sum(map(self._condition, condition.by_member)) - math.lgamma(condition.literals + 1)
         awkward = _AWKWARD if condition.op is Op.NE or condition.or_missing else 0
         if condition.is_basic:
-            return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * _BIT + awkward
+            return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * BIT + awkward
         has_cut = condition.derived is not None and not condition.is_comparison
         subject = condition if condition.derived is None else condition.quantity
-        return self.choosing(subject) + (self.splitting(condition.quantity) if has_cut else 0) + 2 * _BIT + awkward
+        return self.choosing(subject) + (self.splitting(condition.quantity) if has_cut else 0) + 2 * BIT + awkward
 
     def _halfspace(self, rule: Halfspace) -> float:
         """A number that is fitted to n rows takes a precision of 1 in the root of n, or its digits if they are more."""
         least = math.log(max(2, self.rows)) / 2
         features = sum(
-            math.log(len(self.cuts) * (self.cuts[item.feature.column] if item.feature.test else 1)) + _BIT
+            math.log(len(self.cuts) * (self.cuts[item.feature.column] if item.feature.test else 1)) + BIT
             for item in rule.weights
         )
         numbers = least + sum(max(least, _significand_length(item.weight)) for item in rule.weights)
         return features + numbers - math.lgamma(len(rule.weights) + 1)
 
     def rule(self, rule: Rule) -> float:
-        """The order of a term's conditions, and of a formula's terms, need not be written."""
         if not rule.size.literals:
             return 0.0
-        match rule:
-            case Dnf() | Cnf() | DecisionList():
-                parts = sum(sum(map(self._condition, part)) + _BIT - math.lgamma(len(part) + 1) for part in rule.parts)
-                terms = len(rule.parts)
-                return parts + terms * _BIT if isinstance(rule, DecisionList) else parts - math.lgamma(terms + 1)
-            case Halfspace():
-                return self._halfspace(rule)
-            case Tree():
-                return sum(map(self._condition, rule.conditions)) + len(rule.answers) * _BIT
-            case Scorecard():
-                points = sum(math.log(abs(award.points) + 1) for award in rule.awards)
-                needed = math.log(sum(abs(award.points) for award in rule.awards))
-                return sum(map(self._condition, rule.conditions)) + points + needed - math.lgamma(len(rule.awards) + 1)
-            case Lookup() | Nested():
-                return math.inf
-            case _:
-                assert_never(rule)
+        return self._halfspace(rule) if isinstance(rule, Halfspace) else rule.description_length(self._condition)
 
     def length(self, rule: Rule, cost: int) -> float:
         return self.rule(rule) + self.exceptions(cost)
@@ -157,4 +139,4 @@ class DescriptionLength:
     @property
     def cheap_condition(self) -> float:
         """For a search to judge by, before it has written its rules."""
-        return math.log(len(self.cuts)) + _BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2
+        return math.log(len(self.cuts)) + BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2

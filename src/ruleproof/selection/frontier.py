@@ -12,7 +12,6 @@ from functools import partial
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.model.classes import Family
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Allowance, Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -93,9 +92,9 @@ def _second_searcher(screened: Screened, costs: Mapping[Rule, int]) -> Searcher:
     """For the formulas, and the other families whose rules came near the shortest description."""
     lengths = {rule: screened.mdl.length(rule, cost) for rule, cost in costs.items()}
     longest = POLICY.competing_excess * min(lengths.values())
-    families = {in_narrowest_class(rule)[1].family for rule, length in lengths.items() if length <= longest}
-    if Family.HALFSPACE in families:  # as a scorecard is preferred where it does about as well
-        families.add(Family.SCORECARD)
+    families = {in_narrowest_class(rule)[1].family.name for rule, length in lengths.items() if length <= longest}
+    if "halfspace" in families:  # as a scorecard is preferred where it does about as well
+        families.add("scorecard")
     derives = any(uses_derived(candidate.rule) for candidate in pareto_front(costs, screened.mdl))
     return screened.searcher.with_formulas_and(families).with_derived(wanted=derives)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from ruleproof import limits
-from ruleproof.model.rules import Halfspace, Rule, Scorecard
+from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
 
@@ -25,7 +25,7 @@ def _is_clearly_fewer(cost: int, other: int, mdl: DescriptionLength) -> bool:
 
 def without_needless_weights(costs: Mapping[Rule, int], mdl: DescriptionLength) -> dict[Rule, int]:
     """Less the half-spaces with large weights, unless they are clearly more accurate than the best scorecard."""
-    cards = [rule for rule in costs if isinstance(rule, Scorecard)]
+    cards = [rule for rule in costs if rule.form == "scorecard"]
     if not cards:
         return dict(costs)
     rival = costs[min(cards, key=lambda card: mdl.length(card, costs[card]))]

@@ -31,7 +31,7 @@ _PROMISING_DNF_LITERALS = 40
 def _length(solver: Solver) -> float:
     if (best := solver.answer.best) is None:
         return math.inf
-    return _CONDITIONS_A_WEIGHT * best.size.literals if solver.problem.rule_class.traits.linear else best.size.literals
+    return _CONDITIONS_A_WEIGHT * best.size.literals if solver.problem.rule_class.family.linear else best.size.literals
 
 
 def _plainness(solver: Solver) -> tuple[float, bool, bool, int]:
@@ -120,7 +120,7 @@ class Verdicts:
         for solver in sorted(self._exact, key=_plainness):
             rule_class, shortest = solver.problem.rule_class, min(map(_length, self._exact))
             contends = _is_short(solver) and _length(solver) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
-            if contends or rule_class.traits.linear:
+            if contends or rule_class.family.linear:
                 promising = rule_class.name == "dnf" and _length(solver) <= _PROMISING_DNF_LITERALS
                 solver.simplify(
                     self.budget_for(POLICY.simplifying_promising_work if promising else POLICY.simplifying_work)

@@ -11,13 +11,12 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.families.registry import learner_for
 from ruleproof.model.certificates import ConstantsErr, Evidence
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
-from ruleproof.search.learner import Learner
+from ruleproof.search.learner import Learner, learner_for
 from ruleproof.solve.problem import Problem
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples, combined

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import NamedTuple
 
-from ruleproof.families.registry import learner_for
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.incumbent import BestBySize
+from ruleproof.search.learner import learner_for
 from ruleproof.solve.core import as_seen_by, new_learner
 from ruleproof.solve.reductions import Duality, Netting
 from ruleproof.table.examples import Examples

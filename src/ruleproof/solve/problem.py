@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from ruleproof.guarantees.prior import LATEST_PRIOR
 from ruleproof.model.classes import DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.sources.base import RowSource
@@ -70,13 +69,6 @@ class Request:
     def seeks_description(self) -> bool:
         """Whether the rule is chosen for how briefly it explains the table, and for no other aim."""
         return self.rule_class is None and not self.max_errors and self.min_precision is None
-
-    @property
-    def prior(self) -> int:
-        """The version of the guarantee's prior. It must not depend on the rows."""
-        if self.rule_class is None or self.conditions == "rich":
-            return LATEST_PRIOR
-        return self.rule_class.traits.first_prior
 
     def task(self, source: RowSource, positive: Label) -> BinaryTask:
         return source.task(positive, balanced=self.balanced, miss_cost=self.miss_cost)

@@ -88,7 +88,7 @@ class Search:
     def _prove_what_follows(self, best: CountedRule, tolerated: int) -> None:
         self.bounds.prove_from_constants(self.rule_class, best.tally.label_weights, tolerated)
         terms = self.bounds.best(Measure.TERMS, Scope(tolerated))
-        if terms is not None and terms.at_least > 1 and not self.rule_class.traits.spare_terms:
+        if terms is not None and terms.at_least > 1 and not self.rule_class.family.spare_terms:
             # No constant will do, and so no term is empty.
             evidence = Evidence(LiteralPerTerm(terms.evidence))
             self.bounds.prove(Measure.LITERALS, terms.at_least, terms.scope, lambda: evidence)

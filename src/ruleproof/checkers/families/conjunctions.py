@@ -8,7 +8,7 @@ from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.one_term import can_branch, term_errs_at_most
 from ruleproof.checkers.families.terms import dnf_errs_at_most, dnf_formula, size_of_formula
 from ruleproof.checkers.sample import Limits, Sample, most_literals
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import Positions, SatRefutation
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget
@@ -22,6 +22,8 @@ def _is_worth_branching(sample: Sample, literals: int | None, errors: int) -> bo
 
 
 class ConjunctionChecker(FamilyChecker):
+    arguments = (SatRefutation,)
+
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         return Size(1, size_of_formula(rule, rule_class, columns).literals)
 

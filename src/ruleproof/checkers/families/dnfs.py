@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from ruleproof.checkers.evaluation import PartCounter, Predicted, evaluate_cnf, evaluate_dnf, evaluate_nested
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.terms import (
     dnf_errs_at_most,
@@ -13,11 +14,13 @@ from ruleproof.checkers.families.terms import (
     size_of_formula,
 )
 from ruleproof.checkers.sample import Limits, Sample
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import DualWeights, IncompatiblePositives, LiteralPerTerm, Positions, SatRefutation
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Rule, Size
+from ruleproof.model.rules.formulas import Cnf, Dnf
+from ruleproof.model.rules.nested import Nested
 from ruleproof.runtime.budget import Budget
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, Table
 
 _ROWS_TRIED = 300  # beyond those hinted at, as incompatible positives
 _FEW_TERMS = 2  # up to here, symmetry between terms costs less than breaking it
@@ -38,6 +41,8 @@ def rows_hinted(sample: Sample, hint: Positions) -> list[int]:
 
 
 class DnfChecker(FamilyChecker):
+    arguments = (LiteralPerTerm, SatRefutation, IncompatiblePositives, DualWeights)
+
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         return size_of_formula(rule, rule_class, columns)
 
@@ -71,3 +76,9 @@ class DnfChecker(FamilyChecker):
         if sample.rule_class.max_terms is None and sample.rule_class.max_literals is None:
             return None
         return dnf_errs_at_most(sample, most_terms(sample, Limits(errors)), errors, budget)
+
+    def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        if isinstance(rule, Nested):
+            return evaluate_nested(rule, table, count)
+        assert isinstance(rule, Dnf | Cnf)
+        return evaluate_dnf(rule, table, count) if isinstance(rule, Dnf) else evaluate_cnf(rule, table, count)

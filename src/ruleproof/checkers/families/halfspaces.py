@@ -7,15 +7,15 @@ from itertools import combinations
 from flint import fmpq, fmpq_mat, fmpz
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.evaluation import exact
+from ruleproof.checkers.evaluation import PartCounter, Predicted, evaluate_halfspace, exact
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.sample import Limits, Sample, most_literals
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import FarkasMultipliers, PartialCancellations, Positions
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Halfspace, Rule, Size
 from ruleproof.model.rules.conditions import Op
 from ruleproof.runtime.budget import Budget
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.table import Column, Kind, Table
 
 _MOST_ROWS_TRIED = 200
 
@@ -41,7 +41,7 @@ def _signed_vectors(sample: Sample) -> list[list[Fraction]]:
 
     A half-space fits just if its weights have a product of 0 or more with each, and above 0 with the negative rows'.
     """
-    features = _column_features(sample) if sample.rule_class.traits.linear else _condition_features(sample)
+    features = _column_features(sample) if sample.rule_class.family.linear else _condition_features(sample)
     if not sample.rule_class.homogeneous:
         features.append([Fraction(1)] * len(sample))
     rows = zip(zip(*features, strict=True), sample.positive, strict=True)
@@ -106,6 +106,8 @@ def _is_feasible(features: Sequence[Sequence[Fraction]], sample: Sample, budget:
 
 
 class HalfspaceChecker(FamilyChecker):
+    arguments = (FarkasMultipliers, PartialCancellations)
+
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         if not isinstance(rule, Halfspace):
             raise Refuted(f"it has the form {rule.form}")
@@ -132,3 +134,7 @@ class HalfspaceChecker(FamilyChecker):
             _is_feasible([*chosen, *offset], sample, budget)
             for chosen in combinations(features, min(weights, len(features)))
         )
+
+    def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        assert isinstance(rule, Halfspace)
+        return evaluate_halfspace(rule, table, count)

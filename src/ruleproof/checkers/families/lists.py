@@ -5,17 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.checkers.claims import NotChecked, Refuted
+from ruleproof.checkers.evaluation import PartCounter, Predicted, all_hold
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.terms import TermFormula, has_narrow_term, most_terms, size_of_parts
 from ruleproof.checkers.sample import Limits, Sample
-from ruleproof.model.certificates import Positions
+from ruleproof.model.certificates import LiteralPerTerm, Positions, SatRefutation
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import DecisionList, Rule, Size
 from ruleproof.runtime.budget import Budget
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, Table
 
 
 class ListChecker(FamilyChecker):
+    arguments = (LiteralPerTerm, SatRefutation)
+
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         if not isinstance(rule, DecisionList):
             raise Refuted(f"it has the form {rule.form}")
@@ -56,3 +59,13 @@ class ListChecker(FamilyChecker):
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
         return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)
+
+    def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        assert isinstance(rule, DecisionList)
+        accepted, left, coverage = np.full(table.rows, rule.default), np.ones(table.rows, bool), []
+        for entry in rule.entries:
+            rows = left & all_hold(entry.term, table)
+            accepted[rows] = entry.positive
+            left &= ~rows
+            coverage.append(count(rows))
+        return Predicted(accepted, coverage)

@@ -13,16 +13,19 @@ import numpy as np
 from flint import fmpz
 
 from ruleproof.checkers.claims import NotChecked, Refuted
+from ruleproof.checkers.conditions import holds
+from ruleproof.checkers.evaluation import WHOLE_FLOATS, PartCounter, Predicted
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.halfspaces import cancelling_multipliers
 from ruleproof.checkers.families.terms import size_of_parts
 from ruleproof.checkers.sample import Limits, Sample, most_literals
-from ruleproof.model.certificates import Evidence, FarkasMultipliers, Positions
+from ruleproof.families.scorecards.rule import MOST_TOTALS, Scorecard
+from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations, Positions
 from ruleproof.model.classes import RuleClass
-from ruleproof.model.rules import Rule, Scorecard, Size
+from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.table.numbers import Mask
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, Table
 
 _DEEPEST = 100
 _ONE_WORD = 1 << 63
@@ -135,6 +138,8 @@ def needs_more_conditions(sample: Sample, cancellations: Sequence[Evidence], mos
 
 
 class ScorecardChecker(FamilyChecker):
+    arguments = (FarkasMultipliers, PartialCancellations)
+
     def size_in_class(self, rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
         if not isinstance(rule, Scorecard):
             raise Refuted(f"it has the form {rule.form}")
@@ -163,3 +168,15 @@ class ScorecardChecker(FamilyChecker):
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
         return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)
+
+    def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        assert isinstance(rule, Scorecard)
+        points = [award.points for award in rule.awards]
+        lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
+        totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < WHOLE_FLOATS else object)
+        for award in rule.awards:
+            totals[holds(award.condition, table)] += award.points
+        accepted = totals >= rule.needed
+        if highest - lowest >= MOST_TOTALS:
+            return Predicted(accepted, [count(accepted)])
+        return Predicted(accepted, [count(totals == total) for total in range(lowest, highest + 1)])

@@ -7,15 +7,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
+from ruleproof.checkers.conditions import holds
+from ruleproof.checkers.evaluation import PartCounter, Predicted
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.terms import size_of_parts
 from ruleproof.checkers.sample import Limits, Sample, most_literals
+from ruleproof.families.trees.rule import Tree
 from ruleproof.model.certificates import Positions
 from ruleproof.model.classes import RuleClass
-from ruleproof.model.rules import Rule, Size, Tree
+from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TimeUp, TooLarge
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.table import Column, Kind, Table
 
 _FEWEST_TO_HALVE = 4  # with fewer values, a set parts the rows as some `=` does
 _MOST_PAIRED = 400  # splits, all of whose pairs are counted at once
@@ -200,3 +203,16 @@ class TreeChecker(FamilyChecker):
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool:
         return self.has_small_rule(sample, Limits(errors), budget)
+
+    def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        assert isinstance(rule, Tree)
+        accepted, coverage, reaching = np.zeros(table.rows, bool), [], [np.ones(table.rows, bool)]
+        for node in rule.nodes:
+            rows = reaching.pop()
+            if isinstance(node, bool):
+                accepted[rows] = node
+                coverage.append(count(rows))
+            else:
+                passing = rows & holds(node, table)
+                reaching += [rows & ~passing, passing]
+        return Predicted(accepted, coverage)

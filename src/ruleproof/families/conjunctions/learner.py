@@ -194,3 +194,6 @@ class ConjunctionLearner(TermLearner):
                 yield search.work
             if incumbent.size.literals > width:
                 incumbent.bounds.prove(Measure.LITERALS, width + 1, Scope(tolerated), lambda: Evidence(Exhaustion()))
+
+
+LEARNER = ConjunctionLearner

@@ -184,3 +184,6 @@ class HalfspaceLearner(Learner):
                 offer(weights)
                 pull = 2 * chance(margins)
                 yield work * (1 + len(support) / _MOST_SELECTED)
+
+
+LEARNER = HalfspaceLearner

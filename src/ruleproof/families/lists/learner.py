@@ -152,3 +152,6 @@ class ListLearner(TermLearner):
 
     def soft_model(self, slots: int) -> ListModel:
         return ListModel(self.encoding, slots, soft=True, seed=self.seed)
+
+
+LEARNER = ListLearner

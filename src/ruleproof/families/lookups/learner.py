@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ruleproof.families.lookups.rule import Lookup, listed_cell
 from ruleproof.model.certificates import Evidence, Exhaustion
-from ruleproof.model.rules import Lookup, Rule, Size
-from ruleproof.model.rules.lookup import listed_cell
+from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure, Scope
 from ruleproof.search.incumbent import Incumbent, SolutionSink
@@ -47,3 +47,6 @@ class LookupLearner(Learner):
 
     def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         yield self._memorised(self.examples.labels)
+
+
+LEARNER = LookupLearner

@@ -10,11 +10,12 @@ from ruleproof import limits
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
+from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.families.scorecards.supports import Supports
 from ruleproof.features.splits import Axes
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
-from ruleproof.model.rules import Rule, Scorecard, Size
+from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import METERED, Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
@@ -235,3 +236,6 @@ class ScorecardLearner(Learner):
         """On many rows each conflict takes long to find, and adds only one error to the bound."""
         most_rows = _MOST_ROWS_FOR_CONFLICTS if self.rule_class.max_literals is None else _FEW_ROWS
         return None if len(self.examples) <= most_rows else run_portfolio([], never)
+
+
+LEARNER = ScorecardLearner

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.families.scorecards.rule import Award, Scorecard
 from ruleproof.features.cuts import Literal
 from ruleproof.features.splits import Axes
-from ruleproof.model.rules import Scorecard, Size
+from ruleproof.model.rules import Size
 from ruleproof.model.rules.conditions import COMPARISONS, Op
-from ruleproof.model.rules.scorecard import Award
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array, Mask
 

@@ -172,3 +172,6 @@ class TreeLearner(Learner):
         return every_tree(
             self.optimal, SizeLimit.of(self.rule_class.max_depth or size.literals, size.literals), errors, budget
         )
+
+
+LEARNER = TreeLearner

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.families.trees.rule import Tree
 from ruleproof.features.cuts import Literal
 from ruleproof.features.splits import Axes
-from ruleproof.model.rules import Tree
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.table.examples import Rows
 

@@ -1,8 +1,9 @@
 """What every form of rule offers, so that code which applies, counts or exports a rule need not know its form."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -24,12 +25,23 @@ class Decisions(NamedTuple):
     close_rows: int  # those to which float arithmetic might give another label
 
 
-class RuleForm(ABC):
+class Rule(ABC):
     """A rule is made of *parts*. Each settles the label of some rows, and the rest get the label `otherwise`.
 
-    Parts that give different labels never settle the same row. Every form also has `form`, its name in the model file,
-    and `columns`, the names of those that it reads.
+    Parts that give different labels never settle the same row.
     """
+
+    memorises: ClassVar[bool] = False  # it lists rows, and so says nothing of new ones
+
+    if TYPE_CHECKING:  # each form has these as fields or as properties
+
+        @property
+        def form(self) -> str:
+            """Its name in the model file."""
+
+        @property
+        def columns(self) -> tuple[str, ...]:
+            """Those that it reads."""
 
     @property
     @abstractmethod
@@ -79,6 +91,22 @@ class RuleForm(ABC):
                     f"'{condition.op}' with {condition.value!r} is no test for the {column.kind} column {column.name!r}"
                 )
         return None
+
+    def structure_nats(self, columns: int) -> float:
+        """Its part of the Occam prior, apart from its conditions, among the rules of its form on so many columns."""
+        return math.inf
+
+    def description_length(self, of_condition: Callable[[Condition], float]) -> float:
+        """In nats, by which `auto` weighs it against its errors. No claim rests on it."""
+        return math.inf
+
+    def with_a_part_less(self) -> "Iterator[tuple[str, Rule]]":
+        """For `check` to try: each part in words, and the rule without it. Formulas are edited apart."""
+        return iter(())
+
+    def variants(self) -> "Iterator[tuple[str, Rule]]":
+        """For `check` to try: each change of one number in words, and the rule so changed."""
+        return iter(())
 
     def decisions(self, table: Table) -> Decisions:
         close = [condition.close_rows(table) for condition in self.conditions if condition.derived is not None]

@@ -1,13 +1,15 @@
 """Rules made of conditions: DNFs, CNFs and decision lists."""
 
+import math
 from abc import abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition, Op, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, holds_on
 from ruleproof.table.numbers import Mask
@@ -45,7 +47,7 @@ def _nested_text(groups: Sequence[Term], inner: str, outer: str) -> str:
     return f" {outer} ".join(f"({text})" if long else text for text, long in texts) or group_text((), outer)
 
 
-class Formula(RuleForm):
+class Formula(Rule):
     """A rule each of whose parts is a group of conditions."""
 
     @property
@@ -67,6 +69,18 @@ class Formula(RuleForm):
     @property
     def literal_shapes(self) -> list[dict[str, str]]:
         return [{condition.shape: str(condition) for condition in part} for part in self.parts]
+
+    def _order_nats(self, *, distinct: int) -> float:
+        """The order of the parts need not be written."""
+        return -math.lgamma(distinct + 1)
+
+    def structure_nats(self, columns: int) -> float:
+        parts = count_nats(len(self.parts)) + sum(count_nats(len(part)) - ordering_nats(part) for part in self.parts)
+        return parts + self._order_nats(distinct=len(set(map(frozenset, self.parts))))
+
+    def description_length(self, of_condition: Callable[[Condition], float]) -> float:
+        parts = sum(sum(map(of_condition, part)) + BIT - math.lgamma(len(part) + 1) for part in self.parts)
+        return parts + self._order_nats(distinct=len(self.parts))
 
 
 @dataclass(frozen=True)
@@ -150,6 +164,13 @@ class DecisionList(Formula):
     @property
     def shape(self) -> Hashable:
         return tuple(tuple(sorted(part)) for part in self.literal_shapes), self.answers, self.default
+
+    def _order_nats(self, *, distinct: int) -> float:
+        """The order matters, and each entry has an answer."""
+        return len(self.entries) * BIT
+
+    def structure_nats(self, columns: int) -> float:
+        return super().structure_nats(columns) + BIT  # the default
 
     def decided(self, table: Table) -> Iterator[Mask]:
         left = np.ones(table.rows, bool)

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import Decisions, RuleForm, Size
+from ruleproof.model.rules.base import Decisions, Rule, Size
+from ruleproof.model.rules.code_lengths import BIT, count_nats, decimal_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
 from ruleproof.model.rules.signs import ROUNDING, UNDERFLOW, exact_signs, float_signs, nearest_float
@@ -95,7 +96,7 @@ def _weights_by_row(table: Table, name: str, items: Sequence[Weight]) -> tuple[A
 
 
 @dataclass(frozen=True)
-class Halfspace(RuleForm):
+class Halfspace(Rule):
     """True where the weighted sum is at least `bound`."""
 
     weights: tuple[Weight, ...]
@@ -142,6 +143,15 @@ class Halfspace(RuleForm):
             if not suits:
                 return f"column {feature.column!r} cannot be weighted in this way"
         return super().fault(columns)
+
+    def structure_nats(self, columns: int) -> float:
+        weights = sum(BIT + decimal_nats(item.weight) for item in self.weights) - ordering_nats(self.weights)
+        on_columns = len(self.weights) - len(self.conditions)
+        return count_nats(len(self.weights)) + weights + decimal_nats(self.bound) + on_columns * math.log(columns)
+
+    def with_a_part_less(self) -> Iterator[tuple[str, Rule]]:
+        for at, item in enumerate(self.weights):
+            yield f"the weight on {item.feature}", replace(self, weights=self.weights[:at] + self.weights[at + 1 :])
 
     def sums(self, table: Table) -> Array:
         """In floats, for showing."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.base import Rule, Size
 from ruleproof.model.rules.conditions import Condition, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, holds_on
 from ruleproof.model.rules.formulas import columns_of, width
@@ -67,7 +67,7 @@ def text_of(expression: Expression) -> str:
 
 
 @dataclass(frozen=True)
-class Nested(RuleForm):
+class Nested(Rule):
     """True where some branch holds."""
 
     branches: tuple[Expression, ...]

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.base import Rule, Size
 from ruleproof.model.rules.conditions import Condition, Op, category_test
 from ruleproof.model.rules.expressions import Expression
 from ruleproof.model.rules.formulas import Dnf, Term
@@ -58,12 +58,13 @@ def _cell_text(cell: Cell) -> str:
 
 
 @dataclass(frozen=True)
-class Lookup(RuleForm):
+class Lookup(Rule):
     """True on the listed rows alone. They count as one part."""
 
     columns: tuple[str, ...]
     rows: tuple[tuple[Cell, ...], ...]
     form: Literal["lookup"] = "lookup"
+    memorises = True
 
     @property
     def size(self) -> Size:

@@ -1,12 +1,13 @@
 """Binary trees of conditions."""
 
-from collections.abc import Hashable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression
 from ruleproof.model.rules.formulas import DecisionList, Entry, columns_of, width
@@ -31,7 +32,7 @@ Path = tuple[Step, ...]
 
 
 @dataclass(frozen=True)
-class Tree(RuleForm):
+class Tree(Rule):
     """A condition is followed by the subtree for the rows on which it holds, and then by that for the rest.
 
     The nodes are kept flat, so that no depth is too great to compare, save or evaluate. Its parts are its leaves.
@@ -81,14 +82,20 @@ class Tree(RuleForm):
             at += 1
         return at
 
-    def with_a_split_less(self) -> "Iterator[tuple[Condition, Tree]]":
+    def with_a_part_less(self) -> Iterator[tuple[str, Rule]]:
         """Each split, with the tree in which one of its branches has taken its place."""
         for at, node in enumerate(self.nodes):
             if isinstance(node, Condition):
                 middle = self._end_of_subtree(at + 1)
                 end = self._end_of_subtree(middle)
                 for branch in (self.nodes[at + 1 : middle], self.nodes[middle:end]):
-                    yield node, Tree(self.nodes[:at] + branch + self.nodes[end:])
+                    yield f"the split on {node}", Tree(self.nodes[:at] + branch + self.nodes[end:])
+
+    def structure_nats(self, columns: int) -> float:
+        return len(self.nodes) * BIT + len(self.answers) * BIT  # leaf or split, and each leaf's answer
+
+    def description_length(self, of_condition: Callable[[Condition], float]) -> float:
+        return sum(map(of_condition, self.conditions)) + len(self.answers) * BIT
 
     def decided(self, table: Table) -> Iterator[Mask]:
         waiting = [np.ones(table.rows, bool)]

@@ -3,11 +3,10 @@
 import textwrap
 from typing import Any
 
+from ruleproof.families.trees.rule import Path, Tree
 from ruleproof.model.findings import Finding
-from ruleproof.model.rules import Tree
-from ruleproof.model.rules.tree import Path
-from ruleproof.report.plots import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
-from ruleproof.report.shares import is_weighted, shares_of
+from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.shares import is_weighted, shares_of
 from ruleproof.wording import counted, figure, rate
 
 _MOST_LEAVES = 32
@@ -17,10 +16,9 @@ _INCHES_A_LEVEL = 1.75
 _INCHES_A_LEAF = 0.55
 
 
-def tree_figure(finding: Finding) -> Any:
-    """None unless the rule is a tree that fits a page."""
-    rule = finding.rule
-    if not isinstance(rule, Tree) or not 1 < rule.size.terms <= _MOST_LEAVES:
+def tree_figure(finding: Finding, rule: Tree) -> Any:
+    """None unless it fits a page."""
+    if not 1 < rule.size.terms <= _MOST_LEAVES:
         return None
     if (depth := max(map(len, rule.paths))) > _MOST_DEPTH:
         return None

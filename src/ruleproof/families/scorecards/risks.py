@@ -1,19 +1,13 @@
-"""The rows that each part of a rule settles, and from those a scorecard's risks."""
+"""The chance of the positive label at each total."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.guarantees.logistic import RiskCurve
 from ruleproof.model.findings import Amount, Finding
-from ruleproof.model.rules import Scorecard
-
-
-class Share(NamedTuple):
-    """Some rows and the positive ones among them, by weight if the table has weights."""
-
-    rows: Amount
-    positives: Amount
+from ruleproof.views.shares import shares_of
 
 
 class Risk(NamedTuple):
@@ -21,16 +15,6 @@ class Risk(NamedTuple):
     risk: float
     rows: Amount
     positives: Amount
-
-
-def is_weighted(finding: Finding) -> bool:
-    return any(part.weight is not None for part in finding.coverage)
-
-
-def shares_of(finding: Finding) -> list[Share]:
-    if is_weighted(finding):
-        return [Share(part.weight or 0, part.positive_weight or 0) for part in finding.coverage]
-    return [Share(part.rows, part.positives) for part in finding.coverage]
 
 
 def risks_of(finding: Finding) -> tuple[Risk, ...]:

@@ -1,13 +1,15 @@
 """Scorecards: whole points for each condition met, and a total to reach."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import RuleForm, Size
+from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
 from ruleproof.model.rules.formulas import columns_of, width
@@ -26,7 +28,7 @@ class Award:
 
 
 @dataclass(frozen=True)
-class Scorecard(RuleForm):
+class Scorecard(Rule):
     """True where the points add up to `needed` or more.
 
     Its parts are its totals from the lowest up. If those are too many, its one part is the rows that it accepts.
@@ -90,6 +92,24 @@ class Scorecard(RuleForm):
         if any(abs(number) > _MOST_POINTS for number in (self.needed, *(award.points for award in self.awards))):
             return "its points are out of range"
         return super().fault(columns)
+
+    def structure_nats(self, columns: int) -> float:
+        numbers = (self.needed, *(award.points for award in self.awards))
+        signed = sum(BIT + count_nats(abs(number)) for number in numbers)
+        return count_nats(len(self.awards)) + signed - ordering_nats(self.awards)
+
+    def description_length(self, of_condition: Callable[[Condition], float]) -> float:
+        points = sum(math.log(abs(award.points) + 1) for award in self.awards)
+        needed = math.log(sum(abs(award.points) for award in self.awards))
+        return sum(map(of_condition, self.conditions)) + points + needed - math.lgamma(len(self.awards) + 1)
+
+    def with_a_part_less(self) -> Iterator[tuple[str, Rule]]:
+        for at, award in enumerate(self.awards):
+            yield f"the points for {award.condition}", replace(self, awards=self.awards[:at] + self.awards[at + 1 :])
+
+    def variants(self) -> Iterator[tuple[str, Rule]]:
+        for needed in self.counted_totals:
+            yield f"a total of {needed} instead of {self.needed}", replace(self, needed=needed)
 
     def __str__(self) -> str:
         if not self.awards:

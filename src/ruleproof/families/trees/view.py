@@ -1,0 +1,54 @@
+"""A tree laid out one node a line."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ruleproof.families.trees.plot import tree_figure
+from ruleproof.families.trees.rule import Tree
+from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.quantities import Quantity
+from ruleproof.model.rules.words import name_text
+from ruleproof.table.schema import Schema
+from ruleproof.table.table import Kind, Table
+from ruleproof.views.blocks import Block, Line
+from ruleproof.views.rules import PartRow, RuleView, parts_grid, parts_left_out, rows_and_rate, unit_of
+from ruleproof.views.shares import shares_of
+
+
+class TreeView(RuleView[Tree]):
+    def parts(self, finding: Finding, rule: Tree, most_parts: int | None) -> Iterator[Block]:
+        labels, shares, leaves = {True: finding.positive, False: finding.negative}, shares_of(finding), 0
+        rows: list[PartRow] = []
+        for path, node in rule.walk():
+            if leaves == most_parts:
+                break
+            branch = "  " * len(path) + ("yes: " if path[-1].holds else "no:  ") if path else ""
+            if isinstance(node, bool):
+                rows.append(("", f"{branch}{labels[node]}", *rows_and_rate(shares[leaves])))
+                leaves += 1
+            else:
+                rows.append(("", f"{branch}{node}?", "", ""))
+        yield Line(f"{name_text(finding.target)} is decided by this tree", "title")
+        yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding)
+
+    def reasons(self, rule: Tree, table: Table) -> list[str]:
+        gapped = {name for name in rule.columns if Quantity(name).missing(table).any()}
+        ways = (" and ".join(str(step.test(gapped)) for step in path) for path in rule.paths)
+        texts = [f"leaf {at}: {way}" for at, way in enumerate(ways, 1)]
+        return [texts[leaf] for leaf in rule.leaves(table).tolist()]
+
+    def remarks(self, rule: Tree, errors: Amount | None, schema: Schema) -> Iterator[str]:
+        gapped = {
+            column.name for column in schema.columns if column.has_missing and column.kind is not Kind.CATEGORICAL
+        }
+        asked = (own for own in rule.conditions if not own.or_missing and own.op is not Op.MISSING)
+        if names := list(dict.fromkeys(name for own in asked for name in own.columns if name in gapped)):
+            columns = " or ".join(map(name_text, names))
+            yield f"Where {columns} is missing, a question that does not say so is answered no."
+
+    def figure(self, finding: Finding, rule: Tree) -> Any:
+        return tree_figure(finding, rule)
+
+
+VIEW = TreeView()
