@@ -13,6 +13,8 @@ from naive import CLASSES, SEEDS, Case
 
 import ruleproof
 from ruleproof import OptionError, limits
+from ruleproof.conditions.prefixes import PrefixOp
+from ruleproof.conditions.sameness import SamenessOp
 from ruleproof.families.lookups.rule import Lookup, listed_cell
 from ruleproof.families.scorecards.rule import Award, Scorecard
 from ruleproof.families.trees.rule import Tree
@@ -55,10 +57,10 @@ def random_condition(draw, table, names):
     at = draw.randrange(len(names))
     name, kind, other = names[at], KINDS[at], names[at ^ 1] if at < 8 else None
     column, op, quantity = table.column(name), draw.choice(COMPARISONS), Quantity(name)
-    tests = [Condition(name, Op.MISSING), *([Condition(name, Op.SAME, other=other)] if other else [])]
+    tests = [Condition(name, Op.MISSING), *([Condition(name, SamenessOp.SAME, other=other)] if other else [])]
     if kind == "kind":
         tests += [set_test(quantity, draw.sample(column.categories, size)) for size in (1, 1, 2, 3)]
-        tests.append(Condition(name, Op.STARTS, draw.choice(AWKWARD)[:2]))
+        tests.append(Condition(name, PrefixOp.STARTS, draw.choice(AWKWARD)[:2]))
     elif kind == "flag":
         tests += [Condition(name, Op.TRUE), Condition(name, Op.FALSE)]
     else:

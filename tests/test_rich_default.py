@@ -12,6 +12,8 @@ from naive import SEEDS
 import ruleproof
 from ruleproof.api.pictures import figures_of
 from ruleproof.cli.demo import orders
+from ruleproof.conditions.prefixes import PrefixOp
+from ruleproof.conditions.sameness import SamenessOp
 from ruleproof.features.criteria import information
 from ruleproof.features.pairs import pair_ranks
 from ruleproof.guarantees.prior import PRIORS
@@ -201,7 +203,7 @@ def test_the_best_split_is_that_of_trying_each(seed):
 
 def test_the_prior_of_single_rich_conditions_adds_up_to_less_than_its_share():
     """A pointer stands for any of the rows, of which there is one here."""
-    conditions = [Condition(a, op, other=b) for a in "ab" for b in "ab" for op in (Op.SAME, Op.DIFFERS)]
+    conditions = [Condition(a, op, other=b) for a in "ab" for b in "ab" for op in (SamenessOp.SAME, SamenessOp.DIFFERS)]
     for column, (part, values) in ((column, own) for column in "ab" for own in CALENDAR.items()):
         for value in values:
             tests = [(op, gaps) for op in COMPARISONS for gaps in (False, True)] + [(Op.EQ, False), (Op.NE, False)]
@@ -209,7 +211,7 @@ def test_the_prior_of_single_rich_conditions_adds_up_to_less_than_its_share():
     conditions += [
         Condition(column, op, "x-" * count)
         for column in "ab"
-        for op in (Op.STARTS, Op.NOT_STARTS)
+        for op in (PrefixOp.STARTS, PrefixOp.NOT_STARTS)
         for count in range(1, 50)
     ]
     one_condition = 1 / 4 / 6 / 6  # the form, one term, and one literal

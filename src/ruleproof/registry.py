@@ -25,14 +25,29 @@ FAMILIES = (
     Entry(".families.lookups.family:Lookups", ".checkers.families.lookups:LookupChecker"),
 )
 
+# Of equally good conditions, one of an earlier kind is preferred.
+CONDITIONS = (
+    Entry(".conditions.basic:Basic", ".checkers.conditions.values:ValueChecker"),
+    Entry(".conditions.sets:Sets", ".checkers.conditions.values:ValueChecker"),
+    Entry(".conditions.sameness:Sameness", ".checkers.conditions.sameness:SamenessChecker"),
+    Entry(".conditions.pairs:Differences", ".checkers.conditions.values:ValueChecker"),
+    Entry(".conditions.prefixes:Prefixes", ".checkers.conditions.prefixes:PrefixChecker"),
+    Entry(".conditions.calendar:CalendarParts", ".checkers.conditions.values:ValueChecker"),
+    Entry(".conditions.pairs:Ratios", ".checkers.conditions.values:ValueChecker"),
+)
+
 
 @cache
 def instance(name: str) -> Any:
     return resolve_name(__package__ + name if name.startswith(".") else name)()
 
 
+def definitions(entries: tuple[Entry, ...]) -> list[Any]:
+    return [instance(entry.definition) for entry in entries]
+
+
 def families() -> list[Any]:
-    return [instance(entry.definition) for entry in FAMILIES]
+    return definitions(FAMILIES)
 
 
 def checker_of(definition: Any, entries: tuple[Entry, ...]) -> Any:

@@ -9,7 +9,6 @@ from ruleproof.errors import listing
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import PREFIXES, SAMENESS
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.sources.base import RowSource
 from ruleproof.table.batches import Purpose
@@ -29,10 +28,10 @@ def used_columns(model: Model) -> tuple[Column, ...]:
 def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
     uses = {column.name: Use() for column in used_columns(model)}
     for condition in (own for _, rule in rules_in_order(model) for own in rule.conditions):
-        if condition.op in PREFIXES:
+        if condition.kind.name == "prefix":
             use = uses[condition.column]
             uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
-        elif condition.op in SAMENESS:
+        elif condition.kind.name == "sameness":
             uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
         elif condition.derived in CALENDAR:
             uses[condition.column] = uses[condition.column]._replace(has_parts=True)

@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules.quantities import Derivation, Quantity
-from ruleproof.table.table import Cell, Column, Kind, Table
+from ruleproof.table.table import Column, Kind, Table
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAYS_IN_400_YEARS = 146_097  # after which the calendar repeats, weekdays too
@@ -55,32 +55,9 @@ def combined(derivation: Derivation | None, first: Fraction | None, second: Frac
     return first / second if second > 0 else None
 
 
-def same_cells(table: Table, one: str, other: str) -> list[bool]:
-    if table.column(one).kind is Kind.CATEGORICAL:
-        return [first == second for first, second in zip(table.cell_list(one), table.cell_list(other), strict=True)]
-    cells = zip(exact_cells(table, one), exact_cells(table, other), strict=True)
-    return [first is not None and first == second for first, second in cells]
-
-
-def is_prefix(text: str) -> bool:
-    return bool(text) and not text[-1].isalnum()
-
-
-def prefixes_of(cells: Sequence[Cell]) -> list[str]:
-    words = {cell for cell in cells if isinstance(cell, str)}
-    return sorted({word[:end] for word in words for end in range(1, len(word) + 1) if is_prefix(word[:end])})
-
-
 def derivable(columns: Sequence[Column], rule_class: RuleClass) -> list[Column]:
     """Nothing is derived from a column that has a direction."""
     return [own for own in columns if own.name not in (*rule_class.increasing, *rule_class.decreasing)]
-
-
-def alike_pairs(columns: Sequence[Column]) -> Iterator[tuple[str, str]]:
-    """Those that share no value are among them, as `same as` then says nothing."""
-    for one, other in combinations(columns, 2):
-        if (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts:
-            yield one.name, other.name
 
 
 def ordered_pairs(columns: Sequence[Column], denominators: frozenset[str]) -> Iterator[Quantity]:

@@ -7,7 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from ruleproof.checkers.conditions import holds, is_missing
+from ruleproof.checkers.conditions import holds
+from ruleproof.checkers.conditions.values import is_missing
 from ruleproof.checkers.derived import exact
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Nested
 from ruleproof.model.rules.conditions import Condition

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.checkers.conditions import nearly_tied
+from ruleproof.checkers.conditions.values import nearly_tied
 from ruleproof.checkers.families import evaluate
 from ruleproof.model.findings import LISTED_EXCEPTIONS
 from ruleproof.model.rules import Rule

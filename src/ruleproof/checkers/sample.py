@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ruleproof.checkers import derived
+from ruleproof.checkers.conditions import every_checker
 from ruleproof.model.classes import DerivedConditions, RuleClass, Signs
 from ruleproof.runtime.budget import TooLarge
 from ruleproof.table.examples import Examples
@@ -107,18 +107,14 @@ def _rich_features(table: Table, rule_class: RuleClass, rich: DerivedConditions)
     """All but those on the parts of dates as categories."""
     columns, signs = derived.derivable(table.columns, rule_class), rule_class.signs
     exact_cells = cache(partial(derived.exact_cells, table))
-    for one, other in derived.alike_pairs(columns):
-        yield from _either_way(derived.same_cells(table, one, other))
+    for checker in every_checker():
+        for rows in checker.flags(table, columns):
+            yield from _either_way(rows)
     for pair in derived.ordered_pairs(columns, rich.denominators):
         cells = [derived.combined(pair.derived, *both) for both in zip(*map(exact_cells, pair.columns), strict=True)]
         yield from _ordered_features(cells, signs, may_rise=True, may_fall=True)
     for parts in _calendar_cells(table, rule_class):
         yield from _ordered_features(parts, signs, may_rise=True, may_fall=True)
-    for words in (table.cell_list(column.name) for column in columns if column.kind is Kind.CATEGORICAL):
-        for prefix in derived.prefixes_of(words):
-            starts = [isinstance(word, str) and word.startswith(prefix) for word in words]
-            if len(set(compress(words, starts))) > 1:  # or else it is an `=`
-                yield from _either_way(starts)
 
 
 def _calendar_cells(table: Table, rule_class: RuleClass) -> list[list[int | None]]:

@@ -6,105 +6,52 @@ new form of rule or kind of condition needs a version of its own, with the weigh
 
 import math
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.code_lengths import BIT, Description, count_nats, decimal_nats, ordering_nats
-from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition, Op
+from ruleproof.model.rules.code_lengths import Description, count_nats
 from ruleproof.model.rules.quantities import CALENDAR
-from ruleproof.table import dates
-from ruleproof.table.numbers import number_text
-from ruleproof.table.spellings import date
 
 # The share of each form, by version
 _FORMS = {
     1: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 4, "halfspace": 1 / 4},
     2: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 8, "halfspace": 1 / 8, "tree": 1 / 8, "scorecard": 1 / 8},
 }
-_COMMON_TESTS = {Op.EQ: 0.15, Op.NE: 0.15, Op.LE: 0.15, Op.GT: 0.15, Op.TRUE: 0.1, Op.FALSE: 0.1}
-_RARE_TEST = 0.02  # there are ten others
-_DAY_PLACES = 30
-# The kinds of condition in version 2
-_BASIC = 0.8
-_EACH_PAIR = 0.04  # a difference; a ratio
-_OTHER_KIND = 0.03  # a part of a date; `same as`; a prefix; a set
-_CALENDAR_TESTS = 14  # four comparisons, each with and without `or missing`, and three pairs of opposites
-_CALENDAR_VALUES = 32
 
 
-def _threshold(condition: Condition) -> Decimal | None:
-    """As the prior spells it. None for no value, and for a category or level, which is named by pointing at a row."""
-    if condition.value is None or isinstance(condition.value, tuple) or condition.op in (Op.EQ, Op.NE):
-        return None
-    if not isinstance(condition.value, str):
-        return Decimal(number_text(condition.value))
-    if condition.quantity.is_pair:
-        return Decimal(condition.value)
-    if (moment := date(condition.value)) is None:
-        return None
-    if dates.fits_float_days(moment):
-        return Decimal(number_text(moment / dates.DAY))
-    # No two moments may share a spelling, so this one ends in a digit further out than any float's.
-    return Decimal(f"{moment * 10**_DAY_PLACES // dates.DAY}1e-{_DAY_PLACES + 1}")
-
-
-def _condition(condition: Condition, columns: int) -> float:
-    test = _RARE_TEST if condition.or_missing else _COMMON_TESTS.get(condition.op, _RARE_TEST)
-    nats = math.log(columns) - math.log(test)
-    return nats if (threshold := _threshold(condition)) is None else nats + decimal_nats(threshold)
-
-
-def _basic_pointers(condition: Condition) -> int:
-    return 1 if condition.value is not None and _threshold(condition) is None else 0
+# The share of each kind of condition in version 2. Sets of the parts of dates count among the latter.
+_KINDS = {
+    "basic": 0.8,
+    "difference": 0.04,
+    "ratio": 0.04,
+    "calendar": 0.03,
+    "sameness": 0.03,
+    "prefix": 0.03,
+    "set": 0.03,
+}
 
 
 def _form(rule: Rule, version: int) -> float:
     return -math.log(_FORMS[version][rule.form]) if rule.form in _FORMS[version] else math.inf
 
 
+def _description(rule: Rule, version: int, columns: int, rows: int) -> Description:
+    """But for the kinds of its conditions."""
+    conditions = [condition.kind.prior(condition, columns) for condition in rule.conditions]
+    pointers = 1 + sum(condition.pointers for condition in conditions)
+    nats = _form(rule, version) + rule.structure_nats(columns) + sum(condition.nats for condition in conditions)
+    return Description(nats + pointers * math.log(rows), pointers)
+
+
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
-    if not rule.is_basic:
-        return Description(math.inf, 0)
-    pointers = 1 + sum(map(_basic_pointers, rule.conditions))
-    conditions = sum(_condition(condition, columns) for condition in rule.conditions)
-    return Description(_form(rule, 1) + rule.structure_nats(columns) + conditions + pointers * math.log(rows), pointers)
-
-
-def _on_calendar(condition: Condition) -> float:
-    """The part, the test and its values. A weekday, hour, month or day is a whole number below 32, or missing."""
-    values = condition.members or (condition.value,)
-    if not all(value is None or isinstance(value, str) or value in range(_CALENDAR_VALUES) for value in values):
-        return math.inf
-    how_many = count_nats(len(values)) - ordering_nats(values) if condition.members else 0
-    return math.log(len(CALENDAR) * _CALENDAR_TESTS) + how_many + len(values) * math.log(_CALENDAR_VALUES + 1)
-
-
-def _any_condition(condition: Condition, columns: int) -> Description:
-    """Its kind, and then the rest of it. The pointers are not yet paid for."""
-    column = math.log(columns)
-    if condition.is_basic:
-        return Description(_condition(condition, columns) - math.log(_BASIC), _basic_pointers(condition))
-    if condition.op in (Op.AT, Op.NOT_AT):
-        return Description(math.inf, 0)
-    if condition.quantity.is_pair:
-        return Description(_condition(condition, columns) + column - math.log(_EACH_PAIR), 0)
-    if condition.derived is not None:
-        return Description(column + _on_calendar(condition) - math.log(_OTHER_KIND), 0)
-    either_way = column + BIT - math.log(_OTHER_KIND)
-    if condition.op in SAMENESS:
-        return Description(either_way + column, 0)
-    if condition.op in PREFIXES:  # of the category in the row pointed at, up to so many separators
-        return Description(either_way + count_nats(sum(not letter.isalnum() for letter in str(condition.value))), 1)
-    return Description(
-        either_way + count_nats(condition.literals) - ordering_nats(condition.members), condition.literals
-    )
+    return _description(rule, 1, columns, rows) if rule.is_basic else Description(math.inf, 0)
 
 
 def _version_2(rule: Rule, columns: int, rows: int) -> Description:
-    conditions = [_any_condition(condition, columns) for condition in rule.conditions]
-    pointers = 1 + sum(own.pointers for own in conditions)
-    nats = _form(rule, 2) + rule.structure_nats(columns) + sum(own.nats for own in conditions)
-    return Description(nats + pointers * math.log(rows), pointers)
+    kinds = ["calendar" if condition.derived in CALENDAR else condition.kind.name for condition in rule.conditions]
+    if any(kind not in _KINDS for kind in kinds):
+        return Description(math.inf, 0)
+    nats, pointers = _description(rule, 2, columns, rows)
+    return Description(nats - sum(math.log(_KINDS[kind]) for kind in kinds), pointers)
 
 
 PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1, 2: _version_2}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.model.rules.conditions import PREFIXES, SAMENESS, Condition
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table.table import Column, Kind
 
@@ -90,12 +90,14 @@ class Prices:
             kind = 0.0 if self.prefixes is None else -math.log(_BASIC)
             return kind + column + math.log(self.conditions[condition.column])
         kind = column - math.log(_EACH_KIND)
-        if condition.op in SAMENESS:
+        if condition.kind.name == "sameness":
             return kind + column + math.log(2)
-        if condition.op in PREFIXES:
+        if condition.kind.name == "prefix":
             return kind + math.log(2 * (self.prefixes or {})[condition.column])
         if condition.derived in CALENDAR:
             return kind + math.log(len(CALENDAR) * _CALENDAR_TESTS)
+        if not condition.quantity.is_pair:  # no share was set aside for its kind
+            return math.inf
         values = min(self.rows, math.prod(self.conditions[name] for name in condition.columns))
         return (
             kind + column + math.log(2 * (_COMPARISONS if condition.is_comparison else _TESTS_A_VALUE * (values + 1)))

@@ -1,20 +1,19 @@
 """The conditions in a tree, and the formulas that join them."""
 
-import json
 from dataclasses import replace
 from itertools import pairwise
+from typing import NoReturn
 
 import numpy as np
 from lark import Token, Tree
 
 from ruleproof.language.syntax import Mistake, SyntaxNode, shown, unquoted
 from ruleproof.language.vocabulary import Vocabulary, is_missing_word
-from ruleproof.model.rules.conditions import FALSE_ON_MISSING, MIRRORED, Condition, Op, are_alike, set_test
+from ruleproof.model.rules.conditions import FALSE_ON_MISSING, MIRRORED, Condition, Op, condition_kinds, set_test
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.nested import FALSE, TRUE, complement, conditions_in, joined
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.table import spellings
-from ruleproof.table.stems import STEM_MARK
 from ruleproof.table.table import Column, Kind, Table
 
 SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
@@ -67,6 +66,15 @@ def _on_flag(column: Column, op: Op, threshold: float) -> Expression:
 class Reader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.words = vocabulary
+
+    # For the kinds of condition, which do not import the parser.
+    unquoted = staticmethod(unquoted)
+
+    def tokens(self, tree: SyntaxNode) -> list[Token]:
+        return [child for child in tree.children if isinstance(child, Token)]
+
+    def refuse(self, place: SyntaxNode | Token, message: str) -> NoReturn:
+        raise Mistake(place, message)
 
     def _described(self, quantity: Quantity) -> Column:
         return quantity.described(self.words.columns.__getitem__)
@@ -172,24 +180,10 @@ class Reader:
                 tests.append(Condition.on(quantity, Op.AT, self.words.threshold(quantity, token)))
         return joined(AnyOf, tests) if wanted else joined(AllOf, (test.negated(has_missing=False) for test in tests))
 
-    def _of_column(self, total: SyntaxNode, what: str) -> Column:
+    def column_tested(self, total: SyntaxNode, what: str) -> Column:
         if (quantity := self._quantity(total)).derived is not None:
             raise Mistake(total, f"'{what}' takes a column")
         return self._described(quantity)
-
-    def _sameness(self, total: SyntaxNode, op: Op, token: Token) -> Condition:
-        one, other = self._of_column(total, op), self.words.column(token)
-        if not are_alike(one, other):
-            raise Mistake(token, f"'{op}' takes two columns of one kind, and {one.name!r} and {other.name!r} are not")
-        return Condition(one.name, op, other=other.name)
-
-    def _start(self, total: SyntaxNode, op: Op, token: Token) -> Condition:
-        if (column := self._of_column(total, op)).kind is not Kind.CATEGORICAL:
-            raise Mistake(total, f"'{op}' takes categories; --categorical makes column {column.name!r} so")
-        prefix = self.words.prefix(column, token)
-        if column.stem_parts and prefix + STEM_MARK in column.categories:
-            return Condition(column.name, Op.EQ if op is Op.STARTS else Op.NE, prefix + STEM_MARK)
-        return Condition(column.name, op, prefix)
 
     def _flag(self, total: SyntaxNode) -> Condition:
         column = self._described(self._quantity(total))
@@ -213,12 +207,6 @@ class Reader:
             raise Mistake(lowest, "the lower end of a range comes first")
         return joined(AnyOf, ends)
 
-    def _like(self, total: SyntaxNode, pattern: Token) -> Condition:
-        prefix = unquoted(pattern).removesuffix("%")
-        if prefix == unquoted(pattern) or "%" in prefix or "_" in prefix:
-            raise Mistake(pattern, "'like' takes only a prefix with no _ in it, as in 'HAZ-%'; see 'starts with'")
-        return self._start(total, Op.STARTS, pattern.update("QUOTED", json.dumps(prefix)))
-
     def _predicate(self, total: SyntaxNode, predicate: SyntaxNode) -> Expression:
         sums, values = nodes_in(predicate), values_in(predicate)
         match predicate.data:
@@ -232,8 +220,8 @@ class Reader:
                     ):
                         raise Mistake(days, "only a difference of two dates is in days")
                 return tests
-            case "between" | "like":
-                test = self._between(total, *sums) if sums else self._like(total, values[0])
+            case "between":
+                test = self._between(total, *sums)
                 return complement(test) if tokens_in(predicate, "NOT") else test
             case "equals" | "unequal":
                 return self._membership(self._quantity(total), values, wanted=predicate.data == "equals")
@@ -241,10 +229,9 @@ class Reader:
                 return self._membership(self._quantity(total), values_in(sums[0]), wanted=predicate.data == "is_in")
             case "is_missing" | "is_not_missing":
                 return Condition.on(self._quantity(total), Op.MISSING if predicate.data == "is_missing" else Op.PRESENT)
-            case "same_as" | "differs_from":
-                return self._sameness(total, Op.SAME if predicate.data == "same_as" else Op.DIFFERS, values[0])
             case _:
-                return self._start(total, Op.STARTS if predicate.data == "starts_with" else Op.NOT_STARTS, values[0])
+                kind = next(kind for kind in condition_kinds() if kind.name == predicate.data)
+                return kind.read(self, total, predicate)
 
     def _or_missing(self, expression: Expression, test: SyntaxNode) -> Expression:
         if not tokens_in(test, "OR_MISSING"):

@@ -11,6 +11,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ruleproof import limits, registry
 from ruleproof.errors import OptionError
+from ruleproof.model.rules.conditions import condition_kinds
 from ruleproof.model.rules.words import printable
 
 SyntaxNode = Tree[Token]
@@ -94,7 +95,7 @@ def tree_of(text: str) -> SyntaxNode:
         raise OptionError(f"the rule has {len(text):,} characters, and the limit is {limits.RULE_LETTERS:,}")
     if not text.strip():
         raise OptionError("the rule is empty")
-    extensions = [syntax.GRAMMAR for syntax in family_syntaxes()]
+    extensions = [syntax.GRAMMAR for syntax in family_syntaxes()] + [kind.grammar for kind in condition_kinds()]
     parser, depth = _parser(*extensions).parse_interactive(text), 0
     try:
         for token in parser.iter_parse():

@@ -12,8 +12,8 @@ from lark import Token
 
 from ruleproof.errors import listing
 from ruleproof.language.syntax import Mistake, shown, unquoted
-from ruleproof.model.rules.conditions import LONG_DECIMAL, Member
-from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.model.rules.conditions import Member
+from ruleproof.model.rules.quantities import CALENDAR, LONG_DECIMAL, Derivation, Quantity
 from ruleproof.table import dates, spellings, units
 from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.label_names import Label, find_label

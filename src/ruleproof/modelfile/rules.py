@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Discriminator, Field, StrictBool, Tag, model_serializer
 
+from ruleproof.conditions.prefixes import PrefixOp
+from ruleproof.conditions.sameness import SamenessOp
 from ruleproof.families.lookups.rule import Lookup
 from ruleproof.families.scorecards.rule import Award, Scorecard
 from ruleproof.families.trees.rule import Tree
@@ -28,7 +30,7 @@ def without_unused_keys(condition: dict[str, Any]) -> dict[str, Any]:
 class StoredCondition(Stored):
     stands_for = Condition
     column: str
-    op: Op
+    op: Op | PrefixOp | SamenessOp
     value: Cell | tuple[int | str | None, ...] = None
     or_missing: bool = False
     derived: Derivation | None = None

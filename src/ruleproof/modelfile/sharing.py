@@ -15,7 +15,6 @@ from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.evidence import Excerpt, ShownRow
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import PREFIXES
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.aliases import NULL_WORDS, aliases_of
 from ruleproof.table.schema import Schema
@@ -108,7 +107,9 @@ def _withholding(column: Column, words: Collection[str | None], rules: list[Rule
         places = {level: at for at, level in enumerate(sorted(column.levels))}
         return column._replace(levels=(), withheld=True, level_order=tuple(places[level] for level in column.levels))
     kept = [category for category in column.categories if category not in words]
-    tests = (own for rule in rules for own in rule.conditions if own.op in PREFIXES and own.column == column.name)
+    tests = (
+        own for rule in rules for own in rule.conditions if own.kind.name == "prefix" and own.column == column.name
+    )
     for prefix in (str(test.value) for test in tests):
         starts = {word[: len(prefix)] for word in words if word is not None}
         kept += sorted(start for start in starts if start != prefix and start.casefold() == prefix.casefold())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import COMPLEMENTS, PREFIXES, SAMENESS, Condition, Op
+from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Column, Kind, Table
 
@@ -19,8 +19,8 @@ class View(NamedTuple):
 
 
 def _viewed(condition: Condition, table: Table) -> Iterator[tuple[Column, Array, Condition]]:
-    if condition.op in (*SAMENESS, *PREFIXES):
-        test = condition.complement if condition.op in COMPLEMENTS else condition
+    if not isinstance(condition.op, Op):
+        test = condition.complement if condition.is_complement else condition
         yield Column(str(test), Kind.BOOLEAN), test.evaluate(table), Condition(str(test), Op.TRUE)
         return
     column, cells = condition.quantity.described(table.column), condition.quantity.cells(table)

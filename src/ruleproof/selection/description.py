@@ -13,7 +13,7 @@ import numpy as np
 from ruleproof.model.classes import Derived
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.code_lengths import BIT
-from ruleproof.model.rules.conditions import PREFIXES, Condition, Op
+from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
@@ -88,7 +88,7 @@ class DescriptionLength:
 
     def choosing(self, derived: Derived) -> float:
         """Its kind and its columns, and the cost of having looked."""
-        if isinstance(derived, Condition) and derived.op in PREFIXES:
+        if isinstance(derived, Condition) and derived.other is None:
             ways = self.cuts[derived.column]
         elif derived.other is None:
             ways = len(CALENDAR)

@@ -49,7 +49,8 @@ def _span(condition: Condition) -> Span:
     if op in (Op.TRUE, Op.FALSE):
         return float(op is Op.TRUE), float(op is Op.TRUE), condition.or_missing
     edge = float(condition.threshold)
-    edge = {Op.LT: math.nextafter(edge, -math.inf), Op.GT: math.nextafter(edge, math.inf)}.get(op, edge)
+    if op in (Op.LT, Op.GT):
+        edge = math.nextafter(edge, -math.inf if op is Op.LT else math.inf)
     return (-math.inf, edge, condition.or_missing) if op in (Op.LE, Op.LT) else (edge, math.inf, condition.or_missing)
 
 

@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from ruleproof.checkers import conditions
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.derived import is_prefix
 from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.checkers.sat import SatFormula, costs_at_least
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Cnf, Dnf, Rule, Size
 from ruleproof.model.rules.conditions import Condition, Op
-from ruleproof.model.rules.quantities import Derivation
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Kind
@@ -38,13 +37,11 @@ def _literals_in(part: Sequence[Condition]) -> int:
 def _is_allowed(condition: Condition, rule_class: RuleClass) -> bool:
     if condition.derived is None and condition.op in _BASIC:
         return True
-    if rule_class.rich is None or condition.op in (Op.AT, Op.NOT_AT):
+    if rule_class.rich is None:
         return False
     if not {condition.column, condition.other}.isdisjoint((*rule_class.increasing, *rule_class.decreasing)):
         return False
-    if condition.op in (Op.STARTS, Op.NOT_STARTS):
-        return is_prefix(str(condition.value))
-    return condition.derived is not Derivation.RATIO or condition.other in rule_class.rich.denominators
+    return conditions.checker_for(condition).is_rich_condition(condition, rule_class.rich)
 
 
 def size_of_parts(parts: Sequence[Sequence[Condition]], rule_class: RuleClass, columns: Sequence[Column]) -> Size:

@@ -11,7 +11,7 @@ from ruleproof.export.sql.nodes import OPERATORS, Node, case, joined, negation, 
 from ruleproof.export.sql.rich import RichTests
 from ruleproof.export.sql.sums import Product
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, Operator
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.model.rules.quantities import is_plain_number
 from ruleproof.table import dates, spellings
@@ -21,7 +21,7 @@ from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 
 
-def _clear_of_narrow_floats(threshold: Number, op: Op) -> Number:
+def _clear_of_narrow_floats(threshold: Number, op: Operator) -> Number:
     """One that gives a float32 the same answer, whether it is taken for its shortest decimal or its binary value."""
     with np.errstate(over="ignore"):
         nearest = np.float32(threshold)
@@ -38,7 +38,7 @@ def _clear_of_narrow_floats(threshold: Number, op: Op) -> Number:
 
 
 class Writer(RichTests):
-    def _date_as_text(self, column: Column, op: Op, moment: int, template: str) -> Node:
+    def _date_as_text(self, column: Column, op: Operator, moment: int, template: str) -> Node:
         """As text a date sorts before its own midnight, so compare strictly with the first moment that is too late."""
         if dates.is_finite(moment):
             tick = 1 if column.ticks_a_day == dates.NANOSECONDS else dates.MICROSECOND
@@ -48,7 +48,7 @@ class Writer(RichTests):
         text = text.rstrip("0") if "." in text else text.removesuffix(":00")
         return OPERATORS[op](this=self._of(column, template), expression=self._word(text))
 
-    def _date_test(self, column: Column, op: Op, moment: int) -> Node:
+    def _date_test(self, column: Column, op: Operator, moment: int) -> Node:
         dialect, zoned = self.dialect, self._has(column, Trait.ZONED)
         if dialect.time_type is None:
             return self._date_as_text(column, op, moment, (zoned and dialect.zoned_text) or dialect.date_text)
@@ -76,25 +76,31 @@ class Writer(RichTests):
             threshold = _clear_of_narrow_floats(threshold, condition.op)
         return OPERATORS[condition.op](this=self._number(column), expression=number_node(threshold))
 
-    def _condition(self, condition: Condition) -> Node:
+    def on_cell(self, condition: Condition) -> Node:
         column, op = self.columns[condition.column], condition.op
-        if op in (Op.AT, Op.NOT_AT) and condition.derived is None:
-            ops, kind = ((Op.GE, Op.LE), exp.And) if op is Op.AT else ((Op.LT, Op.GT), exp.Or)
-            return joined(kind, [self._condition(replace(condition, op=own)) for own in ops])
-        if not condition.is_basic:
-            return self.rich_test(condition)
-        if op in (Op.MISSING, Op.PRESENT):
-            return self._is_present(column) if op is Op.PRESENT else self._is_missing(column)
-        if op in (Op.EQ, Op.NE):
-            equal = joined(exp.And, [self._is_not_null(column), self._is_one_of(column, [str(condition.value)])])
-            return equal if op is Op.EQ else negation(equal)
-        test = (
-            self._ordered_test(condition, column) if op in COMPARISONS else self._has_truth(column, truth=op is Op.TRUE)
-        )
+        if op is Op.EQ:
+            return joined(exp.And, [self._is_not_null(column), self._is_one_of(column, [str(condition.value)])])
+        if op not in COMPARISONS:
+            return joined(exp.And, [self._is_not_null(column), self._has_truth(column, truth=op is Op.TRUE)])
+        test = self._ordered_test(condition, column)
+        return joined(exp.And, [self._is_not_null(column), test]) if column.levels else self._is_present(column, test)
+
+    def _condition(self, condition: Condition) -> Node:
+        op = condition.op
+        if op in (Op.AT, Op.NOT_AT):
+            ops, joiner = ((Op.GE, Op.LE), exp.And) if op is Op.AT else ((Op.LT, Op.GT), exp.Or)
+            return joined(joiner, [self._condition(replace(condition, op=side)) for side in ops])
+        if op is Op.PRESENT:
+            return self._has_quantity(condition)
+        if op is Op.MISSING:
+            column = self.columns[condition.column]
+            return self._is_missing(column) if condition.derived is None else negation(self._has_quantity(condition))
+        if condition.is_complement:
+            return negation(self._condition(condition.complement))
+        test = condition.kind.sql(condition, self)
         if condition.or_missing:
-            return joined(exp.Or, [self._is_missing(column), test])
-        lists_values = op not in COMPARISONS or column.levels
-        return joined(exp.And, [self._is_not_null(column), test]) if lists_values else self._is_present(column, test)
+            return joined(exp.Or, [self._condition(Condition.on(condition.quantity, Op.MISSING)), test])
+        return test
 
     def _factor(self, factor: Condition | str) -> Node:
         if isinstance(factor, Condition):

@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.conditions import Op, Operator
 from ruleproof.table.numbers import Number, number_text
 
 Node = Any  # of sqlglot's syntax tree
 _LONGEST_CHAIN = 50  # SQLite limits the depth of an expression
 _LARGEST_INTEGER = 2**63 - 1
-OPERATORS = {Op.LE: exp.LTE, Op.LT: exp.LT, Op.GE: exp.GTE, Op.GT: exp.GT}
+OPERATORS: dict[Operator, Any] = {Op.LE: exp.LTE, Op.LT: exp.LT, Op.GE: exp.GTE, Op.GT: exp.GT}
 
 
 def number_node(number: Number) -> Node:

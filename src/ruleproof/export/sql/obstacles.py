@@ -9,7 +9,7 @@ from ruleproof.export.sql.calendars import CALENDARS
 from ruleproof.export.sql.dialects import Dialect
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Halfspace, Rule
-from ruleproof.model.rules.conditions import PREFIXES, Condition
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
 from ruleproof.table.aliases import aliases_of, has_zone
@@ -58,7 +58,7 @@ def _on_words(
             > 1
         ):
             yield Obstacle(f"holds {listing(alike)}, which a loader makes one number", "store it as text")
-    if any(test.op in PREFIXES and str(test.value).startswith("0") for test in tests) and all(
+    if any(test.kind.name == "prefix" and str(test.value).startswith("0") for test in tests) and all(
         map(str.isdigit, aliases.possible)
     ):
         yield Obstacle("is tested for leading zeros, which a loader may drop", "store it as text")

@@ -8,9 +8,9 @@ from fractions import Fraction
 from sqlglot import exp
 
 from ruleproof.export.sql.calendars import CALENDARS
-from ruleproof.export.sql.nodes import OPERATORS, Node, among, joined, negation, number_node
+from ruleproof.export.sql.nodes import OPERATORS, Node, among, joined, number_node
 from ruleproof.export.sql.sums import Product, Sums
-from ruleproof.model.rules.conditions import COMPARISONS, COMPLEMENTS, Condition, Op
+from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, Operator
 from ruleproof.model.rules.halfspace import as_decimal
 from ruleproof.model.rules.quantities import Derivation
 from ruleproof.table import dates
@@ -19,7 +19,7 @@ from ruleproof.table.traits import Trait
 from ruleproof.table.zones import zone_name
 
 
-def _compared(op: Op, first: Node, second: Node) -> Node:
+def _compared(op: Operator, first: Node, second: Node) -> Node:
     return OPERATORS[op](this=first, expression=second)
 
 
@@ -40,15 +40,21 @@ class RichTests(Sums):
             return calendar.time_in_zone.format(x=cell, zone=zone)
         return (calendar.written_time or calendar.time).format(x=cell)
 
-    def _on_calendar(self, condition: Condition, part: Derivation) -> Node:
+    def on_calendar(self, condition: Condition) -> Node:
+        part = condition.derived
+        assert part is not None
         column, described = self.columns[condition.column], condition.quantity.described(self.columns.__getitem__)
         value = exp.Var(this=CALENDARS[self.dialect.name].part_of(self._written_time(column), part))
         if condition.op in COMPARISONS:
-            return _compared(condition.op, value, number_node(condition.threshold_on(described)))
+            return self._has_quantity(
+                condition, _compared(condition.op, value, number_node(condition.threshold_on(described)))
+            )
         tests = condition.by_member or (condition,)
-        return among(value, [number_node(test.threshold_on(described)) for test in tests])
+        return self._has_quantity(
+            condition, among(value, [number_node(test.threshold_on(described)) for test in tests])
+        )
 
-    def _on_dates(self, first: Column, second: Column, op: Op, days: Fraction) -> Node:
+    def _on_dates(self, first: Column, second: Column, op: Operator, days: Fraction) -> Node:
         """In whole microseconds."""
         calendar, times = CALENDARS[self.dialect.name], (self._time(first), self._time(second))
         if not days:
@@ -57,7 +63,7 @@ class RichTests(Sums):
         rounded = math.floor if op in (Op.LE, Op.GT) else math.ceil
         return _compared(op, elapsed, number_node(rounded(days * dates.MICROSECONDS)))
 
-    def _on_numbers(self, first: Column, second: Column, op: Op, threshold: Fraction, *, is_ratio: bool) -> Node:
+    def _on_numbers(self, first: Column, second: Column, op: Operator, threshold: Fraction, *, is_ratio: bool) -> Node:
         a, b = Product(Decimal(1), self._number(first), first), Product(Decimal(-1), self._number(second), second)
         are_alike = self._has(first, Trait.FLOAT32) == self._has(second, Trait.FLOAT32)
         if threshold == (1 if is_ratio else 0) and are_alike:
@@ -66,15 +72,13 @@ class RichTests(Sums):
             return self.sign_test([a, b._replace(weight=as_decimal(-threshold))], op)
         return self.sign_test([a, b, Product(as_decimal(-threshold), number_node(1))], op)
 
-    def _on_pair(self, condition: Condition) -> Node:
+    def on_pair(self, condition: Condition) -> Node:
         first, second = (self.columns[name] for name in condition.columns)
-        if condition.op in (Op.AT, Op.NOT_AT):
-            is_at = joined(exp.And, [self._on_pair(replace(condition, op=op)) for op in (Op.GE, Op.LE)])
-            return is_at if condition.op is Op.AT else negation(is_at)
+        op, threshold = condition.op, condition.exact_threshold
         if first.kind is Kind.DATE:
-            return self._on_dates(first, second, condition.op, condition.exact_threshold)
+            return self._has_quantity(condition, self._on_dates(first, second, op, threshold))
         is_ratio = condition.derived is Derivation.RATIO
-        return self._on_numbers(first, second, condition.op, condition.exact_threshold, is_ratio=is_ratio)
+        return self._has_quantity(condition, self._on_numbers(first, second, op, threshold, is_ratio=is_ratio))
 
     def _has_quantity(self, condition: Condition, *tests: Node) -> Node:
         """And passes the tests."""
@@ -83,7 +87,7 @@ class RichTests(Sums):
             tests = (_compared(Op.GT, self._number(columns[-1]), number_node(0)), *tests)
         return joined(exp.And, [*map(self._is_present, columns), *tests])
 
-    def _same(self, condition: Condition) -> Node:
+    def are_equal(self, condition: Condition) -> Node:
         columns = one, other = self.columns[condition.column], self.columns[condition.columns[-1]]
         if one.kind is Kind.BOOLEAN:
             both = (joined(exp.And, [self._has_truth(own, truth=truth) for own in columns]) for truth in (True, False))
@@ -99,30 +103,17 @@ class RichTests(Sums):
             return equal
         return joined(exp.Or, [equal, joined(exp.And, [self._is_missing(one), self._is_missing(other)])])
 
-    def _passes(self, condition: Condition) -> Node:
-        column, members = self.columns[condition.column], condition.members
-        if condition.op is Op.SAME:
-            return self._same(condition)
-        if condition.op is Op.STARTS:
-            return joined(exp.And, [self._is_not_null(column), self._starts(column, str(condition.value))])
-        if condition.op is Op.MISSING:
-            return negation(self._has_quantity(condition))
-        if None in members:
-            others = replace(condition, value=tuple(member for member in members if member is not None))
-            return (
-                joined(exp.Or, [self._is_missing(column), self._passes(others)])
-                if others.members
-                else self._is_missing(column)
-            )
-        if condition.derived is None:
-            return joined(exp.And, [self._is_not_null(column), self._is_one_of(column, list(map(str, members)))])
-        is_pair = condition.quantity.is_pair
-        return self._has_quantity(
-            condition, self._on_pair(condition) if is_pair else self._on_calendar(condition, condition.derived)
-        )
+    def starts_with(self, column: Column, prefix: str) -> Node:
+        return joined(exp.And, [self._is_not_null(column), self._starts(column, prefix)])
 
-    def rich_test(self, condition: Condition) -> Node:
-        if condition.op in COMPLEMENTS:
-            return negation(self._passes(condition.complement))
-        passes = self._passes(condition)
-        return joined(exp.Or, [negation(self._has_quantity(condition)), passes]) if condition.or_missing else passes
+    def on_set(self, condition: Condition) -> Node:
+        column, values = (
+            self.columns[condition.column],
+            tuple(value for value in condition.members if value is not None),
+        )
+        tests = [self._is_missing(column)] if None in condition.members else []
+        if values and condition.derived is not None:
+            tests.append(self.on_calendar(replace(condition, value=values)))
+        elif values:
+            tests.append(joined(exp.And, [self._is_not_null(column), self._is_one_of(column, list(map(str, values)))]))
+        return joined(exp.Or, tests)

@@ -14,7 +14,7 @@ from ruleproof import limits
 from ruleproof.export.sql.cells import SqlCells
 from ruleproof.export.sql.long_addition import Addend
 from ruleproof.export.sql.nodes import OPERATORS, Node, case, float_node, joined, number_node
-from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.conditions import Op, Operator
 from ruleproof.model.rules.signs import ROUNDING
 from ruleproof.table.table import Column
 from ruleproof.table.traits import Trait
@@ -88,7 +88,7 @@ class Sums(SqlCells):
     def _rounding(self, term: Product) -> float:
         return _FLOAT32_ROUNDING if self._is_narrow(term) else ROUNDING
 
-    def _sum_of_parts(self, terms: Sequence[Product], op: Op) -> Node:
+    def _sum_of_parts(self, terms: Sequence[Product], op: Operator) -> Node:
         """The whole parts exactly, and the fractions in floats. Within their rounding it compares as zero would."""
         wholes, fractions, errors = [], [], []
         for weight, term in zip(_as_whole(terms), terms, strict=True):
@@ -107,7 +107,7 @@ class Sums(SqlCells):
         towards_tie = exp.Sub if op in (Op.GT, Op.LE) else exp.Add
         return towards_tie(this=joined(exp.Add, [*wholes, *fractions]), expression=joined(exp.Add, errors))
 
-    def _near_sum(self, terms: Sequence[Product], op: Op, size: Node) -> Node:
+    def _near_sum(self, terms: Sequence[Product], op: Operator, size: Node) -> Node:
         if self.dialect.long_addition is not None:
             return exp.Var(this=self.dialect.long_addition(list(self._addends(terms))))
         if self.dialect.exact_number is not None:
@@ -119,7 +119,7 @@ class Sums(SqlCells):
         has_decimals = joined(exp.And, [exp.Var(this=_IS_NOT_SQLITE), fits])
         return case([(has_decimals, self._exact_sum(terms, _PORTABLE_DECIMAL))], self._sum_of_parts(terms, op))
 
-    def sign_test(self, terms: Sequence[Product], op: Op) -> Node:
+    def sign_test(self, terms: Sequence[Product], op: Operator) -> Node:
         """The sum compared with zero."""
         terms = [term for term in terms if term.weight] or [Product(Decimal(0), number_node(1))]
         whole = _as_whole(terms)

@@ -109,7 +109,11 @@ class Rule(ABC):
         return iter(())
 
     def decisions(self, table: Table) -> Decisions:
-        close = [condition.close_rows(table) for condition in self.conditions if condition.derived is not None]
+        close = [
+            condition.kind.close_rows(condition, table)
+            for condition in self.conditions
+            if condition.derived is not None
+        ]
         return Decisions(self.decided(table), int(np.count_nonzero(np.any(close, axis=0))))
 
     def evaluate(self, table: Table) -> Mask:

@@ -1,31 +1,35 @@
 """One test on a column, or on a quantity derived from the columns."""
 
-import json
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
+from functools import cache
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
-from ruleproof.model.rules.signs import nearest_float
-from ruleproof.model.rules.words import ISO_DATE, name_text, printable, word_text
+from ruleproof import registry
+from ruleproof.model.rules.code_lengths import Description
+from ruleproof.model.rules.quantities import Derivation, Quantity
+from ruleproof.model.rules.words import word_text
 from ruleproof.table.aliases import NULL_WORDS
-from ruleproof.table.dates import INFINITE_WORDS
-from ruleproof.table.numbers import Mask, Number, below, exact, number_text
+from ruleproof.table.numbers import Mask, Number, exact
 from ruleproof.table.stems import prefix_of
 from ruleproof.table.table import Column, Kind, Table
 
 Member = int | str | None  # of a set; None is the missing value
-# Rounding moves a - t * b, or a - b - t, by less than this share of its parts. Within that, SQL takes it for a tie,
-TIE = 4e-16
-LARGE = 1e14  # but it subtracts numbers past this size as they are stored, if the threshold is whole
-LONG_DECIMAL = re.compile(r"-?[0-9]{1,700}(\.[0-9]{1,1400})?")
 
 
-class Op(StrEnum):
+class Operator(StrEnum):
+    """A kind of condition may define more."""
+
+
+class Op(Operator):
+    """The tests of one value: a cell, or a quantity derived from cells."""
+
     TRUE = "is true"
     FALSE = "is false"
     EQ = "="  # a category, or a part of a date
@@ -38,51 +42,23 @@ class Op(StrEnum):
     PRESENT = "is not missing"
     IN = "in"
     NOT_IN = "not in"
-    SAME = "same as"
-    DIFFERS = "differs from"
-    STARTS = "starts with"
-    NOT_STARTS = "does not start with"
     AT = "is at"  # the `=` and `!=` that people type on ordered values, which no class has
     NOT_AT = "is not at"
 
 
-_PAIRS = [
-    (Op.TRUE, Op.FALSE), (Op.EQ, Op.NE), (Op.LE, Op.GT), (Op.LT, Op.GE), (Op.MISSING, Op.PRESENT), (Op.IN, Op.NOT_IN),
-    (Op.SAME, Op.DIFFERS), (Op.STARTS, Op.NOT_STARTS), (Op.AT, Op.NOT_AT),
-]  # fmt: skip
-_OPPOSITE = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 COMPARISONS = (Op.LE, Op.LT, Op.GE, Op.GT)
 MIRRORED = {Op.LE: Op.GE, Op.LT: Op.GT, Op.GE: Op.LE, Op.GT: Op.LT}
 ON_THRESHOLD = (*COMPARISONS, Op.AT, Op.NOT_AT)
 FALSE_ON_MISSING = (*ON_THRESHOLD, Op.TRUE, Op.FALSE)  # unless they say `or missing`
-COMPLEMENTS = (Op.NE, Op.PRESENT, Op.NOT_IN, Op.DIFFERS, Op.NOT_STARTS)  # each holds just where its opposite fails
 SETS = (Op.IN, Op.NOT_IN)
-SAMENESS = (Op.SAME, Op.DIFFERS)
-PREFIXES = (Op.STARTS, Op.NOT_STARTS)
 _BASIC = frozenset({*COMPARISONS, Op.TRUE, Op.FALSE, Op.EQ, Op.NE, Op.MISSING, Op.PRESENT})
-_PASSING_SIGNS = {Op.LE: (-1, 0), Op.LT: (-1,), Op.GE: (0, 1), Op.GT: (1,), Op.AT: (0,), Op.NOT_AT: (-1, 1)}
-_SYMBOLS = {Op.AT: "=", Op.NOT_AT: "!="}
-
-
-def are_alike(one: Column, other: Column) -> bool:
-    """Whether `same as` can compare them."""
-    return (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts
-
-
-def _same(table: Table, one: str, other: str) -> Mask:
-    """Among categories missing is one more value. Any other missing cell is the same as nothing."""
-    if table.column(one).kind is not Kind.CATEGORICAL:
-        return Quantity(one, Derivation.DIFFERENCE, other).signs(table, Fraction(0)) == 0
-    codes = table.codes_of(other)
-    in_other = np.array([codes.get(category, -1) for category in table.column(one).categories])
-    return in_other[table.cells(one)] == table.cells(other)
 
 
 def _member_text(member: Member) -> str:
     return "missing" if member is None else word_text(str(member))
 
 
-def _set_text(quantity: Quantity, op: Op, members: Iterable[Member]) -> str:
+def set_text(quantity: Quantity, op: Operator, members: Iterable[Member]) -> str:
     return f"{quantity} {op} {{{', '.join(map(_member_text, members))}}}"
 
 
@@ -94,7 +70,7 @@ class Condition:
     """
 
     column: str
-    op: Op
+    op: Operator
     value: int | float | str | tuple[Member, ...] | None = None
     or_missing: bool = False
     derived: Derivation | None = None
@@ -104,12 +80,21 @@ class Condition:
     def on(
         cls,
         quantity: Quantity,
-        op: Op,
+        op: Operator,
         value: float | str | tuple[Member, ...] | None = None,
         *,
         or_missing: bool = False,
     ) -> "Condition":
         return cls(quantity.column, op, value, or_missing, quantity.derived, quantity.other)
+
+    @property
+    def kind(self) -> "ConditionKind":
+        return _kind_of(self.op, self.derived, registry.CONDITIONS)
+
+    @property
+    def is_complement(self) -> bool:
+        """Whether it holds just where its opposite fails, and is evaluated and exported so."""
+        return self.op not in FALSE_ON_MISSING and any(self.op is second for _, second in self.kind.opposites)
 
     @property
     def quantity(self) -> Quantity:
@@ -131,7 +116,7 @@ class Condition:
     def tests_nulls(self) -> bool:
         """Whether it tells missing cells, or a category such as `None`, from the rest."""
         values = self.members or (self.value,)
-        return self.op not in SAMENESS and any(value is None or value in NULL_WORDS for value in values)
+        return self.columns == self.quantity.columns and any(value is None or value in NULL_WORDS for value in values)
 
     @property
     def literals(self) -> int:
@@ -164,65 +149,17 @@ class Condition:
             raise ValueError(f"{self.value!r} is not a threshold on {column.name!r}")
         return cell
 
-    def _passes_threshold(self, table: Table) -> Mask:
-        """Of the rows where its quantity is not missing."""
-        quantity = self.quantity
-        if quantity.is_pair:
-            return np.isin(quantity.signs(table, self.exact_threshold), _PASSING_SIGNS[self.op])
-        cells, threshold = quantity.cells(table), self.threshold_on(quantity.described(table.column))
-        if self.op in (Op.LE, Op.LT):
-            return below(cells, threshold, inclusive=self.op is Op.LE)
-        if self.op in COMPARISONS:
-            passes = ~below(cells, threshold, inclusive=self.op is Op.GT)
-        else:
-            is_at = below(cells, threshold, inclusive=True) & ~below(cells, threshold, inclusive=False)
-            passes = is_at if self.op is Op.AT else ~is_at
-        return passes & (cells == cells) if cells.dtype.kind in "fO" else passes
-
-    def _passes(self, table: Table) -> Mask:
-        match self.op:
-            case Op.EQ if self.derived is None:
-                return table.equals(self.column, str(self.value))
-            case Op.EQ:
-                return replace(self, op=Op.AT)._passes_threshold(table)
-            case Op.MISSING:
-                return self.quantity.missing(table)
-            case Op.TRUE | Op.FALSE:
-                cells = table.cells(self.column)
-                return cells == cells.dtype.type(self.op is Op.TRUE)
-            case Op.IN:
-                return np.logical_or.reduce([test.evaluate(table) for test in self.by_member])
-            case Op.SAME:
-                return _same(table, *self.columns)
-            case Op.STARTS:
-                categories = table.column(self.column).categories
-                starts = [category is not None and category.startswith(str(self.value)) for category in categories]
-                return np.array(starts)[table.cells(self.column)]
-            case _:
-                return self._passes_threshold(table)
-
     def evaluate(self, table: Table) -> Mask:
-        if self.op in COMPLEMENTS:
-            return ~self.complement._passes(table)
-        passes = self._passes(table)
+        if self.is_complement:
+            return ~self.complement.evaluate(table)
+        passes = self.kind.passes(self, table)
         return passes | self.quantity.missing(table) if self.or_missing else passes
 
-    def close_rows(self, table: Table) -> Mask:
-        """Those so near its threshold, and not on it, that SQL may take them for a tie."""
-        is_on_numbers = self.quantity.is_pair and table.column(self.column).kind is Kind.NUMBER
-        if not is_on_numbers or self.op not in ON_THRESHOLD or self.is_comparison:
-            return np.zeros(table.rows, bool)
-        threshold = self.exact_threshold
-        (a, b), t = (table.cells(name).astype(float) for name in self.columns), nearest_float(threshold)
-        with np.errstate(all="ignore"):
-            parts = [a, -t * b] if self.derived is Derivation.RATIO else [a, -b, np.full(table.rows, -t)]
-            size = np.abs(parts).sum(axis=0)
-            is_close = ~(np.abs(np.sum(parts, axis=0)) > 2 * TIE * size)
-        are_whole = all(table.cells(name).dtype.kind in "iu" for name in self.columns)
-        if self.derived is Derivation.DIFFERENCE and threshold.denominator == 1 and are_whole:
-            return np.zeros(table.rows, bool)
-        is_close[is_close] = np.abs(self.quantity.signs(table.take(is_close), threshold)) == 1
-        return is_close
+    def suits(self, column_named: Callable[[str], Column]) -> bool:
+        """Whether this is one of the tests that columns of those kinds have."""
+        if not self.quantity.suits(column_named) or (self.or_missing and self.op not in FALSE_ON_MISSING):
+            return False
+        return self.kind.suits(self, column_named)
 
     @property
     def shape(self) -> str:
@@ -234,74 +171,80 @@ class Condition:
             quantity, is_upper = quantity.swapped, not is_upper
         return repr((quantity, is_upper, self.or_missing))
 
-    def _has_suitable_threshold(self, column: Column) -> bool:
-        if self.quantity.is_pair and isinstance(self.value, str):
-            return LONG_DECIMAL.fullmatch(self.value) is not None
-        return column.kind in (Kind.NUMBER, Kind.DATE) and column.cell_of(self.value) is not None
-
-    def suits(self, column_named: Callable[[str], Column]) -> bool:
-        """Whether this is one of the tests that columns of those kinds have."""
-        if not self.quantity.suits(column_named) or (self.or_missing and self.op not in FALSE_ON_MISSING):
-            return False
-        column = self.quantity.described(column_named)
-        if self.op in SAMENESS:
-            is_bare = self.value is None and self.derived is None
-            return is_bare and self.other is not None and are_alike(column, column_named(self.other))
-        if self.columns != self.quantity.columns:
-            return False
-        match self.op:
-            case Op.MISSING | Op.PRESENT:
-                return self.value is None
-            case Op.TRUE | Op.FALSE:
-                return column.kind is Kind.BOOLEAN and self.value is None
-            case Op.IN | Op.NOT_IN:
-                has_values = column.kind is Kind.CATEGORICAL or self.derived in CALENDAR
-                return has_values and bool(self.members) and all(test.suits(column_named) for test in self.by_member)
-            case Op.EQ | Op.NE if self.derived in CALENDAR:
-                return self.value in CALENDAR[self.derived]
-            case Op.EQ | Op.NE | Op.STARTS | Op.NOT_STARTS:
-                return column.kind is Kind.CATEGORICAL and isinstance(self.value, str)
-            case _:
-                return self._has_suitable_threshold(column)
-
     def negated(self, *, has_missing: bool) -> "Condition":
         """The opposite test, on a quantity that is or is not missing on some row."""
         or_missing = self.op in FALSE_ON_MISSING and has_missing and not self.or_missing
-        return Condition(self.column, _OPPOSITE[self.op], self.value, or_missing, self.derived, self.other)
+        first, second = next(pair for pair in self.kind.opposites if self.op in pair)
+        opposite = second if self.op is first else first
+        return Condition(self.column, opposite, self.value, or_missing, self.derived, self.other)
 
     @property
     def complement(self) -> "Condition":
         """The opposite test on any row at all."""
         return self.negated(has_missing=True)
 
-    def _value_text(self) -> str:
-        if isinstance(self.value, int | float):
-            return number_text(self.value)
-        text = str(self.value)
-        is_bare = (
-            self.quantity.is_pair or ISO_DATE.fullmatch(text) or (text in INFINITE_WORDS and self.op in COMPARISONS)
-        )
-        return text if self.op in ON_THRESHOLD and is_bare else word_text(text)
-
-    def _test_text(self) -> str:
-        name = name_text(self.column)
-        if self.op in (Op.TRUE, Op.FALSE):
-            return name if self.op is Op.TRUE else f"not {name}"
-        if self.other is not None and (self.op in SAMENESS or self.is_comparison):
-            could_be_date = self.other.lower() in INFINITE_WORDS
-            return f"{name} {self.op} {json.dumps(self.other) if could_be_date else name_text(self.other)}"
-        if self.op in SETS:
-            return _set_text(self.quantity, self.op, self.members)
-        if self.op in PREFIXES:
-            return f"{name} {self.op} {printable(json.dumps(self.value, ensure_ascii=False))}"
-        if self.op in (Op.EQ, Op.NE) and (prefix := prefix_of(self.value)):
-            return str(Condition(self.column, Op.STARTS if self.op is Op.EQ else Op.NOT_STARTS, prefix))
-        if self.value is None:
-            return f"{self.quantity} {self.op}"
-        return f"{self.quantity} {_SYMBOLS.get(self.op, self.op)} {self._value_text()}"
-
     def __str__(self) -> str:
-        return f"({self._test_text()} or missing)" if self.or_missing else self._test_text()
+        return f"({self.kind.text(self)} or missing)" if self.or_missing else self.kind.text(self)
+
+
+@dataclass(frozen=True)
+class ConditionKind(ABC):
+    """All that the library knows of one kind of condition, apart from its checker. Each is a file in `conditions/`.
+
+    `passes`, `python` and `sql` are never given a complement, and leave `or missing` to their callers.
+    """
+
+    name: ClassVar[str]
+    opposites: ClassVar[tuple[tuple[Operator, Operator], ...]]  # each operator that it takes, with its negation
+    derivations: ClassVar[tuple[Derivation | None, ...]] = (None,)  # of the quantities that it tests
+    grammar: ClassVar[str] = ""  # extends `predicate` in language/rules.lark, under the kind's name
+    python_helper: ClassVar[str] = ""  # a function that its Python calls
+
+    @abstractmethod
+    def passes(self, condition: Condition, table: Table) -> Mask: ...
+
+    @abstractmethod
+    def suits(self, condition: Condition, column_named: Callable[[str], Column]) -> bool: ...
+
+    @abstractmethod
+    def text(self, condition: Condition) -> str: ...
+
+    @abstractmethod
+    def python(self, condition: Condition, columns: Mapping[str, Column]) -> str:
+        """An expression over `x`, the row's cells by name."""
+
+    @abstractmethod
+    def sql(self, condition: Condition, writer: Any) -> Any:
+        """A predicate that is never NULL, built by the `Writer` of export/sql."""
+
+    def read(self, reader: Any, subject: Any, predicate: Any) -> Condition:
+        """From the syntax trees of what is tested and of its own `grammar`, with the `Reader` of language/."""
+        raise NotImplementedError
+
+    def prior(self, condition: Condition, columns: int) -> Description:
+        """Its part of the Occam prior, among the conditions of its kind on so many columns."""
+        return Description(math.inf, 0)
+
+    def candidates(self, columns: Sequence[Column], denominators: Collection[str]) -> "Iterable[Quantity | Condition]":
+        """What a search over rich conditions tries: quantities to test like columns, or tests to take as flags."""
+        return ()
+
+    def close_rows(self, condition: Condition, table: Table) -> Mask:
+        """Those so near its threshold, and not on it, that SQL may take them for a tie."""
+        return np.zeros(table.rows, bool)
+
+
+@cache
+def _kind_of(op: Operator, derived: Derivation | None, entries: tuple[registry.Entry, ...]) -> ConditionKind:
+    kind: ConditionKind
+    for kind in registry.definitions(entries):
+        if derived in kind.derivations and any(op in pair for pair in kind.opposites):
+            return kind
+    raise ValueError(f"'{op}' is no test for a {derived or 'column'}")
+
+
+def condition_kinds() -> list[ConditionKind]:
+    return registry.definitions(registry.CONDITIONS)
 
 
 def member_test(quantity: Quantity, member: Member) -> Condition:
@@ -328,4 +271,4 @@ def phrases(conditions: Sequence[Condition], joiner: str) -> Iterable[str]:
         if at not in (group := gathered.get(condition.quantity, [])) or len(group) == 1:
             yield str(condition)
         elif at == group[0]:
-            yield _set_text(condition.quantity, set_op, (str(conditions[place].value) for place in group))
+            yield set_text(condition.quantity, set_op, (str(conditions[place].value) for place in group))

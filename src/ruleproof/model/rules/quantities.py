@@ -1,5 +1,6 @@
 """What a condition tests: a column, the difference or ratio of two, or a part of a date."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum
 from fractions import Fraction
@@ -14,6 +15,7 @@ from ruleproof.table.numbers import Array, Mask, exact, is_missing, plain
 from ruleproof.table.table import Column, Kind, Table
 
 WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+LONG_DECIMAL = re.compile(r"-?[0-9]{1,700}(\.[0-9]{1,1400})?")  # a threshold on a pair that no float holds
 _WEEKDAY_OF_EPOCH = WEEKDAYS.index("Thu")
 _HOURS = 24
 _MONTHS = 12

@@ -3,6 +3,8 @@
 import json
 import re
 
+from ruleproof.table.dates import INFINITE_WORDS
+
 _BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
 ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
 _KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
@@ -16,8 +18,17 @@ def printable(text: str) -> str:
 def word_text(word: str) -> str:
     if _BARE.fullmatch(word) and word.lower() not in _KEYWORDS:
         return word
-    return printable(json.dumps(word, ensure_ascii=False))
+    return quoted_text(word)
 
 
 def name_text(name: str) -> str:
     return json.dumps(name, ensure_ascii=False) if name[:1].isdigit() and name.isprintable() else word_text(name)
+
+
+def quoted_text(word: object) -> str:
+    return printable(json.dumps(word, ensure_ascii=False))
+
+
+def other_name_text(name: str) -> str:
+    """After a comparison, where `infinity` would be read as a date."""
+    return json.dumps(name) if name.lower() in INFINITE_WORDS else name_text(name)

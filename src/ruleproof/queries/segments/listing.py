@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.derivable import derived_in, prefixes_of
+from ruleproof.conditions.prefixes import prefixes_of
+from ruleproof.features.derivable import derived_in
 from ruleproof.guarantees.binomial import error_bound
 from ruleproof.guarantees.significance import Counts, Prices, conditions_on, least_detectable, score
 from ruleproof.model.classes import DerivedConditions

@@ -1,16 +1,19 @@
-"""Whether a condition holds on each row, worked out from its fields. None of its own methods is called."""
+"""Tests of one value: a cell, a difference, a ratio or a part of a date."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import assert_never
 
 import numpy as np
 
-from ruleproof.checkers.derived import calendar_cells, combined, exact, exact_cells, same_cells
+from ruleproof.checkers.claims import NotChecked
+from ruleproof.checkers.conditions.base import ConditionChecker
+from ruleproof.checkers.derived import calendar_cells, combined, exact, exact_cells
+from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import WEEKDAYS, Derivation
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.table import Kind, Table
+from ruleproof.table.table import Column, Kind, Table
 
 _CLEAR = 1e-9  # floats settle a difference or ratio that is further from its threshold than this share of its parts
 _TINY = 1e-290
@@ -101,13 +104,6 @@ def _is_member(condition: Condition, table: Table) -> Mask:
     return np.any([_equals(condition, member, table) for member in members], axis=0)
 
 
-def _starts(condition: Condition, table: Table) -> Mask:
-    prefix = str(condition.value)
-    return np.array(
-        [own is not None and str(own)[: len(prefix)] == prefix for own in table.cell_list(condition.column)], bool
-    )
-
-
 def _passes(condition: Condition, table: Table) -> Mask:
     match condition.op:
         case Op.EQ:
@@ -122,14 +118,6 @@ def _passes(condition: Condition, table: Table) -> Mask:
             return _lacks_value(condition, table)
         case Op.PRESENT:
             return ~_lacks_value(condition, table)
-        case Op.SAME:
-            return np.array(same_cells(table, condition.column, str(condition.other)), bool)
-        case Op.DIFFERS:
-            return ~np.array(same_cells(table, condition.column, str(condition.other)), bool)
-        case Op.STARTS:
-            return _starts(condition, table)
-        case Op.NOT_STARTS:
-            return ~_starts(condition, table)
         case Op.TRUE:
             return table.cells(condition.column) == 1
         case Op.FALSE:
@@ -147,9 +135,19 @@ def _passes(condition: Condition, table: Table) -> Mask:
         case Op.NOT_AT:
             return np.abs(_signs(condition, table)) == 1
         case _:
-            assert_never(condition.op)
+            raise NotChecked(f"there is no checker for '{condition.op}'")
 
 
-def holds(condition: Condition, table: Table) -> Mask:
-    passes = _passes(condition, table)
-    return passes | _lacks_value(condition, table) if condition.or_missing else passes
+class ValueChecker(ConditionChecker):
+    def holds(self, condition: Condition, table: Table) -> Mask:
+        passes = _passes(condition, table)
+        return passes | _lacks_value(condition, table) if condition.or_missing else passes
+
+    def is_rich_condition(self, condition: Condition, rich: DerivedConditions) -> bool:
+        if condition.op in (Op.AT, Op.NOT_AT):
+            return False
+        return condition.derived is not Derivation.RATIO or condition.other in rich.denominators
+
+    def flags(self, table: Table, columns: Sequence[Column]) -> Iterator[Sequence[bool]]:
+        """None, as the sample ranks these values itself."""
+        return iter(())
