@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ruleproof.model.certificates import Certificate, Evidence, Exhaustion, FarkasMultipliers, Positions
+from ruleproof.model.certificates import (
+    Certificate,
+    Evidence,
+    Exhaustion,
+    FarkasMultipliers,
+    Positions,
+    StoredCertificate,
+)
 
 
 class Verdict(StrEnum):
@@ -42,7 +49,7 @@ class Witness:
     rows: Positions
     irreducible: bool
     multipliers: tuple[str, ...] = ()  # for half-spaces
-    evidence: Certificate | None = None  # any other certificate
+    evidence: StoredCertificate | None = None  # any other certificate
     reason: str = ""
     excerpt: Excerpt | None = None
 

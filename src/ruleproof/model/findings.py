@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Literal
+from typing import Annotated, Any, Literal, cast
 
+from ruleproof import registry
 from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
+from ruleproof.model.stored import SAVED_AS_CLASS, OneOf
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Schema
@@ -20,6 +22,17 @@ Preference = Literal["simplest", "specific", "any"]
 Conditions = Literal["basic", "rich"]
 FORMAT_VERSION = 3  # of the model file
 LISTED_EXCEPTIONS = 1000
+
+
+def _form_named_in(stored: dict[str, Any]) -> type[Rule]:
+    for family in registry.families():
+        for form in family.forms:
+            if form.form == stored["form"]:
+                return cast(type[Rule], form)
+    raise ValueError(f"this release has no form of rule named {stored['form']!r}")
+
+
+StoredRule = Annotated[Rule, OneOf(_form_named_in)]
 
 
 def amount(units: int, unit: Fraction) -> Amount:
@@ -133,16 +146,16 @@ class Tradeoff:
     Otherwise they are those of its `stand_in`, which was learned like it without them.
     """
 
-    rule_class: str
+    rule_class: str = field(metadata=SAVED_AS_CLASS)
     terms: int
     literals: int
     training_error: float
     held_out_error: float
     chosen: bool = False
     exact: bool = False
-    rule: Rule | None = None
+    rule: StoredRule | None = None
     errors: Amount | None = None  # on all rows, if there was time to count them
-    stand_in: Rule | None = None
+    stand_in: StoredRule | None = None
 
 
 @dataclass(frozen=True)
@@ -185,13 +198,13 @@ class Finding:
     """The answer for one class and one positive label."""
 
     verdict: Verdict
-    rule_class: str
+    rule_class: str = field(metadata=SAVED_AS_CLASS)
     target: str
     positive: Label
     negative: Label
     rows: int
     positives: int
-    rule: Rule | None = None
+    rule: StoredRule | None = None
     text: str | None = None
     terms: int | None = None
     literals: int | None = None

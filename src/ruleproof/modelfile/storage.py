@@ -5,34 +5,24 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
-from ruleproof.model.classes import check_directed_columns, class_named
-from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, Outcome, findings_in
-from ruleproof.model.rules import Rule
+from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsFinding, LabelsOutcome, Model, Outcome
+from ruleproof.model.stored import read_as
 from ruleproof.modelfile import format_1, format_2
-from ruleproof.modelfile.schema import StoredFinding, StoredLabels, StoredLabelsOutcome, StoredOutcome
+from ruleproof.modelfile.records import dump_as
 from ruleproof.modelfile.sharing import to_share
-from ruleproof.modelfile.stored import Stored
+from ruleproof.modelfile.validation import check_model
 from ruleproof.runtime.files import write_atomically
-from ruleproof.table import dates
-from ruleproof.table.table import Column, Kind
 
 Document = dict[str, Any]
 _HEADING = {"format": "ruleproof", "format_version": FORMAT_VERSION}
 _MIGRATIONS = {1: format_1.migrated, 2: format_2.migrated}  # each brings its format up to the next
-_DATE_TICKS = (dates.FLOAT_DAYS, dates.MICROSECONDS, dates.NANOSECONDS)
 _KEYS_SHOWN = 6  # of the path to a damaged value
 
 
-def _document(stored: type[Stored], model: Model) -> Document:
-    return stored.model_validate(model).model_dump(mode="json", by_alias=True)
-
-
 def to_document(model: Model) -> Document:
-    return _HEADING | _document(StoredOutcome if isinstance(model, Outcome) else StoredLabelsOutcome, model)
+    return _HEADING | dump_as(Outcome if isinstance(model, Outcome) else LabelsOutcome, model)
 
 
 def _without_evidence(document: Document) -> Document:
@@ -42,7 +32,7 @@ def _without_evidence(document: Document) -> Document:
 
 def to_summary(model: Model) -> Document:
     """What `--json` prints: the model less the parts that only `predict` and `verify` read."""
-    findings = _document(StoredFinding if isinstance(model, Outcome) else StoredLabels, model)
+    findings = dump_as(Finding if isinstance(model, Outcome) else LabelsFinding, model)
     return _HEADING | _without_evidence(findings) | {"notes": list(model.notes)}
 
 
@@ -80,72 +70,28 @@ def _read(path: Path) -> Document:
     return document
 
 
-def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
-    if rule is None:
-        return
-    if absent := [name for name in rule.columns if name not in columns]:
-        raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
-    if any(columns[name].level_order for name in rule.columns):
-        raise ValueError("the rule uses a column whose levels the model withholds")
-    if fault := rule.fault(columns):
-        raise ValueError(fault)
-
-
-def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
-    check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
-    if finding.conditions == "rich" and not finding.asked_class.takes_rich:
-        raise ValueError(f"a {finding.rule_class} has no rich conditions")
-    _check_rule(finding.rule, columns)
-    for point in finding.tradeoff:
-        class_named(point.rule_class)
-        _check_rule(point.rule, columns)
-        _check_rule(point.stand_in, columns)
-    for tried in finding.classes or ():
-        _check_finding(tried, columns)
-
-
-def _check(model: Model) -> None:
-    """What the types of the keys do not ensure, and applying the model needs."""
-    schema = model.schema
-    columns = {column.name: column for column in schema.columns}
-    if len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
-        raise ValueError("its schema is incomplete")
-    for column in schema.columns:
-        if column.spelling not in ((None, "dmy", "mdy") if column.kind is Kind.DATE else (None, ".", ",")):
-            raise ValueError(f"column {column.name!r} has an unknown spelling")
-        if column.ticks_a_day not in (_DATE_TICKS if column.kind is Kind.DATE else (dates.FLOAT_DAYS,)):
-            raise ValueError(f"column {column.name!r} has an unknown unit of time")
-        if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
-            raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
-        categories = column.categories
-        lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or (
-            column.withheld and not categories
-        )
-        if sorted(column.level_order) != list(range(len(column.level_order))):
-            raise ValueError(f"the order of the levels of column {column.name!r} is none")
-        if not lists_as_it_should or len(set(categories)) < len(categories):
-            raise ValueError(f"the categories of column {column.name!r} do not suit its kind")
-    for finding in findings_in(model):
-        _check_finding(finding, columns)
-    if isinstance(model, LabelsOutcome):
-        every = list(range(len(model.labels)))
-        if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
-            raise ValueError("its order of labels does not match its rules")
-        if model.label_weights and (len(model.label_weights) != len(every) or sum(model.label_weights) <= 0):
-            raise ValueError("its labels' weights do not match its labels")
+def _require_keys(document: Document) -> None:
+    """Those whose defaults suit a new model, and would change what a saved one means."""
+    schema = document["schema"]
+    places = [(document, "first_format"), (schema["reading"], "edition"), (schema["reading"], "missing")]
+    for place, key in [*places, *((column, "ticks_a_day") for column in schema["columns"])]:
+        if key not in place:
+            raise KeyError(key)
 
 
 def _parse(document: Document) -> Model:
+    from pydantic import ValidationError
+
     try:
         for version in range(document["format_version"], FORMAT_VERSION):
             document = _MIGRATIONS[version](document)
-        model: Model = (
-            (StoredLabelsOutcome if "labels" in document else StoredOutcome).model_validate(document).record()
-        )
-        _check(model)
+        _require_keys(document)
+        model: Model = read_as(LabelsOutcome if "labels" in document else Outcome, document)
+        check_model(model)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ModelError(f"damaged model: {'.'.join(map(str, first['loc'][:_KEYS_SHOWN]))}: {first['msg']}") from None
+        keys = [key for key in first["loc"] if isinstance(key, str)][:_KEYS_SHOWN]
+        raise ModelError(f"damaged model: {'.'.join(keys)}: {first['msg']}") from None
     except KeyError as error:
         raise ModelError(f"damaged model: it lacks the key {error}") from None
     except (ValueError, IndexError, TypeError, AttributeError, OverflowError, RecursionError, RuleproofError) as error:

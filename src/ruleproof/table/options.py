@@ -22,7 +22,7 @@ class ReadOptions:
     latest_year: int | None = None
     header_rows: int | None = None
     header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
-    respells: bool = True  # an unknown category that is an alias of a known one; never saved
+    respells: bool = field(default=True, metadata={"exclude": True})  # unknown aliases of categories; never saved
     edition: int = LATEST_EDITION  # a model reads its table as it did when it was learned, or it would not verify
 
     def for_column(self, name: str) -> "ReadOptions":

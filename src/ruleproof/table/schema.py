@@ -29,7 +29,8 @@ class Schema:
     traits: dict[str, tuple[Trait, ...]] | None = field(default=None, compare=False)  # by column; format 1 has none
     stored_names: dict[str, str] = field(default_factory=dict, compare=False)  # of those trimmed or told apart
     is_from_text: bool = field(default=False, compare=False)  # from a file such as CSV, which stores no types
-    rare: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False)  # categories; never saved
+    # Categories, which are never saved
+    rare: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False, metadata={"exclude": True})
 
     @property
     def weight_unit(self) -> Fraction:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
 from functools import cache
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ruleproof import registry
 from ruleproof.model.rules.code_lengths import Description
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.words import word_text
+from ruleproof.model.stored import OneOf
 from ruleproof.table.aliases import NULL_WORDS
 from ruleproof.table.numbers import Mask, Number, exact
 from ruleproof.table.stems import prefix_of
@@ -54,6 +55,11 @@ SETS = (Op.IN, Op.NOT_IN)
 _BASIC = frozenset({*COMPARISONS, Op.TRUE, Op.FALSE, Op.EQ, Op.NE, Op.MISSING, Op.PRESENT})
 
 
+def _operators_with(text: str) -> type[Operator]:
+    pairs = (pair for kind in registry.definitions(registry.CONDITIONS) for pair in kind.opposites)
+    return next((type(pair[0]) for pair in pairs if text in pair), Op)
+
+
 def _member_text(member: Member) -> str:
     return "missing" if member is None else word_text(str(member))
 
@@ -70,7 +76,7 @@ class Condition:
     """
 
     column: str
-    op: Operator
+    op: Annotated[Operator, OneOf(_operators_with)]
     value: int | float | str | tuple[Member, ...] | None = None
     or_missing: bool = False
     derived: Derivation | None = None

@@ -4,24 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.stored import OneOf
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Table
 
 
 @dataclass(frozen=True)
 class AllOf:
-    operands: "tuple[Expression, ...]"
+    operands: "tuple[Operand, ...]"
     joiner: Literal["and"] = "and"
 
 
 @dataclass(frozen=True)
 class AnyOf:
-    operands: "tuple[Expression, ...]"
+    operands: "tuple[Operand, ...]"
     joiner: Literal["or"] = "or"
 
 
@@ -42,6 +43,9 @@ class SumAtLeast:
 
 
 Expression = Condition | AllOf | AnyOf | FirstOf | SumAtLeast
+Operand = Annotated[
+    Expression, OneOf(lambda stored: {"and": AllOf, "or": AnyOf, None: Condition}[stored.get("joiner")])
+]
 
 
 def holds(formula: Any, rows: int, evaluate: Callable[[Any], Mask]) -> Mask:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from ruleproof.model.rules.base import Rule, Size
 from ruleproof.model.rules.conditions import Condition, phrases
-from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, holds_on
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, Operand, holds_on
 from ruleproof.model.rules.formulas import columns_of, width
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
@@ -70,7 +70,7 @@ def text_of(expression: Expression) -> str:
 class Nested(Rule):
     """True where some branch holds."""
 
-    branches: tuple[Expression, ...]
+    branches: tuple[Operand, ...]
     form: Literal["nested"] = "nested"
 
     @property

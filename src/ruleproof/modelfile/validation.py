@@ -1,0 +1,100 @@
+"""Refusing a model whose values have the right types but make no sense. Each fault is a ValueError."""
+
+import math
+import re
+
+from ruleproof import limits
+from ruleproof.model.classes import check_directed_columns, class_named
+from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, findings_in
+from ruleproof.model.rules.base import Rule
+from ruleproof.table import dates
+from ruleproof.table.options import LATEST_EDITION
+from ruleproof.table.stems import STEM_PARTS
+from ruleproof.table.table import Column, Kind
+
+_DATE_TICKS = (dates.FLOAT_DAYS, dates.MICROSECONDS, dates.NANOSECONDS)
+_ZONE = re.compile(r"[A-Za-z0-9_/:+-]+")  # it is written into SQL
+_MOST_WEIGHT_PLACES = 330
+_RANGES = {
+    "missing_share": (0, 1),
+    "rare_share": (0, 1),
+    "stem_parts": (0, max(STEM_PARTS)),
+    "latest_year": limits.LATEST_YEARS,
+    "header_rows": (1, math.inf),
+    "edition": (1, LATEST_EDITION),
+    "first_format": (1, FORMAT_VERSION),
+    "weight_places": (-_MOST_WEIGHT_PLACES, _MOST_WEIGHT_PLACES),
+    "seed": (0, math.inf),
+    "count": (1, math.inf),
+    "max_errors": (0, math.inf),
+    "max_conditions": (0, math.inf),
+    "miss_cost": (1 / limits.MISS_COST, limits.MISS_COST),
+    "min_precision": (math.ulp(0), 1),
+}
+
+
+def _check_ranges(*records: object) -> None:
+    for record in records:
+        for key, (lowest, highest) in _RANGES.items():
+            value = getattr(record, key, None)
+            if isinstance(value, int | float) and not lowest <= value <= highest:
+                raise ValueError(f"{key} is out of range")
+
+
+def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
+    if rule is None:
+        return
+    if absent := [name for name in rule.columns if name not in columns]:
+        raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
+    if any(columns[name].level_order for name in rule.columns):
+        raise ValueError("the rule uses a column whose levels the model withholds")
+    if fault := rule.fault(columns):
+        raise ValueError(fault)
+
+
+def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
+    _check_ranges(finding, finding.held_out, finding.guarantee and finding.guarantee.blocks)
+    check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
+    if finding.conditions == "rich" and not finding.asked_class.takes_rich:
+        raise ValueError(f"a {finding.rule_class} has no rich conditions")
+    _check_rule(finding.rule, columns)
+    for point in finding.tradeoff:
+        class_named(point.rule_class)
+        _check_rule(point.rule, columns)
+        _check_rule(point.stand_in, columns)
+    for tried in finding.classes or ():
+        _check_finding(tried, columns)
+
+
+def check_model(model: Model) -> None:
+    """What the types of the keys do not ensure, and applying the model needs."""
+    schema = model.schema
+    columns = {column.name: column for column in schema.columns}
+    _check_ranges(model, model.guarantee and model.guarantee.blocks, schema, schema.reading, *schema.columns)
+    if not columns or len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
+        raise ValueError("its schema is incomplete")
+    for column in schema.columns:
+        if column.spelling not in ((None, "dmy", "mdy") if column.kind is Kind.DATE else (None, ".", ",")):
+            raise ValueError(f"column {column.name!r} has an unknown spelling")
+        if column.ticks_a_day not in (_DATE_TICKS if column.kind is Kind.DATE else (dates.FLOAT_DAYS,)):
+            raise ValueError(f"column {column.name!r} has an unknown unit of time")
+        if column.zone is not None and not _ZONE.fullmatch(column.zone):
+            raise ValueError(f"column {column.name!r} has an unknown time zone")
+        if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
+            raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
+        categories = column.categories
+        lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or (
+            column.withheld and not categories
+        )
+        if sorted(column.level_order) != list(range(len(column.level_order))):
+            raise ValueError(f"the order of the levels of column {column.name!r} is none")
+        if not lists_as_it_should or len(set(categories)) < len(categories):
+            raise ValueError(f"the categories of column {column.name!r} do not suit its kind")
+    for finding in findings_in(model):
+        _check_finding(finding, columns)
+    if isinstance(model, LabelsOutcome):
+        every = list(range(len(model.labels)))
+        if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
+            raise ValueError("its order of labels does not match its rules")
+        if model.label_weights and (len(model.label_weights) != len(every) or sum(model.label_weights) <= 0):
+            raise ValueError("its labels' weights do not match its labels")
