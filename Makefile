@@ -16,7 +16,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup $(VENV)/fasterrisk $(VENV)/released
+bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup $(VENV)/fasterrisk
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml
@@ -36,8 +36,3 @@ $(VENV)/pyscm:
 $(VENV)/pysubgroup $(VENV)/fasterrisk:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install -q $(@F)
-
-$(VENV)/released:
-	$(PYTHON) -m venv $@
-	mkdir -p $@/source && git archive e6eaec4 | tar -x -C $@/source
-	$@/bin/pip install -q $@/source

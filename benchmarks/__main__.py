@@ -11,7 +11,6 @@ import ruleproof
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
     "simplest",
-    "release",
     "verify",
     "accuracy",
     "labels",

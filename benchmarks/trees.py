@@ -12,7 +12,8 @@ from ruleproof.model.classes import class_named
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import Measure
-from ruleproof.solve import Problem, Solver
+from ruleproof.solve.problem import Problem
+from ruleproof.solve.solver import Solver
 from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles

@@ -14,8 +14,8 @@ from ruleproof.report import witness as explain
 from ruleproof.search.bounds import Measure
 from ruleproof.selection.bounds import best_bound
 from ruleproof.selection.question import Recommendation
-from ruleproof.solve import Answer, Request
-from ruleproof.solve.answer import CountedRule
+from ruleproof.solve.answer import Answer, CountedRule
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.label_names import Label

@@ -15,7 +15,7 @@ from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, Lab
 from ruleproof.model.rules import Rule
 from ruleproof.report import witness as explain
 from ruleproof.selection.labels import LabelAnswers
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import too_many_labels
 from ruleproof.table.numbers import Array

@@ -17,7 +17,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.selection.aims import recommend
 from ruleproof.selection.labels import recommend_for_labels
 from ruleproof.selection.question import Question
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
 from ruleproof.table.label_names import Label

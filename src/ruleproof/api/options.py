@@ -13,7 +13,7 @@ from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.findings import Amount, Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.runner import Progress
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.opening import Resources
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive

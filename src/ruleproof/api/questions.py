@@ -11,7 +11,7 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.runtime import runner
 from ruleproof.selection.aims import solver_for
 from ruleproof.selection.question import Question
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Streaming
 from ruleproof.sources.opening import open_source

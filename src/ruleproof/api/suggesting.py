@@ -17,7 +17,7 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.runtime import runner
 from ruleproof.selection.question import Question
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource

@@ -28,8 +28,8 @@ from ruleproof.model.rules.quantities import Derivation
 from ruleproof.queries.reviewing import reviewed
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Request
 from ruleproof.solve.answer import CountedRule
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import open_source

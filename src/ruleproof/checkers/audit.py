@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ruleproof import limits
+from ruleproof.checkers import format_1
 from ruleproof.checkers.certificates import CertificateChecker, checked_conflicts
 from ruleproof.checkers.claims import GUARANTEE, VERDICT, Check, NotChecked, Refuted, require
 from ruleproof.checkers.exhaustion import some_rule_within
@@ -21,12 +22,12 @@ from ruleproof.checkers.figures import (
     confusion_of,
     states_rule_figures,
 )
+from ruleproof.checkers.format_1 import Tasks
 from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
 from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
 from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts, check_complete
-from ruleproof.checkers.weighing import Tasks
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
 from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.evidence import Verdict, Witness
@@ -38,7 +39,6 @@ from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.schema import Batch
 
 _SAMPLES_KEPT = 2
-_IMBALANCE = 0.01  # format 1 balanced many-digit weights only roughly
 
 
 def _label_weights(task: BinaryTask, batch: Batch) -> tuple[int, int]:
@@ -107,7 +107,7 @@ class Audit:
         """Any claim about weighted errors rests on this."""
         weights, miss_cost = self._label_weights, self.finding.miss_cost or 1
         lighter, heavier = sorted([weights[False], weights[True] / miss_cost])
-        balanced = lighter == 0 or lighter >= heavier * (1 - _IMBALANCE)
+        balanced = lighter == 0 or lighter >= heavier * (1 - format_1.IMBALANCE)
         require(balanced or not self.finding.balanced, "the model's weights do not balance the labels")
 
     def _found(self, budget: Budget) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
+from ruleproof.checkers import format_1
 from ruleproof.checkers.claims import require
 from ruleproof.checkers.recount import Recount
 from ruleproof.model.evidence import Excerpt
 from ruleproof.model.findings import Confusion, Coverage, Finding, amount
-from ruleproof.model.rules import Halfspace, Size
+from ruleproof.model.rules import Size
 from ruleproof.sources.base import RowSource
 
 
@@ -40,10 +41,7 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
     require(stated == (counts.mistakes, counts.first_wrong), "its exceptions are other rows")
     require(counts.fewest_close <= finding.close_rows <= counts.most_close, "other rows lie too near it for floats")
     rule = finding.rule
-    require(
-        finding.text in (str(rule), rule.format_1_text if isinstance(rule, Halfspace) else str(rule)),
-        "its text is not the rule",
-    )
+    require(finding.text == str(rule) or format_1.is_text_of(rule, finding.text), "its text is not the rule")
 
 
 def check_covered_weights(coverage: Sequence[Coverage], counts: Recount, unit: Fraction) -> None:

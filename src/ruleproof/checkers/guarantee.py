@@ -2,6 +2,7 @@
 
 import math
 
+from ruleproof.checkers import format_1
 from ruleproof.checkers.blocks import check_compression, check_parts_were_seen, check_test_set, tested_labels
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.figures import confusion_of
@@ -20,7 +21,6 @@ from ruleproof.sources.task import BinaryTask
 
 _NATS_TOLERANCE = 1e-6
 _BOUND_TOLERANCE = 1e-9
-_FIRST_AUTO_SHARE = 1 / 2  # of each of its two methods, in a model that states none
 
 
 def guarantee_text(guarantee: Guarantee) -> str:
@@ -44,7 +44,7 @@ def check_description(stated: Guarantee, nats: float, rows: int, mistakes: int) 
 
 def _nats_for_sharing(stated: Guarantee, *, auto: bool) -> float:
     if stated.share is None and stated.method in (OCCAM, HELD_OUT):
-        return -math.log(_FIRST_AUTO_SHARE) if auto else 0.0
+        return -math.log(format_1.AUTO_SHARE) if auto else 0.0
     share = share_of(stated.method, auto=auto)
     require(share and stated.share == share, "its share of the chance of failure is another")
     return -math.log(share)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
+from ruleproof.checkers import format_1
 from ruleproof.checkers.claims import GUARANTEE, Check, NotChecked, require
 from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.figures import check_excerpt
@@ -83,7 +84,7 @@ class LabelsAudit:
         in_order = [model.labels[label] for label in model.order]
         fallback = model.labels[model.fallback].positive
         require(model.text == list_text(model.target, in_order, fallback), "their text is not the rules")
-        if model.first_format > 1 or model.exceptions is not None:  # format 1 did not list them
+        if not format_1.lists_no_exceptions(model):
             stated = (model.exceptions.count, list(model.exceptions.rows)) if model.exceptions else (0, [])
             require(stated == (mistakes.rows, mistakes.first), "their exceptions are other rows")
             check_excerpt(model.exceptions.excerpt if model.exceptions else None, mistakes.first, self.source)

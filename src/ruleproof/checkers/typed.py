@@ -7,7 +7,7 @@ import numpy as np
 
 from ruleproof.checkers.claims import Check, Refuted, require
 from ruleproof.checkers.families import evaluate
-from ruleproof.checkers.weighing import tasks_of
+from ruleproof.checkers.format_1 import tasks_of
 from ruleproof.errors import OptionError
 from ruleproof.language.parsing import LabelList, parse
 from ruleproof.model.findings import Edit, Model, Outcome, amount

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from ruleproof.checkers.audit import Audit
 from ruleproof.checkers.claims import VERDICT, Check, Refuted, Verification, settle_all
+from ruleproof.checkers.format_1 import tasks_of
 from ruleproof.checkers.labels import LabelsAudit
 from ruleproof.checkers.proof_files import ProofFolder
 from ruleproof.checkers.table import TableAudit, TableFacts, table_facts
-from ruleproof.checkers.weighing import tasks_of
 from ruleproof.model.findings import Finding, LabelsOutcome, Model
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource

@@ -28,7 +28,7 @@ READING: Flags = {
     "decimal": _flag(str, "The decimal mark, where numbers are ambiguous.", metavar=".|,"),
     "date_order": _flag(str, "Whether 01/02/2024 starts with the day.", metavar="dmy|mdy"),
     "latest_year": _flag(int, "The latest year that two digits can mean. [default: guessed]", metavar="YEAR"),
-    "n_jobs": _flag(int, "Threads to use. [default: all cores, up to 8]", "--jobs", "--n-jobs"),
+    "n_jobs": _flag(int, "Threads to use. [default: all cores, up to 8]", "--jobs"),
 }
 CLUSTER: Flags = {
     "scheduler": _flag(str, "Scan on the Dask cluster at this address.", metavar="ADDRESS"),

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.errors import OptionError
-from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, deciding, findings_in
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
@@ -57,8 +56,7 @@ def _cubes(rule: Rule, earlier: Sequence[Rule], outcome: Outcome | LabelsOutcome
         raise OptionError(
             f"PLA takes Boolean columns with no missing cells, and {others[0]!r} is not one; export to sql or python"
         )
-    if isinstance(rule, Lookup):
-        rule = rule.as_dnf(columns)
+    rule = rule.as_conditions(columns)
     if isinstance(rule, Dnf) and not earlier and all(own.op in (Op.TRUE, Op.FALSE) for own in rule.conditions):
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruleproof.errors import OptionError
-from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
@@ -45,7 +44,7 @@ def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) 
     columns = {column.name: column for column in schema.columns}
     tests: dict[str, list[Condition]] = {name: [] for _, rule in rules for name in rule.columns}
     for _, rule in rules:
-        for condition in (rule.as_dnf(columns) if isinstance(rule, Lookup) else rule).conditions:
+        for condition in rule.as_conditions(columns).conditions:
             for name in condition.columns:
                 tests[name].append(condition)
     return [(columns[name], own) for name, own in tests.items()]

@@ -74,7 +74,7 @@ def to_python(outcome: Outcome | LabelsOutcome) -> Export:
     cells = "".join(f"        {column.name!r}: {reader_name(column)}({column.name!r}),\n" for column, _ in used)
     single_tests = (test for _, rule in rules for own in rule.conditions for test in own.by_member or (own,))
     deriving = dict.fromkeys(filter(None, (test.kind.python_helper for test in single_tests)))
-    functions = [*readers.functions(), *(own.format(in_utc=not schema.reading.as_written) for own in deriving)]
+    functions = [*readers.functions(), *(own.format(in_utc=not schema.reading.reads.as_written) for own in deriving)]
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules

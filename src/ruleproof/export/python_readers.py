@@ -129,7 +129,7 @@ class Readers:
             yield "import struct"
         yield f"from datetime import {'datetime, ' if 'day' in self.needed else ''}timedelta"
         yield "from fractions import Fraction"
-        if self.options.normalise:
+        if self.options.reads.normalise:
             yield "from unicodedata import normalize"
 
     def preamble(self, named: Mapping[str, set[str]]) -> str:
@@ -155,7 +155,7 @@ class Readers:
         yield _CELL
         if self.narrow:
             yield _FLOAT32
-        text = 'normalize("NFC", text)' if self.options.normalise else "text"
+        text = 'normalize("NFC", text)' if self.options.reads.normalise else "text"
         yield _WORD.format(text=text, narrow=_NARROW if self.narrow else "")
         if self.needed & {"category", "rank"}:
             stem = _STEM.format(replacement=rf"\1{STEM_MARK}") if self.stems else ""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ruleproof.model.classes import Signs
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.halfspace import Feature, Halfspace, Weight, as_decimal, features_of
-from ruleproof.model.rules.tightest import tightest_term
+from ruleproof.model.tightest import tightest_term
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import exact, plain

@@ -53,7 +53,7 @@ class Vocabulary:
         self._categories: dict[str, frozenset[str | None]] = {}
 
     def _as_cell(self, word: str) -> str:
-        return unicodedata.normalize("NFC", word.strip()) if self.schema.reading.normalise else word.strip()
+        return unicodedata.normalize("NFC", word.strip()) if self.schema.reading.reads.normalise else word.strip()
 
     def column_or_none(self, token: Token) -> Column | None:
         return self.columns.get(name := unquoted(token)) or self.columns.get(self._as_cell(name))

@@ -8,7 +8,7 @@ from ruleproof.model.classes import check_directed_columns, class_named
 from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, findings_in
 from ruleproof.model.rules.base import Rule
 from ruleproof.table import dates
-from ruleproof.table.options import LATEST_EDITION
+from ruleproof.table.editions import LATEST_EDITION
 from ruleproof.table.stems import STEM_PARTS
 from ruleproof.table.table import Column, Kind
 

@@ -7,7 +7,8 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.rich import for_new_rows
-from ruleproof.solve import Problem, Solver
+from ruleproof.solve.problem import Problem
+from ruleproof.solve.solver import Solver
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.examples import Examples

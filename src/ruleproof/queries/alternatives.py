@@ -8,8 +8,8 @@ from itertools import combinations
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve import Solver
 from ruleproof.solve.alternatives import SimplestRules
+from ruleproof.solve.solver import Solver
 
 _RULES_COMPARED = 200
 

@@ -20,7 +20,7 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples

@@ -9,14 +9,16 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.formulas import Term
-from ruleproof.model.rules.tightest import tightest_term
+from ruleproof.model.tightest import tightest_term
 from ruleproof.queries.composing import Composed, composed
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.aims import solver_for
 from ruleproof.selection.question import Question
 from ruleproof.selection.rich import for_new_rows
-from ruleproof.solve import Answer, Problem, Solver
+from ruleproof.solve.answer import Answer
+from ruleproof.solve.problem import Problem
+from ruleproof.solve.solver import Solver
 from ruleproof.table.examples import Examples, with_new_rows
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Table

@@ -16,7 +16,7 @@ from ruleproof.selection.precision import highest_recall
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
 from ruleproof.selection.rich import with_conditions
 from ruleproof.selection.verdicts import Verdicts
-from ruleproof.solve import Solver
+from ruleproof.solve.solver import Solver
 
 
 def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:

@@ -4,7 +4,8 @@ from ruleproof.guarantees import occam
 from ruleproof.guarantees.rates import with_rates
 from ruleproof.model.findings import Confusion, Guarantee
 from ruleproof.model.rules import Rule
-from ruleproof.solve import Answer, Request
+from ruleproof.solve.answer import Answer
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 
 

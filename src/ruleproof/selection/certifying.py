@@ -11,7 +11,8 @@ from ruleproof.selection.choosing import Choice
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
 from ruleproof.selection.retesting import retested
 from ruleproof.selection.tradeoff import size_against_errors, with_chosen_rule
-from ruleproof.solve import Request, Solver
+from ruleproof.solve.problem import Request
+from ruleproof.solve.solver import Solver
 
 _SUBSTITUTES_SHOWN = 2
 

@@ -18,7 +18,7 @@ from ruleproof.selection.frontier import Frontier
 from ruleproof.selection.question import Question
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.selection.verdicts import Verdicts
-from ruleproof.solve import Solver
+from ruleproof.solve.solver import Solver
 
 
 @dataclass(frozen=True, eq=False)

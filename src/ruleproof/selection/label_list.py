@@ -18,7 +18,7 @@ from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

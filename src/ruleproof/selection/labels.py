@@ -16,7 +16,7 @@ from ruleproof.selection.label_lines import ALWAYS, NEVER, ListLine
 from ruleproof.selection.label_list import ListSearch
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
 from ruleproof.selection.verdicts import Verdicts
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 

@@ -20,7 +20,7 @@ from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.rich import promising
 from ruleproof.selection.tendencies import evidence_for
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.examples import Examples

@@ -6,7 +6,8 @@ from ruleproof.model.classes import DerivedConditions, RuleClass
 from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.selection.tendencies import Tendency
-from ruleproof.solve import Answer, Problem, Request
+from ruleproof.solve.answer import Answer
+from ruleproof.solve.problem import Problem, Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.label_names import Label

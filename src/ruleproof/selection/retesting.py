@@ -11,7 +11,9 @@ from ruleproof.model.rules.conditions import Op
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.ladder import LADDER
-from ruleproof.solve import Answer, Problem, Request, Solver
+from ruleproof.solve.answer import Answer
+from ruleproof.solve.problem import Problem, Request
+from ruleproof.solve.solver import Solver
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.examples import Examples
 

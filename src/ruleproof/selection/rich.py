@@ -21,7 +21,7 @@ from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.question import Question
 from ruleproof.selection.screening import Labelled
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -10,7 +10,8 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import in_narrowest_class
 from ruleproof.selection.choosing import Choice
 from ruleproof.selection.counting import costs_on
-from ruleproof.solve import Problem, Solver
+from ruleproof.solve.problem import Problem
+from ruleproof.solve.solver import Solver
 from ruleproof.table.examples import Examples
 
 

@@ -13,7 +13,8 @@ from ruleproof.selection.candidates import MOST_HALFSPACE_FEATURES, in_narrowest
 from ruleproof.selection.ladder import LADDER, RESTRICTED_LADDER, implied
 from ruleproof.selection.question import Question
 from ruleproof.selection.rich import around
-from ruleproof.solve import Answer, Solver
+from ruleproof.solve.answer import Answer
+from ruleproof.solve.solver import Solver
 
 _WITHIN_ALLOWANCE = ("conjunction", "disjunction", "dnf")  # the classes tried under `max_errors`
 # A class that is known to fit is still searched, for a shorter rule, unless one of these fits.

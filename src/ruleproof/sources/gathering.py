@@ -158,7 +158,9 @@ class Gatherer:
 
         outline = RawTable(relation.columns, [], 0)
         enums = [at for at, kind in enumerate(relation.types) if kind.id == "enum"]
-        wide = [at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and self.options.as_written]
+        wide = [
+            at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and self.options.reads.as_written
+        ]
         parts, step = [], max(1, stored.PART_CELLS // len(outline.names))
         try:
             for batch in pa.RecordBatchReader.from_stream(_with_digits(relation, wide)):

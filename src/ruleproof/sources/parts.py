@@ -9,15 +9,15 @@ import numpy as np
 import xxhash
 
 from ruleproof.errors import DataError
+from ruleproof.sources.spool import Spool
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawTable, distinct_names
+from ruleproof.table.raw import RawTable, distinct_names, placed
 from ruleproof.table.readers import about
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
 
 if TYPE_CHECKING:
-    from ruleproof.sources.spool import Spool
     from ruleproof.sources.stored_numbers import ParquetFile
 
 PART_CELLS = 3_000_000
@@ -34,10 +34,6 @@ class Part(Protocol):
 
     def load(self, names: Sequence[str], positions: Array | None) -> Iterator[RawTable]:
         """These columns, in pieces that know their rows' positions. Rows not at `positions` may be left out."""
-
-
-def placed(raw: RawTable, first: int) -> RawTable:
-    return replace(raw, positions=np.arange(first, first + raw.rows))
 
 
 @dataclass(frozen=True)
@@ -130,7 +126,7 @@ class Parts:
     outline: RawTable
     parts: Sequence[Part]
     files: "Sequence[ParquetFile]" = ()  # those that are read where they lie
-    spool: "Spool | None" = None  # which must live as long as its parts
+    spool: Spool | None = None  # which must live as long as its parts
     in_dask: bool = False
     stored_names: dict[str, str] = field(default_factory=dict)  # of columns that were matched by position
 

@@ -11,9 +11,8 @@ import pyarrow as pa
 
 from ruleproof.errors import DataError
 from ruleproof.runtime.scratch import Scratch
-from ruleproof.sources.parts import placed
 from ruleproof.table.numbers import Array
-from ruleproof.table.raw import RawColumn, RawTable
+from ruleproof.table.raw import RawColumn, RawTable, placed
 
 _CODEC = "lz4"
 

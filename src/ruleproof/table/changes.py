@@ -49,7 +49,7 @@ def _could_be_fractions(column: Column, profile: Profile) -> bool:
 
 def _other_units(column: Column, profile: Profile, schema: Schema) -> Iterator[str]:
     was, profile = learned_unit(column, schema), profile.as_measured
-    now = units.distinct_units(profile.units - (set() if schema.reading.as_written else {units.FRACTION}))
+    now = units.distinct_units(profile.units - (set() if schema.reading.reads.as_written else {units.FRACTION}))
     if len(now) > 1:
         yield f"mixes the units or currencies {listing(now)}"
     elif now and was is not None and units.canonical(now[0]) != units.canonical(was):
@@ -140,12 +140,12 @@ def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None
         if use is not None and has_types:
             yield from _lost_nulls(column, profile, use)
     elif column.kind is Kind.DATE:
-        if use is not None and use.has_parts and schema.reading.as_written:
+        if use is not None and use.has_parts and schema.reading.reads.as_written:
             yield from _other_zone(column, profile)
     elif schema.traits is not None:
         yield from _other_units(column, profile, schema)
         yield from _percents_for_fractions(column, profile)
-        may_be_versions = schema.reading.as_written and is_named_like_versions(column.name)
+        may_be_versions = schema.reading.reads.as_written and is_named_like_versions(column.name)
         if may_be_versions and (versions := versions_in(column.name, profile, schema.reading)):
             yield f"holds versions such as {listing(versions)}, but was learned as numbers"
     if use is not None:

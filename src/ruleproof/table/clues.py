@@ -64,7 +64,7 @@ class SpellingClues:
         if not profile.short_years:
             return None
         given = self.options.latest_year or remembered
-        return given or (centuries.latest_year(name, profile.short_years) if self.options.as_written else None)
+        return given or (centuries.latest_year(name, profile.short_years) if self.options.reads.as_written else None)
 
 
 def one_unit(name: str, profile: Profile, advice: str = "") -> str | None:

@@ -149,7 +149,7 @@ def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: Rea
         if (far := values.out_of_range).any():
             place = raw.place(int(far.argmax()))
             raise DataError(f"column {column.name!r} holds a date outside the years 1 to 9999 at {place}")
-        is_local = options.as_written and values.offsets is not None and values.offsets.any()
+        is_local = options.reads.as_written and values.offsets is not None and values.offsets.any()
         return Converted(column, values.ticks(column.ticks_a_day), values.offsets if is_local else None)
     if values.dtype.kind in "fO" and (infinite := np.abs(values) == np.inf).any():
         raise infinity_error(raw, column.name, int(infinite.argmax()))

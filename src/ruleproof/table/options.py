@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from ruleproof.table.editions import EDITIONS, LATEST_EDITION, Edition
+
 MISSING_WORDS = ("", "?", "NA", "N/A", "NaN", "NULL", "#N/A")
-LATEST_EDITION = 3  # editions have the numbers of the model formats that they came with
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class ReadOptions:
     header_rows: int | None = None
     header_words: tuple[str, ...] | None = None  # a model's: only rows of these words are more of the header
     respells: bool = field(default=True, metadata={"exclude": True})  # unknown aliases of categories; never saved
-    edition: int = LATEST_EDITION  # a model reads its table as it did when it was learned, or it would not verify
+    edition: int = LATEST_EDITION
 
     def for_column(self, name: str) -> "ReadOptions":
         """With the column's own words among those for missing."""
@@ -31,21 +32,8 @@ class ReadOptions:
         return self if own is None else replace(self, missing=(*self.missing, *own), missing_in={})
 
     @property
-    def single_quotes(self) -> bool:
-        return self.edition >= 2
-
-    @property
-    def normalise(self) -> bool:
-        return self.edition >= 2
-
-    @property
-    def keep_types(self) -> bool:
-        return self.edition >= 2
-
-    @property
-    def as_written(self) -> bool:
-        """Whether a cell means what its writer saw: a float32 its shortest decimal, a time its hour on the spot."""
-        return self.edition >= 3
+    def reads(self) -> Edition:
+        return EDITIONS[self.edition]
 
 
 @dataclass(frozen=True)

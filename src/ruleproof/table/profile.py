@@ -189,7 +189,7 @@ def _differing(one: Parsed, other: Parsed) -> Mask:
 
 def category_of(word: str | None, options: ReadOptions) -> str | None:
     """A missing word is still a word here."""
-    return normalised(word) if word and options.normalise else word or None
+    return normalised(word) if word and options.reads.normalise else word or None
 
 
 def _categories(text: Text, options: ReadOptions) -> Counter[str | None]:

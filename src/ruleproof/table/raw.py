@@ -149,3 +149,7 @@ class RawTable:
 
 def default_names(columns: int) -> list[str]:
     return [f"column{number}" for number in range(1, columns + 1)]
+
+
+def placed(raw: RawTable, first: int) -> RawTable:
+    return replace(raw, positions=np.arange(first, first + raw.rows))

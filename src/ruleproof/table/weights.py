@@ -39,7 +39,7 @@ class WeightReader:
     @classmethod
     def of(cls, name: str, profile: Profile, options: ReadOptions) -> "WeightReader":
         profile = profile.as_measured
-        unit = one_unit(name, profile) if options.keep_types else None
+        unit = one_unit(name, profile) if options.reads.keep_types else None
         spelling = SpellingClues.of([], options).number_spelling(name, profile)
         return cls(Column(name, Kind.NUMBER, spelling=spelling, unit=unit), options)
 

@@ -31,7 +31,7 @@ def _aliases(column: Column) -> Aliases:
 class SqlCells(Columns):
     def _with_accents_apart(self, words: Iterable[str]) -> list[str]:
         """A database holds an accent as it came, in its letter or after it."""
-        if self.schema.reading.normalise:
+        if self.schema.reading.reads.normalise:
             words = (
                 own
                 for word in words

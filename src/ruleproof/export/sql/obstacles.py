@@ -71,7 +71,7 @@ def _on_dates(
     if is_zoned and not (dialect.zoned_type or dialect.zoned_text):
         way_out = "store it in UTC with no zone" if dialect.name else _NAME_A_DIALECT
         yield Obstacle("has time zones, which this SQL cannot take into account", way_out)
-    has_parts = is_zoned and schema.reading.as_written and any(test.derived in CALENDAR for test in tests)
+    has_parts = is_zoned and schema.reading.reads.as_written and any(test.derived in CALENDAR for test in tests)
     forgets_offsets = CALENDARS[dialect.name].time_in_zone is not None and Trait.TEXT not in traits
     if has_parts and forgets_offsets and zone_name(column.zone) is None:
         yield Obstacle("has offsets from UTC, which tell its hour and day and which a loader drops", "store it as text")

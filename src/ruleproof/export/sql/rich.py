@@ -34,7 +34,7 @@ class RichTests(Sums):
 
     def _written_time(self, column: Column) -> str:
         calendar, cell = CALENDARS[self.dialect.name], self._sql(self._of(column))
-        if not self.schema.reading.as_written or not self._has(column, Trait.ZONED):
+        if not self.schema.reading.reads.as_written or not self._has(column, Trait.ZONED):
             return self._time(column)
         if calendar.time_in_zone and (zone := zone_name(column.zone)) and not self._has(column, Trait.TEXT):
             return calendar.time_in_zone.format(x=cell, zone=zone)

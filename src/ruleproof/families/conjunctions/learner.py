@@ -12,7 +12,7 @@ from ruleproof.features.encoding import CutVector, Members
 from ruleproof.features.packing import Bits
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.tightest import tightest_term
+from ruleproof.model.tightest import tightest_term
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EVERY_RULE, EXACT_RULES, Measure, Scope

@@ -15,7 +15,7 @@ from ruleproof.features import decoding
 from ruleproof.features.packing import Bits
 from ruleproof.model.certificates import SatRefutation
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.tightest import tightest_term
+from ruleproof.model.tightest import tightest_term
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.incumbent import Incumbent

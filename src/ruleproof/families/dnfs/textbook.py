@@ -10,7 +10,7 @@ from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import BOOLEAN_CODES, DOWN, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf
-from ruleproof.model.rules.tightest import tightest_conditions
+from ruleproof.model.tightest import tightest_conditions
 from ruleproof.runtime.budget import Budget
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array

@@ -6,11 +6,11 @@ fewer weights than it takes to hit all such sets, and each set of features that 
 
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ruleproof.families.halfspaces import programs
+from ruleproof.families.halfspaces.separating import Separating
 from ruleproof.linear.separator import Cancellation
 from ruleproof.model.certificates import Evidence, PartialCancellations
 from ruleproof.model.rules import Halfspace
@@ -22,9 +22,6 @@ from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.portfolio import Steps
 from ruleproof.table.numbers import Array
 
-if TYPE_CHECKING:
-    from ruleproof.families.halfspaces.learner import HalfspaceLearner
-
 _REWEIGHTINGS = 3
 _REWEIGHTING_FLOOR = 0.02
 _RANDOM_COSTS = (0.2, 1)
@@ -33,7 +30,7 @@ _NODES_A_TURN = 100
 
 
 class Sparsest:
-    def __init__(self, learner: "HalfspaceLearner", incumbent: Incumbent, budget: Budget) -> None:
+    def __init__(self, learner: Separating, incumbent: Incumbent, budget: Budget) -> None:
         self.learner = learner
         self.incumbent = incumbent
         self.budget = budget
@@ -111,7 +108,7 @@ class Sparsest:
                 support = np.union1d(support, random.choice(self.needs[-1], 1))
 
 
-def all_sparsest(learner: "HalfspaceLearner", weights: int, budget: Budget) -> Iterator[Halfspace]:
+def all_sparsest(learner: Separating, weights: int, budget: Budget) -> Iterator[Halfspace]:
     """One for each set of so many features, where no fewer suffice. Any other such set has a feature outside it."""
     every, needs = np.arange(len(learner.vectors.features)), list[Array]()
     while True:

@@ -83,13 +83,13 @@ class Lookup(Rule):
         known = {tuple(map(table_cell, columns, row)) for row in self.rows}
         yield np.fromiter((row in known for row in zip(*map(table.cell_list, self.columns), strict=True)), bool)
 
-    def as_dnf(self, columns: Mapping[str, Column]) -> Dnf:
+    def as_conditions(self, columns: Mapping[str, Column]) -> Dnf:
         """With one term a row."""
         rows = (zip(self.columns, row, strict=True) for row in self.rows)
         return Dnf(tuple(tuple(test for name, cell in row for test in _equal_to(columns[name], cell)) for row in rows))
 
     def expression(self, columns: Mapping[str, Column]) -> Expression:
-        return self.as_dnf(columns).expression(columns)
+        return self.as_conditions(columns).expression(columns)
 
     def fault(self, columns: Mapping[str, Column]) -> str | None:
         if self.columns and all(len(row) == len(self.columns) for row in self.rows):

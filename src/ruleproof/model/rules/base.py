@@ -72,6 +72,10 @@ class Rule(ABC):
     def expression(self, columns: Mapping[str, Column]) -> Expression:
         """The same function, in the terms that exports are written from."""
 
+    def as_conditions(self, columns: Mapping[str, Column]) -> "Rule":
+        """The same function, in a form whose `conditions` are all that it tests."""
+        return self
+
     @property
     def literal_shapes(self) -> list[dict[str, str]]:
         """For each part, the texts of its literals by their shapes."""

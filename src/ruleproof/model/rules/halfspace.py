@@ -205,7 +205,7 @@ class Halfspace(Rule):
         accepted[near] = signs >= 0
         return Decisions([accepted], len(unsure))
 
-    def _sum_text(self, *, with_ones: bool) -> str:
+    def written_sum(self, *, with_ones: bool) -> str:
         text = ""
         for item in self.weights:
             size = item.weight.copy_abs()
@@ -217,11 +217,7 @@ class Halfspace(Rule):
     def sum_text(self) -> str:
         """`a` and `a - b` keep their ones. They would read as a condition, which is false on a missing cell."""
         is_bare = not self.conditions and [item.weight for item in self.weights] in ([1], [1, -1])
-        return self._sum_text(with_ones=is_bare)
-
-    @property
-    def format_1_text(self) -> str:
-        return f"{self._sum_text(with_ones=False)} >= {decimal_text(self.bound)}" if self.weights else str(self)
+        return self.written_sum(with_ones=is_bare)
 
     def __str__(self) -> str:
         if not self.weights:

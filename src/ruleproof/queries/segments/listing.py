@@ -30,7 +30,7 @@ from ruleproof.selection.candidates import uses_derived
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
 from ruleproof.selection.thresholds import with_best_thresholds
-from ruleproof.solve import Request
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.sources.task import BinaryTask

@@ -103,7 +103,7 @@ def _dates(attribute: _Attribute, text: Text, places: Places, options: ReadOptio
                 f"column {attribute.name!r} holds {word!r} at {places.name(text.first_row(code))}, "
                 f"which is not a date of the declared form {attribute.date_format}"
             ) from None
-    if "%y" in pattern and options.as_written:  # the century is for the whole column to settle
+    if "%y" in pattern and options.reads.as_written:  # the century is for the whole column to settle
         return Text.of_values(
             text.row_words, [own and f"{own.day} {MONTHS[own.month - 1]} {own:%y %H:%M:%S.%f%z}" for own in moments]
         )
@@ -114,7 +114,7 @@ def _column(attribute: _Attribute, cells: tuple[str | None, ...], places: Places
     text = Text.of(cells)
     if attribute.type in ("nominal", "string"):
         return declared(text, attribute.values or None)
-    if not options.keep_types:
+    if not options.reads.keep_types:
         return text
     if attribute.type == "date":
         return _dates(attribute, text, places, options) if attribute.date_format else text

@@ -62,7 +62,7 @@ def declared(column: RawColumn, order: tuple[str, ...] | None = None) -> Text:
 
 
 def _is_of_pandas(kind: Any, options: ReadOptions) -> bool:
-    return options.as_written and getattr(kind, "extension_name", None) in _PANDAS_TYPES
+    return options.reads.as_written and getattr(kind, "extension_name", None) in _PANDAS_TYPES
 
 
 def _pandas_values(cells: Cells) -> list[Any]:
@@ -107,7 +107,7 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     if types.is_null(kind):
         return np.full(len(cells), np.nan)
     if types.is_decimal(kind):
-        stored = np.broadcast_to(True, len(cells)) if options.keep_types else None
+        stored = np.broadcast_to(True, len(cells)) if options.reads.keep_types else None
         return Text(pc.cast(cells, pa.large_string()), stored=stored)
     if types.is_timestamp(kind) or types.is_date(kind):
         return _moments(cells)

@@ -177,7 +177,7 @@ def sniff(head: bytes, options: ReadOptions) -> CsvDialect:
     """From the first lines of the file."""
     lines = re.match(rf"(?:[^\r\n]*+{_LINE_END}){{0,{_SNIFFED_LINES}}}".encode(), head)
     head = (lines and lines[0]) or head
-    if options.single_quotes and b"'" in head and options.separator != "'":
+    if options.reads.single_quotes and b"'" in head and options.separator != "'":
         single = CsvDialect(_separator(head, "'", options.separator), "'")
         if single.quotes_every_cell(head, options.missing):
             return single

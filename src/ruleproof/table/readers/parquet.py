@@ -80,7 +80,7 @@ class ParquetReader:
         self.options = options
         with _reading():
             self.file = _opened(source)
-            if options.as_written and register_pandas_types(self.file.schema_arrow):
+            if options.reads.as_written and register_pandas_types(self.file.schema_arrow):
                 self.file = _opened(source)
             self.schema = self.file.schema_arrow
         self.facts = PandasFacts(self.schema)
@@ -102,7 +102,7 @@ class ParquetReader:
                 return _interval_seconds(cells)
             if self._logical_type(name) == "UUID":
                 return Text.of([cell and uuid.UUID(bytes=cell) for cell in cells.to_pylist()])
-        if pa.types.is_duration(cells.type) and not self.options.keep_types:
+        if pa.types.is_duration(cells.type) and not self.options.reads.keep_types:
             return arrow_column(cells.cast(pa.int64()), self.options)
         return self.facts.column(name, cells, self.options)
 

@@ -30,15 +30,15 @@ def _numbers(cells: Sequence[Any]) -> Array | None:
 
 
 def python_column(cells: Sequence[Any], options: ReadOptions) -> RawColumn:
-    if not options.as_written:
+    if not options.reads.as_written:
         cells = [float(cell) if isinstance(cell, np.floating) else cell for cell in cells]
-    numbers = _numbers(cells) if options.keep_types else None
-    return Text.of(cells, keep_types=options.keep_types) if numbers is None else numbers
+    numbers = _numbers(cells) if options.reads.keep_types else None
+    return Text.of(cells, keep_types=options.reads.keep_types) if numbers is None else numbers
 
 
 def float_column(cells: Array, options: ReadOptions) -> Array:
     """A narrow float stays narrow for now, as that tells which decimal it stands for."""
-    return cells if is_narrow_float(cells) and options.as_written else cells.astype(np.float64, copy=False)
+    return cells if is_narrow_float(cells) and options.reads.as_written else cells.astype(np.float64, copy=False)
 
 
 def array_column(cells: Array, options: ReadOptions) -> RawColumn:
