@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 
-class Entry(NamedTuple):
+class Listing(NamedTuple):
     """Two classes, each as module:name. A leading dot stands for this package."""
 
     definition: str
@@ -16,24 +16,24 @@ class Entry(NamedTuple):
 
 
 FAMILIES = (
-    Entry(".families.conjunctions.family:Conjunctions", ".checkers.families.conjunctions:ConjunctionChecker"),
-    Entry(".families.halfspaces.family:Halfspaces", ".checkers.families.halfspaces:HalfspaceChecker"),
-    Entry(".families.dnfs.family:Dnfs", ".checkers.families.dnfs:DnfChecker"),
-    Entry(".families.lists.family:Lists", ".checkers.families.lists:ListChecker"),
-    Entry(".families.trees.family:Trees", ".checkers.families.trees:TreeChecker"),
-    Entry(".families.scorecards.family:Scorecards", ".checkers.families.scorecards:ScorecardChecker"),
-    Entry(".families.lookups.family:Lookups", ".checkers.families.lookups:LookupChecker"),
+    Listing(".families.conjunctions.family:Conjunctions", ".checkers.families.conjunctions:ConjunctionChecker"),
+    Listing(".families.halfspaces.family:Halfspaces", ".checkers.families.halfspaces:HalfspaceChecker"),
+    Listing(".families.dnfs.family:Dnfs", ".checkers.families.dnfs:DnfChecker"),
+    Listing(".families.lists.family:Lists", ".checkers.families.lists:ListChecker"),
+    Listing(".families.trees.family:Trees", ".checkers.families.trees:TreeChecker"),
+    Listing(".families.scorecards.family:Scorecards", ".checkers.families.scorecards:ScorecardChecker"),
+    Listing(".families.lookups.family:Lookups", ".checkers.families.lookups:LookupChecker"),
 )
 
 # Of equally good conditions, one of an earlier kind is preferred.
 CONDITIONS = (
-    Entry(".conditions.basic:Basic", ".checkers.conditions.values:ValueChecker"),
-    Entry(".conditions.sets:Sets", ".checkers.conditions.values:ValueChecker"),
-    Entry(".conditions.sameness:Sameness", ".checkers.conditions.sameness:SamenessChecker"),
-    Entry(".conditions.pairs:Differences", ".checkers.conditions.values:ValueChecker"),
-    Entry(".conditions.prefixes:Prefixes", ".checkers.conditions.prefixes:PrefixChecker"),
-    Entry(".conditions.calendar:CalendarParts", ".checkers.conditions.values:ValueChecker"),
-    Entry(".conditions.pairs:Ratios", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.basic:Basic", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.sets:Sets", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.sameness:Sameness", ".checkers.conditions.sameness:SamenessChecker"),
+    Listing(".conditions.pairs:Differences", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.prefixes:Prefixes", ".checkers.conditions.prefixes:PrefixChecker"),
+    Listing(".conditions.calendar:CalendarParts", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.pairs:Ratios", ".checkers.conditions.values:ValueChecker"),
 )
 
 
@@ -42,7 +42,7 @@ def instance(name: str) -> Any:
     return resolve_name(__package__ + name if name.startswith(".") else name)()
 
 
-def definitions(entries: tuple[Entry, ...]) -> list[Any]:
+def definitions(entries: tuple[Listing, ...]) -> list[Any]:
     return [instance(entry.definition) for entry in entries]
 
 
@@ -50,6 +50,6 @@ def families() -> list[Any]:
     return definitions(FAMILIES)
 
 
-def checker_of(definition: Any, entries: tuple[Entry, ...]) -> Any:
+def checker_of(definition: Any, entries: tuple[Listing, ...]) -> Any:
     """None if the family or kind is not among the entries."""
     return next((instance(entry.checker) for entry in entries if instance(entry.definition) == definition), None)

@@ -196,9 +196,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         else:
             shares = np.column_stack([chance(-self.curve_.log_odds(grades)), self.curve_.risks(grades)])
         predicted = np.arange(len(shares)), self.answers_[outcomes]
-        own = shares[predicted]
+        row_shares = shares[predicted]
         shares[predicted] = 0
-        shares[predicted] = np.maximum(own, shares.max(axis=1) * (1 + _HAIR * (1 + own)))
+        shares[predicted] = np.maximum(row_shares, shares.max(axis=1) * (1 + _HAIR * (1 + row_shares)))
         return shares / shares.sum(axis=1, keepdims=True)
 
     def decision_function(self, X: Any) -> Array:

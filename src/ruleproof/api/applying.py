@@ -27,7 +27,7 @@ def used_columns(model: Model) -> tuple[Column, ...]:
 
 def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
     uses = {column.name: Use() for column in used_columns(model)}
-    for condition in (own for _, rule in rules_in_order(model) for own in rule.conditions):
+    for condition in (condition for _, rule in rules_in_order(model) for condition in rule.conditions):
         if condition.kind.name == "prefix":
             use = uses[condition.column]
             uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
@@ -83,7 +83,7 @@ def explanations(model: Model, table: Table) -> list[str]:
         every[at] + texts[at][row]
         if at < len(pairs)
         else "no rule fired, so the fallback applies. "
-        + " | ".join(start + own[row] for start, own in zip(every[:5], texts, strict=False))
+        + " | ".join(start + text[row] for start, text in zip(every[:5], texts, strict=False))
         for row, at in enumerate(first_firing([rule for _, rule in pairs], table).tolist())
     ]
 

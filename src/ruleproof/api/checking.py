@@ -119,7 +119,7 @@ def evaluate(
         errors=amount(errors, unit),
         accuracy=1 - errors / total,
         confusion={
-            label: {answer: amount(own, unit) for answer, own in row.items()} for label, row in confusion.items()
+            label: {answer: amount(units, unit) for answer, units in row.items()} for label, row in confusion.items()
         },
         guarantee=test_bound(errors, source.rows, confidence) if has_bound else None,
         weight=source.schema.weight,

@@ -52,13 +52,13 @@ def exceptions_csv(model: Model, source: RowSource) -> Iterator[str]:
     """Each row's place, any identifier, its label, the prediction, and its cells."""
     schema, rules = source.schema, [rule for _, rule in rules_in_order(model)]
     identifier = [] if source.first_rows(1).table.identifiers is None else [schema.identifier or "row"]
-    own = [*identifier, schema.target, *(column.name for column in schema.columns if not column.stem_parts)]
+    needed = [*identifier, schema.target, *(column.name for column in schema.columns if not column.stem_parts)]
     header = [
-        _unlike("place", own),
+        _unlike("place", needed),
         *identifier,
         schema.target,
-        _unlike("prediction", own),
-        *own[len(identifier) + 1 :],
+        _unlike("prediction", needed),
+        *needed[len(identifier) + 1 :],
     ]
     yield csv_lines([[name] for name in header])
     said = [str(answer) for answer in answers(model)]

@@ -43,12 +43,12 @@ def _columns(model: Model, source: RowSource | None, *, show_rows: bool) -> Any:
     shown = PlottedRows(batch.table, batch.labels, weights, source.schema.labels)
     if not show_rows:
         listed = {column.name: column.categories for column in model.schema.columns if column.withheld}
-        unnamed = {name: set(batch.table.column(name).categories).difference(own) for name, own in listed.items()}
+        unnamed = {name: set(batch.table.column(name).categories).difference(known) for name, known in listed.items()}
         shown = shown._replace(unnamed=unnamed)
     if isinstance(model, Outcome):
         shown = shown._replace(labels=batch.labels != source.task(model.positive).label, names=[model.positive])
     in_order = [model] if isinstance(model, Outcome) else [model.labels[at] for at in model.order]
-    return columns_figure([own.rule for own in in_order if own.rule is not None], shown, source.rows)
+    return columns_figure([finding.rule for finding in in_order if finding.rule is not None], shown, source.rows)
 
 
 def figures_of(model: Model, source: RowSource | None, *, show_rows: bool) -> dict[str, Any]:

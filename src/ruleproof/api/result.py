@@ -166,9 +166,9 @@ class ModelMethods:
         from ruleproof.modelfile import storage
 
         summary = storage.to_summary(self._model)
-        for finding, own in zip(findings_in(self._model), summary.get("labels", [summary]), strict=True):
+        for finding, document in zip(findings_in(self._model), summary.get("labels", [summary]), strict=True):
             if risks := risks_of(finding):
-                own["risks"] = [risk._asdict() for risk in risks]
+                document["risks"] = [risk._asdict() for risk in risks]
         return summary
 
     def export(self, to: str, *, dialect: str | None = None, accept_changes: bool = False) -> str:

@@ -24,7 +24,9 @@ class Segments(SegmentList):
     def to_dict(self) -> dict[str, Any]:
         from ruleproof.modelfile.records import dump
 
-        document: dict[str, Any] = dump(SegmentList(**{own.name: getattr(self, own.name) for own in fields(self)}))
+        document: dict[str, Any] = dump(
+            SegmentList(**{field.name: getattr(self, field.name) for field in fields(self)})
+        )
         return document
 
     def plot(self) -> Any:
@@ -44,7 +46,7 @@ class Segments(SegmentList):
         return plain(segments_blocks(self))
 
     def __repr__(self) -> str:
-        return f"<Segments of {self.target} = {self.positive}: {[own.text for own in self.segments]}>"
+        return f"<Segments of {self.target} = {self.positive}: {[segment.text for segment in self.segments]}>"
 
     def _repr_html_(self) -> str:
         try:

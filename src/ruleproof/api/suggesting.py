@@ -26,7 +26,7 @@ from ruleproof.table.alone import standing_alone
 from ruleproof.table.batches import Purpose
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.labels import negative_label
-from ruleproof.table.own_values import OwnValues
+from ruleproof.table.original_values import OriginalValues
 from ruleproof.table.places import Places
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Cell, Column, Kind, Table, stacked
@@ -40,9 +40,9 @@ def _plain_value(column: Column, cell: Cell) -> bool | int | float | str | None:
     return column.text(cell) if column.kind is Kind.DATE or column.levels else cell
 
 
-def _as_row(table: Table, own: OwnValues) -> Row:
+def _as_row(table: Table, originals: OriginalValues) -> Row:
     cells = ((column, table.cell_list(column.name)[0]) for column in table.columns)
-    return {column.name: own.get(column.name, {}).get(cell, _plain_value(column, cell)) for column, cell in cells}
+    return {column.name: originals.get(column.name, {}).get(cell, _plain_value(column, cell)) for column, cell in cells}
 
 
 class _Inputs(NamedTuple):
@@ -50,7 +50,7 @@ class _Inputs(NamedTuple):
     positive: Label
     request: Request
     pool: Table | None
-    own: OwnValues
+    originals: OriginalValues
 
 
 def _inputs(data: Any, target: Any, pool: Any, options: LearnOptions) -> _Inputs:

@@ -113,8 +113,8 @@ def _not_positive(names: list[str], batch: Batch) -> list[int]:
 
 
 def _ratio_notes(rules: list[Rule], source: RowSource) -> Iterator[str]:
-    conditions = [own for rule in rules for own in rule.conditions if own.derived is Derivation.RATIO]
-    if names := list(dict.fromkeys(own.columns[-1] for own in conditions)):
+    conditions = [condition for rule in rules for condition in rule.conditions if condition.derived is Derivation.RATIO]
+    if names := list(dict.fromkeys(condition.columns[-1] for condition in conditions)):
         counts = np.sum(list(source.narrowed(names).map(partial(_not_positive, names))), axis=0).tolist()
         for name, count in zip(names, counts, strict=True):
             if count:
@@ -122,7 +122,7 @@ def _ratio_notes(rules: list[Rule], source: RowSource) -> Iterator[str]:
 
 
 def _refuse_rich(rules: list[Rule]) -> None:
-    for condition in (own for rule in rules for own in rule.conditions):
+    for condition in (condition for rule in rules for condition in rule.conditions):
         if not condition.is_basic and (condition.derived or condition.op not in (Op.AT, Op.NOT_AT)):
             raise OptionError(f"{condition} is a rich condition, and --conditions is basic")
 

@@ -21,8 +21,8 @@ def _least_at_leaf(
             total += weight
             for row in conflicts[place]:
                 held[row] += weight
-    for row, own in held.items():
-        surplus = weights[row] - own
+    for row, held_part in held.items():
+        surplus = weights[row] - held_part
         if settled.get(row, surplus < 0):
             total += surplus
     return total

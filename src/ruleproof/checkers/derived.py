@@ -57,12 +57,12 @@ def combined(derivation: Derivation | None, first: Fraction | None, second: Frac
 
 def derivable(columns: Sequence[Column], rule_class: RuleClass) -> list[Column]:
     """Nothing is derived from a column that has a direction."""
-    return [own for own in columns if own.name not in (*rule_class.increasing, *rule_class.decreasing)]
+    return [column for column in columns if column.name not in (*rule_class.increasing, *rule_class.decreasing)]
 
 
 def ordered_pairs(columns: Sequence[Column], denominators: frozenset[str]) -> Iterator[Quantity]:
-    numbers = [own.name for own in columns if own.kind is Kind.NUMBER and not own.levels]
-    dates = [own.name for own in columns if own.kind is Kind.DATE]
+    numbers = [column.name for column in columns if column.kind is Kind.NUMBER and not column.levels]
+    dates = [column.name for column in columns if column.kind is Kind.DATE]
     for one, other in (*combinations(numbers, 2), *combinations(dates, 2)):
         yield Quantity(one, Derivation.DIFFERENCE, other)
     for one, other in permutations(numbers, 2):

@@ -69,9 +69,13 @@ def _operand_holds(operand: Expression, table: Table) -> Mask:
         case Condition():
             return holds(operand, table)
         case AllOf(operands):
-            return np.all([np.ones(table.rows, bool), *(_operand_holds(own, table) for own in operands)], axis=0)
+            return np.all(
+                [np.ones(table.rows, bool), *(_operand_holds(operand, table) for operand in operands)], axis=0
+            )
         case AnyOf(operands):
-            return np.any([np.zeros(table.rows, bool), *(_operand_holds(own, table) for own in operands)], axis=0)
+            return np.any(
+                [np.zeros(table.rows, bool), *(_operand_holds(operand, table) for operand in operands)], axis=0
+            )
     raise TypeError("a nested rule has only conditions, `and` and `or`")
 
 

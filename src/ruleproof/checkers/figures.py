@@ -35,7 +35,7 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
     require(finding.recall == _share(confusion.true_positives, confusion.false_negatives), "its recall is another")
     coverage = [(rows, counts.covered_positives[part]) for part, rows in sorted(counts.covered.items())]
     require(
-        [(own.rows, own.positives) for own in finding.coverage] == coverage, "its parts cover other numbers of rows"
+        [(part.rows, part.positives) for part in finding.coverage] == coverage, "its parts cover other numbers of rows"
     )
     stated = (finding.exceptions.count, list(finding.exceptions.rows)) if finding.exceptions else (0, [])
     require(stated == (counts.mistakes, counts.first_wrong), "its exceptions are other rows")
@@ -46,9 +46,12 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
 
 def check_covered_weights(coverage: Sequence[Coverage], counts: Recount, unit: Fraction) -> None:
     """Where they are stated."""
-    for part, own in enumerate(coverage):
+    for part, part_counts in enumerate(coverage):
         weights = amount(counts.covered_weight[part], unit), amount(counts.covered_positive_weight[part], unit)
-        require((own.weight, own.positive_weight) in ((None, None), weights), "its parts cover other weights")
+        require(
+            (part_counts.weight, part_counts.positive_weight) in ((None, None), weights),
+            "its parts cover other weights",
+        )
 
 
 def states_rule_figures(finding: Finding) -> bool:

@@ -126,6 +126,6 @@ def check_guarantee(
         check_description(stated, 0.0, source.rows, counts.mistakes)
     else:
         raise NotChecked("this release does not know its method")
-    own = with_rates(stated, confusion)
-    require(stated.precision_at_least in (None, own.precision_at_least), "the bound on precision is another")
-    require(stated.recall_at_least in (None, own.recall_at_least), "the bound on recall is another")
+    recomputed = with_rates(stated, confusion)
+    require(stated.precision_at_least in (None, recomputed.precision_at_least), "the bound on precision is another")
+    require(stated.recall_at_least in (None, recomputed.recall_at_least), "the bound on recall is another")

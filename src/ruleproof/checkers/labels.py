@@ -93,12 +93,14 @@ class LabelsAudit:
         model = self.model
         *earlier, last = (model.labels[label] for label in model.order)
         require(model.fallback == model.order[-1] and last.rule == Dnf(((),)), "its last line is not the fallback")
-        require(all(own.literals or own.rule == Dnf(()) for own in earlier), "an earlier line takes every row")
+        require(all(before.literals or before.rule == Dnf(()) for before in earlier), "an earlier line takes every row")
         for label, left in self.reaching.items():
             finding = model.labels[label]
-            for own in (finding, *(finding.classes or ())):
-                require(own.rows_left == left.rows, f"{left.rows:,} rows reach {finding.positive}")
-                require(own.guarantee is None, "a line has no guarantee of its own, as its rows depend on the others")
+            for reported in (finding, *(finding.classes or ())):
+                require(reported.rows_left == left.rows, f"{left.rows:,} rows reach {finding.positive}")
+                require(
+                    reported.guarantee is None, "a line has no guarantee of its own, as its rows depend on the others"
+                )
 
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
         mistakes, source = self._mistakes(budget).rows, self.source

@@ -31,10 +31,12 @@ def _exceeds(left: CoverLimits, covers: Mask, literals: Array, charges: Array) -
     needed = CoverLimits(0, 0, 0)
     for row in np.argsort(covers.sum(axis=0), kind="stable").tolist():
         if unshared[row]:
-            own = covers[:, row]
-            unshared &= ~covers[own].any(axis=0)
+            covering = covers[:, row]
+            unshared &= ~covers[covering].any(axis=0)
             needed = CoverLimits(
-                needed.terms + 1, needed.literals + int(literals[own].min()), needed.slack + int(charges[own].min())
+                needed.terms + 1,
+                needed.literals + int(literals[covering].min()),
+                needed.slack + int(charges[covering].min()),
             )
     return any(need > have for need, have in zip(needed, left, strict=True))
 

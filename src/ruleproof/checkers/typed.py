@@ -27,13 +27,13 @@ def _answers(rule: Typed, labels: tuple[Label, ...], table: Table) -> Array:
     if not isinstance(rule, LabelList):
         return evaluate(rule, table).accepted
     answers = np.full(table.rows, labels.index(rule.fallback))
-    for label, own in reversed(rule.lines):  # an earlier line overwrites a later one
-        answers[evaluate(own, table).accepted] = labels.index(label)
+    for label, line_rule in reversed(rule.lines):  # an earlier line overwrites a later one
+        answers[evaluate(line_rule, table).accepted] = labels.index(label)
     return answers
 
 
 def _compared(
-    own: Typed, other: Typed, labels: tuple[Label, ...], task: BinaryTask | None, batch: Batch
+    rule: Typed, other: Typed, labels: tuple[Label, ...], task: BinaryTask | None, batch: Batch
 ) -> tuple[int, int]:
     """The cost of `other`, and the rows on which it differs from `own`."""
     table, truth, weights = batch.table, batch.labels, batch.weights
@@ -42,7 +42,7 @@ def _compared(
         table, truth, weights = examples.table, examples.labels, examples.weights
     weights = np.ones(table.rows, np.int64) if weights is None else weights
     answers = _answers(other, labels, table)
-    return int(weights[answers != truth].sum()), int(((answers != _answers(own, labels, table)) & (weights > 0)).sum())
+    return int(weights[answers != truth].sum()), int(((answers != _answers(rule, labels, table)) & (weights > 0)).sum())
 
 
 class ReviewAudit:

@@ -103,16 +103,16 @@ def with_flags(*groups: Flags) -> Callable[[Callable[..., int]], Callable[..., i
     """Show typer the groups' flags in place of the command's `**options`."""
 
     def decorate(command: Callable[..., int]) -> Callable[..., int]:
-        *own, _ = inspect.signature(command).parameters.values()
+        *command_parameters, _ = inspect.signature(command).parameters.values()
         flags = {name: kind for group in groups for name, kind in group.items()}
         shared = [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
             for name, kind in flags.items()
         ]
-        arguments = [parameter for parameter in own if parameter.default is parameter.empty]
-        options = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own[len(arguments) :]]
+        arguments = [parameter for parameter in command_parameters if parameter.default is parameter.empty]
+        options = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in command_parameters[len(arguments) :]]
         command.__signature__ = inspect.Signature([*arguments, *shared, *options])  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*command_parameters, *shared)}
         return command
 
     return decorate

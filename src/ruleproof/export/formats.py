@@ -51,19 +51,23 @@ def _points(names: Sequence[str], columns: dict[str, Column]) -> Table:
 def _cubes(rule: Rule, earlier: Sequence[Rule], outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:
     """Where the rule fires and none of the earlier ones does."""
     columns = {column.name: column for column in outcome.schema.columns}
-    names = list(dict.fromkeys(name for own in (*earlier, rule) for name in own.columns))
+    names = list(dict.fromkeys(name for part in (*earlier, rule) for name in part.columns))
     if others := [name for name in names if columns[name].kind is not Kind.BOOLEAN or columns[name].has_missing]:
         raise OptionError(
             f"PLA takes Boolean columns with no missing cells, and {others[0]!r} is not one; export to sql or python"
         )
     rule = rule.as_conditions(columns)
-    if isinstance(rule, Dnf) and not earlier and all(own.op in (Op.TRUE, Op.FALSE) for own in rule.conditions):
+    if (
+        isinstance(rule, Dnf)
+        and not earlier
+        and all(condition.op in (Op.TRUE, Op.FALSE) for condition in rule.conditions)
+    ):
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]
     points = _points(names, columns)
     fires = rule.evaluate(points)
-    for own in earlier:
-        fires &= ~own.evaluate(points)
+    for before in earlier:
+        fires &= ~before.evaluate(points)
     return [{name: bool(point >> at & 1) for at, name in enumerate(names)} for point in np.flatnonzero(fires).tolist()]
 
 

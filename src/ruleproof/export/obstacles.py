@@ -47,7 +47,7 @@ def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) 
         for condition in rule.as_conditions(columns).conditions:
             for name in condition.columns:
                 tests[name].append(condition)
-    return [(columns[name], own) for name, own in tests.items()]
+    return [(columns[name], on_column) for name, on_column in tests.items()]
 
 
 def in_any_language(column: Column, tests: list[Condition], schema: Schema) -> Iterator[Obstacle]:

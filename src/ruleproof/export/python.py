@@ -72,17 +72,26 @@ def to_python(outcome: Outcome | LabelsOutcome) -> Export:
     columns, used = {column.name: column for column in schema.columns}, conditions_by_column(rules, schema)
     readers = Readers([column for column, _ in used], schema)
     cells = "".join(f"        {column.name!r}: {reader_name(column)}({column.name!r}),\n" for column, _ in used)
-    single_tests = (test for _, rule in rules for own in rule.conditions for test in own.by_member or (own,))
+    single_tests = (
+        test for _, rule in rules for condition in rule.conditions for test in condition.by_member or (condition,)
+    )
     deriving = dict.fromkeys(filter(None, (test.kind.python_helper for test in single_tests)))
-    functions = [*readers.functions(), *(own.format(in_utc=not schema.reading.reads.as_written) for own in deriving)]
+    functions = [
+        *readers.functions(),
+        *(helper.format(in_utc=not schema.reading.reads.as_written) for helper in deriving),
+    ]
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules
     )
+    named = {column.name: _categories_named(on_column) for column, on_column in used}
     code = (
-        f"{readers.preamble({column.name: _categories_named(own) for column, own in used})}\n\n\ndef predict(row):\n"
+        f"{readers.preamble(named)}\n\n\ndef predict(row):\n"
         '    """The label for a mapping from column names to cells: Python values, or text with ISO dates."""\n\n'
         + "\n".join(functions)
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )
-    return Export(code, [obstacle.of(column) for column, own in used for obstacle in _obstacles(column, own, schema)])
+    return Export(
+        code,
+        [obstacle.of(column) for column, column_tests in used for obstacle in _obstacles(column, column_tests, schema)],
+    )

@@ -23,7 +23,7 @@ _FLOAT32 = """    def shortest(number):
             return struct.unpack("f", struct.pack("f", wide))[0]
 
         decimals = (float(f"{number:.{digits}g}") for digits in range(1, 10))
-        return next((own for own in decimals if narrow(own) == number), number)
+        return next((decimal for decimal in decimals if narrow(decimal) == number), number)
 """
 _WORD = """    def word(name):
         given = cell(name)
@@ -99,7 +99,7 @@ class Readers:
         self.used, self.options = used, schema.reading
         self.needed = set(map(reader_name, used))
         traits = {column.name: set((schema.traits or {}).get(column.name, ())) for column in used}
-        self.narrow = [name for name, own in traits.items() if Trait.FLOAT32 in own]
+        self.narrow = [name for name, of_column in traits.items() if Trait.FLOAT32 in of_column]
         self.stems = {column.name: stem_pattern(column.stem_parts) for column in used if column.stem_parts}
         self.null_categories = {column.name: word for column in used if (word := nulls_of(column.categories).category)}
         self.decimal_marks = {
@@ -119,7 +119,7 @@ class Readers:
         for column in self.used:
             marks = [mark for mark in missing_marks(self._missing_words(column)) if abs(mark) < math.inf]
             if marks:
-                entries.append(f"{column.name!r}: [{', '.join(f'Fraction({number_text(own)!r})' for own in marks)}]")
+                entries.append(f"{column.name!r}: [{', '.join(f'Fraction({number_text(mark)!r})' for mark in marks)}]")
         return "{" + ", ".join(entries) + "}"
 
     def _imports(self) -> Iterator[str]:
@@ -135,7 +135,7 @@ class Readers:
     def preamble(self, named: Mapping[str, set[str]]) -> str:
         """`named` has the categories that the rules name, by column. Only their aliases matter."""
         aliases = {}
-        for column in (own for own in self.used if reader_name(own) in ("category", "rank")):
+        for column in (column for column in self.used if reader_name(column) in ("category", "rank")):
             known, words = aliases_of(column.categories or column.levels), column.levels or sorted(named[column.name])
             aliases[column.name] = {alias: word for word in map(known.respelled, words) for alias in known.of(word)}
         optional = {
@@ -146,7 +146,11 @@ class Readers:
             "DECIMAL_MARKS": self.decimal_marks,
             "FLOAT32": self.narrow,
         }
-        lines = [*self._imports(), "", f"MISSING = { {own.name: self._missing_words(own) for own in self.used}!r}"]
+        lines = [
+            *self._imports(),
+            "",
+            f"MISSING = { {column.name: self._missing_words(column) for column in self.used}!r}",
+        ]
         if self.needed & {"flag", "number"}:
             lines.append(f"MISSING_NUMBERS = {self._missing_numbers()}")
         return "\n".join([*lines, *(f"{name} = {value!r}" for name, value in optional.items() if value)])
@@ -171,7 +175,7 @@ class Readers:
         if "rank" in self.needed:
             yield _RANK
         if "day" in self.needed:
-            in_floats = any(own.kind is Kind.DATE and own.ticks_a_day == dates.FLOAT_DAYS for own in self.used)
+            in_floats = any(column.kind is Kind.DATE and column.ticks_a_day == dates.FLOAT_DAYS for column in self.used)
             yield _DAY.format(
                 before_all=dates.BEFORE_ALL // dates.DAY,
                 after_all=dates.AFTER_ALL // dates.DAY,

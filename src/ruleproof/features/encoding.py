@@ -135,10 +135,10 @@ class Encoding:
         first_flag = int(np.count_nonzero(features.code_column < len(codes)))
         is_binary = np.isin(features.kinds[:first_flag], (EQUAL, UNEQUAL))
         for slot in np.unique(features.code_column[:first_flag][is_binary]).tolist():
-            own = np.flatnonzero(features.code_column == slot)
-            of_code = pack_codes(codes[slot], int(features.values[own].max()) + 1)[features.values[own]]
-            np.bitwise_xor(of_code, everyone, out=of_code, where=(features.kinds[own] == EQUAL)[:, None])
-            planes[self.start[own]] = of_code
+            on_slot = np.flatnonzero(features.code_column == slot)
+            of_code = pack_codes(codes[slot], int(features.values[on_slot].max()) + 1)[features.values[on_slot]]
+            np.bitwise_xor(of_code, everyone, out=of_code, where=(features.kinds[on_slot] == EQUAL)[:, None])
+            planes[self.start[on_slot]] = of_code
         for feature in np.flatnonzero(~is_binary).tolist():
             ranks = features.ranks(feature, codes[features.code_column[feature]])
             first = self.start[feature]
@@ -184,9 +184,9 @@ class Encoding:
     def sets_in(self, term: CutVector) -> dict[int, list[int]]:
         """By variable, the codes that the term lets in, where those are fewer than the ones that it excludes."""
         sets = {}
-        for variable, own in self.exclusions.items():
-            codes = np.flatnonzero(term[own] == self.top[own])
-            if 0 < len(codes) < len(own) - len(codes):
+        for variable, on_variable in self.exclusions.items():
+            codes = np.flatnonzero(term[on_variable] == self.top[on_variable])
+            if 0 < len(codes) < len(on_variable) - len(codes):
                 sets[variable] = codes.tolist()
         return sets
 
@@ -201,9 +201,9 @@ class Encoding:
     def with_sets(self, term: CutVector, inside: Bits) -> CutVector:
         """The term with a set for a variable's literals wherever that is shorter. It keeps the positives `inside`."""
         tightest = self.pos.closure(inside)
-        for own in self.exclusions.values():
+        for on_variable in self.exclusions.values():
             trial = term.copy()
-            trial[own] = np.minimum(term[own], tightest[own])
+            trial[on_variable] = np.minimum(term[on_variable], tightest[on_variable])
             if self.width(trial) < self.width(term):
                 term = trial
         return term

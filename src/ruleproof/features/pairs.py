@@ -79,9 +79,11 @@ def pair_ranks(quantity: Quantity, table: Table) -> PairRanks:
     if not len(present):
         return PairRanks(np.zeros(table.rows, np.int32), present)
     columns = tuple(map(table.column, quantity.columns))
-    own = Table(columns, [table.cells(name)[present] for name in quantity.columns], len(present))
-    keys = _whole_keys(quantity, own)
-    distinct, ranks = np.unique(_keys_by_fractions(quantity, own) if keys is None else keys, return_inverse=True)
+    present_rows = Table(columns, [table.cells(name)[present] for name in quantity.columns], len(present))
+    keys = _whole_keys(quantity, present_rows)
+    distinct, ranks = np.unique(
+        _keys_by_fractions(quantity, present_rows) if keys is None else keys, return_inverse=True
+    )
     codes, rows = np.full(table.rows, len(distinct), np.int32), np.empty(len(distinct), np.int64)
     codes[present], rows[ranks] = ranks, present
     return PairRanks(codes, rows)

@@ -62,6 +62,6 @@ def plainest_terms(encoding: Encoding, terms: list[CutVector]) -> list[CutVector
     for at, term in enumerate(terms):
         if _is_awkward(encoding)[term < encoding.top].any():
             others = terms[:at] + terms[at + 1 :]
-            own = pos.covered(term) & ~pos.covered_by_any(others), neg.covered(term) & ~neg.covered_by_any(others)
-            terms[at] = plainest_term(encoding, term, own, rejected)
+            alone = pos.covered(term) & ~pos.covered_by_any(others), neg.covered(term) & ~neg.covered_by_any(others)
+            terms[at] = plainest_term(encoding, term, alone, rejected)
     return terms

@@ -18,7 +18,9 @@ def _writings(term: Term, variables: Variables) -> list[Term]:
         left = [code for code, exclusion in enumerate(exclusions) if exclusion not in term]
         if len(left) > 1 and 2 * len(left) == len(exclusions):
             member_of = variables.set_condition(variable, left)
-            writings += [(*(own for own in other if own not in exclusions), member_of) for other in writings]
+            writings += [
+                (*(literal for literal in other if literal not in exclusions), member_of) for other in writings
+            ]
     return writings
 
 
@@ -32,5 +34,5 @@ def with_sets_as_long(rule: Rule, variables: Variables) -> Iterator[Rule]:
             yield Dnf(terms)
         else:
             yield replace(
-                rule, entries=tuple(replace(own, term=term) for own, term in zip(rule.entries, terms, strict=True))
+                rule, entries=tuple(replace(entry, term=term) for entry, term in zip(rule.entries, terms, strict=True))
             )

@@ -81,26 +81,26 @@ class Variables:
                     known[derived] = list(_variables_of(derived, table))
                 self._derived += known[derived]
         # Each one's kind, categories and missing cells
-        self.described: tuple[Column, ...] = table.columns + tuple(own.described for own in self._derived)
+        self.described: tuple[Column, ...] = table.columns + tuple(variable.described for variable in self._derived)
         self._columns_ranking = examples.ranking
         self.ranking = self._with_derived(examples.ranking) if self._derived else examples.ranking
 
     def _with_derived(self, ranking: Ranking) -> Ranking:
         numbers = len(self.table.columns) + np.arange(len(self._derived))
-        is_flag = np.array([own.described.kind is Kind.BOOLEAN for own in self._derived])
-        others = [own for own in self._derived if own.described.kind is not Kind.BOOLEAN]
+        is_flag = np.array([variable.described.kind is Kind.BOOLEAN for variable in self._derived])
+        others = [variable for variable in self._derived if variable.described.kind is not Kind.BOOLEAN]
         return Ranking(
             np.append(ranking.flags, numbers[is_flag]),
             np.append(ranking.others, numbers[~is_flag]),
-            np.column_stack([ranking.codes, *(own.codes.astype(np.int32) for own in others)]),
-            ranking.values + [own.values for own in others],
+            np.column_stack([ranking.codes, *(other.codes.astype(np.int32) for other in others)]),
+            ranking.values + [other.values for other in others],
         )
 
     @cached_property
     def flags(self) -> Mask:
         """The Boolean variables that have no missing cell, side by side. The ranking has no codes for those."""
         columns = self.table.matrix(self._columns_ranking.flags, bool)
-        tests = [own.codes for own in self._derived if own.described.kind is Kind.BOOLEAN]
+        tests = [variable.codes for variable in self._derived if variable.described.kind is Kind.BOOLEAN]
         return np.column_stack([columns, *tests]) if tests else columns
 
     def codes(self) -> Array:
@@ -145,11 +145,11 @@ class Variables:
     def _numbers(self) -> dict[tuple[Derived, bool], int]:
         """By what is derived, and whether as categories."""
         numbers = {}
-        for number, own in enumerate(self._derived, len(self.table.columns)):
-            is_categorical = own.described.kind is Kind.CATEGORICAL
-            numbers[own.derived, is_categorical] = number
-            if isinstance(own.derived, Quantity) and own.derived.is_pair:
-                numbers.setdefault((own.derived.swapped, is_categorical), number)
+        for number, variable in enumerate(self._derived, len(self.table.columns)):
+            is_categorical = variable.described.kind is Kind.CATEGORICAL
+            numbers[variable.derived, is_categorical] = number
+            if isinstance(variable.derived, Quantity) and variable.derived.is_pair:
+                numbers.setdefault((variable.derived.swapped, is_categorical), number)
         return numbers
 
     def tested_by(self, condition: Condition) -> int | None:

@@ -66,4 +66,4 @@ def compression_bound(support: Array, labels: Mask, confidence: float) -> Guaran
                 COMPRESSION, Blocks(COMPRESSION_SEED, count, tuple(needed.tolist())), labels, confidence
             )
         )
-    return min(filter(None, guarantees), key=lambda own: own.error_at_most, default=None)
+    return min(filter(None, guarantees), key=lambda guarantee: guarantee.error_at_most, default=None)

@@ -50,7 +50,7 @@ def newton_fit(
         length = 1.0
         while (trial := fit_at(fit.weights - length * step)).loss > fit.loss and length > _SHORTEST_STEP:
             length /= 2
-        fit = min(fit, trial, key=lambda own: own.loss)
+        fit = min(fit, trial, key=lambda option: option.loss)
     return fit
 
 

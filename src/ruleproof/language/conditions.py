@@ -83,9 +83,11 @@ class Reader:
         if quantity.suits(self.words.columns.__getitem__):
             return quantity
         columns = [self.words.columns[name] for name in quantity.columns]
-        kinds = " and ".join(f"{own.name!r} is {'ordered categories' if own.levels else own.kind}" for own in columns)
+        kinds = " and ".join(
+            f"{column.name!r} is {'ordered categories' if column.levels else column.kind}" for column in columns
+        )
         needs = {Derivation.DIFFERENCE: "two numbers or two dates", Derivation.RATIO: "two numbers"}
-        hint = "; --ordered keeps 0 and 1 numbers" if any(own.kind is Kind.BOOLEAN for own in columns) else ""
+        hint = "; --ordered keeps 0 and 1 numbers" if any(column.kind is Kind.BOOLEAN for column in columns) else ""
         raise Mistake(place, f"this takes {needs.get(quantity.derived or Derivation.DAY, 'a date')}, but {kinds}{hint}")
 
     def _factor(self, product: SyntaxNode) -> Quantity:
@@ -156,7 +158,8 @@ class Reader:
             return test if wanted else test.complement
         if (part := quantity.derived) in CALENDAR:
             test = set_test(
-                quantity, (None if is_missing_word(own) else self.words.calendar_value(part, own) for own in tokens)
+                quantity,
+                (None if is_missing_word(token) else self.words.calendar_value(part, token) for token in tokens),
             )
             return test if wanted else test.complement
         for one, other in pairwise(tokens):
@@ -215,8 +218,8 @@ class Reader:
                 tests = joined(AllOf, map(self._comparison, [total, *sums], ops, sums))
                 for days in tokens_in(predicate, "DAYS"):
                     if not all(
-                        own.quantity.is_pair and self.words.columns[own.column].kind is Kind.DATE
-                        for own in conditions_in(tests)
+                        condition.quantity.is_pair and self.words.columns[condition.column].kind is Kind.DATE
+                        for condition in conditions_in(tests)
                     ):
                         raise Mistake(days, "only a difference of two dates is in days")
                 return tests
@@ -238,7 +241,7 @@ class Reader:
             return expression
         if isinstance(expression, Condition) and expression.op in FALSE_ON_MISSING:
             return replace(expression, or_missing=True)
-        quantities = dict.fromkeys(own.quantity for own in conditions_in(expression)) or [
+        quantities = dict.fromkeys(condition.quantity for condition in conditions_in(expression)) or [
             self._quantity(nodes_in(test)[0])
         ]
         return joined(AnyOf, [expression, *(Condition.on(quantity, Op.MISSING) for quantity in quantities)])
@@ -281,6 +284,7 @@ def is_weighted(total: SyntaxNode) -> bool:
     """Whether a sum is more than one quantity."""
     products = nodes_in(total)
     has_weights = any(
-        len(own.children) > 1 or any(factor.data == "indicator" for factor in nodes_in(own)) for own in products
+        len(product.children) > 1 or any(factor.data == "indicator" for factor in nodes_in(product))
+        for product in products
     )
     return has_weights or len(products) > 2 or bool(tokens_in(total, "NEGATIVE", "PLUS"))

@@ -22,7 +22,9 @@ def as_part(expression: Expression, kind: type[Group]) -> Term | None:
     opposite_set = Op.NOT_IN if kind is AllOf else Op.IN
     # A set that names the missing value is kept, since its tests would not print as one again.
     return tuple(
-        test for own in conditions for test in ((own,) if None in own.members else spelled_out((own,), opposite_set))
+        test
+        for condition in conditions
+        for test in ((condition,) if None in condition.members else spelled_out((condition,), opposite_set))
     )
 
 

@@ -44,8 +44,8 @@ def boolean_list(tests: Sequence[Expression], answers: Sequence[bool], *, defaul
     for test, answer in zip(tests, answers, strict=True):
         for operand in test.operands if isinstance(test, AnyOf) else (test,):
             if (term := as_part(operand, AllOf)) is None:
-                others = [at for at, own in enumerate(answers) if own != default]
-                elsewhere = _where_first(tests, others, [at for at, own in enumerate(answers) if own == default])
+                others = [at for at, answer in enumerate(answers) if answer != default]
+                elsewhere = _where_first(tests, others, [at for at, answer in enumerate(answers) if answer == default])
                 return as_rule(complement(elsewhere) if default else elsewhere)
             entries.append(Entry(term, answer))
     return DecisionList(tuple(entries), default)
@@ -71,7 +71,7 @@ class _Parser:
     def _label(self, tree: SyntaxNode) -> Label:
         """Written as `reject`, or as `decision = reject`."""
         token, test = lone_value(tree), bare(tree)
-        if token is None and test.data == "test" and [own.data for own in nodes_in(test)] == ["sum", "equals"]:
+        if token is None and test.data == "test" and [node.data for node in nodes_in(test)] == ["sum", "equals"]:
             name, target = lone_value(nodes_in(test)[0]), self.words.schema.target
             if name is None or unquoted(name) != target:
                 raise Mistake(test, f"the label column is {target!r}; --target names another")
@@ -90,8 +90,8 @@ class _Parser:
         formulas, lines = self._formulas(tests), []
         order = [label for label in order if label != fallback]
         for done, label in enumerate(order, 1):
-            wanted = [at for at, own in enumerate(labels) if own == label]
-            rivals = [at for at, own in enumerate(labels) if own not in order[:done]]
+            wanted = [at for at, line_label in enumerate(labels) if line_label == label]
+            rivals = [at for at, label in enumerate(labels) if label not in order[:done]]
             lines.append((label, as_rule(_where_first(formulas, wanted, rivals))))
         return LabelList(tuple(lines), fallback)
 
@@ -102,7 +102,7 @@ class _Parser:
 
     def _says_true_or_false(self, steps: SyntaxNode) -> bool:
         *lines, last = nodes_in(steps)
-        return all(bare(own).data in ("true", "false") for own in (*lines[1::2], last))
+        return all(bare(answer).data in ("true", "false") for answer in (*lines[1::2], last))
 
     def _of_a_family(self, tree: SyntaxNode) -> Rule | None:
         return next(filter(None, (syntax.read(bare(tree), self.reader) for syntax in family_syntaxes())), None)
@@ -118,17 +118,17 @@ class _Parser:
             if not all(as_part(test, AllOf) is not None for test in tests):
                 tests = self._formulas(lines[::2])
             return boolean_list(
-                tests, [bare(own).data == "true" for own in lines[1::2]], default=bare(last).data == "true"
+                tests, [bare(line).data == "true" for line in lines[1::2]], default=bare(last).data == "true"
             )
         return as_rule(self.reader.formula(bare(tree)), self.text)
 
     def whole(self, tree: SyntaxNode) -> Rule | LabelList:
         if tree.data == "labelled":
             *lines, last = nodes_in(tree)
-            return self._label_list(lines[1::2], [self._label(own) for own in lines[::2]], self._label(last))
+            return self._label_list(lines[1::2], [self._label(line) for line in lines[::2]], self._label(last))
         if tree.data == "steps" and not self._says_true_or_false(tree) and self._of_a_family(tree) is None:
             *lines, last = nodes_in(tree)
-            return self._label_list(lines[::2], [self._label(own) for own in lines[1::2]], self._label(last))
+            return self._label_list(lines[::2], [self._label(line) for line in lines[1::2]], self._label(last))
         if (name := self._assignment(tree)) is not None:
             return LabelList((), name)
         return self.rule(tree)

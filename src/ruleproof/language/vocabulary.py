@@ -34,7 +34,7 @@ _SHORTEST_NAME = 3
 
 
 def nearest(word: str, words: Sequence[str]) -> str | None:
-    by_key = {own.casefold(): own for own in words}
+    by_key = {word.casefold(): word for word in words}
     if word.casefold() in by_key:
         return by_key[word.casefold()]
     close = difflib.get_close_matches(word.casefold(), list(by_key)[:_MOST_COMPARED], n=1, cutoff=0)
@@ -100,7 +100,8 @@ class Vocabulary:
             elif word in self.columns:
                 hint = f"what follows = is a value, and two columns are compared by '{column.name} same as {word}'"
             else:
-                hint = f"the nearest is {nearest(word, [own for own in column.categories if own is not None])!r}"
+                known = [category for category in column.categories if category is not None]
+                hint = f"the nearest is {nearest(word, known)!r}"
             self.note(f"column {column.name!r} has no category {shown(word)}; {hint}")
         return word
 
@@ -108,9 +109,9 @@ class Vocabulary:
         word = unquoted(token)
         if column.stem_parts and reaches_past_stem(word, column.stem_parts):
             raise self._past_stem(column, token)
-        if not any(own is not None and own.startswith(word) for own in column.categories):
+        if not any(category is not None and category.startswith(word) for category in column.categories):
             word = unicodedata.normalize("NFC", word)
-            starts = [own[: len(word)] for own in column.categories if own is not None]
+            starts = [category[: len(word)] for category in column.categories if category is not None]
             if word not in starts:
                 self.note(
                     f"no cell of {column.name!r} starts with {shown(word)}; the nearest is {nearest(word, starts)!r}"

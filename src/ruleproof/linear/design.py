@@ -29,13 +29,15 @@ class Design:
                 feature_of_code[column.name] = np.full(len(column.categories), width)
             category = None if feature.test.value is None else str(feature.test.value)
             feature_of_code[column.name][table.codes_of(column.name)[category]] = at
-        ones = np.array([own[table.cells(name)] for name, own in feature_of_code.items()], np.int64)
-        is_the_block = [(own.column, own.test) for own in features] == [(own.name, None) for own in table.columns]
+        ones = np.array([features[table.cells(name)] for name, features in feature_of_code.items()], np.int64)
+        is_the_block = [(feature.column, feature.test) for feature in features] == [
+            (column.name, None) for column in table.columns
+        ]
         if (
             is_the_block
             and table.block is not None
             and table.block.dtype == np.float64
-            and not any(own.has_missing for own in table.columns)
+            and not any(column.has_missing for column in table.columns)
         ):
             numbers = table.block
         else:

@@ -54,9 +54,9 @@ class Coordinates(NamedTuple):
         design = self.vectors.matrix.take(rows)
         places = design.places_in(self.support)
         wanted = places[design.numbered] >= 0
-        own, of_ones = places[design.numbered[wanted]], places[design.ones]
-        numbers = (design.numbers[:, wanted] - self.centre[own]) / self.spread[own]
-        lines = SparseRows(np.broadcast_to(own, numbers.shape), numbers)
+        of_numbers, of_ones = places[design.numbered[wanted]], places[design.ones]
+        numbers = (design.numbers[:, wanted] - self.centre[of_numbers]) / self.spread[of_numbers]
+        lines = SparseRows(np.broadcast_to(of_numbers, numbers.shape), numbers)
         lines = lines.beside(SparseRows(of_ones, np.append(1 / self.spread, 0.0)[of_ones]))
         if self.vectors.offset:
             lines = lines.beside(SparseRows.dense(np.ones((len(rows), 1)), len(self.support)))

@@ -206,7 +206,7 @@ class RuleClass:
         """With these rich conditions, if it takes any."""
         if rich is None or not self.takes_rich:
             return replace(self, rich=None)
-        sets_matter = any(own.kind is Kind.DATE or len(own.categories) >= _FEWEST_TO_HALVE for own in columns)
+        sets_matter = any(column.kind is Kind.DATE or len(column.categories) >= _FEWEST_TO_HALVE for column in columns)
         is_whole = self.family.seeks_sets or not sets_matter
         return replace(self, rich=rich if is_whole else replace(rich, untried=True))
 

@@ -8,9 +8,8 @@ import math
 from typing import Any
 
 from ruleproof.model.findings import if_else_text
+from ruleproof.modelfile.records import Document
 from ruleproof.table import dates
-
-Document = dict[str, Any]
 
 _DEFAULT_SEED = 0  # format 1 did not record the seed
 _DRAWN_CELLS = 1_000_000

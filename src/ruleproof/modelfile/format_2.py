@@ -1,8 +1,6 @@
 """Bringing a model of format 2 up to format 3."""
 
-from typing import Any
-
-Document = dict[str, Any]
+from ruleproof.modelfile.records import Document
 
 
 def migrated(old: Document) -> Document:

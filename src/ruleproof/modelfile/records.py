@@ -9,6 +9,7 @@ import numpy as np
 
 from ruleproof.model.rules.conditions import Condition
 
+Document = dict[str, Any]
 _RICH_KEYS = ("derived", "other")  # a condition has these only if it uses them
 
 

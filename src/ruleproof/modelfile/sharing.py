@@ -38,9 +38,13 @@ def _names_any(rules: Iterable[Rule | None], words: Words) -> bool:
 
 
 def _mentions_any(text: str, words: Words) -> bool:
-    for name, own in words.items():
-        test = re.search(rf"{re.escape(name_text(name))} (?:!?=|(?:not )?in) (.*)", text, re.DOTALL) if own else None
-        if test and any(word is not None and word_text(word) in test[1] for word in own):
+    for name, column_words in words.items():
+        test = (
+            re.search(rf"{re.escape(name_text(name))} (?:!?=|(?:not )?in) (.*)", text, re.DOTALL)
+            if column_words
+            else None
+        )
+        if test and any(word is not None and word_text(word) in test[1] for word in column_words):
             return True
     return False
 
@@ -52,7 +56,7 @@ def _needed(column: Column, rules: list[Rule]) -> set[str]:
         value for rule in rules for name, value in _named_by(rule) if name == column.name and isinstance(value, str)
     }
     taken = {alias for value in named for alias in aliases.possible.get(value, {value.casefold()})}
-    return {category for category, own in aliases.possible.items() if own & taken}
+    return {category for category, spellings in aliases.possible.items() if spellings & taken}
 
 
 def rare_and_unnamed(model: Model) -> dict[str, frozenset[str]]:
@@ -86,8 +90,8 @@ def _without_private_rivals(finding: Finding, rare: Words) -> Finding:
 
 
 def _every_rule(finding: Finding) -> Iterator[Rule]:
-    own = [finding.rule, *(rule for point in finding.tradeoff for rule in (point.rule, point.stand_in))]
-    yield from (rule for rule in own if rule is not None)
+    every_rule = [finding.rule, *(rule for point in finding.tradeoff for rule in (point.rule, point.stand_in))]
+    yield from (rule for rule in every_rule if rule is not None)
     for tried in finding.classes or ():
         yield from _every_rule(tried)
 
@@ -95,7 +99,9 @@ def _every_rule(finding: Finding) -> Iterator[Rule]:
 def _without_remarks_on(finding: Finding, withheld: Words) -> Finding:
     classes = finding.classes and tuple(_without_remarks_on(tried, withheld) for tried in finding.classes)
     return replace(
-        finding, classes=classes, remarks=tuple(own for own in finding.remarks if not _mentions_any(own, withheld))
+        finding,
+        classes=classes,
+        remarks=tuple(remark for remark in finding.remarks if not _mentions_any(remark, withheld)),
     )
 
 
@@ -108,7 +114,10 @@ def _withholding(column: Column, words: Collection[str | None], rules: list[Rule
         return column._replace(levels=(), withheld=True, level_order=tuple(places[level] for level in column.levels))
     kept = [category for category in column.categories if category not in words]
     tests = (
-        own for rule in rules for own in rule.conditions if own.kind.name == "prefix" and own.column == column.name
+        condition
+        for rule in rules
+        for condition in rule.conditions
+        if condition.kind.name == "prefix" and condition.column == column.name
     )
     for prefix in (str(test.value) for test in tests):
         starts = {word[: len(prefix)] for word in words if word is not None}
@@ -143,7 +152,8 @@ def to_share(model: Model) -> Model:
         elif column.name in rare:
             withheld[column.name] = rare[column.name].difference(schema.reading.missing, NULL_WORDS)
     columns = tuple(
-        _withholding(own, withheld[own.name], rules) if own.name in withheld else own for own in schema.columns
+        _withholding(column, withheld[column.name], rules) if column.name in withheld else column
+        for column in schema.columns
     )
     model = _with_findings(model, [_without_remarks_on(finding, withheld) for finding in findings])
     notes = tuple(note for note in model.notes if _quotes_only_names(note, schema))

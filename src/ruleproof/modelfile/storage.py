@@ -3,19 +3,17 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from ruleproof import limits
 from ruleproof.errors import ModelError, RuleproofError
 from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsFinding, LabelsOutcome, Model, Outcome
 from ruleproof.model.stored import read_as
 from ruleproof.modelfile import format_1, format_2
-from ruleproof.modelfile.records import dump_as
+from ruleproof.modelfile.records import Document, dump_as
 from ruleproof.modelfile.sharing import to_share
 from ruleproof.modelfile.validation import check_model
 from ruleproof.runtime.files import write_atomically
 
-Document = dict[str, Any]
 _HEADING = {"format": "ruleproof", "format_version": FORMAT_VERSION}
 _MIGRATIONS = {1: format_1.migrated, 2: format_2.migrated}  # each brings its format up to the next
 _KEYS_SHOWN = 6  # of the path to a damaged value

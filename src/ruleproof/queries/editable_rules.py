@@ -23,7 +23,9 @@ FormulaPath = tuple[int, ...]  # a step, and then an operand of each group on th
 def _value_by_value(formula: Expression) -> Test:
     """With each set as a group of tests, so that one value can be added or dropped."""
     if isinstance(formula, AllOf | AnyOf):
-        formula = joined(type(formula), [own for own in map(_value_by_value, formula.operands) if is_formula(own)])
+        formula = joined(
+            type(formula), [operand for operand in map(_value_by_value, formula.operands) if is_formula(operand)]
+        )
     elif isinstance(formula, Condition) and formula.op in SETS:
         formula = joined(AnyOf if formula.op is Op.IN else AllOf, formula.by_member)
     if not isinstance(formula, Condition | AllOf | AnyOf):
@@ -48,7 +50,7 @@ def _with_operand(test: Test, path: FormulaPath, new: Test) -> Test:
         return new
     if not isinstance(test, AllOf | AnyOf):
         raise TypeError("the path goes past a condition")
-    operands = [own for own in test.operands if is_formula(own)]
+    operands = [operand for operand in test.operands if is_formula(operand)]
     changed = _with_operand(operands[path[0]], path[1:], new)
     return _value_by_value(type(test)((*operands[: path[0]], *filter(is_formula, [changed]), *operands[path[0] + 1 :])))
 
@@ -78,7 +80,7 @@ class EditableRule:
     @classmethod
     def of(cls, rule: Rule | LabelList, schema: Schema) -> "EditableRule":
         if isinstance(rule, LabelList):
-            tests, labels = [_as_test(own) for _, own in rule.lines], [label for label, _ in rule.lines]
+            tests, labels = [_as_test(line_rule) for _, line_rule in rule.lines], [label for label, _ in rule.lines]
             return cls(
                 tuple(tests), tuple(map(schema.labels.index, labels)), schema.labels.index(rule.fallback), schema
             )
@@ -124,7 +126,9 @@ class Evaluator(CachingEvaluator):
         if not isinstance(group := part.test, AllOf | AnyOf):
             return
         settles = isinstance(group, AnyOf)
-        settling = sum((self.holds(own) == settles for own in group.operands), np.zeros(self.table.rows, np.int32))
+        settling = sum(
+            (self.holds(operand) == settles for operand in group.operands), np.zeros(self.table.rows, np.int32)
+        )
         for at, operand in reversed(list(enumerate(filter(is_formula, group.operands)))):
             holds = self.holds(operand)
             decides = part.decides & (settling == (holds == settles))

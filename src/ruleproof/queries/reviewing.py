@@ -45,7 +45,7 @@ def _counts(versions: Sequence[EditableRule], task: BinaryTask | None, batch: Ba
     """For each version of the rule, its cost, and the rows on which it differs from the first."""
     table, labels, weights = _labelled(task, batch)
     answers = list(map(Evaluator(table).answers, versions))
-    return np.array([(weights[own != labels].sum(), np.count_nonzero(own != answers[0])) for own in answers])
+    return np.array([(weights[answer != labels].sum(), np.count_nonzero(answer != answers[0])) for answer in answers])
 
 
 class _BestEdit(NamedTuple):
@@ -67,8 +67,8 @@ def _best_edit(
     evaluator = Evaluator(rows.table)
     if not (cost := int(rows.weights[evaluator.answers(steps) != labels].sum())):
         return _BestEdit(None)
-    own = tuple(dict.fromkeys(filter(None, (derived_in(each) for rule in rules for each in rule.conditions))))
-    plain = Editor(steps, evaluator, labels, rows.weights, DerivedConditions(own)).best_edit(budget)
+    used = tuple(dict.fromkeys(filter(None, (derived_in(each) for rule in rules for each in rule.conditions))))
+    plain = Editor(steps, evaluator, labels, rows.weights, DerivedConditions(used)).best_edit(budget)
     if request.conditions == "basic" or budget.over:
         return _BestEdit(plain)
     mdl = DescriptionLength.of(rows)

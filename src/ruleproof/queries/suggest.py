@@ -98,8 +98,8 @@ def _likeness(training: Examples, rows: Table) -> Array:
     """How many cells each row shares with the latest labelled row most like it."""
     shared = np.zeros((rows.rows, min(len(training), _ROWS_COMPARED)), np.int32)
     columns = max(1, _CELLS_COMPARED // max(1, shared.size))
-    for own, labelled in zip(rows.values[:columns], training.table.values[:columns], strict=True):
-        shared += own[:, None] == labelled[-shared.shape[1] :]
+    for value, labelled in zip(rows.values[:columns], training.table.values[:columns], strict=True):
+        shared += value[:, None] == labelled[-shared.shape[1] :]
     return shared.max(axis=1)
 
 

@@ -44,7 +44,9 @@ class _Bars(NamedTuple):
 def _category_bars(
     column: Column, cells: Array, conditions: Sequence[Condition], unnamed: Collection[str | None]
 ) -> _Bars:
-    named = {column.categories.index(own.value) for own in conditions if own.value in column.categories}
+    named = {
+        column.categories.index(condition.value) for condition in conditions if condition.value in column.categories
+    }
     commonest = [code for code, _ in Counter(cells.tolist()).most_common()]
     nameable = (code for code in commonest if column.categories[code] not in unnamed)
     codes = sorted(nameable, key=lambda code: code not in named)[:_MOST_VALUES]
@@ -61,9 +63,9 @@ def _ordered_bars(column: Column, cells: Array, conditions: Sequence[Condition])
     present = cells == cells
     values, ranks = np.unique(cells[present], return_inverse=True)
     thresholds = {
-        int(np.count_nonzero(below(values, own.threshold_on(column), inclusive=own.op in (Op.LE, Op.GT))))
-        for own in conditions
-        if own.op in COMPARISONS
+        int(np.count_nonzero(below(values, condition.threshold_on(column), inclusive=condition.op in (Op.LE, Op.GT))))
+        for condition in conditions
+        if condition.op in COMPARISONS
     } - {0, len(values)}
     starts = set(range(len(values)))
     if len(values) > _MOST_VALUES:

@@ -196,21 +196,21 @@ def tradeoff_blocks(finding: Finding, *, whole: bool) -> Iterator[Block]:
 def class_blocks(finding: Finding) -> Iterator[Block]:
     if not finding.classes:
         return
-    tried, rows, tones = {own.rule_class: own for own in finding.classes}, [], list[Tone]()
-    verdicts = {name: own.verdict for name, own in tried.items()}
+    tried, rows, tones = {of_class.rule_class: of_class for of_class in finding.classes}, [], list[Tone]()
+    verdicts = {name: of_class.verdict for name, of_class in tried.items()}
     skipped: dict[Inference, list[str]] = {}
     for name in dict.fromkeys([*LADDER, *tried]):
-        if (own := tried.get(name)) is not None:
-            detail = size_text(own) if own.verdict is Verdict.FOUND else "not settled"
-            detail = f"{counted(len(own.witness.rows), 'row')} conflict" if own.witness else detail
+        if (of_class := tried.get(name)) is not None:
+            detail = size_text(of_class) if of_class.verdict is Verdict.FOUND else "not settled"
+            detail = f"{counted(len(of_class.witness.rows), 'row')} conflict" if of_class.witness else detail
             rows.append(
                 (
                     name,
-                    own.verdict.value,
-                    detail + ("  <- the rule above" if own.asked_class == finding.asked_class else ""),
+                    of_class.verdict.value,
+                    detail + ("  <- the rule above" if of_class.asked_class == finding.asked_class else ""),
                 )
             )
-            tones.append("found" if own.verdict is Verdict.FOUND else "plain")
+            tones.append("found" if of_class.verdict is Verdict.FOUND else "plain")
         elif finding.restrictions == Restrictions() and (known := implied(name, verdicts)):
             skipped.setdefault(known, []).append(name)
     question = "Which classes are within the limit" if finding.max_errors else "Which classes fit every row"

@@ -59,7 +59,7 @@ def _grid(grid: Grid) -> str:
         columns = zip(cells, grid.align, tones, strict=True)
         return (
             "<tr>"
-            + "".join(f'<{tag} class="{align} {own}">{_text(cell)}</{tag}>' for cell, align, own in columns)
+            + "".join(f'<{tag} class="{align} {tone}">{_text(cell)}</{tag}>' for cell, align, tone in columns)
             + "</tr>"
         )
 

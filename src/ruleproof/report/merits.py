@@ -46,9 +46,15 @@ def _right_on(wrong: float, total: float, rows: int, *, weighted: bool) -> str:
 def accuracy_text(finding: Finding, counts: Confusion, *, weighted: bool) -> str:
     """It starts in lower case, to follow a subject."""
     wrong = counts.false_positives + counts.false_negatives
-    own = _right_on(wrong, wrong + counts.true_positives + counts.true_negatives, finding.rows, weighted=weighted)
+    rule_accuracy = _right_on(
+        wrong, wrong + counts.true_positives + counts.true_negatives, finding.rows, weighted=weighted
+    )
     label, share = _commonest(finding, counts)
-    return f"{own}; always saying {label} is right on {rate(share)}." if finding.literals else f"{own}."
+    return (
+        f"{rule_accuracy}; always saying {label} is right on {rate(share)}."
+        if finding.literals
+        else f"{rule_accuracy}."
+    )
 
 
 def labels_accuracy_text(outcome: LabelsOutcome) -> str:
@@ -56,11 +62,13 @@ def labels_accuracy_text(outcome: LabelsOutcome) -> str:
     if wrong and schema.weight is not None and not outcome.label_weights:  # format 1 kept only the weighted errors
         return f"wrong on rows that weigh {figure(wrong)}."
     weights = outcome.label_weights or schema.counts
-    own = _right_on(wrong, sum(weights), outcome.rows, weighted=bool(outcome.label_weights))
+    rule_accuracy = _right_on(wrong, sum(weights), outcome.rows, weighted=bool(outcome.label_weights))
     if not outcome.literals:
-        return f"{own}."
+        return f"{rule_accuracy}."
     most = max(weights)
-    return f"{own}; always saying {schema.labels[weights.index(most)]} is right on {rate(most / sum(weights))}."
+    return (
+        f"{rule_accuracy}; always saying {schema.labels[weights.index(most)]} is right on {rate(most / sum(weights))}."
+    )
 
 
 def precision_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:

@@ -62,14 +62,14 @@ def _label_axis(axis: Any, table: Table, name: str) -> None:
 def _spans(term: Term, table: Table, name: str, limits: tuple[float, float]) -> list[tuple[float, float]]:
     """Where along one axis the term can hold."""
     column = table.column(name)
-    own = [condition for condition in term if condition.column == name]
-    if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) and own:
+    on_column = [condition for condition in term if condition.column == name]
+    if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN) and on_column:
         codes = np.arange(len(column.categories) or 2)
-        holds = np.all([condition.evaluate(Table((column,), [codes], len(codes))) for condition in own], axis=0)
+        holds = np.all([condition.evaluate(Table((column,), [codes], len(codes))) for condition in on_column], axis=0)
         return [(code - 0.42, code + 0.42) for code in codes[holds]]
-    lows = [c.threshold_on(column) / column.ticks_a_day for c in own if c.op in (Op.GE, Op.GT)]
-    highs = [c.threshold_on(column) / column.ticks_a_day for c in own if c.op in COMPARISONS[:2]]
-    return [] if any(c.op is Op.MISSING for c in own) else [(max([limits[0], *lows]), min([limits[1], *highs]))]
+    lows = [c.threshold_on(column) / column.ticks_a_day for c in on_column if c.op in (Op.GE, Op.GT)]
+    highs = [c.threshold_on(column) / column.ticks_a_day for c in on_column if c.op in COMPARISONS[:2]]
+    return [] if any(c.op is Op.MISSING for c in on_column) else [(max([limits[0], *lows]), min([limits[1], *highs]))]
 
 
 def _draw_terms(axes: Any, rule: Dnf | Cnf, table: Table, names: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ MAY_BE_CHANCE = "Labels drawn at random could give a rule this long as much prec
 
 
 def on_substitutes(pairs: Sequence[tuple[Condition, Condition]]) -> list[str]:
-    sentences = [f"These rows cannot tell {own} from {other}: either fits." for own, other in pairs]
+    sentences = [f"These rows cannot tell {used} from {other}: either fits." for used, other in pairs]
     return [*sentences, "'alternatives' lists the simplest rules."] if sentences else []
 
 

@@ -49,23 +49,23 @@ def _table(listed: SegmentList, *, below_average: bool) -> Grid:
     rows = [
         (
             f"{at}.",
-            own.text,
-            figure(own.rows),
-            _rate(own.rate),
-            _rate(_rounded_down(own.rate_at_least)),
-            _lift(own),
-            _rate(own.share),
+            segment.text,
+            figure(segment.rows),
+            _rate(segment.rate),
+            _rate(_rounded_down(segment.rate_at_least)),
+            _lift(segment),
+            _rate(segment.share),
         )
-        for at, own in enumerate(listed.segments, 1)
-        if _is_below_average(own, listed) == below_average
+        for at, segment in enumerate(listed.segments, 1)
+        if _is_below_average(segment, listed) == below_average
     ]
     header = ("", "", "rows", "rate", "at least", "lift", "share")
     return Grid(header, rows, "rwrrrrr", ["rule"] * len(rows), toned_column=1)
 
 
 def _nothing_more(listed: SegmentList) -> Iterator[Block]:
-    rows = listed.rows - sum(own.rows for own in listed.segments)
-    positives = listed.positives - sum(own.positives for own in listed.segments)
+    rows = listed.rows - sum(segment.rows for segment in listed.segments)
+    positives = listed.positives - sum(segment.positives for segment in listed.segments)
     if listed.segments:
         yield Line(
             "Nothing else was found to stand out. "
@@ -74,7 +74,9 @@ def _nothing_more(listed: SegmentList) -> Iterator[Block]:
     else:
         yield Line("Nothing stands out: the search found no segment beyond what chance could give.", "title")
     if listed.detectable:
-        effects = ", or ".join(f"{_rate(own.rate)} on {counted(own.rows, 'row')}" for own in listed.detectable)
+        effects = ", or ".join(
+            f"{_rate(smallest.rate)} on {counted(smallest.rows, 'row')}" for smallest in listed.detectable
+        )
         yield Line(f"A segment of one typical condition would have been seen at a rate of {effects}.")
     elif 0 < positives < rows:
         yield Line("With so few rows, no segment of up to a fifth of them could have been told from chance.")
@@ -86,10 +88,10 @@ def _is_best(segment: Segment) -> bool:
 
 def _evidence(listed: SegmentList) -> Grid:
     rows = []
-    for at, own in enumerate(listed.segments, 1):
-        ceiling = "none scores more" if _is_best(own) else f"none above {math.ceil(own.score_at_most):,}"
-        p_value = f"{own.p_value:.1g}" if own.p_value > _SMALLEST_P else f"< {_SMALLEST_P:g}"
-        rows.append((f"{at}.", figure(own.positives), p_value, f"{own.score:,.1f}", ceiling))
+    for at, segment in enumerate(listed.segments, 1):
+        ceiling = "none scores more" if _is_best(segment) else f"none above {math.ceil(segment.score_at_most):,}"
+        p_value = f"{segment.p_value:.1g}" if segment.p_value > _SMALLEST_P else f"< {_SMALLEST_P:g}"
+        rows.append((f"{at}.", figure(segment.positives), p_value, f"{segment.score:,.1f}", ceiling))
     rivals = f"rivals of up to {counted(listed.max_conditions, 'condition')}"
     return Grid(("", "positives", "corrected p", "score", rivals), rows, "rrrrl")
 
@@ -110,8 +112,10 @@ def _found(listed: SegmentList) -> Iterator[Block]:
         "dim",
     )
     yield Line("A segment is an association, not a cause.")
-    for at, own in enumerate(listed.segments, 1):
-        yield from (Line(f"In {at}, these rows cannot tell {twin.condition} from {twin.other}.") for twin in own.twins)
+    for at, segment in enumerate(listed.segments, 1):
+        yield from (
+            Line(f"In {at}, these rows cannot tell {twin.condition} from {twin.other}.") for twin in segment.twins
+        )
 
 
 def _how_it_went(listed: SegmentList) -> Iterator[Block]:
@@ -128,7 +132,7 @@ def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
     """`whole` lays out a page."""
     blocks: list[Block] = []
     if whole and listed.segments:
-        held, rows = sum(own.share for own in listed.segments), sum(own.rows for own in listed.segments)
+        held, rows = sum(segment.share for segment in listed.segments), sum(segment.rows for segment in listed.segments)
         which = f"{counted(len(listed.segments), 'segment')}, with {_rate(rows / listed.rows)} of the rows"
         blocks.append(Line(f"{_rate(min(1, held))} of {_subject(listed)} lies in {which}.", "summary"))
     overall = f"{figure(listed.positives)} of {counted(listed.rows, 'row')} ({_rate(listed.positives / listed.rows)})"
@@ -158,8 +162,8 @@ def segments_figure(listed: SegmentList) -> Any:
     axes, found = picture.add_subplot(), listed.segments
     axes.axhline(listed.positives / listed.rows, color=INK, linestyle="--", linewidth=1, label="the whole table")
     if found:
-        below = [own.rate - own.rate_at_least for own in found]
-        sizes, rates = [own.rows for own in found], [own.rate for own in found]
+        below = [segment.rate - segment.rate_at_least for segment in found]
+        sizes, rates = [segment.rows for segment in found], [segment.rate for segment in found]
         axes.errorbar(
             sizes,
             rates,
@@ -169,12 +173,14 @@ def segments_figure(listed: SegmentList) -> Any:
             capsize=4,
             label="a segment, and its lower limit",
         )
-    for at, own in enumerate(found, 1):
-        axes.annotate(str(at), (own.rows, own.rate), (7, 3), textcoords="offset points", fontweight="bold")
+    for at, segment in enumerate(found, 1):
+        axes.annotate(str(at), (segment.rows, segment.rate), (7, 3), textcoords="offset points", fontweight="bold")
     if listed.detectable:
-        points = [own.rows for own in listed.detectable], [own.rate for own in listed.detectable]
+        points = [smallest.rows for smallest in listed.detectable], [smallest.rate for smallest in listed.detectable]
         axes.plot(*points, ":.", color="#888888", label="what could have been seen in the rows left")
-    smallest = min([listed.rows, *(own.rows for own in found), *(own.rows for own in listed.detectable)])
+    smallest = min(
+        [listed.rows, *(segment.rows for segment in found), *(smallest.rows for smallest in listed.detectable)]
+    )
     axes.set(xscale="log", xlim=(smallest / 2, listed.rows * 1.5), ylim=(0, None), xlabel="rows")
     axes.set_ylabel(f"rate of {as_plain_text(_subject(listed))}")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

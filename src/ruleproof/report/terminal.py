@@ -47,15 +47,15 @@ def _grid(grid: Grid, width: int | None) -> Iterator[Text]:
         style = _STYLES.get(grid.tones[number - 1], "") if number and grid.tones else "" if number else "dim"
         line, overflow = Text(), list[Text]()
         for at, (cell, size, align) in enumerate(zip(row[:shown], widths, grid.align, strict=False)):
-            own = style if grid.toned_column in (None, at) or not number else ""
+            cell_style = style if grid.toned_column in (None, at) or not number else ""
             if align == "w" and width is not None:
                 first, *rest = _wrapped(Text(cell), size)
                 cell = first.plain
-                overflow = [Text(" " * (line.cell_len + 2) + part.plain, own) for part in rest]
+                overflow = [Text(" " * (line.cell_len + 2) + part.plain, cell_style) for part in rest]
             elif align != "w" and cell_len(cell) > size:
                 cell = set_cell_size(cell, size - 1) + "…"
             padding = " " * (size - cell_len(cell))
-            line.append("  ").append(padding + cell if align == "r" else cell + padding, own)
+            line.append("  ").append(padding + cell if align == "r" else cell + padding, cell_style)
         line.rstrip()
         yield from (line, *overflow)
     if shown < len(widths):

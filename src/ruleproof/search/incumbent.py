@@ -101,7 +101,7 @@ class BestBySize:
         if size.literals > self.longest or (kept is not None and (cost, size.terms) > kept[:2]):
             return
         to_beat = min(
-            (own for literals, (own, _, _) in self._best.items() if literals <= size.literals), default=_NO_RULE
+            (cost for literals, (cost, _, _) in self._best.items() if literals <= size.literals), default=_NO_RULE
         )
         self._best[size.literals] = cost, size.terms, build
         worthiest = min(self._best, key=lambda literals: self._objective(literals, self._best[literals][0]))

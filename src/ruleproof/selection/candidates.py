@@ -83,7 +83,9 @@ def _derives(form: RuleClass) -> bool:
 
 def _is_far_behind(form: RuleClass, by_form: Mapping[RuleClass, tuple[Rule, ...]], examples: Examples) -> bool:
     """So that more time for it would change nothing. Each form's last rule errs least."""
-    costs = {own: examples.cost(rules[-1].evaluate(examples.table)) for own, rules in by_form.items() if rules}
+    costs = {
+        rule_class: examples.cost(rules[-1].evaluate(examples.table)) for rule_class, rules in by_form.items() if rules
+    }
     return form in costs and costs[form] > POLICY.far_behind * min(costs.values())
 
 
@@ -199,7 +201,10 @@ def pareto_front(costs: Mapping[Rule, int], mdl: DescriptionLength) -> list[Cand
     """
     every = [Candidate(rule, cost, mdl.length(rule, cost)) for rule, cost in costs.items()]
     kept: list[Candidate] = []
-    for each in sorted(every, key=lambda own: (own.literals, own.length, own.cost, own.rule.form != "dnf")):
+    for each in sorted(
+        every,
+        key=lambda candidate: (candidate.literals, candidate.length, candidate.cost, candidate.rule.form != "dnf"),
+    ):
         if not kept or (
             each.literals > kept[-1].literals and each.length < kept[-1].length and each.cost < kept[-1].cost
         ):

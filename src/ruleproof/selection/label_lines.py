@@ -67,7 +67,7 @@ class LabelledRows:
         left = self.left_after(ruled)
         weights = np.bincount(self.labels[left], self.rows.weights[left], self.label_count)
         *rare, commonest = sorted(
-            (line for line in lines if not line.rule.size.literals), key=lambda own: weights[own.label]
+            (line for line in lines if not line.rule.size.literals), key=lambda line: weights[line.label]
         )
         return [*ruled, *(replace(line, rule=NEVER) for line in rare), replace(commonest, rule=ALWAYS)]
 

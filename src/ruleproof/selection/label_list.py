@@ -67,12 +67,14 @@ class ListSearch:
     def _options_in_place(self, at: int, effort: Effort, budget: Budget) -> Options | None:
         """A line should take the rows of its label, and leave those that the later lines get right."""
         table, line = self.table, self.lines[at]
-        own = table.labels == line.label
-        matters = table.left_after(self.lines[:at]) & (own | (table.predicted(self.lines[at + 1 :]) == table.labels))
-        if not (matters & own).any() or not (matters & ~own).any():
+        has_label = table.labels == line.label
+        matters = table.left_after(self.lines[:at]) & (
+            has_label | (table.predicted(self.lines[at + 1 :]) == table.labels)
+        )
+        if not (matters & has_label).any() or not (matters & ~has_label).any():
             return None
         floor = int(table.rows.weights[~matters & (table.predicted(self.lines) != table.labels)].sum())
-        return table.options(line, table.rows.relabelled(own).take(matters), self.mdl, effort, budget, floor)
+        return table.options(line, table.rows.relabelled(has_label).take(matters), self.mdl, effort, budget, floor)
 
     def _refit(self, budget: Budget) -> bool:
         """Says whether any rule changed its size."""
@@ -98,7 +100,7 @@ class ListSearch:
         trials = [self.table.with_best_fallback(self.lines)]
         for line in self.lines:
             if line.rule.size.literals:
-                others = [replace(own, rule=NEVER) if own is line else own for own in self.lines]
+                others = [replace(other, rule=NEVER) if other is line else other for other in self.lines]
                 trials.append(self.table.with_best_fallback(others))
         return min(trials, key=self._length)
 
@@ -120,7 +122,7 @@ class ListSearch:
 
         So a nearly exact list is put in order again with its own answers as the labels, which leaves no exceptions.
         """
-        table, constant = self.table, self.table.with_best_fallback([replace(own, rule=NEVER) for own in self.lines])
+        table, constant = self.table, self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
         if not 0 < table.cost(self.lines) <= POLICY.nearly_exact_list * table.cost(constant) or self.budget.over:
             return self.lines
         own_answers = replace(table, labels=table.predicted(self.lines))

@@ -54,20 +54,20 @@ class Ordering:
         rows, labels = self.table.rows.take(left), self.table.labels[left]
         mdl = DescriptionLength.of(rows, None if self.table.counts is None else self.table.counts[left])
         chosen: dict[int, Candidate] = {}
-        for line in sorted(self._waiting, key=lambda own: self._lengths.get(own.label, 0)):
+        for line in sorted(self._waiting, key=lambda line: self._lengths.get(line.label, 0)):
             have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))
             if have_enough and any(each.literals for each in chosen.values()):
                 break
             budget = self.budget.child(even_share(self._searches_left))
             self._searches_left -= 1
-            own = rows.relabelled(labels == line.label)
+            relabelled = rows.relabelled(labels == line.label)
             if effort.assured_work or not self.budget.over:
-                options = self.table.options(line, own, mdl, effort, budget)
+                options = self.table.options(line, relabelled, mdl, effort, budget)
                 line.found, best = options.found, worth_reading(options.candidates)
             else:  # the rule of an earlier round will have to do
-                rule = NEVER if line.rule.evaluate(own.table).all() else line.rule
-                rule = _without_idle_conditions(rule, own.table)
-                cost = own.cost(rule.evaluate(own.table))
+                rule = NEVER if line.rule.evaluate(relabelled.table).all() else line.rule
+                rule = _without_idle_conditions(rule, relabelled.table)
+                cost = relabelled.cost(rule.evaluate(relabelled.table))
                 best = Candidate(rule, cost, mdl.length(rule, cost))
             line.rule, chosen[line.label] = best.rule, best
             self._lengths[line.label] = best.length if best.literals else math.inf
@@ -80,7 +80,7 @@ class Ordering:
             useful = [line for line in self._waiting if line.label in chosen and chosen[line.label].literals]
             if not useful:
                 break
-            line = min(useful, key=lambda own: chosen[own.label].length)
+            line = min(useful, key=lambda line: chosen[line.label].length)
             self._waiting.remove(line)
             self._lines.append(line)
             chosen = self._search_round(self._effort) if len(self._waiting) > 1 else {}

@@ -90,14 +90,19 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         rules = found.rules if request.rule_class is not None else plainly_written(found.rules)
         confusions = _confusions(counts_on(rules, rows), task)
         seen |= zip(rules, confusions, strict=True)
-        cheapest = min(confusions, key=lambda own: own.false_negatives + cost * own.false_positives)
+        cheapest = min(confusions, key=lambda counts: counts.false_negatives + cost * counts.false_positives)
         too_low, too_high = (too_low, cost) if _is_precise(cheapest, least) else (cost, too_high)
         cost = _between(too_low, too_high)
         ended = found.ended
 
     def merit(rule: Rule) -> tuple[bool, float, int, float]:
-        own = seen[rule]
-        return _is_precise(own, least), own.true_positives, -rule.size.literals, -own.false_positives
+        rule_counts = seen[rule]
+        return (
+            _is_precise(rule_counts, least),
+            rule_counts.true_positives,
+            -rule.size.literals,
+            -rule_counts.false_positives,
+        )
 
     if sample.batch.table.rows < source.rows:
         ranked = sorted((rule for rule in seen if _is_precise(seen[rule], least)), key=merit, reverse=True)
@@ -105,7 +110,7 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         finalists = list(dict.fromkeys([*spaced, max(seen, key=lambda rule: seen[rule].precision or 0)]))
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
     best = max(seen, key=merit)
-    best_precision = max((own.precision for own in seen.values() if own.precision is not None), default=None)
+    best_precision = max((counts.precision for counts in seen.values() if counts.precision is not None), default=None)
     may_be_chance = bool(best.size.literals) and evidence_for(best, rows, mdl) < mdl.rule(best)
     rule = best if _is_precise(seen[best], least) else None
     return Reached(rule, best_precision, ended, sample.batch.table.rows, may_be_chance)

@@ -24,8 +24,12 @@ def _reads_as_well(rule: Rule, other: Rule) -> bool:
     """A threshold belongs in the middle of its gap among all rows, and `=` is plainer than `!=`."""
     if isinstance(rule, Halfspace):
         return rule == other
-    has_its_thresholds = {own for own in rule.conditions if own.op in _THRESHOLDS} <= set(other.conditions)
-    own_negations, its_negations = ([own for own in each.conditions if own.op is Op.NE] for each in (rule, other))
+    has_its_thresholds = {condition for condition in rule.conditions if condition.op in _THRESHOLDS} <= set(
+        other.conditions
+    )
+    own_negations, its_negations = (
+        [condition for condition in each.conditions if condition.op is Op.NE] for each in (rule, other)
+    )
     return has_its_thresholds and len(own_negations) <= len(its_negations)
 
 

@@ -101,18 +101,20 @@ def _screened(
     every = list(islice(every_derived(columns, denominators), 2 * len(columns) ** 2 + _MOST_PREFIXES))
     listed, few = frozenset(every), rows.sampled(screening.FEWEST_ROWS).table
     spreads = {column.name: _spread(rows.table, column) for column in columns if is_plain_number(column)}
-    candidates = [own for own in every if _is_commensurate(own, spreads) and not is_redundant(own, listed, few)]
+    candidates = [
+        derived for derived in every if _is_commensurate(derived, spreads) and not is_redundant(derived, listed, few)
+    ]
     return screening.savings_of(candidates, rows, mdl, budget) if candidates else {}
 
 
 def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple[Derived, ...]:
     """Less the ratios by a column that is not above 0 on all rows, or that there is no time to check."""
-    names = {own.columns[-1] for own in derived if own.derived is Derivation.RATIO}
+    names = {value.columns[-1] for value in derived if value.derived is Derivation.RATIO}
     try:
         denominators = _denominators(source, names, budget.child(POLICY.screening))
     except TimeUp:
         denominators = frozenset()
-    return tuple(own for own in derived if own.derived is not Derivation.RATIO or own.other in denominators)
+    return tuple(value for value in derived if value.derived is not Derivation.RATIO or value.other in denominators)
 
 
 def promising(

@@ -42,8 +42,11 @@ def _first_drawn(positions: Array, most: int, seed: int) -> Array:
 
 def _strata_of_batch(strata: Strata, most: int, seed: int, batch: Batch) -> dict[int, tuple[int, Array]]:
     """For each stratum, its number of rows and the first of them to be drawn."""
-    own = strata(batch)
-    members = {stratum: batch.table.positions_of(np.flatnonzero(own == stratum)) for stratum in np.unique(own).tolist()}
+    batch_strata = strata(batch)
+    members = {
+        stratum: batch.table.positions_of(np.flatnonzero(batch_strata == stratum))
+        for stratum in np.unique(batch_strata).tolist()
+    }
     return {stratum: (len(positions), _first_drawn(positions, most, seed)) for stratum, positions in members.items()}
 
 

@@ -62,8 +62,8 @@ class Labelled(NamedTuple):
         order = np.random.default_rng(0).permutation(len(self.labels))
         turns = np.empty(len(order), np.int64)
         for label in np.unique(self.labels).tolist():
-            own = self.labels[order] == label
-            turns[own] = np.arange(own.sum())
+            has_label = self.labels[order] == label
+            turns[has_label] = np.arange(has_label.sum())
         rows = order[np.sort(np.argsort(turns, kind="stable")[:most])]
         return Labelled(self.table.take(rows), self.labels[rows], self.weights[rows])
 
@@ -92,7 +92,10 @@ def _binned(block: Sequence[Derived], table: Table, edges: int) -> Array:
     values = np.array([_values(candidate, table, edges) for candidate in block], float)
     some = np.sort(values[:, : _ROWS_FOR_EDGES * edges], axis=1)
     cuts = some[:, np.linspace(0, some.shape[1] - 1, edges + 2)[1:-1].astype(np.int64)]
-    cuts[[isinstance(own, Quantity) and own.derived is Derivation.DIFFERENCE for own in block], edges // 2] = 0
+    cuts[
+        [isinstance(candidate, Quantity) and candidate.derived is Derivation.DIFFERENCE for candidate in block],
+        edges // 2,
+    ] = 0
     cuts[[_is_coded(candidate, table) for candidate in block]] = np.arange(edges)
     bins = np.zeros(values.shape, np.uint8)
     for cut in cuts.T:
@@ -156,8 +159,8 @@ def _savings(
     bins = np.vstack(blocks)
     every = every[: len(bins)]
     is_coded = np.array([_is_coded(candidate, table) for candidate in every])
-    parents = np.array([(places[own.columns[0]], places[own.columns[-1]]) for own in every])
-    prices = np.array([_price(own, mdl) if at >= len(places) else 0 for at, own in enumerate(every)])
+    parents = np.array([(places[candidate.columns[0]], places[candidate.columns[-1]]) for candidate in every])
+    prices = np.array([_price(candidate, mdl) if at >= len(places) else 0 for at, candidate in enumerate(every)])
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
     binned = _BinnedCandidates(bins, is_coded, rows, look.edges + 1)
@@ -208,7 +211,7 @@ def most_telling_columns(rows: Labelled, most: int) -> Labelled:
     bins = np.vstack(
         [_binned(every[at : at + step], few.table, _FIRST_LOOK.edges) for at in range(0, len(every), step)]
     )
-    is_coded = np.array([_is_coded(own, table) for own in every])
+    is_coded = np.array([_is_coded(quantity, table) for quantity in every])
     binned = _BinnedCandidates(bins, is_coded, few, _FIRST_LOOK.edges + 1)
     sums = binned.sums(np.arange(few.table.rows))
     gains = binned.best_gains(sums, sums.scores(information))

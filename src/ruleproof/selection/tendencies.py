@@ -51,9 +51,9 @@ class Tendency:
     def explains(self, rule: Rule, rows: Examples, mdl: DescriptionLength) -> bool:
         """Whether the rows that the rule gives the rarer label are no more surprising than it is long."""
         picked = rule.evaluate(rows.table) == self.of_positives
-        own = (rows if self.of_positives else rows.complement()).take(picked)
-        expected = np.where(self.rule.evaluate(own.table), self.inside, self.outside)
-        surprise = _nats(own, expected, mdl) - _nats(own, _rate(own, np.ones(len(own), bool)), mdl)
+        examples = (rows if self.of_positives else rows.complement()).take(picked)
+        expected = np.where(self.rule.evaluate(examples.table), self.inside, self.outside)
+        surprise = _nats(examples, expected, mdl) - _nats(examples, _rate(examples, np.ones(len(examples), bool)), mdl)
         shared = tuple(condition for condition in self.rule.conditions if condition in rule.conditions)
         return surprise < mdl.rule(rule) - mdl.rule(Dnf((shared,)))
 

@@ -50,8 +50,8 @@ def _near_thresholds(rule: Dnf, task: BinaryTask, batch: Batch) -> dict[Place, _
     examples = task.examples(batch)
     table, gains = examples.table, np.where(examples.labels, 1.0, -1.0) * examples.weights
     fails = [[~condition.evaluate(table) for condition in term] for term in rule.terms]
-    failures = [np.sum(own, axis=0, dtype=np.int16) for own in fails]
-    terms_holding = np.sum([own == 0 for own in failures], axis=0, dtype=np.int16)
+    failures = [np.sum(fail, axis=0, dtype=np.int16) for fail in fails]
+    terms_holding = np.sum([failure == 0 for failure in failures], axis=0, dtype=np.int16)
     near = {}
     for at, term in enumerate(rule.terms):
         no_other_holds = terms_holding == (failures[at] == 0)
@@ -92,12 +92,15 @@ def with_best_thresholds(rule: Rule, source: RowSource, task: BinaryTask, budget
         return rule
     by_name, near = {column.name: column for column in columns}, dict[Place, _Near]()
     for part in source.narrowed(rule.columns).map(partial(_near_thresholds, rule, task), budget):
-        for (at, place), own in part.items():
-            condition, both = rule.terms[at][place], [own, near[at, place]] if (at, place) in near else [own]
+        for (at, place), part_weight in part.items():
+            condition, both = (
+                rule.terms[at][place],
+                [part_weight, near[at, place]] if (at, place) in near else [part_weight],
+            )
             values, gains = joined([each.values for each in both]), np.concatenate([each.gains for each in both])
             near[at, place] = _nearest(values, gains, condition, condition.quantity.described(by_name.__getitem__))
     terms = [list(term) for term in rule.terms]
-    for (at, place), own in near.items():
+    for (at, place), part_weight in near.items():
         condition = terms[at][place]
-        terms[at][place] = _best_threshold(condition, condition.quantity.described(by_name.__getitem__), own)
+        terms[at][place] = _best_threshold(condition, condition.quantity.described(by_name.__getitem__), part_weight)
     return Dnf(tuple(map(tuple, terms)))

@@ -51,8 +51,8 @@ class Answer:
                 Measure.TERMS: self.best.size.terms,
                 Measure.LITERALS: self.best.size.literals,
             }
-            own = Scope(self.best.cost, self.best.size.terms)
-            if any(self.bounds.at_least(measure, own) > value for measure, value in reached.items()):
+            best_scope = Scope(self.best.cost, self.best.size.terms)
+            if any(self.bounds.at_least(measure, best_scope) > value for measure, value in reached.items()):
                 raise AssertionError("a rule beats a bound that was proved of it")
 
     @property

@@ -79,7 +79,7 @@ class Core:
             self.rows = as_seen_by(self.rule_class, self.task.examples(drawn))
         if not len(self.rows):  # every row drawn has weight zero
             self.rows = as_seen_by(
-                self.rule_class, combined([self.source.mistakes(own, self.task, 1) for own in _CONSTANTS])
+                self.rule_class, combined([self.source.mistakes(constant, self.task, 1) for constant in _CONSTANTS])
             )
         self._learner: Learner | None = None
 

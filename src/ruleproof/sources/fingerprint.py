@@ -117,10 +117,10 @@ def whole_fingerprint(schema: Schema, batches: Iterable[Batch], rows: int, left_
         labels.update(batch.labels.astype("<i2").data)
         if batch.weights is not None:
             weights.update(batch.weights.astype("<i8").data)
-        own = _probe_ranks(rows) - rows_before
+        ranks = _probe_ranks(rows) - rows_before
         rows_before += table.rows
-        if len(own := own[(own >= 0) & (own < table.rows)]):
-            probes += _row_digests(batch.take(own))
+        if len(ranks := ranks[(ranks >= 0) & (ranks < table.rows)]):
+            probes += _row_digests(batch.take(ranks))
     names = [[column.categories for column in schema.columns if column.categories], list(map(label_key, schema.labels))]
     streams += [zones[name] for name in sorted(zones)]
     summary = json.dumps([names, [stream.hexdigest() for stream in streams]])

@@ -78,16 +78,16 @@ class Gatherer:
     def _joined(self, files: dict[str, _File], notes: list[str]) -> Parts:
         """Files with no header must agree on which columns are empty, or the others would shift."""
         unnamed = [file.text.filled for file in files.values() if file.text and not file.outline.named]
-        filled = np.any(unnamed, axis=0) if len({len(own) for own in unnamed}) == 1 else None
+        filled = np.any(unnamed, axis=0) if len({len(part_names) for part_names in unnamed}) == 1 else None
         parts: list[stored.Part] = []
         firsts, parquets, rows = [], [], 0
         for file in files.values():
-            own: Iterable[ParquetPart | SpooledPart] = file.parts
+            file_parts: Iterable[ParquetPart | SpooledPart] = file.parts
             if file.text is not None:
                 file.outline, kept = file.text.outline(None if file.outline.named else filled)
                 bare = _bare(file.outline)
-                own = [part.with_columns(bare, kept) for part in file.parts if isinstance(part, SpooledPart)]
-            parts += [replace(part, first=part.first + rows) for part in own]
+                file_parts = [part.with_columns(bare, kept) for part in file.parts if isinstance(part, SpooledPart)]
+            parts += [replace(part, first=part.first + rows) for part in file_parts]
             parquets += [] if file.parquet is None else [replace(file.parquet, first=rows)]
             firsts.append(rows)
             rows += file.outline.rows

@@ -22,7 +22,7 @@ from ruleproof.table.dates import Moments
 from ruleproof.table.deciding import unlabelled_notes
 from ruleproof.table.kinds import padded_codes_in, versions_in
 from ruleproof.table.options import Hints, ReadOptions
-from ruleproof.table.own_values import OwnValues, own_values
+from ruleproof.table.original_values import OriginalValues, original_values
 from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
@@ -219,17 +219,17 @@ def unlabelled(data: Any, schema: Schema, columns: Sequence[Column], resources: 
     return NewRows(iter([reading.read.table(rows.raw)]), reading.notes)
 
 
-def _own_values_of(read: BatchReader, raw: RawTable) -> OwnValues:
-    return own_values(raw, read.table(raw))
+def _original_values_of(read: BatchReader, raw: RawTable) -> OriginalValues:
+    return original_values(raw, read.table(raw))
 
 
-def values_as_given(data: Any, schema: Schema, resources: Resources) -> OwnValues:
+def values_as_given(data: Any, schema: Schema, resources: Resources) -> OriginalValues:
     rows, _, reading = _reopen(data, schema, schema.columns, Roles(), resources, Purpose(uses={}, accepts_changes=True))
-    of_part = partial(_own_values_of, reading.read)
-    found: OwnValues = {}
+    of_part = partial(_original_values_of, reading.read)
+    found: OriginalValues = {}
     for part in rows.map(of_part, rows.names_for(reading.read)) if isinstance(rows, Runner) else [of_part(rows.raw)]:
-        for name, own in part.items():
-            found[name] = own | found.get(name, {})
+        for name, values in part.items():
+            found[name] = values | found.get(name, {})
     return found
 
 
@@ -242,7 +242,11 @@ def codes_among(data: Any, schema: Schema, resources: Resources) -> list[str]:
     if not isinstance(raw := _named_as_learned(table, schema, from_file=is_path(data)), RawTable):
         return []
     profiles = {
-        own.name: profile(raw, raw.columns[at], schema.reading, thorough=True)
-        for own, at in zip(numbers, locate(raw, numbers), strict=True)
+        column.name: profile(raw, raw.columns[at], schema.reading, thorough=True)
+        for column, at in zip(numbers, locate(raw, numbers), strict=True)
     }
-    return [name for name, own in profiles.items() if versions_in(name, own, schema.reading) or padded_codes_in(own)]
+    return [
+        name
+        for name, profile in profiles.items()
+        if versions_in(name, profile, schema.reading) or padded_codes_in(profile)
+    ]

@@ -43,7 +43,7 @@ def _label_counts(file: ParquetFile, target: str) -> LabelCounts | None:
         return None
     labels = labels.astype(bool) if file.plain[target].stored is Stored.BOOLEAN else labels
     found = map(LabelCount, labels.tolist(), counts.tolist(), (firsts + file.first).tolist())
-    return LabelCounts({spelling_key(own.label): own for own in found})
+    return LabelCounts({spelling_key(spelled.label): spelled for spelled in found})
 
 
 def _number_survey(file: ParquetFile, names: list[str], target: str) -> Survey | None:
@@ -132,11 +132,16 @@ class DuckSource(StreamSource):
             return None
         if any(column.categories for column in self.schema.columns if column.name in rule.columns):
             return None
-        if any(abs(own.threshold) >= EXACT_FLOAT / 2 for own in rule.conditions if own.value is not None):
+        if any(
+            abs(condition.threshold) >= EXACT_FLOAT / 2 for condition in rule.conditions if condition.value is not None
+        ):
             return None
         columns = [*rule.columns, self.schema.target]
         names = {name: f"c{at}" for at, name in enumerate(columns)}
-        terms = [" AND ".join(_condition_sql(own, names[own.column]) for own in term) or "TRUE" for term in rule.terms]
+        terms = [
+            " AND ".join(_condition_sql(condition, names[condition.column]) for condition in term) or "TRUE"
+            for term in rule.terms
+        ]
         test = f"{names[self.schema.target]} {'<>' if task.inverted else '='} {int(self.schema.labels[task.label])}"
         return _Scan([f"({term})" for term in terms], f"({test})", columns)
 

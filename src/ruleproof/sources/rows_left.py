@@ -37,7 +37,7 @@ class _Filtered(RowSource):
 
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
         parts = self.whole.map(partial(_on_rows_left, function, self.taken), budget)
-        return (result for own in parts for result in own)
+        return (result for part in parts for result in part)
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         return self.whole.fetch(positions)
@@ -55,7 +55,7 @@ def rows_not_taken(source: RowSource, taken: Taken, columns: Sequence[str]) -> R
     """`taken` reads only these columns. Rows keep their positions, and columns their kinds and categories."""
     schema = source.schema
     parts = list(source.narrowed(columns).map(partial(_taken_rows, taken, len(schema.labels))))
-    counts = np.array(schema.counts) - sum(own for _, own in parts)
+    counts = np.array(schema.counts) - sum(part for _, part in parts)
     schema = replace(schema, counts=tuple(counts.tolist()))
     left_out = np.sort(np.concatenate([source.left_out, *(positions for positions, _ in parts)]))
     if isinstance(source, MemorySource):

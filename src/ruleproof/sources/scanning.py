@@ -22,7 +22,11 @@ def _scan(
 ) -> None:
     holds, cells = np.empty(_TILE, np.bool_), np.empty(_TILE, np.float64)
     for first in range(0, len(block), _TILE):
-        tile, own, out = block[first : first + _TILE], labels[first : first + _TILE], fired[first : first + _TILE]
+        tile, tile_labels, out = (
+            block[first : first + _TILE],
+            labels[first : first + _TILE],
+            fired[first : first + _TILE],
+        )
         for part in range(len(ends) - 1):
             holds[:] = True
             for test in range(ends[part], ends[part + 1]):
@@ -37,7 +41,7 @@ def _scan(
             rows, positives = 0, 0
             for row in range(len(tile)):
                 out[row] |= holds[row]
-                rows, positives = rows + holds[row], positives + (holds[row] & own[row])
+                rows, positives = rows + holds[row], positives + (holds[row] & tile_labels[row])
             coverage[part, 0] += rows
             coverage[part, 1] += positives
 

@@ -49,8 +49,8 @@ class _Task(Generic[T]):
                 yield self.function(raw)
                 continue
             rows = wanted - raw.position(0)
-            if len(own := rows[(rows >= 0) & (rows < raw.rows)]) or not len(wanted):
-                yield self.function(raw.take(own))
+            if len(inside := rows[(rows >= 0) & (rows < raw.rows)]) or not len(wanted):
+                yield self.function(raw.take(inside))
             if not (rows >= raw.rows).any():
                 return
 
@@ -85,7 +85,7 @@ class Runner:
         import dask
 
         delayed = dask.delayed(partial(_listed, task), pure=False)
-        return [result for own in dask.compute(*map(delayed, parts), scheduler=self.client) for result in own]
+        return [result for of_part in dask.compute(*map(delayed, parts), scheduler=self.client) for result in of_part]
 
     def _holding(self, positions: Array) -> Sequence[Part]:
         parts = self.parts.parts
@@ -163,7 +163,7 @@ class StreamSource(RowSource):
         return self.runner.map(partial(_on_rows, function, self.labelling), names, budget, positions)
 
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
-        return (result for own in self._map(partial(_on_batch, function, self.read), budget) for result in own)
+        return (result for of_part in self._map(partial(_on_batch, function, self.read), budget) for result in of_part)
 
     def fetch(self, positions: Sequence[int] | Array) -> Batch:
         return joined_batches(list(self._map(self.read, None, np.unique(np.asarray(positions, np.int64)))))

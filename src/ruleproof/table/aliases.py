@@ -56,7 +56,7 @@ def _as_date(word: str, order: str) -> list[str]:
     if (moment := spellings.date(word, order)) is None or not dates.is_finite(moment):
         return []
     day, _, clock = dates.date_text(moment).partition(" ")
-    times = [f"{day}{between}{own}" for between in " t" for own in _as_clock(clock or "00:00")]
+    times = [f"{day}{between}{time}" for between in " t" for time in _as_clock(clock or "00:00")]
     if has_zone(word):
         return [
             word.casefold().replace("t", " ", 1),
@@ -104,7 +104,7 @@ class Aliases:
             aliases = {category.casefold(), *_as_number(category), *_as_clock(category)}
             aliases.update(*(words for words in flags if category.casefold() in words))
             self.possible[category] = aliases.union(_as_date(as_date, order) if order else ())
-        self.users = Counter(alias for own in self.possible.values() for alias in own)
+        self.users = Counter(alias for spellings in self.possible.values() for alias in spellings)
         self.category_of = {alias: category for category in categories for alias in self.of(category)}
 
     def of(self, category: str) -> list[str]:

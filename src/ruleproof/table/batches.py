@@ -96,7 +96,7 @@ def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
 
 def _changes(outline: RawTable, column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
     name = outline.names[outline.require(column.name)]
-    was_repeated = any(own.strip() == column.name != new for new, own in schema.stored_names.items())
+    was_repeated = any(stored.strip() == column.name != new for new, stored in schema.stored_names.items())
     if name in outline.repeats.values() and not was_repeated:
         yield "stands twice in the table"
     yield from changes_in(column, profile, schema, use, has_types=outline.typed)
@@ -109,7 +109,7 @@ def later_reading(
     notes, settled = list(outline.notes), []
     ordered = [column.name for column in columns if column.kind is not Kind.CATEGORICAL and not column.levels]
     profiles = {column.name: found.profiles.get(outline.names[outline.require(column.name)]) for column in columns}
-    clues = SpellingClues.of((own.measured or own for name in ordered if (own := profiles[name])), schema.reading)
+    clues = SpellingClues.of((found.measured or found for name in ordered if (found := profiles[name])), schema.reading)
     for column in columns:
         if (profile := profiles[column.name]) is None:
             settled.append(column)

@@ -83,7 +83,7 @@ def _other_spellings(column: Column, profile: Profile, use: Use) -> Iterator[str
         category = aliases.respelled(word)
         lost_a_zero = _TRAILING_ZERO.fullmatch(category) or (kept_zeros and _ZERO_LED.match(category))
         if are_numbers and aliases.users[word] > 1:
-            alike = [own for own, possible in aliases.possible.items() if word in possible]
+            alike = [category for category, possible in aliases.possible.items() if word in possible]
             yield f"is stored as numbers, so its {word} could be any of {listing(alike)}"
         elif category != word and not are_numbers and (lost_a_zero or use.is_compared):
             yield f"holds {word!r}, which may or may not be the {category!r} that it was learned with"

@@ -190,10 +190,18 @@ def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, iden
     identifiers = None
     if identifier is not None and (at := raw.find(identifier)) is not None:
         identifiers = _row_names(raw.columns[at])
-    typed = tuple(own.column for own in converted)
+    typed = tuple(conversion.column for conversion in converted)
     origin = 0 if raw.positions is None else raw.positions
-    offsets = {own.column.name: own.offsets for own in converted if own.offsets is not None}
-    return Table(typed, [own.values for own in converted], raw.rows, raw.places, origin, identifiers, offsets=offsets)
+    offsets = {conversion.column.name: conversion.offsets for conversion in converted if conversion.offsets is not None}
+    return Table(
+        typed,
+        [conversion.values for conversion in converted],
+        raw.rows,
+        raw.places,
+        origin,
+        identifiers,
+        offsets=offsets,
+    )
 
 
 def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:

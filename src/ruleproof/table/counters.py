@@ -35,4 +35,6 @@ def first_number(raw: RawTable, cells: RawColumn, missing: tuple[str, ...]) -> i
 def is_shuffled_count(distinct_words: tuple[str | None, ...], rows: int) -> bool:
     """Whether these cells, which all differ, number so many rows, of which some may since have been deleted."""
     numbers = (number(word or "") for word in distinct_words)
-    return all(own is not None and own % 1 == 0 and 0 <= own <= _MOST_NUMBERS_A_ROW * rows for own in numbers)
+    return all(
+        number is not None and number % 1 == 0 and 0 <= number <= _MOST_NUMBERS_A_ROW * rows for number in numbers
+    )

@@ -85,7 +85,7 @@ class Moments:
         return len(self.microseconds)
 
     def take(self, rows: Array) -> "Moments":
-        nanoseconds, offsets = (None if own is None else own[rows] for own in (self.nanoseconds, self.offsets))
+        nanoseconds, offsets = (None if cells is None else cells[rows] for cells in (self.nanoseconds, self.offsets))
         return Moments(self.microseconds[rows], self.missing[rows], nanoseconds, offsets, self.zone)
 
     @property

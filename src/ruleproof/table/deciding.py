@@ -58,13 +58,13 @@ def unlabelled_notes(outline: RawTable, found: Survey, target: str) -> Iterator[
 def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator[str]:
     labels = found.labels.found
     if decider.lone_label_rows:
-        label = next(own.label for own in labels.values() if own.first == decider.lone_label_rows - 1)
+        label = next(count.label for count in labels.values() if count.first == decider.lone_label_rows - 1)
         place = outline.places.name(decider.lone_label_rows - 1)
         yield f"only {place} has the label {label!r}; {decider.header_advice(0)}"
     spelled_alike: dict[str, list[Label]] = {}
-    for own in labels.values():
-        spelled_alike.setdefault(label_key(own.label), []).append(own.label)
-    if alike := next((own for own in spelled_alike.values() if len(own) > 1), None):
+    for count in labels.values():
+        spelled_alike.setdefault(label_key(count.label), []).append(count.label)
+    if alike := next((group for group in spelled_alike.values() if len(group) > 1), None):
         yield f"{listing(alike)} count as different labels"
     if {"0", "1"} <= labels.keys() <= {"0", "1", *_DONT_CARES}:
         for label in (labels[key].label for key in _DONT_CARES if key in labels):
@@ -208,5 +208,9 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         traits=features.traits,
         is_from_text=not outline.typed,
         stored_names=outline.stored_names,
-        rare={own.name: rare for own in features.columns if (rare := _rare_categories(own, found.profiles[own.name]))},
+        rare={
+            column.name: rare
+            for column in features.columns
+            if (rare := _rare_categories(column, found.profiles[column.name]))
+        },
     )

@@ -96,7 +96,7 @@ def _is_measurement(profile: Profile) -> bool:
     are_known = all(map(is_known, units))
     if not are_known and (len(units) > 1 or NO_UNIT in measured.units):  # such as 12 beside 12 bis
         return False
-    fit = min((measured.fits[mark] for mark in NUMBER_SPELLINGS), key=lambda own: own.failures)
+    fit = min((measured.fits[mark] for mark in NUMBER_SPELLINGS), key=lambda fit: fit.failures)
     is_clean = len(units) == 1 and not fit.failures
     return is_clean or (are_known and len(profile.listed_words) >= _MANY_VALUES and _nearly_fits(fit, profile))
 
@@ -144,7 +144,7 @@ class Decider:
         """Ordered categories, unless they are numbers or dates in their own order."""
         if profile.order is None:
             return None
-        if any(not profile.fits[own].failures and _rises(profile.order, own) for own in RIVALS):
+        if any(not profile.fits[rival].failures and _rises(profile.order, rival) for rival in RIVALS):
             return None
         options = self.clues.options
         levels = tuple(dict.fromkeys(level for word in profile.order if (level := category_of(word, options))))

@@ -28,8 +28,8 @@ class ReadOptions:
 
     def for_column(self, name: str) -> "ReadOptions":
         """With the column's own words among those for missing."""
-        own = self.missing_in.get(name)
-        return self if own is None else replace(self, missing=(*self.missing, *own), missing_in={})
+        column_words = self.missing_in.get(name)
+        return self if column_words is None else replace(self, missing=(*self.missing, *column_words), missing_in={})
 
     @property
     def reads(self) -> Edition:

@@ -50,7 +50,7 @@ class Places:
 
     @classmethod
     def of_files(cls, names: Sequence[str], places: Sequence["Places"], firsts: Sequence[int]) -> "Places":
-        named = (replace(own.numberings[0], file=name) for name, own in zip(names, places, strict=True))
+        named = (replace(place.numberings[0], file=name) for name, place in zip(names, places, strict=True))
         return cls(tuple(named), tuple(firsts))
 
     @property

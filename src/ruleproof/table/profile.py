@@ -109,7 +109,7 @@ class Profile:
             self.short_years | other.short_years,
             self.zones | other.zones,
             self.first_number if self.first_number == other.first_number else None,
-            {parts: own + other.stems[parts] for parts, own in self.stems.items() if parts in other.stems},
+            {parts: stems + other.stems[parts] for parts, stems in self.stems.items() if parts in other.stems},
             self.as_measured + other.as_measured if self.measured or other.measured else None,
         )
 
@@ -236,7 +236,7 @@ def _may_be_versions(words: Cells) -> bool:
 
 def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile:
     parsed = {spelling: parse_words(text, spelling, options.missing) for spelling in SPELLINGS}
-    fits = {spelling: _fit(raw, text, own) for spelling, own in parsed.items()}
+    fits = {spelling: _fit(raw, text, reading) for spelling, reading in parsed.items()}
     ambiguous, traits, signs = {}, _text_traits(raw, text), set()
     for usual, other in (NUMBER_SPELLINGS, DATE_SPELLINGS):
         if not fits[usual].failures and not fits[other].failures:
@@ -247,11 +247,11 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         signs = {sign for sign in SIGNS if pc.any(pc.match_substring(numbers, sign)).as_py()}
         traits |= {Trait.GROUPED} if pc.any(pc.match_substring(numbers, ",")).as_py() else set()
     blank = parsed["."].blank
-    moments = [own.values for own in parsed.values() if isinstance(own.values, Moments)]
+    moments = [reading.values for reading in parsed.values() if isinstance(reading.values, Moments)]
     if PERCENT in signs:
         traits.add(Trait.PERCENT)
         signs |= {FRACTION} if arrays.matches(text.words, _BARE_FRACTION).any() else set()
-    if any(own.zoned for own in moments):
+    if any(moment.zoned for moment in moments):
         traits.add(Trait.ZONED)
     return Profile(
         len(text),
@@ -262,7 +262,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         text.order,
         ambiguous,
         frozenset(signs),
-        any(own.needs_nanoseconds for own in moments),
+        any(moment.needs_nanoseconds for moment in moments),
         frozenset(traits),
         Widths() if fits["."].failures else Widths.of(text.words, blank),
         not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),

@@ -111,12 +111,16 @@ class RawTable:
         stored, self.names = self.names, distinct_names(self.names)
         self.index = {name: number for number, name in enumerate(self.names)}
         if self.names != stored:
-            self.stored_names = {name: own for name, own in zip(self.names, stored, strict=True) if name != own}
+            self.stored_names = {
+                name: stored_name for name, stored_name in zip(self.names, stored, strict=True) if name != stored_name
+            }
 
     @property
     def repeats(self) -> dict[str, str]:
         """For each column whose name an earlier one has, that name."""
-        return {name: own.strip() for name, own in self.stored_names.items() if name != own.strip()}
+        return {
+            name: stored_name.strip() for name, stored_name in self.stored_names.items() if name != stored_name.strip()
+        }
 
     def take(self, rows: Array) -> "RawTable":
         columns = [column.take(rows) for column in self.columns]

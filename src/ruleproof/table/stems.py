@@ -24,7 +24,7 @@ def stem_of(word: str, parts: int) -> str:
 
 def prefix_of(category: object) -> str | None:
     """If the category is a stem."""
-    is_stem = isinstance(category, str) and category.endswith(tuple(own + STEM_MARK for own in _SEPARATORS))
+    is_stem = isinstance(category, str) and category.endswith(tuple(separator + STEM_MARK for separator in _SEPARATORS))
     return str(category).removesuffix(STEM_MARK) if is_stem else None
 
 

@@ -78,7 +78,7 @@ def _block_profiles(raw: RawTable, block: Array, jobs: int) -> list[Profile]:
         at = int(infinite.argmax())
         raise infinity_error(raw, raw.names[at], int(np.isinf(block[:, at]).argmax()))
     gaps = np.isnan(block).sum(axis=0).tolist() if missing.any() else [0] * block.shape[1]
-    return [shared(own, binary=binary) for own, binary in zip(gaps, is_binary.tolist(), strict=True)]
+    return [shared(gap, binary=binary) for gap, binary in zip(gaps, is_binary.tolist(), strict=True)]
 
 
 @dataclass(frozen=True)

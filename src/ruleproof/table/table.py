@@ -197,7 +197,7 @@ class Table:
         identifiers = self.identifiers
         if identifiers is not None:
             identifiers = identifiers[rows] if isinstance(rows, slice) else arrays.take(identifiers, rows)
-        offsets = {name: own[rows] for name, own in self.offsets.items()}
+        offsets = {name: offsets[rows] for name, offsets in self.offsets.items()}
         return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers, offsets=offsets)
 
 

@@ -20,10 +20,10 @@ def _words_of(columns: Sequence[Column], options: ReadOptions, rows: RawRows) ->
     """By column. Stored levels count even if no row has them."""
     found: Counter[tuple[str, str | None]] = Counter()
     for column, at in zip(columns, locate(rows.raw, columns), strict=True):
-        own = options.for_column(column.name)
-        text = category_text(column, rows.raw.columns[at], own)
-        words = words_as_they_are(text, column.categories, own)
-        levels = (category_of(level, own) for level in text.order or () if column.level_order)
+        column_options = options.for_column(column.name)
+        text = category_text(column, rows.raw.columns[at], column_options)
+        words = words_as_they_are(text, column.categories, column_options)
+        levels = (category_of(level, column_options) for level in text.order or () if column.level_order)
         found.update((column.name, word) for word in (*words, *levels))
     return found
 
@@ -49,5 +49,8 @@ def recovered(schema: Schema, outline: RawTable, passes: Passes) -> Schema:
     for name, word in passes(partial(_words_of, columns, schema.reading), names):
         words[name].add(word)
     return replace(
-        schema, columns=tuple(_with_words(own, words[own.name]) if own.withheld else own for own in schema.columns)
+        schema,
+        columns=tuple(
+            _with_words(column, words[column.name]) if column.withheld else column for column in schema.columns
+        ),
     )

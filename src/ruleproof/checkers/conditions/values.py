@@ -61,7 +61,9 @@ def _pair_compared(condition: Condition, other: str, table: Table) -> tuple[Arra
     unclear = table.take(~is_clear)
     cells = list(zip(exact_cells(unclear, condition.column), exact_cells(unclear, other), strict=True))
     values = {pair: combined(condition.derived, *pair) for pair in set(cells)}
-    known = {pair: np.nan if own is None else np.sign((own - threshold).numerator) for pair, own in values.items()}
+    known = {
+        pair: np.nan if value is None else np.sign((value - threshold).numerator) for pair, value in values.items()
+    }
     signs[~is_clear] = [known[pair] for pair in cells]
     return signs, is_clear
 

@@ -49,12 +49,16 @@ def _refutation(conditions: Mask, positive: Mask, budget: Budget) -> dict[int, F
     equations = [list(map(Fraction, line)) for line in np.hstack([lines, slacks]).tolist()]
     counted = [*(~positive[rows]).tolist(), *[False] * len(conditions)]
     multipliers = cancelling_multipliers(equations, counted, budget)
-    return None if multipliers is None else {row: own for row, own in zip(rows, multipliers, strict=False) if own}
+    return (
+        None
+        if multipliers is None
+        else {row: multiplier for row, multiplier in zip(rows, multipliers, strict=False) if multiplier}
+    )
 
 
 def _leaning(conditions: Mask, positive: Mask, refutation: dict[int, Fraction]) -> frozenset[int]:
     """The conditions that lean to its positives. A card that fits its rows has one of them."""
-    signed = np.array([own if positive[row] else -own for row, own in refutation.items()], object)
+    signed = np.array([multiplier if positive[row] else -multiplier for row, multiplier in refutation.items()], object)
     if len(refutation) == 2:  # they weigh the same
         signed = np.sign(signed).astype(np.int64)
     return frozenset(np.flatnonzero(conditions[:, list(refutation)] @ signed > 0).tolist())
@@ -77,7 +81,7 @@ class _ScorecardSearch:
         kept = np.setdiff1d(np.arange(len(positive)), list(given_up))
         if (found := _refutation(conditions[sorted(chosen)][:, kept], positive[kept], self.budget)) is None:
             return []
-        refutation = {int(kept[row]): own for row, own in found.items()}
+        refutation = {int(kept[row]): multiplier for row, multiplier in found.items()}
         self.refutations.append((frozenset(refutation), _leaning(conditions, positive, refutation)))
         return self.refutations[-1:]
 
@@ -87,9 +91,9 @@ class _ScorecardSearch:
             raise TooLarge
         if not (unanswered := self._unanswered(chosen, given_up)):
             return True
-        rows, leaning = min(unanswered, key=lambda own: len(own[1] - barred))
+        rows, leaning = min(unanswered, key=lambda candidate: len(candidate[1] - barred))
         if left.literals == 1 and not left.errors:
-            leaning = leaning.intersection(*(own for _, own in unanswered))
+            leaning = leaning.intersection(*(positions for _, positions in unanswered))
         for condition in sorted(leaning - barred) if left.literals else ():
             if self.finds(chosen | {condition}, barred, given_up, replace(left, literals=(left.literals or 0) - 1)):
                 return True
@@ -144,8 +148,8 @@ class ScorecardChecker(FamilyChecker):
         if not isinstance(rule, Scorecard):
             raise Refuted(f"it has the form {rule.form}")
         against = replace(rule_class, increasing=rule_class.decreasing, decreasing=rule_class.increasing)
-        earning = size_of_parts([[own.condition for own in rule.awards if own.points >= 0]], rule_class, columns)
-        losing = size_of_parts([[own.condition for own in rule.awards if own.points < 0]], against, columns)
+        earning = size_of_parts([[award.condition for award in rule.awards if award.points >= 0]], rule_class, columns)
+        losing = size_of_parts([[award.condition for award in rule.awards if award.points < 0]], against, columns)
         return Size(1, earning.literals + losing.literals)
 
     def fits(self, sample: Sample, budget: Budget, hint: Positions = ()) -> bool:
@@ -172,7 +176,7 @@ class ScorecardChecker(FamilyChecker):
     def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
         assert isinstance(rule, Scorecard)
         points = [award.points for award in rule.awards]
-        lowest, highest = sum(own for own in points if own < 0), sum(own for own in points if own > 0)
+        lowest, highest = sum(point for point in points if point < 0), sum(point for point in points if point > 0)
         totals = np.zeros(table.rows, np.int64 if abs(rule.needed) + highest - lowest < WHOLE_FLOATS else object)
         for award in rule.awards:
             totals[holds(award.condition, table)] += award.points

@@ -53,13 +53,15 @@ class _TreeSearch:
         self.sides: Array | None = None  # for each row and split, 1 on its left
         if 0 < len(self.ends) <= _MOST_PAIRED and weights.sum() < _WHOLE_FLOATS:
             exact_type = np.float32 if weights.sum() < _WHOLE_SHORT_FLOATS else np.float64
-            self.sides = np.array([own <= cut for own in self.ranks for cut in range(own.max())], exact_type).T.copy()
+            self.sides = np.array(
+                [rank <= cut for rank in self.ranks for cut in range(rank.max())], exact_type
+            ).T.copy()
         self.known: dict[tuple[bytes, int, int], tuple[int, int]] = {}
 
     def _by_pairs(self, sides: Array, rows: Mask) -> dict[int, int]:
         """Depth 2, by splits. A leaf errs by half of its weight less its lead, so the leads are to be greatest."""
-        gains, own = self.gains[rows], sides[rows]
-        both = ((own * gains[:, None].astype(sides.dtype)).T @ own).astype(np.int64)
+        gains, row_sides = self.gains[rows], sides[rows]
+        both = ((row_sides * gains[:, None].astype(sides.dtype)).T @ row_sides).astype(np.int64)
         left = np.diag(both)[:, None]
         right, right_and_left = gains.sum() - left, left.T - both
         left_split = (np.abs(both) + np.abs(left - both)).max(axis=1, keepdims=True)
@@ -126,7 +128,9 @@ class _TreeSearch:
         elif depth == 1:
             self.known[key, depth, splits] = self._by_stump(rows), _NO_CAP
         elif depth == 2 and self.sides is not None:
-            self.known |= {(key, 2, own): (errors, _NO_CAP) for own, errors in self._by_pairs(self.sides, rows).items()}
+            self.known |= {
+                (key, 2, second): (errors, _NO_CAP) for second, errors in self._by_pairs(self.sides, rows).items()
+            }
         elif depth == 2:  # an exact answer costs little more, and rules out more
             self.known[key, depth, splits] = self._at_depth_2(rows, splits, leaf), _NO_CAP
         else:

@@ -14,6 +14,8 @@ def to_sql(model: Model, dialect_name: str | None) -> Export:
     if isinstance(model, Outcome):
         text = writer.rule(rules[0][1])
     else:
-        cases = "".join(f"\n  WHEN {writer.rule(rule)} THEN {writer.label(own.positive)}" for own, rule in rules)
+        cases = "".join(
+            f"\n  WHEN {writer.rule(rule)} THEN {writer.label(finding.positive)}" for finding, rule in rules
+        )
         text = f"CASE{cases}\n  ELSE {writer.label(fallback(model))}\nEND"
     return Export(text, list(obstacles(rules, model.schema, dialect)))

@@ -33,9 +33,9 @@ class SqlCells(Columns):
         """A database holds an accent as it came, in its letter or after it."""
         if self.schema.reading.reads.normalise:
             words = (
-                own
+                spelling
                 for word in words
-                for own in (unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word))
+                for spelling in (unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word))
             )
         return list(dict.fromkeys(words))
 
@@ -52,7 +52,9 @@ class SqlCells(Columns):
         for word in words:
             rest = exp.Length(this=self._replaced(self._text(column), word, ""))
             lengths = [(rest, 0), (exp.Length(this=self._text(column)), len(word))]
-            tests.append(joined(exp.And, [exp.EQ(this=own, expression=number_node(size)) for own, size in lengths]))
+            tests.append(
+                joined(exp.And, [exp.EQ(this=length, expression=number_node(size)) for length, size in lengths])
+            )
         return joined(exp.Or, tests)
 
     def _is_one_of_numbers(self, column: Column, categories: Sequence[str]) -> Node:
@@ -79,7 +81,9 @@ class SqlCells(Columns):
             times = [self._zoned_time(spellings.date(category) or 0) for category in categories]
             return among(self._of(column, f"CAST(x AS {self.dialect.zoned_type})"), times)
         blank = {word.casefold() for word in self._options(column).missing if word not in aliases.possible}
-        folded = self._with_accents_apart(own for word in categories for own in aliases.of(word) if own not in blank)
+        folded = self._with_accents_apart(
+            alias for word in categories for alias in aliases.of(word) if alias not in blank
+        )
         exact = [category for category in categories if category.casefold() not in folded]
         tests = [among(self._folded(column, [*categories, *folded]), list(map(self._word, folded)))] if folded else []
         return joined(exp.Or, [*tests, self._is_spelled(column, exact)] if exact else tests)

@@ -92,8 +92,8 @@ class Columns:
     def _folded(self, column: Column, words: list[str]) -> Node:
         """In folded letter case, as far as these words need. LOWER may know only the letters of ASCII."""
         text = exp.Lower(this=self._trimmed(column))
-        letters = {own for word in words for own in (*word.upper(), *word.lower()) if not own.isascii()}
-        for letter in sorted(own for own in letters if own != own.casefold()):
+        letters = {letter for word in words for letter in (*word.upper(), *word.lower()) if not letter.isascii()}
+        for letter in sorted(letter for letter in letters if letter != letter.casefold()):
             text = self._replaced(text, letter, letter.casefold())
         return self._filled(self.dialect.collation, text)
 

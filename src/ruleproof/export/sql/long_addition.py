@@ -26,7 +26,7 @@ class Addend(NamedTuple):
 
 def in_duckdb(addends: Sequence[Addend]) -> str:
     """By lists, as a subquery would change the order of the rows. A sign counts as a leading zero."""
-    cells = ", ".join(f"{{'w': {own.weight}, 'k': {own.power}, 's': LOWER({own.text})}}" for own in addends)
+    cells = ", ".join(f"{{'w': {addend.weight}, 'k': {addend.power}, 's': LOWER({addend.text})}}" for addend in addends)
     exponent = "COALESCE(TRY_CAST(SPLIT_PART(_t.s, 'e', 2) AS INTEGER), 0)"
     digits = f"TRANSLATE({_DIGITS.format(s='_t.s')}, '-+', '00')"
     place = _PLACE.format(k="_t.k", s="_t.s", exponent=exponent)
@@ -48,10 +48,11 @@ def _shortest_in_sqlite(*, has_float32: bool) -> str:
 
 def in_sqlite(addends: Sequence[Addend]) -> str:
     cells = ", ".join(
-        f"({own.weight}, {own.power}, {own.text}, {own.number}, {_FLOAT32_SPLITTER if own.is_float32 else 1})"
-        for own in addends
+        f"({addend.weight}, {addend.power}, {addend.text}, {addend.number}, "
+        f"{_FLOAT32_SPLITTER if addend.is_float32 else 1})"
+        for addend in addends
     )
-    shortest = _shortest_in_sqlite(has_float32=any(own.is_float32 for own in addends))
+    shortest = _shortest_in_sqlite(has_float32=any(addend.is_float32 for addend in addends))
     place = _PLACE.format(k="k", s="s", exponent="CAST(LTRIM(s, '0123456789.e') AS INTEGER)")
     return (
         f"(WITH RECURSIVE cell(w, k, s, x, r) AS (VALUES {cells}), "

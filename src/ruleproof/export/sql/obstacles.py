@@ -54,7 +54,11 @@ def _on_words(
     are_loaded_as_numbers = all(map(_DECIMAL.fullmatch, aliases.possible))
     for word in (column.levels or tested) if are_loaded_as_numbers else ():
         if (
-            len(alike := [own for own in aliases.possible if float(own) == float(str(word)) and "." in own + str(word)])
+            len(
+                alike := [
+                    known for known in aliases.possible if float(known) == float(str(word)) and "." in known + str(word)
+                ]
+            )
             > 1
         ):
             yield Obstacle(f"holds {listing(alike)}, which a loader makes one number", "store it as text")

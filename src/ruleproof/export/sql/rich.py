@@ -90,13 +90,15 @@ class RichTests(Sums):
     def are_equal(self, condition: Condition) -> Node:
         columns = one, other = self.columns[condition.column], self.columns[condition.columns[-1]]
         if one.kind is Kind.BOOLEAN:
-            both = (joined(exp.And, [self._has_truth(own, truth=truth) for own in columns]) for truth in (True, False))
+            both = (
+                joined(exp.And, [self._has_truth(column, truth=truth) for column in columns]) for truth in (True, False)
+            )
             return self._has_quantity(condition, joined(exp.Or, list(both)))
         if one.kind is Kind.DATE:
-            first, second = (exp.Var(this=self._time(own)) for own in columns)
+            first, second = (exp.Var(this=self._time(column)) for column in columns)
         else:
             has_words = one.kind is Kind.CATEGORICAL or one.levels
-            are_words = has_words and not all(self._has(own, Trait.NUMBER) for own in columns)
+            are_words = has_words and not all(self._has(column, Trait.NUMBER) for column in columns)
             first, second = map(self._text if are_words else self._number, columns)
         equal = self._has_quantity(condition, exp.EQ(this=first, expression=second))
         if one.kind is not Kind.CATEGORICAL:

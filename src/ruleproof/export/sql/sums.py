@@ -82,7 +82,7 @@ class Sums(SqlCells):
                 yield Addend(piece, power, text, number, is_float32=self._is_narrow(term))
 
     def _exact_sum(self, terms: Sequence[Product], template: str) -> Node:
-        factors = (own.factor if own.column is None else self._filled(template, self._digits(own)) for own in terms)
+        factors = (term.factor if term.column is None else self._filled(template, self._digits(term)) for term in terms)
         return joined(exp.Add, list(map(_times, map(_whole_node, _as_whole(terms)), factors)))
 
     def _rounding(self, term: Product) -> float:
@@ -134,8 +134,8 @@ class Sums(SqlCells):
             return OPERATORS[op](this=self._exact_sum(terms, self.dialect.exact_number), expression=number_node(0))
         weights = (float_node(float(max(-_LARGEST_FLOAT, min(term.weight, _LARGEST_FLOAT)))) for term in terms)
         products = [_times(weight, term.factor) for weight, term in zip(weights, terms, strict=True)]
-        rough = joined(exp.Add, [own.copy() for own in products])
-        size = joined(exp.Add, [exp.Abs(this=own) for own in products])
+        rough = joined(exp.Add, [product.copy() for product in products])
+        size = joined(exp.Add, [exp.Abs(this=product) for product in products])
         margin = _times(_rough_node((len(terms) + _SPARE_ROUNDINGS) * max(map(self._rounding, terms))), size)
         is_near = exp.LT(this=exp.Abs(this=rough.copy()), expression=margin)  # not <=, which NaN may pass
         return OPERATORS[op](this=case([(is_near, self._near_sum(terms, op, size))], rough), expression=number_node(0))

@@ -31,9 +31,9 @@ class DnfLearner(TermLearner):
     def _around(self, positive: Uncoverable) -> InfeasibleSubset:
         """The positive, after the negatives that leave it no term: the farthest first, as they matter least."""
         pos, neg = self.encoding.pos, self.encoding.neg
-        own, distance = pos.tightest(positive.member), np.zeros(len(neg), np.int64)
-        for feature in np.flatnonzero(own < pos.top)[:_FEATURES_COMPARED]:
-            distance[neg.members(neg.all & ~neg.passing(feature, own[feature], neg.all))] += 1
+        tightest, distance = pos.tightest(positive.member), np.zeros(len(neg), np.int64)
+        for feature in np.flatnonzero(tightest < pos.top)[:_FEATURES_COMPARED]:
+            distance[neg.members(neg.all & ~neg.passing(feature, tightest[feature], neg.all))] += 1
         return InfeasibleSubset(np.append(neg.rows[np.argsort(-distance, kind="stable")], pos.rows[positive.member]))
 
     def _dominated_pair(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:

@@ -32,17 +32,19 @@ def one_term_a_positive(examples: Examples, rule_class: RuleClass, budget: Budge
     return Dnf(tuple(terms))
 
 
-def _some_value_passes(features: OrdinalFeatures, own: Array, term: CutVector) -> bool:
+def _some_value_passes(features: OrdinalFeatures, on_variable: Array, term: CutVector) -> bool:
     """Whether some value, seen or not, passes the term's literals on one variable, if ordered ones are open."""
-    kinds, values = features.kinds[own], features.values[own]
+    kinds, values = features.kinds[on_variable], features.values[on_variable]
     if kinds[0] in (EQUAL, UNEQUAL):
         equal, unequal = set(values[kinds == EQUAL].tolist()), set(values[kinds == UNEQUAL].tolist())
-        is_boolean = features.variables.described[features.variable[own[0]]].kind is Kind.BOOLEAN
+        is_boolean = features.variables.described[features.variable[on_variable[0]]].kind is Kind.BOOLEAN
         return len(equal) <= 1 and not equal & unequal and not (is_boolean and len(unequal) == len(BOOLEAN_CODES))
     if not np.isin(kinds, (UP, DOWN)).any():
         return True  # a missing cell does
     distinct, rising = values[0], np.isin(kinds, (UP, UP_OR_MISSING))
-    return bool(term[own[rising]].min(initial=distinct) + term[own[~rising]].min(initial=distinct) >= distinct)
+    return bool(
+        term[on_variable[rising]].min(initial=distinct) + term[on_variable[~rising]].min(initial=distinct) >= distinct
+    )
 
 
 def _satisfiable(features: OrdinalFeatures, term: CutVector) -> bool:

@@ -35,7 +35,7 @@ def read(test: SyntaxNode, reader: Reader) -> Halfspace | None:
     if test.data != "test" or not is_weighted(nodes_in(test)[0]):
         return None
     total, *predicates = nodes_in(test)
-    ops = [SYMBOLS[token] for own in predicates for token in tokens_in(own, "COMPARISON")]
+    ops = [SYMBOLS[token] for predicate in predicates for token in tokens_in(predicate, "COMPARISON")]
     if ops not in ([Op.GE], [Op.LE]) or tokens_in(test, "OR_MISSING"):
         raise Mistake(test, "a weighted sum is compared with >= or <=, as in 2*a + b >= 5")
     weights, is_negative = [], False
@@ -51,7 +51,7 @@ def read(test: SyntaxNode, reader: Reader) -> Halfspace | None:
     (right,) = nodes_in(predicates[0])
     bound = _decimal(lone_value(right), right)
     rule = Halfspace(
-        tuple(own for own in weights if own.weight), bound.copy_negate() if ops == [Op.LE] and bound else bound
+        tuple(weight for weight in weights if weight.weight), bound.copy_negate() if ops == [Op.LE] and bound else bound
     )
     if fault := rule.fault(reader.words.columns):
         raise Mistake(test, fault)

@@ -55,13 +55,13 @@ class ListLearner(TermLearner):
             if not holds_row(left[label], member):
                 continue
             tried.append((label, member))
-            own, other = encoding.side(positive=label), encoding.side(positive=not label)
-            term, spent = narrow_term(own, other, member, left[not label], width, budget)
+            side, other = encoding.side(positive=label), encoding.side(positive=not label)
+            term, spent = narrow_term(side, other, member, left[not label], width, budget)
             work += spent
             if term is not None:
                 found.append((term, label))
             if term is not None and wanted > 1:
-                grown = grown_term(own, other, own.tightest(member), left[label], left[not label], state)
+                grown = grown_term(side, other, side.tightest(member), left[label], left[not label], state)
                 work += growth_work(encoding)
                 if grown is not None and encoding.width(grown) <= width:
                     found.append((grown, label))

@@ -29,8 +29,8 @@ def _one_pass(encoding: Encoding, solution: Solution) -> Solution:
     left = {label: side.all for label, side in sides.items()}
     entries = []
     for (term, answer), right_later in zip(solution.entries, _right_without(encoding, solution), strict=True):
-        own, other = sides[answer], sides[not answer]
-        if (own.covered(term, left[answer]) & ~right_later[answer]).any():
+        agreeing, other = sides[answer], sides[not answer]
+        if (agreeing.covered(term, left[answer]) & ~right_later[answer]).any():
             looser = other.prime(term, left[not answer] & right_later[not answer] & ~other.covered(term))
             if encoding.width(looser) > encoding.width(term):  # as a set can be
                 looser = term

@@ -93,8 +93,8 @@ class Lookup(Rule):
 
     def fault(self, columns: Mapping[str, Column]) -> str | None:
         if self.columns and all(len(row) == len(self.columns) for row in self.rows):
-            own = [columns[name] for name in self.columns]
-            if all(all(map(_suits, own, row)) for row in self.rows):
+            listed = [columns[name] for name in self.columns]
+            if all(all(map(_suits, listed, row)) for row in self.rows):
                 return None
         return "the rows of the lookup do not match its columns"
 

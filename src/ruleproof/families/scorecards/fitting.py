@@ -43,7 +43,7 @@ def _widest_margin(tightest: Array, is_followed: Array, signs: Array, labels: Ar
     columns are the levels, the points above zero and below it, an offset and the margin.
     """
     count, rows, program = len(signs), len(labels), Program(presolve="off")
-    own, offset, margin = np.arange(count), 3 * count, 3 * count + 1
+    weights, offset, margin = np.arange(count), 3 * count, 3 * count + 1
     program.add_columns(np.zeros(count), -INFINITY, INFINITY)
     program.add_columns(np.zeros(count), 0, np.where(signs < 0, 0, INFINITY))
     program.add_columns(np.zeros(count), 0, np.where(signs > 0, 0, INFINITY))
@@ -51,7 +51,7 @@ def _widest_margin(tightest: Array, is_followed: Array, signs: Array, labels: Ar
     side = np.where(labels, 1.0, -1.0)[:, None]
     margins = SparseRows(tightest, np.where(tightest >= 0, side, 0.0))
     program.add_rows(margins.beside(SparseRows.dense(np.hstack([side, -np.ones((rows, 1))]), offset)), 0)
-    places = np.column_stack([own, own + 1, count + own, 2 * count + own])
+    places = np.column_stack([weights, weights + 1, count + weights, 2 * count + weights])
     program.add_rows(SparseRows(places, np.column_stack(np.broadcast_arrays(1.0, -1.0 * is_followed, -1.0, 1.0))), 0, 0)
     program.add_rows([count + np.arange(2 * count)], 0, rows)
     program.solve(budget)
@@ -87,7 +87,7 @@ class Fitter:
         if multipliers is None:
             return PartialScorecard.of(splits, point[:-1], -point[-1])
         multipliers = multipliers[: len(rows)]
-        return Refutation(rows[np.flatnonzero(multipliers)], [own for own in multipliers if own])
+        return Refutation(rows[np.flatnonzero(multipliers)], [multiplier for multiplier in multipliers if multiplier])
 
     def _rounded(self, splits: Sequence[Literal], points: Array, rows: Rows) -> PartialScorecard | None:
         used = np.flatnonzero(np.abs(points) > _NO_MARGIN)

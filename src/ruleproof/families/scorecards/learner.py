@@ -61,7 +61,7 @@ class ScorecardLearner(Learner):
 
     def _is_welcome(self, sink: SolutionSink, points: Collection[int], cost: int) -> bool:
         """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
-        is_small = all(abs(own) <= limits.POINTS for own in points)
+        is_small = all(abs(point) <= limits.POINTS for point in points)
         if is_small and len(points) <= max(limits.SHORT_RULE, self.rule_class.max_literals or 0):
             return True
         if not isinstance(sink, Incumbent):
@@ -90,7 +90,9 @@ class ScorecardLearner(Learner):
         return FarkasMultipliers(tuple(exact.digits(refutation.multipliers[at]) for at in order))
 
     def _refutations_so_far(self) -> Evidence:
-        subsets = (InfeasibleSubset(own.rows, self._multipliers(own)) for own in self.supports.refutations)
+        subsets = (
+            InfeasibleSubset(refutation.rows, self._multipliers(refutation)) for refutation in self.supports.refutations
+        )
         return Evidence(PartialCancellations(tuple(map(self.evidence_for, subsets))))
 
     def _guessed(self, most: int, budget: Budget) -> PartialScorecard | None:
@@ -141,9 +143,9 @@ class ScorecardLearner(Learner):
 
     def _eliminating(self, card: PartialScorecard, budget: Budget) -> Iterator[PartialScorecard]:
         """The shortest so far, after each try to do without one split."""
-        for split in sorted(card.points, key=lambda own: abs(card.points[own]))[:_MOST_ELIMINATED]:
+        for split in sorted(card.points, key=lambda place: abs(card.points[place]))[:_MOST_ELIMINATED]:
             if split in card.points:
-                answer = self.fitter.on([own for own in card.points if own != split], budget)
+                answer = self.fitter.on([point for point in card.points if point != split], budget)
                 card = answer if isinstance(answer, PartialScorecard) else card
                 yield card
 

@@ -22,7 +22,7 @@ class PartialScorecard(NamedTuple):
 
     @classmethod
     def of(cls, splits: Sequence[Literal], points: Sequence[int], needed: int) -> "PartialScorecard":
-        return cls({split: int(own) for split, own in zip(splits, points, strict=True) if own}, int(needed))
+        return cls({split: int(point) for split, point in zip(splits, points, strict=True) if point}, int(needed))
 
     @property
     def size(self) -> Size:
@@ -55,7 +55,7 @@ def written(card: PartialScorecard, axes: Axes) -> Scorecard:
     """Column by column. A threshold on a column with no missing cell is turned so that it earns points."""
     awards, needed, everyone = [], card.needed, np.arange(len(axes.examples))
     features = axes.encoding.features
-    for split in sorted(card.points, key=lambda own: (features.variable[own.feature], own)):
+    for split in sorted(card.points, key=lambda split: (features.variable[split.feature], split)):
         condition, points = axes.condition(split, everyone), card.points[split]
         column = features.variables.described[features.variable[split.feature]]
         if condition.op is Op.PRESENT or (points < 0 and condition.op in COMPARISONS and not column.has_missing):

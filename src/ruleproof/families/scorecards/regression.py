@@ -105,7 +105,9 @@ class Regression:
             options.append(
                 self._fitted((*model.chosen, at), matrix[occurs], negatives[occurs], positives[occurs], start)
             )
-        return min((own for own in options if math.isfinite(own.loss)), key=lambda own: own.loss, default=None)
+        return min(
+            (option for option in options if math.isfinite(option.loss)), key=lambda trial: trial.loss, default=None
+        )
 
     def _loss(self, points: Array, groups: Groups) -> float:
         """Of the best logistic curve on the totals."""
@@ -122,8 +124,8 @@ class Regression:
             for step in (*np.eye(len(points), dtype=np.int64), *-np.eye(len(points), dtype=np.int64)):
                 trial = points + step
                 is_allowed = np.abs(trial).max() <= limits.POINTS and (trial * signs >= 0).all()
-                if is_allowed and (own := self._loss(trial, groups)) < loss - _TINY:
-                    points, loss = trial, own
+                if is_allowed and (trial_loss := self._loss(trial, groups)) < loss - _TINY:
+                    points, loss = trial, trial_loss
             if loss == before:
                 break
         return points

@@ -26,8 +26,8 @@ def read(card: SyntaxNode, reader: Reader) -> Scorecard | None:
     if card.data != "scorecard":
         return None
     awards = [
-        Award(reader.one_condition(nodes_in(own)[0], "a scorecard"), _whole_number(values_in(own)[0]))
-        for own in nodes_in(card)
+        Award(reader.one_condition(nodes_in(node)[0], "a scorecard"), _whole_number(values_in(node)[0]))
+        for node in nodes_in(card)
     ]
     (comparison,), (total,) = tokens_in(card, "COMPARISON"), values_in(card)
     if SYMBOLS[comparison] not in (Op.GE, Op.GT):

@@ -36,9 +36,9 @@ class ScorecardView(RuleView[Scorecard]):
         if risks := risks_of(finding):
             reachable = rule.sums_of_points
             lines = [
-                (str(own.total), _risk_text(own.risk), *rows_and_rate(Share(own.rows, own.positives)))
-                for own in risks
-                if own.total in reachable
+                (str(risk.total), _risk_text(risk.risk), *rows_and_rate(Share(risk.rows, risk.positives)))
+                for risk in risks
+                if risk.total in reachable
             ]
             yield from (
                 Line(),
@@ -50,8 +50,8 @@ class ScorecardView(RuleView[Scorecard]):
         met = np.array([award.condition.evaluate(table) for award in rule.awards]).T
         return [
             f"total {total} {'>=' if total >= rule.needed else '<'} {rule.needed}: "
-            + ("; ".join(compress(texts, own)) or "no condition is met")
-            for total, own in zip(rule.totals(table).tolist(), met, strict=True)
+            + ("; ".join(compress(texts, row_met)) or "no condition is met")
+            for total, row_met in zip(rule.totals(table).tolist(), met, strict=True)
         ]
 
     def remarks(self, rule: Scorecard, errors: Amount | None, schema: Schema) -> Iterator[str]:

@@ -47,8 +47,8 @@ def _dnf_boxes(encoding: Encoding, terms: list[CutVector]) -> list[_Box]:
     boxes: list[_Box] = []
     for at, term in enumerate(terms):
         others = [*(box.tightest for box in boxes), *terms[at + 1 :]]
-        own = [side.covered(term) & ~side.covered_by_any(others) for side in sides]
-        boxes.append(_box(encoding, term, (own[0], own[1]), (rejected[0], rejected[1])))
+        alone = [side.covered(term) & ~side.covered_by_any(others) for side in sides]
+        boxes.append(_box(encoding, term, (alone[0], alone[1]), (rejected[0], rejected[1])))
     return boxes
 
 
@@ -109,7 +109,8 @@ def alternative_solutions(question: SizeQuestion, literals: int, budget: Budget)
         if not model.soft:
             used = [term < encoding.top for term in solution.terms]
             boxes = [
-                _Box(np.where(own, 0, encoding.top), np.where(own, encoding.top - 1, encoding.top)) for own in used
+                _Box(np.where(is_used, 0, encoding.top), np.where(is_used, encoding.top - 1, encoding.top))
+                for is_used in used
             ]
         _block_in_order(model, solution, boxes)
         # A term in two narrow boxes could stand for both, and the rule would not be the smallest.

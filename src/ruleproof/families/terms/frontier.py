@@ -23,7 +23,7 @@ class Kept(NamedTuple):
     dnf: PartialDnf
 
 
-class Frontier:
+class ParetoFront:
     def __init__(
         self, encoding: Encoding, moves: DnfMoves, sink: SolutionSink, found: Callable[[PartialDnf, int], None]
     ) -> None:
@@ -43,14 +43,14 @@ class Frontier:
 
     def _cost_within(self, literals: int) -> int:
         """Of the best rule that is no longer, or else of the best constant."""
-        return min(kept.cost for own, kept in self.best.items() if own <= max(0, literals))
+        return min(kept.cost for size, kept in self.best.items() if size <= max(0, literals))
 
     def _consider(self, dnf: PartialDnf) -> None:
         """Keep it unless a shorter rule is as good, or one as long is better. Equals replace, to cross plateaus."""
         literals, cost = length(dnf), self.moves.cost(dnf)
         if literals > self._most_literals or not (dnf or self.encoding.has_empty_rule):
             return
-        if any(kept.cost <= cost for own, kept in self.best.items() if own < literals):
+        if any(kept.cost <= cost for size, kept in self.best.items() if size < literals):
             return
         rival = self.best.get(literals)
         if rival is not None and ((rival.cost, len(rival.dnf)) < (cost, len(dnf)) or rival.dnf == dnf):
@@ -58,7 +58,7 @@ class Frontier:
         if rival is None or cost < rival.cost:
             self._to_grow.add(literals)
             self._to_cut.add(literals)
-        self.best = {own: kept for own, kept in self.best.items() if own < literals or kept.cost < cost}
+        self.best = {size: kept for size, kept in self.best.items() if size < literals or kept.cost < cost}
         self.best[literals] = Kept(cost, dnf)
         self.found(dnf, cost)
 
@@ -69,7 +69,7 @@ class Frontier:
             return
         dnf = moves.settled(canonical(dnf))
         while length(dnf) > self._most_literals:
-            dnf = min(filter(lambda own: length(own) < length(dnf), moves.shorter(dnf)), key=moves.cost)
+            dnf = min(filter(lambda candidate: length(candidate) < length(dnf), moves.shorter(dnf)), key=moves.cost)
         self._consider(canonical(dnf))
 
     def _best_of_each_length(self, dnfs: Iterable[PartialDnf]) -> list[PartialDnf]:

@@ -21,24 +21,26 @@ def growth_work(encoding: Encoding) -> float:
 
 
 def narrow_term(
-    own: Side, other: Side, member: int, against: Bits, width: int, budget: Budget
+    side: Side, other: Side, member: int, against: Bits, width: int, budget: Budget
 ) -> tuple[CutVector | None, float]:
     """A prime term of at most `width` literals that covers a row and none of `against`, if any; and the work."""
-    floor, path = own.tightest(member), np.empty(width, np.int64)
-    length, steps = growing.narrow_term(other.planes, own.start, floor, against, width, budget.stop, path)
+    floor, path = side.tightest(member), np.empty(width, np.int64)
+    length, steps = growing.narrow_term(other.planes, side.start, floor, against, width, budget.stop, path)
     work = costs.CALL + costs.NARROW_SEARCH_STEP * steps
     if length == growing.STOPPED:
         budget.check()  # which notes why
         raise TimeUp
     if length == growing.NO_TERM:
         return None, work
-    term = own.top.copy()
+    term = side.top.copy()
     term[path[:length]] = floor[path[:length]]
     return other.prime(term, against), work
 
 
-def grown_term(own: Side, other: Side, floor: CutVector, wanted: Bits, against: Bits, state: Array) -> CutVector | None:
+def grown_term(
+    side: Side, other: Side, floor: CutVector, wanted: Bits, against: Bits, state: Array
+) -> CutVector | None:
     """A prime term that contains `floor` and covers many `wanted` rows. None if `floor` covers one of `against`."""
     term = np.empty_like(floor)
-    width = growing.grow(own.planes, other.planes, own.start, own.top, wanted, against, floor, state, term)
+    width = growing.grow(side.planes, other.planes, side.start, side.top, wanted, against, floor, state, term)
     return None if width == growing.NO_TERM else term

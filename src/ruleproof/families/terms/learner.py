@@ -78,7 +78,7 @@ class TermLearner(Learner):
     def local_search(self, encoding: Encoding, sink: SolutionSink, *, label: bool) -> Steps[None]:
         """For DNFs of the rows of one label, which are the encoding's positives."""
         from ruleproof.families.terms import writing
-        from ruleproof.families.terms.frontier import Frontier
+        from ruleproof.families.terms.frontier import ParetoFront
         from ruleproof.families.terms.moves import DnfMoves, PartialDnf, length
 
         moves = DnfMoves(encoding, self.seed)
@@ -95,7 +95,7 @@ class TermLearner(Learner):
                 self.offer(sink, Solution([(term, label) for term in terms], default=not label))
 
         starts = writing.as_partial_dnfs(encoding, moves, [rule for rule in sink.starts if isinstance(rule, Dnf)])
-        yield from Frontier(encoding, moves, sink, found).steps(starts)
+        yield from ParetoFront(encoding, moves, sink, found).steps(starts)
 
     def from_dnf(self, dnf: Dnf, *, label: bool) -> Rule:
         return dnf

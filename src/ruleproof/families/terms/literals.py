@@ -29,7 +29,7 @@ _FEWEST_CACHED = 32
 _MOST_CACHED = 1 << 14
 
 
-class Choice(NamedTuple):
+class BestLiteral(NamedTuple):
     literal: Literal | None  # None if no literal beats having none
     kept: float  # the gain of the rows that pass it
     whole: float  # and of all
@@ -97,7 +97,7 @@ class Literals(FeatureSpace[BinnedHistograms]):
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
         return float(row_sets.total_gain(self._words(rows), self._gains))
 
-    def _choice(self, rows: RowSet, statistics: Array, criterion: Criterion, features: Array) -> Choice:
+    def _choice(self, rows: RowSet, statistics: Array, criterion: Criterion, features: Array) -> BestLiteral:
         listed = self.listed(rows)
         cells = len(listed) * (len(self.every_variable) + costs.HISTOGRAM_SPARE_CELLS) + 3 * self.storage.bin_count
         self.work += costs.HISTOGRAM + costs.HISTOGRAM_CELL * cells
@@ -106,15 +106,15 @@ class Literals(FeatureSpace[BinnedHistograms]):
         if best is not None and self.storage.is_binned(best.literal.feature):
             best = self.storage.refined(best.literal, self.ranks(best.literal.feature), listed, statistics, criterion)
         if best is not None and best.score > whole and best.literal.cut < self.features.top[best.literal.feature]:
-            return Choice(best.literal, best.score, whole)
-        return Choice(None, whole, whole)
+            return BestLiteral(best.literal, best.score, whole)
+        return BestLiteral(None, whole, whole)
 
-    def best_among(self, rows: RowSet, allowed: Mask, boost: float) -> Choice:
+    def best_among(self, rows: RowSet, allowed: Mask, boost: float) -> BestLiteral:
         """On the variables allowed, with the positives weighing `boost` times as much."""
         features = self._preferred_first[allowed[self.features.code_column[self._preferred_first]]]
         return self._choice(rows, self._label_weights, boosted_gain(boost), features)
 
-    def _best(self, rows: RowSet) -> Choice:
+    def _best(self, rows: RowSet) -> BestLiteral:
         return self._choice(rows, self._gains[None], total, self._preferred_first)
 
     def best_in_place_of(self, literal: Literal, rows: RowSet) -> Literal | None:
@@ -122,7 +122,10 @@ class Literals(FeatureSpace[BinnedHistograms]):
         if literal.others and (codes := self.gainful_values(self.variable_of(literal), rows, 1.0)[: literal.length]):
             literal = self.set_of(self.variable_of(literal), codes)
         better, kept, whole = self.best(rows)
-        own = self.gain(rows & self.passing(literal))
-        if better is not None and (kept, -self.preference[better.feature]) > (own, -self.preference[literal.feature]):
+        current = self.gain(rows & self.passing(literal))
+        if better is not None and (kept, -self.preference[better.feature]) > (
+            current,
+            -self.preference[literal.feature],
+        ):
             return better
-        return literal if own > whole else None
+        return literal if current > whole else None

@@ -174,7 +174,9 @@ class DnfMoves:
         return self._with_new_term(dnf, ())
 
     def _add_sibling(self, dnf: PartialDnf, at: int) -> PartialDnf:
-        return self._with_new_term(dnf, tuple(own for own in dnf[at] if self.random.random() < _KEEP_OLD_LITERAL))
+        return self._with_new_term(
+            dnf, tuple(literal for literal in dnf[at] if self.random.random() < _KEEP_OLD_LITERAL)
+        )
 
     def _add_blind_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
         """From a literal drawn at random, as in `a xor b` neither half shows anything alone."""

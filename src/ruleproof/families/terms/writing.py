@@ -45,16 +45,16 @@ def _as_literal(encoding: Encoding, moves: DnfMoves, condition: Condition) -> Li
     features, literals = encoding.features, moves.literals
     holds = condition.evaluate(encoding.examples.table)
     variable = features.variables.tested_by(condition)
-    own = features.variable == variable
-    if holds.all() or variable is None or not own.any():
+    on_variable = features.variable == variable
+    if holds.all() or variable is None or not on_variable.any():
         return None
     if condition.op is Op.IN and variable in literals.equalities:
         return literals.set_of(variable, map(features.variables.members(variable).index, condition.members))
     codes = literals.storage.codes[
-        [holds.argmax(), holds.argmin()], features.code_column[own][0]
+        [holds.argmax(), holds.argmin()], features.code_column[on_variable][0]
     ]  # of a row on either side
-    own &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
-    for feature in sorted(np.flatnonzero(own).tolist(), key=literals.preference.__getitem__):
+    on_variable &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
+    for feature in sorted(np.flatnonzero(on_variable).tolist(), key=literals.preference.__getitem__):
         literal = Literal(feature, int(literals.ranks(feature).max(initial=0, where=holds)))
         if literals.passing(literal) == row_set(holds):
             return literal
@@ -66,6 +66,9 @@ def as_partial_dnfs(encoding: Encoding, moves: DnfMoves, rules: list[Dnf]) -> li
     conditions = {condition for rule in rules for condition in rule.conditions}
     literal_for = {condition: _as_literal(encoding, moves, condition) for condition in conditions}
     return [
-        tuple(tuple(literal for own in term if (literal := literal_for[own]) is not None) for term in rule.terms)
+        tuple(
+            tuple(literal for condition in term if (literal := literal_for[condition]) is not None)
+            for term in rule.terms
+        )
         for rule in rules
     ]

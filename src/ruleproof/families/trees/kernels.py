@@ -184,16 +184,19 @@ def _search_cuts(layout: SortedRows, node: NodeRows, axis: int, splits: int, on_
         used, at = min(LANES, still_open), first
         for row in node.rows[: node.counts[-1]]:
             on_left[row] = 0
-        for own in range(used):
-            open_cuts[own] = open_cuts[(2 * own + 1) * still_open // (2 * used)]
-            while at <= places[open_cuts[own]]:
-                on_left[node.entries[at]] = _EVERY_LANE << own
+        for lane_number in range(used):
+            open_cuts[lane_number] = open_cuts[(2 * lane_number + 1) * still_open // (2 * used)]
+            while at <= places[open_cuts[lane_number]]:
+                on_left[node.entries[at]] = _EVERY_LANE << lane_number
                 at += 1
         result[SWEPT] += _sweep(layout, node, on_left, splits, lanes)
-        for own in range(used):
-            cut = open_cuts[own]
-            _consider(lanes, own, splits, axis, np.int64(layout.ranks[axis, node.entries[places[cut]]]), result)
-            known.subtree[LEFT, cut], known.subtree[RIGHT, cut] = lanes.subtree[LEFT, own], lanes.subtree[RIGHT, own]
+        for lane_number in range(used):
+            cut = open_cuts[lane_number]
+            _consider(lanes, lane_number, splits, axis, np.int64(layout.ranks[axis, node.entries[places[cut]]]), result)
+            known.subtree[LEFT, cut], known.subtree[RIGHT, cut] = (
+                lanes.subtree[LEFT, lane_number],
+                lanes.subtree[RIGHT, lane_number],
+            )
         pass_on_bounds(weights, known.subtree, count)
 
 
@@ -212,9 +215,9 @@ def best_shallow_tree(
             continue
         first = LANES * (turn - ordered)
         result[SWEPT] += _sweep(layout, node, layout.lanes[turn - ordered], splits, lanes)
-        for own in range(min(LANES, len(layout.starts) - ordered - first)):
-            if 0 < node.counts[ordered + first + own] < node.counts[-1]:
-                _consider(lanes, own, splits, ordered + first + own, np.int64(0), result)
+        for lane_number in range(min(LANES, len(layout.starts) - ordered - first)):
+            if 0 < node.counts[ordered + first + lane_number] < node.counts[-1]:
+                _consider(lanes, lane_number, splits, ordered + first + lane_number, np.int64(0), result)
 
 
 @kernel

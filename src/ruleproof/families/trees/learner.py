@@ -117,7 +117,7 @@ class TreeLearner(Learner):
     def _depart(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         from ruleproof.families.trees.departures import best_within
 
-        depths = [own for own in _DEPARTING_DEPTHS if self.most_depth is None or own <= self.most_depth]
+        depths = [depth for depth in _DEPARTING_DEPTHS if self.most_depth is None or depth <= self.most_depth]
         if self.rule_class.max_depth is not None and self.rule_class.max_literals is None:
             depths = [self.rule_class.max_depth]
         for departures in range(min(_MOST_DEPARTURES, len(self.axes))):

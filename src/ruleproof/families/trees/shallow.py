@@ -75,7 +75,9 @@ class Shallow:
         axis, cut, left_splits = result[kernels.AXIS], result[kernels.CUT], result[kernels.LEFT_SPLITS]
         if axis == kernels.NONE:
             return LEAF
-        left, right = (End.STUMP if own else End.LEAF for own in (left_splits, splits - 1 - left_splits))
+        left, right = (
+            End.STUMP if side_splits else End.LEAF for side_splits in (left_splits, splits - 1 - left_splits)
+        )
         if not self._turned[axis]:
             return Literal(axis, cut), left, right
         return Literal(axis, int(self._top[axis, 0]) - cut - 1 if axis < len(self._top) else 0), right, left

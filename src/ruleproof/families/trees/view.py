@@ -42,8 +42,10 @@ class TreeView(RuleView[Tree]):
         gapped = {
             column.name for column in schema.columns if column.has_missing and column.kind is not Kind.CATEGORICAL
         }
-        asked = (own for own in rule.conditions if not own.or_missing and own.op is not Op.MISSING)
-        if names := list(dict.fromkeys(name for own in asked for name in own.columns if name in gapped)):
+        asked = (
+            condition for condition in rule.conditions if not condition.or_missing and condition.op is not Op.MISSING
+        )
+        if names := list(dict.fromkeys(name for condition in asked for name in condition.columns if name in gapped)):
             columns = " or ".join(map(name_text, names))
             yield f"Where {columns} is missing, a question that does not say so is answered no."
 

@@ -241,7 +241,7 @@ class ConditionKind(ABC):
 
 
 @cache
-def _kind_of(op: Operator, derived: Derivation | None, entries: tuple[registry.Entry, ...]) -> ConditionKind:
+def _kind_of(op: Operator, derived: Derivation | None, entries: tuple[registry.Listing, ...]) -> ConditionKind:
     kind: ConditionKind
     for kind in registry.definitions(entries):
         if derived in kind.derivations and any(op in pair for pair in kind.opposites):

@@ -29,7 +29,9 @@ def columns_of(conditions: Term) -> tuple[str, ...]:
 
 def spelled_out(conditions: Term, op: Op) -> Term:
     """With each set as a test of each value: `in` for a clause, or `not in` for a term."""
-    return tuple(test for own in conditions for test in (own.by_member if own.op is op else (own,)))
+    return tuple(
+        test for condition in conditions for test in (condition.by_member if condition.op is op else (condition,))
+    )
 
 
 def all_hold(term: Term, table: Table) -> Mask:

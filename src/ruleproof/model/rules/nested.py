@@ -24,7 +24,9 @@ def _as_group(expression: Expression) -> Group:
 
 def joined(kind: type[Group], operands: Iterable[Expression]) -> Expression:
     """With no group of one operand, and none directly inside another of its kind."""
-    flat = tuple(inner for own in operands for inner in (own.operands if isinstance(own, kind) else (own,)))
+    flat = tuple(
+        inner for operand in operands for inner in (operand.operands if isinstance(operand, kind) else (operand,))
+    )
     return flat[0] if len(flat) == 1 else kind(flat)
 
 
@@ -48,7 +50,7 @@ def phrases_of(group: Group) -> Iterator[str]:
     """Its operands as text, in brackets where they need them."""
     for are_conditions, run in groupby(group.operands, lambda operand: isinstance(operand, Condition)):
         if are_conditions:
-            yield from phrases([own for operand in run for own in conditions_in(operand)], group.joiner)
+            yield from phrases([condition for operand in run for condition in conditions_in(operand)], group.joiner)
         else:
             for inner in map(_as_group, run):
                 texts = list(phrases_of(inner))

@@ -30,17 +30,17 @@ class Beam:
         self.prices = prices + _AWKWARD * np.select([space.is_derived, ~space.features.plain], [3, 2], 1)
 
     def merit(self, segment: Scored) -> float:
-        return segment.score - sum(self.prices[own.feature] * length([own]) for own in segment.literals)
+        return segment.score - sum(self.prices[literal.feature] * length([literal]) for literal in segment.literals)
 
     def _sets(self, sums: CutSums, scores: Array, room: int) -> Iterator[tuple[float, Literal]]:
         """The values in order of what they add at the rate of the best single one."""
         space = self.space
-        for variable, own in space.equalities.items() if room > 1 else ():
-            places = np.searchsorted(sums.feature, own)
+        for variable, tests in space.equalities.items() if room > 1 else ():
+            places = np.searchsorted(sums.feature, tests)
             (negatives, positives), best = sums.inside[:, places], int(scores[places].argmax())
             price_of_a_negative = (positives[best] + 1) / (negatives[best] + 1) / 2
             codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[
-                : min(room, (len(own) - 1) // 2)
+                : min(room, (len(tests) - 1) // 2)
             ]
             for size in range(2, len(codes) + 1):
                 inside = Counts(int(positives[codes[:size]].sum()), int((positives + negatives)[codes[:size]].sum()))
@@ -54,7 +54,7 @@ class Beam:
             (float(scores[at]), sums.literal(at)) for at in sums.leading(scores - self.prices[sums.feature], most)
         ]
         options += self._sets(sums, scores, self.most_literals - length(literals))
-        longer = (Scored(own, (*literals, literal)) for own, literal in options if own > 0)
+        longer = (Scored(gain, (*literals, literal)) for gain, literal in options if gain > 0)
         return sorted(longer, key=self.merit, reverse=True)[:most]
 
     def _bands(self) -> Iterator[Scored]:
@@ -71,10 +71,10 @@ class Beam:
                 end = int((gains - np.minimum.accumulate(gains)).argmax())
                 start = int(gains[: end + 1].argmin())
                 hits = int(positives[end] - positives[start])
-                own = score(Counts(hits, hits + int(negatives[end] - negatives[start])), space.whole)
-                if start and cuts[end] < values and own > 0:
+                gain = score(Counts(hits, hits + int(negatives[end] - negatives[start])), space.whole)
+                if start and cuts[end] < values and gain > 0:
                     band = Literal(up, int(cuts[end])), Literal(up + 1, values - int(cuts[start]))  # DOWN follows UP
-                    options.append(Scored(own, band))
+                    options.append(Scored(gain, band))
             yield max(options, default=NOTHING)
 
     def from_each_value(self) -> Scored:
@@ -97,7 +97,7 @@ class Beam:
             before = segment
             for literal in before.literals:
                 if literal in segment.literals and not self.budget.over:
-                    others = tuple(own for own in segment.literals if own != literal)
+                    others = tuple(kept for kept in segment.literals if kept != literal)
                     segment = max(segment, self.space.scored(others), *self._longer(others, 1), key=self.merit)
             if segment == before:
                 break
@@ -108,17 +108,19 @@ class Beam:
         level, seen = [NOTHING], [NOTHING]
         while level and (len(seen) == 1 or not self.budget.over):
             longer = [
-                own
+                longer_one
                 for parent in level
                 if parent is NOTHING or not self.budget.over
-                for own in self._longer(parent.literals, width)
-                if abs(own.score - parent.score) > SLACK
+                for longer_one in self._longer(parent.literals, width)
+                if abs(longer_one.score - parent.score) > SLACK
             ]
             if len(seen) == 1 and self.most_literals > 1:
                 longer += filter(lambda band: band.literals, self._bands())
-            by_score = {round(own.score, 6): own for own in sorted(longer, key=self.merit)}  # as good as by rows
+            by_score = {
+                round(scored.score, 6): scored for scored in sorted(longer, key=self.merit)
+            }  # as good as by rows
             kept = sorted(by_score.values(), key=self.merit, reverse=True)[:width]
             seen += kept
-            level = [own for own in kept if length(own.literals) < self.most_literals]
+            level = [scored for scored in kept if length(scored.literals) < self.most_literals]
         finalists = sorted(seen[1:], key=self.merit, reverse=True)[: min(width, _POLISHED)]
         return max(map(self.polished, finalists), key=self.merit, default=NOTHING)

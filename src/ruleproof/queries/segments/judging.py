@@ -44,7 +44,7 @@ def _differing(terms: Sequence[Term], earlier: Dnf, task: BinaryTask, batch: Bat
     """For each term, the rows left that it selects otherwise than the first does."""
     table = task.examples(batch).table
     left, rows = ~earlier.evaluate(table), [all_hold(term, table) for term in terms]
-    return np.array([np.count_nonzero(left & (own != rows[0])) for own in rows])
+    return np.array([np.count_nonzero(left & (row != rows[0])) for row in rows])
 
 
 class Judged(NamedTuple):
@@ -83,8 +83,8 @@ class _Patterns:
 
     def log_p(self, atom: Atom, atoms: Sequence[Atom]) -> float:
         """Among the rows that the other conditions pass, less those that other values of its set take."""
-        elsewhere = [own for own in atoms if own.place != atom.place]
-        fellows = [own for own in atoms if own.place == atom.place and own != atom]
+        elsewhere = [other for other in atoms if other.place != atom.place]
+        fellows = [other for other in atoms if other.place == atom.place and other != atom]
         among = self.holding(elsewhere) & ~self.holding(fellows) if fellows else self.holding(elsewhere)
         return log_fisher(self.counts(among & self.holding([atom])), self.counts(among))
 

@@ -88,8 +88,8 @@ def _fewest_positives(to_beat: float, scales: Scales) -> float:
 
 
 @inner
-def _keep(record: Record, own: float, spans: Array) -> None:
-    record.score[0] = own
+def _keep(record: Record, gain: float, spans: Array) -> None:
+    record.score[0] = gain
     for at in range(len(record.literals)):
         record.literals[at, FEATURE] = spans[at, FEATURE] if at < len(spans) else NO_FEATURE
         record.literals[at, LOW] = spans[at, LOW] if at < len(spans) else 0
@@ -161,9 +161,9 @@ def branch_and_bound(rows: Packed, items: Items, scales: Scales, room: int, reco
     copy(rows.positives, pos[0])
     copy(rows.negatives, neg[0])
     negatives[0] = _weigh(neg[0], neg[0], scales.neg)
-    own = score(_weigh(pos[0], pos[0], scales.pos), negatives[0], scales.positives, scales.negatives)
-    if own > record.score[0] + SLACK:
-        _keep(record, own, spans[:0])
+    gain = score(_weigh(pos[0], pos[0], scales.pos), negatives[0], scales.positives, scales.negatives)
+    if gain > record.score[0] + SLACK:
+        _keep(record, gain, spans[:0])
     depth, is_new, fewest, fewest_for = 0, True, 0.0, -1.0
     while room and depth >= 0 and record.work[0] >= 0 and not stop[0]:
         if fewest_for != record.score[0]:
@@ -200,11 +200,11 @@ def branch_and_bound(rows: Packed, items: Items, scales: Scales, room: int, reco
             continue
         copy(items.spans[item], spans[depth])
         is_open[depth + 1] = is_open[depth] or spans[depth, LOW] < spans[depth, HIGH]
-        own = score(kept, let_in, scales.positives, scales.negatives)
-        if own > record.score[0] + SLACK and is_open[depth + 1]:
+        gain = score(kept, let_in, scales.positives, scales.negatives)
+        if gain > record.score[0] + SLACK and is_open[depth + 1]:
             _settle_cuts(rows, spans[: depth + 1], scales, record, stop)
-        elif own > record.score[0] + SLACK:
-            _keep(record, own, spans[: depth + 1])
+        elif gain > record.score[0] + SLACK:
+            _keep(record, gain, spans[: depth + 1])
         if depth + 1 < room:
             for word in range(len(pos[depth])):
                 pos[depth + 1, word] = pos[depth, word] & items.pos[item, word]

@@ -89,17 +89,19 @@ class Lister:
         columns, ranking = examples.table.columns, examples.ranking
         values = {} if self.sampled else dict(zip(ranking.others.tolist(), map(len, ranking.values), strict=True))
         conditions = {
-            own.name: conditions_on(own, values.get(at, len(own.levels) or self.source.rows))
-            for at, own in enumerate(columns)
+            column.name: conditions_on(column, values.get(at, len(column.levels) or self.source.rows))
+            for at, column in enumerate(columns)
         }
-        prefixes = None if self.rich is None else {own.name: len(prefixes_of(own)) for own in columns}
+        prefixes = None if self.rich is None else {column.name: len(prefixes_of(column)) for column in columns}
         return Prices(conditions, prefixes, self.source.rows, self.most_literals)
 
     @cached_property
     def _feature_prices(self) -> Array:
         variables = self.space.features.variables
         subjects = map(variables.subject, range(len(variables.described)))
-        typical = (own if isinstance(own, Condition) else Condition.on(own, Op.GT, 1) for own in subjects)
+        typical = (
+            subject if isinstance(subject, Condition) else Condition.on(subject, Op.GT, 1) for subject in subjects
+        )
         return np.array(list(map(self.judge.prices.of_condition, typical)))[self.space.features.variable]
 
     def _better(self, *options: Judged | None) -> Judged | None:
@@ -107,8 +109,10 @@ class Lister:
         price = self.judge.prices.of_condition
 
         def merit(judged: Judged) -> float:
-            derived = [own for own in judged.term if derived_in(own) is not None]
-            return judged.score - sum(max(0, price(own) - price(Condition(own.column, Op.MISSING))) for own in derived)
+            derived = [condition for condition in judged.term if derived_in(condition) is not None]
+            return judged.score - sum(
+                max(0, price(condition) - price(Condition(condition.column, Op.MISSING))) for condition in derived
+            )
 
         return max(filter(None, options), key=merit, default=None)
 
@@ -118,9 +122,9 @@ class Lister:
     def _with_best_thresholds(self, judged: Judged) -> Judged | None:
         """Of a segment from a sample. Near it, the score is a weighted sum of its positives and negatives."""
         inside, outside = (
-            (own.positives + 0.5) / (own.rows + 1) for own in (judged.inside, judged.whole.less(judged.inside))
+            (counts.positives + 0.5) / (counts.rows + 1) for counts in (judged.inside, judged.whole.less(judged.inside))
         )
-        if inside <= outside or not any(own.op in (Op.LE, Op.GT) for own in judged.term):
+        if inside <= outside or not any(condition.op in (Op.LE, Op.GT) for condition in judged.term):
             return judged
         worths = math.log((1 - outside) / (1 - inside)), math.log(inside / outside)
         task = BinaryTask(
@@ -190,7 +194,7 @@ class Lister:
     def _detectable(self, whole: Counts) -> tuple[Detectable, ...]:
         prices = self.judge.prices
         typical = (Condition(name, Op.MISSING) for name in prices.conditions)
-        price = median(max(prices.of_segment([own]), prices.of_one_more(own)) for own in typical)
+        price = median(max(prices.of_segment([condition]), prices.of_one_more(condition)) for condition in typical)
         sizes = dict.fromkeys(math.ceil(share * whole.rows) for share in _SHARES_SHOWN)
         needed = {rows: least_detectable(rows, whole, price, self.request.confidence) for rows in sizes}
         return tuple(Detectable(rows, positives / rows) for rows, positives in needed.items() if positives is not None)

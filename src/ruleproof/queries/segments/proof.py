@@ -31,7 +31,7 @@ def _digits(weights: Array) -> Bits:
 
 def _weights_of(sets: Bits, digits: Bits) -> Array:
     return np.sum(
-        [np.bitwise_count(sets & own).sum(axis=-1, dtype=np.int64) << at for at, own in enumerate(digits)], axis=0
+        [np.bitwise_count(sets & digit).sum(axis=-1, dtype=np.int64) << at for at, digit in enumerate(digits)], axis=0
     )
 
 
@@ -103,7 +103,7 @@ class Proof:
         rows = self.space.encoding.packed._replace(positives=pos, negatives=neg)
         kernels.branch_and_bound(rows, self._items, self._scales, room, record, budget.stop)
         if record.score[0] > to_beat:
-            found = (Literal(*own) for own in record.literals.tolist() if own[0] != kernels.NO_FEATURE)
+            found = (Literal(*literal) for literal in record.literals.tolist() if literal[0] != kernels.NO_FEATURE)
             self.best = self.space.scored([*sets, *found])
         budget.charge(costs.SEGMENT_CALL + costs.SEGMENT_A_WORD * (words - record.work[0]))
         if record.work[0] < 0 or budget.stop[0] or budget.over:
@@ -113,19 +113,19 @@ class Proof:
         """These sets with any items, and then with a set on each later variable too."""
         self._search_items(pos, neg, sets, room, budget)
         space, encoding = self.space, self.space.encoding
-        for variable, own in space.equalities.items() if room > 1 else ():
+        for variable, tests in space.equalities.items() if room > 1 else ():
             if sets and variable <= space.features.variable[sets[-1].feature]:
                 continue
-            positives = _weights_of(~encoding.pos.planes[encoding.start[own]] & pos, self._scales.pos)
-            budget.charge(costs.SEGMENT_CALL + costs.SEGMENT_A_WORD * len(own) * len(pos))
+            positives = _weights_of(~encoding.pos.planes[encoding.start[tests]] & pos, self._scales.pos)
+            budget.charge(costs.SEGMENT_CALL + costs.SEGMENT_A_WORD * len(tests) * len(pos))
             codes = np.argsort(-positives, kind="stable")[: np.count_nonzero(positives)]
             fewest = self._fewest_positives(max(self._aim, self.best.score))
-            longest = min(room, (len(own) - 1) // 2)  # a longer set is no shorter than `!=` of the rest
+            longest = min(room, (len(tests) - 1) // 2)  # a longer set is no shorter than `!=` of the rest
             for size in range(2, longest + 1):
                 for places in _subsets(positives[codes].tolist(), size, fewest):
                     chosen = codes[list(places)]
                     outside = [
-                        np.bitwise_and.reduce(side.planes[encoding.start[own[chosen]]])
+                        np.bitwise_and.reduce(side.planes[encoding.start[tests[chosen]]])
                         for side in (encoding.pos, encoding.neg)
                     ]
                     literals = (*sets, space.set_of(variable, chosen.tolist()))

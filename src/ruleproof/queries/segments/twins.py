@@ -28,10 +28,10 @@ def _likely(space: SegmentSpace, condition: Condition, others: Term) -> Iterator
     perfect = np.flatnonzero(scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
     seen = {frozenset(condition.columns)}
     for feature in sorted(
-        perfect.tolist(), key=lambda own: (space.features.variable[own], not space.features.plain[own])
+        perfect.tolist(), key=lambda feature: (space.features.variable[feature], not space.features.plain[feature])
     ):
         twin = space.condition(Literal(feature, int(cuts[feature])), listed)
-        if (columns := frozenset(twin.columns)) not in seen and not any(own < columns for own in seen):
+        if (columns := frozenset(twin.columns)) not in seen and not any(earlier < columns for earlier in seen):
             seen.add(columns)
             yield twin
         if len(seen) > _MOST_A_CONDITION:

@@ -152,7 +152,9 @@ class PandasFacts:
         with suppress(KeyError, TypeError, ValueError):
             facts = json.loads((schema.metadata or {})[b"pandas"])
             self.index = tuple(name.strip() for name in facts["index_columns"] if name in schema.names)
-            self.categorical = {own["field_name"] for own in facts["columns"] if own["pandas_type"] == "categorical"}
+            self.categorical = {
+                column["field_name"] for column in facts["columns"] if column["pandas_type"] == "categorical"
+            }
 
     def outline(self, names: list[str], rows: int) -> RawTable:
         index = self.index if len(self.index) < len(names) else ()

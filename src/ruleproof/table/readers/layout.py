@@ -51,7 +51,9 @@ class Layout:
         if not self.named:
             return default_names(len(kept)), kept
         stand_ins = ["", *default_names(len(kept))[1:]]
-        return [self.untrimmed[at] if self.names[at] else own for at, own in zip(kept, stand_ins, strict=False)], kept
+        return [
+            self.untrimmed[at] if self.names[at] else stand_in for at, stand_in in zip(kept, stand_ins, strict=False)
+        ], kept
 
 
 def wrong_width(place: str, cells: int, columns: int) -> DataError:
@@ -108,7 +110,7 @@ def _reads_as_data(row: list[str], body: list[list[str]]) -> bool:
 
 def _recurs(row: list[str], later: list[list[str]]) -> bool:
     """Whether one of its cells comes again in the same column, as a category does and a title does not."""
-    return any(word and word == other for own in later for word, other in zip(row, own, strict=False))
+    return any(word and word == other for later_row in later for word, other in zip(row, later_row, strict=False))
 
 
 def without_comments(hashed: list[GridRow], rows: list[GridRow]) -> list[GridRow]:

@@ -80,10 +80,10 @@ def pick_victim(cover: CoverState, top: Array, like: int, state: Array) -> int:
             score = -shared(cover.covered[slot], cover.covered_once)
         else:
             for feature in range(len(top)):
-                own, other = terms[slot, feature], terms[like, feature]
-                if own < top[feature] or other < top[feature]:
-                    score += 1 if 3 * abs(own - other) < 2 * top[feature] else 0  # the cuts are near
-                    score -= 1 if own == top[feature] or other == top[feature] else 0  # only one has a literal
+                mine, other = terms[slot, feature], terms[like, feature]
+                if mine < top[feature] or other < top[feature]:
+                    score += 1 if 3 * abs(mine - other) < 2 * top[feature] else 0  # the cuts are near
+                    score -= 1 if mine == top[feature] or other == top[feature] else 0  # only one has a literal
         if score > best:
             best, victim = score, slot
     return victim

@@ -9,7 +9,7 @@ from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.table import Cell, Column, Kind, Table
 from ruleproof.table.text import Text
 
-OwnValues = dict[str, dict[Cell, Any]]  # by column
+OriginalValues = dict[str, dict[Cell, Any]]  # by column
 _ZERO_LED = re.compile(r"0[0-9]")
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true", "1": "0", "0": "1"}
 
@@ -38,18 +38,20 @@ def _opposite(flag: Any) -> Any:
     return other.upper() if flag.isupper() else other.title() if flag.istitle() else other
 
 
-def own_values(raw: RawTable, table: Table) -> OwnValues:
+def original_values(raw: RawTable, table: Table) -> OriginalValues:
     """`table` has the same rows, typed. Stored dates stay ISO text."""
-    found: OwnValues = {}
+    found: OriginalValues = {}
     for column in table.columns:
         cells = raw.columns[raw.require(column.name)]
         if isinstance(cells, Moments):
             continue
-        own = dict(zip(table.cell_list(column.name), _values(cells), strict=True))
-        if not raw.typed and not _would_lose_spelling(column, [own[cell] for cell in own if cell is not None]):
+        originals = dict(zip(table.cell_list(column.name), _values(cells), strict=True))
+        if not raw.typed and not _would_lose_spelling(
+            column, [originals[cell] for cell in originals if cell is not None]
+        ):
             continue
-        flags = [cell for cell in (0, 1) if cell in own] if column.kind is Kind.BOOLEAN else []
+        flags = [cell for cell in (0, 1) if cell in originals] if column.kind is Kind.BOOLEAN else []
         if len(flags) == 1:
-            own[1 - flags[0]] = _opposite(own[flags[0]])
-        found[column.name] = own
+            originals[1 - flags[0]] = _opposite(originals[flags[0]])
+        found[column.name] = originals
     return found
