@@ -11,6 +11,7 @@ from ruleproof.api.findings import finding_of
 from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
+from ruleproof.manual import with_options_listed
 from ruleproof.model.findings import Finding, LabelsFinding, findings_in
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
@@ -64,12 +65,15 @@ def learn_from(
     return fresh_result(finding, source, list(_notes(finding, source)), fingerprint)
 
 
+@with_options_listed(LearnOptions.__annotations__)
 def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Result | MultiResult:
     """Find the simplest rule of a class that fits every row, or show that none does.
 
     `data` is a path, a data frame, an array, a DuckDB relation or a Dask frame. `target` is the label column's name
     (by default the last) or the labels themselves. More than two labels and no `positive` give an if / else-if list.
-    Ctrl-C returns the best answer so far. docs/python.md lists the options.
+    Ctrl-C returns the best answer so far.
+
+    The options follow. Where one names a column, a list names several, and `sample_weight` may be the weights.
     """
     return learn_with(data, target, options, leave_out_counters=True)
 

@@ -8,6 +8,7 @@ import numpy as np
 from ruleproof.api import options as given
 from ruleproof.api.options import LearnOptions, TableOptions
 from ruleproof.errors import DataError, OptionError
+from ruleproof.manual import with_options_listed
 from ruleproof.runtime import runner
 from ruleproof.selection.aims import solver_for
 from ruleproof.selection.question import Question
@@ -37,6 +38,7 @@ def opened(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, La
     return source, given.one_label(source.schema, options), request
 
 
+@with_options_listed(TableOptions.__annotations__)
 def separation(
     data: Any,
     target: Any = None,
@@ -78,6 +80,7 @@ def separation(
     return replace(answer, target=source.schema.target, positive=positive, notes=tuple(notes))
 
 
+@with_options_listed(LearnOptions.__annotations__)
 def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: Unpack[LearnOptions]) -> "Alternatives":
     """All the simplest rules, up to `limit`. Under `auto`, those of the class with the shortest exact rule."""
     from ruleproof.queries import alternatives as analysis

@@ -8,6 +8,7 @@ from ruleproof import limits
 from ruleproof.api import options as given
 from ruleproof.api.options import SegmentOptions
 from ruleproof.errors import DataError, OptionError
+from ruleproof.manual import with_options_listed
 from ruleproof.model.segments import SegmentList
 from ruleproof.report import html
 from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
@@ -56,6 +57,7 @@ class Segments(SegmentList):
         return html.fragment(segments_blocks(self), figures)
 
 
+@with_options_listed(SegmentOptions.__annotations__)
 def segments(
     data: Any, target: Any = None, *, limit: int = 5, max_conditions: int = 4, **options: Unpack[SegmentOptions]
 ) -> Segments:

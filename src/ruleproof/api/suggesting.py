@@ -14,6 +14,7 @@ from ruleproof.api.options import LearnOptions
 from ruleproof.api.questions import opened
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError, OptionError
+from ruleproof.manual import with_options_listed
 from ruleproof.model.answers import Row, Suggestion
 from ruleproof.runtime import runner
 from ruleproof.selection.question import Question
@@ -95,6 +96,7 @@ def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table 
     ), query.row
 
 
+@with_options_listed(LearnOptions.__annotations__)
 def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
     """The most informative row to label next, from `pool` or else composed from the columns' values."""
     return _suggest(_inputs(data, target, pool, options), options)[0]
@@ -118,6 +120,7 @@ def _is_positive(answer: object, known: list[Label]) -> bool:
     return place == 0
 
 
+@with_options_listed(LearnOptions.__annotations__)
 def identify(
     data: Any,
     target: Any = None,

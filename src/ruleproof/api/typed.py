@@ -19,6 +19,7 @@ from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.rates import with_rates
 from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
+from ruleproof.manual import with_options_listed
 from ruleproof.model.classes import TYPED
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsFinding, amount
@@ -154,6 +155,7 @@ def _checked(
     return finding, [*source.notes, *notes, *_ratio_notes(rules, source)]
 
 
+@with_options_listed(CheckOptions.__annotations__)
 def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptions]) -> Result | MultiResult:
     """Count a rule's errors, and find its idle conditions and the one edit that would remove the most errors.
 

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from ruleproof.cli import commands, demo
+from ruleproof.cli.flags import GroupedCommand
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (demo.demo, *commands.COMMANDS):
-    app.command()(command)
+    app.command(cls=GroupedCommand)(command)
 
 
 @app.callback(invoke_without_command=True)

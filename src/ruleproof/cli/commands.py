@@ -6,25 +6,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
-from ruleproof.cli.flags import (
-    CHECKING,
-    CLUSTER,
-    CONFIDENCE,
-    LEARNING,
-    READING,
-    SEGMENTING,
-    TABLE,
-    TIME,
-    WEIGHT,
-    Json,
-    with_flags,
-)
+from ruleproof.cli.flags import CLUSTER, LEARNING, READING, TABLE, Json, with_flags
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
@@ -37,6 +25,7 @@ Save = Annotated[str | None, Option(metavar="MODEL.json", help="Save the result.
 Report = Annotated[str | None, Option(metavar="OUT.html", help="Write a page to share.")]
 ShowRows = Annotated[bool, Option("--show-rows", help="Put the cells of single rows on that page.")]
 ExceptionsFile = Annotated[str | None, Option(metavar="OUT.csv", help="Write the rows that the rule gets wrong.")]
+Verbose = Annotated[bool, Option("--verbose", help="Show every class tried, the methods, and where the time went.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
 _NO_HEADINGS = ("prediction", "explanation", "__null_dask_index__")
@@ -71,28 +60,32 @@ def _check_outputs(files: Sequence[str], *outputs: str | None) -> None:
         taken.append(path)
 
 
-class _Outputs(NamedTuple):
-    save: str | None
-    report: str | None
-    exceptions: str | None
-    as_json: bool
-    show_rows: bool
-
-
-def _deliver(get_result: Callable[..., Any], inputs: Sequence[str], outputs: _Outputs, flags: dict[str, Any]) -> int:
+def _deliver(
+    get_result: Callable[..., Any],
+    inputs: Sequence[str],
+    *,
+    save: Save = None,
+    report: Report = None,
+    show_rows: ShowRows = False,
+    exceptions: ExceptionsFile = None,
+    as_json: Json = False,
+    verbose: Verbose = False,
+    **flags: Any,
+) -> int:
+    """The output of `learn` and `check`."""
     from ruleproof.report.learned import outcome_blocks
     from ruleproof.report.terminal import show
 
-    paths = outputs.save, outputs.report, outputs.exceptions
+    paths = save, report, exceptions
     _check_outputs(inputs, *paths)
-    if outputs.show_rows and outputs.report is None:
+    if show_rows and report is None:
         raise OptionError("--show-rows puts cells on the page of --report; give that too")
-    if outputs.report is not None and find_spec("matplotlib") is None:
+    if report is not None and find_spec("matplotlib") is None:
         raise missing_extra("--report", "report")
-    with working(flags) as options:
+    with working(flags | {"verbose": verbose}) as options:
         result = get_result(**options)
         failures = []
-        writers = result.save, partial(result.report, show_rows=outputs.show_rows), result.write_exceptions
+        writers = result.save, partial(result.report, show_rows=show_rows), result.write_exceptions
         for write, path in zip(writers, paths, strict=True):
             try:
                 if path is not None:
@@ -100,58 +93,42 @@ def _deliver(get_result: Callable[..., Any], inputs: Sequence[str], outputs: _Ou
             except RuleproofError as error:  # the answer is still worth printing
                 failures.append(error)
     note(result.notes)
-    if outputs.as_json:
+    if as_json:
         print_json(result.to_dict())
     else:
-        show(outcome_blocks(result))
+        show(outcome_blocks(result, verbose=verbose))
     if failures:
         raise failures[0]
     return _status(unsettled=result.offers_nothing)
 
 
-@with_flags(TABLE, LEARNING, READING, CLUSTER)
-def learn(
-    file: File,
-    save: Save = None,
-    report: Report = None,
-    show_rows: ShowRows = False,
-    exceptions: ExceptionsFile = None,
-    as_json: Json = False,
-    **flags: Any,
-) -> int:
+@with_flags(*TABLE, *LEARNING, *READING, *CLUSTER, passed_to=_deliver)
+def learn(file: File, **flags: Any) -> int:
     """Find the simplest rule that fits, or show that none does."""
-    return _deliver(
-        partial(ruleproof.learn, file),
-        [file],
-        _Outputs(save, report, exceptions, as_json=as_json, show_rows=show_rows),
-        flags,
-    )
+    return _deliver(partial(ruleproof.learn, file), [file], **flags)
 
 
-@with_flags(TABLE, CHECKING, READING, CLUSTER)
+@with_flags(*TABLE, "conditions", "balanced", "miss_cost", "confidence", *READING, *CLUSTER, passed_to=_deliver)
 def check(
     rule: Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', or @FILE.")],
     file: File,
-    save: Save = None,
-    report: Report = None,
-    show_rows: ShowRows = False,
-    exceptions: ExceptionsFile = None,
-    as_json: Json = False,
     **flags: Any,
 ) -> int:
     """See how a rule that you wrote fares, and how to mend it."""
     typed = Path(rule[1:]) if rule.startswith("@") else rule
     inputs = [file, str(typed)] if isinstance(typed, Path) and typed.is_file() else [file]
-    return _deliver(
-        partial(ruleproof.check, typed, file),
-        inputs,
-        _Outputs(save, report, exceptions, as_json=as_json, show_rows=show_rows),
-        flags,
-    )
+    return _deliver(partial(ruleproof.check, typed, file), inputs, **flags)
 
 
-@with_flags(TABLE, SEGMENTING, READING, CLUSTER)
-def segments(file: File, report: Report = None, as_json: Json = False, **flags: Any) -> int:
+@with_flags(*TABLE, "conditions", "confidence", *READING, *CLUSTER)
+def segments(
+    file: File,
+    limit: Annotated[int, Option(metavar="N", help="The most segments to list.")] = 5,
+    max_conditions: Annotated[int, Option(metavar="N", help="The most conditions in one segment.")] = 4,
+    report: Report = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
     """Show where a label concentrates, and whether that is more than chance."""
     from ruleproof.report.segments import segments_blocks
     from ruleproof.report.terminal import show
@@ -160,7 +137,7 @@ def segments(file: File, report: Report = None, as_json: Json = False, **flags: 
     if report is not None and find_spec("matplotlib") is None:
         raise missing_extra("--report", "report")
     with working(flags) as options:
-        listed = ruleproof.segments(file, **options)
+        listed = ruleproof.segments(file, limit=limit, max_conditions=max_conditions, **options)
     note(listed.notes)
     if as_json:
         print_json(listed.to_dict())
@@ -183,7 +160,7 @@ def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str,
     return columns
 
 
-@with_flags(TIME, READING, CLUSTER)
+@with_flags("time_limit", *READING, *CLUSTER)
 def predict(
     model: ModelFile,
     file: File,
@@ -214,7 +191,7 @@ def predict(
     return status.ANSWERED
 
 
-@with_flags(TIME, READING, CLUSTER)
+@with_flags("time_limit", *READING, *CLUSTER)
 def verify(
     model: ModelFile,
     file: File,
@@ -233,7 +210,7 @@ def verify(
     return status.REFUTED if verification.refuted else _status(unsettled=not verification.confirmed)
 
 
-@with_flags(CONFIDENCE, WEIGHT, READING, CLUSTER)
+@with_flags("confidence", "sample_weight", *READING, *CLUSTER)
 def evaluate(model: ModelFile, file: File, as_json: Json = False, **flags: Any) -> int:
     """Count a model's errors on test rows, and bound its true error."""
     with working(flags) as options:
@@ -261,7 +238,7 @@ def export(
     return status.ANSWERED
 
 
-@with_flags(TABLE, WEIGHT, TIME, READING)
+@with_flags(*TABLE, *READING)
 def separation(
     file: File,
     intercept: Annotated[
@@ -277,7 +254,7 @@ def separation(
     return _status(unsettled=answer.separation == "unknown")
 
 
-@with_flags(TABLE, LEARNING, READING, CLUSTER)
+@with_flags(*TABLE, *LEARNING, *READING, *CLUSTER)
 def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
@@ -295,7 +272,7 @@ def alternatives(
     return _status(unsettled=answer.verdict == "unknown" and not answer.rules)
 
 
-@with_flags(TABLE, LEARNING, READING)
+@with_flags(*TABLE, *LEARNING, *READING)
 def suggest(
     file: File,
     pool: Annotated[str | None, Option(metavar="FILE", help="Unlabelled rows to choose from.")] = None,

@@ -100,8 +100,8 @@ class Vocabulary:
             elif word in self.columns:
                 hint = f"what follows = is a value, and two columns are compared by '{column.name} same as {word}'"
             else:
-                known = [category for category in column.categories if category is not None]
-                hint = f"the nearest is {nearest(word, known)!r}"
+                words = [category for category in column.categories if category is not None]
+                hint = f"the nearest is {nearest(word, words)!r}"
             self.note(f"column {column.name!r} has no category {shown(word)}; {hint}")
         return word
 

@@ -3,8 +3,9 @@
 import math
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ruleproof.model.classes import Restrictions
+from ruleproof.model.classes import Restrictions, RuleClass
 from ruleproof.model.evidence import Excerpt, Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome
 from ruleproof.report.merits import size_text
@@ -14,6 +15,7 @@ from ruleproof.views.shares import is_weighted
 from ruleproof.wording import counted, figure, plural, rate
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
+_PLAIN_NAMES = {"conjunction": "AND of conditions", "disjunction": "OR of conditions", "halfspace": "weighted sum"}
 _SIZES_ON_SCREEN = 6
 _RULE_WIDTH = 48
 _TELLING_BOUND = 0.25  # a lower bound below this share of the value says nothing of use
@@ -98,8 +100,20 @@ def _is_telling(bound: float | None, value: float | None) -> bool:
     return bound is not None and value is not None and bound > 1 and bound >= _TELLING_BOUND * value
 
 
-def size_line(finding: Finding) -> Line:
-    bounds, rule_class, size = finding.lower_bounds, finding.asked_class, size_text(finding)
+def in_plain_words(rule_class: RuleClass) -> RuleClass:
+    """The same class, under a name that needs no manual."""
+    name = _PLAIN_NAMES.get(rule_class.name, rule_class.name)
+    if rule_class.family.name == "dnf":
+        limit = "" if rule_class.max_terms is None else f"at most {rule_class.max_terms} "
+        width = "" if rule_class.max_width is None else f" of at most {rule_class.max_width} conditions"
+        name = f"AND of {limit}ORs{width}" if rule_class.dual else f"OR of {limit}ANDs{width}"
+    elif rule_class.max_depth is not None:
+        name = f"tree of depth {rule_class.max_depth}"
+    return replace(rule_class, name=name)
+
+
+def size_line(finding: Finding, rule_class: RuleClass) -> Line:
+    bounds, size = finding.lower_bounds, size_text(finding)
     rivals = f" with so few errors{_as_rounded(finding)}" if finding.errors or finding.max_errors else ""
     if (bounds.terms, bounds.literals) == (finding.terms, finding.literals):
         return Line(f"{size}: proved the simplest {rule_class.described}{rivals}.")
@@ -120,8 +134,8 @@ def is_proved(finding: Finding) -> bool:
     return errs_least and (bounds.terms, bounds.literals) == (finding.terms, finding.literals)
 
 
-def error_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
-    errors, least, name = finding.errors or 0, finding.lower_bounds.errors, finding.asked_class.described
+def error_lines(finding: Finding, rule_class: RuleClass, *, weighted: bool) -> Iterator[Block]:
+    errors, least, name = finding.errors or 0, finding.lower_bounds.errors, rule_class.described
     has_costs = weighted or finding.balanced or finding.miss_cost is not None
     text = counted(errors, "weighted error" if has_costs else "error")
     if errors == least:
@@ -140,13 +154,15 @@ def error_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
         )
 
 
-def exact_rival_lines(finding: Finding) -> Iterator[Block]:
+def exact_rival_lines(finding: Finding, *, technical: bool) -> Iterator[Block]:
     exact = [other for other in finding.classes or () if other.verdict is Verdict.FOUND]
     if exact and finding.errors and not finding.max_errors:
         shortest = min(exact, key=lambda other: other.literals or 0)
+        what = shortest.rule_class if technical else "rule"
+        way = f"--class {shortest.rule_class} gives one" if technical else "--verbose names its class"
         yield Line(
-            f"An exact {shortest.rule_class} exists, but the one found ({size_text(shortest)}) is too long to pay for "
-            f"the errors that it removes; --class {shortest.rule_class} gives one."
+            f"An exact {what} exists, but the one found ({size_text(shortest)}) is too long to pay for the errors "
+            f"that it removes; {way}."
         )
 
 

@@ -1,15 +1,16 @@
 """The page that `learn` shows: the rule, how well it does and how far to trust it, and then the evidence."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Finding, LabelsOutcome, Outcome
+from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits
+from ruleproof.report.evidence import in_plain_words
 from ruleproof.report.review import review_blocks
-from ruleproof.views.blocks import Block, Heading, Line, Picture
+from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
 from ruleproof.views.rules import label_list_blocks, rule_blocks
 from ruleproof.wording import counted, figure
 
@@ -26,6 +27,7 @@ class _Layout:
     weighted: bool
     whole: bool  # a page, which leaves nothing out for the sake of a screen
     alone: bool = True  # and not one label's part of it
+    technical: bool = True  # it names classes and methods, and lists the classes tried
 
     @property
     def witness_rows(self) -> int:
@@ -77,19 +79,20 @@ def _answer(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
     if finding.errors:
         yield from merits.precision_lines(finding, weighted=layout.weighted)
     if not finding.offers_nothing and (layout.alone or not finding.is_typed):
-        yield from merits.trust_lines(finding, weighted=layout.weighted)
+        yield from merits.trust_lines(finding, weighted=layout.weighted, technical=layout.technical)
 
 
 def _proofs(finding: Finding, layout: _Layout) -> Iterator[Block]:
     if finding.is_typed:
         return
+    rule_class = finding.asked_class if layout.technical or not finding.classes else in_plain_words(finding.asked_class)
     if finding.literals:
-        yield evidence.size_line(finding)
+        yield evidence.size_line(finding, rule_class)
     if finding.untried and (finding.classes or finding.verdict is not Verdict.UNKNOWN):
         yield Line("Only the most promising rich conditions were tried, so no minimum is claimed.")
     if finding.errors:
-        yield from evidence.error_lines(finding, weighted=layout.weighted)
-        yield from evidence.exact_rival_lines(finding)
+        yield from evidence.error_lines(finding, rule_class, weighted=layout.weighted)
+        yield from evidence.exact_rival_lines(finding, technical=layout.technical)
     if finding.verdict is not Verdict.FOUND and not finding.classes:
         yield Line(evidence.verdict_text(finding))
     if layout.whole or not finding.classes:
@@ -135,7 +138,8 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
         yield from evidence.exception_blocks(finding, layout.exception_rows, whole=layout.whole)
         yield from evidence.tradeoff_blocks(finding, whole=layout.whole)
         yield Picture("overview")
-        yield from evidence.class_blocks(finding)
+        if layout.technical:
+            yield from evidence.class_blocks(finding)
 
 
 def _one_label(outcome: Outcome, layout: _Layout, size: str) -> Iterator[Block]:
@@ -163,7 +167,7 @@ def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) 
     if not outcome.errors and outcome.complete:
         yield merits.WHOLE_FUNCTION
     else:
-        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted)
+        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted, technical=layout.technical)
 
 
 def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
@@ -173,10 +177,10 @@ def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
         fallback = outcome.labels[outcome.fallback].positive
         yield Line(f"Where several fire, the first of {order} wins; where none does, {fallback}.")
     if outcome.is_typed:
-        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted)
+        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted, technical=layout.technical)
     for finding in outcome.labels:
         yield Heading(f"{name_text(outcome.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
-        yield from _finding_blocks(finding, _Layout(layout.weighted, layout.whole, alone=False))
+        yield from _finding_blocks(finding, replace(layout, alone=False))
 
 
 def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Iterator[Block]:
@@ -204,13 +208,30 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
         yield Picture("overview")
 
 
-def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False) -> list[Block]:
+def _next_steps(outcome: Outcome | LabelsOutcome, layout: _Layout) -> Iterator[Block]:
+    """For a newcomer, who has named no class."""
+    is_default = outcome.is_list if isinstance(outcome, LabelsOutcome) else outcome.classes is not None
+    if layout.whole or not is_default or not outcome.literals or all(one.is_typed for one in findings_in(outcome)):
+        return
+    steps = [
+        ("--save model.json", "keep the rule, for predict, export and verify"),
+        ("--report page.html", "write a page to share"),
+    ]
+    if outcome.errors and isinstance(outcome, Outcome) and outcome.miss_cost is None:
+        steps.append(("--miss-cost 3", f"find more of the rows labelled {outcome.positive}, with more false alarms"))
+    if not layout.technical:
+        steps.append(("--verbose", "see the kinds of rule that were tried, and the methods"))
+    yield from (Heading("What to try next"), Grid(("", ""), steps, "lw"))
+
+
+def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False, verbose: bool = False) -> list[Block]:
     """`whole` lays out a page, which leaves nothing out for the sake of a screen."""
-    layout = _Layout(weighted=outcome.schema.weight is not None, whole=whole)
+    is_technical = whole or verbose or not outcome.errors  # with no errors, the answer is about exact fits
+    layout = _Layout(weighted=outcome.schema.weight is not None, whole=whole, technical=is_technical)
     schema = outcome.schema
     size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
     if left_out := set(schema.names) - {schema.target, schema.weight, *(column.name for column in schema.columns)}:
         size += f" (and {len(left_out):,} left out)"
     if isinstance(outcome, Outcome):
-        return list(_one_label(outcome, layout, size))
-    return list(_several_labels(outcome, layout, size))
+        return [*_one_label(outcome, layout, size), *_next_steps(outcome, layout)]
+    return [*_several_labels(outcome, layout, size), *_next_steps(outcome, layout)]

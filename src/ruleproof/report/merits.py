@@ -116,7 +116,7 @@ def labels_grid(outcome: LabelsOutcome) -> Grid:
     )
 
 
-def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
+def guarantee_line(guarantee: Guarantee | None, *, weighted: bool, technical: bool = True) -> Line:
     if guarantee is None:
         why = "the bounds need rows of equal weight" if weighted else "these rows give no useful bound for such a rule"
         return Line(f"No guarantee for new rows: {why}.")
@@ -127,8 +127,8 @@ def guarantee_line(guarantee: Guarantee | None, *, weighted: bool) -> Line:
     if guarantee.method == FIXED_RULE:
         return Line(f"{claim}. This holds only if the rule was written without these rows, and they are independent.")
     how = {
-        OCCAM: "Occam bound",
-        COMPRESSION: "compression bound",
+        OCCAM: "Occam bound" if technical else "as the rule is short for so many rows",
+        COMPRESSION: "compression bound" if technical else "as the rule follows from a few of the rows",
         TEST_SET: f"learned again without {guarantee.rows:,} of the rows, which it also fits",
     }.get(guarantee.method, f"{guarantee.rows:,} held-out rows")
     return Line(f"{claim} ({how}; assumes independent rows from one distribution).")
@@ -152,7 +152,7 @@ def _may_memorise(finding: Finding) -> bool:
     return lists_rows(finding.rule, covered)
 
 
-def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
+def trust_lines(finding: Finding, *, weighted: bool, technical: bool) -> Iterator[Block]:
     if finding.complete:
         yield WHOLE_FUNCTION
         return
@@ -162,7 +162,7 @@ def trust_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
             verb = "and errs" if point.stand_in is None else "errs"
             of_what = "the rows" if finding.held_out is None or finding.held_out.drawn == finding.rows else "a sample"
             yield Line(f"{subject} a quarter of {of_what}, {verb} on {rate(point.held_out_error)} of those.")
-    yield guarantee_line(finding.guarantee, weighted=weighted)
+    yield guarantee_line(finding.guarantee, weighted=weighted, technical=technical)
     yield from rate_lines(finding.guarantee)
     if _may_memorise(finding):
         text = "This rule is long for so few rows. If it only memorises them, it predicts nothing."

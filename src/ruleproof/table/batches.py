@@ -109,7 +109,7 @@ def later_reading(
     notes, settled = list(outline.notes), []
     ordered = [column.name for column in columns if column.kind is not Kind.CATEGORICAL and not column.levels]
     profiles = {column.name: found.profiles.get(outline.names[outline.require(column.name)]) for column in columns}
-    clues = SpellingClues.of((found.measured or found for name in ordered if (found := profiles[name])), schema.reading)
+    clues = SpellingClues.of((seen.measured or seen for name in ordered if (seen := profiles[name])), schema.reading)
     for column in columns:
         if (profile := profiles[column.name]) is None:
             settled.append(column)
