@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if ">>>" in page.read_text()],
+    [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if ">>>" in page.read_text()],
     ids=lambda page: page.name,
 )
 def test_examples_run(page, tmp_path, monkeypatch):

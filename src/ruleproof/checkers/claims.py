@@ -14,7 +14,7 @@ _FIRST_TRY_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Claim:
-    """docs/model-file.md lists the names."""
+    """docs/reference/model-file.md lists the names."""
 
     name: str
     text: str

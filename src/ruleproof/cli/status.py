@@ -1,4 +1,4 @@
-"""Exit statuses. docs/command-line.md lists them for users."""
+"""Exit statuses. docs/reference/command-line.md lists them for users."""
 
 import signal
 

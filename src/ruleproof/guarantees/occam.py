@@ -1,4 +1,4 @@
-"""The Occam, held-out and fixed-rule bounds. docs/guarantees.md derives them.
+"""The Occam, held-out and fixed-rule bounds. docs/derivations/guarantees.md derives them.
 
 They follow Langford, "Tutorial on Practical Prediction Theory for Classification" (2005).
 """

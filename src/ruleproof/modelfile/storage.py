@@ -1,4 +1,4 @@
-"""The model file: JSON with a format version. docs/model-file.md describes it."""
+"""The model file: JSON with a format version. docs/reference/model-file.md describes it."""
 
 import json
 import os
