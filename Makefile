@@ -2,13 +2,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-all lint docs bench
 
 demo: $(VENV)/.base
 	@$(BIN)/ruleproof demo
 
 test: $(VENV)/.test
+	$(BIN)/pytest -q -n 2 -m "not slow" $(TESTS)
+
+test-all: $(VENV)/.test
 	$(BIN)/pytest -q -n 2 $(TESTS)
+
+docs: $(VENV)/.test
+	$(BIN)/python docs/refresh.py
 
 lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/ruff check .

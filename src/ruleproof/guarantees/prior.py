@@ -1,4 +1,4 @@
-"""The prior over rules behind the Occam bound. docs/derivations/guarantees.md lists its factors, which sum to at most 1.
+"""The prior behind the Occam bound. docs/derivations/guarantees.md lists its factors, which sum to at most 1.
 
 A saved guarantee names the version of its prior, and `verify` recomputes it. So a released version must never change: a
 new form of rule or kind of condition needs a version of its own, with the weights shared out anew.

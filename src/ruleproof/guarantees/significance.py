@@ -1,4 +1,4 @@
-"""Whether a segment is more than chance, given all that the search could have tried. docs/derivations/guarantees.md derives it."""
+"""Whether a segment is more than chance, given the whole search. docs/derivations/guarantees.md derives it."""
 
 import math
 from collections.abc import Mapping, Sequence
