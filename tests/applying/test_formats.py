@@ -9,7 +9,7 @@ from tampering import document_of, edited, loaded, statuses, table_of
 import ruleproof
 from ruleproof.modelfile.storage import to_document
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 MODELS = sorted(SAMPLES.glob("format-*/*.json"))
 each_model = pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
 

@@ -19,7 +19,7 @@ _TABLES = {
 
 
 def table_of(sample):
-    return Path(__file__).parent / "samples" / _TABLES.get(sample.target, "loans.csv")
+    return Path(__file__).parents[1] / "samples" / _TABLES.get(sample.target, "loans.csv")
 
 
 def document_of(result):

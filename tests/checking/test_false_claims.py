@@ -12,7 +12,7 @@ from tampering import document_of, edited, loaded, statuses, table_of
 import ruleproof
 from ruleproof import registry
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 XOR = {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 1, 1, 0]}
 PARTS = {"dnf": "terms", "cnf": "clauses", "list": "entries"}
 WITHOUT_DATA = [

@@ -17,7 +17,7 @@ import ruleproof
 from ruleproof import DataError, ModelError, MultiResult, OptionError, Result, RuleproofError, Verdict
 from ruleproof.sklearn import RuleClassifier
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 LOANS = SAMPLES / "loans.csv"
 STEP = {"x": [at % 20 for at in range(400)], "y": [(at % 20 > 7) != (at % 19 == 0) for at in range(400)]}
 AND = {"a": [0, 1, 0, 1], "b": [0, 0, 1, 1], "c": [0, 1, 0, 1], "y": ["no", "no", "no", "yes"]}

@@ -12,7 +12,7 @@ from naive import CLASSES
 
 import ruleproof
 
-ANSWERS = Path(__file__).parent / "samples" / "golden.json"
+ANSWERS = Path(__file__).parents[1] / "samples" / "golden.json"
 ROWS = 120
 
 
