@@ -8,7 +8,7 @@ demo: $(VENV)/.base
 	@$(BIN)/ruleproof demo
 
 test: $(VENV)/.test
-	$(BIN)/pytest -q -n 2 -m "not slow" $(TESTS)
+	RULEPROOF_TEST_SEEDS=10 $(BIN)/pytest -q -n 2 -m "not slow" $(TESTS)
 
 test-all: $(VENV)/.test
 	$(BIN)/pytest -q -n 2 $(TESTS)

@@ -38,3 +38,17 @@ def cli(capsys):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return cli
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    cases_by_test = {}
+    for item in items:
+        if item.get_closest_marker("slow_beyond"):
+            cases_by_test.setdefault(item.function, []).append(item)
+    for cases in cases_by_test.values():
+        (most,) = cases[0].get_closest_marker("slow_beyond").args
+        quick = {at * len(cases) // most for at in range(most)}
+        for at, case in enumerate(cases):
+            if at not in quick:
+                case.add_marker("slow")

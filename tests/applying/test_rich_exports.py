@@ -83,6 +83,7 @@ def test_not_is_the_plain_complement(results, rows):
 
 
 @pytest.mark.parametrize("portable", [False, True])
+@pytest.mark.slow_beyond(2)
 def test_sql_agrees_with_predict(portable, results, rows, database):  # noqa: F811
     dialect, select = database
     stored = [row | {"d": str(row["d"])} for row in rows] if dialect == "sqlite" else rows

@@ -36,6 +36,7 @@ def random_rows(names, count, seed):
 
 @pytest.mark.parametrize("rule_class", CLASSES)
 @pytest.mark.parametrize("names", [list(COLUMNS)[at : at + 2] for at in range(0, len(COLUMNS), 2)], ids=range(4))
+@pytest.mark.slow_beyond(28)
 def test_sql_agrees_with_predict(names, rule_class, database):  # noqa: F811
     dialect, select = database
     names = [name for name in names if rule_class != "halfspace" or name not in ("day", "big")]

@@ -109,6 +109,7 @@ def test_no_evidence_confirms_one_error_more_than_the_fewest(world):
 
 
 @pytest.mark.parametrize("measure", ["terms", "literals"])
+@pytest.mark.slow_beyond(4)
 def test_no_evidence_confirms_a_size_above_the_least(world, measure):
     case, _, best, evidence = world
     for name in best.keys() - {"lookup"}:
@@ -152,6 +153,7 @@ def figures_in(value, path=()):
 @pytest.mark.parametrize(
     "path", sorted(SAMPLES.glob("format-[23]/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
 )
+@pytest.mark.slow_beyond(7)
 def test_no_edited_figure_is_confirmed(path):
     model = loaded(document := without_bounds(json.loads(path.read_text())))
     table = table_of(model)

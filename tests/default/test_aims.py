@@ -40,6 +40,7 @@ def check_against(sizes, case, result, sizes_on):
 
 
 @pytest.mark.parametrize("rule_class", [name for name in LISTED if name != "monotone-disjunction"])
+@pytest.mark.slow_beyond(7)
 def test_a_limit_on_conditions(rule_class):
     for seed in FEW_SEEDS:
         case, most = Case.random(seed, rule_class, rows=(5, 9)), seed % 4

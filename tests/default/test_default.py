@@ -51,6 +51,7 @@ def planted():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow_beyond(1)
 def test_a_planted_rule_and_its_flipped_rows_come_back(seed):
     frame, fresh = orders(seed, 2000), orders(100 + seed, 5000)
     frame = frame[abs(frame.amount - 300) > 1].reset_index(drop=True)  # a slip at the threshold would only move it
@@ -69,6 +70,7 @@ def test_the_answer_comes_before_the_evidence(planted):
     assert places == sorted(places) and "NONE" not in text and "check their labels" in text
 
 
+@pytest.mark.slow
 def test_each_row_of_the_table_can_be_had_with_a_limit_on_conditions(planted):
     frame, labels, _, result = planted
     assert [point.literals for point in result.tradeoff] == [0, 1, 2, 4]
@@ -174,6 +176,7 @@ def test_a_rare_outcome_keeps_its_rows_in_a_sample(learn_from_a_sample):
     assert result.sampled <= 1000 and "a sample of" in str(result)
 
 
+@pytest.mark.slow
 def test_thresholds_from_a_sample_are_right_on_all_rows(learn_from_a_sample):
     frame = orders(0, 8000)
     frame["held"], rows = flipped(is_held(frame), 15)
@@ -226,6 +229,7 @@ def test_a_plain_or_is_shown_with_the_rows_that_it_picks():
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("positive", [True, False])
+@pytest.mark.slow_beyond(2)
 def test_a_label_that_is_nowhere_the_majority_gives_no_slivers_but_a_remark(seed, positive):
     random = np.random.default_rng(seed)
     table = {"a": random.integers(0, 100, 2000), "b": random.integers(0, 100, 2000)}
@@ -244,6 +248,7 @@ def test_precision_that_chance_could_give_gets_a_warning():
     assert on_noise.literals and "at random" in on_noise.remarks[0] and not on_rule.remarks
 
 
+@pytest.mark.slow
 def test_a_planted_scorecard_comes_back_as_one():
     frame = orders(0, 3000)
     conditions = [frame.amount > 300, frame["items"] > 6, frame.rush, frame.zone == "west", frame.weight > 20]
@@ -263,6 +268,7 @@ def test_a_planted_tree_comes_back_as_one():
 
 
 @pytest.mark.parametrize(("noise", "form"), [(0.05, "halfspace"), (0.8, "scorecard")])
+@pytest.mark.slow
 def test_large_weights_are_recommended_only_where_they_are_clearly_more_accurate(noise, form):
     random = np.random.default_rng(0)
     x = random.normal(size=(1500, 8))

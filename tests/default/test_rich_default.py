@@ -65,6 +65,7 @@ def labelled_by(text, frame):
 
 
 @pytest.mark.parametrize("text", PLANTED)
+@pytest.mark.slow_beyond(1)
 def test_a_planted_rich_rule_and_its_flipped_rows_come_back(text):
     frame, fresh = shipments(0, 1500), shipments(1, 1500)
     labels = labelled_by(text, frame)
@@ -78,6 +79,7 @@ def test_a_planted_rich_rule_and_its_flipped_rows_come_back(text):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow_beyond(1)
 def test_a_plain_rule_stays_plain_and_noise_stays_noise(seed):
     frame, random = shipments(seed, 800), np.random.default_rng(seed)
     noise = random.random(800) < 0.15
@@ -94,6 +96,7 @@ def test_a_named_class_and_a_request_for_basic_conditions_keep_to_those():
 
 
 @pytest.mark.parametrize("aim", [{"max_errors": 5}, {"min_precision": 0.95}, {"max_conditions": 1}, {"balanced": True}])
+@pytest.mark.slow_beyond(1)
 def test_every_aim_of_auto_has_rich_conditions(aim):
     frame = shipments(0, 600)
     labels = labelled_by(PLANTED[2], frame)
@@ -102,6 +105,7 @@ def test_every_aim_of_auto_has_rich_conditions(aim):
     assert PLANTED[2] in result.text and not ruleproof.verify(result, frame, labels, time_limit=5).refuted
 
 
+@pytest.mark.slow
 def test_a_ratio_is_found_among_many_columns():
     x = np.random.default_rng(0).lognormal(size=(1000, 60)).round(2) + 0.01
     result = ruleproof.learn(x, x[:, 41] / x[:, 7] > 0.4001, time_limit=AMPLE)
@@ -119,6 +123,7 @@ def test_a_streamed_table_gives_the_same_rule(tmp_path):
         assert (result.text, result.errors) == (PLANTED[0], 0) and ruleproof.verify(result, tmp_path)
 
 
+@pytest.mark.slow
 def test_the_demo_recovers_its_list(write):
     result = ruleproof.learn(write(orders()), time_limit=AMPLE)
     assert (result.literals, result.errors, result.guarantee.prior) == (

@@ -131,6 +131,7 @@ def test_a_printed_rule_reads_back_as_itself(form):
 
 
 @pytest.mark.parametrize("rule_class", [*CLASSES, "auto"])
+@pytest.mark.slow_beyond(9)
 def test_a_learned_rule_checks_as_it_was_learned(rule_class):
     for seed in SEEDS[::3]:
         case = Case.random(seed, rule_class, rows=(6, 10))

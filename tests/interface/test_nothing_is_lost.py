@@ -125,6 +125,7 @@ Spool.write = write_then_signal
 
 @posix
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+@pytest.mark.slow_beyond(1)
 def test_a_signal_leaves_no_copy_of_the_table(name, write, tmp_path):
     write(TABLE)
     (scratch := tmp_path / "scratch").mkdir()

@@ -1,6 +1,7 @@
 """Exports agree with `predict`, and users' text stays text."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -103,6 +104,7 @@ def test_terminal_text_is_plain_when_piped_and_fits_a_terminal(write, cli, monke
     assert "\x1b[2J" not in shown and max(map(len, Text.from_ansi(shown).plain.splitlines())) <= 80
 
 
+@pytest.mark.slow
 def test_the_demo_finds_one_rule_and_refutes_another(cli):
     out = cli("demo").out
     assert "also holds line" in out and "8 terms, 24 conditions: proved" in out and out.endswith("your-file.csv\n")
@@ -155,3 +157,14 @@ def test_the_report_shows_markup_as_text_in_a_browser(tmp_path):
 def test_explaining_a_sum_that_overflows_warns_of_nothing(recwarn):
     result = ruleproof.learn({"a": [1, 3, 3], "b": [3, 1, 3], "y": [0, 0, 1]}, rule_class="halfspace")
     assert result.explain({"a": [1.7e308], "b": [1.7e308]})[0].startswith("score inf >=") and not recwarn
+
+
+def test_class_names_and_methods_wait_for_verbose_unless_the_rule_is_exact(cli, write):
+    rows = [(at % 10, at % 7, (at % 10 > 6 or at % 7 == 0) != (at % 23 == 0)) for at in range(280)]
+    noisy = write([("a", "b", "y"), *rows])
+    jargon = re.compile(r"Which classes|Occam|dnf|cnf|disjunction|conjunction|halfspace")
+    plain, verbose = cli("learn", noisy), cli("learn", noisy, "--verbose")
+    assert not jargon.search(plain.out) and "What to try next" in plain.out and "frontier" not in plain.err
+    assert "Which classes" in verbose.out and re.search(r"frontier: [0-9.]+ s of", verbose.err)
+    exact = write([("a", "b", "y"), *((a, b, a > 6) for a, b, _ in rows)])
+    assert "Which classes" in cli("learn", exact).out

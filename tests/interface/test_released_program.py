@@ -239,6 +239,7 @@ def test_the_estimator():
     assert model.classes_.tolist() == ["no", "yes"] and model.n_features_in_ == 2
 
 
+@pytest.mark.slow
 def test_commands_on_a_model(tmp_path):
     model, report = tmp_path / "model.json", tmp_path / "report.html"
     learned = answer("learn", LOANS, READING_FLAGS, TABLE_FLAGS, LEARNING_FLAGS, "--save", model, "--report", report)
@@ -253,6 +254,7 @@ def test_commands_on_a_model(tmp_path):
     assert command("export", model, "--to text").stdout.strip() == learned["text"]
 
 
+@pytest.mark.slow
 def test_commands_on_a_table():
     flags = (READING_FLAGS, TABLE_FLAGS)
     assert not lacks(answer("separation", LOANS, *flags, "--intercept"), SEPARATION)
@@ -264,6 +266,7 @@ def test_commands_on_a_table():
     )
 
 
+@pytest.mark.slow
 def test_the_other_flags_and_the_exit_statuses(tmp_path):
     (table := tmp_path / "table.csv").write_text("0,0,2,0\n0,1,1,1\n1,0,1,1\n1,1,3,0\n")
     weighted = answer("learn", table, "--no-header --class box --weight column3 --balanced --best-fit --max-errors 1")

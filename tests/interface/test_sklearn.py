@@ -24,6 +24,7 @@ def excused(estimator):
     [RuleClassifier(time_limit=1), RuleClassifier("dnf", prefer="any"), RuleClassifier("depth-2-tree")],
     expected_failed_checks=excused,
 )
+@pytest.mark.slow_beyond(40)
 def test_estimator_checks(estimator, check, monkeypatch):
     """They compare one fit with another, so a search must end by its work, and not by a busy machine's clock."""
     now = CLOCK.now

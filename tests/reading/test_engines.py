@@ -50,6 +50,7 @@ def answer(result):
 
 
 @pytest.mark.parametrize("rule_class", CLASSES)
+@pytest.mark.slow_beyond(8)
 def test_engines_agree(rule_class, tmp_path):
     frame = table(mixed=CLASSES.index(rule_class) % 3 == 0)
     expected = answer(ruleproof.learn(frame, rule_class=rule_class))
@@ -94,6 +95,7 @@ def test_faults_name_their_file(tmp_path, monkeypatch):
         ruleproof.learn(path)
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_changes_nothing(tmp_path):
     frame, calls = table(mixed=True), tmp_path / "calls"
 

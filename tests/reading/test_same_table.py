@@ -171,6 +171,7 @@ WRITERS = [*[as_csv] * 6, as_parquet, as_json, as_workbook, as_arff]
 
 
 @pytest.mark.parametrize("seed", range(max(len(SEEDS), 6 * len(WRITERS))))
+@pytest.mark.slow_beyond(20)
 def test_files(seed, tmp_path, monkeypatch):
     chance = random.Random(seed)
     rows, writer = random_table(chance), WRITERS[seed % len(WRITERS)]

@@ -102,6 +102,7 @@ def split_rows(whole, known, rule_class):
 
 
 @pytest.mark.parametrize("rule_class", [*LISTED, *WEIGHTED])
+@pytest.mark.slow_beyond(8)
 def test_abstaining_and_suggesting_match_enumeration(rule_class):
     seen = set()
     for seed in range(24):

@@ -13,11 +13,13 @@ RECORDED = json.loads(golden.ANSWERS.read_text())
 
 
 @pytest.mark.parametrize("name", golden.QUESTIONS)
+@pytest.mark.slow_beyond(18)
 def test_the_answer_is_the_recorded_one(name):
     assert golden.answer(name) == RECORDED[name]
 
 
 @pytest.mark.parametrize(("name", "accuracy"), [("pima", 0.777), ("heart-cleveland", 0.812), ("wdbc", 0.947)])
+@pytest.mark.slow_beyond(1)
 def test_auto_keeps_its_accuracy(name, accuracy, public):
     """The split of the accuracy benchmark. The margin is two or three test rows."""
     frame = pd.read_csv(public / "tables" / f"{name}.csv")

@@ -42,11 +42,13 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_a_change_to_a_callee_or_a_constant_is_seen(run):
     assert [run(), run(), run(step=2), run(step=2, factor=20)] == [(10, False), (10, True), (20, False), (40, False)]
 
 
 @pytest.mark.parametrize(("ending", "share"), [("nbc", 0), ("nbc", 0.5), ("nbi", 0)])
+@pytest.mark.slow
 def test_a_damaged_file_is_replaced(ending, share, run, tmp_path):
     run()
     for file in tmp_path.rglob(f"*.{ending}"):

@@ -48,6 +48,7 @@ def test_trees_and_scorecards(rule_class):
 
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "2-cnf", "2-term-dnf", "dnf", "2-decision-list"])
+@pytest.mark.slow_beyond(2)
 def test_a_core_of_two_rows_grows_to_the_same_answer(rule_class, monkeypatch):
     monkeypatch.setattr(core, "FIRST_CORE", 2)
     monkeypatch.setattr(Learner, "whole_cells", 0)

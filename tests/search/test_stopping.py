@@ -66,12 +66,14 @@ def check_every_stop(case, rule_class, **options):
 
 @pytest.mark.parametrize("goal", GOALS)
 @pytest.mark.parametrize("rule_class", CLASSES)
+@pytest.mark.slow_beyond(25)
 def test_random_tables(rule_class, goal, rows_seen):
     check_every_stop(Case.random(goal, rule_class, rows=(6, 7)), rule_class, **GOALS[goal])
 
 
 @pytest.mark.parametrize("goal", GOALS)
 @pytest.mark.parametrize("rule_class", ["dnf", "cnf", "2-term-dnf", "3-decision-list"])
+@pytest.mark.slow_beyond(6)
 def test_a_rare_row_that_raises_the_number_of_terms(rule_class, goal, rows_seen):
     """On all rows but the last, one term of three literals fits. With it, two terms of one literal are needed."""
     common = [[1, 0, 1, 1, 1], [0, 1, 1, 1, 1], [0, 0, 0, 1, 1], [0, 0, 1, 0, 1], [0, 0, 1, 1, 0]]

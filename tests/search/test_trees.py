@@ -67,6 +67,7 @@ def check_fewest(table, weights, depth, splits):
 
 
 @pytest.mark.parametrize("heaviest", [1, 2_000, 10**9], ids=["16 bits", "32 bits", "64 bits"])
+@pytest.mark.slow_beyond(1)
 def test_depth_2_with_more_cuts_and_flags_than_lanes(heaviest):
     for seed in SEEDS[::3]:
         weights = np.random.default_rng(seed).integers(1, heaviest + 1, 150)
@@ -119,6 +120,7 @@ def test_nodes_that_form_no_tree_are_refused(nodes):
         edited(ruleproof.learn(XOR, rule_class="tree"), {"rule.nodes": nodes})
 
 
+@pytest.mark.slow
 def test_a_tree_deeper_than_the_stack_is_learned_saved_and_exported():
     table = {"x": list(range(1200)), "y": [at % 2 for at in range(1200)]}
     result, scope = edited(ruleproof.learn(table, rule_class="tree", prefer="any"), {}), {}

@@ -1,6 +1,6 @@
 """Seeded questions whose searches finish, and so always get the same answer.
 
-`python tests/golden.py` rewrites the recorded answers. A change of verdict, size or bound there is a bug; a change of
+`python tests/support/golden.py` rewrites the recorded answers. A change of verdict, size or bound there is a bug; a change of
 rule or witness is allowed, and should be meant.
 """
 

@@ -108,6 +108,11 @@ class RichTests(Sums):
     def starts_with(self, column: Column, prefix: str) -> Node:
         return joined(exp.And, [self._is_not_null(column), self._starts(column, prefix)])
 
+    def matches(self, column: Column, template: str, word: str) -> Node:
+        """False on a missing cell. In the template, x is the cell's text and {} is the word."""
+        test = self._filled(template.format(self._sql(self._word(word))), self._text(column))
+        return self._is_present(column, test)
+
     def on_set(self, condition: Condition) -> Node:
         column, values = (
             self.columns[condition.column],
