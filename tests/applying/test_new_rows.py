@@ -111,7 +111,7 @@ def sheet(rows):
         '{"x": null}\n{"x": 15}\n{}\n{"x": 15}\n',
         sheet([["x", "z"], [], [15, "a"], [], [15, "b"]]),
     ],
-    ids=lambda content: repr(content[:12]),
+    ids=lambda content: repr(content[:12]) if isinstance(content, str) else "workbook",
 )
 def test_a_blank_record_gets_an_answer(content, write):
     assert model_of("x > 10", [5, 20]).predict(write(content)).tolist() == [0, 1, 0, 1]

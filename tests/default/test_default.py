@@ -65,7 +65,7 @@ def test_a_planted_rule_and_its_flipped_rows_come_back(seed):
 
 def test_the_answer_comes_before_the_evidence(planted):
     text = str(planted[-1])
-    marks = ["amount >", "Right on 99.2%", "always saying False", "With 95% confidence", "Which classes fit"]
+    marks = ["amount >", "Right on 99.2%", "always saying False", "With 95% confidence", "What to try next"]
     places = [text.index(mark) for mark in marks]
     assert places == sorted(places) and "NONE" not in text and "check their labels" in text
 

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from naive import CLASSES, LISTED, SEEDS, WEIGHTED, Case
+from naive import CLASSES, ENOUGH_SEEDS, LISTED, SEEDS, WEIGHTED, Case
 
 import ruleproof
 from ruleproof.families.halfspaces.learner import HalfspaceLearner
@@ -47,7 +47,7 @@ def check_minimum(case, rule_class, result):
 @pytest.mark.parametrize("rule_class", CLASSES)
 def test_verdict_witness_and_minimum(rule_class):
     verdicts = set()
-    for seed in SEEDS:
+    for seed in ENOUGH_SEEDS:
         case = Case.random(seed, rule_class, rows=(3, 10))
         check_verdict(case, rule_class, result := learn(case, rule_class))
         check_minimum(case, rule_class, result)

@@ -1,7 +1,7 @@
 """Every Boolean class over rich conditions, against brute force."""
 
 import pytest
-from naive import BOOLEAN_CLASSES, SEEDS
+from naive import BOOLEAN_CLASSES, ENOUGH_SEEDS, SEEDS
 from naive_rich import RichCase
 from tampering import as_saved, document_of, edited, loaded, statuses
 from test_learners import check_minimum, check_verdict, learn
@@ -19,9 +19,10 @@ def check_size(result, size):
 
 
 @pytest.mark.parametrize("rule_class", CLASSES)
+@pytest.mark.slow_beyond(4)
 def test_verdict_witness_and_minimum(rule_class):
     uses_rich = False
-    for seed in SEEDS:
+    for seed in ENOUGH_SEEDS:
         case = RichCase.random(seed, rule_class)
         check_verdict(case, rule_class, result := learn(case, rule_class))
         check_minimum(case, rule_class, result)

@@ -1,7 +1,7 @@
 """Seeded questions whose searches finish, and so always get the same answer.
 
-`python tests/support/golden.py` rewrites the recorded answers. A change of verdict, size or bound there is a bug; a change of
-rule or witness is allowed, and should be meant.
+`python tests/support/golden.py` rewrites the recorded answers.
+A change of verdict, size or bound there is a bug. A change of rule or witness is allowed, and should be meant.
 """
 
 import json

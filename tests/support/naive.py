@@ -28,6 +28,7 @@ BOOLEAN_CLASSES = [
 ]
 PLANES = ["halfspace", "homogeneous-halfspace"]
 SEEDS = range(int(os.environ.get("RULEPROOF_TEST_SEEDS", 30)))
+ENOUGH_SEEDS = range(max(30, len(SEEDS)))  # for tests that must meet every kind of answer
 TREES = ["depth-1-tree", "depth-2-tree", "depth-3-tree", "tree"]
 LISTED = [*BOOLEAN_CLASSES, *TREES]  # `rules` lists all that they can say
 WEIGHTED = [*PLANES, "scorecard"]

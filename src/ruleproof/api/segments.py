@@ -1,7 +1,7 @@
 """`segments`."""
 
 import os
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Unpack
 
 from ruleproof import limits
@@ -10,6 +10,7 @@ from ruleproof.api.options import SegmentOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.manual import with_options_listed
 from ruleproof.model.segments import SegmentList
+from ruleproof.modelfile.records import dump_as
 from ruleproof.report import html
 from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
 from ruleproof.runtime import runner
@@ -23,12 +24,8 @@ class Segments(SegmentList):
     _files: tuple[str, ...] = ()  # that the table was read from
 
     def to_dict(self) -> dict[str, Any]:
-        from ruleproof.modelfile.records import dump
-
-        document: dict[str, Any] = dump(
-            SegmentList(**{field.name: getattr(self, field.name) for field in fields(self)})
-        )
-        return document
+        """What `segments --json` prints."""
+        return dump_as(SegmentList, self)
 
     def plot(self) -> Any:
         """A matplotlib figure of rate against size."""

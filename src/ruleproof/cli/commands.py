@@ -42,7 +42,7 @@ def _answer(record: Any, as_json: bool, view: str, **more: Any) -> None:
     if as_json:
         from ruleproof.modelfile.records import dump
 
-        print_json({"class" if key == "rule_class" else key: value for key, value in dump(record).items()} | more)
+        print_json(dump(record) | more)
     else:
         terminal.show(getattr(answers, f"{view}_blocks")(record))
 

@@ -1,10 +1,11 @@
 """The records that the smaller questions return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ruleproof.model.findings import Amount, Guarantee
 from ruleproof.model.rules import Rule
+from ruleproof.model.stored import SAVED_AS_CLASS
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 
@@ -43,7 +44,7 @@ class Suggestion:
     `row` is None if none was found; `determined` then says whether it is proved that there is none.
     """
 
-    rule_class: str
+    rule_class: str = field(metadata=SAVED_AS_CLASS)
     positive: Label
     negative: Label
     rule: Rule

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
+from ruleproof.model.stored import SAVED_AS_CLASS
 from ruleproof.runtime.budget import Budget
 from ruleproof.solve.alternatives import SimplestRules
 from ruleproof.solve.solver import Solver
@@ -19,7 +20,7 @@ class Alternatives:
     """`shared` holds the conditions in every rule. Each pair in `interchangeable` turns one rule into another."""
 
     verdict: Verdict
-    rule_class: str
+    rule_class: str = field(metadata=SAVED_AS_CLASS)
     count: int
     complete: bool
     rules: tuple[Rule, ...]

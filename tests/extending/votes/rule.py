@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
@@ -12,7 +12,7 @@ from ruleproof.model.rules.words import name_text
 
 @dataclass(frozen=True)
 class Vote(Rule):
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] = field()
     needed: int
     form: Literal["vote"] = "vote"
 

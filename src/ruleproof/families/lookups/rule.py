@@ -1,7 +1,7 @@
 """The rule that lists its rows."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -61,7 +61,7 @@ def _cell_text(cell: Cell) -> str:
 class Lookup(Rule):
     """True on the listed rows alone. They count as one part."""
 
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] = field()  # and not the property of other forms
     rows: tuple[tuple[Cell, ...], ...]
     form: Literal["lookup"] = "lookup"
     memorises = True

@@ -8,11 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.base import Rule, Size, width
 from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
-from ruleproof.model.rules.formulas import columns_of, width
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
 
@@ -59,10 +58,6 @@ class Scorecard(Rule):
         for award in self.awards:
             sums |= {total + award.points for total in sums}
         return sums
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return columns_of(self.conditions)
 
     @property
     def answers(self) -> tuple[bool, ...]:

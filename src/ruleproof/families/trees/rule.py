@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression
-from ruleproof.model.rules.formulas import DecisionList, Entry, columns_of, width
+from ruleproof.model.rules.formulas import DecisionList, Entry
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
 
@@ -42,16 +42,8 @@ class Tree(Rule):
     form: Literal["tree"] = "tree"
 
     @property
-    def size(self) -> Size:
-        return Size(len(self.answers), width(self.conditions))
-
-    @property
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(node for node in self.nodes if isinstance(node, Condition))
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return columns_of(self.conditions)
 
     @property
     def answers(self) -> tuple[bool, ...]:

@@ -3,7 +3,8 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
+
+
+def width(conditions: Iterable[Condition]) -> int:
+    """A set counts one literal for each value."""
+    return sum(condition.literals for condition in conditions)
+
+
+def columns_of(conditions: Iterable[Condition]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for condition in conditions for name in condition.columns))
 
 
 class Size(NamedTuple):
@@ -33,19 +43,17 @@ class Rule(ABC):
 
     memorises: ClassVar[bool] = False  # it lists rows, and so says nothing of new ones
 
-    if TYPE_CHECKING:  # each form has these as fields or as properties
+    form: str  # its name in the model file, and a field of each form
 
-        @property
-        def form(self) -> str:
-            """Its name in the model file."""
-
-        @property
-        def columns(self) -> tuple[str, ...]:
-            """Those that it reads."""
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """Those that it reads."""
+        return columns_of(self.conditions)
 
     @property
-    @abstractmethod
-    def size(self) -> Size: ...
+    def size(self) -> Size:
+        """By default a term for each part."""
+        return Size(len(self.answers), width(self.conditions))
 
     @property
     @abstractmethod

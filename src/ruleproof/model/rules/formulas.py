@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition, Op, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, holds_on
@@ -16,15 +16,6 @@ from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
 Term = tuple[Condition, ...]
-
-
-def width(conditions: Term) -> int:
-    """A set counts one literal for each value."""
-    return sum(condition.literals for condition in conditions)
-
-
-def columns_of(conditions: Term) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for condition in conditions for name in condition.columns))
 
 
 def spelled_out(conditions: Term, op: Op) -> Term:
@@ -57,16 +48,8 @@ class Formula(Rule):
     def parts(self) -> tuple[Term, ...]: ...
 
     @property
-    def size(self) -> Size:
-        return Size(len(self.parts), sum(map(width, self.parts)))
-
-    @property
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(condition for part in self.parts for condition in part)
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return columns_of(self.conditions)
 
     @property
     def literal_shapes(self) -> list[dict[str, str]]:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from ruleproof.model.rules.base import Rule, Size
+from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.conditions import Condition, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, Operand, holds_on
-from ruleproof.model.rules.formulas import columns_of, width
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
@@ -76,16 +75,8 @@ class Nested(Rule):
     form: Literal["nested"] = "nested"
 
     @property
-    def size(self) -> Size:
-        return Size(len(self.branches), width(self.conditions))
-
-    @property
     def conditions(self) -> tuple[Condition, ...]:
         return tuple(conditions_in(AnyOf(self.branches)))
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return columns_of(self.conditions)
 
     @property
     def answers(self) -> tuple[bool, ...]:
