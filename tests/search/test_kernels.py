@@ -14,10 +14,10 @@ from ruleproof.families.dnfs.covering import LocalSearch, greedy_cover
 from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.families.terms.growing import narrow_term
 from ruleproof.families.terms.incompatible import incompatible_positives
-from ruleproof.families.terms.literals import Literals, row_set
+from ruleproof.families.terms.literals import Literals
 from ruleproof.features import decoding
 from ruleproof.features.encoding import Encoding
-from ruleproof.features.packing import unpack
+from ruleproof.features.packing import row_set, unpack
 from ruleproof.linear.design import Design
 from ruleproof.model.classes import class_named
 from ruleproof.model.rules.halfspace import features_of

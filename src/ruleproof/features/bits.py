@@ -41,6 +41,31 @@ def count(rows: Array) -> int:
     return total
 
 
+@kernel
+def weigh(rows: Array, weights: Array) -> float:
+    """Whole weights are summed as whole numbers."""
+    total = 0
+    for word in range(len(rows)):
+        bits = rows[word]
+        while bits:
+            total += weights[64 * word + lowest_bit(bits)]
+            bits &= bits - ONE
+    return total
+
+
+@kernel
+def list_rows(one: Array, other: Array, out: Array) -> int:
+    """Put the rows that are in both sets in `out`, and count them."""
+    listed = 0
+    for word in range(len(one)):
+        bits = one[word] & other[word]
+        while bits:
+            out[np.uint64(listed)] = 64 * word + lowest_bit(bits)
+            bits &= bits - ONE
+            listed += 1
+    return listed
+
+
 @inner
 def passing(planes: Array, first: int, last: int, cut: int, word: int) -> np.uint64:
     """One word of the rows whose rank is at most `cut`."""

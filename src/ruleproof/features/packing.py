@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ruleproof.table.numbers import Array, Mask
 
 Bits = NDArray[np.uint64]  # row r is bit r % 64 of word r // 64
+RowSet = int  # row r is bit r; unlike an array, it can be the key of a cache
 _FEW_CODES = 32  # up to here, a comparison for each is quicker than setting bits one by one
 
 
@@ -47,3 +48,12 @@ def bits_at(sets: Bits, rows: Array) -> Mask:
 
 def holds_row(rows: Bits, row: int) -> bool:
     return bool(int(rows[row >> 6]) >> (row & 63) & 1)
+
+
+def row_set(rows: Mask) -> RowSet:
+    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
+
+
+def as_bits(rows: RowSet, count: int) -> Bits:
+    """In as many words as `pack` takes for so many rows."""
+    return np.frombuffer(rows.to_bytes(8 * (count // 64 + 1), "little"), np.uint64)

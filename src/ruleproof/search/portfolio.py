@@ -14,6 +14,17 @@ class Strategy(NamedTuple):
     share: Callable[[], float] = lambda: 1.0  # of the work, against the others; asked anew after each step
 
 
+class CountsWork:
+    """A part of a search that adds up its work, for a strategy to yield."""
+
+    work = 0.0
+
+    def spent(self) -> float:
+        """Since it was last asked."""
+        work, self.work = self.work, 0.0
+        return work
+
+
 def never() -> bool:
     return False
 

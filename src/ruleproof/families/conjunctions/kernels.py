@@ -9,8 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.features.bits import ONE, ONES, ZERO, Packed, copy, count, extreme, first_row, rank, restrict, select
-from ruleproof.runtime.jit import inner, kernel, lowest_bit
+from ruleproof.features.bits import (
+    ONE,
+    ONES,
+    ZERO,
+    Packed,
+    copy,
+    count,
+    extreme,
+    first_row,
+    rank,
+    restrict,
+    select,
+    weigh,
+)
+from ruleproof.runtime.jit import inner, kernel
 from ruleproof.table.numbers import Array
 
 HEIGHT, TO_BEAT = range(2)  # places in `Stack.state`
@@ -31,17 +44,6 @@ class Unspent(NamedTuple):
 
     rows: Array
     weights: Array
-
-
-@inner
-def weigh(rows: Array, weights: Array) -> int:
-    total = 0
-    for word in range(len(rows)):
-        bits = rows[word]
-        while bits:
-            total += weights[64 * word + lowest_bit(bits)]
-            bits &= bits - ONE
-    return total
 
 
 @inner

@@ -16,6 +16,7 @@ from ruleproof.features.splits import Axes
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.guarantees.logistic import chance, fitted
 from ruleproof.runtime import costs
+from ruleproof.search.portfolio import CountsWork
 from ruleproof.table.numbers import Array, Mask
 
 _RIDGE = 0.5
@@ -41,12 +42,11 @@ class LogisticModel(NamedTuple):
     loss: float
 
 
-class Regression:
+class Regression(CountsWork):
     def __init__(self, axes: Axes, splits: Splits) -> None:
         self.axes = axes
         self.splits = splits
         self.signs = axes.signs(splits.feature, splits.cut)
-        self.work = 0.0
         examples = axes.examples
         self._everyone = np.arange(len(examples))
         a_row = max(examples.weights.min(), examples.weights.mean() / _HIGHEST_MEAN_COUNT, _TINY)
@@ -148,8 +148,3 @@ class Regression:
         for points in best:
             card = self._with_best_total(model, points, groups)
             yield card, self.axes.examples.cost(card.totals(self.axes, self._everyone) >= card.needed)
-
-    def spent(self) -> float:
-        """Since it was last asked."""
-        work, self.work = self.work, 0.0
-        return work

@@ -12,6 +12,7 @@ import numpy as np
 
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard
+from ruleproof.features.packing import row_set
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
@@ -43,7 +44,7 @@ class Supports:
         signed[refutation.rows] = np.where(labels[refutation.rows], 1, -1) * refutation.multipliers
         lead = self.splits.sums(signed)
         helps = (lead != 0) & (lead * self.signs >= 0)
-        return int.from_bytes(np.packbits(helps, bitorder="little").tobytes(), "little")
+        return row_set(helps)
 
     def _search(
         self, chosen: SplitSet, barred: SplitSet, room: int, branches: int, budget: Budget

@@ -94,8 +94,7 @@ class ParetoFront:
             self._try(dnf)
 
     def _work(self) -> float:
-        work, self.moves.literals.work = self.moves.literals.work, 0.0
-        return work + costs.STEP
+        return self.moves.literals.spent() + costs.STEP
 
     def steps(self, starts: Iterable[PartialDnf] = ()) -> Steps[None]:
         """The first step offers the constants, the best single literal, and `starts` as they are."""

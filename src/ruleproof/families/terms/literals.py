@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.families.terms.kernels import row_sets
+from ruleproof.features import bits
 from ruleproof.features.criteria import Criterion, boosted_gain, label_statistics, total
 from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import Encoding
+from ruleproof.features.packing import RowSet, as_bits, row_set
 from ruleproof.features.space import FeatureSpace
 from ruleproof.features.storage.histograms import BinnedHistograms
 from ruleproof.runtime import costs
+from ruleproof.search.portfolio import CountsWork
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array, Mask
-
-RowSet = int  # row r is bit r; unlike an array, it can be the key of a cache
 
 _LONGEST_SET = 24
 _CACHED_BITS = 1 << 28
@@ -35,15 +35,10 @@ class BestLiteral(NamedTuple):
     whole: float  # and of all
 
 
-def row_set(rows: Mask) -> RowSet:
-    return int.from_bytes(np.packbits(rows, bitorder="little").tobytes(), "little")
-
-
-class Literals(FeatureSpace[BinnedHistograms]):
+class Literals(FeatureSpace[BinnedHistograms], CountsWork):
     def __init__(self, encoding: Encoding) -> None:
         super().__init__(encoding, BinnedHistograms)
         examples, features = self.examples, self.features
-        self.work = 0.0
         self.everyone = row_set(np.ones(len(examples), bool))
         self.positives = row_set(examples.labels)
         self._gains = np.where(examples.labels, 1.0, -1.0) * examples.weights
@@ -61,12 +56,9 @@ class Literals(FeatureSpace[BinnedHistograms]):
         self.best = lru_cache(sets)(self._best)
         self.gainful_values = lru_cache(sets)(self._gainful_values)
 
-    def _words(self, rows: RowSet) -> Array:
-        return np.frombuffer(rows.to_bytes(self._bytes, "little"), np.uint64)
-
     def listed(self, rows: RowSet) -> Rows:
-        listed = np.empty(rows.bit_count(), np.int64)
-        row_sets.list_rows(self._words(rows), listed)
+        words, listed = as_bits(rows, len(self.examples)), np.empty(rows.bit_count(), np.int64)
+        bits.list_rows(words, words, listed)
         return listed
 
     def _ranks(self, feature: int) -> Array:
@@ -76,9 +68,8 @@ class Literals(FeatureSpace[BinnedHistograms]):
     def _passing(self, literal: Literal) -> RowSet:
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
         if literal.others:
-            return reduce(
-                or_, (self.passing(self.set_of(self.variable_of(literal), [code])) for code in self.codes_in(literal))
-            )
+            singles = (self.set_of(self.variable_of(literal), [code]) for code in self.codes_in(literal))
+            return reduce(or_, map(self.passing, singles))
         return row_set(self.ranks(literal.feature) <= literal.cut)
 
     def _gainful_values(self, variable: int, rows: RowSet, boost: float) -> tuple[int, ...]:
@@ -95,7 +86,7 @@ class Literals(FeatureSpace[BinnedHistograms]):
 
     def _gain(self, rows: RowSet) -> float:
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
-        return float(row_sets.total_gain(self._words(rows), self._gains))
+        return float(bits.weigh(as_bits(rows, len(self.examples)), self._gains))
 
     def _choice(self, rows: RowSet, statistics: Array, criterion: Criterion, features: Array) -> BestLiteral:
         listed = self.listed(rows)
@@ -123,9 +114,7 @@ class Literals(FeatureSpace[BinnedHistograms]):
             literal = self.set_of(self.variable_of(literal), codes)
         better, kept, whole = self.best(rows)
         current = self.gain(rows & self.passing(literal))
-        if better is not None and (kept, -self.preference[better.feature]) > (
-            current,
-            -self.preference[literal.feature],
-        ):
+        to_beat = current, -self.preference[literal.feature]
+        if better is not None and (kept, -self.preference[better.feature]) > to_beat:
             return better
         return literal if current > whole else None

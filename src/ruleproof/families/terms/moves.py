@@ -5,9 +5,10 @@ from itertools import islice
 
 import numpy as np
 
-from ruleproof.families.terms.literals import Literals, RowSet
+from ruleproof.families.terms.literals import Literals
 from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import Encoding
+from ruleproof.features.packing import RowSet
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Mask
 

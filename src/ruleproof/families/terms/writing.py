@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ruleproof.families.terms.literals import row_set
 from ruleproof.families.terms.moves import DnfMoves, PartialDnf, with_term, without
 from ruleproof.features import decoding
 from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.ordinal import EQUAL, UNEQUAL
+from ruleproof.features.packing import row_set
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruleproof.families.trees.optimal import Optimal, SizeLimit
-from ruleproof.families.trees.row_sets import RowSet
 from ruleproof.families.trees.rule import Tree
+from ruleproof.features.packing import RowSet
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget

@@ -5,8 +5,8 @@ import numpy as np
 from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.optimal import SHALLOW, Optimal, SizeLimit
 from ruleproof.families.trees.partial_trees import LEAF, PartialTree
-from ruleproof.families.trees.row_sets import RowSet
 from ruleproof.features.criteria import gini
+from ruleproof.features.packing import RowSet
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import Steps
 

@@ -12,6 +12,7 @@ from ruleproof.features.cuts import CutSums, Literal
 from ruleproof.features.splits import Axes
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.runtime import costs
+from ruleproof.search.portfolio import CountsWork
 from ruleproof.table.examples import Rows
 
 _Way = str  # to a node, a letter a step. Sorted, ways are in the order of a partial tree
@@ -20,10 +21,9 @@ _KEPT_SHARE = 1 / 20
 _KEPT_CELLS = 20_000_000
 
 
-class Grower:
+class Grower(CountsWork):
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
-        self.work = 0.0
         self._kept: dict[bytes | None, CutSums] = {}
         self._statistics = label_statistics(axes.examples.labels, axes.examples.weights)
 
@@ -62,8 +62,3 @@ class Grower:
                 waiting += [(way + _LEFT, rows[holds]), (way + _RIGHT, rows[~holds])]
         ways = {"", *(way + side for way in splits for side in (_LEFT, _RIGHT))}
         return tuple(splits.get(way, End.LEAF) for way in sorted(ways))
-
-    def spent(self) -> float:
-        """Since it was last asked."""
-        work, self.work = self.work, 0.0
-        return work

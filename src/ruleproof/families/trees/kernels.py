@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.runtime.jit import inner, kernel, lowest_bit
+from ruleproof.features.bits import list_rows
+from ruleproof.runtime.jit import inner, kernel
 from ruleproof.runtime.lanes import LANES, higher, lane, lower, minus, plus, spread, where
 from ruleproof.table.numbers import Array
 
-ERRORS, AXIS, CUT, LEFT_SPLITS, SWEPT = RESULT = range(5)
+ERRORS, AXIS, CUT, LEFT_SPLITS, SWEPT = range(5)
 LEFT, RIGHT = range(2)
 NONE = -1
 _EVERY_LANE = np.uint32(2**LANES - 1)
@@ -47,24 +48,11 @@ class Errors(NamedTuple):
     subtree: Array
 
 
-@inner
-def _list_rows(one: Array, other: Array, out: Array) -> int:
-    """Those in both sets."""
-    count = 0
-    for word in range(len(one)):
-        bits = one[word] & other[word]
-        while bits:
-            out[np.uint64(count)] = _WORD * word + lowest_bit(bits)
-            bits &= bits - np.uint64(1)
-            count += 1
-    return count
-
-
 @kernel
 def list_entries(layout: SortedRows, chosen: Array, node: NodeRows) -> int:
     """`chosen` has a bit for each row. Returns the errors of a leaf."""
     ordered, positives, negatives = len(layout.order), 0, 0
-    node.counts[-1] = _list_rows(chosen, chosen, node.rows)
+    node.counts[-1] = list_rows(chosen, chosen, node.rows)
     for row in node.rows[: node.counts[-1]]:
         positives, negatives = positives + max(0, layout.gains[row]), negatives - min(0, layout.gains[row])
     for axis in range(ordered):
@@ -78,7 +66,7 @@ def list_entries(layout: SortedRows, chosen: Array, node: NodeRows) -> int:
             node.ends[at] = _EVERY_LANE if is_end else 0
             node.counts[axis] = at + 1 - first if is_end else node.counts[axis]
     for axis in range(ordered, len(layout.starts)):
-        node.counts[axis] = _list_rows(chosen, layout.lefts[axis - ordered], node.entries[layout.starts[axis] :])
+        node.counts[axis] = list_rows(chosen, layout.lefts[axis - ordered], node.entries[layout.starts[axis] :])
     return min(positives, negatives)
 
 
@@ -193,10 +181,8 @@ def _search_cuts(layout: SortedRows, node: NodeRows, axis: int, splits: int, on_
         for lane_number in range(used):
             cut = open_cuts[lane_number]
             _consider(lanes, lane_number, splits, axis, np.int64(layout.ranks[axis, node.entries[places[cut]]]), result)
-            known.subtree[LEFT, cut], known.subtree[RIGHT, cut] = (
-                lanes.subtree[LEFT, lane_number],
-                lanes.subtree[RIGHT, lane_number],
-            )
+            known.subtree[LEFT, cut] = lanes.subtree[LEFT, lane_number]
+            known.subtree[RIGHT, cut] = lanes.subtree[RIGHT, lane_number]
         pass_on_bounds(weights, known.subtree, count)
 
 

@@ -14,13 +14,14 @@ import numpy as np
 
 from ruleproof.families.trees import kernels
 from ruleproof.families.trees.partial_trees import LEAF, End, PartialTree
-from ruleproof.families.trees.row_sets import RowSet, RowSets
+from ruleproof.families.trees.row_sets import RowSets
 from ruleproof.families.trees.shallow import Shallow
 from ruleproof.features.cuts import Literal
+from ruleproof.features.packing import RowSet
 from ruleproof.features.splits import Axes
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
-from ruleproof.search.portfolio import Steps
+from ruleproof.search.portfolio import CountsWork, Steps
 from ruleproof.table.numbers import Mask
 
 SHALLOW = 2  # the depth that the kernel solves
@@ -79,7 +80,7 @@ class _Contest:
                 self.tell(self.tree)
 
 
-class Optimal:
+class Optimal(CountsWork):
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
         self.sets = RowSets(axes)
@@ -90,7 +91,6 @@ class Optimal:
         self._latest: dict[SizeLimit, deque[tuple[RowSet, int]]] = defaultdict(lambda: deque(maxlen=_NEIGHBOURS))
         self._lightest = int(axes.examples.weights.min())
         self._glancing = costs.TREE_BOUND + costs.TREE_BOUND_A_ROW * self.sets.count
-        self._work = 0.0
 
     def _remember(self, rows: RowSet, limit: SizeLimit, known: Known) -> Known:
         if len(self._known) > self._most_known:
@@ -106,7 +106,7 @@ class Optimal:
             return known
         if not limit.splits or self.sets.is_pure(rows):
             return Known(min(self.sets.label_weights(rows)), LEAF)
-        self._work += self._glancing
+        self.work += self._glancing
         least = known.errors
         for other, errors in self._latest[limit]:
             only_there = other ^ (other & rows)
@@ -121,15 +121,11 @@ class Optimal:
         if limit.depth > SHALLOW:
             return (yield from self._search(rows, limit, known.errors, to_beat, budget))
         solved = self._shallow.best(rows, limit.splits, budget)
-        self._work += solved.work
+        self.work += solved.work
         known = self._remember(rows, limit, Known(solved.errors, solved.tree))
-        if self._work > costs.SLICE:
-            yield self._spent()
+        if self.work > costs.SLICE:
+            yield self.spent()
         return known
-
-    def _spent(self) -> float:
-        work, self._work = self._work, 0.0
-        return work
 
     def _try_split(
         self, contest: _Contest, axis: int, limits: tuple[SizeLimit, SizeLimit], budget: Budget
@@ -151,7 +147,7 @@ class Optimal:
         ranks = self.axes.ranks[axis, order]
         ends = np.flatnonzero(ranks[:-1] < ranks[1:])
         weights, least = self.axes.examples.weights[order].cumsum()[ends], np.zeros((2, len(ends)), np.int64)
-        self._work += costs.TREE_AXIS + costs.RANKING_A_ROW * self.sets.count
+        self.work += costs.TREE_AXIS + costs.RANKING_A_ROW * self.sets.count
         while True:
             first, last = kernels.widest_opening(weights, least, contest.to_beat)
             if first == kernels.NONE:
@@ -191,8 +187,8 @@ class Optimal:
                     yield from self._try_cuts(contest, axis, limits, mask, budget)
                 else:
                     yield from self._try_split(contest, axis, limits, budget)
-            if self._work > costs.SLICE:
-                yield self._spent()
+            if self.work > costs.SLICE:
+                yield self.spent()
         errors = contest.floor if contest.tree is None else contest.to_beat
         return self._remember(rows, limit, Known(errors, contest.tree))
 
@@ -212,7 +208,7 @@ class Optimal:
             known = yield from self._settled(rows, limit, known, to_beat, budget)
         if known.tree is not None:
             tell(known.tree)
-        budget.charge(self._spent())
+        budget.charge(self.spent())
         return known.errors
 
     def filled_in(self, tree: PartialTree, budget: Budget) -> PartialTree:

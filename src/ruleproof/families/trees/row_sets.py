@@ -5,24 +5,19 @@ from functools import lru_cache
 import numpy as np
 
 from ruleproof.features.cuts import Literal
-from ruleproof.features.packing import pack, unpack
+from ruleproof.features.packing import RowSet, as_bits, pack, row_set, unpack
 from ruleproof.features.splits import Axes
 from ruleproof.table.numbers import Array, Mask
 
-RowSet = int
 _CACHED_BITS = 1 << 29
-
-
-def as_set(rows: Mask) -> RowSet:
-    return int.from_bytes(pack(rows).tobytes(), "little")
 
 
 def _strata(weights: Array) -> list[tuple[int, RowSet]]:
     """Sets that add up to the weights when each is multiplied by its number: by weight, or by binary digit."""
     distinct, digits = np.unique(weights[weights > 0]).tolist(), int(weights.max(initial=0)).bit_length()
     if len(distinct) <= digits:
-        return [(weight, as_set(weights == weight)) for weight in distinct]
-    return [(1 << digit, as_set(weights >> digit & 1 == 1)) for digit in range(digits)]
+        return [(weight, row_set(weights == weight)) for weight in distinct]
+    return [(1 << digit, row_set(weights >> digit & 1 == 1)) for digit in range(digits)]
 
 
 class RowSets:
@@ -32,11 +27,11 @@ class RowSets:
         self.words = len(pack(axes.examples.labels))
         self.everyone: RowSet = (1 << self.count) - 1
         self.left_of = lru_cache(max(1, _CACHED_BITS // self.count))(self._left_of)
-        self._positives = as_set(axes.examples.labels)
+        self._positives = row_set(axes.examples.labels)
         self._strata = _strata(axes.examples.weights)
 
     def _left_of(self, split: Literal) -> RowSet:
-        return as_set(self.axes.holds(split))
+        return row_set(self.axes.holds(split))
 
     def weight(self, rows: RowSet) -> int:
         total = 0
@@ -52,8 +47,5 @@ class RowSets:
     def is_pure(self, rows: RowSet) -> bool:
         return rows & self._positives in (0, rows)
 
-    def as_words(self, rows: RowSet) -> Array:
-        return np.frombuffer(rows.to_bytes(8 * self.words, "little"), np.uint64)
-
     def as_mask(self, rows: RowSet) -> Mask:
-        return unpack(self.as_words(rows), self.count)
+        return unpack(as_bits(rows, self.count), self.count)

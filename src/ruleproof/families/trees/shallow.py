@@ -9,9 +9,9 @@ import numpy as np
 
 from ruleproof.families.trees import kernels
 from ruleproof.families.trees.partial_trees import LEAF, End, PartialTree
-from ruleproof.families.trees.row_sets import RowSet, RowSets
+from ruleproof.families.trees.row_sets import RowSets
 from ruleproof.features.cuts import Literal
-from ruleproof.features.packing import pack
+from ruleproof.features.packing import RowSet, as_bits, pack
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.lanes import LANES
@@ -75,16 +75,15 @@ class Shallow:
         axis, cut, left_splits = result[kernels.AXIS], result[kernels.CUT], result[kernels.LEFT_SPLITS]
         if axis == kernels.NONE:
             return LEAF
-        left, right = (
-            End.STUMP if side_splits else End.LEAF for side_splits in (left_splits, splits - 1 - left_splits)
-        )
+        left = End.STUMP if left_splits else End.LEAF
+        right = End.STUMP if splits - 1 - left_splits else End.LEAF
         if not self._turned[axis]:
             return Literal(axis, cut), left, right
         return Literal(axis, int(self._top[axis, 0]) - cut - 1 if axis < len(self._top) else 0), right, left
 
     def best(self, rows: RowSet, splits: int, budget: Budget) -> Solved:
         """Of up to three splits. Much work is halved whatever the number of threads, so that ties fall alike."""
-        leaf = kernels.list_entries(self._layout, self.sets.as_words(rows), self._node)
+        leaf = kernels.list_entries(self._layout, as_bits(rows, self.sets.count), self._node)
         if splits == 1 or self._sweeping_a_row * self._node.counts[-1] < _WORTH_TWO_THREADS:
             results = [self._search(splits, self._turns, leaf, budget)]
         elif budget.jobs == 1:
