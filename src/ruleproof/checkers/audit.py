@@ -51,7 +51,7 @@ class Audit:
         self.finding = finding
         self.source = source
         self.task = task = tasks.for_errors
-        self.confusion_task = tasks.for_confusion
+        self.confusion_task = tasks.for_confusion  # the table's own weights, whatever errors were made to cost
         self.facts = facts
         self.auto = auto
         self.rich = DerivedConditions(denominators=frozenset(source.schema.names) - facts.not_positive)
@@ -113,9 +113,8 @@ class Audit:
     def _found(self, budget: Budget) -> None:
         counts = self._counts(budget)
         if counts.cost > max(0, self.allowed - self.task.understated):
-            raise Refuted(
-                f"the rule gets {counts.mistakes:,} rows wrong, the first at position {counts.first_wrong[0]}"
-            )
+            first = counts.first_wrong[0]
+            raise Refuted(f"the rule gets {counts.mistakes:,} rows wrong, the first at position {first}")
         size_in_class(self._rule, self.rule_class, self.source.schema.columns)
         require(self.finding.witness is None, "the model also holds a witness that no rule fits")
         if self.allowed:
@@ -132,9 +131,8 @@ class Audit:
             self._check_balance()
         if not self._judge.rules_out(self._beyond_allowance(), witness.proof, budget):
             cancelling = witness.multipliers and self._judge.accepts(witness.proof.certificate)
-            raise Refuted(
-                "the witness rows do not cancel" if cancelling else "a rule of the class fits the witness rows"
-            )
+            why = "the witness rows do not cancel" if cancelling else "a rule of the class fits the witness rows"
+            raise Refuted(why)
         check_excerpt(witness.excerpt, witness.rows, self.source)
 
     def _unknown(self, budget: Budget) -> None:
@@ -161,19 +159,17 @@ class Audit:
             fitted = some_rule_within(rest, Limits(self.allowed), budget, hint=hint, conflicts=conflicts)
             require(fitted, f"the rest conflict without the row at position {position}")
 
-    def _plain_counts(self, budget: Budget) -> Recount:
-        """Under the table's own weights, whatever the errors on each label were made to cost."""
-        task = self.confusion_task
+    def _counts_under(self, task: BinaryTask, budget: Budget) -> Recount:
         return self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
 
     def _precision(self, least: float, budget: Budget) -> None:
-        precision = confusion_of(self._plain_counts(budget), self.confusion_task.unit).precision
+        precision = confusion_of(self._counts_under(self.confusion_task, budget), self.confusion_task.unit).precision
         require(precision is None or precision >= least, f"it is {precision}")
 
     def _figures(self, budget: Budget) -> None:
         counts = self._counts(budget)
         self._check_balance()
-        plain, plain_unit = self._plain_counts(budget), self.confusion_task.unit
+        plain, plain_unit = self._counts_under(self.confusion_task, budget), self.confusion_task.unit
         check_rule_figures(self.finding, self._size, counts, self.task.unit, confusion_of(plain, plain_unit))
         check_covered_weights(self.finding.coverage, plain, plain_unit)
         if self.finding.exceptions is not None:
@@ -181,7 +177,7 @@ class Audit:
 
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
         task = plain_task(self.source.schema, self.task.label)
-        counts = self._counts(budget) if task == self.task else recount(self._rule, self.source, task, budget)
+        counts = self._counts_under(task, budget)
         check_guarantee(stated, self._rule, self.finding, counts, self.source, task, budget, auto=self.auto)
 
     def _forced_errors(self, budget: Budget) -> None:
@@ -190,9 +186,8 @@ class Audit:
         _, forced = self._sample_at(evidence.rows if evidence else None).netted
         stated = self._units(self.finding.forced_errors)
         self._check_balance()
-        require(
-            stated == forced if evidence else 0 <= stated <= forced, f"they force {amount(forced, self.task.unit):,}"
-        )
+        agrees = stated == forced if evidence else 0 <= stated <= forced
+        require(agrees, f"they force {amount(forced, self.task.unit):,}")
 
     def _errors(self, budget: Budget) -> None:
         least = self._units(self.finding.lower_bounds.errors)
@@ -230,12 +225,8 @@ class Audit:
 
     def _typed(self, budget: Budget) -> None:
         finding = self.finding
-        claims_of_a_class = (
-            finding.witness,
-            finding.classes,
-            finding.max_errors,
-            finding.lower_bounds != LowerBounds(),
-        )
+        has_bounds = finding.lower_bounds != LowerBounds()
+        claims_of_a_class = (finding.witness, finding.classes, finding.max_errors, has_bounds)
         require(not any(claims_of_a_class), "a typed rule has no class to claim anything of")
         fits = finding.rule is not None and self._counts(budget).cost == 0
         require(finding.verdict is (Verdict.FOUND if fits else Verdict.UNKNOWN), "the verdict says otherwise")

@@ -72,9 +72,8 @@ def check_compression(
 ) -> None:
     """That the rule is what a fixed function makes of the blocks that it was learned from."""
     require(finding.prefer == "specific", "only the specific rule has a share for a compression bound")
-    require(
-        blocks.count in COMPRESSION_BLOCKS and blocks.seed == COMPRESSION_SEED, "those blocks were not fixed in advance"
-    )
+    were_fixed = blocks.count in COMPRESSION_BLOCKS and blocks.seed == COMPRESSION_SEED
+    require(were_fixed, "those blocks were not fixed in advance")
     named = [block for block in range(blocks.count) if block in blocks.learned_from]
     require(named == list(blocks.learned_from), "it names a block twice, or one that is not there")
     positions = source.positions(np.flatnonzero(is_learned_from(blocks, source.rows)))

@@ -127,9 +127,8 @@ def _incompatible_positives(
     judge: CertificateChecker, limits: Limits, evidence: Evidence, certificate: IncompatiblePositives, budget: Budget
 ) -> bool:
     sample = judge.to_fit_exactly(limits, evidence)
-    return len(incompatible_positives(sample, rows_hinted(sample, certificate.positives), budget)) > most_terms(
-        sample, limits
-    )
+    incompatible = incompatible_positives(sample, rows_hinted(sample, certificate.positives), budget)
+    return len(incompatible) > most_terms(sample, limits)
 
 
 def _dual_weights(

@@ -88,7 +88,6 @@ def settle_all(checks: Sequence[Check], budget: Budget) -> list[Claim]:
     for largest_share in (_FIRST_TRY_SHARE, 1.0):
         waiting = [at for at, claim in enumerate(settled) if claim is None]
         for done, at in enumerate(waiting):
-            settled[at] = checks[at].settled(
-                budget.child(Allowance(time=min(largest_share, 1 / (len(waiting) - done))))
-            )
+            share = min(largest_share, 1 / (len(waiting) - done))
+            settled[at] = checks[at].settled(budget.child(Allowance(time=share)))
     return [check.claim(claim) for check, claim in zip(checks, settled, strict=True)]

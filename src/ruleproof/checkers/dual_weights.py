@@ -79,8 +79,7 @@ def dnf_exists(sample: Sample, terms: int, literals: int | None, certificate: Du
     for cuts, value in zip(*pure.worth(best - slack), strict=True):
         budget.check()
         used = np.flatnonzero(cuts < sample.top)
-        covers.append(
-            Cover(np.asarray((positives[used] <= cuts[used, None]).all(axis=0)), len(used), best - int(value))
-        )
+        rows = np.asarray((positives[used] <= cuts[used, None]).all(axis=0))
+        covers.append(Cover(rows, len(used), best - int(value)))
     most_literals = terms * len(sample.top) if literals is None else literals
     return cover_exists(covers, weights[sample.positive], CoverLimits(terms, most_literals, slack), budget)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
+from operator import and_, or_
 
 import numpy as np
 
@@ -46,42 +47,30 @@ def _none_holds(clause: Sequence[Condition], table: Table) -> Mask:
     return rows
 
 
-def evaluate_dnf(rule: Dnf, table: Table, count: PartCounter) -> Predicted:
-    accepted, coverage = np.zeros(table.rows, bool), []
-    for term in rule.terms:
-        rows = all_hold(term, table)
-        accepted |= rows
-        coverage.append(count(rows))
-    return Predicted(accepted, coverage)
-
-
-def evaluate_cnf(rule: Cnf, table: Table, count: PartCounter) -> Predicted:
-    rejected, coverage = np.zeros(table.rows, bool), []
-    for clause in rule.clauses:
-        rows = _none_holds(clause, table)
-        rejected |= rows
-        coverage.append(count(rows))
-    return Predicted(~rejected, coverage)
-
-
 def _operand_holds(operand: Expression, table: Table) -> Mask:
     match operand:
         case Condition():
             return holds(operand, table)
         case AllOf(operands):
-            return np.all(
-                [np.ones(table.rows, bool), *(_operand_holds(operand, table) for operand in operands)], axis=0
-            )
+            return reduce(and_, (_operand_holds(each, table) for each in operands), np.ones(table.rows, bool))
         case AnyOf(operands):
-            return np.any(
-                [np.zeros(table.rows, bool), *(_operand_holds(operand, table) for operand in operands)], axis=0
-            )
+            return reduce(or_, (_operand_holds(each, table) for each in operands), np.zeros(table.rows, bool))
     raise TypeError("a nested rule has only conditions, `and` and `or`")
 
 
-def evaluate_nested(rule: Nested, table: Table, count: PartCounter) -> Predicted:
-    coverage = [count(_operand_holds(branch, table)) for branch in rule.branches]
-    return Predicted(_operand_holds(AnyOf(rule.branches), table), coverage)
+def evaluate_formula(rule: Dnf | Cnf | Nested, table: Table, count: PartCounter) -> Predicted:
+    """A term or a branch settles the rows that it accepts, and a clause those that it rejects."""
+    if isinstance(rule, Dnf):
+        parts = (all_hold(term, table) for term in rule.terms)
+    elif isinstance(rule, Cnf):
+        parts = (_none_holds(clause, table) for clause in rule.clauses)
+    else:
+        parts = (_operand_holds(branch, table) for branch in rule.branches)
+    settled, coverage = np.zeros(table.rows, bool), []
+    for rows in parts:
+        settled |= rows
+        coverage.append(count(rows))
+    return Predicted(~settled if isinstance(rule, Cnf) else settled, coverage)
 
 
 def _as_float(number: Fraction) -> float:

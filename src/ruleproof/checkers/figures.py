@@ -29,14 +29,12 @@ def check_rule_figures(finding: Finding, size: Size, counts: Recount, unit: Frac
     require(size == (finding.terms, finding.literals), f"its size is {size.terms} and {size.literals}")
     require(finding.errors == amount(counts.cost, unit), f"its errors come to {amount(counts.cost, unit):,}")
     require(finding.confusion == confusion, "its confusion counts are others")
-    require(
-        finding.precision == _share(confusion.true_positives, confusion.false_positives), "its precision is another"
-    )
+    precision = _share(confusion.true_positives, confusion.false_positives)
+    require(finding.precision == precision, "its precision is another")
     require(finding.recall == _share(confusion.true_positives, confusion.false_negatives), "its recall is another")
     coverage = [(rows, counts.covered_positives[part]) for part, rows in sorted(counts.covered.items())]
-    require(
-        [(part.rows, part.positives) for part in finding.coverage] == coverage, "its parts cover other numbers of rows"
-    )
+    stated_coverage = [(part.rows, part.positives) for part in finding.coverage]
+    require(stated_coverage == coverage, "its parts cover other numbers of rows")
     stated = (finding.exceptions.count, list(finding.exceptions.rows)) if finding.exceptions else (0, [])
     require(stated == (counts.mistakes, counts.first_wrong), "its exceptions are other rows")
     require(counts.fewest_close <= finding.close_rows <= counts.most_close, "other rows lie too near it for floats")
@@ -48,10 +46,8 @@ def check_covered_weights(coverage: Sequence[Coverage], counts: Recount, unit: F
     """Where they are stated."""
     for part, part_counts in enumerate(coverage):
         weights = amount(counts.covered_weight[part], unit), amount(counts.covered_positive_weight[part], unit)
-        require(
-            (part_counts.weight, part_counts.positive_weight) in ((None, None), weights),
-            "its parts cover other weights",
-        )
+        stated = part_counts.weight, part_counts.positive_weight
+        require(stated in ((None, None), weights), "its parts cover other weights")
 
 
 def states_rule_figures(finding: Finding) -> bool:

@@ -42,9 +42,8 @@ def _mistakes_in(rules: list[tuple[int, Rule]], fallback: int, batch: Batch) -> 
         predicted[_fires(rule, batch)] = label
     weights = np.ones(batch.table.rows, np.int64) if batch.weights is None else batch.weights
     wrong = (predicted != batch.labels) & (weights > 0)
-    return _Mistakes(
-        int(weights[wrong].sum()), int(wrong.sum()), batch.table.positions[wrong][:LISTED_EXCEPTIONS].tolist()
-    )
+    first = batch.table.positions[wrong][:LISTED_EXCEPTIONS].tolist()
+    return _Mistakes(int(weights[wrong].sum()), int(wrong.sum()), first)
 
 
 def rows_reaching(model: LabelsOutcome, source: RowSource) -> dict[int, RowSource]:
@@ -98,9 +97,8 @@ class LabelsAudit:
             finding = model.labels[label]
             for reported in (finding, *(finding.classes or ())):
                 require(reported.rows_left == left.rows, f"{left.rows:,} rows reach {finding.positive}")
-                require(
-                    reported.guarantee is None, "a line has no guarantee of its own, as its rows depend on the others"
-                )
+                has_none = reported.guarantee is None
+                require(has_none, "a line has no guarantee of its own, as its rows depend on the others")
 
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
         mistakes, source = self._mistakes(budget).rows, self.source
@@ -130,9 +128,8 @@ class LabelsAudit:
         model = self.model
         yield Check("labels", f"together the rules make {model.errors} errors", self._together)
         if model.is_list:
-            yield Check(
-                "rows left", "each label's figures speak of the rows that the earlier ones leave", self._is_list
-            )
+            text = "each label's figures speak of the rows that the earlier ones leave"
+            yield Check("rows left", text, self._is_list)
         if model.complete:
             yield Check("complete", "the table lists every combination of its columns' values", self._complete)
         if model.guarantee is not None:

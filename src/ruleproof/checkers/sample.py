@@ -274,6 +274,10 @@ class Sample:
         return others
 
 
+def strictest(*limits: int | None) -> int | None:
+    return min((most for most in limits if most is not None), default=None)
+
+
 def most_literals(sample: Sample, limits: Limits) -> int | None:
     """The stricter of the claim's limit and the class's."""
-    return min((most for most in (limits.literals, sample.rule_class.max_literals) if most is not None), default=None)
+    return strictest(limits.literals, sample.rule_class.max_literals)

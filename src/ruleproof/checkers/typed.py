@@ -35,7 +35,7 @@ def _answers(rule: Typed, labels: tuple[Label, ...], table: Table) -> Array:
 def _compared(
     rule: Typed, other: Typed, labels: tuple[Label, ...], task: BinaryTask | None, batch: Batch
 ) -> tuple[int, int]:
-    """The cost of `other`, and the rows on which it differs from `own`."""
+    """The cost of `other`, and the rows on which it differs from `rule`."""
     table, truth, weights = batch.table, batch.labels, batch.weights
     if task is not None:
         examples = task.examples(batch)
@@ -79,6 +79,5 @@ class ReviewAudit:
         if review.idle or review.without_idle is not None:
             yield Check("idle", "the shortened rule labels every row alike", partial(self._idle, review.without_idle))
         if review.edit is not None:
-            yield Check(
-                "edit", f"the edited rule makes {review.edit.errors:,} errors", partial(self._edit, review.edit)
-            )
+            text = f"the edited rule makes {review.edit.errors:,} errors"
+            yield Check("edit", text, partial(self._edit, review.edit))

@@ -48,9 +48,8 @@ def _pair_compared(condition: Condition, other: str, table: Table) -> tuple[Arra
     """Like `_compared`, and where floats settled it. With no threshold, it only shows where the pair is missing."""
     value = condition.value
     threshold = Fraction(value) if isinstance(value, str) else exact(value if isinstance(value, int | float) else 0)
-    first, second = (
-        table.cells(name).astype(float) / table.column(name).ticks_a_day for name in (condition.column, other)
-    )
+    names = condition.column, other
+    first, second = (table.cells(name).astype(float) / table.column(name).ticks_a_day for name in names)
     with np.errstate(all="ignore"):
         rough = np.float64(threshold if _TINY < abs(threshold) < 1 / _TINY or not threshold else np.nan)
         parts = [first, -second, -rough] if condition.derived is Derivation.DIFFERENCE else [first, -rough * second]
@@ -61,9 +60,7 @@ def _pair_compared(condition: Condition, other: str, table: Table) -> tuple[Arra
     unclear = table.take(~is_clear)
     cells = list(zip(exact_cells(unclear, condition.column), exact_cells(unclear, other), strict=True))
     values = {pair: combined(condition.derived, *pair) for pair in set(cells)}
-    known = {
-        pair: np.nan if value is None else np.sign((value - threshold).numerator) for pair, value in values.items()
-    }
+    known = {pair: np.nan if each is None else np.sign((each - threshold).numerator) for pair, each in values.items()}
     signs[~is_clear] = [known[pair] for pair in cells]
     return signs, is_clear
 

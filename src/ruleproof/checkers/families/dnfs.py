@@ -4,7 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ruleproof.checkers.evaluation import PartCounter, Predicted, evaluate_cnf, evaluate_dnf, evaluate_nested
+from ruleproof.checkers.evaluation import (
+    PartCounter,
+    Predicted,
+    evaluate_formula,
+)
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.terms import (
     dnf_errs_at_most,
@@ -78,7 +82,5 @@ class DnfChecker(FamilyChecker):
         return dnf_errs_at_most(sample, most_terms(sample, Limits(errors)), errors, budget)
 
     def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
-        if isinstance(rule, Nested):
-            return evaluate_nested(rule, table, count)
-        assert isinstance(rule, Dnf | Cnf)
-        return evaluate_dnf(rule, table, count) if isinstance(rule, Dnf) else evaluate_cnf(rule, table, count)
+        assert isinstance(rule, Dnf | Cnf | Nested)
+        return evaluate_formula(rule, table, count)

@@ -29,6 +29,7 @@ from ruleproof.table.table import Column, Table
 
 _DEEPEST = 100
 _ONE_WORD = 1 << 63
+_Places = frozenset[int]  # of some rows, or of some conditions
 
 
 def _refutation(conditions: Mask, positive: Mask, budget: Budget) -> dict[int, Fraction] | None:
@@ -49,14 +50,12 @@ def _refutation(conditions: Mask, positive: Mask, budget: Budget) -> dict[int, F
     equations = [list(map(Fraction, line)) for line in np.hstack([lines, slacks]).tolist()]
     counted = [*(~positive[rows]).tolist(), *[False] * len(conditions)]
     multipliers = cancelling_multipliers(equations, counted, budget)
-    return (
-        None
-        if multipliers is None
-        else {row: multiplier for row, multiplier in zip(rows, multipliers, strict=False) if multiplier}
-    )
+    if multipliers is None:
+        return None
+    return {row: multiplier for row, multiplier in zip(rows, multipliers, strict=False) if multiplier}
 
 
-def _leaning(conditions: Mask, positive: Mask, refutation: dict[int, Fraction]) -> frozenset[int]:
+def _leaning(conditions: Mask, positive: Mask, refutation: dict[int, Fraction]) -> _Places:
     """The conditions that lean to its positives. A card that fits its rows has one of them."""
     signed = np.array([multiplier if positive[row] else -multiplier for row, multiplier in refutation.items()], object)
     if len(refutation) == 2:  # they weigh the same
@@ -69,11 +68,9 @@ class _ScorecardSearch:
 
     def __init__(self, sample: Sample, budget: Budget) -> None:
         self.sample, self.budget = sample, budget
-        self.refutations: list[tuple[frozenset[int], frozenset[int]]] = []  # each one's rows, and leaning conditions
+        self.refutations: list[tuple[_Places, _Places]] = []  # each one's rows, and leaning conditions
 
-    def _unanswered(
-        self, chosen: frozenset[int], given_up: frozenset[int]
-    ) -> list[tuple[frozenset[int], frozenset[int]]]:
+    def _unanswered(self, chosen: _Places, given_up: _Places) -> list[tuple[_Places, _Places]]:
         known = [(rows, leaning) for rows, leaning in self.refutations if not rows & given_up and not leaning & chosen]
         if known:
             return known
@@ -85,7 +82,7 @@ class _ScorecardSearch:
         self.refutations.append((frozenset(refutation), _leaning(conditions, positive, refutation)))
         return self.refutations[-1:]
 
-    def finds(self, chosen: frozenset[int], barred: frozenset[int], given_up: frozenset[int], left: Limits) -> bool:
+    def finds(self, chosen: _Places, barred: _Places, given_up: _Places, left: Limits) -> bool:
         self.budget.check()
         if len(chosen) + len(given_up) > _DEEPEST:
             raise TooLarge
@@ -166,9 +163,8 @@ class ScorecardChecker(FamilyChecker):
             return False
         if (most := most_literals(sample, limits)) is None:
             raise NotChecked("only the conditions of a scorecard are counted")
-        return _ScorecardSearch(sample, budget).finds(
-            frozenset(), frozenset(), frozenset(), Limits(limits.errors, literals=most)
-        )
+        nothing: _Places = frozenset()
+        return _ScorecardSearch(sample, budget).finds(nothing, nothing, nothing, Limits(limits.errors, literals=most))
 
     def errs_at_most(self, sample: Sample, errors: int, budget: Budget) -> bool | None:
         return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.checkers import conditions
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.sample import Limits, Sample, most_literals
+from ruleproof.checkers.sample import Limits, Sample, most_literals, strictest
 from ruleproof.checkers.sat import SatFormula, costs_at_least
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Cnf, Dnf, Rule, Size
@@ -123,10 +123,8 @@ class TermFormula(SatFormula):
         for feature, ranks in enumerate(self.sample.ranks.T):
             excludes = [self.variable("excludes", term, feature, rank) for rank in np.unique(ranks[ranks > 0]).tolist()]
             self.clauses += [[-lower, higher] for lower, higher in pairwise(excludes)]
-            if excludes:
-                literals[feature] = excludes[
-                    -1
-                ]  # a term has a literal on a feature just if it excludes the highest rank
+            if excludes:  # a term has a literal on a feature just if it excludes the highest rank
+                literals[feature] = excludes[-1]
         for features in self.sample.exclusions:
             is_set = self.variable("is a set", term, features.start)
             for feature in features:  # a value is written if it is in the set, or with no set if it is excluded
@@ -159,12 +157,11 @@ class TermFormula(SatFormula):
 
 def most_terms(sample: Sample, limits: Limits) -> int:
     """No rule needs more terms than literals, but for the constant of one empty term."""
-    candidates = [limits.terms, sample.rule_class.max_terms]
-    if (literals := most_literals(sample, limits)) is not None:
-        candidates.append(max(1, literals))
-    if not (known := [count for count in candidates if count is not None]):
+    literals = most_literals(sample, limits)
+    by_literals = None if literals is None else max(1, literals)
+    if (terms := strictest(limits.terms, sample.rule_class.max_terms, by_literals)) is None:
         raise NotChecked("the number of terms has no limit")
-    return min(known)
+    return terms
 
 
 def dnf_formula(sample: Sample, terms: int, budget: Budget, incompatible: Sequence[int] = ()) -> TermFormula:
@@ -178,9 +175,8 @@ def dnf_formula(sample: Sample, terms: int, budget: Budget, incompatible: Sequen
             formula.clauses.append([formula.wrong[row], *covers])
             formula.clauses += [[-covers[term], on[term]] for term in range(terms)]
         else:
-            formula.clauses += [
-                [formula.wrong[row], -on[term], *formula.exclusions(term, row)] for term in range(terms)
-            ]
+            for term in range(terms):
+                formula.clauses.append([formula.wrong[row], -on[term], *formula.exclusions(term, row)])
     formula.clauses += [[formula.variable("covers", term, row)] for term, row in enumerate(incompatible[:terms])]
     if not sample.rule_class.has_empty_rule(sample.examples.table.columns):
         formula.clauses.append(on)

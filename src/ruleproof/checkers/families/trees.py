@@ -11,7 +11,7 @@ from ruleproof.checkers.conditions import holds
 from ruleproof.checkers.evaluation import PartCounter, Predicted
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.terms import size_of_parts
-from ruleproof.checkers.sample import Limits, Sample, most_literals
+from ruleproof.checkers.sample import Limits, Sample, most_literals, strictest
 from ruleproof.families.trees.rule import Tree
 from ruleproof.model.certificates import Positions
 from ruleproof.model.classes import RuleClass
@@ -53,9 +53,8 @@ class _TreeSearch:
         self.sides: Array | None = None  # for each row and split, 1 on its left
         if 0 < len(self.ends) <= _MOST_PAIRED and weights.sum() < _WHOLE_FLOATS:
             exact_type = np.float32 if weights.sum() < _WHOLE_SHORT_FLOATS else np.float64
-            self.sides = np.array(
-                [rank <= cut for rank in self.ranks for cut in range(rank.max())], exact_type
-            ).T.copy()
+            on_left = [rank <= cut for rank in self.ranks for cut in range(rank.max())]
+            self.sides = np.array(on_left, exact_type).T.copy()
         self.known: dict[tuple[bytes, int, int], tuple[int, int]] = {}
 
     def _by_pairs(self, sides: Array, rows: Mask) -> dict[int, int]:
@@ -128,9 +127,8 @@ class _TreeSearch:
         elif depth == 1:
             self.known[key, depth, splits] = self._by_stump(rows), _NO_CAP
         elif depth == 2 and self.sides is not None:
-            self.known |= {
-                (key, 2, second): (errors, _NO_CAP) for second, errors in self._by_pairs(self.sides, rows).items()
-            }
+            for count, errors in self._by_pairs(self.sides, rows).items():
+                self.known[key, depth, count] = errors, _NO_CAP
         elif depth == 2:  # an exact answer costs little more, and rules out more
             self.known[key, depth, splits] = self._at_depth_2(rows, splits, leaf), _NO_CAP
         else:
@@ -191,7 +189,7 @@ class TreeChecker(FamilyChecker):
 
     def has_small_rule(self, sample: Sample, limits: Limits, budget: Budget, hint: Positions = ()) -> bool:
         by_leaves = None if limits.terms is None else limits.terms - 1
-        splits = min((most for most in (by_leaves, most_literals(sample, limits)) if most is not None), default=None)
+        splits = strictest(by_leaves, most_literals(sample, limits))
         depth, forced = sample.rule_class.max_depth, sample.netted[1]
         if forced > limits.errors or (splits is not None and splits < 0):
             return False

@@ -23,9 +23,9 @@ def _stump_leads(orders: Array, is_last: Array, left: Array, right: Array, total
                 left_low, left_high = min(left_low, left_sum), max(left_high, left_sum)
                 right_low, right_high = min(right_low, right_sum), max(right_high, right_sum)
     # The leads of a prefix and of the rest add up to the most where the prefix's gain is lowest or highest.
-    return max(totals[0] - 2 * left_low, 2 * left_high - totals[0]), max(
-        totals[1] - 2 * right_low, 2 * right_high - totals[1]
-    )
+    left_leads = max(totals[0] - 2 * left_low, 2 * left_high - totals[0])
+    right_leads = max(totals[1] - 2 * right_low, 2 * right_high - totals[1])
+    return left_leads, right_leads
 
 
 @kernel
