@@ -1,15 +1,15 @@
 """From cuts on ordinal features back to conditions and rules that people read."""
 
 import operator
+from bisect import bisect_left
 from collections.abc import Callable
 from enum import Enum, auto
 from fractions import Fraction
 
 import numpy as np
 
-from ruleproof.features.encoding import CutVector, Encoding
+from ruleproof.features.encoding import BothSides, CutVector, Encoding
 from ruleproof.features.ordinal import DOWN_OR_MISSING, EQUAL, UNEQUAL, UP, UP_OR_MISSING, OrdinalFeatures
-from ruleproof.features.packing import Bits
 from ruleproof.features.rewording import plainest_term, plainest_terms
 from ruleproof.model.classes import Signs
 from ruleproof.model.rules.conditions import MIRRORED, Condition, Op
@@ -42,13 +42,7 @@ def _binary(features: OrdinalFeatures, feature: int) -> Condition:
 
 def _last_passing(inside: int, outside: int, passes: Callable[[int], bool]) -> int:
     """By bisection between a rank that passes and one that fails."""
-    while outside - inside > 1:
-        rank = (inside + outside) // 2
-        if passes(rank):
-            inside = rank
-        else:
-            outside = rank
-    return inside
+    return inside + bisect_left(range(inside + 1, outside), True, key=lambda rank: not passes(rank))
 
 
 class _Ordered:
@@ -96,9 +90,8 @@ class _Ordered:
             return self.closed(inside), inside
         condition = self._comparison(Op.LE if self.rising else Op.GT, value)
         threshold = exact(Condition(self.column.name, Op.LE, value).threshold_on(self.column))
-        return condition, _last_passing(
-            inside, outside, lambda rank: (exact(self.value(rank)) <= threshold) == self.rising
-        )
+        last = _last_passing(inside, outside, lambda rank: (exact(self.value(rank)) <= threshold) == self.rising)
+        return condition, last
 
 
 class _OfPair(_Ordered):
@@ -147,14 +140,12 @@ class _OfPair(_Ordered):
 
 def _ordered(encoding: Encoding, feature: int) -> _Ordered:
     subject = encoding.features.variables.subject(int(encoding.features.variable[feature]))
-    return (
-        _OfPair(encoding, feature, subject)
-        if isinstance(subject, Quantity) and subject.is_pair
-        else _Ordered(encoding, feature)
-    )
+    if isinstance(subject, Quantity) and subject.is_pair:
+        return _OfPair(encoding, feature, subject)
+    return _Ordered(encoding, feature)
 
 
-def _gap(encoding: Encoding, term: CutVector, feature: int, rows: tuple[Bits, Bits]) -> tuple[int, int]:
+def _gap(encoding: Encoding, term: CutVector, feature: int, rows: BothSides) -> tuple[int, int]:
     """Among the rows that the term's other literals pass: the highest rank that this one passes, and the next."""
     cut, others = int(term[feature]), term.copy()
     others[feature] = encoding.top[feature]
@@ -182,7 +173,7 @@ def condition_in_gap(encoding: Encoding, feature: int, inside: int, outside: int
 
 
 def conditions(
-    encoding: Encoding, term: CutVector, threshold: Threshold = Threshold.MIDDLE, rows: tuple[Bits, Bits] | None = None
+    encoding: Encoding, term: CutVector, threshold: Threshold = Threshold.MIDDLE, rows: BothSides | None = None
 ) -> Term:
     """The term's conditions. They cover exactly the same of `rows` (of each side; by default all) as it does."""
     features, term = encoding.features, term.copy()
@@ -217,10 +208,9 @@ def dnf(encoding: Encoding, terms: list[CutVector], threshold: Threshold = Thres
 
 
 def decision_list(encoding: Encoding, entries: list[tuple[CutVector, bool]], *, default: bool) -> DecisionList:
-    pos, neg = encoding.pos, encoding.neg
-    reaching, decoded = (pos.all, neg.all), []
+    reaching, decoded = (encoding.pos.all, encoding.neg.all), []
     for term, answer in entries:
-        taken = pos.covered(term, reaching[0]), neg.covered(term, reaching[1])
+        taken = encoding.covered(term, reaching)
         left = reaching[0] & ~taken[0], reaching[1] & ~taken[1]
         written = term if encoding.every else plainest_term(encoding, term, taken, left)
         decoded.append(Entry(conditions(encoding, written, rows=reaching), answer))

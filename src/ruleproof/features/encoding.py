@@ -18,6 +18,7 @@ from ruleproof.table.numbers import Array, Mask
 
 CutVector = NDArray[np.int64]  # a term, as one cut a feature
 Members = NDArray[np.int64]  # places among the rows of one side, which are not places among the examples
+BothSides = tuple[Bits, Bits]  # some positives and some negatives
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,12 @@ class Side:
         bits.select(self.planes, self.start, self.top, term, self.all if rows is None else rows, out)
         return out
 
-    def covered_by_any(self, terms: list[CutVector]) -> Bits:
-        covered = np.zeros_like(self.all)
+    def missed(self, terms: list[CutVector]) -> Bits:
+        """The rows that none of the terms covers."""
+        left = self.all.copy()
         for term in terms:
-            covered |= self.covered(term)
-        return covered
+            left &= ~self.covered(term)
+        return left
 
     def passing(self, feature: int, cut: int, rows: Bits) -> Bits:
         out = np.empty_like(rows)
@@ -162,8 +164,16 @@ class Encoding:
     def most_width(self) -> int:
         return self.rule_class.max_width or len(self.top)
 
-    def side(self, *, positive: bool) -> Side:
-        return self.pos if positive else self.neg
+    @property
+    def sides(self) -> dict[bool, Side]:
+        """By label."""
+        return {True: self.pos, False: self.neg}
+
+    def covered(self, term: CutVector, rows: BothSides) -> BothSides:
+        return self.pos.covered(term, rows[0]), self.neg.covered(term, rows[1])
+
+    def missed(self, terms: list[CutVector]) -> BothSides:
+        return self.pos.missed(terms), self.neg.missed(terms)
 
     @cached_property
     def exclusions(self) -> dict[int, Array]:
@@ -211,7 +221,7 @@ class Encoding:
     def size(self, terms: list[CutVector]) -> Size:
         return Size(len(terms), sum(map(self.width, terms)))
 
-    def split(self, rows: Rows) -> tuple[Bits, Bits]:
+    def split(self, rows: Rows) -> BothSides:
         """Some examples, as the positives and the negatives among them."""
         marked = np.zeros(len(self.examples), bool)
         marked[rows] = True

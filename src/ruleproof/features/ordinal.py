@@ -33,6 +33,10 @@ class OrdinalFeatures:
     def __len__(self) -> int:
         return len(self.top)
 
+    @property
+    def is_derived(self) -> Mask:
+        return self.variable >= len(self.variables.table.columns)
+
     def take(self, features: Array) -> "OrdinalFeatures":
         arrays = (self.variable, self.code_column, self.kinds, self.values, self.top, self.plain)
         return OrdinalFeatures(self.variables, *(array[features] for array in arrays))

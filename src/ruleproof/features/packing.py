@@ -57,3 +57,9 @@ def row_set(rows: Mask) -> RowSet:
 def as_bits(rows: RowSet, count: int) -> Bits:
     """In as many words as `pack` takes for so many rows."""
     return np.frombuffer(rows.to_bytes(8 * (count // 64 + 1), "little"), np.uint64)
+
+
+def distinct_lines(matrix: Mask) -> Array:
+    """The first of each set of equal lines, in the order of their bytes."""
+    keys = np.ascontiguousarray(np.packbits(matrix, axis=1))
+    return np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)[1]

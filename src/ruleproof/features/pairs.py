@@ -36,10 +36,8 @@ def _whole_keys(quantity: Quantity, table: Table) -> Array | None:
     sizes = [max(1, int(np.abs(cells).max())) for cells, _ in (first, second)]
     if quantity.derived is Derivation.RATIO:
         return first[0] / second[0] if sizes[0] * sizes[1] < _WHOLE_PRODUCTS else None
-    scales = [
-        scale * table.column(name).ticks_a_day
-        for (_, scale), name in zip((first, second), quantity.columns, strict=True)
-    ]
+    ticks = [table.column(name).ticks_a_day for name in quantity.columns]
+    scales = [first[1] * ticks[0], second[1] * ticks[1]]
     factors = [max(scales) // scale for scale in scales]
     if max(sizes[0] * factors[0], sizes[1] * factors[1]) >= _WHOLE_DIFFERENCES:
         return None
@@ -54,10 +52,8 @@ def _keys_by_fractions(quantity: Quantity, table: Table) -> Array:
         if quantity.derived is Derivation.RATIO:
             size = np.abs(rough[order][1:]) + np.abs(rough[order][:-1])
         else:
-            largest = [
-                np.abs(table.cells(name).astype(float)).max() / table.column(name).ticks_a_day
-                for name in quantity.columns
-            ]
+            columns = map(table.column, quantity.columns)
+            largest = [np.abs(table.cells(column.name).astype(float)).max() / column.ticks_a_day for column in columns]
             size = np.full(table.rows - 1, sum(largest))
         are_apart = np.diff(rough[order]) > _ROUNDINGS * ROUNDING * size + UNDERFLOW
     cells = np.abs(np.concatenate([table.cells(name).astype(float) for name in quantity.columns]))
@@ -81,9 +77,8 @@ def pair_ranks(quantity: Quantity, table: Table) -> PairRanks:
     columns = tuple(map(table.column, quantity.columns))
     present_rows = Table(columns, [table.cells(name)[present] for name in quantity.columns], len(present))
     keys = _whole_keys(quantity, present_rows)
-    distinct, ranks = np.unique(
-        _keys_by_fractions(quantity, present_rows) if keys is None else keys, return_inverse=True
-    )
+    keys = _keys_by_fractions(quantity, present_rows) if keys is None else keys
+    distinct, ranks = np.unique(keys, return_inverse=True)
     codes, rows = np.full(table.rows, len(distinct), np.int32), np.empty(len(distinct), np.int64)
     codes[present], rows[ranks] = ranks, present
     return PairRanks(codes, rows)

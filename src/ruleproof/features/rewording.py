@@ -2,21 +2,15 @@
 
 import numpy as np
 
-from ruleproof.features.encoding import CutVector, Encoding
-from ruleproof.features.packing import Bits
+from ruleproof.features.encoding import BothSides, CutVector, Encoding
 from ruleproof.table.numbers import Mask
 
-BothSides = tuple[Bits, Bits]
 _MOST_TERMS = 30  # nobody reads a longer rule closely
 _MOST_TRIED = 100  # in place of one literal
 
 
-def _is_derived(encoding: Encoding) -> Mask:
-    return encoding.features.variable >= len(encoding.examples.table.columns)
-
-
 def _is_awkward(encoding: Encoding) -> Mask:
-    return ~encoding.features.plain | _is_derived(encoding)
+    return ~encoding.features.plain | encoding.features.is_derived
 
 
 def _plain_substitute(encoding: Encoding, feature: int, kept: BothSides, barred: BothSides) -> tuple[int, int] | None:
@@ -26,7 +20,7 @@ def _plain_substitute(encoding: Encoding, feature: int, kept: BothSides, barred:
     """
     features, sides = encoding.features, (encoding.pos, encoding.neg)
     is_same = (features.variable == features.variable[feature]) & (np.arange(len(features)) != feature)
-    on_column = ~_is_derived(encoding) if _is_derived(encoding)[feature] else np.zeros(len(features), bool)
+    on_column = ~features.is_derived if features.is_derived[feature] else np.zeros(len(features), bool)
     candidates = np.append(np.flatnonzero(on_column & features.plain), np.flatnonzero(is_same & features.plain))
     for other in candidates[:_MOST_TRIED].tolist():
         cut = max(side.highest(other, rows) for side, rows in zip(sides, kept, strict=True))
@@ -44,7 +38,7 @@ def plainest_term(encoding: Encoding, term: CutVector, inside: BothSides, outsid
             continue
         rest = term.copy()
         rest[feature] = top[feature]
-        barred = encoding.pos.covered(rest, outside[0]), encoding.neg.covered(rest, outside[1])
+        barred = encoding.covered(rest, outside)
         substitute = _plain_substitute(encoding, feature, inside, barred)
         if substitute is not None and rest[substitute[0]] == top[substitute[0]]:
             rest[substitute[0]] = substitute[1]
@@ -57,11 +51,9 @@ def plainest_terms(encoding: Encoding, terms: list[CutVector]) -> list[CutVector
     """Of a DNF. Each term must keep the rows that it alone covers, and take none that the rule rejects."""
     if len(terms) > _MOST_TERMS:
         return terms
-    pos, neg, terms = encoding.pos, encoding.neg, list(terms)
-    rejected = pos.all & ~pos.covered_by_any(terms), neg.all & ~neg.covered_by_any(terms)
+    terms, rejected = list(terms), encoding.missed(terms)
     for at, term in enumerate(terms):
         if _is_awkward(encoding)[term < encoding.top].any():
-            others = terms[:at] + terms[at + 1 :]
-            alone = pos.covered(term) & ~pos.covered_by_any(others), neg.covered(term) & ~neg.covered_by_any(others)
+            alone = encoding.covered(term, encoding.missed(terms[:at] + terms[at + 1 :]))
             terms[at] = plainest_term(encoding, term, alone, rejected)
     return terms

@@ -18,9 +18,7 @@ def _writings(term: Term, variables: Variables) -> list[Term]:
         left = [code for code, exclusion in enumerate(exclusions) if exclusion not in term]
         if len(left) > 1 and 2 * len(left) == len(exclusions):
             member_of = variables.set_condition(variable, left)
-            writings += [
-                (*(literal for literal in other if literal not in exclusions), member_of) for other in writings
-            ]
+            writings += [(*(test for test in other if test not in exclusions), member_of) for other in writings]
     return writings
 
 
@@ -33,6 +31,5 @@ def with_sets_as_long(rule: Rule, variables: Variables) -> Iterator[Rule]:
         if isinstance(rule, Dnf):
             yield Dnf(terms)
         else:
-            yield replace(
-                rule, entries=tuple(replace(entry, term=term) for entry, term in zip(rule.entries, terms, strict=True))
-            )
+            entries = (replace(entry, term=term) for entry, term in zip(rule.entries, terms, strict=True))
+            yield replace(rule, entries=tuple(entries))

@@ -17,9 +17,8 @@ def _split_features(features: OrdinalFeatures) -> Array:
     has_missing = np.array([column.has_missing for column in features.variables.described])[features.variable]
     ordered = np.flatnonzero((features.kinds == UP) | ((features.kinds == DOWN) & has_missing))
     equal = np.flatnonzero(features.kinds == EQUAL)
-    _, first, inverse, counts = np.unique(
-        features.variable[equal], return_index=True, return_inverse=True, return_counts=True
-    )
+    variables = features.variable[equal]
+    _, first, inverse, counts = np.unique(variables, return_index=True, return_inverse=True, return_counts=True)
     return np.concatenate([ordered, equal[(counts[inverse] > 2) | (first[inverse] == np.arange(len(equal)))]])
 
 

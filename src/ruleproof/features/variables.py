@@ -109,11 +109,9 @@ class Variables:
 
     def subject(self, variable: int) -> Derived:
         columns = self.table.columns
-        return (
-            Quantity(columns[variable].name)
-            if variable < len(columns)
-            else self._derived[variable - len(columns)].derived
-        )
+        if variable < len(columns):
+            return Quantity(columns[variable].name)
+        return self._derived[variable - len(columns)].derived
 
     def exact_value(self, pair: Quantity, slot: int, rank: int) -> Fraction:
         """Ranks start from 0, and `slot` is the variable's among the ranking's codes."""

@@ -30,15 +30,10 @@ class Design:
             category = None if feature.test.value is None else str(feature.test.value)
             feature_of_code[column.name][table.codes_of(column.name)[category]] = at
         ones = np.array([features[table.cells(name)] for name, features in feature_of_code.items()], np.int64)
-        is_the_block = [(feature.column, feature.test) for feature in features] == [
-            (column.name, None) for column in table.columns
-        ]
-        if (
-            is_the_block
-            and table.block is not None
-            and table.block.dtype == np.float64
-            and not any(column.has_missing for column in table.columns)
-        ):
+        as_stored = [(column.name, None) for column in table.columns]
+        is_the_block = [(feature.column, feature.test) for feature in features] == as_stored
+        has_missing = any(column.has_missing for column in table.columns)
+        if is_the_block and table.block is not None and table.block.dtype == np.float64 and not has_missing:
             numbers = table.block
         else:
             numbers = np.empty((len(numbered), table.rows)).T

@@ -23,9 +23,8 @@ FormulaPath = tuple[int, ...]  # a step, and then an operand of each group on th
 def _value_by_value(formula: Expression) -> Test:
     """With each set as a group of tests, so that one value can be added or dropped."""
     if isinstance(formula, AllOf | AnyOf):
-        formula = joined(
-            type(formula), [operand for operand in map(_value_by_value, formula.operands) if is_formula(operand)]
-        )
+        operands = [operand for operand in map(_value_by_value, formula.operands) if is_formula(operand)]
+        formula = joined(type(formula), operands)
     elif isinstance(formula, Condition) and formula.op in SETS:
         formula = joined(AnyOf if formula.op is Op.IN else AllOf, formula.by_member)
     if not isinstance(formula, Condition | AllOf | AnyOf):
@@ -80,10 +79,9 @@ class EditableRule:
     @classmethod
     def of(cls, rule: Rule | LabelList, schema: Schema) -> "EditableRule":
         if isinstance(rule, LabelList):
-            tests, labels = [_as_test(line_rule) for _, line_rule in rule.lines], [label for label, _ in rule.lines]
-            return cls(
-                tuple(tests), tuple(map(schema.labels.index, labels)), schema.labels.index(rule.fallback), schema
-            )
+            tests = [_as_test(line_rule) for _, line_rule in rule.lines]
+            answers = tuple(schema.labels.index(label) for label, _ in rule.lines)
+            return cls(tuple(tests), answers, schema.labels.index(rule.fallback), schema)
         if isinstance(rule, DecisionList):
             tests = [_value_by_value(AllOf(term)) for term in rule.parts]
             return cls(tuple(tests), tuple(map(int, rule.answers)), int(rule.default), is_list=True)
@@ -95,16 +93,12 @@ class EditableRule:
         return replace(self, tests=tuple(tests))
 
     def __str__(self) -> str:
-        lines = [
-            (answer, test_text(test))
-            for answer, test in zip(self.answers, self.tests, strict=True)
-            if test != AnyOf(())
-        ]
+        steps = zip(self.answers, self.tests, strict=True)
+        lines = [(answer, test_text(test)) for answer, test in steps if test != AnyOf(())]
         if self.labels is not None:
             names = self.labels.labels
-            return if_else_text(
-                self.labels.target, [(names[answer], text) for answer, text in lines], names[self.default]
-            )
+            named_lines = [(names[answer], text) for answer, text in lines]
+            return if_else_text(self.labels.target, named_lines, names[self.default])
         if not self.is_list:
             return test_text(self.tests[0])
         words = ("false", "true")
@@ -126,15 +120,13 @@ class Evaluator(CachingEvaluator):
         if not isinstance(group := part.test, AllOf | AnyOf):
             return
         settles = isinstance(group, AnyOf)
-        settling = sum(
-            (self.holds(operand) == settles for operand in group.operands), np.zeros(self.table.rows, np.int32)
-        )
+        by_operand = (self.holds(operand) == settles for operand in group.operands)
+        settling = sum(by_operand, np.zeros(self.table.rows, np.int32))
         for at, operand in reversed(list(enumerate(filter(is_formula, group.operands)))):
             holds = self.holds(operand)
             decides = part.decides & (settling == (holds == settles))
-            yield from self._within(
-                part._replace(path=(*part.path, at), test=operand, parent=type(group), holds=holds, decides=decides)
-            )
+            inner = part._replace(path=(*part.path, at), test=operand, parent=type(group), holds=holds, decides=decides)
+            yield from self._within(inner)
 
     def parts(self, steps: EditableRule) -> Iterator[Subformula]:
         """From the last to the first, each group before its operands."""
@@ -144,7 +136,6 @@ class Evaluator(CachingEvaluator):
         for at in reversed(range(len(steps.tests))):
             test, answer = steps.tests[at], steps.answers[at]
             holds = self.holds(test)
-            yield from self._within(
-                Subformula((at,), test, None, holds, (first_holding >= at) & (later != answer), answer, later)
-            )
+            decides = (first_holding >= at) & (later != answer)
+            yield from self._within(Subformula((at,), test, None, holds, decides, answer, later))
             later = np.where(holds, answer, later)

@@ -105,13 +105,11 @@ def reviewed(
     table, labels, weights = _labelled(task, batch)
     steps, evaluator = EditableRule.of(typed, source.schema), Evaluator(table)
     idle, shortened = without_idle(steps, evaluator, budget.child(POLICY.idle_conditions))
-    change, untried, fewest_rows = _best_edit(
-        steps, rules, Examples(table, labels == 1, weights), labels, source, request, budget
-    )
+    rows = Examples(table, labels == 1, weights)
+    change, untried, fewest_rows = _best_edit(steps, rules, rows, labels, source, request, budget)
     versions = [steps, shortened, change.steps if change else steps]
-    (cost, _), (_, changed), (edited_cost, _) = np.sum(
-        list(source.map(partial(_counts, versions, task))), axis=0
-    ).tolist()
+    counts = np.sum(list(source.map(partial(_counts, versions, task))), axis=0)
+    (cost, _), (_, changed), (edited_cost, _) = counts.tolist()
     review = Review(tuple(idle), str(shortened)) if idle and not changed else Review()
     if change is not None and edited_cost < cost:
         errors = amount(edited_cost, source.schema.weight_unit if task is None else task.unit)

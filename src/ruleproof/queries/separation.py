@@ -24,6 +24,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind
 
 INTERCEPT = "Intercept"
+_PLACES_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,8 @@ def _dummy_coded(examples: Examples) -> list[Feature]:
     features = []
     for column, cells in zip(examples.table.columns, examples.table.values, strict=True):
         if column.kind is Kind.CATEGORICAL:
-            features += [
-                Feature(column.name, category_test(column.name, column.categories[code]))
-                for code in np.unique(cells)[1:]
-            ]
+            categories = (column.categories[code] for code in np.unique(cells)[1:])
+            features += [Feature(column.name, category_test(column.name, category)) for category in categories]
         else:
             features.append(Feature(column.name))
     return features
@@ -69,7 +68,7 @@ def _dummy_coded(examples: Examples) -> list[Feature]:
 
 def _aliased(vectors: Vectors, budget: Budget) -> set[int]:
     """The features that are linear combinations of the intercept and earlier features."""
-    order = [vectors.width - 1] * vectors.offset + list(range(len(vectors.features)))
+    order = [*([vectors.width - 1] if vectors.offset else []), *range(len(vectors.features))]
     rows = np.arange(0, len(vectors), max(1, len(vectors) // (vectors.width + 5)))
     while basis := directions_zero_on(vectors, rows, order, budget):
         others = []
@@ -137,9 +136,8 @@ class _Cone:
             for name in every:
                 if name not in needed and suffice(fewer := [other for other in names if other != name]):
                     names = fewer
-            if (
-                len(names) > 1 and not needed
-            ):  # a column that suffices alone was dropped, or would have made the others needless
+            # A column that suffices alone was dropped, or would have made the others needless.
+            if len(names) > 1 and not needed:
                 names = next(([name] for name in every if name not in names and suffice([name])), names)
         return [column.name for column in self.vectors.examples.table.columns if column.name in names], best
 
@@ -150,7 +148,7 @@ def separation(examples: Examples, intercept: bool, budget: Budget) -> Separatio
         vectors = Vectors(examples, features := _dummy_coded(examples), offset=intercept)
         if aliased := _aliased(vectors, budget):
             vectors = Vectors(examples, [f for at, f in enumerate(features) if at not in aliased], offset=intercept)
-        names = [*map(_name, vectors.features), *[INTERCEPT] * intercept]
+        names = [*map(_name, vectors.features), *([INTERCEPT] if intercept else [])]
         cone = _Cone(vectors, budget)
         infinite = {name: cone.sign(at) for at, name in enumerate(names) if cone.free[at] and cone.found}
     except TimeUp:
@@ -165,7 +163,7 @@ def separation(examples: Examples, intercept: bool, budget: Budget) -> Separatio
         len(examples),
         len(separated),
         separated,
-        tuple(map(examples.table.places.name, separated[:20])),
+        tuple(map(examples.table.places.name, separated[:_PLACES_NAMED])),
         tuple(columns),
         infinite,
         tuple(name for name in names if name not in infinite),

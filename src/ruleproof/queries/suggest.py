@@ -110,9 +110,8 @@ def _next_query(problem: Problem, rule: Rule, pool: Table | None, budget: Budget
     covered = ~training.labels if rule_class.dual else training.labels  # by the terms of the rule, or of its negation
     is_conjunction = rule_class.family.name == "conjunction"
     if pool is None:
-        rows, exhaustive = composed(
-            training.table, covered, random, one_term=is_conjunction and rule_class.rich is None
-        )
+        one_term = is_conjunction and rule_class.rich is None
+        rows, exhaustive = composed(training.table, covered, random, one_term=one_term)
     else:
         rows, exhaustive = Composed(pool, exhaustive=True)
 
@@ -139,11 +138,8 @@ def _next_query(problem: Problem, rule: Rule, pool: Table | None, budget: Budget
     rival = _any_fit(with_new_rows(training, row, ~labels[doubted]), rule_class, 0, budget)
     if rival is None:
         return Query()
-    return (
-        Query(row, accepting=rule, rejecting=rival)
-        if labels[doubted[0]]
-        else Query(row, accepting=rival, rejecting=rule)
-    )
+    accepting, rejecting = (rule, rival) if labels[doubted[0]] else (rival, rule)
+    return Query(row, accepting=accepting, rejecting=rejecting)
 
 
 def suggest(question: Question, pool: Table | None, budget: Budget) -> tuple[Answer, Query]:

@@ -58,11 +58,8 @@ class Bounds:
     def best(self, measure: Measure, scope: Scope = EVERY_RULE) -> Bound | None:
         best = None
         for bound in self._proved:
-            if (
-                bound.measure is measure
-                and bound.scope.includes(scope)
-                and (not best or bound.at_least > best.at_least)
-            ):
+            applies = bound.measure is measure and bound.scope.includes(scope)
+            if applies and (not best or bound.at_least > best.at_least):
                 best = bound
         return best
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ruleproof.features.packing import bits_at, unpack
+from ruleproof.features.packing import bits_at, distinct_lines, unpack
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.costs import COVER_BIT
 from ruleproof.search.hitting import hitting_set
@@ -17,13 +17,6 @@ _FIRST_ROWS = 50
 _FIRST_NONZEROS = 30_000
 _ADDED_ROWS = 30
 _FIRST_NODES = 200
-
-
-def _undominated(holds: Array, costs: Array) -> Array:
-    """The cheapest column of each set of equal ones."""
-    order = np.argsort(costs, kind="stable")
-    keys = np.ascontiguousarray(np.packbits(holds[order], axis=1))
-    return order[np.unique(keys.view(f"V{keys.shape[1]}").ravel(), return_index=True)[1]]
 
 
 def cheapest_cover(
@@ -48,10 +41,11 @@ def cheapest_cover(
         yield COVER_BIT * min(step, len(covers)) * count
     order = np.argsort(holders, kind="stable")
     rows = order[: max(_FIRST_ROWS, int(np.searchsorted(np.cumsum(holders[order]), _FIRST_NONZEROS)))]
-    nodes = _FIRST_NODES
+    nodes, cheapest_first = _FIRST_NODES, np.argsort(costs, kind="stable")
     while True:
         holds = bits_at(covers, rows)
-        kept = _undominated(holds, costs) if len(covers) else np.zeros(0, np.int64)
+        # Of equal covers, only the cheapest is needed.
+        kept = cheapest_first[distinct_lines(holds[cheapest_first])] if len(covers) else np.zeros(0, np.int64)
         sets = [kept[column] for column in holds[kept].T]
         cheapest = hitting_set(sets, costs, budget, nodes=nodes, most_items=most_items, most_cost=most_cost)
         if proved is not None:

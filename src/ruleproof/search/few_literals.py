@@ -60,8 +60,7 @@ class FewLiteralsLearner(Learner):
         literals = shortest.bounds.best(Measure.LITERALS, Scope(0, self.most_terms))
         for bound, most in ((terms, self.most_terms), (literals, self.most_literals)):
             if bound is not None and bound.at_least > most:
-                positions = self.examples.table.positions
-                rows = np.flatnonzero(np.isin(positions, bound.evidence.rows or positions))
+                rows = self.rows_of(bound.evidence)
                 certificate = bound.evidence.certificate  # that the constants err is said of a table, not of a witness
                 return InfeasibleSubset(rows, Exhaustion() if isinstance(certificate, ConstantsErr) else certificate)
         return None

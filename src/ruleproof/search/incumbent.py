@@ -100,9 +100,8 @@ class BestBySize:
         kept = self._best.get(size.literals)
         if size.literals > self.longest or (kept is not None and (cost, size.terms) > kept[:2]):
             return
-        to_beat = min(
-            (cost for literals, (cost, _, _) in self._best.items() if literals <= size.literals), default=_NO_RULE
-        )
+        no_longer = (cost for literals, (cost, _, _) in self._best.items() if literals <= size.literals)
+        to_beat = min(no_longer, default=_NO_RULE)
         self._best[size.literals] = cost, size.terms, build
         worthiest = min(self._best, key=lambda literals: self._objective(literals, self._best[literals][0]))
         self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)

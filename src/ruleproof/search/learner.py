@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -27,6 +27,10 @@ class InfeasibleSubset:
     rows: Rows
     certificate: Certificate = field(default_factory=Exhaustion)
     irreducible: bool = False
+
+    def among(self, rows: Rows) -> "InfeasibleSubset":
+        """As places among all the examples, if it was found on these alone."""
+        return replace(self, rows=rows[self.rows])
 
 
 class Learner(ABC):
@@ -60,9 +64,7 @@ class Learner(ABC):
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         answer = self.restricted(rows).decide(budget)
-        if isinstance(answer, InfeasibleSubset):
-            return InfeasibleSubset(rows[answer.rows], answer.certificate, answer.irreducible)
-        return None
+        return answer.among(rows) if isinstance(answer, InfeasibleSubset) else None
 
     def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
         """As few of its rows as there is time to find."""
@@ -115,6 +117,11 @@ class Learner(ABC):
     def evidence_for(self, subset: InfeasibleSubset) -> Evidence:
         """Its rows in the table's order, which is therefore the order of any multipliers."""
         return Evidence(subset.certificate, tuple(sorted(self.examples.positions(subset.rows))))
+
+    def rows_of(self, evidence: Evidence) -> Rows:
+        """The examples on which it rests."""
+        positions = self.examples.table.positions
+        return np.flatnonzero(np.isin(positions, evidence.rows or positions))
 
     def contradiction(self) -> InfeasibleSubset | None:
         """Two equal rows with different labels. It is irreducible in any class that fits every single row."""

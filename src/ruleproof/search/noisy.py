@@ -144,12 +144,11 @@ def fewest_errors(learner: Learner, incumbent: Incumbent, budget: Budget, *, eno
     def done() -> bool:
         return incumbent.has_fewest_errors or (enough is not None and incumbent.least_errors >= enough)
 
-    strategies = [Strategy(guesses, guess_share)]
-    if (own_search := learner.minimise_errors(incumbent, budget)) is not None:
-        strategies.append(Strategy(own_search))
+    if (family_search := learner.minimise_errors(incumbent, budget)) is not None:
+        exact = Strategy(family_search)
     else:
-        strategies.append(Strategy(_by_conflicts(learner, incumbent, budget), lambda: 1 + _WIN_BACK_SHARE))
-    yield from run_portfolio(strategies, done)
+        exact = Strategy(_by_conflicts(learner, incumbent, budget), lambda: 1 + _WIN_BACK_SHARE)
+    yield from run_portfolio([Strategy(guesses, guess_share), exact], done)
 
 
 def _simplify_on_right_rows(learner: Learner, incumbent: Incumbent, budget: Budget) -> Steps[None]:

@@ -77,10 +77,8 @@ class Answer:
 
     @property
     def is_simplest(self) -> bool:
-        return self.best is not None and self.best.size <= (
-            self.at_least(Measure.TERMS),
-            self.at_least(Measure.LITERALS),
-        )
+        least = self.at_least(Measure.TERMS), self.at_least(Measure.LITERALS)
+        return self.best is not None and self.best.size <= least
 
     def at_least(self, measure: Measure) -> int:
         bound = self.bound(measure)

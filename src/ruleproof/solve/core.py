@@ -67,20 +67,15 @@ class Core:
         self.learner_kind = learner_for(problem.rule_class)
         self.whole = _is_small(self.source, self.learner_kind, self.rule_class)
         self.rows: Examples
-        if (
-            self.whole
-            and other is not None
-            and other.whole
-            and _zones_seen(other.rule_class) == _zones_seen(self.rule_class)
-        ):
+        sees_alike = other is not None and _zones_seen(other.rule_class) == _zones_seen(self.rule_class)
+        if other is not None and self.whole and other.whole and sees_alike:
             self.rows = other.rows if other.task == self.task else other.rows.complement()
         else:
             drawn = self.source.sample(self.source.rows if self.whole else FIRST_CORE, self.seed)
             self.rows = as_seen_by(self.rule_class, self.task.examples(drawn))
         if not len(self.rows):  # every row drawn has weight zero
-            self.rows = as_seen_by(
-                self.rule_class, combined([self.source.mistakes(constant, self.task, 1) for constant in _CONSTANTS])
-            )
+            one_of_each = [self.source.mistakes(constant, self.task, 1) for constant in _CONSTANTS]
+            self.rows = as_seen_by(self.rule_class, combined(one_of_each))
         self._learner: Learner | None = None
 
     def learner_on(self, examples: Examples) -> Learner:

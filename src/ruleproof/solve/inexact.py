@@ -109,10 +109,9 @@ def fit_best(search: Search, aim: Aim, budget: Budget) -> None:
     if core.whole:
         _search_core(search, aim, budget)
         return
-    sample_rows = min(
-        SAMPLE_ROWS, _SAMPLE_CELLS // (len(core.source.schema.columns) + cores.derived_cells(core.rule_class))
-    )
-    sample_rows = min(sample_rows, core.learner_kind.whole_cells // core.learner_kind.cells_a_row(core.source.schema))
+    schema, kind = core.source.schema, core.learner_kind
+    cells_a_row = len(schema.columns) + cores.derived_cells(core.rule_class)
+    sample_rows = min(SAMPLE_ROWS, _SAMPLE_CELLS // cells_a_row, kind.whole_cells // kind.cells_a_row(schema))
     if len(core.rows) < sample_rows:
         core.take_in(core.task.examples(core.source.sample(sample_rows, core.seed + 1)))
     while True:

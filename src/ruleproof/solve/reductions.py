@@ -103,8 +103,7 @@ def for_untried_conditions(answer: Answer, rows: Examples) -> Answer:
     if not answer.problem.allowed and (pair := rows.contradiction()) is not None:
         positions = tuple(sorted(rows.positions(pair)))
         witness = Witness.of(positions, Exhaustion(), irreducible=True)
-        lightest = Bound(
-            Measure.ERRORS, int(rows.weights_at(positions).min()), EVERY_RULE, Evidence(Contradictions(), positions)
-        )
+        errors = int(rows.weights_at(positions).min())
+        lightest = Bound(Measure.ERRORS, errors, EVERY_RULE, Evidence(Contradictions(), positions))
         bounds.adopt([lightest] if answer.forced is None else [answer.forced, lightest])
     return replace(answer, bounds=bounds, witness=witness)

@@ -52,10 +52,8 @@ class Search:
     def consider(self, rule: Rule, free_errors: int = 0) -> int:
         """Count the rule on all rows, keep it if it is the best so far, and return its cost."""
         tally, size = self.core.source.tally(rule, self.core.task), self.rule_class.size(rule)
-        best = self.best
-        if best is None or Incumbent(allowed=free_errors, cost=best.cost, size=best.size).is_beaten_by(
-            size, tally.cost
-        ):
+        to_beat = self.best and Incumbent(allowed=free_errors, cost=self.best.cost, size=self.best.size)
+        if not to_beat or to_beat.is_beaten_by(size, tally.cost):
             self.best = Best(rule, size, tally.cost, tally)
         return tally.cost
 

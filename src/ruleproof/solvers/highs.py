@@ -80,21 +80,16 @@ class Program:
 
     def bound_columns(self, low: Array, high: Array) -> None:
         """The first so many."""
-        count = len(low)
-        _accepted(
-            self.highs.changeColsBounds(count, np.arange(count, dtype=np.int32), _each(low, count), _each(high, count))
-        )
+        count, index = len(low), np.arange(len(low), dtype=np.int32)
+        _accepted(self.highs.changeColsBounds(count, index, _each(low, count), _each(high, count)))
 
     def minimise_squares(self, count: int) -> None:
         """Add half the squares of the first `count` columns to the objective."""
         columns = self.highs.getNumCol()
         starts = np.minimum(np.arange(columns), count).astype(np.int32)
         index = np.arange(count, dtype=np.int32)
-        _accepted(
-            self.highs.passHessian(
-                columns, count, int(highspy.HessianFormat.kTriangular), starts, index, np.ones(count)
-            )
-        )
+        triangular = int(highspy.HessianFormat.kTriangular)
+        _accepted(self.highs.passHessian(columns, count, triangular, starts, index, np.ones(count)))
 
     def _run(self, seconds: float) -> Any:
         self.configure(time_limit=self.highs.getRunTime() + min(seconds, 1e9) + 1e-3)  # the limit spans all runs

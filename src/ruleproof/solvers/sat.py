@@ -44,9 +44,8 @@ class Sat:
     def solve(self, assumptions: Sequence[int] = ()) -> Generator[float, None, bool]:
         """Yields the work of each slice."""
         while True:
-            self._solver.conf_budget(
-                max(_FEWEST_CONFLICTS, min(_MOST_CONFLICTS, _SLICE_LITERALS // max(1, self._literals)))
-            )
+            conflicts = min(_MOST_CONFLICTS, _SLICE_LITERALS // max(1, self._literals))
+            self._solver.conf_budget(max(_FEWEST_CONFLICTS, conflicts))
             answer = self._solver.solve_limited(list(assumptions))
             propagations = self._solver.accum_stats()["propagations"]
             work = costs.SAT_CALL + costs.SAT_PROPAGATION * (propagations - self._propagations)

@@ -40,9 +40,8 @@ class BoxSearch:
         terms, floors, bounds, state = self._stack
         if state[HEIGHT] + self._nodes >= len(bounds):
             more = (0, self._nodes + len(bounds))
-            self._stack = Stack(
-                np.pad(terms, (more, (0, 0))), np.pad(floors, (more, (0, 0))), np.pad(bounds, more), state
-            )
+            terms, floors = np.pad(terms, (more, (0, 0))), np.pad(floors, (more, (0, 0)))
+            self._stack = Stack(terms, floors, np.pad(bounds, more), state)
 
     def advance(self, to_beat: int, budget: Budget) -> CutVector | None:
         """Visit some nodes, and return the best term met that beats both `to_beat` and all returned before."""

@@ -1,7 +1,5 @@
 """Conjunctions and boxes: the tightest term over the positives fits if any does (Valiant's elimination algorithm)."""
 
-from functools import partial
-
 import numpy as np
 
 from ruleproof.families.terms.growing import grown_term, growth_work, random_state
@@ -78,9 +76,8 @@ class ConjunctionLearner(TermLearner):
         inside = neg.members(neg.covered(pos.closure(positives), negatives))
         if not len(inside):
             return None
-        tried = self.random.permutation(inside)[
-            : max(1, min(tries, _WITNESS_RANKS // max(1, len(pos.top) * _MOST_OUTERMOST)))
-        ]
+        affordable = _WITNESS_RANKS // max(1, len(pos.top) * _MOST_OUTERMOST)
+        tried = self.random.permutation(inside)[: max(1, min(tries, affordable))]
         candidates = self._outermost(positives, neg.ranks(tried).max(axis=0))
         ranks = pos.ranks(candidates)
         return InfeasibleSubset(min((self._surrounded(negative, candidates, ranks) for negative in tried), key=len))
@@ -178,11 +175,9 @@ class ConjunctionLearner(TermLearner):
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         """Try each width from the bound up. The constant `false` is no term, and was offered before this began."""
         from ruleproof.families.conjunctions.branching import BoxSearch
-        from ruleproof.families.terms.sat_model import DnfModel
-        from ruleproof.families.terms.smallest import smallest
 
         if self.encoding.has_sets:  # which branching does not count
-            yield from smallest(DnfModel, self.encoding, incumbent, partial(self.offer, incumbent), self.seed)
+            yield from super().simplify_within(incumbent, budget)
             return
         while not incumbent.is_simplest and len(self.encoding.top) <= _MOST_BRANCHING_FEATURES:
             width, tolerated = incumbent.least_literals, incumbent.tolerated

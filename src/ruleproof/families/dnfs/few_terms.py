@@ -73,9 +73,7 @@ class FewTermsLearner(DnfLearner):
         bound = incumbent.bounds.best(Measure.TERMS, EXACT_RULES)
         if bound is None or bound.at_least <= self.slots:
             return None
-        positions = self.examples.table.positions
-        rows = np.flatnonzero(np.isin(positions, bound.evidence.rows or positions))
-        return InfeasibleSubset(rows, bound.evidence.certificate)
+        return InfeasibleSubset(self.rows_of(bound.evidence), bound.evidence.certificate)
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         if self.slots > _FEW_TERMS or len(rows) > _MOST_SELECTED_ROWS:
@@ -104,9 +102,8 @@ class FewTermsLearner(DnfLearner):
                 answers.append(answer)
 
         share = _COVERING_SHARE_FOR_FEW if self.slots <= _FEW_TERMS else _COVERING_SHARE_FOR_MANY
-        drain(
-            run_portfolio([Strategy(by_sat()), Strategy(by_covering(), lambda: share)], lambda: bool(answers)), budget
-        )
+        strategies = [Strategy(by_sat()), Strategy(by_covering(), lambda: share)]
+        drain(run_portfolio(strategies, lambda: bool(answers)), budget)
         if not answers:  # both gave up, so no more time would help
             raise TimeUp
         if isinstance(answers[0], InfeasibleSubset):

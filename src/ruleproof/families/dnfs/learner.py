@@ -9,8 +9,6 @@ from ruleproof.families.dnfs.smallest_cover import SmallestCover
 from ruleproof.families.dnfs.textbook import every_pure_term, one_term_a_positive
 from ruleproof.families.terms.growing import narrow_term
 from ruleproof.families.terms.learner import TermLearner
-from ruleproof.families.terms.sat_model import DnfModel
-from ruleproof.families.terms.smallest import smallest
 from ruleproof.features import decoding
 from ruleproof.features.encoding import CutVector
 from ruleproof.model.rules import Rule
@@ -100,6 +98,3 @@ class DnfLearner(TermLearner):
             yield from search.steps(lambda: incumbent.is_simplest)
         finally:
             self.terms = search.terms
-
-    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        return smallest(DnfModel, self.encoding, incumbent, lambda found: self.offer(incumbent, found), self.seed)

@@ -19,7 +19,7 @@ import numpy as np
 
 from ruleproof.families.dnfs.primes import Weighting
 from ruleproof.features.encoding import CutVector, Encoding, Members
-from ruleproof.features.packing import bits_at, unpack
+from ruleproof.features.packing import bits_at, distinct_lines, unpack
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.bounds import EXACT_RULES, Measure, Scope
@@ -88,8 +88,7 @@ class _Master:
         if not len(short):
             return short
         short = short[np.argsort(coverage[short], kind="stable")[:_ROWS_EXAMINED]]
-        patterns = np.ascontiguousarray(np.packbits(bits_at(self.covers, short).T, axis=1))
-        _, firsts = np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), return_index=True)
+        firsts = distinct_lines(bits_at(self.covers, short).T)
         return short[np.sort(firsts)[: _ROWS_ADDED + len(self.members) // 8]]
 
     def solve(self, budget: Budget) -> Steps[_Duals]:
@@ -156,12 +155,11 @@ class CoverProof:
         while self._gap(master) and self._nodes <= _MOST_NODES:
             master.add_terms(self.best_terms())
             weighting, most_value = yield from master.solve(self.budget)
-            better = weighting.rising(most_value + 1, _FIRST_NODES, _MOST_IMPROVING, self.budget, cheapest_first=True)
+            least = most_value + 1
+            better = weighting.rising(least, _FIRST_NODES, _MOST_IMPROVING, self.budget, cheapest_first=True)
             yield better.work
             if not better.complete and not len(better.terms):
-                better = weighting.rising(
-                    most_value + 1, self._nodes, _MOST_IMPROVING, self.budget, cheapest_first=False
-                )
+                better = weighting.rising(least, self._nodes, _MOST_IMPROVING, self.budget, cheapest_first=False)
                 yield better.work
             if better.complete:
                 if len(better.terms):

@@ -42,9 +42,8 @@ def _some_value_passes(features: OrdinalFeatures, on_variable: Array, term: CutV
     if not np.isin(kinds, (UP, DOWN)).any():
         return True  # a missing cell does
     distinct, rising = values[0], np.isin(kinds, (UP, UP_OR_MISSING))
-    return bool(
-        term[on_variable[rising]].min(initial=distinct) + term[on_variable[~rising]].min(initial=distinct) >= distinct
-    )
+    highest_up, highest_down = (term[on_variable[way]].min(initial=distinct) for way in (rising, ~rising))
+    return bool(highest_up + highest_down >= distinct)
 
 
 def _satisfiable(features: OrdinalFeatures, term: CutVector) -> bool:
@@ -59,9 +58,8 @@ def every_pure_term(examples: Examples, rule_class: RuleClass, budget: Budget) -
     most = min(limits.SPECIFIC_CLAUSES, _MOST_LISTED_CELLS // len(encoding.top))
     primes = Weighting(encoding, nobody, nobody, price=0).primes(0, _ANY_NODES, most, budget, even_empty=True)
     if len(primes.terms) == most:
-        raise OptionError(
-            f"the most specific {rule_class.name} has over {most:,} {rule_class.part}s; use --prefer simplest"
-        )
+        too_many = f"over {most:,} {rule_class.part}s"
+        raise OptionError(f"the most specific {rule_class.name} has {too_many}; use --prefer simplest")
     if not primes.complete:
         return None
     terms = []

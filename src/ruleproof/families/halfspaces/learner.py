@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruleproof.families.halfspaces import regression, rounding
-from ruleproof.families.halfspaces.separating import Separating
+from ruleproof.families.halfspaces.separating import MANY_FEATURES, Separating
 from ruleproof.families.halfspaces.sparsest import Sparsest, all_sparsest
 from ruleproof.guarantees.logistic import chance
 from ruleproof.model.rules import Rule, Size
@@ -16,7 +16,7 @@ from ruleproof.search.portfolio import Steps
 from ruleproof.table.numbers import Array
 
 _MOST_SELECTED = 30
-_MOST_REGRESSED = 500  # features; with more, only those selected are refitted
+
 _SHORT_RULE_SLACK = 0.02  # the share of errors that a short rule may add for the sake of small weights
 _RANDOM_PULL = (0.5, 1.5)
 _RIDGE_EXPONENTS = (-3, 0)
@@ -36,7 +36,7 @@ class HalfspaceLearner(Separating):
         for accepting in (True, False):
             self.offer_rule(sink, rounding.halfspace(vectors, self._constant(accepting=accepting)))
         yield costs.STEP
-        work = costs.REGRESSION + costs.REGRESSION_CELL * len(vectors) * min(len(vectors.features), _MOST_REGRESSED)
+        work = costs.REGRESSION + costs.REGRESSION_CELL * len(vectors) * min(len(vectors.features), MANY_FEATURES)
 
         def offer(weights: Array) -> None:
             if rule := rounding.rounded_within(vectors, weights, _SHORT_RULE_SLACK if only_short else 0):
@@ -48,7 +48,7 @@ class HalfspaceLearner(Separating):
             return
         for weights in regression.forward_selection(vectors, min(_MOST_SELECTED, limit or _MOST_SELECTED)):
             offer(weights)
-            if len(vectors.features) > min(_MOST_REGRESSED, limit or _MOST_REGRESSED):
+            if len(vectors.features) > min(MANY_FEATURES, limit or MANY_FEATURES):
                 support = self.support(weights)
             yield work
             if sink.most_literals is not None and np.count_nonzero(weights) >= sink.most_literals:

@@ -25,9 +25,9 @@ def _optimum(coordinates: Coordinates, program: Program, least: Array, budget: B
                 lines = coordinates.of_rows(fresh)
                 if not np.isfinite(lines.values).all():
                     return None
-                program.add_rows(
-                    lines.beside(SparseRows(lines.places + size, -lines.values)) if split else lines, least[fresh]
-                )
+                if split:
+                    lines = lines.beside(SparseRows(lines.places + size, -lines.values))
+                program.add_rows(lines, least[fresh])
                 if not program.solve(budget):
                     return None
                 budget.charge(program.work)

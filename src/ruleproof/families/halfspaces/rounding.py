@@ -25,10 +25,8 @@ _DIGITS_A_TRY = 8
 def halfspace(vectors: Vectors, direction: Direction) -> Halfspace:
     """The direction's entries must be decimals."""
     weights = (Weight(f, as_decimal(Fraction(w))) for f, w in zip(vectors.features, direction, strict=False) if w)
-    return Halfspace(
-        tuple(sorted(weights, key=lambda item: item.weight < 0)),
-        as_decimal(-Fraction(direction[-1] if vectors.offset else 0)),
-    )
+    bound = as_decimal(-Fraction(direction[-1] if vectors.offset else 0))
+    return Halfspace(tuple(sorted(weights, key=lambda item: item.weight < 0)), bound)
 
 
 def fits(vectors: Vectors, direction: Direction) -> bool:
@@ -109,9 +107,8 @@ def _best_cut(vectors: Vectors, weights: Array) -> tuple[int, float, float]:
         return examples.cost(sums >= 0), 0, 0
     order = np.argsort(sums, kind="stable")
     edges = np.concatenate([[-np.inf], sums[order], [np.inf]])
-    costs = examples.weights[~examples.labels].sum() + np.append(
-        0, np.cumsum((examples.weights * vectors.signs)[order])
-    )
+    if_all_accepted = examples.weights[~examples.labels].sum()
+    costs = if_all_accepted + np.append(0, np.cumsum((examples.weights * vectors.signs)[order]))
     cuts = np.flatnonzero(edges[1:] - edges[:-1] > _RELATIVE_GAP * np.abs(sums).max())
     best = cuts[costs[cuts].argmin()]
     return int(costs[best]), float(edges[best]), float(edges[best + 1])

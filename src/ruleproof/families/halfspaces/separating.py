@@ -21,7 +21,7 @@ from ruleproof.table.schema import Schema
 
 _NEGLIGIBLE_WEIGHT = 1e-12
 _LEAST_PRICE = 1e-6
-_MOST_REGRESSED = 500  # features; with more, only those selected are refitted
+MANY_FEATURES = 500  # with more, equal rows are sought first, and only the features selected are refitted
 
 
 class Separating(Learner):
@@ -71,9 +71,8 @@ class Separating(Learner):
                 return self._constant(accepting=False)
             return Separator(subspace(self.vectors, budget, support), active).solve()
         active = np.ones(len(self.examples), bool) if active is None else active
-        return self._through_origin(
-            budget, active, np.arange(len(self.vectors.features)) if support is None else support
-        )
+        support = np.arange(len(self.vectors.features)) if support is None else support
+        return self._through_origin(budget, active, support)
 
     def as_subset(self, cancellation: Cancellation) -> InfeasibleSubset:
         """The multipliers go in the order of the rows' positions."""
@@ -100,11 +99,8 @@ class Separating(Learner):
         return self.as_subset(answer) if isinstance(answer, Cancellation) else None
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
-        if (
-            self.vectors.offset
-            and len(self.vectors.features) > _MOST_REGRESSED
-            and (pair := self.examples.contradiction())
-        ):
+        is_wide = len(self.vectors.features) > MANY_FEATURES
+        if self.vectors.offset and is_wide and (pair := self.examples.contradiction()):
             return self.as_subset(Cancellation(np.array(pair), [1, 1]))  # far sooner than a program so wide
         answer = self.separate(budget)
         if isinstance(answer, Cancellation):

@@ -92,9 +92,8 @@ class Sparsest:
             if incumbent.is_simplest:
                 return
             if turn % _TURNS_A_PRUNING == 0:
-                yield from self._prune(
-                    random.uniform(*_RANDOM_COSTS, self.features) if turn else np.ones(self.features)
-                )
+                prices = random.uniform(*_RANDOM_COSTS, self.features) if turn else np.ones(self.features)
+                yield from self._prune(prices)
             ones = np.ones(self.features, np.int64)
             fewest = hitting_set(self.needs, ones, self.budget, nodes=_NODES_A_TURN * (turn + 1))
             at_least = int(min(fewest.bound, incumbent.size.literals))

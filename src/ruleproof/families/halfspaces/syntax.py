@@ -38,21 +38,18 @@ def read(test: SyntaxNode, reader: Reader) -> Halfspace | None:
     ops = [SYMBOLS[token] for predicate in predicates for token in tokens_in(predicate, "COMPARISON")]
     if ops not in ([Op.GE], [Op.LE]) or tokens_in(test, "OR_MISSING"):
         raise Mistake(test, "a weighted sum is compared with >= or <=, as in 2*a + b >= 5")
-    weights, is_negative = [], False
+    weights, is_negative, is_mirrored = [], False, ops == [Op.LE]
     for child in total.children:
         if isinstance(child, Token):
             is_negative = child.type != "PLUS"
             continue
         *factors, last = child.children
         weight = _decimal(values_in(child)[0], child) if factors else Decimal(1)
-        weights.append(
-            Weight(_feature(last, reader), weight.copy_negate() if is_negative != (ops == [Op.LE]) else weight)
-        )
+        weights.append(Weight(_feature(last, reader), weight.copy_negate() if is_negative != is_mirrored else weight))
     (right,) = nodes_in(predicates[0])
     bound = _decimal(lone_value(right), right)
-    rule = Halfspace(
-        tuple(weight for weight in weights if weight.weight), bound.copy_negate() if ops == [Op.LE] and bound else bound
-    )
+    bound = bound.copy_negate() if is_mirrored and bound else bound
+    rule = Halfspace(tuple(weight for weight in weights if weight.weight), bound)
     if fault := rule.fault(reader.words.columns):
         raise Mistake(test, fault)
     return rule

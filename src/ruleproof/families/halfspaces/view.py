@@ -29,11 +29,8 @@ class HalfspaceView(RuleView[Halfspace]):
         yield Line(f"{subject_of(finding)} when these add up to {decimal_text(rule.bound)} or {side}", "title")
         yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
         accepted, share = rows_and_rate(shares_of(finding)[0])
-        yield Line(
-            f"  {unit_of(finding)} accepted: {accepted}"
-            + (f", of which {share} are {finding.positive}" if share else ""),
-            "dim",
-        )
+        of_which = f", of which {share} are {finding.positive}" if share else ""
+        yield Line(f"  {unit_of(finding)} accepted: {accepted}{of_which}", "dim")
 
     def lines(self, rule: Halfspace, most_parts: int | None) -> list[str]:
         mirrored = _mirrored(rule)

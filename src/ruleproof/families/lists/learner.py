@@ -5,7 +5,7 @@ from ruleproof.families.terms.growing import grown_term, growth_work, narrow_ter
 from ruleproof.families.terms.incompatible import NO_ROWS
 from ruleproof.families.terms.learner import TermLearner
 from ruleproof.families.terms.sat_model import ListModel
-from ruleproof.families.terms.smallest import SizeQuestion, smallest
+from ruleproof.families.terms.smallest import SizeQuestion
 from ruleproof.families.terms.solution import Solution
 from ruleproof.features import bits, decoding
 from ruleproof.features.encoding import CutVector, Encoding
@@ -34,6 +34,7 @@ _SEEDS = 1 << 30
 
 
 class ListLearner(TermLearner):
+    model_kind = ListModel
     solution: Solution  # once `decide` has found one
 
     def rule(self, solution: Solution, encoding: Encoding | None = None) -> Rule:
@@ -46,7 +47,7 @@ class ListLearner(TermLearner):
         self, left: ByLabel, queue: Queue, wanted: int, state: Array, budget: Budget
     ) -> Steps[list[EncodedEntry]]:
         """Around the next rows in the queue, which goes round once at most. So if none is found, there is none."""
-        encoding, width = self.encoding, self.rule_class.max_width or 0
+        encoding, sides, width = self.encoding, self.encoding.sides, self.rule_class.max_width or 0
         found: list[EncodedEntry] = []
         tried: Queue = []
         work = 0.0
@@ -55,7 +56,7 @@ class ListLearner(TermLearner):
             if not holds_row(left[label], member):
                 continue
             tried.append((label, member))
-            side, other = encoding.side(positive=label), encoding.side(positive=not label)
+            side, other = sides[label], sides[not label]
             term, spent = narrow_term(side, other, member, left[not label], width, budget)
             work += spent
             if term is not None:
@@ -75,7 +76,7 @@ class ListLearner(TermLearner):
     def _peel(
         self, positives: Bits, negatives: Bits, choices: int, budget: Budget
     ) -> Steps[Solution | InfeasibleSubset]:
-        sides = {True: self.encoding.pos, False: self.encoding.neg}
+        sides = self.encoding.sides
         left = {True: positives, False: negatives}
         rows = [(label, member) for label, side in sides.items() for member in side.members(left[label]).tolist()]
         queue = [rows[at] for at in self.random.permutation(len(rows))]
@@ -133,9 +134,6 @@ class ListLearner(TermLearner):
         by_sat = Strategy(self.simplify_within(incumbent, budget), sat_share)
         yield from run_portfolio([by_peeling, by_sat], lambda: incumbent.is_simplest)
 
-    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        return smallest(ListModel, self.encoding, incumbent, lambda found: self.offer(incumbent, found), self.seed)
-
     def from_dnf(self, dnf: Dnf, *, label: bool) -> Rule:
         if () in dnf.terms:
             return DecisionList((), default=label)
@@ -149,9 +147,6 @@ class ListLearner(TermLearner):
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> SizeQuestion:
         return SizeQuestion(ListModel, encoding, terms, errors, NO_ROWS, self.seed)
-
-    def soft_model(self, slots: int) -> ListModel:
-        return ListModel(self.encoding, slots, soft=True, seed=self.seed)
 
 
 LEARNER = ListLearner

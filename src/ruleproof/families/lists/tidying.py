@@ -11,7 +11,7 @@ ByLabel = dict[bool, Bits]
 
 def _right_without(encoding: Encoding, solution: Solution) -> list[ByLabel]:
     """For each entry, the rows that the entries after it would label rightly."""
-    sides = {True: encoding.pos, False: encoding.neg}
+    sides = encoding.sides
     right = {label: side.all if solution.default == label else np.zeros_like(side.all) for label, side in sides.items()}
     result = []
     for term, answer in reversed(solution.entries):
@@ -25,7 +25,7 @@ def _right_without(encoding: Encoding, solution: Solution) -> list[ByLabel]:
 
 def _one_pass(encoding: Encoding, solution: Solution) -> Solution:
     """An entry can go if the later ones get its rows right, and can loosen over any rows but those that they do."""
-    sides = {True: encoding.pos, False: encoding.neg}
+    sides = encoding.sides
     left = {label: side.all for label, side in sides.items()}
     entries = []
     for (term, answer), right_later in zip(solution.entries, _right_without(encoding, solution), strict=True):

@@ -81,9 +81,8 @@ class Fitter:
         budget.charge(costs.EXACT_CELL * len(lines) * len(lines[0]))
         if not directions and (multipliers := exact.cancelling(lines)) is not None:
             return Refutation(rows, multipliers)
-        multipliers, point = exact.alternative(
-            lines + directions, [True] * len(lines) + [False] * len(directions), budget
-        )
+        strict = [at < len(lines) for at in range(len(lines) + len(directions))]
+        multipliers, point = exact.alternative(lines + directions, strict, budget)
         if multipliers is None:
             return PartialScorecard.of(splits, point[:-1], -point[-1])
         multipliers = multipliers[: len(rows)]

@@ -90,9 +90,7 @@ class ScorecardLearner(Learner):
         return FarkasMultipliers(tuple(exact.digits(refutation.multipliers[at]) for at in order))
 
     def _refutations_so_far(self) -> Evidence:
-        subsets = (
-            InfeasibleSubset(refutation.rows, self._multipliers(refutation)) for refutation in self.supports.refutations
-        )
+        subsets = (InfeasibleSubset(each.rows, self._multipliers(each)) for each in self.supports.refutations)
         return Evidence(PartialCancellations(tuple(map(self.evidence_for, subsets))))
 
     def _guessed(self, most: int, budget: Budget) -> PartialScorecard | None:
@@ -130,9 +128,8 @@ class ScorecardLearner(Learner):
         answer: PartialScorecard | Refutation | InfeasibleSubset | None
         most_splits = None if most is None else max(_MOST_PROGRAM_SPLITS, _PROGRAM_SPLITS_A_CONDITION * most)
         answer = self.fitter.on_every_split(rows, budget, most_splits)
-        if most is not None and (
-            answer is None or (isinstance(answer, PartialScorecard) and len(answer.points) > most)
-        ):
+        is_too_long = isinstance(answer, PartialScorecard) and most is not None and len(answer.points) > most
+        if most is not None and (answer is None or is_too_long):
             answer = self._within_limit(most, budget)
         if answer is None:
             raise AssertionError("with no limit on its size, the program decides")

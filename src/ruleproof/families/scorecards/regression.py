@@ -67,9 +67,8 @@ class Regression(CountsWork):
     ) -> LogisticModel:
         weights, loss = fitted(matrix, negatives, positives, _RIDGE, start)
         self.work += costs.NEWTON + costs.NEWTON_A_CELL * matrix.size
-        return LogisticModel(
-            chosen, weights, loss if (weights[:-1] * self.signs[list(chosen)] >= 0).all() else math.inf
-        )
+        follows_directions = (weights[:-1] * self.signs[list(chosen)] >= 0).all()
+        return LogisticModel(chosen, weights, loss if follows_directions else math.inf)
 
     def _on(self, chosen: tuple[int, ...], groups: Groups, start: Array) -> LogisticModel:
         return self._fitted(chosen, groups.matrix, groups.negatives, groups.positives, start)
@@ -98,16 +97,13 @@ class Regression(CountsWork):
         count, start = len(groups.matrix), np.insert(model.weights, -1, 0)
         matrix = np.column_stack([np.tile(groups.matrix, (2, 1)), np.repeat([False, True], count)])
         for at in self._promising(model, groups):
-            negatives, positives = self._label_weights(
-                groups.of_row + count * self.axes.holds(self.splits[at]), 2 * count
-            )
+            halves = groups.of_row + count * self.axes.holds(self.splits[at])
+            negatives, positives = self._label_weights(halves, 2 * count)
             occurs = negatives + positives > 0
-            options.append(
-                self._fitted((*model.chosen, at), matrix[occurs], negatives[occurs], positives[occurs], start)
-            )
-        return min(
-            (option for option in options if math.isfinite(option.loss)), key=lambda trial: trial.loss, default=None
-        )
+            option = self._fitted((*model.chosen, at), matrix[occurs], negatives[occurs], positives[occurs], start)
+            if math.isfinite(option.loss):
+                options.append(option)
+        return min(options, key=lambda option: option.loss, default=None)
 
     def _loss(self, points: Array, groups: Groups) -> float:
         """Of the best logistic curve on the totals."""

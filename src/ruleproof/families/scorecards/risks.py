@@ -25,7 +25,5 @@ def risks_of(finding: Finding) -> tuple[Risk, ...]:
     totals, (rows, positives) = np.array(rule.counted_totals), np.array(shares, float).T
     a_row = rows.sum() / finding.rows
     risks = RiskCurve.of(totals, (rows - positives) / a_row, positives / a_row).risks(totals)
-    return tuple(
-        Risk(total, risk, *share)
-        for total, risk, share in zip(rule.counted_totals, risks.tolist(), shares, strict=True)
-    )
+    by_total = zip(rule.counted_totals, risks.tolist(), shares, strict=True)
+    return tuple(Risk(total, risk, *share) for total, risk, share in by_total)

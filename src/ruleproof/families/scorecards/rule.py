@@ -81,9 +81,8 @@ class Scorecard(Rule):
         yield from (totals == total for total in self.counted_totals)
 
     def expression(self, columns: Mapping[str, Column]) -> Expression:
-        return SumAtLeast(
-            tuple((Decimal(award.points), award.condition) for award in self.awards), Decimal(self.needed)
-        )
+        awards = tuple((Decimal(award.points), award.condition) for award in self.awards)
+        return SumAtLeast(awards, Decimal(self.needed))
 
     def fault(self, columns: Mapping[str, Column]) -> str | None:
         if any(abs(number) > _MOST_POINTS for number in (self.needed, *(award.points for award in self.awards))):

@@ -40,10 +40,8 @@ class ScorecardView(RuleView[Scorecard]):
                 for risk in risks
                 if risk.total in reachable
             ]
-            yield from (
-                Line(),
-                Grid(("total", "risk", unit_of(finding), label_heading(finding.positive)), lines, "rrrr"),
-            )
+            yield Line()
+            yield Grid(("total", "risk", unit_of(finding), label_heading(finding.positive)), lines, "rrrr")
 
     def reasons(self, rule: Scorecard, table: Table) -> list[str]:
         texts = [f"{award.points:+} for {award.condition}" for award in rule.awards]

@@ -13,8 +13,7 @@ import numpy as np
 from ruleproof.families.terms.sat_model import DnfModel, TermModel
 from ruleproof.families.terms.smallest import SizeQuestion
 from ruleproof.families.terms.solution import Solution
-from ruleproof.features.encoding import CutVector, Encoding
-from ruleproof.features.rewording import BothSides
+from ruleproof.features.encoding import BothSides, CutVector, Encoding
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.portfolio import drain
 
@@ -42,13 +41,11 @@ def _box(encoding: Encoding, term: CutVector, inside: BothSides, outside: BothSi
 
 def _dnf_boxes(encoding: Encoding, terms: list[CutVector]) -> list[_Box]:
     """The tightest terms together still cover all that is accepted, and the loosest nothing else."""
-    sides = (encoding.pos, encoding.neg)
-    rejected = [side.all & ~side.covered_by_any(terms) for side in sides]
+    rejected = encoding.missed(terms)
     boxes: list[_Box] = []
     for at, term in enumerate(terms):
         others = [*(box.tightest for box in boxes), *terms[at + 1 :]]
-        alone = [side.covered(term) & ~side.covered_by_any(others) for side in sides]
-        boxes.append(_box(encoding, term, (alone[0], alone[1]), (rejected[0], rejected[1])))
+        boxes.append(_box(encoding, term, encoding.covered(term, encoding.missed(others)), rejected))
     return boxes
 
 
@@ -56,7 +53,7 @@ def _list_boxes(encoding: Encoding, terms: list[CutVector]) -> list[_Box]:
     """Each entry keeps exactly the rows that it decides."""
     left, boxes = (encoding.pos.all, encoding.neg.all), []
     for term in terms:
-        taken = encoding.pos.covered(term, left[0]), encoding.neg.covered(term, left[1])
+        taken = encoding.covered(term, left)
         left = left[0] & ~taken[0], left[1] & ~taken[1]
         boxes.append(_box(encoding, term, taken, left))
     return boxes
@@ -107,11 +104,8 @@ def alternative_solutions(question: SizeQuestion, literals: int, budget: Budget)
         boxes = (_dnf_boxes if is_dnf else _list_boxes)(encoding, solution.terms)
         yield Solution.of_terms([box.loosest for box in boxes]) if is_dnf else solution
         if not model.soft:
-            used = [term < encoding.top for term in solution.terms]
-            boxes = [
-                _Box(np.where(is_used, 0, encoding.top), np.where(is_used, encoding.top - 1, encoding.top))
-                for is_used in used
-            ]
+            top = encoding.top
+            boxes = [_Box(np.where(term < top, 0, top), np.where(term < top, top - 1, top)) for term in solution.terms]
         _block_in_order(model, solution, boxes)
         # A term in two narrow boxes could stand for both, and the rule would not be the smallest.
         disjoint = model.soft or len({box.loosest.tobytes() for box in boxes}) == len(boxes)

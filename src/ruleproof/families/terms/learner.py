@@ -60,7 +60,7 @@ class TermLearner(Learner):
     def tidy(self, solution: Solution) -> Solution:
         """The solution with nothing left to drop, and no new mistake."""
         encoding = self.encoding
-        rejected = encoding.neg.all & ~encoding.neg.covered_by_any(solution.terms)
+        rejected = encoding.neg.missed(solution.terms)
         terms = [self._shortened(term, rejected) for term in solution.terms]
         needed = encoding.irredundant(terms)
         return Solution.of_terms(needed if needed or encoding.has_empty_rule else terms)
@@ -102,7 +102,6 @@ class TermLearner(Learner):
 
     def size_question(self, encoding: Encoding, terms: int, errors: int, budget: Budget) -> "SizeQuestion":
         from ruleproof.families.terms.incompatible import NO_ROWS, incompatible_positives
-        from ruleproof.families.terms.sat_model import DnfModel
         from ruleproof.families.terms.smallest import SizeQuestion
 
         incompatible = NO_ROWS
@@ -111,7 +110,7 @@ class TermLearner(Learner):
             candidates = random.permutation(len(encoding.pos))[:_INCOMPATIBLE_CANDIDATES]
             steps = incompatible_positives(encoding, candidates, encoding.neg.all, random, _CLIQUE_STEPS)
             incompatible = drain(steps, budget)
-        return SizeQuestion(DnfModel, encoding, terms, errors, incompatible, self.seed)
+        return SizeQuestion(self.model_kind, encoding, terms, errors, incompatible, self.seed)
 
     def _slots_to_model(self) -> int | None:
         """If the class limits the terms, and a SAT model of so many is not too large."""
@@ -120,10 +119,16 @@ class TermLearner(Learner):
         slots = self.rule_class.most_terms
         return slots if slots is not None and can_model(self.encoding, slots) else None
 
-    def soft_model(self, slots: int) -> "TermModel":
+    @property
+    def model_kind(self) -> "type[TermModel]":
         from ruleproof.families.terms.sat_model import DnfModel
 
-        return DnfModel(self.encoding, slots, soft=True, seed=self.seed)
+        return DnfModel
+
+    def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
+        from ruleproof.families.terms.smallest import smallest
+
+        return smallest(self.model_kind, self.encoding, incumbent, partial(self.offer, incumbent), self.seed)
 
     def decide_within_limit(self, budget: Budget) -> Steps[Rule | InfeasibleSubset | None]:
         if (slots := self._slots_to_model()) is None:
@@ -146,16 +151,16 @@ class TermLearner(Learner):
         def proved(errors: int) -> None:
             incumbent.bounds.prove(Measure.ERRORS, errors, EVERY_RULE, lambda: Evidence(SatRefutation()))
 
-        slots = self._slots_to_model()
-        return None if slots is None else maxsat.fewest_errors(self.soft_model(slots), seen, proved)
+        if (slots := self._slots_to_model()) is None:
+            return None
+        return maxsat.fewest_errors(self.model_kind(self.encoding, slots, soft=True, seed=self.seed), seen, proved)
 
     def alternatives(self, size: Size, errors: int, budget: Budget) -> Iterator[Rule]:
         from ruleproof.families.terms.alternatives import alternative_solutions
 
         encoding = Encoding(self.examples, self.rule_class, every=True)
-        for solution in alternative_solutions(
-            self.size_question(encoding, size.terms, errors, budget), size.literals, budget
-        ):
+        question = self.size_question(encoding, size.terms, errors, budget)
+        for solution in alternative_solutions(question, size.literals, budget):
             rule = self.rule(solution, encoding)
             yield from with_sets_as_long(rule, encoding.features.variables)
 

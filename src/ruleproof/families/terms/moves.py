@@ -113,9 +113,9 @@ class DnfMoves:
     ) -> Iterable[PartialTerm]:
         """Longer and longer terms. Overweighting the rarer label reaches past literals that gain nothing alone."""
         while width(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
-            boost = (
-                odds ** self.random.uniform(*_BOOST_POWERS) * self.random.uniform(*_BOOST_NOISE) if at_random else odds
-            )
+            boost = odds
+            if at_random:
+                boost = odds ** self.random.uniform(*_BOOST_POWERS) * self.random.uniform(*_BOOST_NOISE)
             if (literal := self.literals.best_among(rows, allowed, boost).literal) is None:
                 return
             term = (*term, literal)
@@ -175,9 +175,8 @@ class DnfMoves:
         return self._with_new_term(dnf, ())
 
     def _add_sibling(self, dnf: PartialDnf, at: int) -> PartialDnf:
-        return self._with_new_term(
-            dnf, tuple(literal for literal in dnf[at] if self.random.random() < _KEEP_OLD_LITERAL)
-        )
+        stem = tuple(literal for literal in dnf[at] if self.random.random() < _KEEP_OLD_LITERAL)
+        return self._with_new_term(dnf, stem)
 
     def _add_blind_term(self, dnf: PartialDnf, at: int) -> PartialDnf:
         """From a literal drawn at random, as in `a xor b` neither half shows anything alone."""

@@ -14,8 +14,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ruleproof.families.terms.solution import Solution
-from ruleproof.features.encoding import CutVector, Encoding
-from ruleproof.features.packing import Bits
+from ruleproof.features.encoding import BothSides, CutVector, Encoding
 from ruleproof.runtime import costs
 from ruleproof.search.portfolio import Steps
 from ruleproof.solvers.sat import Sat
@@ -84,7 +83,7 @@ class TermModel(ABC):
 
     def _exclusions(self, row: int) -> list[int]:
         """The first slot's variables of which one is true just if its term misses the example."""
-        side = self.encoding.side(positive=bool(self.encoding.examples.labels[row]))
+        side = self.encoding.sides[bool(self.encoding.examples.labels[row])]
         ranks = side.tightest(int(np.searchsorted(side.rows, row)))
         features = np.flatnonzero(ranks)  # no cut excludes rank 0
         return [self.excludes(*pair) for pair in zip(features.tolist(), ranks[features].tolist(), strict=True)]
@@ -123,7 +122,7 @@ class TermModel(ABC):
     def rows(self) -> Rows:
         return np.fromiter(self.selectors, np.int64)
 
-    def unseen_mistakes(self, solution: Solution, each: int, among: tuple[Bits, Bits] | None = None) -> list[int]:
+    def unseen_mistakes(self, solution: Solution, each: int, among: BothSides | None = None) -> list[int]:
         """Up to `each` rows of each label that the solution gets wrong and the model does not have."""
         sides = (self.encoding.pos, self.encoding.neg)
         chosen: list[int] = []
@@ -134,7 +133,7 @@ class TermModel(ABC):
             chosen += self.random.choice(rows, min(each, len(rows)), replace=False).tolist()
         return chosen
 
-    def solve(self, assumptions: Sequence[int] = (), among: tuple[Bits, Bits] | None = None) -> Steps[Solution | None]:
+    def solve(self, assumptions: Sequence[int] = (), among: BothSides | None = None) -> Steps[Solution | None]:
         """A solution that fits every row (or all of `among`), or None once the rows taken in rule that out."""
         while True:
             satisfiable = yield from self.sat.solve(assumptions)

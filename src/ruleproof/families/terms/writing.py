@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ruleproof.families.terms.moves import DnfMoves, PartialDnf, with_term, without
+from ruleproof.families.terms.moves import DnfMoves, PartialDnf, PartialTerm, with_term, without
 from ruleproof.features import decoding
 from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import CutVector, Encoding
@@ -10,6 +10,7 @@ from ruleproof.features.ordinal import EQUAL, UNEQUAL
 from ruleproof.features.packing import row_set
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.formulas import Term
 
 
 def as_cuts(encoding: Encoding, dnf: PartialDnf) -> list[CutVector]:
@@ -50,9 +51,8 @@ def _as_literal(encoding: Encoding, moves: DnfMoves, condition: Condition) -> Li
         return None
     if condition.op is Op.IN and variable in literals.equalities:
         return literals.set_of(variable, map(features.variables.members(variable).index, condition.members))
-    codes = literals.storage.codes[
-        [holds.argmax(), holds.argmin()], features.code_column[on_variable][0]
-    ]  # of a row on either side
+    on_either_side = [holds.argmax(), holds.argmin()]
+    codes = literals.storage.codes[on_either_side, features.code_column[on_variable][0]]
     on_variable &= np.isin(features.values, codes) | ~np.isin(features.kinds, (EQUAL, UNEQUAL))
     for feature in sorted(np.flatnonzero(on_variable).tolist(), key=literals.preference.__getitem__):
         literal = Literal(feature, int(literals.ranks(feature).max(initial=0, where=holds)))
@@ -65,10 +65,8 @@ def as_partial_dnfs(encoding: Encoding, moves: DnfMoves, rules: list[Dnf]) -> li
     """Less any condition that says nothing of these examples."""
     conditions = {condition for rule in rules for condition in rule.conditions}
     literal_for = {condition: _as_literal(encoding, moves, condition) for condition in conditions}
-    return [
-        tuple(
-            tuple(literal for condition in term if (literal := literal_for[condition]) is not None)
-            for term in rule.terms
-        )
-        for rule in rules
-    ]
+
+    def as_literals(term: Term) -> PartialTerm:
+        return tuple(literal for condition in term if (literal := literal_for[condition]) is not None)
+
+    return [tuple(map(as_literals, rule.terms)) for rule in rules]

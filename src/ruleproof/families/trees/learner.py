@@ -94,20 +94,15 @@ class TreeLearner(Learner):
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         budget.charge(costs.REFIT)
         fitted = self.restricted(rows)._fitted(budget)
-        return (
-            InfeasibleSubset(rows[fitted.rows], irreducible=fitted.irreducible)
-            if isinstance(fitted, InfeasibleSubset)
-            else None
-        )
+        return fitted.among(rows) if isinstance(fitted, InfeasibleSubset) else None
 
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         wants_short = sink.most_literals is not None
         depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
         # The greedy tree of the depth asked for is the least that is owed, however short the time.
         is_owed = not wants_short and depth is not None
-        self._offer(
-            sink, self.grower.greedy(depth, gini, lambda: budget.seconds_late >= GRACE if is_owed else budget.over)
-        )
+        greedy = self.grower.greedy(depth, gini, lambda: budget.seconds_late >= GRACE if is_owed else budget.over)
+        self._offer(sink, greedy)
         yield self.grower.spent()
         self._offer(sink, self.grower.greedy(depth, information, lambda: budget.over))
         yield self.grower.spent()
@@ -169,9 +164,8 @@ class TreeLearner(Learner):
         from ruleproof.families.trees.alternatives import every_tree
         from ruleproof.families.trees.optimal import SizeLimit
 
-        return every_tree(
-            self.optimal, SizeLimit.of(self.rule_class.max_depth or size.literals, size.literals), errors, budget
-        )
+        limit = SizeLimit.of(self.rule_class.max_depth or size.literals, size.literals)
+        return every_tree(self.optimal, limit, errors, budget)
 
 
 LEARNER = TreeLearner

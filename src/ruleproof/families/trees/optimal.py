@@ -46,10 +46,8 @@ class SizeLimit(NamedTuple):
         """The ways to share it between the two branches, the most even first."""
         most = min(self.splits - 1, (1 << self.depth - 1) - 1)
         shares = sorted(range(self.splits - 1 - most, most + 1), key=lambda left: abs(2 * left + 1 - self.splits))
-        return [
-            (SizeLimit.of(self.depth - 1, left), SizeLimit.of(self.depth - 1, self.splits - 1 - left))
-            for left in shares
-        ]
+        depth, splits = self.depth - 1, self.splits - 1
+        return [(SizeLimit.of(depth, left), SizeLimit.of(depth, splits - left)) for left in shares]
 
 
 class Known(NamedTuple):

@@ -46,9 +46,8 @@ def tree_figure(finding: Finding, rule: Tree) -> Any:
         else:
             text, colour = textwrap.fill(f"{node}?", _LETTERS_A_LINE, max_lines=3, placeholder="..."), INK
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
-        axes.text(
-            x, y, "\n".join(map(as_plain_text, text.splitlines())), ha="center", va="center", fontsize=8, bbox=box
-        )
+        plain_text = "\n".join(map(as_plain_text, text.splitlines()))
+        axes.text(x, y, plain_text, ha="center", va="center", fontsize=8, bbox=box)
     axes.set(xlim=(-0.5, depth + 0.5), ylim=(len(leaves) - 0.4, -0.6))
     axes.set_axis_off()
     return picture

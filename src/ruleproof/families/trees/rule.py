@@ -21,11 +21,9 @@ class Step(NamedTuple):
 
     def test(self, gapped: Set[str]) -> Condition:
         """That the rows on this branch pass, if only the columns named have missing cells."""
-        return (
-            self.condition
-            if self.holds
-            else self.condition.negated(has_missing=not gapped.isdisjoint(self.condition.columns))
-        )
+        if self.holds:
+            return self.condition
+        return self.condition.negated(has_missing=not gapped.isdisjoint(self.condition.columns))
 
 
 Path = tuple[Step, ...]

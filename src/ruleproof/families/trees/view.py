@@ -39,12 +39,8 @@ class TreeView(RuleView[Tree]):
         return [texts[leaf] for leaf in rule.leaves(table).tolist()]
 
     def remarks(self, rule: Tree, errors: Amount | None, schema: Schema) -> Iterator[str]:
-        gapped = {
-            column.name for column in schema.columns if column.has_missing and column.kind is not Kind.CATEGORICAL
-        }
-        asked = (
-            condition for condition in rule.conditions if not condition.or_missing and condition.op is not Op.MISSING
-        )
+        gapped = {each.name for each in schema.columns if each.has_missing and each.kind is not Kind.CATEGORICAL}
+        asked = (test for test in rule.conditions if not test.or_missing and test.op is not Op.MISSING)
         if names := list(dict.fromkeys(name for condition in asked for name in condition.columns if name in gapped)):
             columns = " or ".join(map(name_text, names))
             yield f"Where {columns} is missing, a question that does not say so is answered no."

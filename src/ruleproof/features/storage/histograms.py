@@ -26,11 +26,8 @@ class CodedRows:
     def sums(self, rows: Rows, statistics: Array, features: Array | None = None) -> CutSums:
         features = self._every_test if features is None else features
         room = 1 + min(self._cut_count, len(features) * (len(rows) + 1))
-        cuts, inside, whole = (
-            np.empty((2, room), np.int64),
-            np.empty((len(statistics), room)),
-            np.empty(len(statistics)),
-        )
+        cuts = np.empty((2, room), np.int64)
+        inside, whole = np.empty((len(statistics), room)), np.empty(len(statistics))
         count = kernels.sum_cuts(
             self._codes, self._offsets, self._tests, features, rows, statistics, cuts, inside, whole
         )
@@ -56,8 +53,6 @@ class Histograms(CodedRows):
 
 def _bin_edges(values: int) -> Array:
     """The first code of each bin, and then the number of values, which is the code for missing."""
-    if values <= 2 * _EVEN_BINS:
-        return np.arange(values + 1)
     ends = 1 << np.arange((values // _EVEN_BINS).bit_length())
     return np.unique([*np.linspace(0, values, _EVEN_BINS + 1).astype(np.int64), *ends, *(values - ends)])
 

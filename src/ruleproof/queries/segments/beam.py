@@ -16,6 +16,7 @@ from ruleproof.table.numbers import Array
 _BAND_LIFTS = (1.3, 2, 5, 20)
 _WORK_A_BIN = 10
 _POLISHED = 3
+_SCORE_PLACES = 6
 _POLISHING_ROUNDS = 3
 _AWKWARD = 1e-7  # to break ties: for fewer literals, and against `!=`, `or missing` and derived values
 
@@ -39,9 +40,8 @@ class Beam:
             places = np.searchsorted(sums.feature, tests)
             (negatives, positives), best = sums.inside[:, places], int(scores[places].argmax())
             price_of_a_negative = (positives[best] + 1) / (negatives[best] + 1) / 2
-            codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[
-                : min(room, (len(tests) - 1) // 2)
-            ]
+            longest = min(room, (len(tests) - 1) // 2)
+            codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[:longest]
             for size in range(2, len(codes) + 1):
                 inside = Counts(int(positives[codes[:size]].sum()), int((positives + negatives)[codes[:size]].sum()))
                 yield score(inside, space.whole), space.set_of(variable, codes[:size].tolist())
@@ -50,9 +50,8 @@ class Beam:
         """The best ways to add a literal."""
         sums = self.space.sums(self.space.rows_of(literals))
         scores = sums.scores(self.space.criterion)
-        options = [
-            (float(scores[at]), sums.literal(at)) for at in sums.leading(scores - self.prices[sums.feature], most)
-        ]
+        leading = sums.leading(scores - self.prices[sums.feature], most)
+        options = [(float(scores[at]), sums.literal(at)) for at in leading]
         options += self._sets(sums, scores, self.most_literals - length(literals))
         longer = (Scored(gain, (*literals, literal)) for gain, literal in options if gain > 0)
         return sorted(longer, key=self.merit, reverse=True)[:most]
@@ -87,9 +86,8 @@ class Beam:
             if self.budget.over:
                 break
             pairs += self._longer([Literal(feature)], 1)
-            self.budget.charge(
-                costs.SEGMENT_CALL + costs.HISTOGRAM_CELL * _WORK_A_BIN * (space.storage.bin_count + len(space.left))
-            )
+            bins = space.storage.bin_count + len(space.left)
+            self.budget.charge(costs.SEGMENT_CALL + costs.HISTOGRAM_CELL * _WORK_A_BIN * bins)
         return self.polished(max(pairs, key=self.merit, default=NOTHING))
 
     def polished(self, segment: Scored) -> Scored:
@@ -116,9 +114,8 @@ class Beam:
             ]
             if len(seen) == 1 and self.most_literals > 1:
                 longer += filter(lambda band: band.literals, self._bands())
-            by_score = {
-                round(scored.score, 6): scored for scored in sorted(longer, key=self.merit)
-            }  # as good as by rows
+            # To tell them apart by score is as good as by rows.
+            by_score = {round(scored.score, _SCORE_PLACES): scored for scored in sorted(longer, key=self.merit)}
             kept = sorted(by_score.values(), key=self.merit, reverse=True)[:width]
             seen += kept
             level = [scored for scored in kept if length(scored.literals) < self.most_literals]

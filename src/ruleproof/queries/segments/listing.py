@@ -99,9 +99,7 @@ class Lister:
     def _feature_prices(self) -> Array:
         variables = self.space.features.variables
         subjects = map(variables.subject, range(len(variables.described)))
-        typical = (
-            subject if isinstance(subject, Condition) else Condition.on(subject, Op.GT, 1) for subject in subjects
-        )
+        typical = (each if isinstance(each, Condition) else Condition.on(each, Op.GT, 1) for each in subjects)
         return np.array(list(map(self.judge.prices.of_condition, typical)))[self.space.features.variable]
 
     def _better(self, *options: Judged | None) -> Judged | None:
@@ -110,9 +108,8 @@ class Lister:
 
         def merit(judged: Judged) -> float:
             derived = [condition for condition in judged.term if derived_in(condition) is not None]
-            return judged.score - sum(
-                max(0, price(condition) - price(Condition(condition.column, Op.MISSING))) for condition in derived
-            )
+            extras = (price(condition) - price(Condition(condition.column, Op.MISSING)) for condition in derived)
+            return judged.score - sum(max(0, extra) for extra in extras)
 
         return max(filter(None, options), key=merit, default=None)
 
@@ -121,15 +118,13 @@ class Lister:
 
     def _with_best_thresholds(self, judged: Judged) -> Judged | None:
         """Of a segment from a sample. Near it, the score is a weighted sum of its positives and negatives."""
-        inside, outside = (
-            (counts.positives + 0.5) / (counts.rows + 1) for counts in (judged.inside, judged.whole.less(judged.inside))
-        )
+        sides = judged.inside, judged.whole.less(judged.inside)
+        inside, outside = ((counts.positives + 0.5) / (counts.rows + 1) for counts in sides)
         if inside <= outside or not any(condition.op in (Op.LE, Op.GT) for condition in judged.term):
             return judged
         worths = math.log((1 - outside) / (1 - inside)), math.log(inside / outside)
-        task = BinaryTask(
-            self.task.label, (_WEIGHT_UNITS * worths[0] / max(worths), _WEIGHT_UNITS * worths[1] / max(worths))
-        )
+        on_negatives, on_positives = (_WEIGHT_UNITS * worth / max(worths) for worth in worths)
+        task = BinaryTask(self.task.label, (on_negatives, on_positives))
         earlier = self.judge.earlier
         left = rows_left(self.source, earlier) if earlier.terms else self.source
         with suppress(TimeUp):
@@ -155,10 +150,8 @@ class Lister:
             priced = Beam(space, self.most_literals, self._feature_prices, budget)
             judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
         if judged is None:
-            last_look = Beam(
-                space, self.most_literals, self._feature_prices, budget.child(POLICY.last_look_for_segments)
-            )
-            judged = self._judged(last_look.from_each_value())
+            last_look = budget.child(POLICY.last_look_for_segments)
+            judged = self._judged(Beam(space, self.most_literals, self._feature_prices, last_look).from_each_value())
         if proof is None:
             judged = judged and (self._with_best_thresholds(judged) if self.sampled else judged)
             return _Found(judged, score(Counts(whole.positives, whole.positives), whole))
@@ -173,6 +166,7 @@ class Lister:
 
     def _segment(self, judged: Judged, ceiling: float, all_positives: int) -> Segment:
         inside, outside, rule = judged.inside, judged.whole.less(judged.inside), Dnf((judged.term,))
+        negatives = inside.rows - inside.positives
         return Segment(
             text=str(rule),
             rule=rule,
@@ -180,8 +174,7 @@ class Lister:
             rows=inside.rows,
             positives=inside.positives,
             rate=inside.rate,
-            rate_at_least=1
-            - error_bound(inside.rows - inside.positives, inside.rows, self.request.confidence, judged.price),
+            rate_at_least=1 - error_bound(negatives, inside.rows, self.request.confidence, judged.price),
             rate_elsewhere=outside.rate,
             lift=inside.rate / outside.rate if outside.positives else None,
             share=inside.positives / all_positives,

@@ -30,9 +30,8 @@ def _digits(weights: Array) -> Bits:
 
 
 def _weights_of(sets: Bits, digits: Bits) -> Array:
-    return np.sum(
-        [np.bitwise_count(sets & digit).sum(axis=-1, dtype=np.int64) << at for at, digit in enumerate(digits)], axis=0
-    )
+    rows_by_digit = (np.bitwise_count(sets & digit).sum(axis=-1, dtype=np.int64) for digit in digits)
+    return np.sum([rows << at for at, rows in enumerate(rows_by_digit)], axis=0)
 
 
 def _subsets(positives: list[int], size: int, needed: int, first: int = 0) -> Iterator[tuple[int, ...]]:
@@ -72,15 +71,13 @@ class Proof:
         """Only cuts at a positive's rank can be best, and only those that keep enough positives."""
         space, encoding = self.space, self.space.encoding
         binary = np.flatnonzero(encoding.top == 1)
-        kept = _weights_of(
-            ~encoding.pos.planes[encoding.start[binary]] & encoding.pos.among(space.left), self._scales.pos
-        )
+        passing = ~encoding.pos.planes[encoding.start[binary]] & encoding.pos.among(space.left)
+        kept = _weights_of(passing, self._scales.pos)
         spans = [(feature, 0, 0) for feature in binary[kept >= fewest].tolist()]
         positives = space.left & space.examples.labels
         for feature in np.flatnonzero(encoding.top > 1).tolist():
-            by_rank = np.bincount(space.storage.ranks(feature)[positives], space.examples.weights[positives])[
-                : encoding.top[feature]
-            ]
+            ranks = space.storage.ranks(feature)[positives]
+            by_rank = np.bincount(ranks, space.examples.weights[positives])[: encoding.top[feature]]
             cuts = np.flatnonzero((by_rank > 0) & (by_rank.cumsum() >= fewest))
             if len(cuts):
                 spans += [(feature, run[0], run[-1]) for run in np.array_split(cuts, min(len(cuts), _SPANS_A_FEATURE))]
@@ -124,10 +121,8 @@ class Proof:
             for size in range(2, longest + 1):
                 for places in _subsets(positives[codes].tolist(), size, fewest):
                     chosen = codes[list(places)]
-                    outside = [
-                        np.bitwise_and.reduce(side.planes[encoding.start[tests[chosen]]])
-                        for side in (encoding.pos, encoding.neg)
-                    ]
+                    planes = encoding.start[tests[chosen]]
+                    outside = [np.bitwise_and.reduce(side.planes[planes]) for side in (encoding.pos, encoding.neg)]
                     literals = (*sets, space.set_of(variable, chosen.tolist()))
                     self._search(pos & ~outside[0], neg & ~outside[1], literals, room - size, budget)
 
@@ -136,9 +131,8 @@ class Proof:
         self._aim, encoding = aim, self.space.encoding
         with suppress(TimeUp, TooLarge):
             budget.check()
-            self._search(
-                encoding.pos.among(self.space.left), encoding.neg.among(self.space.left), (), self.most_literals, budget
-            )
+            pos, neg = encoding.pos.among(self.space.left), encoding.neg.among(self.space.left)
+            self._search(pos, neg, (), self.most_literals, budget)
             self.ceiling = min(self.ceiling, max(aim, self.best.score))
             return True
         return False

@@ -39,7 +39,7 @@ class SegmentSpace(FeatureSpace[Histograms]):
 
     def __init__(self, examples: Examples, rich: DerivedConditions | None) -> None:
         super().__init__(Encoding(examples, replace(class_named("conjunction"), rich=rich)), Histograms)
-        self.is_derived = self.features.variable >= len(examples.table.columns)
+        self.is_derived = self.features.is_derived
         self.statistics = label_statistics(examples.labels, examples.weights)
         self.passing = lru_cache(max(1, _CACHED_CELLS // len(examples)))(self.holds)
         self.left = np.ones(len(examples), bool)

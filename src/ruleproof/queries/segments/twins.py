@@ -27,9 +27,8 @@ def _likely(space: SegmentSpace, condition: Condition, others: Term) -> Iterator
     scores, cuts = space.best_cuts(listed, statistics, likelihood_ratio(np.array([rows - inside, inside], float)))
     perfect = np.flatnonzero(scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
     seen = {frozenset(condition.columns)}
-    for feature in sorted(
-        perfect.tolist(), key=lambda feature: (space.features.variable[feature], not space.features.plain[feature])
-    ):
+    variable, plain = space.features.variable, space.features.plain
+    for feature in sorted(perfect.tolist(), key=lambda feature: (variable[feature], not plain[feature])):
         twin = space.condition(Literal(feature, int(cuts[feature])), listed)
         if (columns := frozenset(twin.columns)) not in seen and not any(earlier < columns for earlier in seen):
             seen.add(columns)

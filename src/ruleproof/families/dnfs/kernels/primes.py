@@ -195,9 +195,8 @@ def list_terms(packed: Packed, weighted: Weighted, wanted: Wanted, stop: Array, 
             branch_count[depth], branches_taken[depth] = 0, 0
             is_pure = count(negatives[depth]) == 0
             if not is_pure:
-                raise_floors(
-                    weighted, lost_at, top, term, floor, values[depth] - least, widths[depth] < wanted.most_width
-                )
+                may_widen = widths[depth] < wanted.most_width
+                raise_floors(weighted, lost_at, top, term, floor, values[depth] - least, may_widen)
             tests_primes = is_pure or not wanted.rising  # it costs more than it saves where few terms are reached
             if values[depth] >= least and (not tests_primes or can_be_prime(packed, term, floor, is_pure, scratch)):
                 if is_pure:
