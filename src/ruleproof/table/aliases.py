@@ -58,10 +58,8 @@ def _as_date(word: str, order: str) -> list[str]:
     day, _, clock = dates.date_text(moment).partition(" ")
     times = [f"{day}{between}{time}" for between in " t" for time in _as_clock(clock or "00:00")]
     if has_zone(word):
-        return [
-            word.casefold().replace("t", " ", 1),
-            *(time + zone for time in times for zone in ("z", "+00", "+00:00")),
-        ]
+        in_utc = [time + zone for time in times for zone in ("z", "+00", "+00:00")]
+        return [word.casefold().replace("t", " ", 1), *in_utc]
     return times if clock else [day, *times]
 
 

@@ -31,6 +31,11 @@ def strings(words: Sequence[str | None]) -> Cells:
     return pa.Array.from_buffers(pa.large_string(), len(words), buffers)
 
 
+def scalar(word: str, kind: Any) -> Any:
+    """Of this type of text."""
+    return pc.cast(strings([word]), kind)[0]
+
+
 def from_numpy(values: Array) -> Cells:
     values = np.ascontiguousarray(values, values.dtype.newbyteorder("="))
     data = _bitmap(values) if values.dtype == bool else pa.py_buffer(values)
@@ -72,6 +77,18 @@ def holds(tests: Cells) -> Mask:
 
 def matches(words: Cells, pattern: str) -> Mask:
     return holds(pc.match_substring_regex(words, pattern))
+
+
+def any_contains(words: Cells, part: str) -> bool:
+    return bool(pc.any(pc.match_substring(words, part)).as_py())
+
+
+def byte_lengths(words: Cells) -> Array:
+    return to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
+
+
+def where(cells: Cells, mask: Mask) -> Cells:
+    return cells.filter(from_numpy(mask))
 
 
 def take(cells: Cells, rows: Array) -> Cells:

@@ -80,7 +80,7 @@ def first_reading(outline: RawTable, found: Survey, passes: Passes, roles: Roles
 
 
 def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
-    if column.kind is Kind.CATEGORICAL or column.levels:
+    if column.has_words:
         return column
     if column.kind is not Kind.DATE:
         profile = profile.as_measured
@@ -95,7 +95,7 @@ def _settled(column: Column, profile: Profile, clues: SpellingClues) -> Column:
 
 
 def _changes(outline: RawTable, column: Column, profile: Profile, schema: Schema, use: Use | None) -> Iterator[str]:
-    name = outline.names[outline.require(column.name)]
+    name = outline.spelled(column.name)
     was_repeated = any(stored.strip() == column.name != new for new, stored in schema.stored_names.items())
     if name in outline.repeats.values() and not was_repeated:
         yield "stands twice in the table"
@@ -106,17 +106,15 @@ def later_reading(
     outline: RawTable, found: Survey, roles: Roles, schema: Schema, columns: Sequence[Column], purpose: Purpose
 ) -> Reading:
     """By a model's schema. The survey has the columns whose spelling may differ from that of the model's table."""
-    notes, settled = list(outline.notes), []
-    ordered = [column.name for column in columns if column.kind is not Kind.CATEGORICAL and not column.levels]
-    profiles = {column.name: found.profiles.get(outline.names[outline.require(column.name)]) for column in columns}
+    notes, settled, uses = list(outline.notes), [], purpose.uses
+    ordered = [column.name for column in columns if not column.has_words]
+    profiles = {column.name: found.profiles.get(outline.spelled(column.name)) for column in columns}
     clues = SpellingClues.of((seen.measured or seen for name in ordered if (seen := profiles[name])), schema.reading)
     for column in columns:
         if (profile := profiles[column.name]) is None:
             settled.append(column)
             continue
-        changes = (
-            () if purpose.uses is None else _changes(outline, column, profile, schema, purpose.uses.get(column.name))
-        )
+        changes = () if uses is None else _changes(outline, column, profile, schema, uses.get(column.name))
         for change in islice(changes, 1):
             if not purpose.accepts_changes:
                 raise DataError(f"column {column.name!r} {change}; write it as it was, or give --accept-changes")

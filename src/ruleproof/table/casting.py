@@ -69,7 +69,7 @@ def missing_marks(missing: tuple[str, ...], decimal: str = ".") -> tuple[Number,
 
 
 def _has_text(words: Cells, among: Mask) -> bool:
-    return bool(among.any()) and bool(pc.max(pc.binary_length(words.filter(arrays.from_numpy(among)))).as_py())
+    return bool(among.any()) and bool(pc.max(pc.binary_length(arrays.where(words, among))).as_py())
 
 
 def _cast(cells: Cells, to: Any, missing: tuple[str, ...]) -> Cells | None:
@@ -103,12 +103,10 @@ def _iso_dates(words: Cells, missing: tuple[str, ...]) -> Parsed | None:
         if (cast := _cast(words, to, missing)) is None:
             continue
         blank = arrays.nulls(cast)
-        moments = Moments(
-            arrays.to_numpy(cast, np.int64), blank, offsets=None if to.tz is None else written_offsets(words)
-        )
+        offsets = None if to.tz is None else written_offsets(words)
+        moments = Moments(arrays.to_numpy(cast, np.int64), blank, offsets=offsets)
         finite = dates.are_finite(moments.microseconds)
-        lengths = arrays.to_numpy(pc.cast(pc.binary_length(words), pa.int32()), np.int32)
-        odd = bool((lengths[~blank] == _HOUR_ONLY_LENGTH).any())
+        odd = bool((arrays.byte_lengths(words)[~blank] == _HOUR_ONLY_LENGTH).any())
         parsed = Parsed(moments, blank, np.zeros(len(words), bool), odd or _has_text(words, blank), odd)
         return parsed if (finite | blank).all() else None
     return None
@@ -149,7 +147,7 @@ def _usual_numbers(words: Cells, mark: str) -> tuple[Array, bool]:
         return values, False
     is_plain = arrays.matches(words, _PLAIN[mark])
     usual = is_plain if is_plain.all() else is_plain | arrays.matches(words, _DRESSED[mark])
-    given = bare = words.filter(arrays.from_numpy(usual))
+    given = bare = arrays.where(words, usual)
     if (usual & ~is_plain).any():
         bare = pc.replace_substring_regex(bare, rf"[^-+0-9eE{mark}]", "")
     bare = bare if mark == "." else pc.replace_substring(bare, mark, ".")
@@ -192,10 +190,8 @@ def _in_parts(words: Cells, among: Mask, order: str, latest_year: int) -> tuple[
     parsed = np.ones(len(places), bool)
     microseconds, nanoseconds = np.zeros((2, len(places)), np.int64)
     parts = pc.extract_regex(timed, spellings.DAY_AND_CLOCK)
-    for name, parse in (
-        ("day", partial(spellings.day, order=order, latest_year=latest_year)),
-        ("clock", spellings.clock),
-    ):
+    parse_day = partial(spellings.day, order=order, latest_year=latest_year)
+    for name, parse in (("day", parse_day), ("clock", spellings.clock)):
         codes, distinct = arrays.coded(pc.struct_field(parts, name))
         good, moments = _one_by_one(distinct, np.ones(len(distinct), bool), parse)
         known, split = np.zeros(len(distinct), bool), np.zeros((len(distinct), 2), np.int64)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ruleproof.errors import listing
 from ruleproof.table import units
 from ruleproof.table.aliases import Aliases, aliases_of, nulls_of
-from ruleproof.table.codes import is_named_like_versions
+from ruleproof.table.codes import ZERO_LED, is_named_like_versions
 from ruleproof.table.kinds import versions_in
 from ruleproof.table.profile import Profile
 from ruleproof.table.schema import Schema
@@ -22,7 +22,6 @@ _FEWEST_ROWS = 20  # in which the lack of any known value says something
 _BY_CHANCE = 0.001
 _PER_CENT = 100
 _LEAST_PERCENT = 5  # a fraction may pass 1, but not by so much
-_ZERO_LED = re.compile(r"0[0-9]")
 _TRAILING_ZERO = re.compile(r"[0-9]*\.[0-9]+0")
 _EXAMPLES = 3
 
@@ -38,8 +37,7 @@ class Use(NamedTuple):
 
 def learned_unit(column: Column, schema: Schema) -> str | None:
     """A model of format 2 recorded only the sign of percent."""
-    was_percent = Trait.PERCENT in (schema.traits or {}).get(column.name, ())
-    return column.unit or (units.PERCENT if was_percent else None)
+    return column.unit or (units.PERCENT if Trait.PERCENT in schema.traits_of(column.name) else None)
 
 
 def _could_be_fractions(column: Column, profile: Profile) -> bool:
@@ -77,11 +75,11 @@ def _misses_prefix(word: str, prefix: str, aliases: Aliases, *, kept_zeros: bool
 
 def _other_spellings(column: Column, profile: Profile, use: Use) -> Iterator[str]:
     """Where an alias is no sure guide."""
-    aliases, words = aliases_of(column.categories or column.levels), _words(column, profile)
-    are_numbers, kept_zeros = Trait.NUMBER in profile.traits, any(map(_ZERO_LED.match, words))
+    aliases, words = aliases_of(column.words), _words(column, profile)
+    are_numbers, kept_zeros = Trait.NUMBER in profile.traits, any(map(ZERO_LED.match, words))
     for word in words:
         category = aliases.respelled(word)
-        lost_a_zero = _TRAILING_ZERO.fullmatch(category) or (kept_zeros and _ZERO_LED.match(category))
+        lost_a_zero = _TRAILING_ZERO.fullmatch(category) or (kept_zeros and ZERO_LED.match(category))
         if are_numbers and aliases.users[word] > 1:
             alike = [category for category, possible in aliases.possible.items() if word in possible]
             yield f"is stored as numbers, so its {word} could be any of {listing(alike)}"
@@ -95,15 +93,14 @@ def _other_spellings(column: Column, profile: Profile, use: Use) -> Iterator[str
 
 def _nothing_known(column: Column, profile: Profile) -> Iterator[str]:
     """Unless the rows learned from so often had no known value that these rows may be like them."""
-    known = aliases_of(column.categories or column.levels)
+    known = aliases_of(column.words)
     words = _words(column, profile)
     if profile.rows < _FEWEST_ROWS:
         return
-    has_words = column.kind is Kind.CATEGORICAL or bool(column.levels)
-    is_empty = not (words if has_words else profile.fits["."].cells)
+    is_empty = not (words if column.has_words else profile.fits["."].cells)
     if is_empty and column.missing_share**profile.rows < _BY_CHANCE:
         yield f"is empty in all {profile.rows:,} rows"
-    are_unknown = has_words and words and not any(known.respelled(word) in known.possible for word in words)
+    are_unknown = column.has_words and words and not any(known.respelled(word) in known.possible for word in words)
     if are_unknown and min(1, column.missing_share + column.rare_share) ** profile.rows < _BY_CHANCE:
         yield f"holds {listing(words, _EXAMPLES)}, and none of the categories that it was learned with"
 
@@ -134,7 +131,7 @@ def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None
 
     Rows that have types have come through a loader.
     """
-    if column.kind is Kind.CATEGORICAL or column.levels:
+    if column.has_words:
         if use is not None:
             yield from _other_spellings(column, profile, use)
         if use is not None and has_types:

@@ -13,7 +13,7 @@ from ruleproof.table.arrays import Cells
 from ruleproof.table.column_names import words_of
 from ruleproof.table.numbers import Mask
 
-_ZERO_LED = re.compile(r"0[0-9]")
+ZERO_LED = re.compile(r"0[0-9]")
 _DOTTED = re.compile(r"[0-9]+(?:\.[0-9]+)*")
 _SMALL_VERSION = re.compile(r"[0-9]+(?:\.[1-3]?[0-9])?")  # prices and measurements soon have 05 or 75 after the point
 _VERSION_WORDS = {
@@ -33,9 +33,8 @@ class Widths:
     has_plus: bool = False  # as in +44, which like 01 a loader keeps as text
 
     def __add__(self, other: "Widths") -> "Widths":
-        return Widths(
-            min(self.least, other.least), max(self.most_zero_led, other.most_zero_led), self.has_plus or other.has_plus
-        )
+        most_zero_led = max(self.most_zero_led, other.most_zero_led)
+        return Widths(min(self.least, other.least), most_zero_led, self.has_plus or other.has_plus)
 
     @property
     def are_uneven(self) -> bool:
@@ -43,7 +42,7 @@ class Widths:
 
     @classmethod
     def of(cls, words: Cells, blank: Mask) -> "Widths":
-        widths = arrays.to_numpy(pc.cast(pc.binary_length(words), "int32"), np.int32)
+        widths = arrays.byte_lengths(words)
         zero_led = arrays.holds(pc.starts_with(words, "0")) & (widths > 1) & ~blank
         if zero_led.any():
             zero_led &= ~arrays.holds(pc.starts_with(words, "0.")) & ~arrays.holds(pc.starts_with(words, "0,"))
@@ -54,7 +53,7 @@ class Widths:
 def padded_twins(words: Collection[str]) -> list[str]:
     """Two words that differ only in leading zeros, or none."""
     unpadded = Counter(word.lstrip("0") for word in words)
-    padded = min((word for word in words if _ZERO_LED.match(word) and unpadded[word.lstrip("0")] > 1), default=None)
+    padded = min((word for word in words if ZERO_LED.match(word) and unpadded[word.lstrip("0")] > 1), default=None)
     return [] if padded is None else sorted(word for word in words if word.lstrip("0") == padded.lstrip("0"))[:2]
 
 

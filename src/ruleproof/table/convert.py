@@ -45,11 +45,10 @@ def words_as_they_are(text: Text, known: Sequence[str | None], options: ReadOpti
 
 
 def _as_categories(text: Text, column: Column, options: ReadOptions) -> list[str | None]:
-    known = column.categories or column.levels
-    words = words_as_they_are(text, known, options)
-    if not options.respells or set(known).issuperset(words):
+    words = words_as_they_are(text, column.words, options)
+    if not options.respells or set(column.words).issuperset(words):
         return words
-    aliases, nulls = aliases_of(known), nulls_of(column.categories)
+    aliases, nulls = aliases_of(column.words), nulls_of(column.categories)
     return [
         nulls.category if word is None else None if word in nulls.words else aliases.respelled(word) for word in words
     ]
@@ -86,7 +85,7 @@ def _with_words(numbers: Parsed, words: Parsed) -> Parsed:
 
 
 def _parsed(raw: RawTable, column: Column, text: Text, options: ReadOptions) -> Array | Moments:
-    spelling = column.spelling or ("dmy" if column.kind is Kind.DATE else ".")
+    spelling = column.spelling_or_usual
     whole = cast_whole(text, options.missing)
     if whole is not None and isinstance(whole.values, Moments) == (column.kind is Kind.DATE):
         is_misread = spelling == "," and has_point(text)
@@ -183,25 +182,16 @@ def _row_names(cells: RawColumn) -> Cells:
 
 def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, identifier: str | None = None) -> Table:
     """The table of `columns`, matched by name."""
-    places = locate(raw, columns)
-    converted = [
-        convert_column(raw, column, raw.columns[at], options) for column, at in zip(columns, places, strict=True)
-    ]
+    located = zip(columns, locate(raw, columns), strict=True)
+    converted = [convert_column(raw, column, raw.columns[at], options) for column, at in located]
     identifiers = None
     if identifier is not None and (at := raw.find(identifier)) is not None:
         identifiers = _row_names(raw.columns[at])
     typed = tuple(conversion.column for conversion in converted)
     origin = 0 if raw.positions is None else raw.positions
     offsets = {conversion.column.name: conversion.offsets for conversion in converted if conversion.offsets is not None}
-    return Table(
-        typed,
-        [conversion.values for conversion in converted],
-        raw.rows,
-        raw.places,
-        origin,
-        identifiers,
-        offsets=offsets,
-    )
+    values = [conversion.values for conversion in converted]
+    return Table(typed, values, raw.rows, raw.places, origin, identifiers, offsets=offsets)
 
 
 def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:

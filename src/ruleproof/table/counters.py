@@ -35,6 +35,4 @@ def first_number(raw: RawTable, cells: RawColumn, missing: tuple[str, ...]) -> i
 def is_shuffled_count(distinct_words: tuple[str | None, ...], rows: int) -> bool:
     """Whether these cells, which all differ, number so many rows, of which some may since have been deleted."""
     numbers = (number(word or "") for word in distinct_words)
-    return all(
-        number is not None and number % 1 == 0 and 0 <= number <= _MOST_NUMBERS_A_ROW * rows for number in numbers
-    )
+    return all(value is not None and value % 1 == 0 and 0 <= value <= _MOST_NUMBERS_A_ROW * rows for value in numbers)

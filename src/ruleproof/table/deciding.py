@@ -73,7 +73,7 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
 
 def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     traits = set(profile.traits)
-    if column.kind is Kind.CATEGORICAL or column.levels:
+    if column.has_words:
         traits &= {Trait.NUMBER, Trait.FLOAT, Trait.FLOAT32, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
         traits &= {Trait.PADDED, Trait.PERCENT}
@@ -82,7 +82,7 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
             traits.add(Trait.SPELLED)
     else:
         traits = (traits | profile.as_measured.traits) - {Trait.NUMBER, Trait.DATE}
-        fit = profile.as_measured.fits[column.spelling or ("dmy" if column.kind is Kind.DATE else ".")]
+        fit = profile.as_measured.fits[column.spelling_or_usual]
         if fit.spelled or column.unit:
             traits.add(Trait.SPELLED if fit.odd else Trait.DRESSED)
         elif column.kind is Kind.NUMBER and (profile.widths.most_zero_led or profile.widths.has_plus):
@@ -99,7 +99,7 @@ def _rare_categories(column: Column, profile: Profile) -> frozenset[str]:
 
 def _with_shares(column: Column, profile: Profile) -> Column:
     words = profile.words or Counter()
-    missing = words[None] if column.categories or column.levels else profile.rows - profile.fits["."].cells
+    missing = words[None] if column.words else profile.rows - profile.fits["."].cells
     rare = sum(words[word] for word in _rare_categories(column, profile))
     missing_share, rare_share = (round(rows / profile.rows, _SHARE_PLACES) for rows in (missing, rare))
     return column._replace(missing_share=missing_share, rare_share=rare_share)
@@ -195,6 +195,7 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         raise DataError(
             "no column is left to build a rule from: each is the label, ignored, an identifier or of too many values"
         )
+    rare = {column.name: _rare_categories(column, found.profiles[column.name]) for column in features.columns}
     return Schema(
         tuple(features.columns),
         tuple(outline.names),
@@ -208,9 +209,5 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         traits=features.traits,
         is_from_text=not outline.typed,
         stored_names=outline.stored_names,
-        rare={
-            column.name: rare
-            for column in features.columns
-            if (rare := _rare_categories(column, found.profiles[column.name]))
-        },
+        rare={name: words for name, words in rare.items() if words},
     )

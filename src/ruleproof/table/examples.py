@@ -95,11 +95,8 @@ class Examples:
         ranking = self.ranking
         narrow = ranking.codes.astype(np.min_scalar_type(ranking.codes.max(initial=0)))
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
-        hours = [
-            self.table.local_hours(name)[:, None].view(np.uint8)
-            for name in self.table.offsets
-            if name in self.table.index
-        ]
+        zoned = [name for name in self.table.offsets if name in self.table.index]
+        hours = [self.table.local_hours(name)[:, None].view(np.uint8) for name in zoned]
         keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8), *hours]))
         first: dict[bytes, int] = {}
         rows = keys.view(f"V{keys.shape[1]}").ravel().tolist()

@@ -19,7 +19,7 @@ from ruleproof.table.profile import Fit, Profile, category_of
 from ruleproof.table.roles import Roles
 from ruleproof.table.spellings import NUMBER_SPELLINGS, SPELLINGS, number
 from ruleproof.table.stems import MOST_STEMS, prefix_of
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.table import Column, Kind, in_category_order
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import NO_UNIT, PERCENT, distinct_units, is_known
 
@@ -54,11 +54,10 @@ def numbers_rows(column: Column, profile: Profile, roles: Roles) -> bool:
 def stem_column(name: str, profile: Profile) -> Column | None:
     """Of an identifier whose cells all start with one of a few prefixes."""
     for parts, words in profile.stems.items():
-        stems = sorted(word for word in words if word is not None)
+        stems = [word for word in words if word is not None]
         are_few = 1 < len(stems) <= min(MOST_STEMS, profile.rows // _ROWS_A_STEM)
         if are_few and all(map(prefix_of, stems)):
-            categories = (*stems, None) if None in words else tuple(stems)
-            return Column(name, Kind.CATEGORICAL, None in words, categories, stem_parts=parts)
+            return Column(name, Kind.CATEGORICAL, None in words, in_category_order(words), stem_parts=parts)
     return None
 
 
@@ -135,10 +134,10 @@ class Decider:
         subject = "the first row is" if rows == 1 else f"the first {rows} rows are"
         return f"if {subject} part of the header, give --header-rows {self.header_depths[rows - 1]}"
 
-    def _strays_lead(self, fit: Fit) -> bool:
-        """Whether only the first rows break the column's kind, as units or types under the names would."""
+    def _advice_on_strays(self, fit: Fit) -> str:
+        """Empty unless only the first rows break the column's kind, as units or types under the names would."""
         in_head = 0 <= fit.last_stray < min(fit.first_value, MOST_EXTRA_HEADER_ROWS, len(self.header_depths))
-        return in_head and fit.cells > 2 * fit.failures
+        return f"; {self.header_advice(fit.last_stray + 1)}" if in_head and fit.cells > 2 * fit.failures else ""
 
     def _with_levels(self, name: str, profile: Profile) -> Column | None:
         """Ordered categories, unless they are numbers or dates in their own order."""
@@ -162,7 +161,7 @@ class Decider:
         if ordered and fit.failures == fit.cells:
             raise DataError(f"column {name!r} holds text with no stored order, so it cannot be --ordered")
         cause = f"column {name!r} holds {what} but for {fit.first_stray}"
-        header = f"; {self.header_advice(fit.last_stray + 1)}" if self._strays_lead(fit) else ""
+        header = self._advice_on_strays(fit)
         if ordered or _nearly_fits(fit, profile):
             instead = " in place of --ordered" if ordered else ""
             raise DataError(
@@ -232,7 +231,7 @@ class Decider:
         if profile.rows >= FEWEST_IDENTIFIER_ROWS and len(words) > _NEARLY_UNIQUE * profile.rows:
             yield f"column {name!r} is nearly unique, so a rule can memorise rows by it; consider --ignore"
         if (fit := profile.fits["words"]).failures and _nearly_fits(fit, profile):
-            header = f"; {self.header_advice(fit.last_stray + 1)}" if self._strays_lead(fit) else ""
+            header = self._advice_on_strays(fit)
             yield f"column {name!r} is categorical, not Boolean, because of {fit.first_stray}{header}"
         folded = Counter(word.casefold() for word in words)
         if alike := [word for word in sorted(sorted(words), key=str.casefold) if folded[word.casefold()] > 1]:
@@ -253,5 +252,4 @@ class Decider:
             raise DataError(
                 f"column {name!r} has more than {limits.CATEGORIES:,} values, which is too many for --categorical"
             )
-        categories = tuple(sorted(words, key=lambda word: (word is None, word)))
-        return Column(name, Kind.CATEGORICAL, None in words, categories)
+        return Column(name, Kind.CATEGORICAL, None in words, in_category_order(words))

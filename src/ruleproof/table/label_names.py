@@ -33,7 +33,7 @@ def _truth_key(label: object) -> str | None:
     return None if (truth := boolean(spelling_key(label))) is None else str(truth)
 
 
-def _loose_key(label: object) -> str:
+def loose_key(label: object) -> str:
     return normalised(label_key(label))
 
 
@@ -62,7 +62,7 @@ class LabelIndex:
         spelling_key,
         lambda label: normalised(spelling_key(label)),
         label_key,
-        _loose_key,
+        loose_key,
         _truth_key,
     )
 

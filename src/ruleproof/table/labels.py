@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError, listing, unknown
-from ruleproof.table.label_names import Label, LabelIndex, find_label, label_key, merging_keys, spelling_key
+from ruleproof.table.label_names import Label, LabelIndex, find_label, label_key, loose_key, merging_keys, spelling_key
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.spellings import number
@@ -60,7 +60,7 @@ class LabelCounts:
 
     def ordered(self) -> tuple[tuple[Label, ...], tuple[int, ...]]:
         def place(found: LabelCount) -> tuple[bool, float, str, str]:
-            key = normalised(label_key(found.label))
+            key = loose_key(found.label)
             return number(key) is None, number(key) or 0, key, str(found.label)
 
         in_order = sorted(self.found.values(), key=place)
@@ -122,7 +122,7 @@ def label_codes(raw: RawTable, text: Text, labels: Sequence[Label], *, closed: b
 
 def choose_positive(labels: Sequence[Label], counts: Sequence[int], wanted: object) -> Label | None:
     """The positive label, or None where every label gets a rule of its own."""
-    keys = [normalised(label_key(label)) for label in labels]
+    keys = list(map(loose_key, labels))
     if wanted is not None:
         if (at := find_label(labels, wanted)) is not None:
             return labels[at]

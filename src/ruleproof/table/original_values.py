@@ -1,16 +1,14 @@
 """From typed cells back to the values that the user gave, for rows that are handed back to be labelled."""
 
-import re
 from typing import Any
 
-from ruleproof.table.codes import are_small_versions
+from ruleproof.table.codes import ZERO_LED, are_small_versions
 from ruleproof.table.dates import Moments
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.table import Cell, Column, Kind, Table
 from ruleproof.table.text import Text
 
 OriginalValues = dict[str, dict[Cell, Any]]  # by column
-_ZERO_LED = re.compile(r"0[0-9]")
 _OPPOSITES = {"yes": "no", "no": "yes", "true": "false", "false": "true", "1": "0", "0": "1"}
 
 
@@ -22,13 +20,12 @@ def _values(cells: RawColumn) -> list[Any]:
     return [distinct[at] for at in text.row_words.tolist()]
 
 
-def _would_lose_spelling(column: Column, words: list[Any]) -> bool:
+def _would_lose_spelling(column: Column, originals: dict[Cell, Any]) -> bool:
     """Of a text file, whose numbers and flags are otherwise handed over as such."""
-    words = [word for word in words if word]
+    words = [word for cell, word in originals.items() if cell is not None and word]
     ends_in_zero = any(word.endswith("0") and len(word.partition(".")[2]) > 1 for word in words)
-    return column.kind is Kind.NUMBER and (
-        any(map(_ZERO_LED.match, words)) or (ends_in_zero and are_small_versions(words))
-    )
+    may_be_codes = any(map(ZERO_LED.match, words)) or (ends_in_zero and are_small_versions(words))
+    return column.kind is Kind.NUMBER and may_be_codes
 
 
 def _opposite(flag: Any) -> Any:
@@ -46,9 +43,7 @@ def original_values(raw: RawTable, table: Table) -> OriginalValues:
         if isinstance(cells, Moments):
             continue
         originals = dict(zip(table.cell_list(column.name), _values(cells), strict=True))
-        if not raw.typed and not _would_lose_spelling(
-            column, [originals[cell] for cell in originals if cell is not None]
-        ):
+        if not raw.typed and not _would_lose_spelling(column, originals):
             continue
         flags = [cell for cell in (0, 1) if cell in originals] if column.kind is Kind.BOOLEAN else []
         if len(flags) == 1:

@@ -242,11 +242,11 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         if not fits[usual].failures and not fits[other].failures:
             for word in np.flatnonzero(_differing(parsed[usual], parsed[other]))[:1].tolist():
                 ambiguous[other] = text.words[word].as_py()
-    if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
-        numbers = text.words.filter(arrays.from_numpy(~parsed["."].blank))
-        signs = {sign for sign in SIGNS if pc.any(pc.match_substring(numbers, sign)).as_py()}
-        traits |= {Trait.GROUPED} if pc.any(pc.match_substring(numbers, ",")).as_py() else set()
     blank = parsed["."].blank
+    if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
+        numbers = arrays.where(text.words, ~blank)
+        signs = {sign for sign in SIGNS if arrays.any_contains(numbers, sign)}
+        traits |= {Trait.GROUPED} if arrays.any_contains(numbers, ",") else set()
     moments = [reading.values for reading in parsed.values() if isinstance(reading.values, Moments)]
     if PERCENT in signs:
         traits.add(Trait.PERCENT)
@@ -265,8 +265,8 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         any(moment.needs_nanoseconds for moment in moments),
         frozenset(traits),
         Widths() if fits["."].failures else Widths.of(text.words, blank),
-        not fits["."].failures and _may_be_versions(text.words.filter(arrays.from_numpy(~blank))),
-        frozenset(arrays.each(text.words.filter(arrays.from_numpy(blank)))),
+        not fits["."].failures and _may_be_versions(arrays.where(text.words, ~blank)),
+        frozenset(arrays.each(arrays.where(text.words, blank))),
         _short_years(text.words) if any(fits[order].odd for order in DATE_SPELLINGS) else frozenset(),
         frozenset().union(*map(_zones, moments)),
     )
@@ -310,7 +310,7 @@ def has_point(text: Text) -> bool:
         return False
     if "point" not in text.parsed:
         some_then_all = arrays.head_then_all(text.words, _HEAD_CELLS)
-        text.parsed["point"] = any(pc.any(pc.match_substring(some, ".")).as_py() for some in some_then_all)
+        text.parsed["point"] = any(arrays.any_contains(some, ".") for some in some_then_all)
     return bool(text.parsed["point"])
 
 
@@ -330,14 +330,12 @@ def _whole_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile |
     found = _values_profile(whole.values, whole.blank, marks, *_text_traits(raw, text))
     if text.stored is None and not isinstance(whole.values, Moments):
         first_numbers = arrays.take(text.words, np.flatnonzero(~whole.blank[:_HEAD_CELLS]))
-        found = replace(
-            found, widths=Widths.of(text.words, whole.blank), may_be_versions=_may_be_versions(first_numbers)
-        )
+        widths = Widths.of(text.words, whole.blank)
+        found = replace(found, widths=widths, may_be_versions=_may_be_versions(first_numbers))
     if not whole.spelled:
         return found
-    return replace(
-        found, fits={spelling: replace(fit, spelled=True, odd=whole.odd) for spelling, fit in found.fits.items()}
-    )
+    fits = {spelling: replace(fit, spelled=True, odd=whole.odd) for spelling, fit in found.fits.items()}
+    return replace(found, fits=fits)
 
 
 def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profile | None:
@@ -352,9 +350,8 @@ def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profi
     if len(found.words or ()) <= limits.CATEGORIES or any(2 * fit.failures <= fit.cells for fit in fits_of_any_kind):
         return None
     rest = len(text) - len(head)
-    fits = {
-        spelling: fit + Fit(rest, rest, last_stray=raw.position(len(text) - 1)) for spelling, fit in found.fits.items()
-    }
+    unread = Fit(rest, rest, last_stray=raw.position(len(text) - 1))
+    fits = {spelling: fit + unread for spelling, fit in found.fits.items()}
     return replace(found, rows=len(text), fits=fits, measured=None)
 
 
@@ -387,7 +384,6 @@ def profile(raw: RawTable, column: RawColumn, options: ReadOptions, *, thorough:
         found = _values_profile(column, column.missing, NUMBER_SPELLINGS, Trait.DATE)
     else:
         values, blank = stored_numbers(column, options.missing)
-        found = _values_profile(
-            values[~blank] if blank.any() else values, blank, NUMBER_SPELLINGS, *_stored_traits(column)
-        )
+        present = values[~blank] if blank.any() else values
+        found = _values_profile(present, blank, NUMBER_SPELLINGS, *_stored_traits(column))
     return replace(_thorough_profile(raw, as_text(column), options), traits=found.traits) if thorough else found

@@ -13,7 +13,7 @@ from ruleproof.table import dates
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import Array, widened
 from ruleproof.table.places import Places
-from ruleproof.table.text import Text, normalised
+from ruleproof.table.text import Text, folded
 
 RawColumn = Text | Moments | Array  # an array of numbers, truth values or durations; masked if NaN is not among them
 
@@ -111,16 +111,12 @@ class RawTable:
         stored, self.names = self.names, distinct_names(self.names)
         self.index = {name: number for number, name in enumerate(self.names)}
         if self.names != stored:
-            self.stored_names = {
-                name: stored_name for name, stored_name in zip(self.names, stored, strict=True) if name != stored_name
-            }
+            self.stored_names = {name: given for name, given in zip(self.names, stored, strict=True) if name != given}
 
     @property
     def repeats(self) -> dict[str, str]:
         """For each column whose name an earlier one has, that name."""
-        return {
-            name: stored_name.strip() for name, stored_name in self.stored_names.items() if name != stored_name.strip()
-        }
+        return {name: given.strip() for name, given in self.stored_names.items() if name != given.strip()}
 
     def take(self, rows: Array) -> "RawTable":
         columns = [column.take(rows) for column in self.columns]
@@ -139,8 +135,8 @@ class RawTable:
         """The column of this name, or the only one that differs from it in letter case or in how accents are stored."""
         if name in self.index:
             return self.index[name]
-        wanted = normalised(name.strip()).casefold()
-        alike = [at for at, other in enumerate(self.names) if normalised(other).casefold() == wanted]
+        wanted = folded(name.strip())
+        alike = [at for at, other in enumerate(self.names) if folded(other) == wanted]
         return alike[0] if len(alike) == 1 else None
 
     def require(self, name: str) -> int:
@@ -149,6 +145,10 @@ class RawTable:
         if (at := self.find(str(name))) is None:
             raise unknown("column", name, self.names)
         return at
+
+    def spelled(self, name: str) -> str:
+        """The name as this table has it."""
+        return self.names[self.require(name)]
 
 
 def default_names(columns: int) -> list[str]:

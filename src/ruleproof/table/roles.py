@@ -49,21 +49,16 @@ class Roles:
 
 def resolve(raw: RawTable, roles: Roles) -> Roles:
     """The roles with every name spelled as in the table, and the default target filled in."""
-
-    def spelled(names: Sequence[str]) -> tuple[str, ...]:
-        return tuple(raw.names[raw.require(name)] for name in names)
-
-    ignore = spelled(roles.ignore)
+    ignore = tuple(map(raw.spelled, roles.ignore))
     ignore += tuple(name for name, repeated in raw.repeats.items() if repeated in ignore and name != roles.target)
-    categorical = spelled(roles.categorical)
-    ordered = spelled(roles.ordered)
-    weight = spelled([roles.weight])[0] if isinstance(roles.weight, str) else roles.weight
-    target = spelled([roles.target])[0] if isinstance(roles.target, str) else roles.target
+    categorical = tuple(map(raw.spelled, roles.categorical))
+    ordered = tuple(map(raw.spelled, roles.ordered))
+    weight = raw.spelled(roles.weight) if isinstance(roles.weight, str) else roles.weight
+    target = raw.spelled(roles.target) if isinstance(roles.target, str) else roles.target
     taken = {*ignore, *([weight] if isinstance(weight, str) else [])}
     if target is None:
-        target = next(
-            (name for name in reversed(raw.names) if name not in taken and name not in raw.aside), raw.names[-1]
-        )
+        free = (name for name in reversed(raw.names) if name not in taken and name not in raw.aside)
+        target = next(free, raw.names[-1])
     if isinstance(target, str) and target in taken:
         raise OptionError(f"column {target!r} holds the labels, so it cannot also be ignored or be the weight")
     if both := set(categorical) & set(ordered):
@@ -99,7 +94,7 @@ def feature_names(raw: RawTable, roles: Roles) -> list[str]:
 def with_missing_resolved(options: ReadOptions, raw: RawTable) -> ReadOptions:
     """With the columns of `--missing COL=WORD` spelled as in the table."""
     try:
-        by_column = {raw.names[raw.require(name)]: words for name, words in options.missing_in.items()}
+        by_column = {raw.spelled(name): words for name, words in options.missing_in.items()}
     except OptionError as error:
         raise OptionError(f"--missing COL=WORD: {error}. For a word with = in it, write *=WORD") from None
     return replace(options, missing_in=by_column)

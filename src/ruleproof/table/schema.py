@@ -32,6 +32,12 @@ class Schema:
     # Categories, which are never saved
     rare: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False, metadata={"exclude": True})
 
+    def columns_by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def traits_of(self, name: str) -> tuple[Trait, ...]:
+        return (self.traits or {}).get(name, ())
+
     @property
     def weight_unit(self) -> Fraction:
         return Fraction(10) ** -self.weight_places

@@ -116,9 +116,8 @@ class Surveyor:
         known: dict[str, Profile] = {}
         if raw.block is not None and len(self.names) == len(raw.names) and not missing_marks(self.options.missing):
             known = dict(zip(self.names, _block_profiles(raw, raw.block, self.jobs), strict=True))
-        others = [
-            name for name in self.names if name not in known or name in self.thorough or name in self.options.missing_in
-        ]
+        singled_out = {*self.thorough, *self.options.missing_in}
+        others = [name for name in self.names if name not in known or name in singled_out]
         if self.jobs > 1 and raw.rows > len(others) and raw.rows * len(others) * _TEXT_COST > CELLS_WORTH_A_THREAD:
             with ThreadPoolExecutor(self.jobs) as pool:
                 return known | dict(zip(others, pool.map(partial(self._profile, raw), others), strict=True))

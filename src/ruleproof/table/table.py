@@ -1,7 +1,7 @@
 """The typed table."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -46,6 +46,19 @@ class Column(NamedTuple):
     withheld: bool = False  # from a saved model: some of its categories, or its levels
     level_order: tuple[int, ...] = ()  # in place of withheld levels, where each stands once they are sorted
 
+    @property
+    def has_words(self) -> bool:
+        """Whether its cells are categories, ordered or not."""
+        return self.kind is Kind.CATEGORICAL or bool(self.levels)
+
+    @property
+    def words(self) -> tuple[str | None, ...]:
+        return self.categories or self.levels
+
+    @property
+    def spelling_or_usual(self) -> str:
+        return self.spelling or ("dmy" if self.kind is Kind.DATE else ".")
+
     def value_of(self, cell: Number) -> Number | str:
         """A cell of an ordered column as a condition states it: a number, a date in ISO form, or a level."""
         if self.kind is Kind.DATE:
@@ -76,6 +89,11 @@ class Column(NamedTuple):
             return self.text(cell)
         text = dates.date_text(dates.from_ticks(cell, self.ticks_a_day) + offset * dates.SECOND)
         return (text if " " in text else f"{text} 00:00:00") + offset_text(offset)
+
+
+def in_category_order(words: Iterable[str | None]) -> tuple[str | None, ...]:
+    """The missing value comes last."""
+    return tuple(sorted(words, key=lambda word: (word is None, word)))
 
 
 class BlockColumns(Sequence[Array]):

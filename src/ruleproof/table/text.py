@@ -20,6 +20,11 @@ def normalised(word: str) -> str:
     return word if word.isascii() else unicodedata.normalize("NFC", word)
 
 
+def folded(name: str) -> str:
+    """Equal for names that differ in letter case, or in how accents are stored."""
+    return normalised(name).casefold()
+
+
 def python_value(value: Any) -> Any:
     """None for every library's null."""
     if isinstance(value, np.datetime64):

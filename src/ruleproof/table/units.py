@@ -91,7 +91,7 @@ def without_units(text: Text) -> tuple[Text, frozenset[str]]:
     if "units" not in text.parsed:
         parts = pc.extract_regex(text.words, _MEASURED)
         before, number, after = (pc.struct_field(parts, name) for name in ("before", "number", "after"))
-        between = pc.cast(arrays.strings([" "]), before.type)[0]
+        between = arrays.scalar(" ", before.type)
         beside = pc.unique(pc.binary_join_element_wise(before, after, between)).drop_null().to_pylist()
         units = frozenset(unit for both in beside for unit in both.split() or [NO_UNIT])
         text.parsed["units"] = replace(text, words=pc.coalesce(number, text.words), parsed={}), units

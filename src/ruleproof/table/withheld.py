@@ -13,7 +13,7 @@ from ruleproof.table.raw import RawTable
 from ruleproof.table.roles import RawRows
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, in_category_order
 
 
 def _words_of(columns: Sequence[Column], options: ReadOptions, rows: RawRows) -> Counter[tuple[str, str | None]]:
@@ -29,9 +29,9 @@ def _words_of(columns: Sequence[Column], options: ReadOptions, rows: RawRows) ->
 
 
 def _with_words(column: Column, words: set[str | None]) -> Column:
-    in_order = sorted(word for word in words if word is not None)
     if not column.level_order:
-        return column._replace(categories=(*in_order, None) if None in words else tuple(in_order), withheld=False)
+        return column._replace(categories=in_category_order(words), withheld=False)
+    in_order = sorted(word for word in words if word is not None)
     if len(in_order) != len(column.level_order):
         raise DataError(
             f"the model was learned with {len(column.level_order)} levels in column {column.name!r}, and this table "
@@ -48,9 +48,5 @@ def recovered(schema: Schema, outline: RawTable, passes: Passes) -> Schema:
     words: dict[str, set[str | None]] = {column.name: set() for column in columns}
     for name, word in passes(partial(_words_of, columns, schema.reading), names):
         words[name].add(word)
-    return replace(
-        schema,
-        columns=tuple(
-            _with_words(column, words[column.name]) if column.withheld else column for column in schema.columns
-        ),
-    )
+    whole = (_with_words(column, words[column.name]) if column.withheld else column for column in schema.columns)
+    return replace(schema, columns=tuple(whole))

@@ -36,11 +36,8 @@ def zone_name(zone: str | None) -> str | None:
 
 
 def offset_text(seconds: int) -> str:
-    return (
-        datetime.min.replace(tzinfo=timezone(timedelta(seconds=seconds)))
-        .isoformat()
-        .removeprefix(datetime.min.isoformat())
-    )
+    zoned = datetime.min.replace(tzinfo=timezone(timedelta(seconds=seconds)))
+    return zoned.isoformat().removeprefix(datetime.min.isoformat())
 
 
 def written_offsets(words: Cells) -> Array:

@@ -104,10 +104,8 @@ def _dates(attribute: _Attribute, text: Text, places: Places, options: ReadOptio
                 f"which is not a date of the declared form {attribute.date_format}"
             ) from None
     if "%y" in pattern and options.reads.as_written:  # the century is for the whole column to settle
-        return Text.of_values(
-            text.row_words,
-            [moment and f"{moment.day} {MONTHS[moment.month - 1]} {moment:%y %H:%M:%S.%f%z}" for moment in moments],
-        )
+        words = [moment and f"{moment.day} {MONTHS[moment.month - 1]} {moment:%y %H:%M:%S.%f%z}" for moment in moments]
+        return Text.of_values(text.row_words, words)
     return Text.of_values(text.row_words, moments)
 
 
@@ -158,8 +156,7 @@ def read_arff(text: str, options: ReadOptions) -> RawTable:
     columns = [_column(*pair, places, options) for pair in zip(attributes, zip(*rows, strict=True), strict=False)]
     if not any(weights):
         return RawTable(names, columns, len(rows), places)
-    columns.append(
-        _column(_Attribute(WEIGHT_COLUMN, "numeric"), tuple(weight or "1" for weight in weights), places, options)
-    )
+    weight_cells = tuple(weight or "1" for weight in weights)
+    columns.append(_column(_Attribute(WEIGHT_COLUMN, "numeric"), weight_cells, places, options))
     notes = [f"its rows have weights, which count only under --weight {WEIGHT_COLUMN!r}"]
     return RawTable([*names, WEIGHT_COLUMN], columns, len(rows), places, notes=notes, aside=(WEIGHT_COLUMN,))

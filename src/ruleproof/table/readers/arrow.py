@@ -125,9 +125,8 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         if not isinstance(kind, pa.BaseExtensionType):
             return Text(pc.cast(cells, pa.large_string()))  # other layouts of text, and bytes that are text
-    return Text.of(
-        [cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell for cell in cells.to_pylist()]
-    )
+    values = cells.to_pylist()
+    return Text.of([cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else cell for cell in values])
 
 
 def register_pandas_types(schema: Any) -> bool:
@@ -152,9 +151,8 @@ class PandasFacts:
         with suppress(KeyError, TypeError, ValueError):
             facts = json.loads((schema.metadata or {})[b"pandas"])
             self.index = tuple(name.strip() for name in facts["index_columns"] if name in schema.names)
-            self.categorical = {
-                column["field_name"] for column in facts["columns"] if column["pandas_type"] == "categorical"
-            }
+            columns = facts["columns"]
+            self.categorical = {column["field_name"] for column in columns if column["pandas_type"] == "categorical"}
 
     def outline(self, names: list[str], rows: int) -> RawTable:
         index = self.index if len(self.index) < len(names) else ()

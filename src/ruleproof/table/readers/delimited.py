@@ -118,7 +118,7 @@ def _pieces(blocks: Iterable[bytes], dialect: CsvDialect) -> Iterator[_Piece]:
 
 
 def _trimmed_equal(cells: Cells, word: str) -> Mask:
-    return arrays.holds(pc.equal(pc.utf8_trim_whitespace(cells), pc.cast(arrays.strings([word]), cells.type)[0]))
+    return arrays.holds(pc.equal(pc.utf8_trim_whitespace(cells), arrays.scalar(word, cells.type)))
 
 
 def _rows_equal_to(columns: Sequence[Cells], words: Iterable[str]) -> Array:
@@ -230,10 +230,8 @@ class DelimitedFile:
         """Where blank records are kept, an empty line is none, unless the table has only one column."""
         if not self.keeps_blank_records or not len(blank_rows):
             return blank_rows
-        records, marks = (
-            list(self.dialect.records(piece.records)),
-            (self.dialect.delimiter + self.dialect.quote).encode(),
-        )
+        records = list(self.dialect.records(piece.records))
+        marks = (self.dialect.delimiter + self.dialect.quote).encode()
         is_line = [self.width > 1 and not any(mark in records[row] for mark in marks) for row in blank_rows.tolist()]
         return blank_rows[np.array(is_line)]
 
@@ -253,7 +251,7 @@ class DelimitedFile:
             if not (blank := _trimmed_equal(cells, "")).all():
                 raise wrong_width(f"line {lines[blank.argmin()]}", self.width, len(names))
         columns = columns[: len(names)]
-        columns += [pa.repeat(pc.cast(arrays.strings([""]), pa.string())[0], len(lines))] * (len(names) - len(columns))
+        columns += [pa.repeat(arrays.scalar("", pa.string()), len(lines))] * (len(names) - len(columns))
         repeats = _rows_equal_to(columns, names) if self.layout.named else np.zeros(0, np.int64)
         dropped = np.union1d(self._passed_over(piece, _rows_equal_to(columns, [""] * len(names))), repeats)
         first_repeat = int(lines[repeats[0]]) if len(repeats) else None
@@ -299,10 +297,8 @@ class DelimitedFile:
         if self._first_repeated_header is not None:
             notes.append(f"skipped the header repeated at line {self._first_repeated_header}")
         places = Places((Numbering.joined("line", self._numberings),))
-        layout = self.layout
-        return RawTable(
-            names, [], self.rows, places, layout.named, notes=notes, header=layout.header, typed=False
-        ), kept
+        named, header = self.layout.named, self.layout.header
+        return RawTable(names, [], self.rows, places, named, notes=notes, header=header, typed=False), kept
 
     def table(self, blocks: Iterable[RecordBlock]) -> RawTable:
         """Of all its blocks."""

@@ -115,9 +115,8 @@ class CsvDialect:
         """Of one tidy record. Only the head of a file and rows of the wrong width are split here."""
         if self.quote.encode() not in record:
             return record.decode().rstrip("\r\n").split(self.delimiter)
-        unquoted = (
-            bare or quoted[1:-1].replace(2 * self.quote, self.quote) for quoted, bare in self._written_cells(record)
-        )
+        written = self._written_cells(record)
+        unquoted = (bare or quoted[1:-1].replace(2 * self.quote, self.quote) for quoted, bare in written)
         return [cell.replace(self.delimiter, self.separator) for cell in unquoted]
 
     def record_of(self, cells: list[str]) -> bytes:
@@ -141,9 +140,8 @@ class CsvDialect:
         """Past a title and the header, and but for numbers and missing cells, which writers may leave bare."""
         head = self.prepared(head)
         whole = self.whole_records(head)
-        rows = [
-            self._written_cells(record) for record in islice(self.records(self.tidied(head[:whole])), _SNIFFED_ROWS)
-        ]
+        records = self.records(self.tidied(head[:whole]))
+        rows = [self._written_cells(record) for record in islice(records, _SNIFFED_ROWS)]
         if whole < len(head) and len(rows) < _SNIFFED_ROWS:
             return False
         body = list(dropwhile(lambda row: not any(quoted for quoted, _ in row), rows))

@@ -11,7 +11,7 @@ from ruleproof.table.numbers import Mask
 from ruleproof.table.options import MISSING_WORDS, Hints, ReadOptions
 from ruleproof.table.raw import Header, default_names
 from ruleproof.table.spellings import SPELLINGS
-from ruleproof.table.text import normalised, word_of
+from ruleproof.table.text import folded, word_of
 from ruleproof.wording import counted
 
 TextRow = Sequence[Any]
@@ -50,10 +50,8 @@ class Layout:
         kept = [at for at in range(len(self.names)) if at not in dropped]
         if not self.named:
             return default_names(len(kept)), kept
-        stand_ins = ["", *default_names(len(kept))[1:]]
-        return [
-            self.untrimmed[at] if self.names[at] else stand_in for at, stand_in in zip(kept, stand_ins, strict=False)
-        ], kept
+        stand_ins = zip(kept, ["", *default_names(len(kept))[1:]], strict=False)
+        return [self.untrimmed[at] if self.names[at] else stand_in for at, stand_in in stand_ins], kept
 
 
 def wrong_width(place: str, cells: int, columns: int) -> DataError:
@@ -145,9 +143,9 @@ def _title_rows(head: list[list[str]]) -> int:
 
 def _header_with_names(head: list[list[str]], names: Sequence[str]) -> int | None:
     """The first row that has most of the names."""
-    wanted = {normalised(name).casefold() for name in names}
+    wanted = set(map(folded, names))
     for at, row in enumerate(head[:TITLE_ROWS] if wanted else ()):
-        if 2 * len(wanted & {normalised(word).casefold() for word in row}) > len(wanted):
+        if 2 * len(wanted & set(map(folded, row))) > len(wanted):
             return at
     return None
 
@@ -181,12 +179,8 @@ def find_layout(rows: Sequence[GridRow], options: ReadOptions, hints: Hints, uni
         return Layout(rows[start].number, default_names(len(first)), None, len(first), notes)
     below, top = rows[start + 1 :], rows[start].record
     skipped = [row for row in below if row.record < top + header_rows]
-    if (
-        start
-        and options.header_words is None
-        and skipped
-        and _reads_as_data(body[len(skipped) - 1], body[len(skipped) :])
-    ):
+    may_count_title = start > 0 and options.header_words is None
+    if may_count_title and skipped and _reads_as_data(body[len(skipped) - 1], body[len(skipped) :]):
         skipped = [row for row in below if row.record < rows[0].record + header_rows]  # the title was counted too
     if options.header_words is not None:  # new rows often come under the names alone
         known_words = {"", *options.header_words}

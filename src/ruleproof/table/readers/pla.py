@@ -81,11 +81,8 @@ def _parse(text: str) -> _Pla:
 def _expand(cubes: list[tuple[int, str]], inputs: int) -> tuple[Array, Array]:
     """The points of the cubes as packed rows, and the line of each."""
     sizes = [1 << cube[:inputs].count("-") for _, cube in cubes]
-    if (
-        sum(sizes) > 4 * limits.PLA_ROWS
-        or sum(sizes) * inputs > limits.MEMORY_CELLS
-        or max(sizes, default=0) > limits.PLA_ROWS
-    ):
+    rows, largest = sum(sizes), max(sizes, default=0)
+    if rows > 4 * limits.PLA_ROWS or rows * inputs > limits.MEMORY_CELLS or largest > limits.PLA_ROWS:
         raise DataError(f"the cubes expand to more than the limit of {limits.PLA_ROWS:,} rows")
     parts = [np.empty((0, (inputs + 7) // 8), np.uint8)]
     for (_, cube), size in zip(cubes, sizes, strict=True):

@@ -16,7 +16,7 @@ from ruleproof.table.readers import ods
 from ruleproof.table.readers.layout import TITLE_ROWS, GridRow, find_layout, is_blank
 from ruleproof.table.readers.values import python_column
 from ruleproof.table.readers.xlsx import SheetFiles
-from ruleproof.table.text import normalised, word_of
+from ruleproof.table.text import folded, word_of
 
 
 def _as_typed(cell: object) -> object:
@@ -39,7 +39,7 @@ def _has_heading(sheet: Any, name: str) -> bool:
     """In the row that would be taken for the header. A sheet that describes the columns has their names lower down."""
     rows = _grid_rows(islice(sheet.iter_rows(), 2 * TITLE_ROWS))
     names = find_layout(rows, ReadOptions(header=True), Hints(), "row").names if rows else []
-    return normalised(name).casefold() in {normalised(word).casefold() for word in names}
+    return folded(name) in map(folded, names)
 
 
 def _chosen_sheet(sheets: dict[str, Any], target: str | None) -> str:
