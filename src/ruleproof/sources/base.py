@@ -18,7 +18,7 @@ from ruleproof.sources.fingerprint import HEAD_CELLS, head_fingerprint, whole_fi
 from ruleproof.sources.task import BinaryTask, Tally, balanced_task, plain_task, tally_of, with_miss_cost
 from ruleproof.table.examples import Examples, combined
 from ruleproof.table.label_names import Label, find_label
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import EXACT_FLOAT, Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import stacked
 
@@ -48,10 +48,15 @@ def wrong_rows(rule: Rule, task: BinaryTask, most: int, batch: Batch) -> Example
     return examples.take(spread(np.flatnonzero(rule.evaluate(examples.table) != examples.labels), most))
 
 
+def compares_as_floats(rule: Rule) -> bool:
+    """Whether the thresholds of a basic rule on numbers are so small that comparing floats is exact."""
+    thresholds = (condition.threshold for condition in rule.conditions if condition.value is not None)
+    return not any(abs(threshold) >= EXACT_FLOAT / 2 for threshold in thresholds)
+
+
 def _label_weights(labels: int, batch: Batch) -> Array:
-    return np.bincount(
-        batch.labels[known := batch.labels >= 0], None if batch.weights is None else batch.weights[known], labels
-    )
+    known = batch.labels >= 0
+    return np.bincount(batch.labels[known], None if batch.weights is None else batch.weights[known], labels)
 
 
 class RowSource(ABC):
@@ -97,9 +102,8 @@ class RowSource(ABC):
 
     def sample(self, size: int, seed: int) -> Batch:
         """Rows to start a search from. An engine may draw them in any cheap way, so no guarantee rests on them."""
-        return self.fetch(
-            self.positions(np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False))
-        )
+        ranks = np.random.default_rng(seed).choice(self.rows, min(size, self.rows), replace=False)
+        return self.fetch(self.positions(ranks))
 
     def all_rows(self) -> Batch:
         """In memory."""
@@ -133,9 +137,8 @@ class RowSource(ABC):
     def label_weights(self) -> list[int]:
         if self.schema.weight is None:
             return list(self.schema.counts)
-        return [
-            int(total) for total in reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
-        ]
+        totals = reduce(operator.add, self.map(partial(_label_weights, len(self.schema.labels))))
+        return [int(total) for total in totals]
 
     def task(self, positive: Label, *, balanced: bool = False, miss_cost: Amount | None = None) -> BinaryTask:
         """With `balanced`, the two labels get equal total weight and the sum of all weights is unchanged.

@@ -93,9 +93,8 @@ class Gatherer:
             rows += file.outline.rows
         outline = _shared_outline({name: file.outline for name, file in files.items()})
         places = Places.of_files(list(files), [file.outline.places for file in files.values()], firsts)
-        return Parts(
-            replace(outline, rows=rows, places=places, notes=outline.notes + notes), parts, parquets, self.spool
-        )
+        outline = replace(outline, rows=rows, places=places, notes=outline.notes + notes)
+        return Parts(outline, parts, parquets, self.spool)
 
     def _several(self, path: str) -> Parts:
         """Later files are read as the first was: with its names in their header, or with none."""
@@ -158,9 +157,8 @@ class Gatherer:
 
         outline = RawTable(relation.columns, [], 0)
         enums = [at for at, kind in enumerate(relation.types) if kind.id == "enum"]
-        wide = [
-            at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and self.options.reads.as_written
-        ]
+        keeps_digits = self.options.reads.as_written
+        wide = [at for at, kind in enumerate(relation.types) if kind.id in _WIDE_INTEGERS and keeps_digits]
         parts, step = [], max(1, stored.PART_CELLS // len(outline.names))
         try:
             for batch in pa.RecordBatchReader.from_stream(_with_digits(relation, wide)):
@@ -238,9 +236,8 @@ def _shared_outline(outlines: dict[str, RawTable]) -> RawTable:
     for name, outline in outlines.items():
         differing = first.index.keys() ^ outline.index.keys()
         if odd := sorted(differing.difference(first.aside, outline.aside)):
-            raise DataError(
-                f"{name} and {first_name} disagree on the {'columns' if odd[1:] else 'column'} {listing(odd)}"
-            )
+            columns = "columns" if odd[1:] else "column"
+            raise DataError(f"{name} and {first_name} disagree on the {columns} {listing(odd)}")
         absent |= differing
         for note in outline.notes:
             notes.setdefault(note, []).append(name)

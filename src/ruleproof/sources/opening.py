@@ -91,13 +91,14 @@ def _open_streamed(parts: Parts, labelling: Labelling, resources: Resources) -> 
 def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming) -> RowSource:
     hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
     table = _gather(data, roles, options, hints, resources, streaming)
-    options = replace(options, header=_outline(table).named) if is_path(data) else options
-    if options.header_rows and (header := _outline(table).header):
-        options = replace(options, header_words=header.more_words)
-    if not is_path(data) and not _outline(table).named:  # an array is the features that someone chose
+    outline = _outline(table)
+    options = replace(options, header=outline.named) if is_path(data) else options
+    if options.header_rows and outline.header:
+        options = replace(options, header_words=outline.header.more_words)
+    if not is_path(data) and not outline.named:  # an array is the features that someone chose
         roles = replace(roles, leave_out_counters=False)
-    options = with_missing_resolved(options, _outline(table))
-    labelling = Labelling(resolve(_outline(table), roles), options)
+    options = with_missing_resolved(options, outline)
+    labelling = Labelling(resolve(outline, roles), options)
     if isinstance(table, RawTable):
         return _open_in_memory(table, labelling, resources)
     return _open_streamed(table, labelling, resources)
@@ -145,11 +146,11 @@ def _surveyor(table: RawTable | Parts, columns: Sequence[Column], options: ReadO
     outline, plain = _outline(table), plain_columns(table) if isinstance(table, Parts) else {}
     names, with_words = [], []
     for column, at in zip(columns, locate(outline, columns), strict=True):
-        has_words, name = column.kind is Kind.CATEGORICAL or column.levels, outline.names[at]
+        name = outline.names[at]
         may_be_text = name not in plain if isinstance(table, Parts) else isinstance(table.columns[at], Text | Moments)
-        if purpose.uses is not None or (may_be_text and not has_words):
+        if purpose.uses is not None or (may_be_text and not column.has_words):
             names.append(name)
-        if has_words:
+        if column.has_words:
             with_words.append(name)
     return Surveyor(names, options, thorough=with_words, may_be_categories=with_words)
 
@@ -236,17 +237,13 @@ def values_as_given(data: Any, schema: Schema, resources: Resources) -> Original
 def codes_among(data: Any, schema: Schema, resources: Resources) -> list[str]:
     """The columns of numbers in which these further rows show codes or versions."""
     numbers = [column for column in schema.columns if column.kind is Kind.NUMBER and not column.levels]
-    table = _gather(
-        data, Roles(), schema.reading, Hints(schema.names, from_model=True), resources, Streaming.IF_SEVERAL
-    )
+    hints = Hints(schema.names, from_model=True)
+    table = _gather(data, Roles(), schema.reading, hints, resources, Streaming.IF_SEVERAL)
     if not isinstance(raw := _named_as_learned(table, schema, from_file=is_path(data)), RawTable):
         return []
-    profiles = {
-        column.name: profile(raw, raw.columns[at], schema.reading, thorough=True)
-        for column, at in zip(numbers, locate(raw, numbers), strict=True)
-    }
-    return [
-        name
-        for name, profile in profiles.items()
-        if versions_in(name, profile, schema.reading) or padded_codes_in(profile)
-    ]
+    names = []
+    for column, at in zip(numbers, locate(raw, numbers), strict=True):
+        found = profile(raw, raw.columns[at], schema.reading, thorough=True)
+        if versions_in(column.name, found, schema.reading) or padded_codes_in(found):
+            names.append(column.name)
+    return names

@@ -60,9 +60,8 @@ class ParquetPart:
         with about(self.name):
             reader = ParquetReader(self.path, self.options)
             groups = range(self.first_group + low, self.first_group + high + 1)
-            if reader.rows_of(groups) != self.group_rows[low : high + 1] or not reader.outline.index.keys() >= set(
-                names
-            ):
+            has_columns = reader.outline.index.keys() >= set(names)
+            if reader.rows_of(groups) != self.group_rows[low : high + 1] or not has_columns:
                 raise DataError("it changed while it was being read")
             for raw in reader.batches(groups, names, max(1, PART_CELLS // len(reader.schema))):
                 yield placed(raw, first)

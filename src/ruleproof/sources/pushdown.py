@@ -8,6 +8,7 @@ from ruleproof import limits
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.runtime.budget import Budget
+from ruleproof.sources.base import compares_as_floats
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.stored_numbers import ROW_NUMBER, ParquetFile, Stored
 from ruleproof.sources.streaming import Runner, StreamSource
@@ -18,7 +19,7 @@ from ruleproof.table.counters import FIRST_NUMBERS, is_named_like_counter
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import spelling_key
 from ruleproof.table.labels import LabelCount, LabelCounts
-from ruleproof.table.numbers import EXACT_FLOAT, Array, Number, number_text
+from ruleproof.table.numbers import Array, Number, number_text
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.roles import Roles
 from ruleproof.table.survey import Survey, stored_profile
@@ -132,9 +133,7 @@ class DuckSource(StreamSource):
             return None
         if any(column.categories for column in self.schema.columns if column.name in rule.columns):
             return None
-        if any(
-            abs(condition.threshold) >= EXACT_FLOAT / 2 for condition in rule.conditions if condition.value is not None
-        ):
+        if not compares_as_floats(rule):
             return None
         columns = [*rule.columns, self.schema.target]
         names = {name: f"c{at}" for at, name in enumerate(columns)}

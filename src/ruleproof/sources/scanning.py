@@ -8,8 +8,9 @@ from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import Term
 from ruleproof.runtime.jit import kernel
+from ruleproof.sources.base import compares_as_floats
 from ruleproof.table.blocks import in_parts
-from ruleproof.table.numbers import EXACT_FLOAT, Array
+from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table
 
 _TILE = 256
@@ -22,11 +23,9 @@ def _scan(
 ) -> None:
     holds, cells = np.empty(_TILE, np.bool_), np.empty(_TILE, np.float64)
     for first in range(0, len(block), _TILE):
-        tile, tile_labels, out = (
-            block[first : first + _TILE],
-            labels[first : first + _TILE],
-            fired[first : first + _TILE],
-        )
+        tile = block[first : first + _TILE]
+        tile_labels = labels[first : first + _TILE]
+        out = fired[first : first + _TILE]
         for part in range(len(ends) - 1):
             holds[:] = True
             for test in range(ends[part], ends[part + 1]):
@@ -69,9 +68,7 @@ def _spans(term: Term) -> dict[str, Span]:
 def scan(rule: Dnf, table: Table, labels: Array, jobs: int) -> tuple[Array, Array] | None:
     """The predictions and each part's coverage, or None where comparing as floats would not be exact."""
     block = table.block
-    if block is None or not rule.is_basic:
-        return None
-    if any(c.value is not None and abs(c.threshold) >= EXACT_FLOAT / 2 for c in rule.conditions):
+    if block is None or not rule.is_basic or not compares_as_floats(rule):
         return None
     block = block.view(np.uint8) if block.dtype == bool else block
     terms = [_spans(term) for term in rule.terms]

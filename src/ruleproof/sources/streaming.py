@@ -66,16 +66,16 @@ class Runner:
         self.parts, self.client, self.progress, self.passes = parts, client, progress, 0
         self.distributed = client is not None or parts.in_dask
 
-    def start_pass(self, detail: str = "") -> None:
+    def start_pass(self) -> None:
         self.passes += 1
         WAITS.info(self._status)
-        self.report(detail)
+        self.report()
 
     @property
     def _status(self) -> str:
         return f"pass {self.passes} over {self.parts.rows:,} rows"
 
-    def report(self, detail: str) -> None:
+    def report(self, detail: str = "") -> None:
         if self.progress is not None:
             self.progress(f"{self._status}: {detail}" if detail else self._status)
 
@@ -202,9 +202,8 @@ class StreamSource(RowSource):
 
     def sample(self, size: int, seed: int) -> Batch:
         """From a few parts spread over the table, so that it costs far less than a pass."""
-        edges = np.unique(
-            self.ranks(np.array([*(part.first for part in self.runner.parts.parts), self.runner.parts.rows]))
-        )
+        parts = self.runner.parts
+        edges = np.unique(self.ranks(np.array([*(part.first for part in parts.parts), parts.rows])))
         count = max(_SAMPLED_PARTS, -(-2 * size * len(edges) // self.rows))
         chosen = np.unique(np.linspace(0, len(edges) - 2, count).astype(int))
         ends = np.cumsum(np.diff(edges)[chosen])

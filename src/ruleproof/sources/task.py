@@ -107,13 +107,8 @@ class Tally:
 
     def __add__(self, other: "Tally") -> "Tally":
         wrong = np.sort(np.concatenate([self.wrong, other.wrong]))[:LISTED_EXCEPTIONS]
-        return Tally(
-            self.rows + other.rows,
-            self.weights + other.weights,
-            self.coverage + other.coverage,
-            wrong,
-            self.close + other.close,
-        )
+        rows, weights = self.rows + other.rows, self.weights + other.weights
+        return Tally(rows, weights, self.coverage + other.coverage, wrong, self.close + other.close)
 
 
 def tally_of(rule: Rule, examples: Examples) -> Tally:
