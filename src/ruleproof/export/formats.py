@@ -43,25 +43,20 @@ def _points(names: Sequence[str], columns: dict[str, Column]) -> Table:
             f"a rule that is not a DNF is written to PLA point by point, for at most {_MOST_ENUMERATED} columns"
         )
     points = np.arange(1 << len(names))
-    return Table(
-        tuple(columns[name] for name in names), [points >> at & 1 == 1 for at in range(len(names))], len(points)
-    )
+    values = [points >> at & 1 == 1 for at in range(len(names))]
+    return Table(tuple(columns[name] for name in names), values, len(points))
 
 
 def _cubes(rule: Rule, earlier: Sequence[Rule], outcome: Outcome | LabelsOutcome) -> list[dict[str, bool]]:
     """Where the rule fires and none of the earlier ones does."""
-    columns = {column.name: column for column in outcome.schema.columns}
+    columns = outcome.schema.columns_by_name()
     names = list(dict.fromkeys(name for part in (*earlier, rule) for name in part.columns))
     if others := [name for name in names if columns[name].kind is not Kind.BOOLEAN or columns[name].has_missing]:
         raise OptionError(
             f"PLA takes Boolean columns with no missing cells, and {others[0]!r} is not one; export to sql or python"
         )
     rule = rule.as_conditions(columns)
-    if (
-        isinstance(rule, Dnf)
-        and not earlier
-        and all(condition.op in (Op.TRUE, Op.FALSE) for condition in rule.conditions)
-    ):
+    if isinstance(rule, Dnf) and not earlier and all(test.op in (Op.TRUE, Op.FALSE) for test in rule.conditions):
         possible = [term for term in rule.terms if len({c.column for c in term}) == len(set(term))]
         return [{condition.column: condition.op is Op.TRUE for condition in term} for term in possible]
     points = _points(names, columns)
@@ -97,14 +92,5 @@ def to_pla(outcome: Outcome | LabelsOutcome) -> str:
         for cube in _cubes(finding.rule, _earlier_rules(finding, outcome), outcome)
     ]
     outputs = [outcome.target] if isinstance(outcome, Outcome) else [finding.positive for finding in findings]
-    return "\n".join(
-        [
-            f".i {len(inputs)}",
-            f".o {len(outputs)}",
-            f".ilb {_pins(inputs)}",
-            f".ob {_pins(outputs)}",
-            f".p {len(lines)}",
-            *lines,
-            ".e",
-        ]
-    )
+    heading = [f".i {len(inputs)}", f".o {len(outputs)}", f".ilb {_pins(inputs)}", f".ob {_pins(outputs)}"]
+    return "\n".join([*heading, f".p {len(lines)}", *lines, ".e"])

@@ -41,7 +41,7 @@ class Export(NamedTuple):
 
 def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) -> list[tuple[Column, list[Condition]]]:
     """Of those that the rules use."""
-    columns = {column.name: column for column in schema.columns}
+    columns = schema.columns_by_name()
     tests: dict[str, list[Condition]] = {name: [] for _, rule in rules for name in rule.columns}
     for _, rule in rules:
         for condition in rule.as_conditions(columns).conditions:
@@ -55,9 +55,8 @@ def in_any_language(column: Column, tests: list[Condition], schema: Schema) -> I
     if (name := schema.stored_names.get(column.name, column.name).strip()) in repeated:
         cause = f"is one of several named {name!r}, which each loader tells apart in its own way"
         yield Obstacle(cause, f"name it {column.name!r}")
-    stand_ins = {
-        given for given, default in zip(schema.names, default_names(len(schema.names)), strict=True) if given == default
-    }
+    defaults = default_names(len(schema.names))
+    stand_ins = {given for given, default in zip(schema.names, defaults, strict=True) if given == default}
     if schema.named and schema.is_from_text and column.name in stand_ins and schema.names[0] not in stand_ins:
         yield Obstacle("has no name in the file, and each loader gives it another", f"name it {column.name!r}")
     confusable = nulls_of(column.categories).confusable

@@ -59,7 +59,7 @@ def _expression(expression: Expression, columns: Mapping[str, Column]) -> str:
 
 def _obstacles(column: Column, tests: list[Condition], schema: Schema) -> Iterator[Obstacle]:
     yield from in_any_language(column, tests, schema)
-    if column.kind is Kind.DATE and Trait.SPELLED in (schema.traits or {}).get(column.name, ()):
+    if column.kind is Kind.DATE and Trait.SPELLED in schema.traits_of(column.name):
         yield Obstacle("has dates that are not in ISO form", "pass them as dates or as ISO text")
 
 
@@ -69,17 +69,14 @@ def _categories_named(tests: list[Condition]) -> set[str]:
 
 def to_python(outcome: Outcome | LabelsOutcome) -> Export:
     schema, rules = outcome.schema, rules_in_order(outcome)
-    columns, used = {column.name: column for column in schema.columns}, conditions_by_column(rules, schema)
+    columns, used = schema.columns_by_name(), conditions_by_column(rules, schema)
     readers = Readers([column for column, _ in used], schema)
     cells = "".join(f"        {column.name!r}: {reader_name(column)}({column.name!r}),\n" for column, _ in used)
-    single_tests = (
-        test for _, rule in rules for condition in rule.conditions for test in condition.by_member or (condition,)
-    )
+    conditions = (condition for _, rule in rules for condition in rule.conditions)
+    single_tests = (test for condition in conditions for test in condition.by_member or (condition,))
     deriving = dict.fromkeys(filter(None, (test.kind.python_helper for test in single_tests)))
-    functions = [
-        *readers.functions(),
-        *(helper.format(in_utc=not schema.reading.reads.as_written) for helper in deriving),
-    ]
+    in_utc = not schema.reading.reads.as_written
+    functions = [*readers.functions(), *(helper.format(in_utc=in_utc) for helper in deriving)]
     tests = "".join(
         f"    if {_expression(rule.expression(columns), columns)}:\n        return {finding.positive!r}\n"
         for finding, rule in rules
@@ -91,7 +88,7 @@ def to_python(outcome: Outcome | LabelsOutcome) -> Export:
         + "\n".join(functions)
         + f"\n    x = {{\n{cells}    }}\n{tests}    return {fallback(outcome)!r}"
     )
-    return Export(
-        code,
-        [obstacle.of(column) for column, column_tests in used for obstacle in _obstacles(column, column_tests, schema)],
-    )
+    obstacles = [
+        obstacle.of(column) for column, on_column in used for obstacle in _obstacles(column, on_column, schema)
+    ]
+    return Export(code, obstacles)

@@ -98,7 +98,7 @@ class Readers:
     def __init__(self, used: Sequence[Column], schema: Schema) -> None:
         self.used, self.options = used, schema.reading
         self.needed = set(map(reader_name, used))
-        traits = {column.name: set((schema.traits or {}).get(column.name, ())) for column in used}
+        traits = {column.name: set(schema.traits_of(column.name)) for column in used}
         self.narrow = [name for name, of_column in traits.items() if Trait.FLOAT32 in of_column]
         self.stems = {column.name: stem_pattern(column.stem_parts) for column in used if column.stem_parts}
         self.null_categories = {column.name: word for column in used if (word := nulls_of(column.categories).category)}
@@ -136,7 +136,7 @@ class Readers:
         """`named` has the categories that the rules name, by column. Only their aliases matter."""
         aliases = {}
         for column in (column for column in self.used if reader_name(column) in ("category", "rank")):
-            known, words = aliases_of(column.categories or column.levels), column.levels or sorted(named[column.name])
+            known, words = aliases_of(column.words), column.levels or sorted(named[column.name])
             aliases[column.name] = {alias: word for word in map(known.respelled, words) for alias in known.of(word)}
         optional = {
             "ALIASES": aliases,
@@ -146,11 +146,8 @@ class Readers:
             "DECIMAL_MARKS": self.decimal_marks,
             "FLOAT32": self.narrow,
         }
-        lines = [
-            *self._imports(),
-            "",
-            f"MISSING = { {column.name: self._missing_words(column) for column in self.used}!r}",
-        ]
+        missing = {column.name: self._missing_words(column) for column in self.used}
+        lines = [*self._imports(), "", f"MISSING = {missing!r}"]
         if self.needed & {"flag", "number"}:
             lines.append(f"MISSING_NUMBERS = {self._missing_numbers()}")
         return "\n".join([*lines, *(f"{name} = {value!r}" for name, value in optional.items() if value)])

@@ -1,7 +1,7 @@
 """How each database takes dates apart and subtracts them. `{t}` is a time in UTC, and `{a}` and `{b}` are two."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ruleproof.model.rules.quantities import Derivation
 
@@ -58,10 +58,14 @@ def _from_text(seconds_between: str) -> str:
 
 _PORTABLE_TIME = _PADDED.format(text="REPLACE(CAST({x} AS VARCHAR), 'T', ' ')")
 _SQLITE_SECONDS = "STRFTIME('%s', SUBSTR({}, 1, 19))"
-_ISO_WEEKDAY = "(EXTRACT(ISODOW FROM {t}) - 1)"
-_AT_UTC = "(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE 'UTC')"
-_IN_ZONE = "(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE '{zone}')"
-_WRITTEN = "CAST(SUBSTR(CAST({x} AS TEXT), 1, 16) AS TIMESTAMP)"
+_POSTGRES = Calendar(
+    "CAST({x} AS TIMESTAMP)",
+    "(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE 'UTC')",
+    "(EXTRACT(ISODOW FROM {t}) - 1)",
+    "(EXTRACT(EPOCH FROM {a} - {b}) * 1000000)",
+    time_in_zone="(CAST({x} AS TIMESTAMPTZ) AT TIME ZONE '{zone}')",
+    written_time="CAST(SUBSTR(CAST({x} AS TEXT), 1, 16) AS TIMESTAMP)",
+)
 CALENDARS = {
     "": Calendar(
         _PORTABLE_TIME,
@@ -79,22 +83,8 @@ CALENDARS = {
         _FIELD,
         _PLACES,
     ),
-    "duckdb": Calendar(
-        "CAST({x} AS TIMESTAMP)",
-        _AT_UTC,
-        _ISO_WEEKDAY,
-        "(EPOCH_US({a}) - EPOCH_US({b}))",
-        time_in_zone=_IN_ZONE,
-        written_time=_WRITTEN,
-    ),
-    "postgres": Calendar(
-        "CAST({x} AS TIMESTAMP)",
-        _AT_UTC,
-        _ISO_WEEKDAY,
-        "(EXTRACT(EPOCH FROM {a} - {b}) * 1000000)",
-        time_in_zone=_IN_ZONE,
-        written_time=_WRITTEN,
-    ),
+    "duckdb": replace(_POSTGRES, microseconds="(EPOCH_US({a}) - EPOCH_US({b}))"),
+    "postgres": _POSTGRES,
     "mysql": Calendar(
         "CAST({x} AS DATETIME(6))", "CAST({x} AS DATETIME(6))", "WEEKDAY({t})", "TIMESTAMPDIFF(MICROSECOND, {b}, {a})"
     ),

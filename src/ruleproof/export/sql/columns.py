@@ -6,7 +6,7 @@ import sqlglot
 from sqlglot import exp
 
 from ruleproof.export.sql.dialects import Dialect, Names
-from ruleproof.export.sql.nodes import Node, among, case, joined
+from ruleproof.export.sql.nodes import Node, among, case, equal, is_null, joined
 from ruleproof.table.aliases import nulls_of
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.schema import Schema
@@ -29,12 +29,12 @@ def name_in_database(name: str, schema: Schema, dialect: Dialect) -> str:
 class Columns:
     def __init__(self, schema: Schema, dialect: Dialect) -> None:
         self.schema = schema
-        self.columns = {column.name: column for column in schema.columns}
+        self.columns = schema.columns_by_name()
         self.dialect = dialect
         self._templates: dict[str, Node] = {}
 
     def _has(self, column: Column, trait: Trait) -> bool:
-        return trait in (self.schema.traits or {}).get(column.name, ())
+        return trait in self.schema.traits_of(column.name)
 
     def _options(self, column: Column) -> ReadOptions:
         return self.schema.reading.for_column(column.name)
@@ -67,7 +67,7 @@ class Columns:
         text = self._as_text(self._named(column))
         words = [self._word(word) for word in ("", *self._options(column).missing) if word not in column.categories]
         is_word = among(self._filled(self.dialect.collation, exp.Trim(this=text.copy())), words)
-        is_missing = joined(exp.Or, [exp.Is(this=self._named(column), expression=exp.Null()), is_word])
+        is_missing = joined(exp.Or, [is_null(self._named(column)), is_word])
         return case([(is_missing, self._word(category))], text)
 
     def _as_text(self, value: Node) -> Node:
@@ -131,7 +131,7 @@ class Columns:
         stored = self._stored(column)
         if (digits := self._undressed(column)) is None:
             return case(missing, self._as_float(stored))
-        is_bare = exp.EQ(this=digits, expression=exp.Upper(this=self._as_text(stored)))  # its text may be rounded
+        is_bare = equal(digits, exp.Upper(this=self._as_text(stored)))  # its text may be rounded
         return case([*missing, (is_bare, self._as_float(stored))], self._as_float(digits))
 
     def _of(self, column: Column, template: str = "x") -> Node:

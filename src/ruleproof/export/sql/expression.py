@@ -7,7 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from ruleproof.errors import OptionError
-from ruleproof.export.sql.nodes import OPERATORS, Node, case, joined, negation, number_node
+from ruleproof.export.sql.nodes import Node, case, compared, equal, joined, negation, number_node
 from ruleproof.export.sql.rich import RichTests
 from ruleproof.export.sql.sums import Product
 from ruleproof.model.rules import Rule
@@ -26,11 +26,7 @@ def _clear_of_narrow_floats(threshold: Number, op: Operator) -> Number:
     with np.errstate(over="ignore"):
         nearest = np.float32(threshold)
     decimal, binary = float(str(nearest)), float(nearest)
-    is_above = (
-        (decimal > threshold, binary > threshold)
-        if op in (Op.LE, Op.GT)
-        else (decimal >= threshold, binary >= threshold)
-    )
+    is_above = [value > threshold if op in (Op.LE, Op.GT) else value >= threshold for value in (decimal, binary)]
     if is_above[0] == is_above[1]:
         return threshold
     neighbour = np.nextafter(nearest, np.float32(-np.inf if is_above[0] else np.inf))
@@ -46,44 +42,41 @@ class Writer(RichTests):
             op = Op.LT if op in (Op.LE, Op.LT) else Op.GE
         text = dates.date_text(moment)
         text = text.rstrip("0") if "." in text else text.removesuffix(":00")
-        return OPERATORS[op](this=self._of(column, template), expression=self._word(text))
+        return compared(op, self._of(column, template), self._word(text))
 
     def _date_test(self, column: Column, op: Operator, moment: int) -> Node:
         dialect, zoned = self.dialect, self._has(column, Trait.ZONED)
         if dialect.time_type is None:
             return self._date_as_text(column, op, moment, (zoned and dialect.zoned_text) or dialect.date_text)
         if zoned and dialect.zoned_type is not None:
-            return OPERATORS[op](
-                this=self._of(column, f"CAST(x AS {dialect.zoned_type})"), expression=self._zoned_time(moment)
-            )
+            return compared(op, self._of(column, f"CAST(x AS {dialect.zoned_type})"), self._zoned_time(moment))
         as_time = f"CAST(x AS {dialect.time_type})"
         threshold = self._filled(as_time, exp.Literal.string(dates.date_text(moment)))
-        return OPERATORS[op](this=self._of(column, as_time), expression=threshold)
+        return compared(op, self._of(column, as_time), threshold)
 
     def _ordered_test(self, condition: Condition, column: Column) -> Node:
         """Of a cell that is not NULL. False on a missing one, once `_has_value` is asked too."""
         threshold = condition.threshold_on(column)
         if column.levels:
             below = int(threshold) + (condition.op in (Op.LE, Op.GT))
-            return self._is_one_of(
-                column, column.levels[:below] if condition.op in (Op.LE, Op.LT) else column.levels[below:]
-            )
+            passing = column.levels[:below] if condition.op in (Op.LE, Op.LT) else column.levels[below:]
+            return self._is_one_of(column, passing)
         if column.kind is Kind.DATE:
             moment = spellings.date(str(condition.value))
             assert moment is not None
             return self._date_test(column, condition.op, moment)
         if self._has(column, Trait.FLOAT32):
             threshold = _clear_of_narrow_floats(threshold, condition.op)
-        return OPERATORS[condition.op](this=self._number(column), expression=number_node(threshold))
+        return compared(condition.op, self._number(column), number_node(threshold))
 
     def on_cell(self, condition: Condition) -> Node:
         column, op = self.columns[condition.column], condition.op
         if op is Op.EQ:
-            return joined(exp.And, [self._is_not_null(column), self._is_one_of(column, [str(condition.value)])])
+            return self._is_not_null(column, self._is_one_of(column, [str(condition.value)]))
         if op not in COMPARISONS:
-            return joined(exp.And, [self._is_not_null(column), self._has_truth(column, truth=op is Op.TRUE)])
+            return self._is_not_null(column, self._has_truth(column, truth=op is Op.TRUE))
         test = self._ordered_test(condition, column)
-        return joined(exp.And, [self._is_not_null(column), test]) if column.levels else self._is_present(column, test)
+        return self._is_not_null(column, test) if column.levels else self._is_present(column, test)
 
     def _condition(self, condition: Condition) -> Node:
         op = condition.op
@@ -131,9 +124,7 @@ class Writer(RichTests):
                 return joined(exp.Or, [self._expression(operand) for operand in operands])
             case FirstOf(cases, otherwise):
                 branches = [(self._expression(test), number_node(int(answer))) for test, answer in cases]
-                return exp.Paren(
-                    this=exp.EQ(this=case(branches, number_node(int(otherwise))), expression=number_node(1))
-                )
+                return exp.Paren(this=equal(case(branches, number_node(int(otherwise))), number_node(1)))
             case SumAtLeast(products, bound):
                 terms = [Product(weight, self._factor(factor), self._weighed(factor)) for weight, factor in products]
                 return exp.Paren(this=self.sign_test([*terms, Product(bound.copy_negate(), number_node(1))], Op.GE))
@@ -145,9 +136,6 @@ class Writer(RichTests):
         return str((tree if isinstance(tree, exp.Paren) else exp.Paren(this=tree)).sql(self.dialect.name, copy=False))
 
     def label(self, label: Label) -> str:
-        value = (
-            self._word(label)
-            if isinstance(label, str)
-            else number_node(int(label) if isinstance(label, bool) else label)
-        )
-        return str(value.sql(self.dialect.name))
+        if isinstance(label, str):
+            return self._sql(self._word(label))
+        return self._sql(number_node(int(label) if isinstance(label, bool) else label))

@@ -11,7 +11,7 @@ from ruleproof.table.numbers import Number, number_text
 Node = Any  # of sqlglot's syntax tree
 _LONGEST_CHAIN = 50  # SQLite limits the depth of an expression
 _LARGEST_INTEGER = 2**63 - 1
-OPERATORS: dict[Operator, Any] = {Op.LE: exp.LTE, Op.LT: exp.LT, Op.GE: exp.GTE, Op.GT: exp.GT}
+_OPERATORS: dict[Operator, Any] = {Op.LE: exp.LTE, Op.LT: exp.LT, Op.GE: exp.GTE, Op.GT: exp.GT}
 
 
 def number_node(number: Number) -> Node:
@@ -25,8 +25,20 @@ def float_node(number: float) -> Node:
     return exp.Literal(this=text if "e" in text else f"{text}e0", is_string=False)
 
 
+def compared(op: Operator, first: Node, second: Node) -> Node:
+    return _OPERATORS[op](this=first, expression=second)
+
+
+def equal(first: Node, second: Node) -> Node:
+    return exp.EQ(this=first, expression=second)
+
+
+def is_null(value: Node) -> Node:
+    return exp.Is(this=value, expression=exp.Null())
+
+
 def constant(*, truth: bool) -> Node:
-    return exp.Paren(this=exp.EQ(this=number_node(1), expression=number_node(int(truth))))
+    return exp.Paren(this=equal(number_node(1), number_node(int(truth))))
 
 
 def joined(operator: Any, operands: Sequence[Node]) -> Node:
@@ -49,7 +61,7 @@ def negation(test: Node) -> Node:
 
 def among(value: Node, choices: list[Node]) -> Node:
     if len(choices) <= 1:
-        return exp.EQ(this=value, expression=choices[0]) if choices else constant(truth=False)
+        return equal(value, choices[0]) if choices else constant(truth=False)
     return exp.In(this=value, expressions=choices)
 
 

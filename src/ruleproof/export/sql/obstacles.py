@@ -31,16 +31,15 @@ def _on_name(column: Column, schema: Schema, dialect: Dialect) -> Iterator[Obsta
     earlier = schema.names[: schema.names.index(column.name)] if column.name in schema.names else ()
     alike = [name for name in earlier if name.casefold() == column.name.casefold()]
     if alike and not dialect.names_have_case:
-        yield Obstacle(
-            f"differs only in letter case from {alike[0]!r}, which a database would take for it", "rename one"
-        )
+        cause = f"differs only in letter case from {alike[0]!r}, which a database would take for it"
+        yield Obstacle(cause, "rename one")
 
 
 def _on_words(
     column: Column, traits: Sequence[Trait], tests: list[Condition], schema: Schema, dialect: Dialect
 ) -> Iterator[Obstacle]:
-    schema_columns = {other.name: other for other in schema.columns}
-    aliases = aliases_of(column.categories or column.levels)
+    schema_columns = schema.columns_by_name()
+    aliases = aliases_of(column.words)
     if Trait.DURATION in traits:
         yield Obstacle("was stored as durations, which each database spells in its own way", "store them as seconds")
     if aliases.possible and all(map(has_zone, aliases.possible)) and not dialect.name:
@@ -53,18 +52,11 @@ def _on_words(
     tested = [value for test in tests for value in test.members or (test.value,) if value in aliases.possible]
     are_loaded_as_numbers = all(map(_DECIMAL.fullmatch, aliases.possible))
     for word in (column.levels or tested) if are_loaded_as_numbers else ():
-        if (
-            len(
-                alike := [
-                    known for known in aliases.possible if float(known) == float(str(word)) and "." in known + str(word)
-                ]
-            )
-            > 1
-        ):
+        alike = [known for known in aliases.possible if float(known) == float(str(word)) and "." in known + str(word)]
+        if len(alike) > 1:
             yield Obstacle(f"holds {listing(alike)}, which a loader makes one number", "store it as text")
-    if any(test.kind.name == "prefix" and str(test.value).startswith("0") for test in tests) and all(
-        map(str.isdigit, aliases.possible)
-    ):
+    tests_zeros = any(test.kind.name == "prefix" and str(test.value).startswith("0") for test in tests)
+    if tests_zeros and all(map(str.isdigit, aliases.possible)):
         yield Obstacle("is tested for leading zeros, which a loader may drop", "store it as text")
 
 
@@ -87,11 +79,11 @@ def _on_dates(
 
 
 def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
-    traits = (schema.traits or {}).get(column.name, ())
+    traits = schema.traits_of(column.name)
     yield from _on_name(column, schema, dialect)
     if Trait.PADDED in traits and not dialect.trims_any:
         yield Obstacle("has tabs or other white space around cells, which this database does not trim", "trim them")
-    if column.kind is Kind.CATEGORICAL or column.levels:
+    if column.has_words:
         yield from _on_words(column, traits, tests, schema, dialect)
         return
     if Trait.SPELLED in traits:
@@ -115,6 +107,5 @@ def obstacles(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Di
         for finding, rule in rules:
             if finding.close_rows and not isinstance(rule, Halfspace):
                 cause = f"this SQL cannot tell {counted(finding.close_rows, 'row')} of the table from a tie"
-                yield Obstacle(
-                    cause, "round the cells to 15 digits and learn again" if dialect.name else _NAME_A_DIALECT
-                )
+                way_out = "round the cells to 15 digits and learn again" if dialect.name else _NAME_A_DIALECT
+                yield Obstacle(cause, way_out)

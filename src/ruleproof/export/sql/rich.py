@@ -8,7 +8,7 @@ from fractions import Fraction
 from sqlglot import exp
 
 from ruleproof.export.sql.calendars import CALENDARS
-from ruleproof.export.sql.nodes import OPERATORS, Node, among, joined, number_node
+from ruleproof.export.sql.nodes import Node, among, compared, equal, joined, number_node
 from ruleproof.export.sql.sums import Product, Sums
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, Operator
 from ruleproof.model.rules.halfspace import as_decimal
@@ -17,10 +17,6 @@ from ruleproof.table import dates
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 from ruleproof.table.zones import zone_name
-
-
-def _compared(op: Operator, first: Node, second: Node) -> Node:
-    return OPERATORS[op](this=first, expression=second)
 
 
 class RichTests(Sums):
@@ -46,28 +42,25 @@ class RichTests(Sums):
         column, described = self.columns[condition.column], condition.quantity.described(self.columns.__getitem__)
         value = exp.Var(this=CALENDARS[self.dialect.name].part_of(self._written_time(column), part))
         if condition.op in COMPARISONS:
-            return self._has_quantity(
-                condition, _compared(condition.op, value, number_node(condition.threshold_on(described)))
-            )
-        tests = condition.by_member or (condition,)
-        return self._has_quantity(
-            condition, among(value, [number_node(test.threshold_on(described)) for test in tests])
-        )
+            threshold = number_node(condition.threshold_on(described))
+            return self._has_quantity(condition, compared(condition.op, value, threshold))
+        members = [number_node(test.threshold_on(described)) for test in condition.by_member or (condition,)]
+        return self._has_quantity(condition, among(value, members))
 
     def _on_dates(self, first: Column, second: Column, op: Operator, days: Fraction) -> Node:
         """In whole microseconds."""
         calendar, times = CALENDARS[self.dialect.name], (self._time(first), self._time(second))
         if not days:
-            return _compared(op, *(exp.Var(this=time) for time in times))
+            return compared(op, *(exp.Var(this=time) for time in times))
         elapsed = exp.Var(this=calendar.microseconds.format(a=times[0], b=times[1]))
         rounded = math.floor if op in (Op.LE, Op.GT) else math.ceil
-        return _compared(op, elapsed, number_node(rounded(days * dates.MICROSECONDS)))
+        return compared(op, elapsed, number_node(rounded(days * dates.MICROSECONDS)))
 
     def _on_numbers(self, first: Column, second: Column, op: Operator, threshold: Fraction, *, is_ratio: bool) -> Node:
         a, b = Product(Decimal(1), self._number(first), first), Product(Decimal(-1), self._number(second), second)
         are_alike = self._has(first, Trait.FLOAT32) == self._has(second, Trait.FLOAT32)
         if threshold == (1 if is_ratio else 0) and are_alike:
-            return _compared(op, a.factor, b.factor)
+            return compared(op, a.factor, b.factor)
         if is_ratio:  # as b > 0
             return self.sign_test([a, b._replace(weight=as_decimal(-threshold))], op)
         return self.sign_test([a, b, Product(as_decimal(-threshold), number_node(1))], op)
@@ -84,29 +77,26 @@ class RichTests(Sums):
         """And passes the tests."""
         columns = [self.columns[name] for name in condition.columns]
         if condition.derived is Derivation.RATIO:
-            tests = (_compared(Op.GT, self._number(columns[-1]), number_node(0)), *tests)
+            tests = (compared(Op.GT, self._number(columns[-1]), number_node(0)), *tests)
         return joined(exp.And, [*map(self._is_present, columns), *tests])
 
     def are_equal(self, condition: Condition) -> Node:
         columns = one, other = self.columns[condition.column], self.columns[condition.columns[-1]]
         if one.kind is Kind.BOOLEAN:
-            both = (
-                joined(exp.And, [self._has_truth(column, truth=truth) for column in columns]) for truth in (True, False)
-            )
-            return self._has_quantity(condition, joined(exp.Or, list(both)))
+            both = [[self._has_truth(column, truth=truth) for column in columns] for truth in (True, False)]
+            return self._has_quantity(condition, joined(exp.Or, [joined(exp.And, tests) for tests in both]))
         if one.kind is Kind.DATE:
             first, second = (exp.Var(this=self._time(column)) for column in columns)
         else:
-            has_words = one.kind is Kind.CATEGORICAL or one.levels
-            are_words = has_words and not all(self._has(column, Trait.NUMBER) for column in columns)
+            are_words = one.has_words and not all(self._has(column, Trait.NUMBER) for column in columns)
             first, second = map(self._text if are_words else self._number, columns)
-        equal = self._has_quantity(condition, exp.EQ(this=first, expression=second))
+        are_same = self._has_quantity(condition, equal(first, second))
         if one.kind is not Kind.CATEGORICAL:
-            return equal
-        return joined(exp.Or, [equal, joined(exp.And, [self._is_missing(one), self._is_missing(other)])])
+            return are_same
+        return joined(exp.Or, [are_same, joined(exp.And, [self._is_missing(one), self._is_missing(other)])])
 
     def starts_with(self, column: Column, prefix: str) -> Node:
-        return joined(exp.And, [self._is_not_null(column), self._starts(column, prefix)])
+        return self._is_not_null(column, self._starts(column, prefix))
 
     def matches(self, column: Column, template: str, word: str) -> Node:
         """False on a missing cell. In the template, x is the cell's text and {} is the word."""
@@ -114,13 +104,11 @@ class RichTests(Sums):
         return self._is_present(column, test)
 
     def on_set(self, condition: Condition) -> Node:
-        column, values = (
-            self.columns[condition.column],
-            tuple(value for value in condition.members if value is not None),
-        )
+        column = self.columns[condition.column]
+        values = tuple(value for value in condition.members if value is not None)
         tests = [self._is_missing(column)] if None in condition.members else []
         if values and condition.derived is not None:
             tests.append(self.on_calendar(replace(condition, value=values)))
         elif values:
-            tests.append(joined(exp.And, [self._is_not_null(column), self._is_one_of(column, list(map(str, values)))]))
+            tests.append(self._is_not_null(column, self._is_one_of(column, list(map(str, values)))))
         return joined(exp.Or, tests)

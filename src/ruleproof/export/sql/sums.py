@@ -13,7 +13,7 @@ from sqlglot import exp
 from ruleproof import limits
 from ruleproof.export.sql.cells import SqlCells
 from ruleproof.export.sql.long_addition import Addend
-from ruleproof.export.sql.nodes import OPERATORS, Node, case, float_node, joined, number_node
+from ruleproof.export.sql.nodes import Node, case, compared, equal, float_node, joined, number_node
 from ruleproof.model.rules.conditions import Op, Operator
 from ruleproof.model.rules.signs import ROUNDING
 from ruleproof.table.table import Column
@@ -73,7 +73,7 @@ class Sums(SqlCells):
         if term.column is None or not self._may_be_text(term.column):
             return term.factor.copy()
         text = exp.Trim(this=self._as_text(self._number_text(term.column)))
-        return case([(exp.EQ(this=term.factor.copy(), expression=number_node(0)), self._word("0"))], text)
+        return case([(equal(term.factor.copy(), number_node(0)), self._word("0"))], text)
 
     def _addends(self, terms: Sequence[Product]) -> Iterator[Addend]:
         for term in terms:
@@ -102,7 +102,7 @@ class Sums(SqlCells):
             fractions.append(_times(float_node(float(weight)), fraction))
             in_cell = _times(_rough_node(abs(weight) * self._rounding(term) * _HALF), exp.Abs(this=term.factor))
             in_sum = _times(_rough_node(abs(weight) * len(terms) * ROUNDING), exp.Abs(this=fraction.this.copy()))
-            is_whole = exp.EQ(this=term.factor.copy(), expression=whole.copy())
+            is_whole = equal(term.factor.copy(), whole.copy())
             errors.append(case([(is_whole, number_node(0))], joined(exp.Add, [in_cell, in_sum])))
         towards_tie = exp.Sub if op in (Op.GT, Op.LE) else exp.Add
         return towards_tie(this=joined(exp.Add, [*wholes, *fractions]), expression=joined(exp.Add, errors))
@@ -123,19 +123,17 @@ class Sums(SqlCells):
         """The sum compared with zero."""
         terms = [term for term in terms if term.weight] or [Product(Decimal(0), number_node(1))]
         whole = _as_whole(terms)
-        if (
-            all(term.column is None for term in terms) and sum(map(abs, whole)) < _WHOLE_FLOATS // limits.CATEGORIES
-        ):  # a rank is below that
-            products = [
-                _times(float_node(float(weight)), term.factor) for weight, term in zip(whole, terms, strict=True)
-            ]
-            return OPERATORS[op](this=joined(exp.Add, products), expression=number_node(0))
+        are_small = sum(map(abs, whole)) < _WHOLE_FLOATS // limits.CATEGORIES  # a rank is below that
+        if are_small and all(term.column is None for term in terms):
+            weighed = zip(whole, terms, strict=True)
+            products = [_times(float_node(float(weight)), term.factor) for weight, term in weighed]
+            return compared(op, joined(exp.Add, products), number_node(0))
         if self.dialect.name == "postgres" and self.dialect.exact_number:  # its NUMERIC has no limit
-            return OPERATORS[op](this=self._exact_sum(terms, self.dialect.exact_number), expression=number_node(0))
+            return compared(op, self._exact_sum(terms, self.dialect.exact_number), number_node(0))
         weights = (float_node(float(max(-_LARGEST_FLOAT, min(term.weight, _LARGEST_FLOAT)))) for term in terms)
         products = [_times(weight, term.factor) for weight, term in zip(weights, terms, strict=True)]
         rough = joined(exp.Add, [product.copy() for product in products])
         size = joined(exp.Add, [exp.Abs(this=product) for product in products])
         margin = _times(_rough_node((len(terms) + _SPARE_ROUNDINGS) * max(map(self._rounding, terms))), size)
         is_near = exp.LT(this=exp.Abs(this=rough.copy()), expression=margin)  # not <=, which NaN may pass
-        return OPERATORS[op](this=case([(is_near, self._near_sum(terms, op, size))], rough), expression=number_node(0))
+        return compared(op, case([(is_near, self._near_sum(terms, op, size))], rough), number_node(0))
