@@ -96,9 +96,8 @@ class Reader:
             return Quantity(self.words.column(factor).name)
         first, second = values_in(factor)
         if factor.data == "ratio":
-            return self._checked(
-                Quantity(self.words.column(first).name, Derivation.RATIO, self.words.column(second).name), factor
-            )
+            ratio = Quantity(self.words.column(first).name, Derivation.RATIO, self.words.column(second).name)
+            return self._checked(ratio, factor)
         if first.lower() not in CALENDAR:
             raise Mistake(first, f"there is no function {shown(first)}; there are {', '.join(CALENDAR)}")
         return self._checked(Quantity(self.words.column(second).name, Derivation(first.lower())), factor)
@@ -121,12 +120,8 @@ class Reader:
         word = unquoted(token)
         if token.type == "QUOTED" and self.words.column_or_none(token) is not None:
             return True
-        return (
-            spellings.number(word) is None
-            and spellings.date(word) is None
-            and spellings.date(word, "mdy") is None
-            and not word[:1].isdigit()
-        )
+        readings = spellings.number(word), spellings.date(word), spellings.date(word, "mdy")
+        return all(reading is None for reading in readings) and not word[:1].isdigit()
 
     def _comparison(self, left: SyntaxNode, op: Op, right: SyntaxNode) -> Expression:
         first, second = lone_value(left), lone_value(right) or _minus_infinity(right)
@@ -157,10 +152,8 @@ class Reader:
             test = set_test(quantity, (self.words.category(column, token) for token in tokens))
             return test if wanted else test.complement
         if (part := quantity.derived) in CALENDAR:
-            test = set_test(
-                quantity,
-                (None if is_missing_word(token) else self.words.calendar_value(part, token) for token in tokens),
-            )
+            members = (None if is_missing_word(token) else self.words.calendar_value(part, token) for token in tokens)
+            test = set_test(quantity, members)
             return test if wanted else test.complement
         for one, other in pairwise(tokens):
             could_be_one = column.spelling == "," or (len(other) == _DIGITS_A_GROUP and other.isdigit())
@@ -241,9 +234,8 @@ class Reader:
             return expression
         if isinstance(expression, Condition) and expression.op in FALSE_ON_MISSING:
             return replace(expression, or_missing=True)
-        quantities = dict.fromkeys(condition.quantity for condition in conditions_in(expression)) or [
-            self._quantity(nodes_in(test)[0])
-        ]
+        tested = dict.fromkeys(condition.quantity for condition in conditions_in(expression))
+        quantities = tested or [self._quantity(nodes_in(test)[0])]
         return joined(AnyOf, [expression, *(Condition.on(quantity, Op.MISSING) for quantity in quantities)])
 
     def _negation(self, tree: SyntaxNode) -> Expression:
@@ -283,8 +275,6 @@ class Reader:
 def is_weighted(total: SyntaxNode) -> bool:
     """Whether a sum is more than one quantity."""
     products = nodes_in(total)
-    has_weights = any(
-        len(product.children) > 1 or any(factor.data == "indicator" for factor in nodes_in(product))
-        for product in products
-    )
-    return has_weights or len(products) > 2 or bool(tokens_in(total, "NEGATIVE", "PLUS"))
+    has_weights = any(len(product.children) > 1 for product in products)
+    has_tests = any(factor.data == "indicator" for product in products for factor in nodes_in(product))
+    return has_weights or has_tests or len(products) > 2 or bool(tokens_in(total, "NEGATIVE", "PLUS"))

@@ -32,10 +32,8 @@ class ParsedRule(NamedTuple):
 
 def _where_first(tests: Sequence[Expression], wanted: Sequence[int], rivals: Sequence[int]) -> Expression:
     """The rows on which one of the tests `wanted` holds, and none of the `rivals` before it."""
-    return joined(
-        AnyOf,
-        (joined(AllOf, [*(complement(tests[other]) for other in rivals if other < at), tests[at]]) for at in wanted),
-    )
+    terms = ([*(complement(tests[other]) for other in rivals if other < at), tests[at]] for at in wanted)
+    return joined(AnyOf, (joined(AllOf, term) for term in terms))
 
 
 def boolean_list(tests: Sequence[Expression], answers: Sequence[bool], *, default: bool) -> Rule:
@@ -117,9 +115,8 @@ class _Parser:
             tests = [self.reader.formula(test) for test in lines[::2]]
             if not all(as_part(test, AllOf) is not None for test in tests):
                 tests = self._formulas(lines[::2])
-            return boolean_list(
-                tests, [bare(line).data == "true" for line in lines[1::2]], default=bare(last).data == "true"
-            )
+            answers = [bare(line).data == "true" for line in lines[1::2]]
+            return boolean_list(tests, answers, default=bare(last).data == "true")
         return as_rule(self.reader.formula(bare(tree)), self.text)
 
     def whole(self, tree: SyntaxNode) -> Rule | LabelList:

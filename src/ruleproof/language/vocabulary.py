@@ -3,7 +3,6 @@
 import difflib
 import math
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -21,6 +20,7 @@ from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
 from ruleproof.table.stems import prefix_of, reaches_past_stem
 from ruleproof.table.table import Column
+from ruleproof.table.text import normalised
 from ruleproof.table.traits import Trait
 
 _MOST_COMPARED = 5000  # names, to find the nearest
@@ -48,12 +48,12 @@ def is_missing_word(token: Token) -> bool:
 class Vocabulary:
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.columns = {column.name: column for column in schema.columns}
+        self.columns = schema.columns_by_name()
         self.notes: dict[str, None] = {}
         self._categories: dict[str, frozenset[str | None]] = {}
 
     def _as_cell(self, word: str) -> str:
-        return unicodedata.normalize("NFC", word.strip()) if self.schema.reading.reads.normalise else word.strip()
+        return normalised(word.strip()) if self.schema.reading.reads.normalise else word.strip()
 
     def column_or_none(self, token: Token) -> Column | None:
         return self.columns.get(name := unquoted(token)) or self.columns.get(self._as_cell(name))
@@ -110,7 +110,7 @@ class Vocabulary:
         if column.stem_parts and reaches_past_stem(word, column.stem_parts):
             raise self._past_stem(column, token)
         if not any(category is not None and category.startswith(word) for category in column.categories):
-            word = unicodedata.normalize("NFC", word)
+            word = normalised(word)
             starts = [category[: len(word)] for category in column.categories if category is not None]
             if word not in starts:
                 self.note(
@@ -139,10 +139,8 @@ class Vocabulary:
 
     def _moment(self, column: Column, token: Token) -> str:
         word = unquoted(token)
-        readings = {
-            spellings.date(word, order, column.latest_year or POSIX_LATEST_YEAR)
-            for order in ([column.spelling] if column.spelling else spellings.DATE_SPELLINGS)
-        }
+        orders = [column.spelling] if column.spelling else spellings.DATE_SPELLINGS
+        readings = {spellings.date(word, order, column.latest_year or POSIX_LATEST_YEAR) for order in orders}
         moments = [dates.date_text(moment) for moment in readings if moment is not None]
         if len(moments) != 1 or column.cell_of(moments[0]) is None:
             raise Mistake(
@@ -157,7 +155,7 @@ class Vocabulary:
         return None if number is None else plain(number)
 
     def _is_in_percent(self, quantity: Quantity) -> bool:
-        return all(Trait.PERCENT in (self.schema.traits or {}).get(name, ()) for name in quantity.columns)
+        return all(Trait.PERCENT in self.schema.traits_of(name) for name in quantity.columns)
 
     def threshold(self, quantity: Quantity, token: Token) -> Number | str:
         column, word = quantity.described(self.columns.__getitem__), unquoted(token)

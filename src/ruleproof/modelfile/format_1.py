@@ -85,9 +85,8 @@ def migrated_finding(old: Document, columns: int) -> Document:
 def _schema(old: Document) -> Document:
     """Its table must read as it did, or the digest, the categories and the weights on dates would not match."""
     columns = [column | {"ticks_a_day": dates.FLOAT_DAYS} for column in old["columns"]]
-    reading = (
-        {"missing": _MISSING_WORDS} | old["reading"] | {"single_quotes": False, "normalise": False, "keep_types": False}
-    )
+    switches = {"single_quotes": False, "normalise": False, "keep_types": False}
+    reading = {"missing": _MISSING_WORDS} | old["reading"] | switches
     return old | {"columns": columns, "reading": reading}
 
 

@@ -39,11 +39,9 @@ def _names_any(rules: Iterable[Rule | None], words: Words) -> bool:
 
 def _mentions_any(text: str, words: Words) -> bool:
     for name, column_words in words.items():
-        test = (
-            re.search(rf"{re.escape(name_text(name))} (?:!?=|(?:not )?in) (.*)", text, re.DOTALL)
-            if column_words
-            else None
-        )
+        if not column_words:
+            continue
+        test = re.search(rf"{re.escape(name_text(name))} (?:!?=|(?:not )?in) (.*)", text, re.DOTALL)
         if test and any(word is not None and word_text(word) in test[1] for word in column_words):
             return True
     return False
@@ -52,16 +50,15 @@ def _mentions_any(text: str, words: Words) -> bool:
 def _needed(column: Column, rules: list[Rule]) -> set[str]:
     """The categories that the rules name, and those that decide whether another spelling stands for one of them."""
     aliases = aliases_of(column.categories)
-    named = {
-        value for rule in rules for name, value in _named_by(rule) if name == column.name and isinstance(value, str)
-    }
+    values = (value for rule in rules for name, value in _named_by(rule) if name == column.name)
+    named = {value for value in values if isinstance(value, str)}
     taken = {alias for value in named for alias in aliases.possible.get(value, {value.casefold()})}
     return {category for category, spellings in aliases.possible.items() if spellings & taken}
 
 
 def rare_and_unnamed(model: Model) -> dict[str, frozenset[str]]:
     rules = [finding.rule for finding in findings_in(model) if finding.rule is not None]
-    columns = {column.name: column for column in model.schema.columns}
+    columns = model.schema.columns_by_name()
     used = {name for rule in rules for name in rule.columns}
     return {
         name: rare - _needed(columns[name], rules) if name in used else rare for name, rare in model.schema.rare.items()
@@ -98,11 +95,8 @@ def _every_rule(finding: Finding) -> Iterator[Rule]:
 
 def _without_remarks_on(finding: Finding, withheld: Words) -> Finding:
     classes = finding.classes and tuple(_without_remarks_on(tried, withheld) for tried in finding.classes)
-    return replace(
-        finding,
-        classes=classes,
-        remarks=tuple(remark for remark in finding.remarks if not _mentions_any(remark, withheld)),
-    )
+    remarks = tuple(remark for remark in finding.remarks if not _mentions_any(remark, withheld))
+    return replace(finding, classes=classes, remarks=remarks)
 
 
 def _withholding(column: Column, words: Collection[str | None], rules: list[Rule]) -> Column:
@@ -113,13 +107,8 @@ def _withholding(column: Column, words: Collection[str | None], rules: list[Rule
         places = {level: at for at, level in enumerate(sorted(column.levels))}
         return column._replace(levels=(), withheld=True, level_order=tuple(places[level] for level in column.levels))
     kept = [category for category in column.categories if category not in words]
-    tests = (
-        condition
-        for rule in rules
-        for condition in rule.conditions
-        if condition.kind.name == "prefix" and condition.column == column.name
-    )
-    for prefix in (str(test.value) for test in tests):
+    tests = (condition for rule in rules for condition in rule.conditions if condition.kind.name == "prefix")
+    for prefix in (str(test.value) for test in tests if test.column == column.name):
         starts = {word[: len(prefix)] for word in words if word is not None}
         kept += sorted(start for start in starts if start != prefix and start.casefold() == prefix.casefold())
     return column._replace(categories=tuple(dict.fromkeys(kept)), withheld=True)
@@ -146,7 +135,7 @@ def to_share(model: Model) -> Model:
     used = {name for rule in rules for name in rule.columns}
     withheld: dict[str, Collection[str | None]] = {}
     for column in schema.columns:
-        if column.name not in used and (column.categories or column.levels):
+        if column.name not in used and column.words:
             is_missing = {None, *schema.reading.for_column(column.name).missing}  # as a category, it tells how to read
             withheld[column.name] = set(column.levels) or set(column.categories) - is_missing
         elif column.name in rare:

@@ -69,7 +69,7 @@ def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
 def check_model(model: Model) -> None:
     """What the types of the keys do not ensure, and applying the model needs."""
     schema = model.schema
-    columns = {column.name: column for column in schema.columns}
+    columns = schema.columns_by_name()
     _check_ranges(model, model.guarantee and model.guarantee.blocks, schema, schema.reading, *schema.columns)
     if not columns or len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
         raise ValueError("its schema is incomplete")
@@ -83,9 +83,8 @@ def check_model(model: Model) -> None:
         if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
             raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
         categories = column.categories
-        lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or (
-            column.withheld and not categories
-        )
+        are_all_withheld = column.withheld and not categories
+        lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or are_all_withheld
         if sorted(column.level_order) != list(range(len(column.level_order))):
             raise ValueError(f"the order of the levels of column {column.name!r} is none")
         if not lists_as_it_should or len(set(categories)) < len(categories):
