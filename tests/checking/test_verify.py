@@ -75,6 +75,8 @@ def test_another_table_is_noticed_but_another_spelling_is_not(write):
         (lambda text: text.replace('"op": "is true"', '"op": "<="'), "no test"),
         (lambda text: text.replace('"column": "a"', '"column": "z"'), "'z'"),
         (lambda text: text.replace('"errors": 0}', '"errors": 1e999}'), "finite"),
+        (lambda text: text.replace('"op": "is true"', '"op": "is false"', 1), "its text states"),
+        (lambda text: json.dumps(json.loads(text) | {"schema": None}), "no schema"),
         (lambda text: text.replace('"verdict": "found"', '"verdict": 3'), "verdict"),
     ],
 )

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.errors import listing
+from ruleproof.checkers import format_1
+from ruleproof.errors import ModelError, listing
 from ruleproof.export.formats import fallback, rules_in_order
-from ruleproof.model.findings import Model, Outcome
+from ruleproof.model.findings import Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.sources.base import RowSource
@@ -25,7 +26,16 @@ def used_columns(model: Model) -> tuple[Column, ...]:
     return tuple(column for column in model.schema.columns if column.name in used)
 
 
+def check_is_whole(model: Model) -> None:
+    """A saved model states each rule twice. If the two differ, it was damaged, and either may be the wrong one."""
+    for finding in findings_in(model):
+        text = None if finding.rule is None else str(finding.rule)
+        if finding.text != text and not format_1.is_text_of(finding.rule, finding.text):
+            raise ModelError("damaged model: its rule is not the one that its text states")
+
+
 def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
+    check_is_whole(model)
     uses = {column.name: Use() for column in used_columns(model)}
     for condition in (condition for _, rule in rules_in_order(model) for condition in rule.conditions):
         if condition.kind.name == "prefix":

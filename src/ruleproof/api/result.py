@@ -177,6 +177,7 @@ class ModelMethods:
         Code that could select other rows than `predict` is refused. With `accept_changes` that is only a warning.
         """
         to = given.one_of("export format", to, ["sql", "python", "pla", "text"])
+        applying.check_is_whole(self._model)
         if to == "sql":
             from ruleproof.export.sql import to_sql
 

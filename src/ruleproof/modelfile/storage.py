@@ -70,7 +70,8 @@ def _read(path: Path) -> Document:
 
 def _require_keys(document: Document) -> None:
     """Those whose defaults suit a new model, and would change what a saved one means."""
-    schema = document["schema"]
+    if not isinstance(schema := document["schema"], dict):
+        raise ValueError("it has no schema")
     places = [(document, "first_format"), (schema["reading"], "edition"), (schema["reading"], "missing")]
     for place, key in [*places, *((column, "ticks_a_day") for column in schema["columns"])]:
         if key not in place:

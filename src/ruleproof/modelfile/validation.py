@@ -30,6 +30,7 @@ _RANGES = {
     "max_conditions": (0, math.inf),
     "miss_cost": (1 / limits.MISS_COST, limits.MISS_COST),
     "min_precision": (math.ulp(0), 1),
+    "error_at_most": (0, 1),
 }
 
 
@@ -53,7 +54,7 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
 
 
 def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
-    _check_ranges(finding, finding.held_out, finding.guarantee and finding.guarantee.blocks)
+    _check_ranges(finding, finding.held_out, finding.guarantee, finding.guarantee and finding.guarantee.blocks)
     check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
     if finding.conditions == "rich" and not finding.asked_class.takes_rich:
         raise ValueError(f"a {finding.rule_class} has no rich conditions")
@@ -70,7 +71,8 @@ def check_model(model: Model) -> None:
     """What the types of the keys do not ensure, and applying the model needs."""
     schema = model.schema
     columns = schema.columns_by_name()
-    _check_ranges(model, model.guarantee and model.guarantee.blocks, schema, schema.reading, *schema.columns)
+    _check_ranges(model, model.guarantee, model.guarantee and model.guarantee.blocks)
+    _check_ranges(schema, schema.reading, *schema.columns)
     if not columns or len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
         raise ValueError("its schema is incomplete")
     for column in schema.columns:
