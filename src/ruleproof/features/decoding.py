@@ -26,7 +26,6 @@ _WRITTEN_LAST = (EQUAL, UP, UP_OR_MISSING)  # so that a range reads `x > a and x
 
 class Threshold(Enum):
     MIDDLE = auto()  # in the gap
-    CLOSED = auto()  # on the last value that passes
     OPEN = auto()  # on the first value that fails
 
 
@@ -191,8 +190,6 @@ def conditions(
         ordered = _ordered(encoding, feature)
         if threshold is Threshold.OPEN:
             result.append(ordered.open(int(term[feature])))
-        elif threshold is Threshold.CLOSED:
-            result.append(ordered.closed(int(term[feature])))
         else:
             gap = _gap(encoding, term, feature, rows or (encoding.pos.all, encoding.neg.all))
             condition, term[feature] = ordered.middle(*gap)

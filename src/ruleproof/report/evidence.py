@@ -158,11 +158,12 @@ def exact_rival_lines(finding: Finding, *, technical: bool) -> Iterator[Block]:
     exact = [other for other in finding.classes or () if other.verdict is Verdict.FOUND]
     if exact and finding.errors and not finding.max_errors:
         shortest = min(exact, key=lambda other: other.literals or 0)
+        size = size_text(shortest) if technical else counted(shortest.literals or 0, "condition")
         what = shortest.rule_class if technical else "rule"
         way = f"--class {shortest.rule_class} gives one" if technical else "--verbose names its class"
         yield Line(
-            f"An exact {what} exists, but the one found ({size_text(shortest)}) is too long to pay for the errors "
-            f"that it removes; {way}."
+            f"An exact {what} exists, but the one found ({size}) is so long that it more likely "
+            f"memorises the rows than explains them; {way}."
         )
 
 
@@ -193,16 +194,17 @@ def tradeoff_blocks(finding: Finding, *, whole: bool) -> Iterator[Block]:
         return
     step = 1 if whole else math.ceil(len(points) / _SIZES_ON_SCREEN)
     kept = [point for at, point in enumerate(points) if point.chosen or at % step == 0 or point is points[-1]]
+    constants = {"true": f"always {finding.positive}", "false": f"always {finding.negative}"}
     rows = [
         (
             figure(point.literals),
             rate(point.training_error) if point.errors is None else figure(point.errors),
             rate(point.held_out_error),
-            "<- chosen" if point.chosen else str(point.rule or point.rule_class),
+            "<- chosen" if point.chosen else constants.get(text := str(point.rule or point.rule_class), text),
         )
         for point in kept
     ]
-    yield Heading("Size against errors; --max-conditions N gives any row")
+    yield Heading("Size against errors; --max-conditions N gives the rule of that size")
     tones: list[Tone] = ["title" if point.chosen else "plain" for point in kept]
     if not whole:
         rows = [(*row[:-1], textwrap.shorten(row[-1], _RULE_WIDTH, placeholder=" ...")) for row in rows]

@@ -23,7 +23,7 @@ def simplest_rules(answer: Answer, core: Core, limit: int, budget: Budget) -> Si
     tolerated = answer.problem.tolerated(best.cost if best else 0)
     if tolerated and not (core.whole and core.learner_kind.lists_alternatives_that_err):
         raise OptionError(
-            "alternatives that err are not listed for half-spaces, lookups or tables of millions of cells"
+            "alternatives that err are not listed for half-spaces, scorecards, lookups or tables of millions of cells"
         )
     if best is None:
         return SimplestRules()

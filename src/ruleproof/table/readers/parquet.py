@@ -46,7 +46,7 @@ def _interval_seconds(cells: Cells) -> RawColumn:
     packed = b"".join(cell or bytes(cells.type.byte_width) for cell in cells.to_pylist())
     months, days, milliseconds = np.frombuffer(packed, "<i4").reshape(-1, 3).astype(np.int64).T
     total = (months * DAYS_A_MONTH + days) * SECONDS_A_DAY * 1000 + milliseconds
-    return np.where(arrays.nulls(cells), np.timedelta64("NaT"), total.view("m8[ms]"))
+    return np.where(arrays.nulls(cells), np.timedelta64("NaT", "ms"), total.view("m8[ms]"))
 
 
 def _stamp(path: str) -> tuple[int, ...]:
