@@ -117,6 +117,7 @@ def test_dates_stored_as_text_with_blanks():
     frame = pd.DataFrame({"x": ["2024-01-05", "2024-02-01", ""], "y": [1, 0, 0]})
     result = ruleproof.check("x <= 2024-01-18", frame)
     assert in_sqlite(frame, result.export("sql")) == [1, 0, 0]
+    frame = frame.astype({"x": object})  # older DuckDB does not know pandas' own type for text
     assert duckdb.sql(f"SELECT {result.export('sql', dialect='duckdb')} FROM frame").fetchall() == [(1,), (0,), (0,)]
 
 
