@@ -50,7 +50,7 @@ def array_column(cells: Array, options: ReadOptions) -> RawColumn:
     if not np.ma.is_masked(cells):
         cells = np.asarray(cells)
     elif kind not in "biu":
-        cells = np.ma.filled(cells, np.nan if kind == "f" else np.array("NaT", cells.dtype))
+        cells = np.ma.filled(cells, np.nan if kind == "f" else np.array(["NaT"], cells.dtype)[0])
     if kind == "M":
         return Moments.of(cells)
     return float_column(cells, options) if kind == "f" else cells
