@@ -9,6 +9,7 @@ import numpy as np
 
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.sources.base import RowSource
+from ruleproof.table.keys import first_drawn
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
@@ -17,7 +18,6 @@ Strata = Callable[[Batch], Array]  # a small number for each row
 _FEWEST_ROWS = 1000
 _MOST_ROWS = 60_000
 _MOST_CELLS = 2_000_000
-_MIXERS = (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)  # of SplitMix64
 
 
 def sample_size(source: RowSource) -> int:
@@ -28,16 +28,8 @@ def _label(batch: Batch) -> Array:
     return batch.labels
 
 
-def _lots(positions: Array, seed: int) -> Array:
-    """A random number for each row that does not depend on how the table is cut into batches."""
-    lots = positions.astype(np.uint64) + np.uint64(seed * _MIXERS[0] % 2**64)
-    for mixer in _MIXERS:
-        lots = (lots ^ lots >> np.uint64(31)) * np.uint64(mixer)
-    return lots
-
-
 def _first_drawn(positions: Array, most: int, seed: int) -> Array:
-    return positions if len(positions) <= most else positions[np.argpartition(_lots(positions, seed), most)[:most]]
+    return positions[first_drawn(positions, most, seed)]
 
 
 def _strata_of_batch(strata: Strata, most: int, seed: int, batch: Batch) -> dict[int, tuple[int, Array]]:
