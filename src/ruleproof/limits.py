@@ -2,6 +2,7 @@
 
 COLUMNS = 1_000_000
 CATEGORIES = 10_000
+SUBTOTALS = 1000  # values of the column of `evaluate --by`
 LABELS = 100
 HEADER_ROWS = 100
 TERMS = 1_000  # K in K-term-dnf and K-clause-cnf

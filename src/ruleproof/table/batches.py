@@ -6,12 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from ruleproof.errors import DataError
+from ruleproof.errors import DataError, OptionError
 from ruleproof.table import dates
 from ruleproof.table.changes import Use, changes_in, learned_unit
 from ruleproof.table.clues import SpellingClues
 from ruleproof.table.convert import as_it_is, convert
-from ruleproof.table.deciding import decide_schema
+from ruleproof.table.deciding import column_named, decide_schema
+from ruleproof.table.keys import cell_keys
 from ruleproof.table.labels import label_codes
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
@@ -21,6 +22,7 @@ from ruleproof.table.roles import RawRows, Roles
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.survey import Passes, Survey
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.table.times import times_in
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import PERCENT, distinct_units
 from ruleproof.table.weights import WeightReader, with_weights
@@ -39,13 +41,25 @@ class BatchReader:
         ready = as_it_is(raw, self.columns, options) if self.surveyed else None
         return ready or convert(raw, self.columns, options, self.schema.identifier)
 
+    def _units(self, rows: RawRows) -> Array | None:
+        if (name := self.schema.relations.group) is None:
+            return None
+        if rows.groups is not None:
+            return cell_keys(rows.groups, self.schema.reading.missing)
+        at = rows.raw.find(name)
+        return None if at is None else cell_keys(rows.raw.columns[at], self.schema.reading.for_column(name).missing)
+
+    def _times(self, raw: RawTable, table: Table) -> Array | None:
+        if (time := self.schema.relations.time) is None or raw.find(time.name) is None:
+            return None
+        return times_in(table if time.name in table.index else convert(raw, [time], self.schema.reading), time.name)
+
     def __call__(self, rows: RawRows) -> Batch:
         assert rows.labels is not None
         table = self.table(rows.raw)
         labels = label_codes(rows.raw, rows.labels, self.schema.labels, closed=self.closed)
-        if self.weights is None:
-            return Batch(table, labels, None)
-        return Batch(table, labels, *self.weights.units(rows, self.schema.weight_places))
+        weights, rounded = (None, None) if self.weights is None else self.weights.units(rows, self.schema.weight_places)
+        return Batch(table, labels, weights, rounded, self._units(rows), self._times(rows.raw, table))
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,8 @@ class Purpose:
     uses: Mapping[str, Use] | None = None  # for new rows, which are checked for changes: the columns in the rules
     accepts_changes: bool = False  # which are then noted
     has_known_labels: bool = False  # any other is refused
+    checks_unused: bool = True  # columns that are not among the uses are checked for changes too
+    also_read: str | None = None  # a column that the model need not have
 
 
 def _weight_reader(found: Survey, roles: Roles, options: ReadOptions) -> WeightReader | None:
@@ -114,6 +130,9 @@ def later_reading(
         if (profile := profiles[column.name]) is None:
             settled.append(column)
             continue
+        if uses is not None and column.name not in uses and not purpose.checks_unused:
+            settled.append(_settled(column, profile, clues))
+            continue
         changes = () if uses is None else _changes(outline, column, profile, schema, uses.get(column.name))
         for change in islice(changes, 1):
             if not purpose.accepts_changes:
@@ -133,3 +152,14 @@ def with_own_weights(reading: Reading, roles: Roles, passes: Passes) -> Reading:
     if read.weights is not None:
         schema = with_weights(schema, roles.weight_name, passes(read.weights.facts, []), reading.notes)
     return replace(reading, read=replace(read, schema=schema))
+
+
+def with_column(reading: Reading, name: str, outline: RawTable, passes: Passes) -> Reading:
+    """One that the schema need not have."""
+    read = reading.read
+    if any(outline.spelled(column.name) == name for column in read.columns):
+        return reading
+    column = column_named(name, passes, Roles(), read.schema.reading)
+    if not isinstance(column, Column):
+        raise OptionError(f"column {name!r} has too many different values to count the rows by")
+    return replace(reading, read=replace(read, columns=[*read.columns, column]))

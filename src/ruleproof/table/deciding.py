@@ -24,7 +24,7 @@ from ruleproof.table.raw import RawTable
 from ruleproof.table.roles import Roles, index_name
 from ruleproof.table.schema import Schema
 from ruleproof.table.spellings import number
-from ruleproof.table.survey import Survey
+from ruleproof.table.survey import Passes, Survey, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
 from ruleproof.wording import counted
@@ -211,3 +211,9 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         stored_names=outline.stored_names,
         rare={name: words for name, words in rare.items() if words},
     )
+
+
+def column_named(name: str, passes: Passes, roles: Roles, options: ReadOptions) -> Column | LeftOut:
+    """Of a column that the schema lacks. It takes a pass."""
+    profile = surveyed(passes, surveyor_of([name], roles, options, jobs=1)).profiles[name]
+    return Decider(roles, SpellingClues.of([profile.measured or profile], options), (), 0).column(name, profile)

@@ -28,6 +28,10 @@ class Roles:
     leave_out_row_numbers: bool = False  # distinct whole numbers that are named like an identifier,
     leave_out_counters: bool = False  # and those that count the rows, whatever their name
     keep_stems: bool = False  # of identifiers
+    group: str | RawColumn | None = None
+    time: str | None = None
+    independent: bool = True  # or else units, time and copies are looked for
+    leave_out_units: bool = False
 
     @property
     def named(self) -> list[str]:
@@ -36,7 +40,7 @@ class Roles:
 
     @property
     def are_in_table(self) -> bool:
-        return all(role is None or isinstance(role, str) for role in (self.target, self.weight))
+        return all(role is None or isinstance(role, str) for role in (self.target, self.weight, self.group))
 
     @property
     def target_name(self) -> str:
@@ -47,6 +51,11 @@ class Roles:
         return self.weight if isinstance(self.weight, str) else "weight"
 
 
+def with_relations_spelled(raw: RawTable, roles: Roles) -> Roles:
+    group = raw.spelled(roles.group) if isinstance(roles.group, str) else roles.group
+    return replace(roles, group=group, time=None if roles.time is None else raw.spelled(roles.time))
+
+
 def resolve(raw: RawTable, roles: Roles) -> Roles:
     """The roles with every name spelled as in the table, and the default target filled in."""
     ignore = tuple(map(raw.spelled, roles.ignore))
@@ -55,7 +64,11 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
     ordered = tuple(map(raw.spelled, roles.ordered))
     weight = raw.spelled(roles.weight) if isinstance(roles.weight, str) else roles.weight
     target = raw.spelled(roles.target) if isinstance(roles.target, str) else roles.target
-    taken = {*ignore, *([weight] if isinstance(weight, str) else [])}
+    roles = with_relations_spelled(raw, roles)
+    related = [name for name in (roles.group, roles.time) if isinstance(name, str)]
+    if isinstance(target, str) and target in related:
+        raise OptionError(f"column {target!r} holds the labels, so it cannot also be the group or the time")
+    taken = {*ignore, *related, *([weight] if isinstance(weight, str) else [])}
     if target is None:
         free = (name for name in reversed(raw.names) if name not in taken and name not in raw.aside)
         target = next(free, raw.names[-1])
@@ -76,6 +89,7 @@ def located(raw: RawTable, roles: Roles) -> Roles:
             raise DataError(f"the table lacks the {what} column {role!r}")
         return raw.names[at]
 
+    roles = with_relations_spelled(raw, roles)
     return replace(roles, target=spelled(roles.target, "label"), weight=spelled(roles.weight, "weight"))
 
 
@@ -115,6 +129,7 @@ class RawRows:
     labels: Text | None = None
     weights: RawColumn | None = None
     left_out: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the positions of those with no label
+    groups: RawColumn | None = None  # if they were given apart from the table
 
 
 def _role_cells(raw: RawTable, role: str | RawColumn, what: str) -> RawColumn:
@@ -145,9 +160,10 @@ class Labelling:
             return RawRows(raw)
         labels = label_text(roles.target_name, _role_cells(raw, roles.target, "label"))
         weights = None if roles.weight is None else _role_cells(raw, roles.weight, "weight")
+        groups = None if isinstance(roles.group, str | None) else _role_cells(raw, roles.group, "group")
         if not (is_missing := self._is_missing(labels)).any():
-            return RawRows(raw, labels, weights)
+            return RawRows(raw, labels, weights, groups=groups)
         unlabelled = is_missing[labels.row_words]
         kept = np.flatnonzero(~unlabelled)
-        weights = None if weights is None else weights.take(kept)
-        return RawRows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)))
+        weights, groups = (None if cells is None else cells.take(kept) for cells in (weights, groups))
+        return RawRows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)), groups)

@@ -13,6 +13,29 @@ WEIGHT_DIGITS = 12  # weights are exact to so many digits of their total
 
 
 @dataclass(frozen=True)
+class Relations:
+    """How the rows belong together."""
+
+    group: str | None = None  # the column whose values are the units
+    has_copies: bool = False  # equal rows are a unit
+    time: Column | None = None
+    period: float = 1  # in days, or in the unit of a time that is a number
+    independent: bool = False  # the user said so, and nothing is tested
+
+    @property
+    def has_units(self) -> bool:
+        return self.group is not None or self.has_copies
+
+    @property
+    def time_name(self) -> str | None:
+        return None if self.time is None else self.time.name
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in (self.group, self.time_name) if name is not None]
+
+
+@dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
     names: tuple[str, ...]  # of all columns of the table, in order
@@ -29,6 +52,7 @@ class Schema:
     traits: dict[str, tuple[Trait, ...]] | None = field(default=None, compare=False)  # by column; format 1 has none
     stored_names: dict[str, str] = field(default_factory=dict, compare=False)  # of those trimmed or told apart
     is_from_text: bool = field(default=False, compare=False)  # from a file such as CSV, which stores no types
+    relations: Relations = Relations()
     # Categories, which are never saved
     rare: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False, metadata={"exclude": True})
 
@@ -56,7 +80,14 @@ class Batch:
     labels: Array
     weights: Array | None  # in whole units
     rounded: Array | None = None  # whether each weight had to be rounded up to them
+    units: Array | None = None  # the keys of the group column's cells
+    times: Array | None = None  # in days, or as the time column has them; NaN where missing
+
+    @property
+    def extras(self) -> tuple[Array | None, ...]:
+        """The fields after the labels."""
+        return self.weights, self.rounded, self.units, self.times
 
     def take(self, rows: Array | slice) -> "Batch":
-        weights, rounded = (None if cells is None else cells[rows] for cells in (self.weights, self.rounded))
-        return Batch(self.table.take(rows), self.labels[rows], weights, rounded)
+        extras = (None if cells is None else cells[rows] for cells in self.extras)
+        return Batch(self.table.take(rows), self.labels[rows], *extras)
