@@ -31,6 +31,11 @@ class Counts(NamedTuple):
     def less(self, other: "Counts") -> "Counts":
         return Counts(self.positives - other.positives, self.rows - other.rows)
 
+    def as_independent(self, design_effect: float) -> "Counts":
+        """Those of as much evidence in independent rows, rounded against a high rate."""
+        positives = math.floor(self.positives / design_effect)
+        return Counts(positives, positives + math.ceil((self.rows - self.positives) / design_effect))
+
     def is_richer_than(self, other: "Counts") -> bool:
         return self.positives * other.rows > other.positives * self.rows
 
@@ -52,8 +57,14 @@ def _log_ways(among: int, chosen: int) -> float:
     return math.lgamma(among + 1) - math.lgamma(chosen + 1) - math.lgamma(among - chosen + 1)
 
 
-def log_fisher(inside: Counts, whole: Counts) -> float:
+def log_fisher(inside: Counts, whole: Counts, design_effect: float = 1.0) -> float:
     """The log of the chance that so many rows drawn at random have so many positives, or more. Never too low."""
+    if design_effect > 1:
+        outside = whole.less(inside)
+        negatives_outside = Counts(outside.rows - outside.positives, outside.rows).as_independent(design_effect)
+        inside = inside.as_independent(design_effect)
+        positives_outside = negatives_outside.rows - negatives_outside.positives
+        whole = Counts(inside.positives + positives_outside, inside.rows + negatives_outside.rows)
     if not inside.is_richer_than(whole):
         return 0.0
     (positives, rows), negatives = inside, whole.rows - whole.positives
