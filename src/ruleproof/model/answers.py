@@ -8,23 +8,60 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.stored import SAVED_AS_CLASS
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
+from ruleproof.table.schema import Relations
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    """`confusion[actual][predicted]` counts rows, by weight. With several labels precision and recall are None."""
+class Drift:
+    """How a column has moved since the model was learned."""
 
+    column: str
+    psi: float | None  # the population stability index; None if the model is too old to have a baseline
+    missing: float  # the share of the cells
+    unseen: float  # the share whose category the model does not list
+    missing_before: float | None = None
+
+
+@dataclass(frozen=True)
+class Subtotal:
+    """The figures of the rows that have one value in a column."""
+
+    value: str | None
     rows: int
     errors: Amount
-    accuracy: float
-    confusion: dict[str, dict[str, Amount]]
+    accuracy: float | None  # None if the rows have no weight
+    precision: float | None = None
+    recall: float | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`confusion[actual][predicted]` counts rows, by weight. With several labels precision and recall are None.
+
+    Of rows that have no labels, only the drift is known.
+    """
+
+    rows: int
+    errors: Amount | None = None
+    accuracy: float | None = None
+    confusion: dict[str, dict[str, Amount]] | None = None
     precision: float | None = None
     recall: float | None = None
     guarantee: Guarantee | None = None
+    withheld: str | None = None  # why there is none, if the rows show a reason
     weight: str | None = None  # the column that the rows were weighed by
+    group: str | None = None
+    time: str | None = None
+    overlap: bool | None = None  # whether some of the rows or units were learned from
+    promised: Guarantee | None = None  # by the model
+    promise_kept: bool | None = None  # false if these rows refute that
+    drift: tuple[Drift, ...] = ()
+    by_column: str | None = None
+    by: tuple[Subtotal, ...] | None = None
     notes: tuple[str, ...] = ()
+    relations: Relations = field(default=Relations(), repr=False, metadata={"exclude": True})
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ruleproof import registry
 from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
+from ruleproof.model.portrait import Baseline, Sketch
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.model.stored import SAVED_AS_CLASS, OneOf
@@ -20,6 +21,7 @@ from ruleproof.table.schema import Schema
 Amount = int | float
 Preference = Literal["simplest", "specific", "any"]
 Conditions = Literal["basic", "rich"]
+Unit = Literal["row", "group", "period"]
 FORMAT_VERSION = 3  # of the model file
 LISTED_EXCEPTIONS = 1000
 
@@ -62,7 +64,10 @@ class Blocks:
 
 @dataclass(frozen=True)
 class Guarantee:
-    """With this confidence, the share of errors on new, independent rows from the same source is at most so much."""
+    """With this confidence, the share of errors on new rows from the same source is at most so much.
+
+    Where rows belong together, the bound is widened from that over `rows`, and speaks of a new `unit`.
+    """
 
     error_at_most: float
     confidence: float
@@ -76,6 +81,9 @@ class Guarantee:
     share: float | None = None  # of the chance of failure, where other methods have the rest; it is within `nats`
     precision_at_least: float | None = None  # each with the same confidence, on its own
     recall_at_least: float | None = None
+    rank: int | None = None  # of a held-out rule among the candidates, by the rows that they were learned from
+    unit: Unit = "row"
+    units: int | None = None  # that the bound counts; None if the model is older than the tests for related rows
 
 
 @dataclass(frozen=True)
@@ -150,7 +158,7 @@ class Tradeoff:
     terms: int
     literals: int
     training_error: float
-    held_out_error: float
+    held_out_error: float | None  # None in a table of counts, whose lines are no sample
     chosen: bool = False
     exact: bool = False
     rule: StoredRule | None = None
@@ -191,6 +199,8 @@ class Fingerprint:
     digest: str
     covers: Digested
     probes: tuple[str, ...] = ()  # digests of a few single rows, which tell the table even once it is shuffled
+    sketches: tuple[Sketch, ...] = field(default=(), compare=False)
+    baselines: tuple[Baseline, ...] = field(default=(), compare=False)  # of the columns that the rules use
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,6 +222,7 @@ class Finding:
     lower_bounds: LowerBounds = LowerBounds()
     witness: Witness | None = None
     guarantee: Guarantee | None = None
+    withheld: str | None = None  # why there is no guarantee, if the rows show a reason
     precision: float | None = None
     recall: float | None = None
     confusion: Confusion | None = None
@@ -287,6 +298,9 @@ class LabelsFinding:
     label_weights: tuple[Amount, ...] = ()  # with weights, the total of each label's
     exceptions: Exceptions | None = None
     guarantee: Guarantee | None = None  # for an if / else-if list
+    withheld: str | None = None
+    held_out: HeldOut | None = None
+    remarks: tuple[str, ...] = ()
     cut_short: bool = False
     sampled: int | None = None
     complete: bool = False
@@ -317,6 +331,16 @@ class Context:
     fingerprint: Fingerprint
     notes: tuple[str, ...] = ()
     first_format: int = FORMAT_VERSION  # the one that it was learned under, whose definitions its figures follow
+
+    @property
+    def group(self) -> str | None:
+        """The column whose values are the units, if any."""
+        return self.schema.relations.group
+
+    @property
+    def time(self) -> str | None:
+        """The column that orders the rows in time, if any."""
+        return self.schema.relations.time_name
 
 
 @dataclass(frozen=True, kw_only=True)

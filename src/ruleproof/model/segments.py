@@ -58,4 +58,8 @@ class SegmentList:
     confidence: float
     sampled: int | None
     cut_short: bool
+    group: str | None = None
+    time: str | None = None
+    has_copies: bool = False
+    labels_cluster: bool = False  # by unit or period, among the rows left; then nothing is `detectable` for sure
     notes: tuple[str, ...] = ()
