@@ -20,6 +20,7 @@ SECTIONS = (
     "trees",
     "scorecards",
     "guarantees",
+    "related",
     "analysis",
     "speed",
     "reading",

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from ruleproof.errors import DataError, ModelError, OptionError, RuleproofError
 
 if TYPE_CHECKING:
-    from ruleproof.api.checking import evaluate, sample_size, verify
+    from ruleproof.api.checking import sample_size, verify
+    from ruleproof.api.evaluating import evaluate
     from ruleproof.api.learning import learn, load
     from ruleproof.api.questions import alternatives, separation
     from ruleproof.api.result import MultiResult, Result
@@ -39,7 +40,8 @@ __all__ = [
 
 # Loaded on first use, so that `ruleproof --help` need not wait for NumPy.
 _HOMES = {
-    "api.checking": ("evaluate", "sample_size", "verify"),
+    "api.checking": ("sample_size", "verify"),
+    "api.evaluating": ("evaluate",),
     "api.learning": ("learn", "load"),
     "api.questions": ("alternatives", "separation"),
     "api.suggesting": ("identify", "suggest"),

@@ -27,6 +27,11 @@ GROUPS: dict[str, dict[str, OptionHelp]] = {
         "ordered": OptionHelp(NAMES, "A column of 0 and 1 to keep a number, or of categories in order.", metavar="COL"),
         "sample_weight": OptionHelp(str, "A column of counts or costs.", metavar="COL", flag="--weight"),
     },
+    "Rows that belong together": {
+        "group": OptionHelp(str, "A column whose values are units, such as patients.", "looked for", "COL"),
+        "time": OptionHelp(str, "A column that orders the rows in time.", "looked for", "COL"),
+        "independent": OptionHelp(bool, "The rows are independent draws; look for neither.", flag="--independent"),
+    },
     "The kind of rule": {
         "rule_class": OptionHelp(
             str,

@@ -77,6 +77,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         decreasing: Iterable[str] | None = None,
         conditions: str | None = None,
         accept_changes: bool = False,
+        group: str | None = None,
+        time: str | None = None,
+        independent: bool = False,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -96,6 +99,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.decreasing = decreasing
         self.conditions = conditions
         self.accept_changes = accept_changes
+        self.group = group
+        self.time = time
+        self.independent = independent
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,7 +114,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             X = check_array(X, dtype=object if mixed else None, ensure_all_finite=False, estimator=self)
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "RuleClassifier":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "RuleClassifier":
+        """Rows with one value in `groups` are one unit, as if it were the column named by `group`."""
         X = self._table(X, reset=True) if y is not None else validate_data(self, X, y)
         y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
         if y.dtype == object and None in y:
@@ -116,7 +123,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_classification_targets(y)
         if isinstance(sample_weight, Real):
             sample_weight = np.full(len(y), sample_weight)
-        check_consistent_length(X, y, sample_weight)
+        check_consistent_length(X, y, sample_weight, groups)
         weights = np.ones(len(y)) if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=float)
         if weights.ndim != 1:
             raise ValueError("sample_weight must have one value a row")
@@ -133,6 +140,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             "seed": seed,
             "sample_weight": None if sample_weight is None else _none_lost(weights),
         }
+        if groups is not None:
+            options["group"] = column_or_1d(groups)
         target = (
             declared(array_column(labels, ReadOptions())) if labels.dtype.kind in "OSU" else labels
         )  # NA is a class

@@ -26,7 +26,9 @@ ASKED = {
     "auto": lambda: ruleproof.learn(PATIENTS, ordered=["ward"]),
     "none": lambda: ruleproof.learn(PATIENTS, rule_class="conjunction", ignore=["email"]),
     "typed": lambda: ruleproof.check("age > 50", PATIENTS),
-    "labels": lambda: ruleproof.learn(PATIENTS.assign(ill=np.where(AGES < 30, "young", PATIENTS.ill))),
+    "labels": lambda: ruleproof.learn(
+        PATIENTS.assign(ill=np.where(AGES < 30, "young", PATIENTS.ill)), ignore=["email"]
+    ),
 }
 
 

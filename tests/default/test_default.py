@@ -238,14 +238,15 @@ def test_a_label_that_is_nowhere_the_majority_gives_no_slivers_but_a_remark(seed
     assert result.no_pattern and re.match(r"True is commoner where a > (49|5[0-2]) \(", result.remarks[0])
 
 
-def test_precision_that_chance_could_give_gets_a_warning():
+def test_precision_that_chance_could_give_is_not_offered():
     random = np.random.default_rng(0)
     x, noise = random.integers(0, 100, (600, 4)), random.random(600) < 0.3
     on_noise, on_rule = (
         ruleproof.learn(x, labels, min_precision=0.9, time_limit=3)
         for labels in (noise, (x[:, 0] > 60) ^ (noise & (x[:, 1] < 10)))
     )
-    assert on_noise.literals and "at random" in on_noise.remarks[0] and not on_rule.remarks
+    assert not on_noise.literals and "no more than chance could give" in on_noise.remarks[0]
+    assert on_rule.recall > 0.8 and not on_rule.remarks
 
 
 @pytest.mark.slow

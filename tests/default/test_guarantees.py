@@ -125,4 +125,4 @@ def test_evaluate_knows_the_training_table_once_it_is_shuffled(noisy):
     result = ruleproof.learn(x, labels, rule_class="dnf", prefer="any")
     order = np.random.default_rng(0).permutation(len(x))
     assert ruleproof.evaluate(result, x[order], labels[order]).guarantee is None
-    assert ruleproof.evaluate(result, x[order], labels).guarantee is not None
+    assert ruleproof.evaluate(result, x[order] + 0.001, labels[order]).guarantee is not None

@@ -14,6 +14,7 @@ import ruleproof.checkers.blocks
 from ruleproof.guarantees import blocks as dealing
 from ruleproof.guarantees.blocks import block_of_each_row
 from ruleproof.selection import retesting
+from ruleproof.selection.hold_out import HoldOut
 
 AMPLE = 60
 
@@ -38,8 +39,9 @@ def points(seed=0):
     return np.random.default_rng(seed).random((1000, 3)).round(4)
 
 
-@pytest.mark.parametrize(("rule_class", "choices"), [("dnf", 2 * 6), ("cnf", 2 * 6), ("auto", 4 * 6 * 16)])
-def test_a_rule_that_half_the_rows_give_is_tested_by_the_rest(rule_class, choices):
+@pytest.mark.parametrize(("rule_class", "choices"), [("dnf", 2 * 6), ("cnf", 2 * 6), ("auto", 8 * 6 * 16)])
+def test_a_rule_that_half_the_rows_give_is_tested_by_the_rest(rule_class, choices, monkeypatch):
+    monkeypatch.setattr(HoldOut, "bound", lambda *arguments: None)  # which would be tighter still
     frame, labels = parcels()
     result = ruleproof.learn(frame, labels, rule_class=rule_class, time_limit=AMPLE)
     guarantee, tested = result.guarantee, labels[left_out(result)]

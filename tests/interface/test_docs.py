@@ -43,7 +43,7 @@ def test_the_api_reference_is_that_of_the_docstrings():
 def test_the_help_of_learn_lists_every_option(cli):
     assert set(re.findall(r"^    (\w+): ", ruleproof.learn.__doc__, re.M)) == set(LearnOptions.__annotations__)
     groups = re.findall(r"^(\w[\w ]*):\n  (--[\w-]+)", cli("learn", "--help").out, re.M)
-    assert ("Reading the file", "--header") in groups and len(groups) == 6
+    assert ("Reading the file", "--header") in groups and len(groups) == 7
 
 
 def test_every_link_leads_to_a_file_and_a_heading():

@@ -6,13 +6,15 @@ from functools import partial
 
 import numpy as np
 
+from ruleproof.guarantees.past import passed_dates
+from ruleproof.guarantees.promising import Promise
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, Guarantee, LowerBounds, amount
+from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds, amount
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.search.bounds import Measure
-from ruleproof.selection.bounds import best_bound
+from ruleproof.selection.bounds import promise_for
 from ruleproof.selection.question import Recommendation
 from ruleproof.solve.answer import Answer, CountedRule
 from ruleproof.solve.problem import Request
@@ -85,6 +87,7 @@ def with_figures(finding: Finding, counted: CountedRule, source: RowSource, task
         coverage=_coverage(counted, source, task),
         exceptions=exceptions,
         close_rows=tally.close,
+        remarks=(*finding.remarks, *remarks.on_the_past(rule, passed_dates([rule], source))),
     )
 
 
@@ -100,7 +103,7 @@ def _with_rule(finding: Finding, answer: Answer, best: CountedRule) -> Finding:
 
 
 def _finding(
-    answer: Answer, positive: Label, request: Request, *, guarantee: Guarantee | None, recommended: bool = False
+    answer: Answer, positive: Label, request: Request, *, promise: Promise, recommended: bool = False
 ) -> Finding:
     """A rule that is not within the allowance is shown only if the best fit was asked for, or `auto` recommends it."""
     source, task, rich = answer.problem.source, answer.problem.task, answer.problem.rule_class.rich
@@ -136,7 +139,9 @@ def _finding(
         return finding
     finding = _with_rule(finding, answer, answer.best)
     on_form = view_of(answer.best.rule).remarks(answer.best.rule, finding.errors, source.schema)
-    return replace(finding, guarantee=guarantee, remarks=(*finding.remarks, *on_form))
+    return replace(
+        finding, guarantee=promise.guarantee, withheld=promise.withheld, remarks=(*finding.remarks, *on_form)
+    )
 
 
 def _remarks(choice: Recommendation, finding: Finding, request: Request) -> Iterator[str]:
@@ -151,9 +156,18 @@ def _remarks(choice: Recommendation, finding: Finding, request: Request) -> Iter
         yield remarks.on_tendency(label, tendency.rule, tendency.inside, tendency.outside)
 
 
+def _promise_of_a_class(tried: Answer, request: Request) -> Promise:
+    """Only a rule that is shown gets one, and only where that takes no pass over a streamed table."""
+    source = tried.problem.source
+    is_quick = source.in_memory or not (source.schema.relations.names or source.schema.relations.has_copies)
+    is_shown = tried.verdict is not Verdict.NONE or request.best_fit
+    is_exact = tried.best is not None and not tried.best.cost
+    return promise_for(tried, request) if is_shown and is_quick and (source.in_memory or is_exact) else Promise()
+
+
 def finding_of(choice: Recommendation, positive: Label, request: Request) -> Finding:
     status = choice.status
-    finding = _finding(choice.answer, positive, request, guarantee=choice.guarantee, recommended=status is not None)
+    finding = _finding(choice.answer, positive, request, promise=choice.promise, recommended=status is not None)
     if status is not None:
         is_chosen_constant = finding.literals == 0 and bool(finding.errors) and request.seeks_description
         finding = replace(
@@ -168,9 +182,9 @@ def finding_of(choice: Recommendation, positive: Label, request: Request) -> Fin
         classes = (
             finding
             if tried is choice.answer
-            else _finding(tried, positive, request, guarantee=best_bound(tried, request))
+            else _finding(tried, positive, request, promise=_promise_of_a_class(tried, request))
             for tried in choice.tried
         )
         finding = replace(finding, classes=tuple(classes), tradeoff=choice.tradeoff)
-    said = (*finding.remarks, *remarks.on_substitutes(choice.substitutes))
+    said = (*finding.remarks, *remarks.on_substitutes(choice.substitutes), *remarks.on_leak(choice.leak))
     return replace(finding, remarks=said, complete=choice.complete)

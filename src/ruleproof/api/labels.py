@@ -11,10 +11,15 @@ from ruleproof.api.applying import count_by_label_and_rule, first_firing
 from ruleproof.api.findings import finding_of
 from ruleproof.errors import OptionError, listing
 from ruleproof.guarantees import occam
+from ruleproof.guarantees.methods import HELD_OUT
+from ruleproof.guarantees.outcomes import Classifier
+from ruleproof.guarantees.promising import Behaviour, Promise
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, LabelsFinding, amount, list_text
 from ruleproof.model.rules import Rule
+from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.selection.labels import LabelAnswers
+from ruleproof.selection.tested_list import ListTest
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.labels import too_many_labels
@@ -43,8 +48,30 @@ def _mistakes(rules: Sequence[Rule], answers: Sequence[int], batch: Batch) -> tu
     return int(weights[wrong].sum()), len(wrong), batch.table.positions_of(wrong[:LISTED_EXCEPTIONS])
 
 
+def _promise(
+    classifier: Classifier, mistakes: int, first: Finding, source: RowSource, request: Request, test: ListTest | None
+) -> Promise:
+    """Rules for each label against the rest have none together, unless they were typed."""
+    if source.schema.weight is not None or not (first.is_typed or first.rows_left is not None):
+        return Promise()
+    behaviour = Behaviour(classifier, source)
+    if first.is_typed:
+        return behaviour.promise([occam.test_bound(mistakes, source.rows, request.confidence)], mistakes)
+    by_length = occam.occam_of_list(classifier.rules, mistakes, source.rows, source.schema, request.confidence)
+    if test is None:
+        return behaviour.promise([by_length], mistakes)
+    tested = test.bound(classifier, source.schema, request.confidence)
+    is_credible = tested is not None and tested.error_at_most >= mistakes / source.rows
+    return behaviour.promise([by_length, tested if is_credible else None], mistakes, test.split)
+
+
 def together(
-    source: RowSource, findings: Sequence[Finding], order: Sequence[int], fallback: int, request: Request
+    source: RowSource,
+    findings: Sequence[Finding],
+    order: Sequence[int],
+    fallback: int,
+    request: Request,
+    test: ListTest | None = None,
 ) -> LabelsFinding:
     """`findings` are in the order of the schema's labels."""
     schema = source.schema
@@ -52,15 +79,14 @@ def together(
     rules, columns = list(asked.values()), [name for rule in asked.values() for name in rule.columns]
     parts = list(source.narrowed(columns).map(partial(_mistakes, rules, [*asked, fallback])))
     cost, mistakes = sum(part[0] for part in parts), sum(part[1] for part in parts)
-    exceptions = guarantee = None
+    exceptions = None
     if mistakes:
         wrong = np.concatenate([part[2] for part in parts])[:LISTED_EXCEPTIONS]
         shown = explain.excerpt(source.fetch(wrong[: explain.SHOWN_ROWS]), schema, list(dict.fromkeys(columns)))
         exceptions = Exceptions(mistakes, tuple(wrong.tolist()), shown)
-    if schema.weight is None and findings[0].is_typed:
-        guarantee = occam.test_bound(mistakes, source.rows, request.confidence)
-    elif schema.weight is None and findings[0].rows_left is not None:
-        guarantee = occam.occam_of_list(rules, mistakes, source.rows, len(schema.names), request.confidence)
+    guarantee, withheld = _promise(
+        Classifier(tuple(asked.items()), fallback), mistakes, findings[0], source, request, test
+    )
     weights = [] if schema.weight is None else source.label_weights()
     return LabelsFinding(
         target=schema.target,
@@ -75,6 +101,8 @@ def together(
         text=list_text(schema.target, [findings[at] for at in order], schema.labels[fallback]),
         exceptions=exceptions,
         guarantee=guarantee,
+        withheld=withheld,
+        held_out=test.draw if test and guarantee and guarantee.method == HELD_OUT else None,
         cut_short=any(finding.cut_short for finding in findings),
     )
 
@@ -89,6 +117,7 @@ def as_line(finding: Finding, source: RowSource) -> Finding:
         positives=positives,
         rows_left=finding.rows,
         guarantee=None,
+        withheld=None,
         no_pattern=False,
         classes=classes,
     )
@@ -109,9 +138,12 @@ def labels_finding_of(answers: LabelAnswers, source: RowSource, request: Request
     if answers.status is None:
         return together(source, findings, *_order_by_precision(source, findings), request)
     order = list(answers.by_label)
-    whole = together(source, [as_line(finding, source) for finding in findings], order, order[-1], request)
+    whole = together(
+        source, [as_line(finding, source) for finding in findings], order, order[-1], request, answers.test
+    )
     return replace(
         whole,
+        remarks=tuple(remarks.on_leak(answers.leak)),
         complete=answers.complete and not any(finding.errors for finding in findings),
         cut_short=whole.cut_short or not answers.status.ended,
         sampled=None if answers.status.searched_rows == source.rows else answers.status.searched_rows,

@@ -61,8 +61,7 @@ def learn_from(
         # The caller may change an array once this returns, so a table in memory is digested now, beside the search.
         digesting = pool.submit(source.fingerprint) if source.in_memory and budget.jobs > 1 else None
         finding = runner.run(search, budget, options.get("progress"))
-    fingerprint = digesting.result() if digesting else source.later_fingerprint() or source.fingerprint()
-    return fresh_result(finding, source, list(_notes(finding, source)), fingerprint)
+    return fresh_result(finding, source, list(_notes(finding, source)), digesting.result() if digesting else None)
 
 
 @with_options_listed(LearnOptions.__annotations__)

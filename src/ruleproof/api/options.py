@@ -51,7 +51,17 @@ class TableOptions(ReadingOptions, total=False):
     time_limit: float
 
 
-class SegmentOptions(TableOptions, total=False):
+class RelationOptions(TypedDict, total=False):
+    group: Any
+    time: str | None
+    independent: bool
+
+
+class EvaluateOptions(ReadingOptions, RelationOptions, total=False):
+    pass
+
+
+class SegmentOptions(TableOptions, RelationOptions, total=False):
     conditions: str | None
     sample_weight: Any
     confidence: float
@@ -132,11 +142,28 @@ def labelled_roles(schema: Schema, target: Any, weight: Any) -> Roles:
     return Roles(role(schema.target if target is None else target, "labels"), role(weight, "weights"))
 
 
+def related(others: Roles, options: Mapping[str, Any]) -> Roles:
+    """With what was said of how the rows belong together."""
+    group, time = role(options.get("group"), "groups"), options.get("time")
+    if time is not None and not isinstance(time, str | int):
+        raise OptionError(f"the time is the name of a column, not {type(time).__name__}")
+    if (independent := bool(options.get("independent"))) and (group is not None or time is not None):
+        raise OptionError("--independent says that the rows have no --group and no --time; give one or the other")
+    return replace(others, group=group, time=None if time is None else str(time), independent=independent)
+
+
 def learning_roles(target: Any, options: Mapping[str, Any], request: Request) -> Roles:
-    """Under `auto`, a column that only numbers the rows is left out. A prefix is a rich condition."""
-    is_auto, is_rich = request.rule_class is None, request.conditions == "rich"
+    """Under `auto`, a column that only numbers the rows or names their units is left out.
+
+    A prefix is a rich condition.
+    """
+    is_auto = request.rule_class is None
     return replace(
-        roles(target, options), leave_out_row_numbers=is_auto, leave_out_counters=is_auto, keep_stems=is_rich
+        related(roles(target, options), options),
+        leave_out_row_numbers=is_auto,
+        leave_out_counters=is_auto,
+        leave_out_units=is_auto or options.get("group") is not None,
+        keep_stems=request.conditions == "rich",
     )
 
 
@@ -181,6 +208,11 @@ def reading(options: Mapping[str, Any], remembered: ReadOptions | None = None) -
         if name in given:
             given[name] = one_of(name.replace("_", " "), given[name], choices)
     return replace(remembered or ReadOptions(), **given)
+
+
+def reading_options(options: Mapping[str, Any]) -> Any:
+    """Those of the options that say how to read a table."""
+    return {name: value for name, value in options.items() if name in ReadingOptions.__annotations__}
 
 
 def resources(options: Mapping[str, Any]) -> Resources:

@@ -1,7 +1,7 @@
 """What `learn` returns: the frozen outcome, with the ways to use it."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from typing import Any, Unpack, cast
@@ -18,6 +18,7 @@ from ruleproof.export import formats as exports
 from ruleproof.families.scorecards.risks import Risk, risks_of
 from ruleproof.model.answers import Predictions
 from ruleproof.model.findings import Finding, Fingerprint, LabelsFinding, LabelsOutcome, Model, Outcome, findings_in
+from ruleproof.queries.monitoring.portrait import with_portrait
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
 from ruleproof.report.witness import with_cells
@@ -65,10 +66,11 @@ class ModelMethods:
             reading = with_missing_resolved(reading, RawTable(list(schema.names), [], 0))
         return replace(schema, reading=reading)
 
-    def _reopen(self, data: Any, target: Any, weight: Any, options: ReadingOptions) -> RowSource:
+    def _reopen(self, data: Any, target: Any, weight: Any, options: ReadingOptions, group: Any = None) -> RowSource:
         """The table that the model was learned from."""
         schema = self._schema(options)
         roles = given.labelled_roles(schema, target, schema.weight if weight is None else weight)
+        roles = replace(roles, group=given.role(group, "groups"))
         return reopen_source(data, schema, roles, given.resources(options), Purpose())
 
     def _training(self, training: Any, options: ReadingOptions) -> RowSource:
@@ -256,8 +258,15 @@ def fresh_result(
     finding: Finding | LabelsFinding,
     source: RowSource,
     notes: Sequence[str],
-    fingerprint: Fingerprint | Callable[[], Fingerprint],
+    digest: Fingerprint | None = None,
 ) -> Result | MultiResult:
+    """`digest` is the table's, if it has been taken."""
+    used = {name for each in findings_in(finding) if each.rule is not None for name in each.rule.columns}
+
+    def take(rows: RowSource) -> Fingerprint:
+        return with_portrait(used, rows, digest or rows.fingerprint())
+
+    fingerprint = source.later_fingerprint(take) or take(source)
     kind: Any = Result if isinstance(finding, Finding) else MultiResult
     result: Result | MultiResult = kind(
         **vars(finding), schema=source.schema, fingerprint=fingerprint, notes=tuple(notes)

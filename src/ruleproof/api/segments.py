@@ -68,7 +68,7 @@ def segments(
     limit = given.whole("the limit", limit, 1)
     most = given.whole("the most conditions", max_conditions, 1, limits.SEGMENT_CONDITIONS)
     request = given.request({**options, "max_conditions": most})
-    roles = given.learning_roles(target, options, request)
+    roles = replace(given.learning_roles(target, options, request), leave_out_units=options.get("group") is not None)
     source = open_source(data, roles, given.reading(options), given.resources(options))
     if source.schema.weight_places > 0 or source.schema.weights_rounded:
         raise DataError("segments takes weights as counts of rows, so they must be whole numbers, of 12 digits in all")

@@ -29,7 +29,7 @@ from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.labels import negative_label
 from ruleproof.table.original_values import OriginalValues
 from ruleproof.table.places import Places
-from ruleproof.table.schema import Batch
+from ruleproof.table.schema import Batch, Relations
 from ruleproof.table.table import Cell, Column, Kind, Table, stacked
 
 
@@ -138,6 +138,7 @@ def identify(
     source, positive, request = inputs.source, inputs.positive, inputs.request
     if request.rule_class is None or source.schema.weight is not None:
         raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
+    source.schema = replace(source.schema, relations=Relations(independent=True))  # rows are asked for, in no order
     asked = list[tuple[Row, bool]]()
     negative = negative_label(source.schema.labels, positive)
     known = list(dict.fromkeys([positive, negative, *source.schema.labels]))

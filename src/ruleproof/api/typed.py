@@ -16,6 +16,8 @@ from ruleproof.api.options import CheckOptions
 from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.errors import OptionError, listing
 from ruleproof.guarantees.occam import test_bound
+from ruleproof.guarantees.outcomes import Classifier
+from ruleproof.guarantees.promising import Behaviour
 from ruleproof.guarantees.rates import with_rates
 from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
@@ -70,8 +72,10 @@ def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Req
 def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> Finding:
     finding = _finding(rule, positive, source, request)
     if source.schema.weight is None and finding.confusion is not None:
-        bound = test_bound(finding.exceptions.count if finding.exceptions else 0, source.rows, request.confidence)
-        finding = replace(finding, guarantee=with_rates(bound, finding.confusion))
+        errors = finding.exceptions.count if finding.exceptions else 0
+        bound = with_rates(test_bound(errors, source.rows, request.confidence), finding.confusion)
+        promise = Behaviour(Classifier.of(rule, source.task(positive).label), source).promise([bound], errors)
+        finding = replace(finding, guarantee=promise.guarantee, withheld=promise.withheld)
     return finding
 
 
@@ -164,7 +168,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     given.check_names(options, CheckOptions)
     request = given.request(options)
     text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
-    roles = replace(given.roles(target, options), keep_stems=request.conditions == "rich")
+    roles = replace(given.related(given.roles(target, options), options), keep_stems=request.conditions == "rich")
     source = open_source(data, roles, given.reading(options), given.resources(options))
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
     budget = Budget(jobs=given.resources(options).jobs)  # the time limit is for the review alone
@@ -172,4 +176,4 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     finding, notes = runner.run(
         partial(_checked, text, source, request, options, budget), budget, options.get("progress")
     )
-    return fresh_result(finding, source, notes, source.later_fingerprint() or source.fingerprint())
+    return fresh_result(finding, source, notes)

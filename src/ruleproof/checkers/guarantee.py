@@ -1,18 +1,32 @@
 """A guarantee for new rows, recomputed from the rule and the table."""
 
 import math
+from dataclasses import replace
 
-from ruleproof.checkers import format_1
+from ruleproof.checkers import format_1, format_2
 from ruleproof.checkers.blocks import check_compression, check_parts_were_seen, check_test_set, tested_labels
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.figures import confusion_of
 from ruleproof.checkers.held_out import redrawn
 from ruleproof.checkers.recount import Recount, recount_on
+from ruleproof.checkers.related import for_related_rows
 from ruleproof.guarantees.binomial import error_bound
 from ruleproof.guarantees.blocks import choices_in_nats
-from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, HELD_OUT, LABEL_CHOICES, OCCAM, TEST_SET, share_of
+from ruleproof.guarantees.methods import (
+    COMPRESSION,
+    FIXED_RULE,
+    HELD_OUT,
+    LABEL_CHOICES,
+    OCCAM,
+    TEST_SET,
+    rounded_up,
+    share_of,
+)
+from ruleproof.guarantees.occam import held_out_share, nats_of_rank
+from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.prior import PRIORS
 from ruleproof.guarantees.rates import with_rates
+from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import Confusion, Finding, Guarantee
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
@@ -45,7 +59,8 @@ def check_description(stated: Guarantee, nats: float, rows: int, mistakes: int) 
 def _nats_for_sharing(stated: Guarantee, *, auto: bool) -> float:
     if stated.share is None and stated.method in (OCCAM, HELD_OUT):
         return -math.log(format_1.AUTO_SHARE) if auto else 0.0
-    share = share_of(stated.method, auto=auto)
+    is_of_format_2 = auto and stated.units is None
+    share = format_2.AUTO_SHARES.get(stated.method, 0.0) if is_of_format_2 else share_of(stated.method, auto=auto)
     require(share and stated.share == share, "its share of the chance of failure is another")
     return -math.log(share)
 
@@ -57,30 +72,46 @@ def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource
     check_description(stated, nats + _nats_for_sharing(stated, auto=auto), source.rows - pointers, mistakes)
 
 
-def _check_held_out(stated: Guarantee, rule: Rule, finding: Finding, source: RowSource, task: BinaryTask) -> Recount:
-    rows = redrawn(finding.held_out, source, task).held_out
+def _held_out_nats(stated: Guarantee, split: Split, source: RowSource) -> float:
+    candidates = stated.candidates or 0
+    if stated.units is None:  # earlier releases gave all candidates equal shares
+        return math.log(candidates * LABEL_CHOICES) + _nats_for_sharing(stated, auto=True)
+    require(stated.rank is not None and stated.rank <= candidates, "its rule has no rank among the candidates")
+    share = held_out_share(source.schema, split.training.labels)
+    require(stated.share == share, "its share of the chance of failure is another")
+    return nats_of_rank(stated.rank or 1) - math.log(share)
+
+
+def _check_held_out(
+    stated: Guarantee, rule: Rule, finding: Finding, split: Split, source: RowSource, task: BinaryTask
+) -> Recount:
+    rows = task.examples(split.held_out)
     counts = recount_on(rule, rows)
     recounted = (stated.rows, stated.errors) == (len(rows), counts.mistakes)
     if not recounted and finding.held_out is not None and finding.held_out.checksum is None:
         raise NotChecked("the model does not hold the seed that drew the held-out rows")
     require(recounted, "the held-out rows, or the rule's errors on them, are others")
-    candidates = stated.candidates or 0
     unseen = [point for point in finding.tradeoff if point.stand_in is None and not point.exact]
-    require(candidates >= max(1, len(unseen)), "more rules were tried than that")
+    require((stated.candidates or 0) >= max(1, len(unseen)), "more rules were tried than that")
     chosen = [point for point in finding.tradeoff if point.chosen]
     require(all(point.stand_in is None for point in chosen), "the model says that its rule saw the held-out rows")
-    nats = math.log(candidates * LABEL_CHOICES) + _nats_for_sharing(stated, auto=True)
-    require(_same_nats(stated, nats), "it underpays for the rules tried")
+    require(_same_nats(stated, _held_out_nats(stated, split, source)), "it underpays for the rules tried")
     return counts
 
 
-def check_arithmetic(stated: Guarantee, mistakes: int, source: RowSource) -> None:
+def check_arithmetic(stated: Guarantee, mistakes: int, source: RowSource) -> Guarantee:
+    """Returns the bound as it would be over independent rows."""
     require(source.schema.weight is None, "weighted rows are not independent draws")
     sensible = 0 < stated.confidence < 1 and 0 <= stated.errors < stated.rows <= source.rows and stated.nats >= 0
     require(sensible, "its figures make no sense")
     require(stated.error_at_most >= mistakes / source.rows, "the rule errs more than that on this table")
     bound = error_bound(stated.errors, stated.rows, stated.confidence, stated.nats)
     require(stated.error_at_most >= bound * (1 - _BOUND_TOLERANCE), "the bound does not follow from its figures")
+    return replace(
+        stated,
+        error_at_most=min(stated.error_at_most, bound if stated.method == FIXED_RULE else rounded_up(bound)),
+        unit="row",
+    )
 
 
 def _check_blocks(
@@ -111,13 +142,14 @@ def check_guarantee(
     auto: bool,
 ) -> None:
     """`counts` and `task` weigh every row alike."""
-    check_arithmetic(stated, counts.mistakes, source)
-    confusion = confusion_of(counts, task.unit)
+    over_rows = check_arithmetic(stated, counts.mistakes, source)
+    confusion, split = confusion_of(counts, task.unit), None
     if stated.method == OCCAM:
         _check_occam(stated, rule, counts.mistakes, source, auto=auto)
     elif stated.method == HELD_OUT:
         require(auto, "only auto holds rows out, and this rule is of a named class")
-        confusion = confusion_of(_check_held_out(stated, rule, finding, source, task), task.unit)
+        split = redrawn(finding.held_out, source)
+        confusion = confusion_of(_check_held_out(stated, rule, finding, split, source, task), task.unit)
     elif stated.method in (TEST_SET, COMPRESSION):
         require(not counts.mistakes and not finding.is_typed, "it holds only for a learned rule that fits every row")
         confusion = _check_blocks(stated, rule, finding, source, task, budget, auto=auto)
@@ -126,6 +158,7 @@ def check_guarantee(
         check_description(stated, 0.0, source.rows, counts.mistakes)
     else:
         raise NotChecked("this release does not know its method")
-    recomputed = with_rates(stated, confusion)
+    over_rows, classifier = with_rates(over_rows, confusion), Classifier.of(rule, task.label)
+    recomputed = for_related_rows(stated, over_rows, classifier, counts.mistakes, source, split)
     require(stated.precision_at_least in (None, recomputed.precision_at_least), "the bound on precision is another")
     require(stated.recall_at_least in (None, recomputed.recall_at_least), "the bound on recall is another")

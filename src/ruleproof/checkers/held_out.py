@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
 from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.recount import recount, recount_on
-from ruleproof.guarantees.splitting import split_rows
+from ruleproof.checkers.related import LACKS_GROUPS
+from ruleproof.guarantees.splitting import Split, split_of
 from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.findings import Finding, HeldOut, amount
 from ruleproof.model.rules import Rule
@@ -17,20 +17,16 @@ from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 
 
-class RedrawnRows(NamedTuple):
-    training: Examples
-    held_out: Examples
-
-
-def redrawn(stated: HeldOut | None, source: RowSource, task: BinaryTask) -> RedrawnRows:
+def redrawn(stated: HeldOut | None, source: RowSource) -> Split:
     if stated is None:
         raise NotChecked("the model does not say which rows were held out")
     require(0 < stated.drawn <= source.rows, "the table has fewer rows than were drawn")
-    rows = split_rows(source.rows, stated.drawn, stated.seed)
-    if stated.checksum not in (None, rows.checksum):
+    split = split_of(source, stated.drawn, stated.seed)
+    if source.schema.relations.group is not None and split.drawn.units is None:
+        raise NotChecked(LACKS_GROUPS)
+    if stated.checksum not in (None, split.checksum):
         raise NotChecked("the model's seed does not draw the same rows here")
-    training, held_out = (task.examples(source.fetch(source.positions(ranks))) for ranks in rows)
-    return RedrawnRows(training, held_out)
+    return split
 
 
 def _errs_on_share(rule: Rule, rows: Examples, share: float) -> bool:
@@ -44,7 +40,8 @@ def check_tradeoff(
     rules = [point.rule for point in finding.tradeoff if point.rule is not None]
     if len(rules) < len(finding.tradeoff):
         raise NotChecked("the model does not hold their rules")
-    split = redrawn(finding.held_out, source, task)
+    split = redrawn(finding.held_out, source)
+    training, held_out = task.examples(split.training), task.examples(split.held_out)
     for point, rule in zip(finding.tradeoff, rules, strict=True):
         budget.check()
         directions = replace(finding.restrictions, max_conditions=None)
@@ -52,9 +49,9 @@ def check_tradeoff(
         size = size_in_class(rule, rule_class, source.schema.columns)
         require(size == (point.terms, point.literals), f"one rule's size is {size.terms} and {size.literals}")
         judged = point.stand_in or rule
-        if not _errs_on_share(judged, split.training, point.training_error):
+        if not _errs_on_share(judged, training, point.training_error):
             raise Refuted(f"the rule of {point.literals} conditions errs otherwise on the rows learned from")
-        if not _errs_on_share(judged, split.held_out, point.held_out_error):
+        if point.held_out_error is not None and not _errs_on_share(judged, held_out, point.held_out_error):
             raise Refuted(f"the rule of {point.literals} conditions errs otherwise on the held-out rows")
         if point.errors is not None:
             errors = amount(recount(rule, source.narrowed(rule.columns), task, budget).cost, task.unit)

@@ -8,14 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.checkers import format_1
+from ruleproof.checkers import format_1, format_2
 from ruleproof.checkers.claims import GUARANTEE, Check, NotChecked, require
 from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
+from ruleproof.checkers.held_out import redrawn
+from ruleproof.checkers.related import for_related_rows
 from ruleproof.checkers.table import TableFacts, check_complete
-from ruleproof.guarantees.methods import FIXED_RULE, LIST_SHARE, OCCAM
-from ruleproof.guarantees.prior import PRIORS, list_description
+from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, LIST_SHARES, MOVED_THRESHOLDS_SHARE, OCCAM
+from ruleproof.guarantees.outcomes import Classifier
+from ruleproof.guarantees.prior import PRIORS, list_description, threshold_nats
+from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TooLarge
@@ -100,22 +104,40 @@ class LabelsAudit:
                 has_none = reported.guarantee is None
                 require(has_none, "a line has no guarantee of its own, as its rows depend on the others")
 
+    def _occam(self, stated: Guarantee, mistakes: int) -> None:
+        if stated.method != OCCAM or stated.prior is None or stated.prior not in PRIORS:
+            raise NotChecked("this release does not know its method")
+        rules, source = [rule for _, rule in self.rules], self.source
+        nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
+        share = format_2.LIST_SHARE if stated.units is None else LIST_SHARES[OCCAM]
+        require(stated.share in (None, share), "its share of the chance of failure is another")
+        check_description(stated, nats - math.log(share), source.rows - pointers, mistakes)
+
+    def _held_out(self, stated: Guarantee) -> Split:
+        split, share, nats = redrawn(self.model.held_out, self.source), LIST_SHARES[HELD_OUT], 0.0
+        if stated.prior is not None:  # its thresholds were set on all rows
+            share = MOVED_THRESHOLDS_SHARE
+            nats = threshold_nats([rule for _, rule in self.rules], len(self.source.schema.names))
+        require(stated.share == share, "its share of the chance of failure is another")
+        mistakes = _mistakes_in(self.rules, self.model.fallback, split.held_out).rows
+        check_description(stated, nats - math.log(share), split.held_out.table.rows, mistakes)
+        return split
+
     def _guarantee(self, stated: Guarantee, budget: Budget) -> None:
-        mistakes, source = self._mistakes(budget).rows, self.source
-        check_arithmetic(stated, mistakes, source)
+        mistakes, source, split = self._mistakes(budget).rows, self.source, None
+        over_rows = check_arithmetic(stated, mistakes, source)
         require(stated.precision_at_least is stated.recall_at_least is None, "a list has no precision or recall")
         if stated.method == FIXED_RULE:
             require(all(finding.is_typed for finding in self.model.labels), "the rules were learned from these rows")
             check_description(stated, 0.0, source.rows, mistakes)
-            return
-        require(self.model.is_list, "only a list has one guarantee")
-        self._is_list(budget)
-        if stated.method != OCCAM or stated.prior is None or stated.prior not in PRIORS:
-            raise NotChecked("this release does not know its method")
-        rules = [rule for _, rule in self.rules]
-        nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
-        require(stated.share in (None, LIST_SHARE), "its share of the chance of failure is another")
-        check_description(stated, nats - math.log(LIST_SHARE), source.rows - pointers, mistakes)
+        else:
+            require(self.model.is_list, "only a list has one guarantee")
+            self._is_list(budget)
+            if stated.method == HELD_OUT:
+                split = self._held_out(stated)
+            else:
+                self._occam(stated, mistakes)
+        for_related_rows(stated, over_rows, Classifier(tuple(self.rules), self.model.fallback), mistakes, source, split)
 
     def _complete(self, budget: Budget) -> None:
         if self.source.rows * len(self.source.schema.columns) > limits.FETCHED_CELLS:

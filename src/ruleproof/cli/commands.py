@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
-from ruleproof.cli.flags import CLUSTER, LEARNING, READING, TABLE, Json, with_flags
+from ruleproof.cli.flags import CLUSTER, LEARNING, READING, RELATED, TABLE, Json, with_flags
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
@@ -60,6 +60,11 @@ def _check_outputs(files: Sequence[str], *outputs: str | None) -> None:
         taken.append(path)
 
 
+def _check_can_draw(report: str | None) -> None:
+    if report is not None and find_spec("matplotlib") is None:
+        raise missing_extra("--report", "report")
+
+
 def _deliver(
     get_result: Callable[..., Any],
     inputs: Sequence[str],
@@ -80,8 +85,7 @@ def _deliver(
     _check_outputs(inputs, *paths)
     if show_rows and report is None:
         raise OptionError("--show-rows puts cells on the page of --report; give that too")
-    if report is not None and find_spec("matplotlib") is None:
-        raise missing_extra("--report", "report")
+    _check_can_draw(report)
     with working(flags | {"verbose": verbose}) as options:
         result = get_result(**options)
         failures = []
@@ -102,13 +106,15 @@ def _deliver(
     return _status(unsettled=result.offers_nothing)
 
 
-@with_flags(*TABLE, *LEARNING, *READING, *CLUSTER, passed_to=_deliver)
+@with_flags(*TABLE, *RELATED, *LEARNING, *READING, *CLUSTER, passed_to=_deliver)
 def learn(file: File, **flags: Any) -> int:
     """Find the simplest rule that fits, or show that none does."""
     return _deliver(partial(ruleproof.learn, file), [file], **flags)
 
 
-@with_flags(*TABLE, "conditions", "balanced", "miss_cost", "confidence", *READING, *CLUSTER, passed_to=_deliver)
+@with_flags(
+    *TABLE, *RELATED, "conditions", "balanced", "miss_cost", "confidence", *READING, *CLUSTER, passed_to=_deliver
+)
 def check(
     rule: Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', or @FILE.")],
     file: File,
@@ -120,7 +126,7 @@ def check(
     return _deliver(partial(ruleproof.check, typed, file), inputs, **flags)
 
 
-@with_flags(*TABLE, "conditions", "confidence", *READING, *CLUSTER)
+@with_flags(*TABLE, *RELATED, "conditions", "confidence", *READING, *CLUSTER)
 def segments(
     file: File,
     limit: Annotated[int, Option(metavar="N", help="The most segments to list.")] = 5,
@@ -134,8 +140,7 @@ def segments(
     from ruleproof.report.terminal import show
 
     _check_outputs([file], report)
-    if report is not None and find_spec("matplotlib") is None:
-        raise missing_extra("--report", "report")
+    _check_can_draw(report)
     with working(flags) as options:
         listed = ruleproof.segments(file, limit=limit, max_conditions=max_conditions, **options)
     note(listed.notes)
@@ -210,12 +215,31 @@ def verify(
     return status.REFUTED if verification.refuted else _status(unsettled=not verification.confirmed)
 
 
-@with_flags("confidence", "sample_weight", *READING, *CLUSTER)
-def evaluate(model: ModelFile, file: File, as_json: Json = False, **flags: Any) -> int:
-    """Count a model's errors on test rows, and bound its true error."""
+@with_flags("confidence", "sample_weight", *RELATED, *READING, *CLUSTER)
+def evaluate(
+    model: ModelFile,
+    file: File,
+    by: Annotated[str | None, Option(metavar="COL", help="Give the figures for each value, or month, too.")] = None,
+    report: Report = None,
+    as_json: Json = False,
+    **flags: Any,
+) -> int:
+    """Count a model's errors on later rows, and see how they have drifted."""
+    from ruleproof.modelfile.records import dump
+    from ruleproof.report.evaluation import evaluation_blocks
+    from ruleproof.report.terminal import show
+
+    _check_outputs([file, model], report)
+    _check_can_draw(report)
     with working(flags) as options:
-        evaluation = ruleproof.evaluate(ruleproof.load(model), file, **options)
-    _answer(evaluation, as_json, "evaluation")
+        evaluation = ruleproof.evaluate(ruleproof.load(model), file, by=by, **options)
+    note(evaluation.notes)
+    if as_json:
+        print_json(dump(evaluation))
+    else:
+        show(evaluation_blocks(evaluation))
+    if report is not None:
+        evaluation.report(report)
     return status.ANSWERED
 
 
@@ -254,7 +278,7 @@ def separation(
     return _status(unsettled=answer.separation == "unknown")
 
 
-@with_flags(*TABLE, *LEARNING, *READING, *CLUSTER)
+@with_flags(*TABLE, *RELATED, *LEARNING, *READING, *CLUSTER)
 def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
@@ -272,7 +296,7 @@ def alternatives(
     return _status(unsettled=answer.verdict == "unknown" and not answer.rules)
 
 
-@with_flags(*TABLE, *LEARNING, *READING)
+@with_flags(*TABLE, *RELATED, *LEARNING, *READING)
 def suggest(
     file: File,
     pool: Annotated[str | None, Option(metavar="FILE", help="Unlabelled rows to choose from.")] = None,

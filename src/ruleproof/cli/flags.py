@@ -11,6 +11,7 @@ from typer.core import TyperCommand
 from ruleproof import manual
 
 READING = (*manual.GROUPS["Reading the file"], "n_jobs")
+RELATED = tuple(manual.GROUPS["Rows that belong together"])
 CLUSTER = ("scheduler", "workers")
 TABLE = ("target", "positive", "ignore", "categorical", "ordered", "sample_weight", "time_limit")
 LEARNING = (*manual.GROUPS["The kind of rule"], *manual.GROUPS["What makes a rule the best"], "seed")

@@ -9,9 +9,10 @@ OCCAM, HELD_OUT, FIXED_RULE, TEST_SET, COMPRESSION = "occam", "held-out", "binom
 LABEL_CHOICES = 2  # which label is the positive one can depend on all rows
 # A named class has a compression bound under `prefer="specific"` and a test-set bound otherwise, never both.
 NAMED_SHARES = {OCCAM: 1 / 2, TEST_SET: 1 / 2, COMPRESSION: 1 / 2}
-AUTO_SHARES = {OCCAM: 1 / 4, TEST_SET: 1 / 4, HELD_OUT: 1 / 2}
-LIST_SHARE = 1 / 2  # of the Occam bound of an if / else-if list
-_VACUOUS = 0.5
+AUTO_SHARES = {OCCAM: 1 / 8, TEST_SET: 1 / 8, HELD_OUT: 7 / 10}
+OTHER_LABEL_SHARE = 1 / 20  # of the held-out rows, if the others alone would have made the other label the positive one
+LIST_SHARES = {OCCAM: 1 / 8, HELD_OUT: 3 / 4}  # for an if / else-if list
+MOVED_THRESHOLDS_SHARE = 1 / 8  # of the held-out rows, for a list whose thresholds were then set on all rows
 _DIGITS = 4
 
 
@@ -24,12 +25,19 @@ def rounded_up(bound: float) -> float:
     return float(math.ceil(bound * scale) / scale)
 
 
-def guarantee_by(method: str, errors: int, rows: int, confidence: float, nats: float, share: float) -> Guarantee | None:
+def error_of_guessing(labels: int) -> float:
+    """A bound that is no lower says nothing."""
+    return 1 - 1 / max(2, labels)
+
+
+def guarantee_by(
+    method: str, errors: int, rows: int, confidence: float, nats: float, share: float, *, labels: int = 2
+) -> Guarantee | None:
     """None where it would say nothing."""
     nats -= math.log(share)
     if rows <= errors or nats > rows:
         return None
     bound = error_bound(errors, rows, confidence, nats)
-    if bound >= _VACUOUS:
+    if bound >= error_of_guessing(labels):
         return None
     return Guarantee(rounded_up(bound), confidence, method, rows, errors, nats, share=share)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.code_lengths import Description, count_nats
+from ruleproof.model.rules.conditions import COMPARISONS, Condition
 from ruleproof.model.rules.quantities import CALENDAR
 
 # The share of each form, by version
@@ -42,12 +43,16 @@ def _description(rule: Rule, version: int, columns: int, rows: int) -> Descripti
     return Description(nats + pointers * math.log(rows), pointers)
 
 
+def _kind_of(condition: Condition) -> str:
+    return "calendar" if condition.derived in CALENDAR else condition.kind.name
+
+
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
     return _description(rule, 1, columns, rows) if rule.is_basic else Description(math.inf, 0)
 
 
 def _version_2(rule: Rule, columns: int, rows: int) -> Description:
-    kinds = ["calendar" if condition.derived in CALENDAR else condition.kind.name for condition in rule.conditions]
+    kinds = list(map(_kind_of, rule.conditions))
     if any(kind not in _KINDS for kind in kinds):
         return Description(math.inf, 0)
     nats, pointers = _description(rule, 2, columns, rows)
@@ -62,3 +67,14 @@ def list_description(version: int, rules: Sequence[Rule], columns: int, rows: in
     """The number of lines, and each one's rule with its label. The last is the fallback, and lines of `false` go."""
     lines = [PRIORS[version](rule, columns, rows) for rule in rules if rule != Dnf(())]
     return Description(count_nats(len(lines)) + sum(line.nats for line in lines), sum(line.pointers for line in lines))
+
+
+def threshold_nats(rules: Sequence[Rule], columns: int) -> float:
+    """To write each of their comparisons anew, by version 2. One that must point at a row cannot be."""
+    nats = 0.0
+    for condition in (condition for rule in rules for condition in rule.conditions if condition.op in COMPARISONS):
+        own, pointers = condition.kind.prior(condition, columns)
+        nats += (
+            math.inf if pointers or _kind_of(condition) not in _KINDS else own - math.log(_KINDS[_kind_of(condition)])
+        )
+    return nats

@@ -12,9 +12,13 @@ from ruleproof.guarantees.methods import rounded_up
 from ruleproof.model.findings import Confusion, Guarantee
 
 
+def right_at_least(wrong_at_most: float) -> float | None:
+    rounded = rounded_up(wrong_at_most)
+    return float(1 - Decimal(repr(rounded))) if rounded < 1 else None
+
+
 def _right_at_least(wrong: int, rows: int, guarantee: Guarantee) -> float | None:
-    wrong_at_most = rounded_up(error_bound(wrong, rows, guarantee.confidence, guarantee.nats))
-    return float(1 - Decimal(repr(wrong_at_most))) if wrong_at_most < 1 else None
+    return right_at_least(error_bound(wrong, rows, guarantee.confidence, guarantee.nats))
 
 
 def with_rates(guarantee: Guarantee, confusion: Confusion) -> Guarantee:

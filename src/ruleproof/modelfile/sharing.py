@@ -41,7 +41,7 @@ def _mentions_any(text: str, words: Words) -> bool:
     for name, column_words in words.items():
         if not column_words:
             continue
-        test = re.search(rf"{re.escape(name_text(name))} (?:!?=|(?:not )?in) (.*)", text, re.DOTALL)
+        test = re.search(rf"{re.escape(name_text(name))} (?:[!<>]?=|[<>]|(?:not )?in) (.*)", text, re.DOTALL)
         if test and any(word is not None and word_text(word) in test[1] for word in column_words):
             return True
     return False
@@ -145,5 +145,6 @@ def to_share(model: Model) -> Model:
         for column in schema.columns
     )
     model = _with_findings(model, [_without_remarks_on(finding, withheld) for finding in findings])
+    model = replace(model, remarks=tuple(remark for remark in model.remarks if not _mentions_any(remark, withheld)))
     notes = tuple(note for note in model.notes if _quotes_only_names(note, schema))
     return replace(_without_rows(model, rare), schema=replace(schema, columns=columns, rare={}), notes=notes)

@@ -31,7 +31,9 @@ def _without_evidence(document: Document) -> Document:
 def to_summary(model: Model) -> Document:
     """What `--json` prints: the model less the parts that only `predict` and `verify` read."""
     findings = dump_as(Finding if isinstance(model, Outcome) else LabelsFinding, model)
-    return _HEADING | _without_evidence(findings) | {"notes": list(model.notes)}
+    return (
+        _HEADING | _without_evidence(findings) | {"group": model.group, "time": model.time, "notes": list(model.notes)}
+    )
 
 
 def save(model: Model, path: str | os.PathLike[str]) -> None:

@@ -1,11 +1,12 @@
 """Refusing a model whose values have the right types but make no sense. Each fault is a ValueError."""
 
+import base64
 import math
 import re
 
 from ruleproof import limits
 from ruleproof.model.classes import check_directed_columns, class_named
-from ruleproof.model.findings import FORMAT_VERSION, Finding, LabelsOutcome, Model, findings_in
+from ruleproof.model.findings import FORMAT_VERSION, Finding, Fingerprint, LabelsOutcome, Model, findings_in
 from ruleproof.model.rules.base import Rule
 from ruleproof.table import dates
 from ruleproof.table.editions import LATEST_EDITION
@@ -31,6 +32,8 @@ _RANGES = {
     "miss_cost": (1 / limits.MISS_COST, limits.MISS_COST),
     "min_precision": (math.ulp(0), 1),
     "error_at_most": (0, 1),
+    "rank": (1, math.inf),
+    "period": (math.ulp(0), math.inf),
 }
 
 
@@ -67,15 +70,25 @@ def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
         _check_finding(tried, columns)
 
 
+def _check_portrait(fingerprint: Fingerprint) -> None:
+    for sketch in fingerprint.sketches:
+        if not base64.b64decode(sketch.bits, validate=True):
+            raise ValueError("a sketch of its rows is empty")
+    for baseline in fingerprint.baselines:
+        if len(baseline.shares) != len(baseline.edges) + len(baseline.categories) + 2:
+            raise ValueError(f"the shares of column {baseline.column!r} do not match its bins")
+
+
 def check_model(model: Model) -> None:
     """What the types of the keys do not ensure, and applying the model needs."""
     schema = model.schema
     columns = schema.columns_by_name()
     _check_ranges(model, model.guarantee, model.guarantee and model.guarantee.blocks)
-    _check_ranges(schema, schema.reading, *schema.columns)
+    _check_ranges(schema, schema.reading, schema.relations, *schema.columns)
     if not columns or len(schema.labels) != len(schema.counts) or len(columns) != len(schema.columns):
         raise ValueError("its schema is incomplete")
-    for column in schema.columns:
+    time = schema.relations.time
+    for column in schema.columns if time is None else (*schema.columns, time):
         if column.spelling not in ((None, "dmy", "mdy") if column.kind is Kind.DATE else (None, ".", ",")):
             raise ValueError(f"column {column.name!r} has an unknown spelling")
         if column.ticks_a_day not in (_DATE_TICKS if column.kind is Kind.DATE else (dates.FLOAT_DAYS,)):
@@ -91,6 +104,7 @@ def check_model(model: Model) -> None:
             raise ValueError(f"the order of the levels of column {column.name!r} is none")
         if not lists_as_it_should or len(set(categories)) < len(categories):
             raise ValueError(f"the categories of column {column.name!r} do not suit its kind")
+    _check_portrait(model.fingerprint)
     for finding in findings_in(model):
         _check_finding(finding, columns)
     if isinstance(model, LabelsOutcome):

@@ -4,14 +4,12 @@ from typing import TYPE_CHECKING
 
 from ruleproof.errors import listing
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.rules.words import name_text
-from ruleproof.report.merits import guarantee_line, rate_lines
 from ruleproof.views.blocks import Block, Grid, Line, Tone
-from ruleproof.wording import counted, figure, rate
+from ruleproof.wording import counted, figure
 
 if TYPE_CHECKING:
     from ruleproof.checkers.claims import Claim, Verification
-    from ruleproof.model.answers import Evaluation, Suggestion
+    from ruleproof.model.answers import Suggestion
     from ruleproof.queries.alternatives import Alternatives
     from ruleproof.queries.separation import Separation
 
@@ -30,34 +28,6 @@ def _claim_text(claim: "Claim") -> str:
 def verification_blocks(verification: "Verification") -> list[Block]:
     rows = [(claim.status, _claim_text(claim)) for claim in verification.claims]
     return [Grid(("", ""), rows, "lw", [_STATUS_TONES[claim.status] for claim in verification.claims], toned_column=0)]
-
-
-def _evaluation_guarantee(evaluation: "Evaluation") -> Line:
-    if (bound := evaluation.guarantee) is not None:
-        return Line(
-            f"With {100 * bound.confidence:g}% confidence, the error on new rows from the same source is at "
-            f"most {100 * bound.error_at_most:.4g}% (assumes independent rows from one distribution, none "
-            "used for learning)."
-        )
-    if evaluation.weight is not None:
-        return guarantee_line(None, weighted=True)
-    return Line("No guarantee: these rows cannot be told from those that the rule was learned from.")
-
-
-def evaluation_blocks(evaluation: "Evaluation") -> list[Block]:
-    labels = list(evaluation.confusion)
-    rows = [(label, *map(figure, counts.values())) for label, counts in evaluation.confusion.items()]
-    shares = {"accuracy": evaluation.accuracy, "precision": evaluation.precision, "recall": evaluation.recall}
-    figures = ", ".join(f"{name} {rate(share)}" for name, share in shares.items() if share is not None)
-    weighed = "" if evaluation.weight is None else f", weighed by {name_text(evaluation.weight)}"
-    return [
-        Line(
-            f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}{weighed}: {figures}.", "title"
-        ),
-        Grid(("actual \\ predicted", *evaluation.confusion[labels[0]]), rows, "l" + "r" * len(labels)),
-        _evaluation_guarantee(evaluation),
-        *rate_lines(evaluation.guarantee),
-    ]
 
 
 def separation_blocks(answer: "Separation") -> list[Block]:

@@ -199,7 +199,7 @@ def tradeoff_blocks(finding: Finding, *, whole: bool) -> Iterator[Block]:
         (
             figure(point.literals),
             rate(point.training_error) if point.errors is None else figure(point.errors),
-            rate(point.held_out_error),
+            "" if point.held_out_error is None else rate(point.held_out_error),
             "<- chosen" if point.chosen else constants.get(text := str(point.rule or point.rule_class), text),
         )
         for point in kept
@@ -208,7 +208,9 @@ def tradeoff_blocks(finding: Finding, *, whole: bool) -> Iterator[Block]:
     tones: list[Tone] = ["title" if point.chosen else "plain" for point in kept]
     if not whole:
         rows = [(*row[:-1], textwrap.shorten(row[-1], _RULE_WIDTH, placeholder=" ...")) for row in rows]
-    yield Grid(("conditions", "errors", "held out", "rule"), rows, "rrrw", tones)
+    yield Grid(
+        ("conditions", "errors", "" if points[0].held_out_error is None else "held out", "rule"), rows, "rrrw", tones
+    )
 
 
 def class_blocks(finding: Finding) -> Iterator[Block]:

@@ -38,6 +38,8 @@ _ALTERNATIVE_TEXTS = {
     "overview": "The rule drawn over the rows, and size against errors",
     "tree": "The tree, with the rows of each leaf",
     "segments": "The rate of each segment against its size",
+    "drift": "How far each column has moved",
+    "by": "The errors for each value of a column",
 }
 _DOTS_AN_INCH = 130
 _PIXELS_AN_INCH = 82

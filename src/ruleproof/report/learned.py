@@ -9,7 +9,10 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits
 from ruleproof.report.evidence import in_plain_words
+from ruleproof.report.remarks import PAST
 from ruleproof.report.review import review_blocks
+from ruleproof.report.trust import guarantee_line, relation_lines
+from ruleproof.table.schema import Relations
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
 from ruleproof.views.rules import label_list_blocks, rule_blocks
 from ruleproof.wording import counted, figure
@@ -25,6 +28,7 @@ _EXCEPTIONS_ON_SCREEN = 10
 @dataclass(frozen=True)
 class _Layout:
     weighted: bool
+    relations: Relations
     whole: bool  # a page, which leaves nothing out for the sake of a screen
     alone: bool = True  # and not one label's part of it
     technical: bool = True  # it names classes and methods, and lists the classes tried
@@ -79,7 +83,7 @@ def _answer(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
     if finding.errors:
         yield from merits.precision_lines(finding, weighted=layout.weighted)
     if not finding.offers_nothing and (layout.alone or not finding.is_typed):
-        yield from merits.trust_lines(finding, weighted=layout.weighted, technical=layout.technical)
+        yield from merits.trust_lines(finding, layout.relations, weighted=layout.weighted, technical=layout.technical)
 
 
 def _proofs(finding: Finding, layout: _Layout) -> Iterator[Block]:
@@ -142,6 +146,12 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
             yield from evidence.class_blocks(finding)
 
 
+def _first_lines(text: str, relations: Relations) -> Iterator[Block]:
+    yield Line(text, "dim")
+    yield from relation_lines(relations.group, relations.time_name, has_copies=relations.has_copies)
+    yield Line()
+
+
 def _one_label(outcome: Outcome, layout: _Layout, size: str) -> Iterator[Block]:
     if layout.whole and outcome.confusion is not None and outcome.literals:
         accuracy = merits.accuracy_text(outcome, outcome.confusion, weighted=layout.weighted)
@@ -149,8 +159,14 @@ def _one_label(outcome: Outcome, layout: _Layout, size: str) -> Iterator[Block]:
         yield Line(f"A rule of {length} predicts {outcome.target} = {outcome.positive}. It is {accuracy}", "summary")
     negatives = figure(outcome.rows - outcome.positives)
     sides = f"{outcome.positive} ({figure(outcome.positives)}) against {outcome.negative} ({negatives})"
-    yield from (Line(f"Target {name_text(outcome.target)}: positive label {sides}; {size}.", "dim"), Line())
+    yield from _first_lines(f"Target {name_text(outcome.target)}: positive label {sides}; {size}.", layout.relations)
     yield from _finding_blocks(outcome, layout)
+
+
+def _joint_guarantee(outcome: LabelsOutcome, layout: _Layout) -> Line:
+    return guarantee_line(
+        outcome.guarantee, outcome.withheld, layout.relations, weighted=layout.weighted, technical=layout.technical
+    )
 
 
 def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) -> Iterator[Block]:
@@ -167,7 +183,9 @@ def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) 
     if not outcome.errors and outcome.complete:
         yield merits.WHOLE_FUNCTION
     else:
-        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted, technical=layout.technical)
+        yield _joint_guarantee(outcome, layout)
+    of_the_past = (remark for at in outcome.order for remark in outcome.labels[at].remarks if remark.startswith(PAST))
+    yield from map(Line, (*of_the_past, *outcome.remarks))
 
 
 def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
@@ -177,7 +195,7 @@ def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
         fallback = outcome.labels[outcome.fallback].positive
         yield Line(f"Where several fire, the first of {order} wins; where none does, {fallback}.")
     if outcome.is_typed:
-        yield merits.guarantee_line(outcome.guarantee, weighted=layout.weighted, technical=layout.technical)
+        yield _joint_guarantee(outcome, layout)
     for finding in outcome.labels:
         yield Heading(f"{name_text(outcome.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
         yield from _finding_blocks(finding, replace(layout, alone=False))
@@ -191,7 +209,7 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
         )
         yield Line(f"{subject} It is {merits.labels_accuracy_text(outcome)}", "summary")
     what = f"{count} labels" if outcome.is_list else f"one rule for each of {count} labels"
-    yield from (Line(f"Target {name_text(outcome.target)}: {what}; {size}.", "dim"), Line())
+    yield from _first_lines(f"Target {name_text(outcome.target)}: {what}; {size}.", layout.relations)
     yield from (
         _list_answer(outcome, layout, interrupted=interrupted) if outcome.is_list else _each_label(outcome, layout)
     )
@@ -227,8 +245,10 @@ def _next_steps(outcome: Outcome | LabelsOutcome, layout: _Layout) -> Iterator[B
 def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False, verbose: bool = False) -> list[Block]:
     """`whole` lays out a page, which leaves nothing out for the sake of a screen."""
     is_technical = whole or verbose or not outcome.errors  # with no errors, the answer is about exact fits
-    layout = _Layout(weighted=outcome.schema.weight is not None, whole=whole, technical=is_technical)
     schema = outcome.schema
+    layout = _Layout(
+        weighted=schema.weight is not None, relations=schema.relations, whole=whole, technical=is_technical
+    )
     size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
     if left_out := set(schema.names) - {schema.target, schema.weight, *(column.name for column in schema.columns)}:
         size += f" (and {len(left_out):,} left out)"

@@ -1,18 +1,17 @@
 """How well a rule does beside always giving the commonest label, and how far to trust it."""
 
-import math
 from collections.abc import Iterator
 
 from ruleproof.guarantees.memorising import lists_rows, memorises
-from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, OCCAM, TEST_SET
-from ruleproof.model.findings import Confusion, Finding, Guarantee, LabelsOutcome
+from ruleproof.model.findings import Confusion, Finding, LabelsOutcome
+from ruleproof.report.trust import guarantee_line, held_out_lines, rate_lines
+from ruleproof.table.schema import Relations
 from ruleproof.views.blocks import Block, Grid, Line
-from ruleproof.wording import counted, figure, percent, rate
+from ruleproof.wording import counted, figure, rate
 
 WHOLE_FUNCTION = Line("The table lists every combination of its columns' values, so the rule is the whole function.")
 _RARE = 0.25  # of the rows
 _LITTLE_RECALL = 0.5
-_PER_MILLE = 1000  # to which a bound is rounded up
 
 
 def size_text(finding: Finding) -> str:
@@ -116,32 +115,6 @@ def labels_grid(outcome: LabelsOutcome) -> Grid:
     )
 
 
-def guarantee_line(guarantee: Guarantee | None, *, weighted: bool, technical: bool = True) -> Line:
-    if guarantee is None:
-        why = "the bounds need rows of equal weight" if weighted else "these rows give no useful bound for such a rule"
-        return Line(f"No guarantee for new rows: {why}.")
-    bound = guarantee.error_at_most
-    shown = percent(math.ceil(bound * _PER_MILLE) / _PER_MILLE) if bound * _PER_MILLE >= 1 else f"{100 * bound:.4g}%"
-    surely = f"With {100 * guarantee.confidence:g}% confidence"
-    claim = f"{surely}, the error on new rows from the same source is at most {shown}"
-    if guarantee.method == FIXED_RULE:
-        return Line(f"{claim}. This holds only if the rule was written without these rows, and they are independent.")
-    how = {
-        OCCAM: "Occam bound" if technical else "as the rule is short for so many rows",
-        COMPRESSION: "compression bound" if technical else "as the rule follows from a few of the rows",
-        TEST_SET: f"learned again without {guarantee.rows:,} of the rows, which it also fits",
-    }.get(guarantee.method, f"{guarantee.rows:,} held-out rows")
-    return Line(f"{claim} ({how}; assumes independent rows from one distribution).")
-
-
-def rate_lines(guarantee: Guarantee | None) -> Iterator[Line]:
-    bounds = {"recall": guarantee.recall_at_least, "precision": guarantee.precision_at_least} if guarantee else {}
-    shown = {name: math.floor(bound * _PER_MILLE) / _PER_MILLE for name, bound in bounds.items() if bound}
-    if phrases := [f"its {name} is at least {rate(bound)}" for name, bound in shown.items() if bound]:
-        each = "each " if len(phrases) > 1 else ""
-        yield Line(f"On such rows {' and '.join(phrases)}, {each}with the same confidence.")
-
-
 def _may_memorise(finding: Finding) -> bool:
     """The specific rule is made from the rows that it covers alone, however few the others are."""
     if finding.errors or finding.rule is None:
@@ -152,17 +125,12 @@ def _may_memorise(finding: Finding) -> bool:
     return lists_rows(finding.rule, covered)
 
 
-def trust_lines(finding: Finding, *, weighted: bool, technical: bool) -> Iterator[Block]:
+def trust_lines(finding: Finding, relations: Relations, *, weighted: bool, technical: bool) -> Iterator[Block]:
     if finding.complete:
         yield WHOLE_FUNCTION
         return
-    for point in finding.tradeoff:
-        if point.chosen and finding.literals and not finding.balanced and finding.miss_cost is None:
-            subject = "It was learned without" if point.stand_in is None else "A rule learned like it, but without"
-            verb = "and errs" if point.stand_in is None else "errs"
-            of_what = "the rows" if finding.held_out is None or finding.held_out.drawn == finding.rows else "a sample"
-            yield Line(f"{subject} a quarter of {of_what}, {verb} on {rate(point.held_out_error)} of those.")
-    yield guarantee_line(finding.guarantee, weighted=weighted, technical=technical)
+    yield from held_out_lines(finding, relations)
+    yield guarantee_line(finding.guarantee, finding.withheld, relations, weighted=weighted, technical=technical)
     yield from rate_lines(finding.guarantee)
     if _may_memorise(finding):
         text = "This rule is long for so few rows. If it only memorises them, it predicts nothing."

@@ -157,12 +157,13 @@ def _draw_tradeoff(axes: Any, finding: Finding) -> None:
     points = finding.tradeoff
     sizes = [point.literals for point in points]
     axes.plot(sizes, [100 * point.training_error for point in points], ".-", color=NEGATIVE, label="rows learned from")
-    axes.plot(sizes, [100 * point.held_out_error for point in points], ".-", color=POSITIVE, label="held-out rows")
+    if held_out := [100 * point.held_out_error for point in points if point.held_out_error is not None]:
+        axes.plot(sizes, held_out, ".-", color=POSITIVE, label="held-out rows")
     for point in points:
         if point.chosen:
             axes.scatter(
                 [point.literals],
-                [100 * point.held_out_error],
+                [100 * (point.training_error if point.held_out_error is None else point.held_out_error)],
                 s=130,
                 facecolors="none",
                 edgecolors=INK,

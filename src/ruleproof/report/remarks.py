@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
-from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.words import name_text
+from ruleproof.selection.question import Leak
 from ruleproof.table.label_names import Label
-from ruleproof.wording import percent
+from ruleproof.wording import percent, rate
 
+PAST = "Past only:"
 MISSED_SPECIFIC = "This rule fits, but the most specific one was not reached."
 MAY_BE_CHANCE = "Labels drawn at random could give a rule this long as much precision. Expect less on new rows."
 
@@ -17,6 +20,11 @@ def on_substitutes(pairs: Sequence[tuple[Condition, Condition]]) -> list[str]:
 
 
 def on_precision(least: float, best_seen: float | None) -> str:
+    if best_seen is not None and best_seen >= least:
+        return (
+            f"No rule was found whose precision can be expected to be {100 * least:g}% on new rows. "
+            "Some reach it on these rows, but no more than chance could give."
+        )
     seen = "" if best_seen is None else f" The best precision seen was {percent(best_seen)}."
     return f"No rule was found whose precision is at least {100 * least:g}%.{seen}"
 
@@ -26,3 +34,26 @@ def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:
         f"{label} is commoner where {rule} ({percent(inside)} against {percent(outside)}), but is the minority even "
         "there. --balanced or --miss-cost gives such rules."
     )
+
+
+def on_the_past(rule: Rule, passed: Sequence[Condition]) -> list[str]:
+    """`passed` are its conditions on a time that has passed."""
+    ended = [condition for condition in passed if condition.op in (Op.LE, Op.LT)]
+    if isinstance(rule, Dnf):
+        parts = [str(Dnf((term,))) for term in rule.terms if not set(term).isdisjoint(ended)]
+    else:
+        parts = list(map(str, ended))
+    return [f"{PAST} {part} can never hold again, and promises nothing for new rows." for part in parts]
+
+
+def on_leak(leak: Leak | None) -> list[str]:
+    if leak is None:
+        return []
+    name, right = name_text(leak.column), rate(leak.accuracy)
+    warning = (
+        f"Possible leak: {name} alone nearly decides the label, and the other columns predict it poorly. "
+        "If it is known only after the outcome, leave it out with --ignore."
+    )
+    if leak.text is None:
+        return [warning, f"Without {name}, no rule was found that beats a constant, which is right on {right}."]
+    return [warning, f"Without {name}, the best rule found is right on {right}: {leak.text}"]

@@ -6,6 +6,7 @@ from typing import Any
 
 from ruleproof.model.rules.words import name_text
 from ruleproof.model.segments import Segment, SegmentList
+from ruleproof.report.trust import relation_lines
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
 from ruleproof.views.figures import INK, POSITIVE, as_plain_text, new_figure
 from ruleproof.wording import counted, figure, rate
@@ -78,6 +79,10 @@ def _nothing_more(listed: SegmentList) -> Iterator[Block]:
             f"{_rate(smallest.rate)} on {counted(smallest.rows, 'row')}" for smallest in listed.detectable
         )
         yield Line(f"A segment of one typical condition would have been seen at a rate of {effects}.")
+    elif listed.labels_cluster:
+        yield Line(
+            "The label comes in clusters, by unit or by period, so the rows are less evidence than their number."
+        )
     elif 0 < positives < rows:
         yield Line("With so few rows, no segment of up to a fifth of them could have been told from chance.")
 
@@ -138,6 +143,7 @@ def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
     overall = f"{figure(listed.positives)} of {counted(listed.rows, 'row')} ({_rate(listed.positives / listed.rows)})"
     blocks += [
         Line(f"Target {name_text(listed.target)}: positive label {listed.positive}, on {overall}.", "dim"),
+        *relation_lines(listed.group, listed.time, has_copies=listed.has_copies),
         Line(),
     ]
     if listed.segments and not whole:  # a page has it as its heading

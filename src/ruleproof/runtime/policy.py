@@ -86,6 +86,10 @@ class Policy(NamedTuple):
     # A list for several labels. Efforts are for all labels together.
     label_list: Allowance = Allowance("learn the list", time=0.8)  # the rest is for the labels' verdicts
     label_list_of_a_truth_table: Allowance = Allowance("learn the list", time=0.8, plan=0.15)  # only its order is kept
+    list_without_held_out_rows: Allowance = Allowance("search without the held-out rows", time=0.7)
+    list_on_all_rows: Allowance = Allowance("search on all rows", plan=0.6)
+    clear_saving: float = 20  # in nats, for which a list gives up the bound of the held-out rows
+    nearly_as_sure: float = 0.02  # as another list, if its bound is at most so much higher
     ordering: Allowance = Allowance("order the labels", time=0.55)
     ordering_effort: Effort = Effort(patience=30, work=0.15, assured_work=0.1)
     reordering_effort: Effort = Effort(patience=30, work=0.08)
@@ -93,6 +97,11 @@ class Policy(NamedTuple):
     first_refit: Allowance = Allowance("refit the lines", time=0.6)
     refitting_effort: Effort = Effort(patience=120, work=0.2)
     nearly_exact_list: float = 1 / 4  # of the errors of a constant
+
+    # Leaks. Errors are shares of those of a constant.
+    nearly_decides: float = 0.15  # a column does, if a rule on it alone makes no more errors
+    predict_poorly: float = 0.6  # the others do, if their best rule makes no fewer
+    without_a_leak: Allowance = Allowance("learn without a column that may leak", time=0.7, plan=0.3, is_optional=True)
 
     # Segments
     quick_segment_proof: Allowance = Allowance(work=0.02)

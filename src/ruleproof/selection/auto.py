@@ -4,6 +4,8 @@ Short rules are sought first, so that there is a good answer at every moment. Th
 rule among them wins if it is a shorter description than the best short rule with its exceptions.
 """
 
+from dataclasses import replace
+
 from ruleproof.model.classes import Restrictions
 from ruleproof.runtime.budget import Allowance, Budget
 from ruleproof.runtime.policy import POLICY
@@ -11,6 +13,7 @@ from ruleproof.selection.certifying import certify
 from ruleproof.selection.choosing import choose
 from ruleproof.selection.frontier import screen, search_frontier
 from ruleproof.selection.hold_out import HoldOut
+from ruleproof.selection.leaks import leak_in
 from ruleproof.selection.question import Question, Recommendation
 
 
@@ -25,4 +28,8 @@ def best_description(question: Question, budget: Budget, *, complete: bool) -> R
     with budget.child(Allowance("choose")) as choosing:
         choice = choose(question, frontier, choosing, complete=complete)
     with budget.child(Allowance("certify")) as certifying:
-        return certify(question, choice, certifying, complete=complete)
+        found = certify(question, choice, certifying, complete=complete)
+    if complete:
+        return found
+    rules = [found.answer.rule, *(candidate.rule for candidate in frontier.candidates)]
+    return replace(found, leak=leak_in(question, rules, hold_out, budget))

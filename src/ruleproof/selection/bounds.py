@@ -1,7 +1,10 @@
-"""The bound on new rows that an answer is quoted with."""
+"""The promise on new rows that an answer is quoted with."""
 
 from ruleproof.guarantees import occam
+from ruleproof.guarantees.outcomes import Classifier
+from ruleproof.guarantees.promising import Behaviour, Promise
 from ruleproof.guarantees.rates import with_rates
+from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import Confusion, Guarantee
 from ruleproof.model.rules import Rule
 from ruleproof.solve.answer import Answer
@@ -14,13 +17,17 @@ def occam_bound(rule: Rule, mistakes: int, source: RowSource, request: Request) 
     return occam.occam(rule, mistakes, source.rows, columns, request.confidence, auto=auto)
 
 
-def best_bound(answer: Answer, request: Request, tested: Guarantee | None = None) -> Guarantee | None:
+def promise_for(
+    answer: Answer, request: Request, tested: Guarantee | None = None, split: Split | None = None
+) -> Promise:
     """By a rare chance a bound from test rows lies below the error on the table, and is dropped."""
     source, best = answer.problem.source, answer.best
     if best is None or source.schema.weight is not None:
-        return None
+        return Promise()
     by_length = occam_bound(best.rule, best.tally.mistakes, source, request)
     by_length = by_length and with_rates(by_length, Confusion.of_counts(best.tally.rows))
     error = best.tally.mistakes / source.rows
     credible = [bound for bound in (tested, by_length) if bound and bound.error_at_most >= error]
-    return min(credible, key=lambda bound: bound.error_at_most, default=None)
+    return Behaviour(Classifier.of(best.rule, answer.problem.task.label), source).promise(
+        credible, best.tally.mistakes, split
+    )

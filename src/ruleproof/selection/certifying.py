@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from ruleproof.guarantees.promising import Promise
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.bounds import best_bound
+from ruleproof.selection.bounds import promise_for
 from ruleproof.selection.choosing import Choice
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
 from ruleproof.selection.retesting import retested
@@ -18,15 +18,16 @@ _SUBSTITUTES_SHOWN = 2
 
 
 def certified(
-    solver: Solver, request: Request, budget: Budget, *, tested: Guarantee | None = None, complete: bool = False
+    solver: Solver, request: Request, budget: Budget, *, promise: Promise | None = None, complete: bool = False
 ) -> Recommendation:
-    """`tested` is a bound from rows that the rule never saw. The rule may be exchanged for one that is as good."""
-    guarantee = best_bound(solver.answer, request, tested)
-    if not complete and (tighter := retested(solver, request, guarantee, budget)) is not None:
-        guarantee = best_bound(solver.answer, request, tighter)
+    """`promise` is given if some rows never saw the rule. The rule may be exchanged for one that is as good."""
+    promise = promise or promise_for(solver.answer, request)
+    are_rows_alike = promise.withheld is None and (promise.guarantee is None or promise.guarantee.unit == "row")
+    if not complete and are_rows_alike and (tighter := retested(solver, request, promise.guarantee, budget)):
+        promise = promise_for(solver.answer, request, tighter)
     answer = solver.answer
     is_exact = answer.best is not None and answer.best.cost == 0
-    return Recommendation(answer, guarantee, substitutes=substitutes(solver, request), complete=complete and is_exact)
+    return Recommendation(answer, promise, substitutes=substitutes(solver, request), complete=complete and is_exact)
 
 
 def substitutes(solver: Solver, request: Request) -> tuple[tuple[Condition, Condition], ...]:
@@ -40,7 +41,8 @@ def certify(question: Question, choice: Choice, budget: Budget, *, complete: boo
     table = () if is_whole_function else size_against_errors(choice)
     is_tested = choice.is_from_frontier or bool(table)
     tested = frontier.hold_out.bound(rule, frontier.unseen, question.request.confidence) if is_tested else None
-    found = certified(choice.solver, question.request, budget, tested=tested, complete=complete)
+    promise = promise_for(choice.solver.answer, question.request, tested, frontier.hold_out.split)
+    found = certified(choice.solver, question.request, budget, promise=promise, complete=complete)
     return replace(
         found,
         status=frontier.status if choice.is_from_frontier else SearchStatus(),

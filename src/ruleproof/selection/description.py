@@ -5,7 +5,8 @@ those of a code, few tables of noise have any rule that pays.
 """
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import numpy as np
@@ -15,6 +16,7 @@ from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
+from ruleproof.selection.surcharges import surcharges_on
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -52,6 +54,7 @@ class DescriptionLength:
     cuts: dict[str, int]  # for each column, the ways to split it
     is_of_counts: bool = False  # whether the weights count rows
     wrong_labels: int = 1  # that an exception might have
+    surcharges: Mapping[str, float] = field(default_factory=dict)  # by column, where rows belong together
 
     @classmethod
     def of(cls, examples: Examples, counts: Array | None = None) -> "DescriptionLength":
@@ -72,6 +75,16 @@ class DescriptionLength:
             cuts,
             counts is not None,
         )
+
+    @classmethod
+    def of_sample(cls, examples: Examples, batch: Batch, schema: Schema, table_rows: int) -> "DescriptionLength":
+        """The examples are the batch's, which stands for so many rows."""
+        counted = batch if batch.weights is None else batch.take(batch.weights > 0)
+        surcharges = surcharges_on(counted, examples.labels, schema, table_rows)
+        return replace(cls.of(examples, row_counts(batch, schema)), surcharges=surcharges)
+
+    def _surcharge(self, columns: Iterable[str]) -> float:
+        return max(self.surcharges.get(name, 1.0) for name in columns)
 
     def for_more_rows(self, total: int, squares: float) -> "DescriptionLength":
         return replace(self, rows=effective_rows(total, squares), total=total)
@@ -131,7 +144,9 @@ class DescriptionLength:
     def rule(self, rule: Rule) -> float:
         if not rule.size.literals:
             return 0.0
-        return self._halfspace(rule) if isinstance(rule, Halfspace) else rule.description_length(self._condition)
+        if isinstance(rule, Halfspace):
+            return self._halfspace(rule) * self._surcharge(rule.columns)
+        return rule.description_length(lambda each: self._condition(each) * self._surcharge(each.columns))
 
     def length(self, rule: Rule, cost: int) -> float:
         return self.rule(rule) + self.exceptions(cost)
@@ -139,4 +154,5 @@ class DescriptionLength:
     @property
     def cheap_condition(self) -> float:
         """For a search to judge by, before it has written its rules."""
-        return math.log(len(self.cuts)) + BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2
+        length = math.log(len(self.cuts)) + BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2
+        return length * min(self.surcharges.values(), default=1.0)

@@ -28,7 +28,7 @@ from ruleproof.selection.candidates import (
     worth_reading,
 )
 from ruleproof.selection.counting import ErrorCounts, costs_on, counts_on_table
-from ruleproof.selection.description import DescriptionLength, row_counts
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.question import Question, SearchStatus
 from ruleproof.selection.readability import without_needless_weights
@@ -53,7 +53,7 @@ class Screened:
 class Frontier:
     hold_out: HoldOut
     candidates: list[Candidate]  # by size; the first is a constant
-    unseen: list[Rule]  # all the rules that never saw the held-out rows
+    unseen: list[Rule]  # all the rules that never saw the held-out rows, the most promising first
     mdl: DescriptionLength
     status: SearchStatus
     counted_all: bool  # whether the candidates' costs are those on all rows
@@ -63,7 +63,7 @@ class Frontier:
 def screen(question: Question, hold_out: HoldOut, budget: Budget) -> Screened:
     source, request = question.source, question.request
     rows = hold_out.rows_to_learn_from(question)
-    mdl = DescriptionLength.of(rows, row_counts(hold_out.training_batch, source.schema))
+    mdl = DescriptionLength.of_sample(rows, hold_out.training_batch, source.schema, hold_out.training_batch.table.rows)
     most_literals = max(limits.SHORT_RULE, request.restrictions.max_conditions or 0)
     searcher = Searcher.of(EVERY_FORM, rows, request.restrictions, most_literals, request.seed)
     rich = promising(source, rows, rows.labels, mdl, request, budget)
@@ -137,14 +137,21 @@ def _without_chance_rules(
     return replace(frontier, candidates=[constant, *beyond_chance], tendency=tendency)
 
 
+def _ranked(costs: Mapping[Rule, int], mdl: DescriptionLength) -> list[Rule]:
+    """The rule that these rows alone would give, and then the others by the length of their description."""
+    best = worth_reading(pareto_front(costs, mdl)).rule
+    return sorted(costs, key=lambda rule: (rule != best, mdl.length(rule, costs[rule])))
+
+
 def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, budget: Budget) -> Frontier:
     with budget.child(POLICY.first_search) as searching:
         first = screened.searcher.search(screened.rows, screened.mdl, POLICY.first_effort, searching)
     unseen = plainly_written(first.rules)
     first_costs = costs_on(unseen, screened.rows)
 
-    rows, batch = _second_rows(question, hold_out, worth_reading(pareto_front(first_costs, screened.mdl)).rule, budget)
-    mdl = DescriptionLength.of(rows, row_counts(batch, question.source.schema))
+    ranked = _ranked(first_costs, screened.mdl)
+    rows, batch = _second_rows(question, hold_out, ranked[0], budget)
+    mdl = DescriptionLength.of_sample(rows, batch, question.source.schema, question.source.rows)
     with budget.child(POLICY.second_search) as searching:
         second = _second_searcher(screened, first_costs).search(rows, mdl, POLICY.second_effort, searching, first)
 
@@ -156,7 +163,7 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     costs = without_needless_weights(costs, mdl)
 
     status = SearchStatus(second.ended, batch.table.rows)
-    frontier = Frontier(hold_out, pareto_front(costs, mdl), unseen, mdl, status, counted_all)
+    frontier = Frontier(hold_out, pareto_front(costs, mdl), ranked, mdl, status, counted_all)
     unseen_front = pareto_front({rule: costs[rule] for rule in unseen if rule in costs}, mdl)
     if _keeps_unseen(question, frontier, worth_reading(unseen_front)):
         frontier = replace(frontier, candidates=unseen_front, status=replace(status, ended=first.ended))

@@ -1,11 +1,12 @@
 """The lines of an if / else-if list, and the rows that they are learned from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import Effort
@@ -45,6 +46,8 @@ class LabelledRows:
     label_count: int
     searcher: Searcher
     counts: Array | None  # in a table of counts, the rows that each line stands for
+    surcharges: Mapping[str, float]
+    searched_rows: int  # with those of no weight
 
     def left_after(self, lines: Sequence[ListLine]) -> Mask:
         left = np.ones(len(self.rows), bool)
@@ -81,3 +84,8 @@ class LabelledRows:
             rule for rule in plainly_written([NEVER, line.rule, *found.rules]) if not rule.evaluate(rows.table).all()
         ]
         return Options(pareto_front({rule: floor + cost for rule, cost in costs_on(rules, rows).items()}, mdl), found)
+
+
+def classifier_of(lines: Sequence[ListLine]) -> Classifier:
+    """The last line is the fallback."""
+    return Classifier(tuple((line.label, line.rule) for line in lines if line.rule.size.literals), lines[-1].label)

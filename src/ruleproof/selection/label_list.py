@@ -18,11 +18,11 @@ from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
+from ruleproof.selection.surcharges import surcharges_on
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
-from ruleproof.table.schema import Schema
 
 _BALANCED_UNITS = 2**36  # that each label weighs
 
@@ -32,7 +32,8 @@ def _balanced(labels: Array, weights: Array) -> Array:
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
 
 
-def _labelled_rows(sample: sampling.WeightedSample, schema: Schema, request: Request) -> LabelledRows:
+def _labelled_rows(source: RowSource, request: Request, budget: Budget) -> LabelledRows:
+    sample, schema = sampling.sample_by_label(source, request.seed, budget), source.schema
     batch = sample.weighted
     weights = sample.repeats if batch.weights is None else batch.weights
     counted = weights > 0
@@ -40,7 +41,15 @@ def _labelled_rows(sample: sampling.WeightedSample, schema: Schema, request: Req
     weights = _balanced(labels, weights[counted]) if request.balanced else weights[counted]
     rows = Examples(batch.table.take(counted), labels == 0, weights)
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
-    return LabelledRows(rows, labels, len(schema.labels), searcher, row_counts(sample.batch, schema))
+    is_commonest = sample.batch.labels == np.argmax(schema.counts)
+    surcharges = surcharges_on(sample.batch, is_commonest, schema, source.rows)
+    counts = row_counts(sample.batch, schema)
+    return LabelledRows(rows, labels, len(schema.labels), searcher, counts, surcharges, sample.batch.table.rows)
+
+
+def _description_length(table: LabelledRows) -> DescriptionLength:
+    mdl = DescriptionLength.of(table.rows, table.counts)
+    return replace(mdl, wrong_labels=table.label_count - 1, surcharges=table.surcharges)
 
 
 class ListSearch:
@@ -49,17 +58,15 @@ class ListSearch:
     def __init__(self, source: RowSource, request: Request, budget: Budget) -> None:
         self.budget = budget
         self.most_literals = request.restrictions.max_conditions
-        sample, label_count = sampling.sample_by_label(source, request.seed, budget), len(source.schema.labels)
-        self.searched_rows = sample.batch.table.rows
-        self.table = _labelled_rows(sample, source.schema, request)
-        self.mdl = replace(DescriptionLength.of(self.table.rows, self.table.counts), wrong_labels=label_count - 1)
+        self.table = _labelled_rows(source, request, budget)
+        self.mdl = _description_length(self.table)
         rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
         self.lines: list[ListLine] = []
         self.ended = True
         self._ordering = Ordering(
             self.table,
-            [ListLine(label) for label in range(label_count)],
+            [ListLine(label) for label in range(self.table.label_count)],
             POLICY.ordering_effort,
             budget.child(POLICY.ordering),
         )
@@ -92,7 +99,7 @@ class ListSearch:
                 changed |= line.rule.size != before
         return changed
 
-    def _length(self, lines: Sequence[ListLine]) -> float:
+    def length(self, lines: Sequence[ListLine]) -> float:
         return sum(self.mdl.rule(line.rule) for line in lines) + self.mdl.exceptions(self.table.cost(lines))
 
     def _with_cheapest_fallback(self) -> list[ListLine]:
@@ -102,7 +109,7 @@ class ListSearch:
             if line.rule.size.literals:
                 others = [replace(other, rule=NEVER) if other is line else other for other in self.lines]
                 trials.append(self.table.with_best_fallback(others))
-        return min(trials, key=self._length)
+        return min(trials, key=self.length)
 
     def _fit_within(self, most_literals: int) -> None:
         """Again and again, shorten the line that loses least for each condition that it gives up."""
@@ -117,22 +124,39 @@ class ListSearch:
                         trials.append(((self.table.cost(lines) - cost) / min(saved, excess), saved, lines))
             self.lines = min(trials, key=lambda trial: trial[:2])[2]
 
+    @property
+    def is_nearly_exact(self) -> bool:
+        constant = self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
+        return self.table.cost(self.lines) <= POLICY.nearly_exact_list * self.table.cost(constant)
+
     def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
 
         So a nearly exact list is put in order again with its own answers as the labels, which leaves no exceptions.
         """
-        table, constant = self.table, self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
-        if not 0 < table.cost(self.lines) <= POLICY.nearly_exact_list * table.cost(constant) or self.budget.over:
+        table = self.table
+        if not table.cost(self.lines) or not self.is_nearly_exact or self.budget.over:
             return self.lines
         own_answers = replace(table, labels=table.predicted(self.lines))
         waiting = [replace(line, rule=NEVER) for line in self.lines]
         with self.budget.child(POLICY.ordering) as budget:
             lines = Ordering(own_answers, waiting, POLICY.reordering_effort, budget).lines()
-        return min(self.lines, table.with_best_fallback(lines), key=self._length)
+        return min(self.lines, table.with_best_fallback(lines), key=self.length)
 
     def complete(self) -> None:
         self.lines = self._ordering.lines()
+        self._improve()
+
+    def go_on_with(self, source: RowSource, request: Request, budget: Budget) -> None:
+        """Fit the lines to more rows. The list of before is left as it was."""
+        self.budget = budget
+        self.table = replace(_labelled_rows(source, request, budget), searcher=self.table.searcher)
+        self.mdl = _description_length(self.table)
+        self.lines = [replace(line) for line in self.lines]
+        if self.table.cost(self.lines):
+            self._improve()
+
+    def _improve(self) -> None:
         self.lines = self._with_cheapest_fallback()
         with self.budget.child(POLICY.first_refit) as budget:
             changed = self._refit(budget)

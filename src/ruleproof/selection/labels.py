@@ -12,9 +12,10 @@ from ruleproof.selection.aims import recommend
 from ruleproof.selection.auto import best_description
 from ruleproof.selection.certifying import substitutes
 from ruleproof.selection.completeness import lists_every_combination
-from ruleproof.selection.label_lines import ALWAYS, NEVER, ListLine
-from ruleproof.selection.label_list import ListSearch
-from ruleproof.selection.question import Question, Recommendation, SearchStatus
+from ruleproof.selection.label_lines import ALWAYS, NEVER, ListLine, classifier_of
+from ruleproof.selection.leaks import leak_in_list
+from ruleproof.selection.question import Leak, Question, Recommendation, SearchStatus
+from ruleproof.selection.tested_list import ListTest, list_from_all_rows, tested_list
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -25,6 +26,8 @@ class LabelAnswers(NamedTuple):
     by_label: dict[int, Recommendation]  # by place in the schema; in a list, in the order of its lines
     status: SearchStatus | None = None  # of the list, if it is one
     complete: bool = False  # the table lists every combination of its columns' values
+    test: ListTest | None = None
+    leak: Leak | None = None
 
 
 def _has_contradiction(source: RowSource) -> bool:
@@ -70,11 +73,12 @@ def _as_list(source: RowSource, request: Request, budget: Budget) -> LabelAnswer
     complete, is_small = lists_every_combination(source), source.rows < POLICY.fewest_rows_to_hold_out
     is_limited = request.restrictions.max_conditions is not None
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
+    has_no_use_for_a_test = exactly or complete or source.schema.weight is not None
     with budget.child(POLICY.label_list_of_a_truth_table if exactly else POLICY.label_list) as searching:
-        search = ListSearch(source, request, searching)
-        search.complete()
-    answers = _answers_for_lines(source, search.lines, request, budget, exactly=exactly)
-    return LabelAnswers(answers, SearchStatus(search.ended or exactly, search.searched_rows), complete)
+        lines, status, test = (list_from_all_rows if has_no_use_for_a_test else tested_list)(source, request, searching)
+    answers = _answers_for_lines(source, lines, request, budget, exactly=exactly)
+    leak = test and leak_in_list(classifier_of(lines), test.split.drawn, source.schema, request, budget)
+    return LabelAnswers(answers, replace(status, ended=status.ended or exactly), complete, test, leak)
 
 
 def recommend_for_labels(source: RowSource, request: Request, budget: Budget) -> LabelAnswers:

@@ -2,14 +2,20 @@
 
 At a cost of P / (1 - P), any rule that beats the constant false has a precision above P. A lower cost buys recall with
 precision, so the best rule lies near the cost at which the precision falls through P.
+
+A search can reach any precision on the table by fitting noise. So each rule is judged as if it had more false alarms
+than it has, in step with its length, and with a margin for the luck of the sample.
 """
 
 import math
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.guarantees.binomial import error_bound
 from ruleproof.model.findings import Confusion, amount
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, even_share
@@ -17,7 +23,7 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Searcher, plainly_written
 from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
-from ruleproof.selection.description import DescriptionLength, row_counts
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import promising
 from ruleproof.selection.tendencies import evidence_for
 from ruleproof.solve.problem import Request
@@ -28,6 +34,8 @@ from ruleproof.table.examples import Examples
 _HIGHEST_COST = 1000.0
 _STEP = 3.0  # by which the cost moves until the precision has been seen on both sides
 _UNITS = 2**40  # that the weights are scaled to add up to
+_ALARMS_A_NAT = 0.4  # that a part of a rule hides if it only fits noise, for each nat of its length
+_SURENESS = 0.9  # that the precision on new rows is as high as asked
 _FINALISTS = 40  # of a sample's rules, which are counted on all rows
 
 
@@ -59,24 +67,71 @@ def _is_precise(confusion: Confusion, least: float) -> bool:
     return confusion.precision is None or confusion.precision >= least
 
 
+@dataclass(frozen=True)
+class _Judge:
+    """Whether a rule's precision can be expected on new rows."""
+
+    least: float
+    mdl: DescriptionLength
+    total: float  # the weight of the table, as a confusion counts it
+    rows: float  # that it is as much evidence as
+
+    def hidden_alarms(self, rule: Rule) -> float:
+        return _ALARMS_A_NAT * self.mdl.rule(rule) * self.total / self.rows
+
+    def expects(self, rule: Rule, counts: Confusion) -> bool:
+        accepted = counts.true_positives + counts.false_positives
+        return counts.true_positives - self.hidden_alarms(rule) >= self.least * accepted
+
+    def is_sure(self, rule: Rule, counts: Confusion) -> bool:
+        if counts.precision is None:
+            return True
+        in_rows = self.rows / self.total
+        alarms = math.ceil((counts.false_positives + self.hidden_alarms(rule)) * in_rows)
+        accepted = math.floor((counts.true_positives + counts.false_positives) * in_rows)
+        return self.expects(rule, counts) and 1 - error_bound(alarms, accepted, _SURENESS) >= self.least
+
+
+def _trusted(seen: Mapping[Rule, Confusion], judge: _Judge, rows: Examples) -> list[Rule]:
+    """The rules that are surely precise enough. A few rows make none sure, and then the best founded one will do."""
+    precise = {rule: counts for rule, counts in seen.items() if _is_precise(counts, judge.least)}
+    sure = [rule for rule, counts in precise.items() if judge.is_sure(rule, counts)]
+    is_any_sure = any(seen[rule].true_positives for rule in sure)
+    likely = [
+        rule
+        for rule, counts in precise.items()
+        if not counts.false_positives or (not is_any_sure and judge.expects(rule, counts))
+    ]
+    savings = {rule: evidence_for(rule, rows, judge.mdl) - judge.mdl.rule(rule) for rule in likely}
+    best_founded = max(savings, key=savings.__getitem__, default=None)
+    return sure if best_founded is None or savings[best_founded] <= 0 else [*sure, best_founded]
+
+
 def _between(too_low: float, too_high: float) -> float:
     if not too_low:
         return too_high / _STEP
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
 
 
-def highest_recall(source: RowSource, label: int, request: Request, budget: Budget) -> Reached:
+def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, *, is_sample: bool) -> Reached:
+    """`is_sample` is false for a table that has no new rows to speak of, where its own precision is all that counts."""
     least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
-    mdl = DescriptionLength.of(rows, row_counts(sample.batch, source.schema))
+    mdl = DescriptionLength.of_sample(rows, sample.batch, source.schema, source.rows)
+    judge = _Judge(least, mdl, float(mdl.total * task.unit), mdl.rows)
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
     else:
         rich = promising(source, rows, rows.labels, mdl, request, budget)
         searcher = searcher.over(rich).with_derived(wanted=True)
     seen: dict[Rule, Confusion] = {}
+
+    def price(false_alarm: float, rule: Rule) -> float:
+        hidden = judge.hidden_alarms(rule) if is_sample else 0.0
+        return seen[rule].false_negatives + hidden + false_alarm * (seen[rule].false_positives + hidden)
+
     found, ended = NOTHING_FOUND, True
     cost, too_low, too_high = least / max(1 - least, 1 / _HIGHEST_COST), 0.0, math.inf
     for done in range(POLICY.precision_rounds):
@@ -90,27 +145,24 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         rules = found.rules if request.rule_class is not None else plainly_written(found.rules)
         confusions = _confusions(counts_on(rules, rows), task)
         seen |= zip(rules, confusions, strict=True)
-        cheapest = min(confusions, key=lambda counts: counts.false_negatives + cost * counts.false_positives)
-        too_low, too_high = (too_low, cost) if _is_precise(cheapest, least) else (cost, too_high)
+        cheapest = min(rules, key=partial(price, cost))
+        is_enough = judge.is_sure(cheapest, seen[cheapest]) if is_sample else _is_precise(seen[cheapest], least)
+        too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
         cost = _between(too_low, too_high)
         ended = found.ended
 
-    def merit(rule: Rule) -> tuple[bool, float, int, float]:
-        rule_counts = seen[rule]
-        return (
-            _is_precise(rule_counts, least),
-            rule_counts.true_positives,
-            -rule.size.literals,
-            -rule_counts.false_positives,
-        )
+    def merit(rule: Rule) -> tuple[float, int, float]:
+        return seen[rule].true_positives, -rule.size.literals, -seen[rule].false_positives
 
+    def precise(rules: Iterable[Rule]) -> list[Rule]:
+        return sorted((rule for rule in rules if _is_precise(seen[rule], least)), key=merit, reverse=True)
+
+    ranked = precise(_trusted(seen, judge, rows) if is_sample else seen)
     if sample.batch.table.rows < source.rows:
-        ranked = sorted((rule for rule in seen if _is_precise(seen[rule], least)), key=merit, reverse=True)
-        spaced = ranked[:_FINALISTS] + ranked[_FINALISTS :: max(1, len(ranked) // _FINALISTS)] + ranked[-1:]
-        finalists = list(dict.fromkeys([*spaced, max(seen, key=lambda rule: seen[rule].precision or 0)]))
+        ranked = ranked[:_FINALISTS] + ranked[_FINALISTS :: max(1, len(ranked) // _FINALISTS)] + ranked[-1:]
+        finalists = list(dict.fromkeys([*ranked, max(seen, key=lambda rule: seen[rule].precision or 0)]))
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
-    best = max(seen, key=merit)
+    best = next(iter(precise(ranked)), None)
     best_precision = max((counts.precision for counts in seen.values() if counts.precision is not None), default=None)
-    may_be_chance = bool(best.size.literals) and evidence_for(best, rows, mdl) < mdl.rule(best)
-    rule = best if _is_precise(seen[best], least) else None
-    return Reached(rule, best_precision, ended, sample.batch.table.rows, may_be_chance)
+    may_be_chance = best is not None and best.size.literals > 0 and evidence_for(best, rows, mdl) < mdl.rule(best)
+    return Reached(best, best_precision, ended, sample.batch.table.rows, may_be_chance)

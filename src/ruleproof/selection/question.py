@@ -1,9 +1,11 @@
 """What is asked about one label of a table, and the answer that is recommended."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from ruleproof.guarantees.promising import Promise
 from ruleproof.model.classes import DerivedConditions, RuleClass
-from ruleproof.model.findings import Guarantee, HeldOut, Tradeoff
+from ruleproof.model.findings import HeldOut, Tradeoff
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.selection.tendencies import Tendency
 from ruleproof.solve.answer import Answer
@@ -38,10 +40,18 @@ class SearchStatus:
     searched_rows: int | None = None
 
 
+class Leak(NamedTuple):
+    """A column that nearly decides the label, and the best that can be said without it."""
+
+    column: str
+    text: str | None  # of the rule or list; None for a constant
+    accuracy: float
+
+
 @dataclass(frozen=True, eq=False)
 class Recommendation:
     answer: Answer
-    guarantee: Guarantee | None = None
+    promise: Promise = field(default_factory=Promise)
     status: SearchStatus | None = None  # None if a named class was solved, and no rule was chosen among others
     tried: tuple[Answer, ...] = ()  # under `auto`, for each class; the answer may be among them
     tradeoff: tuple[Tradeoff, ...] = ()
@@ -51,3 +61,4 @@ class Recommendation:
     tendency: Tendency | None = None
     best_precision: float | None = None  # that was seen, where one was asked for
     may_be_chance: bool = False  # the rule that reached that precision is longer than its evidence
+    leak: Leak | None = None

@@ -13,7 +13,7 @@ from ruleproof.errors import OptionError
 from ruleproof.features.derivable import derived_in, every_derived, is_redundant
 from ruleproof.model.classes import Derived, DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.quantities import Derivation, is_plain_number
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity, is_plain_number
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -117,6 +117,14 @@ def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple
     return tuple(value for value in derived if value.derived is not Derivation.RATIO or value.other in denominators)
 
 
+def _of_the_time(derived: Derived, table: Table, time: str | None) -> Derived:
+    """Where a part of another date is always that of the table's time, the latter is the likelier cause."""
+    if time is None or time not in table.index or not isinstance(derived, Quantity) or derived.derived not in CALENDAR:
+        return derived
+    own = derived._replace(column=time)
+    return own if own.suits(table.column) and np.array_equal(own.cells(table), derived.cells(table)) else derived
+
+
 def promising(
     source: RowSource, rows: Examples, labels: Array, mdl: DescriptionLength, request: Request, budget: Budget
 ) -> DerivedConditions | None:
@@ -126,6 +134,9 @@ def promising(
     with budget.child(POLICY.screening) as looking:
         savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
     paying = [derived for derived, saving in savings.items() if saving > 0][: POLICY.derived_kept_for_auto]
+    paying = list(
+        dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
+    )
     return DerivedConditions(_allowed(source, paying, budget), untried=True)
 
 

@@ -38,6 +38,7 @@ def size_against_errors(choice: Choice) -> tuple[Tradeoff, ...]:
         if exact_stand_in is None:
             return ()
     unseen_costs = costs_on(frontier.unseen, hold_out.training)
+    are_counts = hold_out.schema.weight is not None and hold_out.schema.weight_places <= 0
 
     def row(rule: Rule, rule_class: RuleClass, cost: int, *, chosen: bool) -> Tradeoff:
         no_longer = [unseen for unseen in unseen_costs if unseen.size.literals <= rule.size.literals]
@@ -47,7 +48,7 @@ def size_against_errors(choice: Choice) -> tuple[Tradeoff, ...]:
             rule_class.name,
             *rule_class.size(rule),
             training_error=_error_share(judged, hold_out.training),
-            held_out_error=_error_share(judged, hold_out.held_out),
+            held_out_error=None if are_counts else _error_share(judged, hold_out.held_out),
             chosen=chosen,
             exact=cost == 0,
             rule=rule,

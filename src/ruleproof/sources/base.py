@@ -26,9 +26,10 @@ T = TypeVar("T")
 
 
 def joined_batches(batches: Sequence[Batch]) -> Batch:
-    weights = [batch.weights for batch in batches if batch.weights is not None]
     labels = np.concatenate([batch.labels for batch in batches])
-    return Batch(stacked([batch.table for batch in batches]), labels, np.concatenate(weights) if weights else None)
+    by_field = zip(*(batch.extras for batch in batches), strict=True)
+    extras = (None if any(cells is None for cells in parts) else np.concatenate(parts) for parts in by_field)
+    return Batch(stacked([batch.table for batch in batches]), labels, *extras)
 
 
 def _unchanged(batch: Batch) -> Batch:
@@ -172,6 +173,6 @@ class RowSource(ABC):
     def has_fingerprint(self, fingerprint: Fingerprint) -> bool:
         return self.rows == fingerprint.rows and self.fingerprint(fingerprint.covers) == fingerprint
 
-    def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
-        """A way to get the fingerprint of the table as it is now, at some later time. None if it must be taken now."""
+    def later_fingerprint(self, take: "Callable[[RowSource], Fingerprint]") -> Callable[[], Fingerprint] | None:
+        """A way to `take` it of the table as it is now, at some later time. None if it must be taken now."""
         return None

@@ -15,8 +15,17 @@ from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
+from ruleproof.sources.related import has_copies
 from ruleproof.sources.streaming import Runner, StreamSource
-from ruleproof.table.batches import BatchReader, Purpose, Reading, first_reading, later_reading, with_own_weights
+from ruleproof.table.batches import (
+    BatchReader,
+    Purpose,
+    Reading,
+    first_reading,
+    later_reading,
+    with_column,
+    with_own_weights,
+)
 from ruleproof.table.convert import locate
 from ruleproof.table.dates import Moments
 from ruleproof.table.deciding import unlabelled_notes
@@ -26,6 +35,7 @@ from ruleproof.table.original_values import OriginalValues, original_values
 from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
+from ruleproof.table.relating import with_relations
 from ruleproof.table.roles import Labelling, RawRows, Roles, feature_names, located, resolve, with_missing_resolved
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
@@ -50,7 +60,7 @@ def _gather(
     streaming = Streaming.ALWAYS if resources.client is not None else streaming
     table = Gatherer(options, hints, streaming, resources.jobs).gather(data)
     if isinstance(table, Parts) and not roles.are_in_table:
-        raise OptionError("a streamed table must hold its own labels and weights; name their columns")
+        raise OptionError("a streamed table must hold its own labels, weights and groups; name their columns")
     return table
 
 
@@ -70,7 +80,8 @@ def _open_in_memory(raw: RawTable, labelling: Labelling, resources: Resources) -
     roles, options, rows = labelling.roles, labelling.options, labelling(raw)
     passes = partial(_in_one_pass, rows)
     found = surveyed(passes, surveyor_of(feature_names(raw, roles), roles, options, resources.jobs))
-    return _held(rows, first_reading(raw, found, passes, roles, options), resources)
+    reading = first_reading(raw, found, passes, roles, options)
+    return _held(rows, with_relations(reading, raw, passes, roles, rows.raw.rows), resources)
 
 
 def _open_streamed(parts: Parts, labelling: Labelling, resources: Resources) -> StreamSource:
@@ -85,7 +96,9 @@ def _open_streamed(parts: Parts, labelling: Labelling, resources: Resources) -> 
         profiles = found.profiles | rest.profiles
         found = replace(rest, profiles={name: profiles[name] for name in names})
     engine = StreamSource if quick is None else DuckSource
-    return engine(runner, labelling, first_reading(parts.outline, found, passes, roles, options))
+    reading = first_reading(parts.outline, found, passes, roles, options)
+    rows = parts.rows - len(reading.left_out)
+    return engine(runner, labelling, with_relations(reading, parts.outline, passes, roles, rows))
 
 
 def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming) -> RowSource:
@@ -104,11 +117,19 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     return _open_streamed(table, labelling, resources)
 
 
+def _note_copies(source: RowSource) -> None:
+    schema = source.schema
+    is_settled = schema.relations.independent or schema.relations.group is not None or schema.weight is not None
+    if not is_settled and has_copies(source):
+        source.schema = replace(schema, relations=replace(schema.relations, has_copies=True))
+
+
 def open_source(
     data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming = Streaming.IF_LARGE
 ) -> RowSource:
     source = _open(data, roles, options, resources, streaming)
     source.files = input_files(data)
+    _note_copies(source)
     pa.default_memory_pool().release_unused()  # the text is gone, and the search cannot use Arrow's spare memory
     return source
 
@@ -162,16 +183,32 @@ def _with_own_weight(roles: Roles, outline: RawTable, name: str) -> Roles:
     return replace(roles, weight=name)
 
 
-def _reopen(
-    data: Any, schema: Schema, columns: Sequence[Column], roles: Roles, resources: Resources, purpose: Purpose
-) -> _Reopened:
-    """A pass settles how these rows spell their numbers and dates, so that every part is read alike."""
+class Gathered(NamedTuple):
+    """A table for a model, which can be read several times, as standard input cannot."""
+
+    table: RawTable | Parts
+
+    @property
+    def outline(self) -> RawTable:
+        return _outline(self.table)
+
+
+def gathered(data: Any, schema: Schema, roles: Roles, resources: Resources) -> Gathered:
+    if isinstance(data, Gathered):
+        return data
     expected = [column.name for column in schema.columns] + ([] if roles.target is None else [schema.target])
     has_header = schema.named and schema.reading.header is not False
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
     hints = replace(hints, keeps_blank_records=roles.target is None)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
-    table = _named_as_learned(table, schema, from_file=is_path(data))
+    return Gathered(_named_as_learned(table, schema, from_file=is_path(data)))
+
+
+def _reopen(
+    data: Any, schema: Schema, columns: Sequence[Column], roles: Roles, resources: Resources, purpose: Purpose
+) -> _Reopened:
+    """A pass settles how these rows spell their numbers and dates, so that every part is read alike."""
+    table = gathered(data, schema, roles, resources).table
     outline = _outline(table)
     places = {name: outline.find(name) for name in schema.reading.missing_in}
     own_words = {outline.names[at]: schema.reading.missing_in[name] for name, at in places.items() if at is not None}
@@ -196,6 +233,9 @@ def _reopen(
     reading = later_reading(outline, found, labelling.roles, schema, columns, purpose)
     if is_test:
         reading = with_own_weights(reading, labelling.roles, passes)
+        reading = with_relations(reading, outline, passes, labelling.roles, outline.rows - len(reading.left_out))
+    if purpose.also_read is not None:
+        reading = with_column(reading, purpose.also_read, outline, passes)
     if roles.target is not None:
         reading.notes.extend(unlabelled_notes(outline, found, roles.target_name))
     return _Reopened(rows, labelling, reading)
@@ -204,7 +244,10 @@ def _reopen(
 def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources, purpose: Purpose) -> RowSource:
     """Labelled rows, read as the model's table was."""
     rows, labelling, reading = _reopen(data, schema, schema.columns, roles, resources, purpose)
-    return StreamSource(rows, labelling, reading) if isinstance(rows, Runner) else _held(rows, reading, resources)
+    source = StreamSource(rows, labelling, reading) if isinstance(rows, Runner) else _held(rows, reading, resources)
+    if purpose.uses is not None:
+        _note_copies(source)
+    return source
 
 
 class NewRows(NamedTuple):

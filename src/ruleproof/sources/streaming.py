@@ -22,7 +22,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawTable
 from ruleproof.table.roles import Labelling, RawRows
-from ruleproof.table.schema import Batch
+from ruleproof.table.schema import Batch, Relations
 
 T = TypeVar("T")
 _SAMPLED_PARTS = 4
@@ -126,6 +126,7 @@ class Runner:
         outline = self.parts.outline
         wanted = [column.name for column in read.columns]
         wanted += [] if read.schema.identifier is None else [read.schema.identifier]
+        wanted += read.schema.relations.names
         return [outline.names[at] for name in wanted if (at := outline.find(name)) is not None]
 
 
@@ -171,7 +172,9 @@ class StreamSource(RowSource):
     def narrowed(self, columns: Collection[str]) -> "StreamSource":
         narrowed, used = copy.copy(self), set(columns)
         kept = [column for column in self.read.columns if column.name in used]
-        narrowed.read = replace(self.read, columns=kept, schema=replace(self.schema, identifier=None))
+        relations = self.schema.relations if used.issuperset(self.schema.relations.names) else Relations()
+        schema = replace(self.schema, identifier=None, relations=relations)
+        narrowed.read = replace(self.read, columns=kept, schema=schema)
         return narrowed
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
@@ -184,7 +187,7 @@ class StreamSource(RowSource):
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
         return RowSource.tally(self.narrowed(rule.columns), rule, task)
 
-    def later_fingerprint(self) -> Callable[[], Fingerprint] | None:
+    def later_fingerprint(self, take: Callable[[RowSource], Fingerprint]) -> Callable[[], Fingerprint] | None:
         """Digesting every cell costs more than most searches, so it waits until a model is saved or verified.
 
         If the files have changed by then, only the digest of their head, taken now, speaks of the table learned from.
@@ -196,9 +199,9 @@ class StreamSource(RowSource):
         here.runner = Runner(parts, progress=self.runner.progress)  # a cluster may be gone by then
         here.runner.passes = self.runner.passes
         if not parts.files:
-            return here.fingerprint
+            return partial(take, here)
         stamps, head = parts.stamps(), self.fingerprint(Digested.HEAD)
-        return lambda: here.fingerprint() if parts.stamps() == stamps else head
+        return lambda: take(here) if parts.stamps() == stamps else head
 
     def sample(self, size: int, seed: int) -> Batch:
         """From a few parts spread over the table, so that it costs far less than a pass."""

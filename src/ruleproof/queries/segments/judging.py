@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from ruleproof.guarantees.significance import Counts, Prices, log_fisher, score
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, set_test
 from ruleproof.model.rules.formulas import Term, all_hold
+from ruleproof.queries.segments.design_effects import DesignEffects
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.numbers import Array, Mask
@@ -53,6 +54,7 @@ class Judged(NamedTuple):
     whole: Counts
     price: float
     is_whole: bool  # whether no condition was dropped
+    design_effect: float
 
     @property
     def score(self) -> float:
@@ -61,7 +63,7 @@ class Judged(NamedTuple):
     @property
     def log_p(self) -> float:
         """Corrected."""
-        return min(0.0, log_fisher(self.inside, self.whole) + self.price)
+        return min(0.0, log_fisher(self.inside, self.whole, self.design_effect) + self.price)
 
 
 class _Patterns:
@@ -81,12 +83,12 @@ class _Patterns:
         negatives, positives = self.weights[patterns].sum(axis=0).tolist()
         return Counts(positives, positives + negatives)
 
-    def log_p(self, atom: Atom, atoms: Sequence[Atom]) -> float:
+    def log_p(self, atom: Atom, atoms: Sequence[Atom], design_effect: float) -> float:
         """Among the rows that the other conditions pass, less those that other values of its set take."""
         elsewhere = [other for other in atoms if other.place != atom.place]
         fellows = [other for other in atoms if other.place == atom.place and other != atom]
         among = self.holding(elsewhere) & ~self.holding(fellows) if fellows else self.holding(elsewhere)
-        return log_fisher(self.counts(among & self.holding([atom])), self.counts(among))
+        return log_fisher(self.counts(among & self.holding([atom])), self.counts(among), design_effect)
 
 
 def _term_of(term: Term, atoms: Sequence[Atom]) -> Term:
@@ -110,21 +112,37 @@ class SignificanceTest:
     def _narrowed(self, terms: Sequence[Term]) -> RowSource:
         return self.source.narrowed(Dnf((*self.earlier.terms, *terms)).columns)
 
+    @cached_property
+    def design_effects(self) -> DesignEffects:
+        return DesignEffects(self.source, self.task.label, self.earlier)
+
+    def _effect_at(self, place: int, term: Term, atoms: Sequence[Atom]) -> float:
+        own = _term_of(term, [atom for atom in atoms if atom.place == place])
+        return self.design_effects.of(own, _term_of(term, [atom for atom in atoms if atom.place != place]))
+
     def judged(self, term: Term) -> Judged | None:
         """Its weakest literal is dropped for as long as that is not significant. None if what is left is not."""
         atoms, log_level = atoms_of(term), math.log1p(-self.confidence)
         weights = np.sum(list(self._narrowed([term]).map(partial(_patterns, atoms, self.earlier, self.task))), axis=0)
         patterns = _Patterns(list(atoms), weights * int(self.task.unit))
         while atoms:
-            corrected = {atom: patterns.log_p(atom, atoms) + self.prices.of_one_more(atom.test) for atom in atoms}
+            effects = {place: self._effect_at(place, term, atoms) for place in {atom.place for atom in atoms}}
+            corrected = {
+                atom: patterns.log_p(atom, atoms, effects[atom.place]) + self.prices.of_one_more(atom.test)
+                for atom in atoms
+            }
             weakest = max(corrected, key=corrected.__getitem__)
             if corrected[weakest] <= log_level:
                 break
             atoms.remove(weakest)
         inside, whole = patterns.counts(patterns.holding(atoms)), patterns.counts(patterns.holding([]))
         price = self.prices.of_segment([atom.test for atom in atoms])
-        judged = Judged(_term_of(term, atoms), inside, whole, price, is_whole=atoms == patterns.atoms)
-        return judged if atoms and judged.log_p <= log_level else None
+        if not (kept := _term_of(term, atoms)):
+            return None
+        judged = Judged(
+            kept, inside, whole, price, is_whole=atoms == patterns.atoms, design_effect=self.design_effects.of(kept)
+        )
+        return judged if judged.log_p <= log_level else None
 
     def select_alike(self, term: Term, others: Sequence[Term]) -> list[bool]:
         terms = [term, *others]

@@ -29,6 +29,7 @@ from ruleproof.selection import sampling
 from ruleproof.selection.candidates import uses_derived
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.rich import every_condition, promising
+from ruleproof.selection.surcharges import surcharges_on
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -71,6 +72,7 @@ class Lister:
         self.sampled = batch.table.rows if batch.table.rows < source.rows else None
         examples = self.task.examples(weighted)
         examples = replace(examples, weights=examples.weights * int(self.task.unit))
+        self.surcharges = surcharges_on(batch, batch.labels == self.task.label, source.schema, source.rows)
         self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
         self.space = SegmentSpace(examples, self.rich)
         self.judge = SignificanceTest(source, self.task, self._prices(examples), request.confidence, Dnf(()))
@@ -100,7 +102,12 @@ class Lister:
         variables = self.space.features.variables
         subjects = map(variables.subject, range(len(variables.described)))
         typical = (each if isinstance(each, Condition) else Condition.on(each, Op.GT, 1) for each in subjects)
-        return np.array(list(map(self.judge.prices.of_condition, typical)))[self.space.features.variable]
+        prices = [
+            self.judge.prices.of_condition(condition)
+            * max(self.surcharges.get(name, 1.0) for name in condition.columns)
+            for condition in typical
+        ]
+        return np.array(prices)[self.space.features.variable]
 
     def _better(self, *options: Judged | None) -> Judged | None:
         """By score, but a derived condition must make up for what it costs beyond one on its column."""
@@ -166,7 +173,8 @@ class Lister:
 
     def _segment(self, judged: Judged, ceiling: float, all_positives: int) -> Segment:
         inside, outside, rule = judged.inside, judged.whole.less(judged.inside), Dnf((judged.term,))
-        negatives = inside.rows - inside.positives
+        evidence = inside.as_independent(judged.design_effect)
+        negatives = evidence.rows - evidence.positives
         return Segment(
             text=str(rule),
             rule=rule,
@@ -174,7 +182,7 @@ class Lister:
             rows=inside.rows,
             positives=inside.positives,
             rate=inside.rate,
-            rate_at_least=1 - error_bound(negatives, inside.rows, self.request.confidence, judged.price),
+            rate_at_least=1 - error_bound(negatives, evidence.rows, self.request.confidence, judged.price),
             rate_elsewhere=outside.rate,
             lift=inside.rate / outside.rate if outside.positives else None,
             share=inside.positives / all_positives,
@@ -207,13 +215,19 @@ class Lister:
             left = left.less(judged.inside)
             self.space.take_away(all_hold(judged.term, self.space.examples.table))
             self.judge = replace(self.judge, earlier=Dnf((*self.judge.earlier.terms, judged.term)))
+        relations = self.source.schema.relations
+        do_labels_cluster = nothing_else and self.judge.design_effects.do_labels_cluster
         return SegmentList(
             target=self.source.schema.target,
             positive=self.positive,
             rows=table.rows,
             positives=table.positives,
             segments=tuple(segments),
-            detectable=self._detectable(left) if nothing_else else (),
+            detectable=self._detectable(left) if nothing_else and not do_labels_cluster else (),
+            labels_cluster=do_labels_cluster,
+            group=relations.group,
+            time=relations.time_name,
+            has_copies=relations.has_copies,
             nothing_else=nothing_else,
             conditions=self.request.conditions,
             untried=self.rich is not None and self.rich.untried,

@@ -1,0 +1,212 @@
+"""From bounds that take the rows to be independent, to the promise that the table supports.
+
+A bound is only ever widened here, or withheld. docs/derivations/related-rows.md gives the reasons.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.guarantees.betting import mean_bound
+from ruleproof.guarantees.binomial import error_bound
+from ruleproof.guarantees.change import is_sorted_by_its_cells, rise_in
+from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, OCCAM, error_of_guessing, rounded_up
+from ruleproof.guarantees.outcomes import Classifier, Figures, Outcomes, outcomes_in, outcomes_of
+from ruleproof.guarantees.past import from_now_on, is_time, passed_dates
+from ruleproof.guarantees.rates import right_at_least
+from ruleproof.guarantees.splitting import Split
+from ruleproof.model.findings import Guarantee
+from ruleproof.model.rules import Dnf, Halfspace
+from ruleproof.model.rules.quantities import Derivation
+from ruleproof.sources.base import RowSource
+from ruleproof.table.clustering import Clustering, clustering, clustering_in_time, in_spells, spell_length
+from ruleproof.table.numbers import Array, Mask
+from ruleproof.wording import rate
+
+Limit = Callable[[Array, Array], float]  # on the share of some rows that are wrong, from both counts for each unit
+
+_RISE_LEVEL = 0.01
+_BUNCHING_LEVEL = 0.001  # lower, as most files are in no order at all
+_FEWEST_ERRORS_TO_BUNCH = 5
+_FEWEST_ERRORS_TO_TEST = 30
+_HIGH_CORRELATION = 0.2  # of the labels of one unit
+_LATEST_SHARE = 1 / 4
+_CYCLES = (Derivation.WEEKDAY, Derivation.HOUR)
+
+
+class Promise(NamedTuple):
+    guarantee: Guarantee | None = None
+    withheld: str | None = None  # why there is none, if the rows show a reason
+
+
+def _limit_over_rows(stated: Guarantee, design_effect: float, left_out: int, wrong: Array, among: Array) -> float:
+    rows = math.floor((among.sum() - left_out) / design_effect)
+    return error_bound(math.ceil(wrong.sum() / design_effect), rows, stated.confidence, stated.nats)
+
+
+def _limit_over_units(stated: Guarantee, left_out: int, wrong: Array, among: Array) -> float:
+    """On the mean of the units' rates. Where large units do worse than small ones, the difference is added."""
+    rates = np.sort(wrong[among > 0] / among[among > 0])[left_out:]
+    if not len(rates):
+        return 1.0
+    return min(
+        1.0, mean_bound(rates, stated.confidence, stated.nats) + max(0.0, wrong.sum() / among.sum() - rates.mean())
+    )
+
+
+def _no_tighter_than(stated: Guarantee, limit: Limit, figures: Figures) -> Guarantee:
+    def at_least(before: float | None, wrong: Array, among: Array) -> float | None:
+        now = None if before is None else right_at_least(limit(wrong, among))
+        return None if before is None or now is None else min(before, now)
+
+    return replace(
+        stated,
+        error_at_most=max(stated.error_at_most, rounded_up(limit(figures.errors, figures.rows))),
+        precision_at_least=at_least(stated.precision_at_least, figures.false_alarms, figures.picked),
+        recall_at_least=at_least(stated.recall_at_least, figures.misses, figures.positives),
+    )
+
+
+def _in_spells(periods: Figures) -> Figures:
+    if not len(periods.rows):
+        return periods
+    return Figures(*in_spells(np.array(periods), spell_length(periods.errors, periods.rows)))
+
+
+@dataclass(frozen=True, eq=False)
+class Behaviour:
+    """How a classifier's errors go with the table's units, time and order."""
+
+    classifier: Classifier
+    source: RowSource
+
+    @cached_property
+    def _from_now_on(self) -> Classifier:
+        """It counts only the rows after the dates that the rules test, as there they act as they will from now on."""
+        later = dict.fromkeys(map(from_now_on, passed_dates(self.classifier.rules, self.source)))
+        return replace(self.classifier, among=tuple(Dnf(((condition,),)) for condition in later))
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return outcomes_of(self._from_now_on, self.source)
+
+    @property
+    def _has_time(self) -> bool:
+        return self.source.schema.relations.time is not None
+
+    @cached_property
+    def _errors_by_unit(self) -> Clustering:
+        units = self.outcomes.units
+        return Clustering() if units is None else clustering(units.errors, units.rows)
+
+    @cached_property
+    def _errors_by_period(self) -> Clustering:
+        periods = self.outcomes.periods
+        return clustering_in_time(periods.errors, periods.rows) if self._has_time else Clustering()
+
+    @property
+    def design_effect(self) -> float:
+        return max(self._errors_by_unit.design_effect, self._errors_by_period.design_effect)
+
+    @cached_property
+    def _units_matter(self) -> bool:
+        """A rule that has memorised its units makes no errors on them, so the labels are tested too."""
+        if (units := self.outcomes.units) is None:
+            return False
+        if len(units.rows) < 2 or self._errors_by_unit.is_beyond_chance:
+            return True
+        labels, has_few_errors = clustering(units.positives, units.rows), units.errors.sum() < _FEWEST_ERRORS_TO_TEST
+        return labels.is_beyond_chance and (labels.correlation >= _HIGH_CORRELATION or bool(has_few_errors))
+
+    @cached_property
+    def _periods_matter(self) -> bool:
+        """Two dates in a rule mark a spell that is over, and there may be another. A weekly round is no spell."""
+        if not self._has_time:
+            return False
+        if self._errors_by_period.is_beyond_chance or len(self._from_now_on.among) > 1:
+            return True
+        conditions = (condition for rule in self.classifier.rules for condition in rule.conditions)
+        if any(condition.derived in _CYCLES for condition in conditions):
+            return False
+        labels = clustering(self.outcomes.periods.positives, self.outcomes.periods.rows)
+        return labels.is_beyond_chance and labels.correlation >= _HIGH_CORRELATION
+
+    def change(self) -> str | None:
+        """Why the next rows may be unlike these."""
+        sums = (rule for rule in self.classifier.rules if isinstance(rule, Halfspace))
+        if any(is_time(name, self.source.schema) for rule in sums for name in rule.columns):
+            return "the rule weighs the time itself, so it will act differently later"
+        level = _RISE_LEVEL if self._has_time else _BUNCHING_LEVEL
+        if (rise := rise_in(self.outcomes.periods, self._errors_by_unit.design_effect, level)) is None:
+            return None
+        rates = f"{rate(rise.later)}, against {rate(rise.earlier)} before"
+        if self._has_time:
+            return f"the latest rows err more than the earlier ones ({rates}), so the source seems to be changing"
+        if is_sorted_by_its_cells(self.source):
+            return None
+        return f"the errors bunch at the end of the table ({rates}); if its order means nothing, give --independent"
+
+    def _tested(self, stated: Guarantee, split: Split | None, rows: Callable[[Split], Mask | None]) -> Outcomes:
+        """On the rows that back the bound."""
+        if stated.method != HELD_OUT or split is None or (is_tested := rows(split)) is None:
+            return self.outcomes
+        table_rows = self.source.rows + len(self.source.left_out)
+        return outcomes_in(self._from_now_on, self.source.schema, table_rows, split.drawn.take(is_tested))
+
+    def _latest_error(self) -> float:
+        periods = self.outcomes.periods
+        is_latest = np.cumsum(periods.rows) > (1 - _LATEST_SHARE) * periods.rows.sum()
+        return float(periods.errors[is_latest].sum() / max(1, periods.rows[is_latest].sum()))
+
+    def widened(self, stated: Guarantee, split: Split | None) -> Guarantee | None:
+        """None for a bound from rows dealt at random, where such rows are no fair test."""
+        is_plain = not (self._units_matter or self._periods_matter or self._from_now_on.among)
+        if stated.method not in (OCCAM, HELD_OUT, FIXED_RULE):
+            return stated if is_plain else None
+        pointed_at = self.source.rows - stated.rows if stated.method == OCCAM else 0
+        design_effect = max(
+            1.0 if self._units_matter else self._errors_by_unit.design_effect,
+            1.0 if self._periods_matter else self._errors_by_period.design_effect,
+        )
+        if design_effect > 1 or self._from_now_on.among:
+            total = self._tested(stated, split, lambda split: split.is_held_out).total
+            stated = _no_tighter_than(stated, partial(_limit_over_rows, stated, design_effect, pointed_at), total)
+        over_units = partial(_limit_over_units, stated, pointed_at)
+        if self._units_matter and (units := self._tested(stated, split, lambda split: split.is_of_new_unit).units):
+            stated = replace(_no_tighter_than(stated, over_units, units), unit="group", units=len(units.rows))
+        if self._periods_matter:
+            periods = _in_spells(self._tested(stated, split, lambda split: split.is_latest).periods)
+            wider = _no_tighter_than(stated, over_units, periods)
+            is_the_wider = stated.unit == "row" or wider.error_at_most > stated.error_at_most
+            stated = replace(wider, unit="period", units=len(periods.rows)) if is_the_wider else wider
+        if self._has_time and (latest := self._latest_error()) > stated.error_at_most:
+            stated = replace(stated, error_at_most=rounded_up(latest))
+        return stated
+
+    def _too_few(self) -> str:
+        if self._periods_matter and not self._units_matter:
+            return "the rows of one period go together, and there are too few periods for a useful bound"
+        if self._units_matter:
+            return "the rows of one unit go together, and there are too few units for a useful bound"
+        return "the rule tests a date, and too few rows come after it" if self._from_now_on.among else ""
+
+    def promise(self, bounds: Iterable[Guarantee | None], errors: int, split: Split | None = None) -> Promise:
+        """The best of the bounds, which hold together. `errors` are the classifier's on the table."""
+        schema = self.source.schema
+        guarantees = [replace(bound, units=bound.rows) for bound in bounds if bound is not None]
+        is_related = schema.relations.has_units or self._has_time
+        if not schema.relations.independent and (is_related or (guarantees and errors >= _FEWEST_ERRORS_TO_BUNCH)):
+            if (change := self.change()) is not None:
+                return Promise(withheld=change)
+            useless = error_of_guessing(2 if self.classifier.fallback is None else len(schema.labels))
+            widened = filter(None, [self.widened(guarantee, split) for guarantee in guarantees])
+            guarantees = [
+                each for each in widened if each.error_at_most < (1 if each.method == FIXED_RULE else useless)
+            ]
+            if not guarantees and is_related:
+                return Promise(withheld=self._too_few() or None)
+        return Promise(min(guarantees, key=lambda guarantee: guarantee.error_at_most, default=None))
