@@ -88,6 +88,7 @@ class Policy(NamedTuple):
     label_list_of_a_truth_table: Allowance = Allowance("learn the list", time=0.8, plan=0.15)  # only its order is kept
     list_without_held_out_rows: Allowance = Allowance("search without the held-out rows", time=0.7)
     list_on_all_rows: Allowance = Allowance("search on all rows", plan=0.6)
+    list_discount: float = 0.75  # without the held-out rows, so that the list is as long as all rows would make it
     clear_saving: float = 20  # in nats, for which a list gives up the bound of the held-out rows
     nearly_as_sure: float = 0.02  # as another list, if its bound is at most so much higher
     ordering: Allowance = Allowance("order the labels", time=0.55)

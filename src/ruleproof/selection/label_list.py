@@ -32,7 +32,7 @@ def _balanced(labels: Array, weights: Array) -> Array:
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
 
 
-def _labelled_rows(source: RowSource, request: Request, budget: Budget) -> LabelledRows:
+def _labelled_rows(source: RowSource, request: Request, budget: Budget, discount: float = 1.0) -> LabelledRows:
     sample, schema = sampling.sample_by_label(source, request.seed, budget), source.schema
     batch = sample.weighted
     weights = sample.repeats if batch.weights is None else batch.weights
@@ -43,6 +43,7 @@ def _labelled_rows(source: RowSource, request: Request, budget: Budget) -> Label
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
     is_commonest = sample.batch.labels == np.argmax(schema.counts)
     surcharges = surcharges_on(sample.batch, is_commonest, schema, source.rows)
+    surcharges = {name: discount * surcharges.get(name, 1.0) for name in batch.table.index}
     counts = row_counts(sample.batch, schema)
     return LabelledRows(rows, labels, len(schema.labels), searcher, counts, surcharges, sample.batch.table.rows)
 
@@ -55,10 +56,11 @@ def _description_length(table: LabelledRows) -> DescriptionLength:
 class ListSearch:
     """Once `complete` has run, `lines` holds every label once. The last is the fallback."""
 
-    def __init__(self, source: RowSource, request: Request, budget: Budget) -> None:
+    def __init__(self, source: RowSource, request: Request, budget: Budget, *, discount: float = 1.0) -> None:
+        """`discount` is the share of its length that a condition is charged."""
         self.budget = budget
         self.most_literals = request.restrictions.max_conditions
-        self.table = _labelled_rows(source, request, budget)
+        self.table = _labelled_rows(source, request, budget, discount)
         self.mdl = _description_length(self.table)
         rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))

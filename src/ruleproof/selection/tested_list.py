@@ -77,7 +77,7 @@ def tested_list(source: RowSource, request: Request, budget: Budget) -> LearnedL
     if draw is None:
         return list_from_all_rows(source, request, budget)
     with budget.child(POLICY.list_without_held_out_rows) as first:
-        search = ListSearch(as_source(split.training, source.schema), request, first)
+        search = ListSearch(as_source(split.training, source.schema), request, first, discount=POLICY.list_discount)
         search.complete()
     test = ListTest(classifier_of(search.lines), split, draw)
     bound = test.bound(test.unseen, source.schema, request.confidence)

@@ -19,6 +19,7 @@ _SAMPLED_ROWS = (1000, 20_000)
 _LEAST_DESIGN_EFFECT = 1.2  # fewer copies do not move a bound
 _FEWEST_EQUAL_PAIRS = 20
 _BEYOND_CHANCE = 5  # times the equal pairs that unrelated columns would give
+_MOST_DIFFERING = 0.2  # of the equal pairs that would differ in label if it were drawn afresh
 _MOST_NEAR_PAIRS = 0.25  # for each equal pair
 
 
@@ -66,17 +67,20 @@ def _parts_to_leave_out(by_column: list[Array], are_flags: list[bool]) -> Iterat
 
 
 def has_copies(source: RowSource) -> bool:
-    """Rows that are equal by chance come with many more that are nearly equal. Copies do not."""
+    """Rows that are equal by chance come with many more that are nearly equal, and their labels differ."""
     if len(names := compared_columns(source.schema)) < 2:
         return False
     fewest, most = _SAMPLED_ROWS
-    table = source.sample(max(fewest, min(most, _SAMPLED_CELLS // len(source.schema.columns))), seed=0).table
-    keys = row_keys(table, names)
+    batch = source.sample(max(fewest, min(most, _SAMPLED_CELLS // len(source.schema.columns))), seed=0)
+    table, keys = batch.table, row_keys(batch.table, names)
     equal = _equal_pairs(keys)
     design_effect = 1 + 2 * equal / table.rows * (source.rows / table.rows)
     if equal < _FEWEST_EQUAL_PAIRS or design_effect < _LEAST_DESIGN_EFFECT or len(np.unique(keys)) < FEWEST_UNITS:
         return False
     by_column, pairs = list(column_lots(table, names)), math.comb(table.rows, 2)
+    differing = equal - _equal_pairs(keys.view(np.uint64) + lots(batch.labels))
+    if differing > _MOST_DIFFERING * equal * (1 - _equal_pairs(batch.labels) / pairs):
+        return False
     if equal < _BEYOND_CHANCE * pairs * math.prod(_equal_pairs(cells) / pairs for cells in by_column):
         return False
     parts = _parts_to_leave_out(by_column, [table.column(name).kind is Kind.BOOLEAN for name in names])
