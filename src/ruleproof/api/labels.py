@@ -61,8 +61,7 @@ def _promise(
     if test is None:
         return behaviour.promise([by_length], mistakes)
     tested = test.bound(classifier, source.schema, request.confidence)
-    is_credible = tested is not None and tested.error_at_most >= mistakes / source.rows
-    return behaviour.promise([by_length, tested if is_credible else None], mistakes, test.split)
+    return behaviour.promise([by_length, tested], mistakes, test.split)
 
 
 def together(

@@ -209,4 +209,7 @@ class Behaviour:
             ]
             if not guarantees and is_related:
                 return Promise(withheld=self._too_few() or None)
-        return Promise(min(guarantees, key=lambda guarantee: guarantee.error_at_most, default=None))
+        best = min(guarantees, key=lambda guarantee: guarantee.error_at_most, default=None)
+        if best is not None and best.error_at_most < errors / self.source.rows:  # as the test rows were lucky
+            best = replace(best, error_at_most=rounded_up(errors / self.source.rows))
+        return Promise(best)

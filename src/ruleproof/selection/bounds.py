@@ -20,14 +20,10 @@ def occam_bound(rule: Rule, mistakes: int, source: RowSource, request: Request) 
 def promise_for(
     answer: Answer, request: Request, tested: Guarantee | None = None, split: Split | None = None
 ) -> Promise:
-    """By a rare chance a bound from test rows lies below the error on the table, and is dropped."""
     source, best = answer.problem.source, answer.best
     if best is None or source.schema.weight is not None:
         return Promise()
     by_length = occam_bound(best.rule, best.tally.mistakes, source, request)
     by_length = by_length and with_rates(by_length, Confusion.of_counts(best.tally.rows))
-    error = best.tally.mistakes / source.rows
-    credible = [bound for bound in (tested, by_length) if bound and bound.error_at_most >= error]
-    return Behaviour(Classifier.of(best.rule, answer.problem.task.label), source).promise(
-        credible, best.tally.mistakes, split
-    )
+    behaviour = Behaviour(Classifier.of(best.rule, answer.problem.task.label), source)
+    return behaviour.promise([tested, by_length], best.tally.mistakes, split)

@@ -11,12 +11,14 @@ from decimal import Decimal
 
 import numpy as np
 
+from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.classes import Derived
 from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import CALENDAR, Quantity
-from ruleproof.selection.surcharges import surcharges_on
+from ruleproof.selection.sampling import WeightedSample
+from ruleproof.selection.surcharges import highest, surcharges_on
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -77,11 +79,17 @@ class DescriptionLength:
         )
 
     @classmethod
-    def of_sample(cls, examples: Examples, batch: Batch, schema: Schema, table_rows: int) -> "DescriptionLength":
-        """The examples are the batch's, which stands for so many rows."""
-        counted = batch if batch.weights is None else batch.take(batch.weights > 0)
-        surcharges = surcharges_on(counted, examples.labels, schema, table_rows)
-        return replace(cls.of(examples, row_counts(batch, schema)), surcharges=surcharges)
+    def of_sample(cls, examples: Examples, sample: WeightedSample, schema: Schema, label: int) -> "DescriptionLength":
+        """The examples are the sample's."""
+        surcharges = surcharges_on(sample, sample.batch.labels == label, schema)
+        return replace(cls.of(examples, row_counts(sample.batch, schema)), surcharges=surcharges)
+
+    def with_errors_of(self, classifier: Classifier, sample: WeightedSample, schema: Schema) -> "DescriptionLength":
+        """What a rule leaves unexplained may cluster where the labels do not."""
+        if not schema.relations.has_units and schema.relations.time is None:
+            return self
+        surcharges = surcharges_on(sample, classifier.figures(sample.batch).errors, schema)
+        return replace(self, surcharges=highest(self.surcharges, surcharges))
 
     def _surcharge(self, columns: Iterable[str]) -> float:
         return max(self.surcharges.get(name, 1.0) for name in columns)

@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof import limits
+from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Allowance, Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -63,7 +64,7 @@ class Frontier:
 def screen(question: Question, hold_out: HoldOut, budget: Budget) -> Screened:
     source, request = question.source, question.request
     rows = hold_out.rows_to_learn_from(question)
-    mdl = DescriptionLength.of_sample(rows, hold_out.training_batch, source.schema, hold_out.training_batch.table.rows)
+    mdl = DescriptionLength.of_sample(rows, sampling.whole(hold_out.training_batch), source.schema, question.task.label)
     most_literals = max(limits.SHORT_RULE, request.restrictions.max_conditions or 0)
     searcher = Searcher.of(EVERY_FORM, rows, request.restrictions, most_literals, request.seed)
     rich = promising(source, rows, rows.labels, mdl, request, budget)
@@ -75,17 +76,19 @@ def _label_and_mistake(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
     return 2 * labels + (rule.evaluate(batch.table) != labels)
 
 
-def _second_rows(question: Question, hold_out: HoldOut, rule: Rule, budget: Budget) -> tuple[Examples, Batch]:
-    """All rows, or a sample that keeps the rule's mistakes. The batch has the table's own weights."""
+def _second_rows(
+    question: Question, hold_out: HoldOut, rule: Rule, budget: Budget
+) -> tuple[Examples, sampling.WeightedSample]:
+    """All rows, or a sample that keeps the rule's mistakes."""
     source, task = question.source, question.task
     if hold_out.drawn.table.rows == source.rows:
-        return hold_out.rows, hold_out.drawn
+        return hold_out.rows, sampling.whole(hold_out.drawn)
     sample = sampling.uniform(source, hold_out.drawn)
     if not budget.root.over:
         with suppress(TimeUp):
             strata = partial(_label_and_mistake, rule, task)
             sample = sampling.stratified(source, strata, rule.columns, question.request.seed, budget)
-    return task.examples(sample.weighted), sample.batch
+    return task.examples(sample.weighted), sample
 
 
 def _second_searcher(screened: Screened, costs: Mapping[Rule, int]) -> Searcher:
@@ -149,9 +152,14 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     unseen = plainly_written(first.rules)
     first_costs = costs_on(unseen, screened.rows)
 
-    ranked = _ranked(first_costs, screened.mdl)
-    rows, batch = _second_rows(question, hold_out, ranked[0], budget)
-    mdl = DescriptionLength.of_sample(rows, batch, question.source.schema, question.source.rows)
+    schema, label = question.source.schema, question.task.label
+    leading = Classifier.of(_ranked(first_costs, screened.mdl)[0], label)
+    ranked = _ranked(first_costs, screened.mdl.with_errors_of(leading, sampling.whole(hold_out.training_batch), schema))
+
+    rows, sample = _second_rows(question, hold_out, ranked[0], budget)
+    mdl = DescriptionLength.of_sample(rows, sample, schema, label).with_errors_of(
+        Classifier.of(ranked[0], label), sample, schema
+    )
     with budget.child(POLICY.second_search) as searching:
         second = _second_searcher(screened, first_costs).search(rows, mdl, POLICY.second_effort, searching, first)
 
@@ -162,7 +170,7 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
         mdl = mdl.for_more_rows(counts.total, counts.squares)
     costs = without_needless_weights(costs, mdl)
 
-    status = SearchStatus(second.ended, batch.table.rows)
+    status = SearchStatus(second.ended, sample.batch.table.rows)
     frontier = Frontier(hold_out, pareto_front(costs, mdl), ranked, mdl, status, counted_all)
     unseen_front = pareto_front({rule: costs[rule] for rule in unseen if rule in costs}, mdl)
     if _keeps_unseen(question, frontier, worth_reading(unseen_front)):

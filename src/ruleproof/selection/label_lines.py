@@ -21,6 +21,7 @@ from ruleproof.selection.candidates import (
 )
 from ruleproof.selection.counting import costs_on
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.sampling import WeightedSample
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 
@@ -47,7 +48,7 @@ class LabelledRows:
     searcher: Searcher
     counts: Array | None  # in a table of counts, the rows that each line stands for
     surcharges: Mapping[str, float]
-    searched_rows: int  # with those of no weight
+    sample: WeightedSample  # that the rows are from
 
     def left_after(self, lines: Sequence[ListLine]) -> Mask:
         left = np.ones(len(self.rows), bool)

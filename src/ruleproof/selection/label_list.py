@@ -15,7 +15,7 @@ from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
-from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options
+from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
 from ruleproof.selection.surcharges import surcharges_on
@@ -42,10 +42,10 @@ def _labelled_rows(source: RowSource, request: Request, budget: Budget, discount
     rows = Examples(batch.table.take(counted), labels == 0, weights)
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
     is_commonest = sample.batch.labels == np.argmax(schema.counts)
-    surcharges = surcharges_on(sample.batch, is_commonest, schema, source.rows)
+    surcharges = surcharges_on(sample, is_commonest, schema)
     surcharges = {name: discount * surcharges.get(name, 1.0) for name in batch.table.index}
     counts = row_counts(sample.batch, schema)
-    return LabelledRows(rows, labels, len(schema.labels), searcher, counts, surcharges, sample.batch.table.rows)
+    return LabelledRows(rows, labels, len(schema.labels), searcher, counts, surcharges, sample)
 
 
 def _description_length(table: LabelledRows) -> DescriptionLength:
@@ -59,6 +59,7 @@ class ListSearch:
     def __init__(self, source: RowSource, request: Request, budget: Budget, *, discount: float = 1.0) -> None:
         """`discount` is the share of its length that a condition is charged."""
         self.budget = budget
+        self.schema = source.schema
         self.most_literals = request.restrictions.max_conditions
         self.table = _labelled_rows(source, request, budget, discount)
         self.mdl = _description_length(self.table)
@@ -72,6 +73,10 @@ class ListSearch:
             POLICY.ordering_effort,
             budget.child(POLICY.ordering),
         )
+
+    @property
+    def searched_rows(self) -> int:
+        return self.table.sample.batch.table.rows
 
     def _options_in_place(self, at: int, effort: Effort, budget: Budget) -> Options | None:
         """A line should take the rows of its label, and leave those that the later lines get right."""
@@ -160,6 +165,7 @@ class ListSearch:
 
     def _improve(self) -> None:
         self.lines = self._with_cheapest_fallback()
+        self.mdl = self.mdl.with_errors_of(classifier_of(self.lines), self.table.sample, self.schema)
         with self.budget.child(POLICY.first_refit) as budget:
             changed = self._refit(budget)
         self.lines = self._with_cheapest_fallback()

@@ -35,7 +35,7 @@ _HIGHEST_COST = 1000.0
 _STEP = 3.0  # by which the cost moves until the precision has been seen on both sides
 _UNITS = 2**40  # that the weights are scaled to add up to
 _ALARMS_A_NAT = 0.4  # that a part of a rule hides if it only fits noise, for each nat of its length
-_SURENESS = 0.9  # that the precision on new rows is as high as asked
+_SURENESS = 0.975  # that the precision on new rows is as high as asked
 _FINALISTS = 40  # of a sample's rules, which are counted on all rows
 
 
@@ -119,7 +119,7 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
-    mdl = DescriptionLength.of_sample(rows, sample.batch, source.schema, source.rows)
+    mdl = DescriptionLength.of_sample(rows, sample, source.schema, label)
     judge = _Judge(least, mdl, float(mdl.total * task.unit), mdl.rows)
     if request.rule_class is not None:
         searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))

@@ -63,6 +63,11 @@ class WeightedSample:
         return replace(self.batch, weights=self.repeats if weights is None else weights * self.repeats)
 
 
+def whole(batch: Batch) -> WeightedSample:
+    """Rows that stand for no others."""
+    return WeightedSample(batch, np.ones(batch.table.rows, np.int64))
+
+
 def uniform(source: RowSource, batch: Batch) -> WeightedSample:
     return WeightedSample(batch, np.full(batch.table.rows, round(source.rows / batch.table.rows)))
 

@@ -5,15 +5,16 @@ varies freely within them loses nothing. A condition's length is multiplied by t
 is the same as dividing its evidence by that.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Mapping
 
 import numpy as np
 
+from ruleproof.selection.sampling import WeightedSample
 from ruleproof.sources.related import periods_of, units_of
 from ruleproof.table.clustering import Clustering, KeyedSums, clustering, clustering_in_time
 from ruleproof.table.keys import lots
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.schema import Batch, Schema
+from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind, Table
 
 _MOST_PAIRS = 2000  # of rows of one unit, on which a column's likeness is measured
@@ -44,20 +45,34 @@ def _likenesses(table: Table, keys: Array) -> dict[str, float]:
     return dict.fromkeys(table.index, 1.0) | measured
 
 
-def _groupings(batch: Batch, schema: Schema) -> Iterator[tuple[Array, Callable[[Array, Array], Clustering]]]:
+def _excess(found: Clustering, marks: Mask, repeats: Array) -> float:
+    """The whole table's design effect, less 1. A sample thins it as it does the rows with the rarer mark."""
+    if not found.is_beyond_chance:
+        return 0.0
+    return (found.design_effect - 1) * float(repeats[marks if marks.mean() <= 1 / 2 else ~marks].mean())
+
+
+def _by_column(table: Table, keys: Array, excess: float) -> dict[str, float]:
+    return {name: 1 + likeness * excess for name, likeness in _likenesses(table, keys).items()} if excess else {}
+
+
+def highest(first: Mapping[str, float], second: Mapping[str, float]) -> dict[str, float]:
+    return {name: max(first.get(name, 0.0), second.get(name, 0.0)) for name in {**first, **second}}
+
+
+def surcharges_on(sample: WeightedSample, marks: Mask, schema: Schema) -> dict[str, float]:
+    """For each column its design effect, or nothing if the marks do not cluster. They are labels, or a rule's errors.
+
+    The time itself may name a spell, so it pays only for the rows of each period.
+    """
+    batch, figures, by_unit, by_period = sample.batch, [marks, np.ones(len(marks))], {}, {}
     if (units := units_of(batch, schema)) is not None:
-        yield units, clustering
+        found = clustering(*KeyedSums.of(units, figures).sums)
+        by_unit = _by_column(batch.table, units, _excess(found, marks, sample.repeats))
     if (periods := periods_of(batch, schema)) is not None:
-        yield np.nan_to_num(periods).astype(np.int64), clustering_in_time
-
-
-def surcharges_on(batch: Batch, labels: Mask, schema: Schema, table_rows: int) -> dict[str, float]:
-    """For each column, its design effect in a table of so many rows, of which the batch is a sample."""
-    surcharges: dict[str, float] = {}
-    for keys, measure in _groupings(batch, schema):
-        hits, rows = KeyedSums.of(keys, [labels, np.ones(len(labels))]).sums
-        if (found := measure(hits, rows)).is_beyond_chance:
-            excess = (found.design_effect - 1) * table_rows / batch.table.rows
-            for name, likeness in _likenesses(batch.table, keys).items():
-                surcharges[name] = max(surcharges.get(name, 1.0), 1 + likeness * excess)
-    return surcharges
+        keys = np.nan_to_num(periods).astype(np.int64)
+        hits, rows = KeyedSums.of(keys, figures).sums
+        by_period = _by_column(batch.table, keys, _excess(clustering_in_time(hits, rows), marks, sample.repeats))
+        if (time := schema.relations.time_name) is not None and time in by_period:
+            by_period[time] = 1 + _excess(clustering(hits, rows), marks, sample.repeats)
+    return highest(by_unit, by_period)

@@ -51,7 +51,7 @@ class LearnedList(NamedTuple):
 def list_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedList:
     search = ListSearch(source, request, budget)
     search.complete()
-    return LearnedList(search.lines, SearchStatus(search.ended, search.table.searched_rows))
+    return LearnedList(search.lines, SearchStatus(search.ended, search.searched_rows))
 
 
 def _is_worth_the_bound(
@@ -88,4 +88,4 @@ def tested_list(source: RowSource, request: Request, budget: Budget) -> LearnedL
         search.go_on_with(source, request, second)
     if not _is_worth_the_bound(search, unseen.lines, bound, source):
         return unseen
-    return LearnedList(search.lines, SearchStatus(search.ended, search.table.searched_rows), test)
+    return LearnedList(search.lines, SearchStatus(search.ended, search.searched_rows), test)

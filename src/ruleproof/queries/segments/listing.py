@@ -1,6 +1,7 @@
 """The best segment that is more than chance, then the best among the rows left, and so on."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -65,14 +66,15 @@ class Lister:
         self.task = source.task(positive)
         cells = max(_FEWEST_CELLS, min(_MOST_CELLS, _CELLS_A_SECOND * budget.plan))
         if source.rows * len(source.schema.columns) <= cells:
-            batch = weighted = source.all_rows()
+            sample = sampling.whole(source.all_rows())
+            batch = weighted = sample.batch
         else:
             sample = sampling.sample_by_label(source, request.seed, budget)
             batch, weighted = sample.batch, sample.weighted
         self.sampled = batch.table.rows if batch.table.rows < source.rows else None
         examples = self.task.examples(weighted)
         examples = replace(examples, weights=examples.weights * int(self.task.unit))
-        self.surcharges = surcharges_on(batch, batch.labels == self.task.label, source.schema, source.rows)
+        self.surcharges = surcharges_on(sample, batch.labels == self.task.label, source.schema)
         self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
         self.space = SegmentSpace(examples, self.rich)
         self.judge = SignificanceTest(source, self.task, self._prices(examples), request.confidence, Dnf(()))
@@ -98,16 +100,29 @@ class Lister:
         return Prices(conditions, prefixes, self.source.rows, self.most_literals)
 
     @cached_property
-    def _feature_prices(self) -> Array:
+    def _typical_conditions(self) -> list[Condition]:
+        """One on each variable."""
         variables = self.space.features.variables
         subjects = map(variables.subject, range(len(variables.described)))
-        typical = (each if isinstance(each, Condition) else Condition.on(each, Op.GT, 1) for each in subjects)
-        prices = [
-            self.judge.prices.of_condition(condition)
-            * max(self.surcharges.get(name, 1.0) for name in condition.columns)
-            for condition in typical
+        return [each if isinstance(each, Condition) else Condition.on(each, Op.GT, 1) for each in subjects]
+
+    @cached_property
+    def _feature_prices(self) -> Array:
+        return np.array(list(map(self.judge.prices.of_condition, self._typical_conditions)))[
+            self.space.features.variable
         ]
-        return np.array(prices)[self.space.features.variable]
+
+    def _surcharged_prices(self) -> Iterator[Array]:
+        """Where rows belong together, a column that can pick out units may hide a cause that is more than chance.
+
+        The first prices spare the columns that name a unit or a spell, as those are judged against the others.
+        """
+        for spared in (self.source.schema.relations.names, ()) if self.surcharges else ():
+            factors = [
+                1.0 if each.is_basic and each.column in spared else max(self.surcharges[name] for name in each.columns)
+                for each in self._typical_conditions
+            ]
+            yield self._feature_prices * np.array(factors)[self.space.features.variable]
 
     def _better(self, *options: Judged | None) -> Judged | None:
         """By score, but a derived condition must make up for what it costs beyond one on its column."""
@@ -153,9 +168,10 @@ class Lister:
         if judged is not None and uses_derived(Dnf((judged.term,))):
             plain = Beam(space, self.most_literals, np.where(space.is_derived, _BARRED, 0.0), budget)
             judged = self._better(judged, self._judged(plain.best(_BEAM_WIDTH)))
-        if judged is None or not judged.is_whole:
-            priced = Beam(space, self.most_literals, self._feature_prices, budget)
-            judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
+        for prices in (self._feature_prices, *self._surcharged_prices()):
+            if judged is None or not judged.is_whole:
+                priced = Beam(space, self.most_literals, prices, budget)
+                judged = self._better(judged, self._judged(priced.best(_BEAM_WIDTH)))
         if judged is None:
             last_look = budget.child(POLICY.last_look_for_segments)
             judged = self._judged(Beam(space, self.most_literals, self._feature_prices, last_look).from_each_value())
