@@ -17,5 +17,7 @@ def standing_alone(table: Table) -> Table:
             new_codes = np.zeros(len(categories), values[at].dtype)
             new_codes[met] = np.arange(len(met))
             categories, values[at] = tuple(categories[code] for code in met), new_codes[values[at]]
-        columns.append(column._replace(categories=categories, has_missing=bool(table.missing(column.name).any())))
+        has_missing = column.has_missing and bool(table.missing(column.name).any())
+        is_unchanged = (categories, has_missing) == (column.categories, column.has_missing)
+        columns.append(column if is_unchanged else column._replace(categories=categories, has_missing=has_missing))
     return replace(table, columns=tuple(columns), values=values)

@@ -195,7 +195,8 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         raise DataError(
             "no column is left to build a rule from: each is the label, ignored, an identifier or of too many values"
         )
-    rare = {column.name: _rare_categories(column, found.profiles[column.name]) for column in features.columns}
+    categorical = (column for column in features.columns if column.categories)
+    rare = {column.name: _rare_categories(column, found.profiles[column.name]) for column in categorical}
     return Schema(
         tuple(features.columns),
         tuple(outline.names),

@@ -1,6 +1,7 @@
 """A DNF that is being worked on, and the ways to change one."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 import numpy as np
@@ -23,8 +24,10 @@ _VARIABLE_SHARES = (0.3, 0.7, 1.0)  # of which a term's extension may use one, d
 _BOOST_POWERS = (0.3, 1.1)  # positives are overweighted by the odds against them to a power in this range,
 _BOOST_NOISE = (0.7, 1.4)  # times a factor in this one
 _KEEP_OLD_LITERAL = 0.5
+_WIDTHS_KEPT = 4096  # the search asks for those of the same few terms again and again
 
 
+@lru_cache(_WIDTHS_KEPT)
 def width(term: PartialTerm) -> int:
     return sum(literal.length for literal in term)
 
