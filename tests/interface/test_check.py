@@ -108,7 +108,7 @@ def test_a_halfspace_gets_a_better_bound(orders):
 def test_the_bound_is_that_of_a_fixed_rule_and_says_when_it_holds(orders):
     result = ruleproof.check("amount > 200", orders, confidence=0.99)
     assert result.guarantee.error_at_most == pytest.approx(beta.ppf(0.99, result.errors + 1, 3000 - result.errors))
-    assert "only if the rule was written without these rows" in " ".join(str(result).split())
+    assert "only if the rule was made without these rows" in " ".join(str(result).split())
     learned = ruleproof.learn(orders, rule_class="conjunction")
     claimed = document_of(ruleproof.check(learned.text, orders))["guarantee"]
     assert statuses(edited(learned, {"guarantee": claimed}), orders)["guarantee"] == "refuted"

@@ -52,7 +52,7 @@ def _grounds(guarantee: Guarantee, relations: Relations, *, technical: bool) -> 
         OCCAM: "Occam bound" if technical else "as the rule is short for so many rows",
         COMPRESSION: "compression bound" if technical else "as the rule follows from a few of the rows",
         TEST_SET: f"learned again without {guarantee.rows:,} of the rows, which it also fits",
-        FIXED_RULE: "only if the rule was written without these rows",
+        FIXED_RULE: "only if the rule was made without these rows",
     }.get(guarantee.method, counts.replace(" ", " held-out "))
     if guarantee.unit != "row":
         over = "" if guarantee.method == HELD_OUT else f", over {counts}"

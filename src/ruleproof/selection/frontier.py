@@ -32,6 +32,7 @@ from ruleproof.selection.counting import ErrorCounts, costs_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.question import Question, SearchStatus
+from ruleproof.selection.ranking import ending_at_the_first, in_rank_order
 from ruleproof.selection.readability import without_needless_weights
 from ruleproof.selection.rich import promising
 from ruleproof.selection.tendencies import Tendency, tendency_in
@@ -115,14 +116,16 @@ def _keeps_unseen(question: Question, frontier: Frontier, unseen: Candidate) -> 
     """Only the first search's rules have a held-out guarantee, so the second's must be clearly better or as sure."""
     source, request, hold_out = question.source, question.request, frontier.hold_out
     best, constant = worth_reading(frontier.candidates), frontier.candidates[0]
-    if best.cost <= POLICY.nearly_exact * constant.cost or best.cost <= POLICY.much_better * unseen.cost:
+    are_related = bool(frontier.mdl.surcharges)  # so a bound by length is far wider than it seems over rows
+    is_nearly_exact = best.cost <= POLICY.all_but_exact * constant.cost and not are_related
+    if is_nearly_exact or best.cost <= POLICY.much_better * unseen.cost:
         return False
     tested = hold_out.bound(unseen.rule, frontier.unseen, request.confidence)
     if tested is None or source.schema.weight is not None or not unseen.literals:
         return False
     error = float(np.mean(best.rule.evaluate(hold_out.rows.table) != hold_out.rows.labels))
     by_length = occam_bound(best.rule, round(source.rows * error), source, request)
-    return by_length is None or by_length.error_at_most > POLICY.as_sure * tested.error_at_most
+    return are_related or by_length is None or by_length.error_at_most > POLICY.as_sure + tested.error_at_most
 
 
 def _without_chance_rules(
@@ -140,12 +143,6 @@ def _without_chance_rules(
     return replace(frontier, candidates=[constant, *beyond_chance], tendency=tendency)
 
 
-def _ranked(costs: Mapping[Rule, int], mdl: DescriptionLength) -> list[Rule]:
-    """The rule that these rows alone would give, and then the others by the length of their description."""
-    best = worth_reading(pareto_front(costs, mdl)).rule
-    return sorted(costs, key=lambda rule: (rule != best, mdl.length(rule, costs[rule])))
-
-
 def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, budget: Budget) -> Frontier:
     with budget.child(POLICY.first_search) as searching:
         first = screened.searcher.search(screened.rows, screened.mdl, POLICY.first_effort, searching)
@@ -153,8 +150,10 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     first_costs = costs_on(unseen, screened.rows)
 
     schema, label = question.source.schema, question.task.label
-    leading = Classifier.of(_ranked(first_costs, screened.mdl)[0], label)
-    ranked = _ranked(first_costs, screened.mdl.with_errors_of(leading, sampling.whole(hold_out.training_batch), schema))
+    leading = Classifier.of(in_rank_order(first_costs, screened.mdl)[0], label)
+    ranked = in_rank_order(
+        first_costs, screened.mdl.with_errors_of(leading, sampling.whole(hold_out.training_batch), schema)
+    )
 
     rows, sample = _second_rows(question, hold_out, ranked[0], budget)
     mdl = DescriptionLength.of_sample(rows, sample, schema, label).with_errors_of(
@@ -174,5 +173,9 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     frontier = Frontier(hold_out, pareto_front(costs, mdl), ranked, mdl, status, counted_all)
     unseen_front = pareto_front({rule: costs[rule] for rule in unseen if rule in costs}, mdl)
     if _keeps_unseen(question, frontier, worth_reading(unseen_front)):
+        if question.request.restrictions.max_conditions is None and (rule := ranked[0]) in costs:
+            unseen_front = ending_at_the_first(
+                unseen_front, Candidate(rule, costs[rule], mdl.length(rule, costs[rule])), hold_out
+            )
         frontier = replace(frontier, candidates=unseen_front, status=replace(status, ended=first.ended))
     return _without_chance_rules(question, frontier, rows, screened.searcher, budget)
