@@ -126,11 +126,8 @@ def test_a_streamed_table_gives_the_same_rule(tmp_path):
 @pytest.mark.slow
 def test_the_demo_recovers_its_list(write):
     result = ruleproof.learn(write(orders()), time_limit=AMPLE)
-    assert (result.literals, result.errors, result.guarantee.prior) == (
-        7,
-        6,
-        2,
-    ) and "debt / income > 0.4" in result.text
+    assert (result.literals, result.errors) == (7, 6) and "debt / income > 0.4" in result.text
+    assert result.guarantee.error_at_most < 0.02
 
 
 def test_the_report_draws_what_the_rule_tests(tmp_path):

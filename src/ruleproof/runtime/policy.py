@@ -55,9 +55,8 @@ class Policy(NamedTuple):
     weak: float = 3 / 4  # a rule is, if it makes more than this share of a constant's errors
     nearly_exact: float = 1 / 8  # and if it makes at most this share
     much_better: float = 2 / 3  # than another, if it makes at most this share of that one's errors
-    as_sure: float = 0.005  # as another, if its bound is at most so much higher
+    as_sure: float = 0.3  # as another, if its bound is higher by at most this share of that one's margin
     all_but_exact: float = 1 / 16  # of a constant's errors; such a rule is worth more than a tight bound
-    clearly_better: float = 2  # standard errors on the held-out rows, by which a rule must beat that of rank 1
     hopeless: float = 2.5  # an exact rule is not simplified if its description is so many times the best short rule's
 
     # The verdicts of the classes. The clock steps in only at some times the work, on a slow machine or a huge table.

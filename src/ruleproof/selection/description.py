@@ -57,6 +57,7 @@ class DescriptionLength:
     is_of_counts: bool = False  # whether the weights count rows
     wrong_labels: int = 1  # that an exception might have
     surcharges: Mapping[str, float] = field(default_factory=dict)  # by column, where rows belong together
+    discount: float = 1.0  # the share of its length that a condition pays
 
     @classmethod
     def of(cls, examples: Examples, counts: Array | None = None) -> "DescriptionLength":
@@ -92,7 +93,7 @@ class DescriptionLength:
         return replace(self, surcharges=highest(self.surcharges, surcharges))
 
     def _surcharge(self, columns: Iterable[str]) -> float:
-        return max(self.surcharges.get(name, 1.0) for name in columns)
+        return self.discount * max(self.surcharges.get(name, 1.0) for name in columns)
 
     def for_more_rows(self, total: int, squares: float) -> "DescriptionLength":
         return replace(self, rows=effective_rows(total, squares), total=total)
@@ -163,4 +164,4 @@ class DescriptionLength:
     def cheap_condition(self) -> float:
         """For a search to judge by, before it has written its rules."""
         length = math.log(len(self.cuts)) + BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2
-        return length * min(self.surcharges.values(), default=1.0)
+        return length * self.discount * min(self.surcharges.values(), default=1.0)

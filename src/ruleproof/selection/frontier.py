@@ -125,15 +125,15 @@ def _keeps_unseen(question: Question, frontier: Frontier, unseen: Candidate) -> 
         return False
     error = float(np.mean(best.rule.evaluate(hold_out.rows.table) != hold_out.rows.labels))
     by_length = occam_bound(best.rule, round(source.rows * error), source, request)
-    return are_related or by_length is None or by_length.error_at_most > POLICY.as_sure + tested.error_at_most
+    leeway = POLICY.as_sure * (tested.error_at_most - tested.errors / tested.rows)
+    return are_related or by_length is None or by_length.error_at_most > tested.error_at_most + leeway
 
 
 def _without_chance_rules(
     question: Question, frontier: Frontier, rows: Examples, searcher: Searcher, budget: Budget
 ) -> Frontier:
     constant, *others = frontier.candidates
-    has_own_costs = question.request.balanced or question.request.miss_cost is not None
-    if has_own_costs or worth_reading(frontier.candidates).cost <= POLICY.weak * constant.cost:
+    if question.request.has_own_costs or worth_reading(frontier.candidates).cost <= POLICY.weak * constant.cost:
         return frontier
     with budget.child(Allowance("tell a weak rule from chance")) as looking:
         tendency = tendency_in(rows, frontier.mdl, searcher, looking)
@@ -173,9 +173,9 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     frontier = Frontier(hold_out, pareto_front(costs, mdl), ranked, mdl, status, counted_all)
     unseen_front = pareto_front({rule: costs[rule] for rule in unseen if rule in costs}, mdl)
     if _keeps_unseen(question, frontier, worth_reading(unseen_front)):
-        if question.request.restrictions.max_conditions is None and (rule := ranked[0]) in costs:
-            unseen_front = ending_at_the_first(
-                unseen_front, Candidate(rule, costs[rule], mdl.length(rule, costs[rule])), hold_out
-            )
+        request, rule = question.request, ranked[0]
+        if request.restrictions.max_conditions is None and not request.has_own_costs and rule in costs:
+            leader = Candidate(rule, costs[rule], mdl.length(rule, costs[rule]))
+            unseen_front = ending_at_the_first(unseen_front, leader, ranked, hold_out, request.confidence)
         frontier = replace(frontier, candidates=unseen_front, status=replace(status, ended=first.ended))
     return _without_chance_rules(question, frontier, rows, screened.searcher, budget)

@@ -49,6 +49,7 @@ class LabelledRows:
     counts: Array | None  # in a table of counts, the rows that each line stands for
     surcharges: Mapping[str, float]
     sample: WeightedSample  # that the rows are from
+    discount: float = 1.0
 
     def left_after(self, lines: Sequence[ListLine]) -> Mask:
         left = np.ones(len(self.rows), bool)

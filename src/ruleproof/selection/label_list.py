@@ -32,7 +32,7 @@ def _balanced(labels: Array, weights: Array) -> Array:
     return np.ceil(weights * (_BALANCED_UNITS / totals[labels])).astype(np.int64)
 
 
-def _labelled_rows(source: RowSource, request: Request, budget: Budget, discount: float = 1.0) -> LabelledRows:
+def _labelled_rows(source: RowSource, request: Request, budget: Budget) -> LabelledRows:
     sample, schema = sampling.sample_by_label(source, request.seed, budget), source.schema
     batch = sample.weighted
     weights = sample.repeats if batch.weights is None else batch.weights
@@ -43,25 +43,24 @@ def _labelled_rows(source: RowSource, request: Request, budget: Budget, discount
     searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
     is_commonest = sample.batch.labels == np.argmax(schema.counts)
     surcharges = surcharges_on(sample, is_commonest, schema)
-    surcharges = {name: discount * surcharges.get(name, 1.0) for name in batch.table.index}
     counts = row_counts(sample.batch, schema)
     return LabelledRows(rows, labels, len(schema.labels), searcher, counts, surcharges, sample)
 
 
 def _description_length(table: LabelledRows) -> DescriptionLength:
     mdl = DescriptionLength.of(table.rows, table.counts)
-    return replace(mdl, wrong_labels=table.label_count - 1, surcharges=table.surcharges)
+    return replace(mdl, wrong_labels=table.label_count - 1, surcharges=table.surcharges, discount=table.discount)
 
 
 class ListSearch:
     """Once `complete` has run, `lines` holds every label once. The last is the fallback."""
 
     def __init__(self, source: RowSource, request: Request, budget: Budget, *, discount: float = 1.0) -> None:
-        """`discount` is the share of its length that a condition is charged."""
+        """`discount` is the share of its length that a condition pays."""
         self.budget = budget
         self.schema = source.schema
         self.most_literals = request.restrictions.max_conditions
-        self.table = _labelled_rows(source, request, budget, discount)
+        self.table = replace(_labelled_rows(source, request, budget), discount=discount)
         self.mdl = _description_length(self.table)
         rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
@@ -152,6 +151,8 @@ class ListSearch:
 
     def complete(self) -> None:
         self.lines = self._ordering.lines()
+        if self.is_nearly_exact:  # so the errors are few, and a cheap condition could memorise one
+            self.mdl = replace(self.mdl, discount=1.0)
         self._improve()
 
     def go_on_with(self, source: RowSource, request: Request, budget: Budget) -> None:

@@ -53,7 +53,7 @@ class Ordering:
         left = self.table.left_after(self._lines)
         rows, labels = self.table.rows.take(left), self.table.labels[left]
         mdl = DescriptionLength.of(rows, None if self.table.counts is None else self.table.counts[left])
-        mdl = replace(mdl, surcharges=self.table.surcharges)
+        mdl = replace(mdl, surcharges=self.table.surcharges, discount=self.table.discount)
         chosen: dict[int, Candidate] = {}
         for line in sorted(self._waiting, key=lambda line: self._lengths.get(line.label, 0)):
             have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))

@@ -1,8 +1,6 @@
 """Ranking the rules that never saw the held-out rows. The earlier a rule comes, the tighter is its bound."""
 
-from collections.abc import Mapping
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.policy import POLICY
@@ -19,12 +17,11 @@ def in_rank_order(costs: Mapping[Rule, int], mdl: DescriptionLength) -> list[Rul
     )
 
 
-def ending_at_the_first(front: list[Candidate], first: Candidate, hold_out: HoldOut) -> list[Candidate]:
-    """The rule of rank 1 has the tightest bound. It gives way only to one that the held-out rows show to be better."""
-    rows = hold_out.held_out
-    first_errs, best_errs = (each.rule.evaluate(rows.table) != rows.labels for each in (first, worth_reading(front)))
-    gain = rows.weights[first_errs].sum() - rows.weights[best_errs].sum()
-    standard_error = np.sqrt(np.square(rows.weights[first_errs != best_errs], dtype=float).sum())
-    shorter = [each for each in front if each.literals < first.literals]
-    is_worth_reading = first.literals and worth_reading([*shorter, first]) is first
-    return [*shorter, first] if is_worth_reading and gain <= POLICY.clearly_better * standard_error else front
+def ending_at_the_first(
+    front: list[Candidate], first: Candidate, ranked: Sequence[Rule], hold_out: HoldOut, confidence: float
+) -> list[Candidate]:
+    """The rule of rank 1 gives way only to one that does so well on the held-out rows that its bound is as tight."""
+    own, other = (hold_out.bound(each.rule, ranked, confidence) for each in (first, worth_reading(front)))
+    is_tighter = own is not None and (other is None or own.error_at_most < other.error_at_most)
+    ending = [*(each for each in front if each.literals < first.literals), first]
+    return ending if is_tighter and first.literals and worth_reading(ending) is first else front

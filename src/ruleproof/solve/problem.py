@@ -70,6 +70,10 @@ class Request:
         """Whether the rule is chosen for how briefly it explains the table, and for no other aim."""
         return self.rule_class is None and not self.max_errors and self.min_precision is None
 
+    @property
+    def has_own_costs(self) -> bool:
+        return self.balanced or self.miss_cost is not None
+
     def task(self, source: RowSource, positive: Label) -> BinaryTask:
         return source.task(positive, balanced=self.balanced, miss_cost=self.miss_cost)
 
