@@ -175,3 +175,17 @@ def test_an_older_model_has_no_baseline_and_still_knows_its_table(version):
     old = next(each for each in models if each.literals and each.guarantee)
     tested = ruleproof.evaluate(old, table_of(old))
     assert tested.overlap and tested.drift and all(each.psi is None for each in tested.drift)
+
+
+def test_one_bad_unit_does_not_refute_a_promise_over_units():
+    def customers(count, seed, flips):
+        frame = loans(20 * count, seed, flips=0).assign(customer=np.arange(count).repeat(20) + 1000 * seed)
+        return frame.assign(bad=frame.bad != np.repeat(flips, 20))
+
+    result = ruleproof.check("income < 40000 or region = west", customers(100, 0, np.arange(100) % 10 == 0), "bad")
+    one, many = customers(1, 1, [True]), customers(30, 1, np.arange(30) % 4 > 0)
+    assert (
+        ruleproof.evaluate(result, one).promise_kept
+        and ruleproof.evaluate(result, one.drop(columns="customer")).promise_kept
+    )
+    assert ruleproof.evaluate(result, many).promise_kept is False

@@ -115,3 +115,10 @@ def test_no_leak_is_named_where_the_other_columns_predict_well():
     frame = claims()
     frame["fee"] = frame.y * 10 + np.random.default_rng(1).normal(0, 3, 1500).round(1)
     assert not any("leak" in remark for remark in ruleproof.learn(frame, "y", time_limit=5).remarks)
+
+
+def test_one_leak_does_not_hide_another():
+    frame = claims()
+    result = ruleproof.learn(frame.assign(reason=np.where(frame.y, "storm", "none")), "y", time_limit=5)
+    warning = next(remark for remark in result.remarks if remark.startswith("Possible leak: each of"))
+    assert "payout" in warning and "reason" in warning

@@ -130,6 +130,12 @@ def test_a_measure_or_a_count_is_no_unit(name):
     assert relations({name: random.poisson(30, 3000), "y": random.random(3000) < 0.5}).group is None
 
 
+@pytest.mark.parametrize("spell", [float, str])
+def test_a_column_of_fractions_is_no_unit(spell):
+    shares = np.random.default_rng(0).random(3000).round(2)
+    assert relations({"char_freq_#": [spell(share) for share in shares], "y": shares > 0.5}).group is None
+
+
 def test_of_several_columns_the_labels_choose_and_finer_units_go_too():
     frame = visits(signal=False)
     frame.insert(0, "store_id", np.random.default_rng(0).integers(0, 30, len(frame)))
@@ -145,8 +151,8 @@ def test_of_several_columns_the_labels_choose_and_finer_units_go_too():
 
 @pytest.mark.parametrize(
     ("name", "shuffled", "found"),
-    [("when", True, True), ("sold_at", True, True), ("d", False, True), ("d", True, False)]
-    + [(name, False, False) for name in ("date_of_birth", "due_date", "ExpiryDate")],
+    [("when", True, True), ("sold_at", True, True), ("d", False, True), ("month_end", False, True), ("d", True, False)]
+    + [(name, False, False) for name in ("date_of_birth", "due_date", "ExpiryDate", "end_date")],
 )
 def test_time_is_found_by_name_or_by_order(name, shuffled, found):
     frame = log([0.1] * 30).rename(columns={"date": name})
@@ -164,6 +170,8 @@ def test_copies_are_told_from_the_repeats_of_coarse_columns():
     fine = pd.DataFrame(random.normal(size=(80, 4)).round(2)).assign(y=random.random(80) < 0.5)
     coarse = pd.DataFrame(random.integers(0, 4, (2000, 3)), columns=list("abc"))
     assert relations(pd.concat([fine] * 5)).has_copies and not relations(pd.concat([fine, fine[:3]])).has_copies
+    stamped = pd.concat([fine] * 5).assign(loaded_at=pd.date_range("2024-01-01", periods=400))
+    assert relations(stamped, target="y").has_copies
     for frame in (coarse, pd.get_dummies(coarse.astype(str))):
         assert not relations(frame.assign(y=coarse.a > coarse.b)).has_copies
 
@@ -184,7 +192,7 @@ def test_a_column_that_varies_within_units_loses_no_evidence():
 
 def test_a_named_class_keeps_the_units_and_promises_nothing_for_memorising_them():
     result = ruleproof.learn(visits(30, 20, signal=False)[["patient_id", "ill"]], rule_class="dnf", prefer="any")
-    assert result.rule.columns == ("patient_id",) and result.guarantee is None and "too few units" in str(result)
+    assert result.rule.columns == ("patient_id",) and result.guarantee is None and "over units" in result.withheld
 
 
 def test_a_group_takes_part_only_by_its_prefix():
@@ -268,7 +276,43 @@ def test_a_policy_that_changed_is_judged_on_the_rows_since():
     frame["y"] = np.where(frame.date < "2024-03-01", frame.x > 30, frame.x > 70)
     result = ruleproof.check("(date < 2024-03-01 and x > 30) or x > 70", frame)
     assert result.guarantee.error_at_most == pytest.approx(1 - 0.05 ** (1 / (140 * 25)), rel=1e-3)
-    assert not ruleproof.check("date < 2030-01-01 and x > 70", frame).remarks
+
+
+@pytest.mark.parametrize(
+    ("test", "is_past"), [("<= 2024-01-30", True), ("= 2024-01-30", True), ("< 2024-02-03", False)]
+)
+def test_a_rule_that_expires_with_the_table_promises_nothing(test, is_past):
+    result = ruleproof.check(f"x > 50 and date {test}", log([0.0] * 30))
+    assert "no row comes after" in result.withheld and bool(result.remarks) == is_past
+
+
+def test_precision_that_falls_while_the_error_stays_level_is_not_promised():
+    frame, random = log([0.0] * 100, each=60), np.random.default_rng(1)
+    y = random.random(6000) < np.linspace(0.5, 0.05, 6000)
+    guarantee = ruleproof.check(
+        "x > 0", frame.assign(x=y != (random.random(6000) < 0.15), y=y).astype({"x": int}), ordered=["x"]
+    ).guarantee
+    assert guarantee.precision_at_least is None and guarantee.recall_at_least > 0.8 and guarantee.error_at_most < 0.18
+
+
+def test_where_small_units_err_more_the_bound_is_over_units():
+    random, sizes = np.random.default_rng(0), np.array([1] * 60 + [100] * 30)
+    x, user = random.integers(0, 100, sizes.sum()), random.permutation(np.arange(90).repeat(sizes))
+    flips = random.random(len(x)) < np.where(user < 60, 0.3, 0.05)
+    guarantee = ruleproof.check("x > 50", {"user": user, "x": x, "y": (x > 50) != flips}).guarantee
+    assert guarantee.unit == "group" and guarantee.error_at_most > 0.22
+
+
+def test_of_nested_units_the_coarser_is_taken():
+    frame = visits(40, 20, signal=False).assign(account_id=np.arange(800) // 5)
+    frame["ill"] ^= (np.random.default_rng(1).random(160) < 0.05).repeat(5)
+    assert relations(frame, target="ill").group == "patient_id"
+
+
+def test_the_date_of_a_row_goes_before_that_of_its_customer():
+    frame = log([0.1] * 30).sample(frac=1, random_state=0)
+    assert relations(frame.assign(signup_date=np.sort(frame.date)), target="y").time_name == "date"
+    assert relations(frame.assign(date=frame.date.dt.strftime("%Y%m%d").astype(int))).time_name == "date"
 
 
 def test_a_number_can_be_the_time_and_a_word_cannot():

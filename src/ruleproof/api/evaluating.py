@@ -17,7 +17,7 @@ from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.outcomes import Classifier, outcomes_of
 from ruleproof.guarantees.promising import Behaviour, Promise
 from ruleproof.guarantees.rates import with_rates
-from ruleproof.guarantees.refuting import is_refuted
+from ruleproof.guarantees.refuting import independent_rows, is_refuted
 from ruleproof.model.answers import Evaluation
 from ruleproof.model.findings import Confusion, amount
 from ruleproof.model.portrait import Baseline
@@ -169,7 +169,11 @@ class _Test:
         if schema.weight is None and overlap is None:
             bound = test_bound(errors, rows, confidence)
             promise = behaviour.promise([with_rates(bound, counts) if is_of_one_label else bound], errors)
-        evidence = source.rows / behaviour.design_effect
+        is_kept = (
+            None
+            if promised is None
+            else not is_refuted(promised, total, independent_rows(promised, behaviour), confidence)
+        )
         by = by and next((column.name for column in schema.columns if self.rows.outline.spelled(column.name) == by), by)
         return Evaluation(
             rows=source.rows,
@@ -188,7 +192,7 @@ class _Test:
             time=schema.relations.time_name,
             overlap=overlap is not None,
             promised=promised,
-            promise_kept=None if promised is None else not is_refuted(promised, total, evidence, confidence),
+            promise_kept=is_kept,
             drift=drift_of(self.used, baselines, list(narrow.map(partial(_counts_for_drift, self.used, baselines)))),
             by_column=by,
             by=None if by is None else subtotals(classifier, source, by),

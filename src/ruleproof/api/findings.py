@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.guarantees.past import passed_dates
+from ruleproof.guarantees.past import ended_conditions
 from ruleproof.guarantees.promising import Promise
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds, amount
@@ -87,7 +87,7 @@ def with_figures(finding: Finding, counted: CountedRule, source: RowSource, task
         coverage=_coverage(counted, source, task),
         exceptions=exceptions,
         close_rows=tally.close,
-        remarks=(*finding.remarks, *remarks.on_the_past(rule, passed_dates([rule], source))),
+        remarks=(*finding.remarks, *remarks.on_the_past(rule, ended_conditions(rule, source))),
     )
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.guarantees.outcomes import Figures
 from ruleproof.guarantees.significance import Counts, log_fisher
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.related import compared_columns
@@ -15,6 +14,7 @@ from ruleproof.table.table import Kind
 from ruleproof.table.times import is_named_like_time
 
 _LATE_SHARES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32, 1 / 64)  # of the rows
+_LATEST_SHARE = 1 / 4
 _CLEARLY_MORE = 1.25  # times the earlier rate
 _ROWS_LOOKED_AT = 500  # to tell whether the file is sorted
 _MOST_RANKS_DRAWN_FROM = 1_000_000
@@ -27,25 +27,27 @@ class Rise(NamedTuple):
     later: float
 
 
-def _spread_between_neighbours(periods: Figures) -> float:
+def _spread_between_neighbours(wrong: Array, rows: Array) -> float:
     """As a multiple of what independent rows give. It shows bursts, and a trend hardly adds to it."""
-    rate, rows = periods.errors.sum() / periods.rows.sum(), periods.rows
+    rate = wrong.sum() / rows.sum()
     by_chance = rate * (1 - rate) * (1 / rows[1:] + 1 / rows[:-1])
-    return float(np.mean(np.diff(periods.errors / rows) ** 2 / by_chance))
+    return float(np.mean(np.diff(wrong / rows) ** 2 / by_chance))
 
 
-def rise_in(periods: Figures, design_effect: float, level: float) -> Rise | None:
-    """A source that does not change shows one with a chance of about `level`. The design effect is that of units."""
-    whole = Counts(int(periods.errors.sum()), int(periods.rows.sum()))
-    if len(periods.rows) < 2 or whole.positives in (0, whole.rows):
+def rise_in(wrong: Array, rows: Array, design_effect: float, level: float) -> Rise | None:
+    """Each period has so many rows, of which so many are wrong. The design effect is that of units.
+
+    A source that does not change shows a rise with a chance of about `level`.
+    """
+    wrong, rows = wrong[rows > 0], rows[rows > 0]
+    whole = Counts(int(wrong.sum()), int(rows.sum()))
+    if len(rows) < 2 or whole.positives in (0, whole.rows):
         return None
-    design_effect = max(1.0, design_effect, _spread_between_neighbours(periods))
+    design_effect = max(1.0, design_effect, _spread_between_neighbours(wrong, rows))
     log_chances = {}
     for share in _LATE_SHARES:
-        start = int(
-            np.clip(np.searchsorted(np.cumsum(periods.rows), (1 - share) * whole.rows) + 1, 1, len(periods.rows) - 1)
-        )
-        late = Counts(int(periods.errors[start:].sum()), int(periods.rows[start:].sum()))
+        start = int(np.clip(np.searchsorted(np.cumsum(rows), (1 - share) * whole.rows) + 1, 1, len(rows) - 1))
+        late = Counts(int(wrong[start:].sum()), int(rows[start:].sum()))
         rise = Rise(whole.less(late).rate, late.rate)
         if rise.later >= _CLEARLY_MORE * rise.earlier:
             log_chances[rise] = log_fisher(late, whole, design_effect)
@@ -77,3 +79,9 @@ def is_sorted_by_its_cells(source: RowSource) -> bool:
         if not counts_rows and _is_sorted(cells, ordered=kind is Kind.NUMBER):
             return True
     return False
+
+
+def latest_rate(wrong: Array, rows: Array) -> float:
+    """In the periods that hold the last quarter of these rows."""
+    is_latest = np.cumsum(rows) > (1 - _LATEST_SHARE) * rows.sum()
+    return float(wrong[is_latest].sum() / max(1, rows[is_latest].sum()))

@@ -21,6 +21,8 @@ def share_of(method: str, *, auto: bool) -> float:
 
 
 def rounded_up(bound: float) -> float:
+    if not bound:
+        return 0.0
     scale = 10 ** (_DIGITS - 1 - math.floor(math.log10(bound)))
     return float(math.ceil(bound * scale) / scale)
 

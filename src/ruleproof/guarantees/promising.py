@@ -13,10 +13,10 @@ import numpy as np
 
 from ruleproof.guarantees.betting import mean_bound
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.guarantees.change import is_sorted_by_its_cells, rise_in
+from ruleproof.guarantees.change import Rise, is_sorted_by_its_cells, latest_rate, rise_in
 from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, OCCAM, error_of_guessing, rounded_up
 from ruleproof.guarantees.outcomes import Classifier, Figures, Outcomes, outcomes_in, outcomes_of
-from ruleproof.guarantees.past import from_now_on, is_time, passed_dates
+from ruleproof.guarantees.past import dated_in, from_now_on, is_time
 from ruleproof.guarantees.rates import right_at_least
 from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import Guarantee
@@ -34,7 +34,7 @@ _BUNCHING_LEVEL = 0.001  # lower, as most files are in no order at all
 _FEWEST_ERRORS_TO_BUNCH = 5
 _FEWEST_ERRORS_TO_TEST = 30
 _HIGH_CORRELATION = 0.2  # of the labels of one unit
-_LATEST_SHARE = 1 / 4
+_CLEAR_GAP = 3  # standard errors
 _CYCLES = (Derivation.WEEKDAY, Derivation.HOUR)
 
 
@@ -71,6 +71,13 @@ def _no_tighter_than(stated: Guarantee, limit: Limit, figures: Figures) -> Guara
     )
 
 
+def _do_small_units_err_more(units: Figures) -> bool:
+    """Then a new unit errs more than a new row does. The test for clustering looks mostly at the large units."""
+    pooled, mean = units.errors.sum() / units.rows.sum(), np.mean(units.errors / units.rows)
+    variance = pooled * (1 - pooled) * (np.mean(1 / units.rows) / len(units.rows) - 1 / units.rows.sum())
+    return bool(variance > 0 and mean - pooled > _CLEAR_GAP * math.sqrt(variance))
+
+
 def _in_spells(periods: Figures) -> Figures:
     if not len(periods.rows):
         return periods
@@ -87,7 +94,7 @@ class Behaviour:
     @cached_property
     def _from_now_on(self) -> Classifier:
         """It counts only the rows after the dates that the rules test, as there they act as they will from now on."""
-        later = dict.fromkeys(map(from_now_on, passed_dates(self.classifier.rules, self.source)))
+        later = dict.fromkeys(map(from_now_on, dated_in(self.classifier.rules, self.source.schema)))
         return replace(self.classifier, among=tuple(Dnf(((condition,),)) for condition in later))
 
     @cached_property
@@ -119,6 +126,8 @@ class Behaviour:
             return False
         if len(units.rows) < 2 or self._errors_by_unit.is_beyond_chance:
             return True
+        if _do_small_units_err_more(units):
+            return True
         labels, has_few_errors = clustering(units.positives, units.rows), units.errors.sum() < _FEWEST_ERRORS_TO_TEST
         return labels.is_beyond_chance and (labels.correlation >= _HIGH_CORRELATION or bool(has_few_errors))
 
@@ -140,15 +149,29 @@ class Behaviour:
         sums = (rule for rule in self.classifier.rules if isinstance(rule, Halfspace))
         if any(is_time(name, self.source.schema) for rule in sums for name in rule.columns):
             return "the rule weighs the time itself, so it will act differently later"
-        level = _RISE_LEVEL if self._has_time else _BUNCHING_LEVEL
-        if (rise := rise_in(self.outcomes.periods, self._errors_by_unit.design_effect, level)) is None:
+        periods = self.outcomes.periods
+        if not self.outcomes.total.rows.sum():
+            return "the rule tests a date that no row comes after, so it may act differently from now on"
+        if (rise := self._rise(periods.errors, periods.rows)) is None:
             return None
         rates = f"{rate(rise.later)}, against {rate(rise.earlier)} before"
         if self._has_time:
             return f"the latest rows err more than the earlier ones ({rates}), so the source seems to be changing"
-        if is_sorted_by_its_cells(self.source):
-            return None
         return f"the errors bunch at the end of the table ({rates}); if its order means nothing, give --independent"
+
+    def _rise(self, wrong: Array, among: Array) -> Rise | None:
+        level = _RISE_LEVEL if self._has_time else _BUNCHING_LEVEL
+        rise = rise_in(wrong, among, self._errors_by_unit.design_effect, level)
+        return None if rise is None or (not self._has_time and is_sorted_by_its_cells(self.source)) else rise
+
+    def _for_the_next_period(self, stated: Guarantee) -> Guarantee:
+        """Precision or recall may fall while the error stays level, as when the label grows rarer."""
+        periods = self.outcomes.periods
+        if self._rise(periods.false_alarms, periods.picked) is not None:
+            stated = replace(stated, precision_at_least=None)
+        if self._rise(periods.misses, periods.positives) is not None:
+            stated = replace(stated, recall_at_least=None)
+        return _no_tighter_than(stated, latest_rate, periods) if self._has_time else stated
 
     def _tested(self, stated: Guarantee, split: Split | None, rows: Callable[[Split], Mask | None]) -> Outcomes:
         """On the rows that back the bound."""
@@ -156,11 +179,6 @@ class Behaviour:
             return self.outcomes
         table_rows = self.source.rows + len(self.source.left_out)
         return outcomes_in(self._from_now_on, self.source.schema, table_rows, split.drawn.take(is_tested))
-
-    def _latest_error(self) -> float:
-        periods = self.outcomes.periods
-        is_latest = np.cumsum(periods.rows) > (1 - _LATEST_SHARE) * periods.rows.sum()
-        return float(periods.errors[is_latest].sum() / max(1, periods.rows[is_latest].sum()))
 
     def widened(self, stated: Guarantee, split: Split | None) -> Guarantee | None:
         """None for a bound from rows dealt at random, where such rows are no fair test."""
@@ -183,15 +201,13 @@ class Behaviour:
             wider = _no_tighter_than(stated, over_units, periods)
             is_the_wider = stated.unit == "row" or wider.error_at_most > stated.error_at_most
             stated = replace(wider, unit="period", units=len(periods.rows)) if is_the_wider else wider
-        if self._has_time and (latest := self._latest_error()) > stated.error_at_most:
-            stated = replace(stated, error_at_most=rounded_up(latest))
-        return stated
+        return self._for_the_next_period(stated)
 
-    def _too_few(self) -> str:
+    def _why_useless(self) -> str:
         if self._periods_matter and not self._units_matter:
-            return "the rows of one period go together, and there are too few periods for a useful bound"
+            return "the rows of one period go together, and the bound over periods is no better than guessing"
         if self._units_matter:
-            return "the rows of one unit go together, and there are too few units for a useful bound"
+            return "the rows of one unit go together, and the bound over units is no better than guessing"
         return "the rule tests a date, and too few rows come after it" if self._from_now_on.among else ""
 
     def promise(self, bounds: Iterable[Guarantee | None], errors: int, split: Split | None = None) -> Promise:
@@ -208,7 +224,7 @@ class Behaviour:
                 each for each in widened if each.error_at_most < (1 if each.method == FIXED_RULE else useless)
             ]
             if not guarantees and is_related:
-                return Promise(withheld=self._too_few() or None)
+                return Promise(withheld=self._why_useless() or None)
         best = min(guarantees, key=lambda guarantee: guarantee.error_at_most, default=None)
         if best is not None and best.error_at_most < errors / self.source.rows:  # as the test rows were lucky
             best = replace(best, error_at_most=rounded_up(errors / self.source.rows))

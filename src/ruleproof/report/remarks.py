@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.conditions import Condition, Op
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.words import name_text
 from ruleproof.selection.question import Leak
 from ruleproof.table.label_names import Label
@@ -11,7 +11,7 @@ from ruleproof.wording import percent, rate
 
 PAST = "Past only:"
 MISSED_SPECIFIC = "This rule fits, but the most specific one was not reached."
-MAY_BE_CHANCE = "Labels drawn at random could give a rule this long as much precision. Expect less on new rows."
+MAY_BE_CHANCE = "These rows are too few to be sure of that precision. It may be lower on new rows."
 
 
 def on_substitutes(pairs: Sequence[tuple[Condition, Condition]]) -> list[str]:
@@ -36,9 +36,7 @@ def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:
     )
 
 
-def on_the_past(rule: Rule, passed: Sequence[Condition]) -> list[str]:
-    """`passed` are its conditions on a time that has passed."""
-    ended = [condition for condition in passed if condition.op in (Op.LE, Op.LT)]
+def on_the_past(rule: Rule, ended: Sequence[Condition]) -> list[str]:
     if isinstance(rule, Dnf):
         parts = [str(Dnf((term,))) for term in rule.terms if not set(term).isdisjoint(ended)]
     else:
@@ -49,10 +47,11 @@ def on_the_past(rule: Rule, passed: Sequence[Condition]) -> list[str]:
 def on_leak(leak: Leak | None) -> list[str]:
     if leak is None:
         return []
-    name, right = name_text(leak.column), rate(leak.accuracy)
+    name, right = " and ".join(map(name_text, leak.columns)), rate(leak.accuracy)
+    subject, which = (name, "it") if len(leak.columns) == 1 else (f"each of {name}", "one")
     warning = (
-        f"Possible leak: {name} alone nearly decides the label, and the other columns predict it poorly. "
-        "If it is known only after the outcome, leave it out with --ignore."
+        f"Possible leak: {subject} alone nearly decides the label, and the other columns predict it poorly. "
+        f"If {which} is known only after the outcome, leave it out with --ignore."
     )
     if leak.text is None:
         return [warning, f"Without {name}, no rule was found that beats a constant, which is right on {right}."]

@@ -58,7 +58,7 @@ def _grounds(guarantee: Guarantee, relations: Relations, *, technical: bool) -> 
         over = "" if guarantee.method == HELD_OUT else f", over {counts}"
         return f"{how}{over}; assumes that those are independent"
     if relations.names:
-        return f"{how}; a test found the rows to behave independently"
+        return f"{how}; assumes independent rows, as a test found no sign against that"
     return f"{how}; assumes independent rows from one distribution"
 
 

@@ -57,6 +57,7 @@ class Policy(NamedTuple):
     much_better: float = 2 / 3  # than another, if it makes at most this share of that one's errors
     as_sure: float = 0.3  # as another, if its bound is higher by at most this share of that one's margin
     all_but_exact: float = 1 / 16  # of a constant's errors; such a rule is worth more than a tight bound
+    clear_saving: float = 20  # in nats, for which a rule that errs much less gives up the bound of the held-out rows
     hopeless: float = 2.5  # an exact rule is not simplified if its description is so many times the best short rule's
 
     # The verdicts of the classes. The clock steps in only at some times the work, on a slow machine or a huge table.
@@ -91,7 +92,7 @@ class Policy(NamedTuple):
     list_without_held_out_rows: Allowance = Allowance("search without the held-out rows", time=0.7)
     list_on_all_rows: Allowance = Allowance("search on all rows", plan=0.6)
     list_discount: float = 0.75  # without the held-out rows, so that the list is as long as all rows would make it
-    clear_saving: float = 20  # in nats, for which a list gives up the bound of the held-out rows
+    convincing: float = 1 / 3  # a bound by length under which an exact list is taken for the truth
     nearly_as_sure: float = 0.02  # as another list, if its bound is at most so much higher
     ordering: Allowance = Allowance("order the labels", time=0.55)
     ordering_effort: Effort = Effort(patience=30, work=0.15, assured_work=0.1)

@@ -30,9 +30,8 @@ def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Reco
 def _most_precise(question: Question, budget: Budget) -> Recommendation:
     request, verdicts = question.request, Verdicts(question, budget)
     source, is_complete = question.source, lists_every_combination(question.source)
-    is_sample = not is_complete and sum(source.label_weights()) >= POLICY.fewest_rows_to_hold_out
     with budget.child(POLICY.precision_search) as searching:
-        reached = highest_recall(source, question.task.label, request, searching, is_sample=is_sample)
+        reached = highest_recall(source, question.task.label, request, searching, is_complete=is_complete)
     if request.rule_class is not None:  # an exact rule has the highest recall of all
         solver = Solver(replace(question.problem(request.rule_class), best_fit=False))
         answer = solver.solve(budget.child(POLICY.deciding_for_precision))

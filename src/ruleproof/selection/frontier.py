@@ -118,7 +118,8 @@ def _keeps_unseen(question: Question, frontier: Frontier, unseen: Candidate) -> 
     best, constant = worth_reading(frontier.candidates), frontier.candidates[0]
     are_related = bool(frontier.mdl.surcharges)  # so a bound by length is far wider than it seems over rows
     is_nearly_exact = best.cost <= POLICY.all_but_exact * constant.cost and not are_related
-    if is_nearly_exact or best.cost <= POLICY.much_better * unseen.cost:
+    is_clearly_shorter = best.literals <= unseen.literals or unseen.length - best.length >= POLICY.clear_saving
+    if is_clearly_shorter and (is_nearly_exact or best.cost <= POLICY.much_better * unseen.cost):
         return False
     tested = hold_out.bound(unseen.rule, frontier.unseen, request.confidence)
     if tested is None or source.schema.weight is not None or not unseen.literals:

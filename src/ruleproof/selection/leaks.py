@@ -1,6 +1,6 @@
 """A column that nearly decides a label which the others predict poorly may be known only after the outcome."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.schema import Batch, Schema
 
+_MOST_LEAKS = 3
 Learn = Callable[[RowSource, Budget], tuple[Classifier, str]]  # and its text
 
 
@@ -33,27 +34,30 @@ def _error_of_a_constant(classifier: Classifier, rows: Batch) -> float:
     return float(1 - weights.max() / weights.sum())
 
 
-def _without(name: str, rows: Batch, schema: Schema) -> RowSource:
-    kept = [at for at, column in enumerate(rows.table.columns) if column.name != name]
+def _without(names: Collection[str], rows: Batch, schema: Schema) -> RowSource:
+    kept = [at for at, column in enumerate(rows.table.columns) if column.name not in names]
     columns = tuple(rows.table.columns[at] for at in kept)
     table = replace(rows.table, columns=columns, values=[rows.table.values[at] for at in kept], index={})
     return as_source(replace(rows, table=table), replace(schema, columns=columns))
 
 
 def _leak(candidates: Iterable[Classifier], rows: Batch, schema: Schema, learn: Learn, budget: Budget) -> Leak | None:
-    """The rows are all the table's, or a uniform sample."""
-    on_one_column = [classifier for classifier in candidates if len(classifier.columns) == 1]
-    if not on_one_column or len(schema.columns) < 2 or budget.over:
+    """The rows are all the table's, or a uniform sample. One leak may hide another, so a few are left out in turn."""
+    best = min(
+        (each for each in candidates if len(each.columns) == 1), key=lambda each: _error(each, rows), default=None
+    )
+    if best is None:
         return None
-    best = min(on_one_column, key=lambda classifier: _error(classifier, rows))
-    (name,), of_a_constant = best.columns, _error_of_a_constant(best, rows)
-    if _error(best, rows) > POLICY.nearly_decides * of_a_constant:
+    names, text, of_a_constant = list[str](), "", _error_of_a_constant(best, rows)
+    while len(best.columns) == 1 and _error(best, rows) <= POLICY.nearly_decides * of_a_constant:
+        names += best.columns
+        if len(names) > _MOST_LEAKS or len(names) == len(schema.columns) or budget.over:
+            return None
+        with budget.child(POLICY.without_a_leak) as searching:
+            best, text = learn(_without(names, rows, schema), searching)
+    if not names or (error := _error(best, rows)) < POLICY.predict_poorly * of_a_constant:
         return None
-    with budget.child(POLICY.without_a_leak) as searching:
-        without, text = learn(_without(name, rows, schema), searching)
-    if (error := _error(without, rows)) < POLICY.predict_poorly * of_a_constant:
-        return None
-    return Leak(name, text if without.columns else None, 1 - error)
+    return Leak(tuple(names), text if best.columns else None, 1 - error)
 
 
 def leak_in(question: Question, rules: Iterable[Rule], hold_out: HoldOut, budget: Budget) -> Leak | None:

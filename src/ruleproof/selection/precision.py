@@ -36,6 +36,7 @@ _STEP = 3.0  # by which the cost moves until the precision has been seen on both
 _UNITS = 2**40  # that the weights are scaled to add up to
 _ALARMS_A_NAT = 0.4  # that a part of a rule hides if it only fits noise, for each nat of its length
 _SURENESS = 0.975  # that the precision on new rows is as high as asked
+_ENOUGH_IF_PURE = 0.9  # of the charged precision, as no rows can show a precision of 1
 _FINALISTS = 40  # of a sample's rules, which are counted on all rows
 
 
@@ -44,7 +45,7 @@ class Reached(NamedTuple):
     best_precision: float | None  # of any rule seen
     ended: bool
     searched_rows: int
-    may_be_chance: bool  # the rule takes longer to write down than it saves on the labels
+    may_be_chance: bool  # the rows are too few to be sure of its precision
 
 
 def _priced(rows: Examples, false_alarm: float) -> Examples:
@@ -83,28 +84,34 @@ class _Judge:
         accepted = counts.true_positives + counts.false_positives
         return counts.true_positives - self.hidden_alarms(rule) >= self.least * accepted
 
-    def is_sure(self, rule: Rule, counts: Confusion) -> bool:
-        if counts.precision is None:
-            return True
+    def lower_limit(self, rule: Rule, counts: Confusion) -> float:
         in_rows = self.rows / self.total
         alarms = math.ceil((counts.false_positives + self.hidden_alarms(rule)) * in_rows)
         accepted = math.floor((counts.true_positives + counts.false_positives) * in_rows)
-        return self.expects(rule, counts) and 1 - error_bound(alarms, accepted, _SURENESS) >= self.least
+        return 1 - error_bound(alarms, accepted, _SURENESS)
+
+    def is_sure(self, rule: Rule, counts: Confusion) -> bool:
+        return counts.precision is None or (self.expects(rule, counts) and self.lower_limit(rule, counts) >= self.least)
 
 
 def _trusted(seen: Mapping[Rule, Confusion], judge: _Judge, rows: Examples) -> list[Rule]:
-    """The rules that are surely precise enough. A few rows make none sure, and then the best founded one will do."""
+    """The rules that are surely precise enough, and the best founded one with no false alarm.
+
+    Few rows make no rule sure. Then the one with the highest limit will do, if it is expected to be precise enough.
+    """
+
+    def saving(rule: Rule) -> float:
+        return evidence_for(rule, rows, judge.mdl) - judge.mdl.rule(rule)
+
     precise = {rule: counts for rule, counts in seen.items() if _is_precise(counts, judge.least)}
-    sure = [rule for rule, counts in precise.items() if judge.is_sure(rule, counts)]
-    is_any_sure = any(seen[rule].true_positives for rule in sure)
-    likely = [
-        rule
-        for rule, counts in precise.items()
-        if not counts.false_positives or (not is_any_sure and judge.expects(rule, counts))
-    ]
-    savings = {rule: evidence_for(rule, rows, judge.mdl) - judge.mdl.rule(rule) for rule in likely}
-    best_founded = max(savings, key=savings.__getitem__, default=None)
-    return sure if best_founded is None or savings[best_founded] <= 0 else [*sure, best_founded]
+    trusted = [rule for rule, counts in precise.items() if judge.is_sure(rule, counts)]
+    if not any(seen[rule].true_positives for rule in trusted):
+        expected = [rule for rule, counts in precise.items() if judge.expects(rule, counts) and saving(rule) > 0]
+        trusted += sorted(expected, key=lambda rule: judge.lower_limit(rule, seen[rule]))[-1:]
+    lenient = replace(judge, least=min(judge.least, _ENOUGH_IF_PURE))
+    pure = [rule for rule, counts in precise.items() if not counts.false_positives and saving(rule) > 0]
+    pure = [rule for rule in pure if not seen[rule].false_negatives or lenient.expects(rule, seen[rule])]
+    return trusted + sorted(pure, key=saving)[-1:]
 
 
 def _between(too_low: float, too_high: float) -> float:
@@ -113,8 +120,9 @@ def _between(too_low: float, too_high: float) -> float:
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
 
 
-def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, *, is_sample: bool) -> Reached:
-    """`is_sample` is false for a table that has no new rows to speak of, where its own precision is all that counts."""
+def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, *, is_complete: bool) -> Reached:
+    """On a truth table, or a handful of rows, the precision on the table is all that counts."""
+    is_sample = not is_complete and sum(source.label_weights()) >= POLICY.fewest_rows_to_hold_out
     least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
     task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
     rows = task.examples(sample.weighted)
@@ -164,5 +172,5 @@ def highest_recall(source: RowSource, label: int, request: Request, budget: Budg
         seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
     best = next(iter(precise(ranked)), None)
     best_precision = max((counts.precision for counts in seen.values() if counts.precision is not None), default=None)
-    may_be_chance = best is not None and best.size.literals > 0 and evidence_for(best, rows, mdl) < mdl.rule(best)
+    may_be_chance = best is not None and not judge.is_sure(best, seen[best]) and not is_complete
     return Reached(best, best_precision, ended, sample.batch.table.rows, may_be_chance)

@@ -41,9 +41,9 @@ class SearchStatus:
 
 
 class Leak(NamedTuple):
-    """A column that nearly decides the label, and the best that can be said without it."""
+    """Columns that each nearly decide the label, and the best that can be said without them."""
 
-    column: str
+    columns: tuple[str, ...]
     text: str | None  # of the rule or list; None for a constant
     accuracy: float
 
@@ -60,5 +60,5 @@ class Recommendation:
     complete: bool = False  # the rule is exact, and the table lists every combination
     tendency: Tendency | None = None
     best_precision: float | None = None  # that was seen, where one was asked for
-    may_be_chance: bool = False  # the rule that reached that precision is longer than its evidence
+    may_be_chance: bool = False  # the rows are too few to be sure that the rule has that precision
     leak: Leak | None = None

@@ -62,13 +62,14 @@ def _is_worth_the_bound(
     cost, cost_of_unseen = search.table.cost(search.lines), search.table.cost(unseen)
     if tested is None or saving <= 0:
         return tested is None
-    if cost == 0 < cost_of_unseen or (saving >= POLICY.clear_saving and cost <= POLICY.much_better * cost_of_unseen):
+    if saving >= POLICY.clear_saving and cost <= POLICY.much_better * cost_of_unseen:
         return True
     errors = round(source.rows * cost / int(search.table.rows.weights.sum()))
     by_length = occam.occam_of_list(
         classifier_of(search.lines).rules, errors, source.rows, source.schema, tested.confidence
     )
-    return by_length is not None and by_length.error_at_most <= tested.error_at_most + POLICY.nearly_as_sure
+    enough = max(tested.error_at_most + POLICY.nearly_as_sure, POLICY.convincing if cost == 0 < cost_of_unseen else 0)
+    return by_length is not None and by_length.error_at_most <= enough
 
 
 def tested_list(source: RowSource, request: Request, budget: Budget) -> LearnedList:

@@ -30,18 +30,23 @@ def compared_columns(schema: Schema) -> list[str]:
     return [column.name for column in columns if not column.stem_parts and column.name not in schema.row_numbers]
 
 
+def _copied_columns(schema: Schema) -> list[str]:
+    """A copy may have been stamped with a time of its own."""
+    return [name for name in compared_columns(schema) if name != schema.relations.time_name]
+
+
 def with_relations_read(source: RowSource, columns: Collection[str]) -> RowSource:
     """The same rows, whose batches need have only these columns and what `units_of` and `periods_of` read."""
     relations = source.schema.relations
     return source.narrowed(
-        [*columns, *relations.names, *(compared_columns(source.schema) if relations.has_copies else ())]
+        [*columns, *relations.names, *(_copied_columns(source.schema) if relations.has_copies else ())]
     )
 
 
 def units_of(batch: Batch, schema: Schema) -> Array | None:
     """A key for each row. One whose cell is missing is a unit of its own."""
     if schema.relations.has_copies:
-        return row_keys(batch.table, compared_columns(schema))
+        return row_keys(batch.table, _copied_columns(schema))
     if batch.units is None:
         return None
     return np.where(batch.units == NO_KEY, lots(batch.table.positions).view(np.int64), batch.units)
@@ -68,7 +73,7 @@ def _parts_to_leave_out(by_column: list[Array], are_flags: list[bool]) -> Iterat
 
 def has_copies(source: RowSource) -> bool:
     """Rows that are equal by chance come with many more that are nearly equal, and their labels differ."""
-    if len(names := compared_columns(source.schema)) < 2:
+    if len(names := _copied_columns(source.schema)) < 2:
         return False
     fewest, most = _SAMPLED_ROWS
     batch = source.sample(max(fewest, min(most, _SAMPLED_CELLS // len(source.schema.columns))), seed=0)

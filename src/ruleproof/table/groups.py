@@ -7,18 +7,21 @@ from functools import partial
 
 import numpy as np
 
+from ruleproof.table import arrays
 from ruleproof.table.clustering import KeyedSums, clustering
 from ruleproof.table.column_names import words_of
 from ruleproof.table.keys import NO_KEY, cell_keys
 from ruleproof.table.kinds import stem_column
 from ruleproof.table.labels import label_codes
+from ruleproof.table.numbers import Mask
 from ruleproof.table.profile import Profile
-from ruleproof.table.raw import RawTable
+from ruleproof.table.raw import RawColumn, RawTable
 from ruleproof.table.roles import RawRows, Roles
 from ruleproof.table.schema import Schema
 from ruleproof.table.stems import STEM_PARTS, stem_of
 from ruleproof.table.survey import Passes
 from ruleproof.table.table import Column, Kind
+from ruleproof.table.text import Text
 
 FEWEST_UNITS = 20
 _UNIT_WORDS = {
@@ -28,6 +31,7 @@ _UNIT_WORDS = {
     "speaker", "author", "household", "family", "firm", "company", "account", "email", "device", "machine", "sensor",
     "vehicle", "engine", "meter", "host", "hostname", "server",
 }  # fmt: skip
+_MEASURED_HOLDERS = {"child", "family", "household", "sensor", "engine", "meter"}  # may be a size or a reading
 _KEY_WORDS = {"id", "uid", "uuid", "guid", "identifier", "key"}
 _NUMBER_WORDS = {"no", "nr", "number", "#"}
 # A number with one of these words counts things, or says how far along a row is.
@@ -35,6 +39,7 @@ _COUNTING_WORDS = {
     "n", "total", "count", "children", "visit", "attempt", "try", "round", "wave", "step", "line", "page", "sequence",
     "seq", "version", "day", "week", "month", "year", "period", "cycle",
 }  # fmt: skip
+_FRACTION = r"^[-+]?[0-9]*[.,][0-9]*[1-9][0-9]*$"
 _LARGEST_COUNT = 1000
 _SMOOTH = 0.5  # of the mean square step between frequencies, over what it would be in a random order
 _MOST_CANDIDATES = 10
@@ -53,22 +58,38 @@ def _is_named_like_units(name: str) -> bool:
     return last in _KEY_WORDS or (not before and _names_a_holder(name))
 
 
-def _is_a_count(name: str, values: KeyedSums) -> bool:
-    """Neighbouring values of a count are about as common as each other. Those of an identifier are unrelated."""
-    if words_of(name)[-1] in _KEY_WORDS or values.keys[0] < 0 or values.keys[-1] > _LARGEST_COUNT:
+def _is_a_quantity(name: str, values: KeyedSums) -> bool:
+    """A measure has fractions. Neighbouring values of a count are about as common, unlike those of an identifier."""
+    rows, _, fractions = values.sums
+    if words_of(name)[-1] in _KEY_WORDS:
         return False
-    rows = values.sums[0]
+    if np.count_nonzero(fractions) > len(rows) / 2:
+        return True
+    may_count = words_of(name)[-1] in _NUMBER_WORDS | _MEASURED_HOLDERS
+    if not may_count or values.keys[0] < 0 or values.keys[-1] > _LARGEST_COUNT:
+        return False
     is_uneven = rows.var() > rows.mean()
     return bool(is_uneven and np.mean(np.diff(rows) ** 2) < _SMOOTH * 2 * rows.var())
 
 
+def _are_fractions(cells: RawColumn) -> Mask:
+    if isinstance(cells, Text):
+        return arrays.matches(cells.coded.words, _FRACTION)[cells.row_words]
+    if isinstance(cells, np.ndarray) and cells.dtype.kind == "f":
+        return np.asarray(np.floor(cells) < cells)
+    return np.zeros(len(cells), bool)
+
+
 def _values_in(name: str, schema: Schema, rows: RawRows) -> KeyedSums:
-    """For each value, its rows, and those of them that have the commonest label."""
+    """For each value, its rows, those that have the commonest label, and those that write a fraction."""
     assert rows.labels is not None
-    keys = cell_keys(rows.raw.columns[rows.raw.index[name]], schema.reading.for_column(name).missing)
+    cells = rows.raw.columns[rows.raw.index[name]]
+    keys = cell_keys(cells, schema.reading.for_column(name).missing)
     is_commonest = label_codes(rows.raw, rows.labels, schema.labels, closed=False) == np.argmax(schema.counts)
     present = keys != NO_KEY
-    return KeyedSums.of(keys[present], [np.ones(np.count_nonzero(present)), is_commonest[present]])
+    return KeyedSums.of(
+        keys[present], [np.ones(np.count_nonzero(present)), is_commonest[present], _are_fractions(cells)[present]]
+    )
 
 
 def unit_columns(outline: RawTable, schema: Schema, passes: Passes, roles: Roles) -> list[str]:
@@ -80,15 +101,15 @@ def unit_columns(outline: RawTable, schema: Schema, passes: Passes, roles: Roles
     repeating = {}
     for name in names[:_MOST_CANDIDATES]:
         values = passes(partial(_values_in, name, schema), [name])
-        if np.count_nonzero(values.sums[0] > 1) >= FEWEST_UNITS and not _is_a_count(name, values):
+        if np.count_nonzero(values.sums[0] > 1) >= FEWEST_UNITS and not _is_a_quantity(name, values):
             repeating[name] = values
     if not repeating:
         return []
 
     def merit(name: str) -> tuple[bool, bool, float]:
-        rows, hits = repeating[name].sums
+        rows, hits, _ = repeating[name].sums
         found = clustering(hits, rows)
-        return found.is_beyond_chance, _names_a_holder(name), found.correlation
+        return found.is_beyond_chance, _names_a_holder(name), found.design_effect
 
     group = max(repeating, key=merit)
     return [group, *(name for name, values in repeating.items() if len(values.keys) > len(repeating[group].keys))]

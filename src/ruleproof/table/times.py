@@ -27,10 +27,14 @@ _TIME_WORDS = {
 _EVENT_ENDINGS = {"at", "on"}  # as in sold_at
 _NO_EVENT_WORDS = {
     "birth", "birthday", "birthdate", "born", "dob", "due", "duedate", "deadline", "promised", "expected", "expiry",
-    "expire", "expires", "expiration", "exp", "maturity", "renewal", "until", "valid", "end", "last", "next",
+    "expire", "expires", "expiration", "exp", "maturity", "renewal", "until", "valid", "last", "next",
 }  # fmt: skip
+_PERIOD_WORDS = {"week", "month", "quarter", "year", "period"}  # whose end is a time like any other
+_STAMP_WORDS = {"date", "timestamp", "datetime"}  # under which a number, such as 20240131, is a time too
+# These are dates of a customer more often than of a row.
+_JOINING_WORDS = {"signup", "signed", "join", "joined", "registered", "registration", "hire", "hired", "since", "first"}
 _FEWEST_ROWS = 20
-_MOST_MISSING = 0.02
+_MOST_MISSING = 0.05
 _MOST_OUT_OF_ORDER = 0.02  # of the steps from one row to the next
 _FEWEST_DAYS = 20  # with fewer, a period is shorter than a day
 _PERIODS = 256  # about so many, where they are not days
@@ -41,6 +45,16 @@ def is_named_like_time(name: str) -> bool:
     words = words_of(name) or [""]
     has_time_word = not _TIME_WORDS.isdisjoint(words) or words[-1].endswith("date")
     return has_time_word or (len(words) > 1 and words[-1] in _EVENT_ENDINGS)
+
+
+def _is_of_no_event(name: str) -> bool:
+    words = words_of(name)
+    return not _NO_EVENT_WORDS.isdisjoint(words) or ("end" in words and _PERIOD_WORDS.isdisjoint(words))
+
+
+def _is_a_date(column: Column) -> bool:
+    is_number = column.kind is Kind.NUMBER and not column.levels
+    return column.kind is Kind.DATE or (is_number and (words_of(column.name) or [""])[-1] in _STAMP_WORDS)
 
 
 def times_in(table: Table, name: str) -> Array:
@@ -106,14 +120,14 @@ def _event_dates(
 ) -> Iterator[Column]:
     """A column that takes no part in rules still orders the rows."""
     columns = {column.name: column for column in known}
-    names = [column.name for column in known if column.kind is Kind.DATE]
+    names = [column.name for column in known if _is_a_date(column)]
     if len(columns) + len(roles.named) < len(outline.names):
         unread = (name for name in outline.names if name not in columns and name not in roles.named)
         names += filter(is_named_like_time, unread)
-    for name in [name for name in names if _NO_EVENT_WORDS.isdisjoint(words_of(name))][:_MOST_DATE_COLUMNS]:
+    for name in [name for name in names if not _is_of_no_event(name)][:_MOST_DATE_COLUMNS]:
         with suppress(DataError):
             column = columns.get(name) or column_named(name, passes, roles, options)
-            if isinstance(column, Column) and column.kind is Kind.DATE:
+            if isinstance(column, Column) and _is_a_date(column):
                 yield column
 
 
@@ -142,13 +156,13 @@ def time_of(
             return _given_time(outline.spelled(of_a_model), known, passes, roles, schema.reading)
     if rows < _FEWEST_ROWS:
         return None
-    by_name = None
+    candidates = []
     for column in _event_dates(outline, known, passes, roles, schema.reading):
         course = _course_of(column, passes, schema.reading)
-        if course.rows < (1 - _MOST_MISSING) * rows or course.least == course.greatest:
-            continue
-        if course.is_sorted:
-            return column, course.period(column)
-        if by_name is None and is_named_like_time(column.name):
-            by_name = column, course.period(column)
-    return by_name
+        is_whole = course.rows >= (1 - _MOST_MISSING) * rows and course.least < course.greatest
+        if is_whole and (course.is_sorted or is_named_like_time(column.name)):
+            merit = _JOINING_WORDS.isdisjoint(words_of(column.name)), course.is_sorted
+            candidates.append((merit, column, course.period(column)))
+            if all(merit):
+                break
+    return max(candidates, key=lambda candidate: candidate[0])[1:] if candidates else None
