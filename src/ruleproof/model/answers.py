@@ -22,6 +22,7 @@ class Drift:
     missing: float  # the share of the cells
     unseen: float  # the share whose category the model does not list
     missing_before: float | None = None
+    is_date: bool = False  # so that later rows lie elsewhere as a matter of course
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,8 @@ def _results(evaluation: Evaluation, *, whole: bool) -> Iterator[Block]:
 def _reading(drift: Drift, evaluation: Evaluation) -> str:
     if drift.psi is None or drift.psi < _SOME_SHIFT:
         return ""
+    if drift.is_date:
+        return "other dates"
     if evaluation.rows < _FEWEST_ROWS_TO_JUDGE:
         return "may be chance, on so few rows"
     return "large shift" if drift.psi >= _LARGE_SHIFT else "some shift"
@@ -129,7 +131,8 @@ def _bars(bars: dict[str, float], marks: dict[str, float], measure: str, limit: 
 
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Any]:
     figures = {}
-    if indexes := {drift.column: drift.psi for drift in evaluation.drift[:_MOST_BARS] if drift.psi is not None}:
+    undated = [drift for drift in evaluation.drift if not drift.is_date]
+    if indexes := {drift.column: drift.psi for drift in undated[:_MOST_BARS] if drift.psi is not None}:
         marks = {"large shift": _LARGE_SHIFT, "some shift": _SOME_SHIFT}
         figures["drift"] = _bars(indexes, marks, "population stability index", _LARGE_SHIFT)
     if evaluation.by and evaluation.accuracy is not None:

@@ -34,7 +34,7 @@ from ruleproof.table.examples import Examples
 _HIGHEST_COST = 1000.0
 _STEP = 3.0  # by which the cost moves until the precision has been seen on both sides
 _UNITS = 2**40  # that the weights are scaled to add up to
-_ALARMS_A_NAT = 0.4  # that a part of a rule hides if it only fits noise, for each nat of its length
+_ALARMS_A_NAT = 0.45  # that a part of a rule hides if it only fits noise, for each nat of its length
 _SURENESS = 0.975  # that the precision on new rows is as high as asked
 _ENOUGH_IF_PURE = 0.9  # of the charged precision, as no rows can show a precision of 1
 _FINALISTS = 40  # of a sample's rules, which are counted on all rows
@@ -81,8 +81,9 @@ class _Judge:
         return _ALARMS_A_NAT * self.mdl.rule(rule) * self.total / self.rows
 
     def expects(self, rule: Rule, counts: Confusion) -> bool:
+        """At half the charge, as a rule that is not stretched for recall fits less noise."""
         accepted = counts.true_positives + counts.false_positives
-        return counts.true_positives - self.hidden_alarms(rule) >= self.least * accepted
+        return counts.true_positives - self.hidden_alarms(rule) / 2 >= self.least * accepted
 
     def lower_limit(self, rule: Rule, counts: Confusion) -> float:
         in_rows = self.rows / self.total

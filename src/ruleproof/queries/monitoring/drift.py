@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -96,9 +97,9 @@ def drift_of(
     for column, counts in zip(columns, zip(*parts, strict=True), strict=True):
         totals = np.sum(counts, axis=0)
         unseen, *shares = (totals / totals[1:].sum()).tolist()
-        if (earlier := before.get(column.name)) is None:
-            found.append(Drift(column.name, None, shares[-1], unseen))
-        else:
+        drift = Drift(column.name, None, shares[-1], unseen, is_date=column.kind is Kind.DATE)
+        if (earlier := before.get(column.name)) is not None:
             psi = round(stability_index(earlier, np.array(shares)), _SHARE_PLACES)
-            found.append(Drift(column.name, psi, shares[-1], unseen, float(earlier[-1])))
+            drift = replace(drift, psi=psi, missing_before=float(earlier[-1]))
+        found.append(drift)
     return tuple(found)
