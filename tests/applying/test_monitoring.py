@@ -189,3 +189,11 @@ def test_one_bad_unit_does_not_refute_a_promise_over_units():
         and ruleproof.evaluate(result, one.drop(columns="customer")).promise_kept
     )
     assert ruleproof.evaluate(result, many).promise_kept is False
+
+
+def test_the_time_is_read_although_another_unused_column_has_a_fault():
+    def dated(seed):
+        return loans(seed=seed).assign(sold=pd.date_range("2024-01-01", periods=1000).astype(str))
+
+    result = ruleproof.check("income < 40000 or region = west", dated(0), "bad")
+    assert ruleproof.evaluate(result, dated(1).assign(debt="unknown")).time == "sold"

@@ -37,7 +37,7 @@ from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.roles import Roles
 from ruleproof.table.schema import Batch, Schema
-from ruleproof.table.table import Column
+from ruleproof.table.table import Column, Kind
 
 
 class Evaluated(Evaluation):
@@ -209,9 +209,11 @@ def _roles(schema: Schema, target: Any, weight: Any, options: EvaluateOptions) -
     """What was said of the rows when the model was learned still holds, unless something else is said now."""
     roles = given.related(given.labelled_roles(schema, target, weight), options)
     is_unsaid = roles.group is None and roles.time is None
-    features = tuple(column.name for column in schema.columns if not column.stem_parts)
+    times = (roles.time, schema.relations.time_name)
+    features = (each for each in schema.columns if each.kind is not Kind.DATE and each.name not in times)
+    no_units = tuple(column.name for column in features if not column.stem_parts)
     return replace(
-        roles, independent=roles.independent or (is_unsaid and schema.relations.independent), categorical=features
+        roles, independent=roles.independent or (is_unsaid and schema.relations.independent), categorical=no_units
     )
 
 
