@@ -1,7 +1,7 @@
 """An upper confidence bound on the mean of independent rates in [0, 1], by betting against each mean in turn.
 
-It follows Waudby-Smith and Ramdas, "Estimating means of bounded random variables by betting" (2024), with stakes that
-are fixed in advance, so that the order of the rates does not matter. docs/derivations/related-rows.md derives it.
+It is the method of Waudby-Smith and Ramdas, with stakes that are fixed in advance, so that the order of the rates does
+not matter. docs/derivations/related-rows.md derives it.
 """
 
 import math

@@ -11,14 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.guarantees.betting import mean_bound
-from ruleproof.guarantees.binomial import error_bound
 from ruleproof.guarantees.change import Rise, is_sorted_by_its_cells, latest_rate, rise_in
 from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, OCCAM, error_of_guessing, rounded_up
 from ruleproof.guarantees.outcomes import Classifier, Figures, Outcomes, outcomes_in, outcomes_of
 from ruleproof.guarantees.past import dated_in, from_now_on, is_time
-from ruleproof.guarantees.rates import right_at_least
 from ruleproof.guarantees.splitting import Split
+from ruleproof.guarantees.widening import limit_over_rows, limit_over_units, no_tighter_than
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Dnf, Halfspace
 from ruleproof.model.rules.quantities import Derivation
@@ -26,8 +24,6 @@ from ruleproof.sources.base import RowSource
 from ruleproof.table.clustering import Clustering, clustering, clustering_in_time, in_spells, spell_length
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.wording import rate
-
-Limit = Callable[[Array, Array], float]  # on the share of some rows that are wrong, from both counts for each unit
 
 _RISE_LEVEL = 0.01
 _BUNCHING_LEVEL = 0.001  # lower, as most files are in no order at all
@@ -41,34 +37,6 @@ _CYCLES = (Derivation.WEEKDAY, Derivation.HOUR)
 class Promise(NamedTuple):
     guarantee: Guarantee | None = None
     withheld: str | None = None  # why there is none, if the rows show a reason
-
-
-def _limit_over_rows(stated: Guarantee, design_effect: float, left_out: int, wrong: Array, among: Array) -> float:
-    rows = math.floor((among.sum() - left_out) / design_effect)
-    return error_bound(math.ceil(wrong.sum() / design_effect), rows, stated.confidence, stated.nats)
-
-
-def _limit_over_units(stated: Guarantee, left_out: int, wrong: Array, among: Array) -> float:
-    """On the mean of the units' rates. Where large units do worse than small ones, the difference is added."""
-    rates = np.sort(wrong[among > 0] / among[among > 0])[left_out:]
-    if not len(rates):
-        return 1.0
-    return min(
-        1.0, mean_bound(rates, stated.confidence, stated.nats) + max(0.0, wrong.sum() / among.sum() - rates.mean())
-    )
-
-
-def _no_tighter_than(stated: Guarantee, limit: Limit, figures: Figures) -> Guarantee:
-    def at_least(before: float | None, wrong: Array, among: Array) -> float | None:
-        now = None if before is None else right_at_least(limit(wrong, among))
-        return None if before is None or now is None else min(before, now)
-
-    return replace(
-        stated,
-        error_at_most=max(stated.error_at_most, rounded_up(limit(figures.errors, figures.rows))),
-        precision_at_least=at_least(stated.precision_at_least, figures.false_alarms, figures.picked),
-        recall_at_least=at_least(stated.recall_at_least, figures.misses, figures.positives),
-    )
 
 
 def _do_small_units_err_more(units: Figures) -> bool:
@@ -171,7 +139,7 @@ class Behaviour:
             stated = replace(stated, precision_at_least=None)
         if self._rise(periods.misses, periods.positives) is not None:
             stated = replace(stated, recall_at_least=None)
-        return _no_tighter_than(stated, latest_rate, periods) if self._has_time else stated
+        return no_tighter_than(stated, latest_rate, periods) if self._has_time else stated
 
     def _tested(self, stated: Guarantee, split: Split | None, rows: Callable[[Split], Mask | None]) -> Outcomes:
         """On the rows that back the bound."""
@@ -192,13 +160,13 @@ class Behaviour:
         )
         if design_effect > 1 or self._from_now_on.among:
             total = self._tested(stated, split, lambda split: split.is_held_out).total
-            stated = _no_tighter_than(stated, partial(_limit_over_rows, stated, design_effect, pointed_at), total)
-        over_units = partial(_limit_over_units, stated, pointed_at)
+            stated = no_tighter_than(stated, partial(limit_over_rows, stated, design_effect, pointed_at), total)
+        over_units = partial(limit_over_units, stated, pointed_at)
         if self._units_matter and (units := self._tested(stated, split, lambda split: split.is_of_new_unit).units):
-            stated = replace(_no_tighter_than(stated, over_units, units), unit="group", units=len(units.rows))
+            stated = replace(no_tighter_than(stated, over_units, units), unit="group", units=len(units.rows))
         if self._periods_matter:
             periods = _in_spells(self._tested(stated, split, lambda split: split.is_latest).periods)
-            wider = _no_tighter_than(stated, over_units, periods)
+            wider = no_tighter_than(stated, over_units, periods)
             is_the_wider = stated.unit == "row" or wider.error_at_most > stated.error_at_most
             stated = replace(wider, unit="period", units=len(periods.rows)) if is_the_wider else wider
         return self._for_the_next_period(stated)
