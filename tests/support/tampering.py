@@ -15,6 +15,7 @@ _TABLES = {
     "route": "parcels.csv",
     "decision": "policy.csv",
     "trips": "sensors.csv",
+    "ill": "visits.csv",
 }  # by label column
 
 
