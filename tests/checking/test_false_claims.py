@@ -121,9 +121,20 @@ def test_no_evidence_confirms_a_size_above_the_least(world, measure):
 
 
 # What a model asks, holds or argues, as against what it states. A change to one of these may leave every claim true.
-ASKED = {"max_errors", "max_conditions", "min_precision"}
+ASKED = {"max_errors", "max_conditions", "min_precision", "relations"}
 HOW_TO_READ = {"stem_parts", "magnitude", "latest_year"}
-NOT_FIGURES = {*ASKED, *HOW_TO_READ, "rule", "fallback", "evidence", "held_out", "format_version", "first_format"}
+FOR_EVALUATE = {"sketches", "baselines"}
+NOT_FIGURES = {
+    *ASKED,
+    *FOR_EVALUATE,
+    *HOW_TO_READ,
+    "rule",
+    "fallback",
+    "evidence",
+    "held_out",
+    "format_version",
+    "first_format",
+}
 
 
 def without_bounds(finding):

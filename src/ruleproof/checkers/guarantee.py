@@ -72,11 +72,13 @@ def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource
     check_description(stated, nats + _nats_for_sharing(stated, auto=auto), source.rows - pointers, mistakes)
 
 
-def _held_out_nats(stated: Guarantee, split: Split, source: RowSource) -> float:
-    candidates = stated.candidates or 0
+def _held_out_nats(stated: Guarantee, finding: Finding, split: Split, source: RowSource) -> float:
     if stated.units is None:  # earlier releases gave all candidates equal shares
+        candidates = stated.candidates or 0
+        unseen = [point for point in finding.tradeoff if point.stand_in is None and not point.exact]
+        require(candidates >= max(1, len(unseen)), "more rules were tried than that")
         return math.log(candidates * LABEL_CHOICES) + _nats_for_sharing(stated, auto=True)
-    require(stated.rank is not None and stated.rank <= candidates, "its rule has no rank among the candidates")
+    require(stated.rank is not None, "its rule has no rank among the candidates")
     share = held_out_share(source.schema, split.training.labels)
     require(stated.share == share, "its share of the chance of failure is another")
     return nats_of_rank(stated.rank or 1) - math.log(share)
@@ -91,11 +93,9 @@ def _check_held_out(
     if not recounted and finding.held_out is not None and finding.held_out.checksum is None:
         raise NotChecked("the model does not hold the seed that drew the held-out rows")
     require(recounted, "the held-out rows, or the rule's errors on them, are others")
-    unseen = [point for point in finding.tradeoff if point.stand_in is None and not point.exact]
-    require((stated.candidates or 0) >= max(1, len(unseen)), "more rules were tried than that")
     chosen = [point for point in finding.tradeoff if point.chosen]
     require(all(point.stand_in is None for point in chosen), "the model says that its rule saw the held-out rows")
-    require(_same_nats(stated, _held_out_nats(stated, split, source)), "it underpays for the rules tried")
+    require(_same_nats(stated, _held_out_nats(stated, finding, split, source)), "it underpays for the rules tried")
     return counts
 
 

@@ -76,7 +76,7 @@ class Guarantee:
     errors: int
     nats: float  # at a chance of failure smaller by this logarithm
     prior: int | None = None  # for an Occam bound, the version of the prior
-    candidates: int | None = None  # for a held-out bound, the number of rules that were tried on those rows
+    candidates: int | None = None  # for a held-out bound of format 1 or 2, the rules that were tried on those rows
     blocks: Blocks | None = None  # for a test-set or compression bound
     share: float | None = None  # of the chance of failure, where other methods have the rest; it is within `nats`
     precision_at_least: float | None = None  # each with the same confidence, on its own

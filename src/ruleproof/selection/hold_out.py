@@ -75,4 +75,4 @@ class HoldOut:
         mistakes = int(confusion.false_positives + confusion.false_negatives)
         share = occam.held_out_share(self.schema, self.training_batch.labels)
         guarantee = occam.held_out(mistakes, len(self.held_out), ranked.index(rule) + 1, confidence, share)
-        return guarantee and with_rates(replace(guarantee, candidates=len(ranked)), confusion)
+        return guarantee and with_rates(guarantee, confusion)
