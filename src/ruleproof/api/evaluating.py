@@ -18,8 +18,9 @@ from ruleproof.guarantees.outcomes import Classifier, outcomes_of
 from ruleproof.guarantees.promising import Behaviour, Promise
 from ruleproof.guarantees.rates import with_rates
 from ruleproof.guarantees.refuting import independent_rows, is_refuted
+from ruleproof.model.amounts import amount
 from ruleproof.model.answers import Evaluation
-from ruleproof.model.findings import Confusion, amount
+from ruleproof.model.findings import Confusion
 from ruleproof.model.portrait import Baseline
 from ruleproof.queries.monitoring.drift import counts_for_drift, drift_of
 from ruleproof.queries.monitoring.overlap import overlaps

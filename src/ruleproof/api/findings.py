@@ -8,8 +8,9 @@ import numpy as np
 
 from ruleproof.guarantees.past import ended_conditions
 from ruleproof.guarantees.promising import Promise
+from ruleproof.model.amounts import amount
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds, amount
+from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain

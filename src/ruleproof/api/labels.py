@@ -14,7 +14,8 @@ from ruleproof.guarantees import occam
 from ruleproof.guarantees.methods import HELD_OUT
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.promising import Behaviour, Promise
-from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, LabelsFinding, amount, list_text
+from ruleproof.model.amounts import amount
+from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, LabelsFinding, list_text
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain

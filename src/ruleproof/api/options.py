@@ -9,8 +9,9 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
 from ruleproof.errors import OptionError, listing, unknown
+from ruleproof.model.amounts import Amount
 from ruleproof.model.classes import Restrictions, class_named
-from ruleproof.model.findings import Amount, Conditions, Preference
+from ruleproof.model.findings import Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.runner import Progress
 from ruleproof.solve.problem import Request

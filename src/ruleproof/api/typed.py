@@ -22,9 +22,10 @@ from ruleproof.guarantees.rates import with_rates
 from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
 from ruleproof.manual import with_options_listed
+from ruleproof.model.amounts import amount
 from ruleproof.model.classes import TYPED
 from ruleproof.model.evidence import Verdict
-from ruleproof.model.findings import Finding, LabelsFinding, amount
+from ruleproof.model.findings import Finding, LabelsFinding
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Derivation

@@ -28,10 +28,11 @@ from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
 from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts, check_complete
+from ruleproof.model.amounts import Amount, amount
 from ruleproof.model.certificates import DualWeights, FarkasMultipliers, IncompatiblePositives, Positions, SatRefutation
 from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.evidence import Verdict, Witness
-from ruleproof.model.findings import Amount, Finding, Guarantee, LowerBounds, amount
+from ruleproof.model.findings import Finding, Guarantee, LowerBounds
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource

@@ -6,8 +6,9 @@ from fractions import Fraction
 from ruleproof.checkers import format_1
 from ruleproof.checkers.claims import require
 from ruleproof.checkers.recount import Recount
+from ruleproof.model.amounts import amount
 from ruleproof.model.evidence import Excerpt
-from ruleproof.model.findings import Confusion, Coverage, Finding, amount
+from ruleproof.model.findings import Confusion, Coverage, Finding
 from ruleproof.model.rules import Size
 from ruleproof.sources.base import RowSource
 

@@ -8,8 +8,10 @@ from ruleproof.checkers.families import size_in_class
 from ruleproof.checkers.recount import recount, recount_on
 from ruleproof.checkers.related import LACKS_GROUPS
 from ruleproof.guarantees.splitting import Split, split_of
+from ruleproof.model.amounts import amount
 from ruleproof.model.classes import DerivedConditions, class_named
-from ruleproof.model.findings import Finding, HeldOut, amount
+from ruleproof.model.findings import Finding
+from ruleproof.model.held_out import HeldOut
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource

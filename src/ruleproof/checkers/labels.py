@@ -20,7 +20,8 @@ from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, LIST_SHARES, MOVE
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.prior import PRIORS, list_description, threshold_nats
 from ruleproof.guarantees.splitting import Split
-from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, amount, list_text
+from ruleproof.model.amounts import amount
+from ruleproof.model.findings import LISTED_EXCEPTIONS, Guarantee, LabelsOutcome, list_text
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.sources.base import RowSource

@@ -10,7 +10,8 @@ from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.format_1 import tasks_of
 from ruleproof.errors import OptionError
 from ruleproof.language.parsing import LabelList, parse
-from ruleproof.model.findings import Edit, Model, Outcome, amount
+from ruleproof.model.amounts import amount
+from ruleproof.model.findings import Edit, Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruleproof.model.findings import Amount, Guarantee
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Guarantee
 from ruleproof.model.rules import Rule
 from ruleproof.model.stored import SAVED_AS_CLASS
 from ruleproof.table.label_names import Label

@@ -4,43 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
-from typing import Annotated, Any, Literal, cast
+from typing import Literal
 
-from ruleproof import registry
+from ruleproof.model.amounts import Amount, amount
 from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
+from ruleproof.model.held_out import HeldOut
 from ruleproof.model.portrait import Baseline, Sketch
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.stored import StoredRule
 from ruleproof.model.rules.words import name_text, word_text
-from ruleproof.model.stored import SAVED_AS_CLASS, OneOf
+from ruleproof.model.stored import SAVED_AS_CLASS
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Schema
 
-Amount = int | float
 Preference = Literal["simplest", "specific", "any"]
 Conditions = Literal["basic", "rich"]
 Unit = Literal["row", "group", "period"]
 FORMAT_VERSION = 3  # of the model file
 LISTED_EXCEPTIONS = 1000
-
-
-def _form_named_in(stored: dict[str, Any]) -> type[Rule]:
-    for family in registry.families():
-        for form in family.forms:
-            if form.form == stored["form"]:
-                return cast(type[Rule], form)
-    raise ValueError(f"this release has no form of rule named {stored['form']!r}")
-
-
-StoredRule = Annotated[Rule, OneOf(_form_named_in)]
-
-
-def amount(units: int, unit: Fraction) -> Amount:
-    """Weighted errors as the user counts them."""
-    value = units * unit
-    return int(value) if value.denominator == 1 else float(value)
 
 
 @dataclass(frozen=True)
@@ -84,15 +68,6 @@ class Guarantee:
     rank: int | None = None  # of a held-out rule among the candidates, by the rows that they were learned from
     unit: Unit = "row"
     units: int | None = None  # that the bound counts; None if the model is older than the tests for related rows
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """How rows were drawn and split, which lets a checker draw them again."""
-
-    seed: int
-    drawn: int
-    checksum: str | None  # of the positions held out; None where the seed is only presumed
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ import numpy as np
 
 from ruleproof.features.derivable import derived_in
 from ruleproof.language.parsing import LabelList
+from ruleproof.model.amounts import amount
 from ruleproof.model.classes import DerivedConditions
-from ruleproof.model.findings import Edit, Review, amount
+from ruleproof.model.findings import Edit, Review
 from ruleproof.model.rules import Rule
 from ruleproof.queries.editable_rules import EditableRule, Evaluator
 from ruleproof.queries.editing import Change, Editor, without_idle

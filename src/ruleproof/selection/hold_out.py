@@ -8,7 +8,8 @@ import numpy as np
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.rates import with_rates
 from ruleproof.guarantees.splitting import Split, split_of
-from ruleproof.model.findings import Confusion, Guarantee, HeldOut
+from ruleproof.model.findings import Confusion, Guarantee
+from ruleproof.model.held_out import HeldOut
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling

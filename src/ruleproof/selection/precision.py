@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.guarantees.binomial import error_bound
-from ruleproof.model.findings import Confusion, amount
+from ruleproof.model.amounts import amount
+from ruleproof.model.findings import Confusion
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget, even_share
 from ruleproof.runtime.policy import POLICY

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ruleproof.guarantees.promising import Promise
 from ruleproof.model.classes import DerivedConditions, RuleClass
-from ruleproof.model.findings import HeldOut, Tradeoff
+from ruleproof.model.findings import Tradeoff
+from ruleproof.model.held_out import HeldOut
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.selection.tendencies import Tendency
 from ruleproof.solve.answer import Answer

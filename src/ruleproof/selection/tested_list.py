@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.splitting import Split
-from ruleproof.model.findings import Guarantee, HeldOut
+from ruleproof.model.findings import Guarantee
+from ruleproof.model.held_out import HeldOut
 from ruleproof.model.rules import Cnf, Dnf
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY

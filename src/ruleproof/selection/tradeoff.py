@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ruleproof import limits
+from ruleproof.model.amounts import amount
 from ruleproof.model.classes import RuleClass
-from ruleproof.model.findings import Tradeoff, amount
+from ruleproof.model.findings import Tradeoff
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import in_narrowest_class

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ruleproof.model.amounts import amount
 from ruleproof.model.evidence import Witness
-from ruleproof.model.findings import amount
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
 from ruleproof.search.bounds import Bounds, Measure

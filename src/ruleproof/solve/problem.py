@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from ruleproof.model.amounts import Amount
 from ruleproof.model.classes import DerivedConditions, Restrictions, RuleClass
-from ruleproof.model.findings import Amount, Conditions, Preference
+from ruleproof.model.findings import Conditions, Preference
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import source_of_examples
 from ruleproof.sources.task import BinaryTask

@@ -11,7 +11,8 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import DataError
-from ruleproof.model.findings import Amount, Digested, Fingerprint
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.fingerprint import HEAD_CELLS, head_fingerprint, whole_fingerprint

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import Any, Generic, TypeVar
 
 from ruleproof.errors import listing
+from ruleproof.model.amounts import Amount
 from ruleproof.model.classes import family_of
-from ruleproof.model.findings import Amount, Confusion, Finding, LabelsOutcome, deciding
+from ruleproof.model.findings import Confusion, Finding, LabelsOutcome, deciding
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.schema import Schema

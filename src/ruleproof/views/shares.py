@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Finding
 
 
 class Share(NamedTuple):

@@ -6,7 +6,8 @@ import numpy as np
 
 from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.guarantees.logistic import RiskCurve
-from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Finding
 from ruleproof.views.shares import shares_of
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.families.scorecards.risks import risks_of
 from ruleproof.families.scorecards.rule import Scorecard
-from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Finding
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Grid, Line

@@ -5,7 +5,8 @@ from typing import Any
 
 from ruleproof.families.trees.plot import tree_figure
 from ruleproof.families.trees.rule import Tree
-from ruleproof.model.findings import Amount, Finding
+from ruleproof.model.amounts import Amount
+from ruleproof.model.findings import Finding
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Quantity
 from ruleproof.model.rules.words import name_text

@@ -7,8 +7,8 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import OptionError
 from ruleproof.guarantees.outcomes import Classifier, Figures
+from ruleproof.model.amounts import amount
 from ruleproof.model.answers import Subtotal
-from ruleproof.model.findings import amount
 from ruleproof.sources.base import RowSource
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
