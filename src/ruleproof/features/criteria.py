@@ -63,10 +63,14 @@ def likelihood_ratio(population: Array) -> Criterion:
 
 
 def newton_score(ridge: float) -> Criterion:
-    """Of a loss's slopes and curvatures: twice what one Newton step on the cut would save, with a free offset."""
+    """Of a loss's slopes and then its curvatures, in one or more scores that each have a free offset.
+
+    It is twice what one Newton step on the cut would save.
+    """
 
     def criterion(inside: Array, whole: Array) -> Array:
-        (slope, curvature), all_curvature = inside, whole[1] + _LEAST_CURVATURE
-        return slope**2 / (np.abs(curvature * (all_curvature - curvature)) / all_curvature + ridge)
+        (slope, curvature), (all_slope, all_curvature) = np.split(inside, 2), np.split(whole, 2)
+        share = curvature / (all_curvature + _LEAST_CURVATURE)
+        return ((slope - share * all_slope) ** 2 / (np.abs(curvature * (1 - share)) + ridge)).sum(axis=0)
 
     return criterion

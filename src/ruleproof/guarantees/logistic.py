@@ -1,4 +1,8 @@
-"""Logistic regression on grouped rows, by Newton's method."""
+"""Logistic regression by Newton's method, for two labels or more.
+
+Two labels have one *score*, the log-odds of the second. With more, each label has a score, and its chance is in
+proportion to the exponential of that. Arrays have a line for each label or score, and an entry for each row.
+"""
 
 from typing import NamedTuple
 
@@ -13,45 +17,87 @@ _FLOOR = 1e-9  # added to the curvature
 
 
 class LogisticFit(NamedTuple):
-    weights: Array  # of the columns, and last the offset
+    weights: Array  # for each score, of the design's columns
     loss: float  # in nats, with the ridge's
+    chances: Array  # of the scored labels, on each row
+    curvature: Array  # for each score, the second derivatives of the loss in its weights
 
 
 def chance(log_odds: Array) -> Array:
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
-def fitted(columns: Array, negatives: Array, positives: Array, ridge: float, start: Array | None = None) -> LogisticFit:
-    """Each line of `columns` stands for rows of these weights. The offset is free of the ridge."""
-    design, penalty = np.column_stack([columns, np.ones(len(columns))]), np.append(np.full(columns.shape[1], ridge), 0)
-    return newton_fit(design, negatives, positives, penalty, start)
+def scored(by_label: Array) -> Array:
+    """The lines of the labels that have a score."""
+    return by_label[1:] if len(by_label) == 2 else by_label
+
+
+def log_chances(scores: Array) -> Array:
+    """Of every label."""
+    if len(scores) == 1:
+        return -np.logaddexp(0, np.vstack([scores, -scores]))
+    shifted = scores - scores.max(axis=0)
+    return shifted - np.log(np.exp(shifted).sum(axis=0))
+
+
+def log_loss(scores: Array, counts: Array) -> float:
+    """In nats, over all the rows. `counts` has each row's weight in the line of its label."""
+    return float(-(counts * log_chances(scores)).sum())
+
+
+def _loss_and_chances(scores: Array, hits: Array, rows: Array) -> tuple[float, Array]:
+    highest = scores.max(axis=0, initial=0 if len(scores) == 1 else -np.inf)
+    odds = np.exp(scores - highest)
+    total = odds[0] + np.exp(-highest) if len(scores) == 1 else odds.sum(axis=0)
+    return float(rows @ (highest + np.log(total)) - np.vdot(hits, scores)), odds / total
 
 
 def newton_fit(
-    design: Array, negatives: Array, positives: Array, penalty: Array, start: Array | None = None
+    design: Array,
+    counts: Array,
+    penalty: Array,
+    start: Array | None = None,
+    *,
+    known: Array | float = 0.0,
+    enough_gain: float = _ENOUGH_GAIN,
+    most_steps: int = _MOST_STEPS,
 ) -> LogisticFit:
-    """With a ridge penalty for each column, and no offset but a column of ones."""
-    rows = negatives + positives
+    """`design` has a line for each predictor, with a ridge `penalty`. There is no offset but a line of ones.
 
-    def fit_at(weights: Array) -> LogisticFit:
-        log_odds = design @ weights
-        return LogisticFit(
-            weights, float(rows @ np.logaddexp(0, log_odds) - positives @ log_odds + penalty @ weights**2 / 2)
-        )
+    `known` is added to the scores.
+    With several scores, each takes its own Newton step, and the steps are shortened together until the loss falls.
+    """
+    rows, hits = counts.sum(axis=0), scored(counts)
 
-    fit = fit_at(np.zeros(design.shape[1]) if start is None else start)
-    for _ in range(_MOST_STEPS):
-        chances = chance(design @ fit.weights)
-        slope = design.T @ (rows * chances - positives) + penalty * fit.weights
-        curvature = (design.T * (rows * chances * (1 - chances))) @ design
-        step = np.linalg.solve(curvature + np.diag(penalty + _FLOOR * (1 + curvature[-1, -1])), slope)
-        if slope @ step < _ENOUGH_GAIN:
+    def loss_at(weights: Array) -> tuple[float, Array]:
+        loss, chances = _loss_and_chances(known + weights @ design, hits, rows)
+        return loss + float((weights**2 @ penalty).sum()) / 2, chances
+
+    weights = np.zeros((len(hits), len(design))) if start is None else start
+    loss, chances = loss_at(weights)
+    for steps_left in range(most_steps, -1, -1):
+        slope = (rows * chances - hits) @ design.T + penalty * weights
+        rooted = (design * spread for spread in np.sqrt(rows * chances * (1 - chances)))
+        curvature = np.array([lines @ lines.T for lines in rooted])
+        curvature += np.diag(penalty + _FLOOR * (1 + curvature.max()))
+        step = np.linalg.solve(curvature, slope[:, :, None])[:, :, 0]
+        if np.vdot(slope, step) < enough_gain or not steps_left:
             break
-        length = 1.0
-        while (trial := fit_at(fit.weights - length * step)).loss > fit.loss and length > _SHORTEST_STEP:
+        # Between two labels that share the rows, a full step for each is twice too long.
+        length = 1.0 if len(hits) == 1 else 2 / 3
+        while (trial := loss_at(weights - length * step))[0] > loss and length > _SHORTEST_STEP:
             length /= 2
-        fit = min(fit, trial, key=lambda option: option.loss)
-    return fit
+        if trial[0] > loss:
+            break
+        weights, (loss, chances) = weights - length * step, trial
+    return LogisticFit(weights, loss, chances, curvature)
+
+
+def best_offsets(scores: Array, counts: Array) -> LogisticFit:
+    """To add to these scores, so that each label's mean chance is its share."""
+    shares = np.log(counts.sum(axis=1) + _FLOOR)
+    start = (shares[1:] - shares[0] if len(scores) == 1 else shares) - np.average(scores, 1, counts.sum(axis=0))
+    return newton_fit(np.ones((1, scores.shape[1])), counts, np.zeros(1), start[:, None], known=scores)
 
 
 class RiskCurve(NamedTuple):
@@ -66,7 +112,8 @@ class RiskCurve(NamedTuple):
         doubted = negatives / (negatives.sum() + 2) - positives / (positives.sum() + 2)
         centre = float(np.average(scores, weights=negatives + positives))
         spread = float(np.average(np.abs(scores - centre), weights=negatives + positives)) or 1.0
-        slope, offset = fitted((scores[:, None] - centre) / spread, negatives - doubted, positives + doubted, 0).weights
+        design = np.array([(scores - centre) / spread, np.ones(len(scores))])
+        slope, offset = newton_fit(design, np.array([negatives - doubted, positives + doubted]), np.zeros(2)).weights[0]
         return cls(float(slope / spread), float(offset - slope * centre / spread))
 
     def log_odds(self, scores: Array) -> Array:

@@ -7,11 +7,13 @@ from fractions import Fraction
 from typing import Literal
 
 from ruleproof.model.amounts import Amount, amount
+from ruleproof.model.bands import Band
 from ruleproof.model.certificates import Evidence
 from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.held_out import HeldOut
 from ruleproof.model.portrait import Baseline, Sketch
+from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.stored import StoredRule
 from ruleproof.model.rules.words import name_text, word_text
@@ -202,6 +204,7 @@ class Finding:
     recall: float | None = None
     confusion: Confusion | None = None
     coverage: tuple[Coverage, ...] = ()
+    bands: tuple[Band, ...] = ()  # of a scorecard
     exceptions: Exceptions | None = None
     rounding: Amount = 0  # the most by which rounded weights move a rule's errors
     forced_errors: Amount = 0
@@ -228,11 +231,14 @@ class Finding:
     no_pattern: bool = False  # the rule is a constant, as the search ended and no other rule paid for its length
     complete: bool = False  # the rule is exact, and the table lists every combination of its columns' values
     review: Review | None = None
+    risk_model: RiskModel | None = None
     rows_left: int | None = None  # in an if / else-if list, those that reach this label; the figures speak of them
 
     @property
     def offers_nothing(self) -> bool:
         """Time ran out with no rule, or under `auto` with only the constant that any search starts from."""
+        if self.risk_model is not None and self.risk_model.literals:
+            return False
         if self.rule is None:
             return self.verdict is Verdict.UNKNOWN
         was_chosen = self.classes is not None and self.rows_left is None and self.min_precision is None
@@ -280,9 +286,12 @@ class LabelsFinding:
     sampled: int | None = None
     complete: bool = False
     review: Review | None = None
+    risk_model: RiskModel | None = None
 
     @property
     def offers_nothing(self) -> bool:
+        if self.risk_model is not None and self.risk_model.literals:
+            return False
         if not self.is_list or self.is_typed:
             return any(finding.offers_nothing for finding in self.labels)
         was_stopped = self.cut_short or any(finding.interrupted for finding in self.labels)

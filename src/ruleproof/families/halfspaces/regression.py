@@ -38,7 +38,7 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
     with np.errstate(all="ignore"):
         standard = _tamed(_with_offset(vectors, (vectors.matrix.dense(support) - centre[support]) / spread[support]))
     penalty, positives = ridge * (standard.var(axis=0) + _LEAST_VARIANCE), np.where(vectors.signs > 0, shares, 0)
-    point = newton_fit(standard, shares - positives, positives, penalty).weights
+    point = newton_fit(standard.T, np.array([shares - positives, positives]), penalty).weights[0]
     margins = vectors.signs * (standard @ point)
     with np.errstate(all="ignore"):
         return vectors.standard(support).direction(point)[: len(vectors.features)], margins

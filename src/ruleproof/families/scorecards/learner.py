@@ -1,6 +1,5 @@
 """Scorecards. With points of any size each variable can add any function of its value, so a linear program decides."""
 
-import math
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 
@@ -9,11 +8,14 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
+from ruleproof.families.scorecards.predictors import Predictors
+from ruleproof.families.scorecards.pricing import ANY_SPLIT, SHORT_CARD, Standards
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
+from ruleproof.families.scorecards.rounding import rounded
 from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.families.scorecards.supports import Supports
+from ruleproof.features.criteria import label_statistics
 from ruleproof.features.splits import Axes
-from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
@@ -24,8 +26,8 @@ from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.search.portfolio import Steps, Strategy, never, run_portfolio
 from ruleproof.solvers import exact
 
-_LEAST_GAIN = 1e-3  # in nats, for a split to be added or exchanged
-_EXCHANGING_ROUNDS = 3
+_HIGHEST_MEAN_COUNT = 100
+_TINY = 1e-9
 _MOST_REGRESSED = 60  # conditions
 _MOST_ELIMINATED = 100
 # Under a limit on conditions, which makes the decision NP-hard
@@ -39,6 +41,13 @@ _MOST_ROWS_FOR_CONFLICTS = 3000  # without a limit
 _DEEPEST = 100
 
 
+def _regression(predictors: Predictors, standards: Standards) -> Regression:
+    """Weights are read as counts of rows, of which the lightest is one."""
+    examples = predictors.axes.examples
+    a_row = max(examples.weights.min(), examples.weights.mean() / _HIGHEST_MEAN_COUNT, _TINY)
+    return Regression(predictors, label_statistics(examples.labels, examples.weights / a_row), standards)
+
+
 class ScorecardLearner(Learner):
     heeds_literal_limit = True
     card: PartialScorecard  # once `decide` has found one
@@ -48,8 +57,8 @@ class ScorecardLearner(Learner):
         return Axes(self.examples, self.rule_class)
 
     @cached_property
-    def splits(self) -> Splits:
-        return Splits(self.axes.storage, np.arange(len(self.examples)))
+    def predictors(self) -> Predictors:
+        return Predictors(self.axes)
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -57,7 +66,7 @@ class ScorecardLearner(Learner):
 
     @cached_property
     def supports(self) -> Supports:
-        return Supports(self.fitter, self.splits)
+        return Supports(self.fitter, self.predictors.splits)
 
     def _is_welcome(self, sink: SolutionSink, points: Collection[int], cost: int) -> bool:
         """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
@@ -95,11 +104,11 @@ class ScorecardLearner(Learner):
 
     def _guessed(self, most: int, budget: Budget) -> PartialScorecard | None:
         """A card that fits on the splits of a logistic model."""
-        regression = Regression(self.axes, self.splits)
-        for model in self._grown(regression, regression.constant(), most, _LEAST_GAIN):
+        regression, splits = _regression(self.predictors, ANY_SPLIT), self.predictors.splits
+        for model in regression.grown(regression.constant(), most):
             budget.charge(regression.spent())
             budget.check()
-            if isinstance(card := self.fitter.on([self.splits[at] for at in model.chosen], budget), PartialScorecard):
+            if isinstance(card := self.fitter.on([splits[at] for at in model.chosen], budget), PartialScorecard):
                 return card
         return None
 
@@ -175,60 +184,34 @@ class ScorecardLearner(Learner):
             if card is not None:
                 yield written(card, self.axes)
 
-    def _grown(
-        self, regression: Regression, model: LogisticModel, most: int, least_gain: float
-    ) -> Iterator[LogisticModel]:
-        while len(model.chosen) < most:
-            longer = regression.longer(model)
-            if longer is None or longer.loss > model.loss - least_gain:
-                return
-            yield (model := longer)
-
-    def _exchanged(self, regression: Regression, model: LogisticModel) -> Iterator[LogisticModel]:
-        """The best so far, after each try to put another split in the place of one."""
-        for _ in range(_EXCHANGING_ROUNDS):
-            before = model
-            for split in before.chosen:
-                trial = regression.longer(regression.without(model, model.chosen.index(split)))
-                if trial is not None and trial.loss < model.loss - _LEAST_GAIN:
-                    model = trial
-                yield model
-            if model is before:
-                return
-
-    def _regression_on_rates(self) -> Regression:
+    def _predictors_of_rates(self) -> Predictors:
         """Netting keeps a rule's errors, but not the rates that the points should follow."""
         if len(self.before_netting) == len(self.examples):
-            return Regression(self.axes, self.splits)
-        axes = Axes(self.before_netting, self.rule_class)
-        return Regression(axes, Splits(axes.storage, np.arange(len(self.before_netting))))
+            return self.predictors
+        return Predictors(Axes(self.before_netting, self.rule_class))
 
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
-        """Where only short rules are wanted, a split must gain half of what it takes to name."""
+        """Where only short rules are wanted, they are cards of wide bands. Otherwise any split may remove an error."""
         for answer, errors in self.examples.label_weights.items():
             self._offer(sink, PartialScorecard({}, 1 if answer else 0), errors)
         yield costs.STEP
-        regression, limit = self._regression_on_rates(), self.rule_class.max_literals
-        forced = (int(self.before_netting.weights.sum()) - int(self.examples.weights.sum())) // 2
+        standards = ANY_SPLIT if sink.most_literals is None else SHORT_CARD
+        regression, limit = _regression(self._predictors_of_rates(), standards), self.rule_class.max_literals
         most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
-        least_gain = _LEAST_GAIN if sink.most_literals is None else math.log(len(regression.splits) + 1) / 2
 
-        def offer(model: LogisticModel, *, polish: bool) -> None:
-            for card, errors in regression.cards(model, polish=polish):
-                sink.offer(card.size, partial(written, card, regression.axes), errors - forced)
+        def offer(model: LogisticModel) -> None:
+            points = rounded(regression, model, limits.POINTS).points
+            self.offer_rule(sink, Scorecard.with_best_total(points, self.before_netting))
 
         model = regression.constant()
-        for longer in self._grown(regression, model, most, least_gain):
-            offer(model := longer, polish=False)
+        for longer in regression.grown(model, most):
+            offer(model := longer)
             yield regression.spent()
             if sink.most_literals is not None and len(model.chosen) >= sink.most_literals:
                 break
-        for better in self._exchanged(regression, model):
+        for better in regression.exchanged(model, max(1, len(model.chosen))):
             if better is not model:
-                offer(model := better, polish=False)
-            yield regression.spent()
-        if model.chosen:
-            offer(model, polish=True)
+                offer(model := better)
             yield regression.spent()
 
     def minimise_errors(self, incumbent: Incumbent, budget: Budget) -> Steps[None] | None:

@@ -1,146 +1,186 @@
-"""Short cards for noisy rows: a sparse logistic model over every split, scaled and rounded.
+"""A sparse logistic model over every split: grown by the score test, and pruned by Wald's.
 
-This follows FasterRisk (Liu, Zhong, Li, Seltzer and Rudin, 2022). Rows that agree on the splits are fitted as one.
+The search minimises the log loss plus the price of the predictors. It follows FasterRisk (Liu, Zhong, Li, Seltzer and
+Rudin, 2022), with prices that make each column's points a few wide bands that go one way.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof import limits
-from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, holding, patterns_of
+from ruleproof.families.scorecards.predictors import NONE, Predictors, within_bands
+from ruleproof.families.scorecards.pricing import Prices, Standards
 from ruleproof.features.criteria import newton_score
-from ruleproof.features.splits import Axes
-from ruleproof.features.storage.sorted_ranks import Splits
-from ruleproof.guarantees.logistic import chance, fitted
+from ruleproof.features.cuts import CutSums
+from ruleproof.guarantees.logistic import LogisticFit, best_offsets, newton_fit, scored
 from ruleproof.runtime import costs
 from ruleproof.search.portfolio import CountsWork
-from ruleproof.table.numbers import Array, Mask
+from ruleproof.table.numbers import Array
 
-_RIDGE = 0.5
-_REFITTED = 4  # of the splits that promise most
-_HIGHEST_POINTS = np.arange(1, 9.1, 0.5)  # tried for the largest weight; more are cut to limits.POINTS
-_POLISHING_ROUNDS = 3
-_HIGHEST_MEAN_COUNT = 100  # weights are read as counts of rows, of which the lightest is one
+_SHORTLIST = 8  # of the predictors that promise most, whose gains are worked out with the other weights free
+_REFITTED = 2  # of those, before the model is taken to be complete
+_ENOUGH_GAIN = 0.05  # nats, at which a fit ends
+_MOST_STEPS = 8
+_RIDGE_ON_A_RULE = 0.2  # which may well be worth far more than a single condition
 _TINY = 1e-9
 
 
-class Groups(NamedTuple):
-    """Of rows that agree on some splits."""
-
-    matrix: Mask
-    negatives: Array
-    positives: Array
-    of_row: Array
-
-
 class LogisticModel(NamedTuple):
-    chosen: tuple[int, ...]  # places among the splits
-    weights: Array  # and last the offset
-    loss: float
+    """The design's first line is the offset, and the chosen predictors follow."""
+
+    chosen: tuple[int, ...]
+    design: Array
+    fit: LogisticFit
+    price: float
+
+    @property
+    def objective(self) -> float:
+        return self.fit.loss + self.price
 
 
 class Regression(CountsWork):
-    def __init__(self, axes: Axes, splits: Splits) -> None:
-        self.axes = axes
-        self.splits = splits
-        self.signs = axes.signs(splits.feature, splits.cut)
-        examples = axes.examples
-        self._everyone = np.arange(len(examples))
-        a_row = max(examples.weights.min(), examples.weights.mean() / _HIGHEST_MEAN_COUNT, _TINY)
-        self._weights = examples.weights / a_row
+    def __init__(
+        self, predictors: Predictors, counts: Array, standards: Standards, surcharges: Mapping[str, float] | None = None
+    ) -> None:
+        """`counts` has a line for each label, with the number of independent rows that each example is worth."""
+        self.predictors, self.counts, self.standards = predictors, counts, standards
+        self.rows, self.hits = counts.sum(axis=0), scored(counts)
+        self.prices = Prices(predictors, standards, len(self.hits), surcharges or {})
+        self.row_sums = predictors.sums(self.rows[None])
+        is_rival = predictors.is_falling if standards.keeps_missing_apart else np.zeros(len(predictors), bool)
+        self._places = np.flatnonzero(~is_rival)
+        # Each label's score is free, but only their differences matter.
+        self._freedom = 1 if len(self.hits) == 1 else 1 - 1 / len(self.hits)
+        self._ridge = standards.ridge * (1 if len(self.hits) == 1 else 2)
 
-    def _label_weights(self, groups: Array, count: int) -> tuple[Array, Array]:
-        both = np.bincount(2 * groups + self.axes.examples.labels, self._weights, 2 * count)
-        return both[::2], both[1::2]
+    def missing_share(self, at: int) -> float:
+        """A missing cell earns this share of a threshold's weight, so that it starts out like an average row."""
+        if not self.standards.keeps_missing_apart or (presence := self.predictors.presence[at]) == NONE:
+            return 0.0
+        return float(self.row_sums.inside[0, at] / self.row_sums.inside[0, presence])
 
-    def _groups(self, chosen: tuple[int, ...]) -> Groups:
-        matrix = holding(self.axes, [self.splits[at] for at in chosen], self._everyone)
-        first, of_row = patterns_of(matrix)
-        self.work += costs.STEP + costs.PATTERN_A_ROW * len(matrix)
-        return Groups(matrix[first], *self._label_weights(of_row, len(first)), of_row)
+    def _line(self, at: int) -> Array:
+        holds = self.predictors.holds(at)
+        if share := self.missing_share(at):
+            return np.where(self.predictors.holds(self.predictors.presence[at]), holds, share)
+        return holds.astype(float)
 
-    def _fitted(
-        self, chosen: tuple[int, ...], matrix: Mask, negatives: Array, positives: Array, start: Array
-    ) -> LogisticModel:
-        weights, loss = fitted(matrix, negatives, positives, _RIDGE, start)
-        self.work += costs.NEWTON + costs.NEWTON_A_CELL * matrix.size
-        follows_directions = (weights[:-1] * self.signs[list(chosen)] >= 0).all()
-        return LogisticModel(chosen, weights, loss if follows_directions else math.inf)
+    def literals(self, chosen: Sequence[int]) -> int:
+        return int(self.predictors.literals[list(chosen)].sum())
 
-    def _on(self, chosen: tuple[int, ...], groups: Groups, start: Array) -> LogisticModel:
-        return self._fitted(chosen, groups.matrix, groups.negatives, groups.positives, start)
+    def _fitted(self, chosen: tuple[int, ...], design: Array, start: Array) -> LogisticModel:
+        ridges = (self._ridge if self.predictors.rule_at(at) is None else _RIDGE_ON_A_RULE for at in chosen)
+        penalty = np.array([_TINY, *ridges])
+        fit = newton_fit(design, self.counts, penalty, start, enough_gain=_ENOUGH_GAIN, most_steps=_MOST_STEPS)
+        self.work += costs.NEWTON + costs.NEWTON_A_CELL * len(self.hits) * design.size
+        return LogisticModel(chosen, design, fit, self.prices.of_model(chosen, fit.weights[:, 1:]))
+
+    def on(self, chosen: tuple[int, ...], start: Array) -> LogisticModel:
+        return self._fitted(chosen, np.array([np.ones(len(self.rows)), *map(self._line, chosen)]), start)
 
     def constant(self) -> LogisticModel:
-        return self._on((), self._groups(()), np.zeros(1))
+        by_label = self.counts.sum(axis=1, keepdims=True)
+        return self.on((), best_offsets(np.zeros((len(self.hits), 1)), by_label).weights)
+
+    def _with_missing_band(self, at: int, chosen: tuple[int, ...]) -> tuple[int, ...]:
+        """What is added to the model with this predictor."""
+        presence = int(self.predictors.presence[at])
+        is_needed = self.standards.keeps_missing_apart and presence != NONE and presence not in chosen
+        return (at, presence) if is_needed else (at,)
+
+    def _shortlist(self, model: LogisticModel, slopes: Array, curvatures: Array, room: int) -> tuple[list[int], Array]:
+        """By the score test within each predictor's band, with the other weights held. They come with their prices."""
+        predictors, neighbours = self.predictors, self.predictors.neighbours(model.chosen)
+        (inside,), (band,) = within_bands(self.row_sums, neighbours, self._places)
+        places = self._places[self.prices.are_thick(self._places, inside, band, float(self.rows.sum()))]
+        sizes = predictors.literals[places]
+        if self.standards.keeps_missing_apart:
+            sizes = sizes + ~np.isin(predictors.presence[places], [NONE, *model.chosen])
+        places = places[(sizes <= room) & ~np.isin(places, model.chosen)]
+
+        sums = predictors.sums(np.vstack([slopes, curvatures]))
+        self.work += costs.STEP + costs.SPLIT_SUMS_A_CELL * len(sums.whole) * predictors.splits.cells
+        inside, band = within_bands(sums, neighbours, places)
+        gains = self._freedom * newton_score(self._ridge)(inside, band) / 2
+        signs = inside[0] * band[len(slopes)] - band[0] * inside[len(slopes)]
+        prices = self.prices.of_one_more(model.chosen, model.fit.weights, places, signs)
+        merits = np.where(
+            signs * predictors.signs[places] < 0, -math.inf, (gains - prices) / predictors.literals[places]
+        )
+        offered = CutSums(sums.feature[places], places, inside, sums.whole)
+        best = [at for at in offered.leading(merits, _SHORTLIST) if merits[at] > -math.inf]
+        return places[best].tolist(), prices[best]
+
+    def _gains(self, model: LogisticModel, lines: Array, slopes: Array, curvatures: Array) -> Array:
+        """Of adding each line to the design, by one Newton step in all the weights."""
+        gains = np.zeros(len(lines))
+        for slope, curvature, of_model in zip(slopes, curvatures, model.fit.curvature, strict=True):
+            weighted = lines * curvature
+            shared = model.design @ weighted.T
+            unexplained = (weighted * lines).sum(axis=1) - (shared * np.linalg.solve(of_model, shared)).sum(axis=0)
+            gains += (lines @ slope) ** 2 / (unexplained.clip(0) + self._ridge) / 2
+        return self._freedom * gains
+
+    def longer(self, model: LogisticModel, most_literals: int) -> LogisticModel | None:
+        """With the predictor that gains most beyond its price, for each of its literals. None if none does."""
+        chances = model.fit.chances
+        slopes, curvatures = self.hits - self.rows * chances, self.rows * chances * (1 - chances)
+        places, prices = self._shortlist(model, slopes, curvatures, most_literals - self.literals(model.chosen))
+        if not places:
+            return None
+        gains = self._gains(model, np.array(list(map(self._line, places))), slopes, curvatures)
+        for best in np.argsort((prices - gains) / self.predictors.literals[places], kind="stable")[:_REFITTED]:
+            added = self._with_missing_band(places[best], model.chosen)
+            design = np.vstack([model.design, *map(self._line, added)])
+            start = np.pad(model.fit.weights, ((0, 0), (0, len(added))))
+            if (trial := self._fitted((*model.chosen, *added), design, start)).objective < model.objective:
+                return trial
+        return None
+
+    def _removable(self, model: LogisticModel) -> list[int]:
+        """Places in the model. The band of missing cells stays for as long as its column has a threshold."""
+        needed = {self.predictors.presence[at] for at in model.chosen} if self.standards.keeps_missing_apart else set()
+        return [place for place, at in enumerate(model.chosen) if at not in needed]
 
     def without(self, model: LogisticModel, place: int) -> LogisticModel:
         chosen = model.chosen[:place] + model.chosen[place + 1 :]
-        return self._on(chosen, self._groups(chosen), np.delete(model.weights, place))
+        return self._fitted(chosen, np.delete(model.design, place + 1, 0), np.delete(model.fit.weights, place + 1, 1))
 
-    def _promising(self, model: LogisticModel, groups: Groups) -> list[int]:
-        """By the score test, with the other weights held."""
-        chances = chance(groups.matrix @ model.weights[:-1] + model.weights[-1])[groups.of_row]
-        slopes: Array = self.axes.examples.labels - chances
-        curvatures = chances * (1 - chances)
-        sums = self.splits.cut_sums(self._weights * np.array([slopes, curvatures]))
-        gains = sums.scores(newton_score(_RIDGE))
-        gains[sums.inside[0] * self.signs < 0] = 0
-        gains[list(model.chosen)] = 0
-        self.work += 2 * costs.SPLIT_SUMS_A_CELL * self.splits.cells
-        return [at for at in sums.leading(gains, _REFITTED) if gains[at] > _TINY]
+    def shorter(self, model: LogisticModel) -> LogisticModel:
+        """Without the predictor that gains least beyond its price, for each of its literals."""
+        weights = model.fit.weights[:, 1:]
+        variances = np.linalg.inv(model.fit.curvature).diagonal(axis1=1, axis2=2)[:, 1:]
+        losses = self._freedom * (weights**2 / variances).sum(axis=0) / 2
 
-    def longer(self, model: LogisticModel) -> LogisticModel | None:
-        groups, options = self._groups(model.chosen), []
-        count, start = len(groups.matrix), np.insert(model.weights, -1, 0)
-        matrix = np.column_stack([np.tile(groups.matrix, (2, 1)), np.repeat([False, True], count)])
-        for at in self._promising(model, groups):
-            halves = groups.of_row + count * self.axes.holds(self.splits[at])
-            negatives, positives = self._label_weights(halves, 2 * count)
-            occurs = negatives + positives > 0
-            option = self._fitted((*model.chosen, at), matrix[occurs], negatives[occurs], positives[occurs], start)
-            if math.isfinite(option.loss):
-                options.append(option)
-        return min(options, key=lambda option: option.loss, default=None)
+        def loss_a_literal(place: int) -> float:
+            others = model.chosen[:place] + model.chosen[place + 1 :]
+            price = self.prices.of_model(others, np.delete(weights, place, 1))
+            saving = 0.0 if price == model.price else model.price - price  # both may be infinite
+            return float((losses[place] - saving) / self.predictors.literals[model.chosen[place]])
 
-    def _loss(self, points: Array, groups: Groups) -> float:
-        """Of the best logistic curve on the totals."""
-        totals = groups.matrix @ points
-        places = totals - totals.min()
-        negatives, positives = np.bincount(places, groups.negatives), np.bincount(places, groups.positives)
-        self.work += costs.NEWTON
-        return fitted(np.arange(len(negatives))[:, None] - places.mean(), negatives, positives, _TINY).loss
+        return self.without(model, min(self._removable(model), key=loss_a_literal))
 
-    def _polished(self, points: Array, signs: Array, groups: Groups) -> Array:
-        loss = self._loss(points, groups)
-        for _ in range(_POLISHING_ROUNDS):
-            before = loss
-            for step in (*np.eye(len(points), dtype=np.int64), *-np.eye(len(points), dtype=np.int64)):
-                trial = points + step
-                is_allowed = np.abs(trial).max() <= limits.POINTS and (trial * signs >= 0).all()
-                if is_allowed and (trial_loss := self._loss(trial, groups)) < loss - _TINY:
-                    points, loss = trial, trial_loss
-            if loss == before:
-                break
-        return points
+    def grown(self, model: LogisticModel, most_literals: int) -> Iterator[LogisticModel]:
+        """Each better than the last. A predictor that later ones have made idle is dropped to make room."""
+        while True:
+            while (longer := self.longer(model, most_literals)) is not None:
+                yield (model := longer)
+            if not model.chosen or (shorter := self.shorter(model)).objective >= model.objective:
+                return
+            yield (model := shorter)
 
-    def _with_best_total(self, model: LogisticModel, points: Array, groups: Groups) -> PartialScorecard:
-        points = points // max(1, np.gcd.reduce(points))
-        totals = groups.matrix @ points
-        gains = np.bincount(totals - totals.min(), groups.positives - groups.negatives)
-        needed = totals.min() + int(np.append(0, gains.cumsum()).argmin())
-        return PartialScorecard.of([self.splits[at] for at in model.chosen], points.tolist(), needed)
+    def pruned(self, model: LogisticModel, most_literals: int) -> LogisticModel:
+        while self.literals(model.chosen) > most_literals or model.price == math.inf:
+            model = self.shorter(model)
+        return model
 
-    def cards(self, model: LogisticModel, *, polish: bool) -> Iterator[tuple[PartialScorecard, int]]:
-        """Each with its errors."""
-        groups, weights = self._groups(model.chosen), model.weights[:-1]
-        scaled = np.outer(_HIGHEST_POINTS, weights / max(np.abs(weights).max(), _TINY))
-        roundings = np.unique(np.rint(scaled).clip(-limits.POINTS, limits.POINTS).astype(np.int64), axis=0)
-        best = [min(roundings, key=lambda points: self._loss(points, groups))]
-        if polish:
-            best.append(self._polished(best[0], self.signs[list(model.chosen)], groups))
-        for points in best:
-            card = self._with_best_total(model, points, groups)
-            yield card, self.axes.examples.cost(card.totals(self.axes, self._everyone) >= card.needed)
+    def exchanged(self, model: LogisticModel, most_literals: int) -> Iterator[LogisticModel]:
+        """The best so far, after each try to put another predictor in the place of one."""
+        for at in model.chosen:
+            if at in model.chosen and (place := model.chosen.index(at)) in self._removable(model):
+                trial = self.longer(self.without(model, place), most_literals)
+                if trial is not None and trial.objective < model.objective - _ENOUGH_GAIN:
+                    model = trial
+            yield model

@@ -8,10 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from ruleproof.model.points import Factor, Points
 from ruleproof.model.rules.base import Rule, Size, width
 from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
+from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
 
@@ -36,6 +38,23 @@ class Scorecard(Rule):
     awards: tuple[Award, ...]
     needed: int
     form: Literal["scorecard"] = "scorecard"
+
+    @classmethod
+    def of(cls, points: Points, needed: int) -> "Scorecard":
+        """From points of one score, each for a single condition."""
+        awards = (Award(factor.rule.conditions[0], factor.points[0]) for factor in points.factors)
+        return cls(tuple(awards), needed - points.base[0])
+
+    @classmethod
+    def with_best_total(cls, points: Points, examples: Examples) -> "Scorecard":
+        """The one that errs least on these rows."""
+        (totals,) = points.totals(examples.table)
+        gains = np.bincount(totals - totals.min(), np.where(examples.labels, examples.weights, -examples.weights))
+        return cls.of(points, int(totals.min() + np.append(0, gains.cumsum()).argmin()))
+
+    @property
+    def points(self) -> Points:
+        return Points(tuple(Factor.on(award.condition, (award.points,)) for award in self.awards), (0,))
 
     @property
     def size(self) -> Size:

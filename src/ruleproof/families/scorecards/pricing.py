@@ -1,0 +1,99 @@
+"""What a predictor must gain to be given points, in nats of log loss, and which bands are too thin to have any."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.families.scorecards.predictors import Predictors
+from ruleproof.table.numbers import Array, Mask
+
+
+class Standards(NamedTuple):
+    naming: float  # the share that a variable's first predictor pays of the nats that it takes to name
+    further: float  # nats for each later threshold, while the points go one way
+    ridge: float
+    least: float = 0.0  # nats, that no variable's first predictor pays less than
+    turn: float = 8.0  # nats for points that rise and then fall along a column
+    thinnest_share: float = 0.03  # of the rows, in a band between thresholds
+    fewest_rows: float = 5  # in any band but that of missing cells
+    a_label: float = 0.5  # nats for each label's points beyond the first two
+    keeps_missing_apart: bool = True
+
+
+# Any split that helps, for a card that is to fit exactly
+ANY_SPLIT = Standards(0, 1e-3, ridge=0.5, turn=0, thinnest_share=0, fewest_rows=0, keeps_missing_apart=False)
+# Each condition pays for itself, so that noise seldom gets one
+PAYING = Standards(1, 3, ridge=1)
+# For cards of each size, among which `auto` chooses
+SHORT_CARD = Standards(0.5, 2, ridge=0.5)
+# Whatever is likelier to help than to harm, for ranking rows
+RANKING = Standards(0.2, 0.5, ridge=3)
+
+_LOOKING = math.log(8)  # for either sign, and so that few tables of noise have a condition that pays
+
+
+class Prices:
+    def __init__(
+        self, predictors: Predictors, standards: Standards, scores: int, surcharges: Mapping[str, float]
+    ) -> None:
+        """`surcharges` multiply the prices on each column, where rows belong together."""
+        self._predictors, self._standards = predictors, standards
+        variables, variable = predictors.axes.features.variables, predictors.variable
+        subjects = [*map(variables.subject, range(len(variables.described))), *predictors.rules]
+        factors = [max(surcharges.get(name, 1.0) for name in each.columns) for each in subjects] if surcharges else []
+        self._surcharge = np.array(factors)[variable] if factors else np.ones(len(predictors))
+
+        # Neighbouring thresholds are nearly one test, so their number counts for less than that of categories.
+        splits, of_splits = np.bincount(variable)[variable], slice(len(predictors.splits))
+        ways = len(variables.described) * np.where(predictors.is_threshold, np.sqrt(splits), splits)
+        first = np.maximum(standards.naming * (np.log(ways) + _LOOKING), max(standards.further, standards.least))
+
+        # A rule was fitted to these rows already, so it pays for all its conditions in full.
+        naming = np.log(len(variables.described) * splits[of_splits] * 2)
+        by_variable = np.bincount(variable[of_splits], naming / splits[of_splits], len(variables.described))
+        for at, rule in enumerate(predictors.rules, len(predictors.splits)):
+            first[at] = rule.size.literals * np.mean(by_variable[variables.of_columns(rule.columns)])
+
+        fitting = standards.a_label * max(0, scores - 2)
+        further = np.where(predictors.is_threshold, standards.further, first)
+        self._first, self._further = ((nats + fitting) * self._surcharge for nats in (first, further))
+
+    def are_thick(self, places: Array, inside: Array, band: Array, all_rows: float) -> Mask:
+        """Whether each of these predictors leaves enough rows on both sides, within its band."""
+        standards, predictors = self._standards, self._predictors
+        of_threshold = max(standards.fewest_rows, standards.thinnest_share * all_rows)
+        fewest = np.where(predictors.is_threshold[places], of_threshold, standards.fewest_rows)
+        return np.minimum(inside, band - inside) >= fewest
+
+    def of_one_more(self, chosen: Sequence[int], weights: Array, places: Array, signs: Array) -> Array:
+        """For each of these predictors, if its weight had this sign."""
+        predictors = self._predictors
+        taken = [at for at in chosen if not predictors.is_presence[at]]
+        is_further = np.isin(predictors.variable[places], predictors.variable[taken])
+        prices = np.where(is_further, self._further[places], self._first[places])
+        if len(weights) == 1:
+            trends = np.zeros(predictors.axis[-1] + 1)
+            np.add.at(trends, predictors.axis[list(chosen)], weights[0, 1:] * predictors.is_threshold[list(chosen)])
+            turns = predictors.is_threshold[places] & (trends[predictors.axis[places]] * signs < 0)
+            prices += self._standards.turn * self._surcharge[places] * turns
+        return prices
+
+    def of_model(self, chosen: Sequence[int], weights: Array) -> float:
+        """Infinite if a weight goes against its column's direction. `weights` are those of the chosen, by score."""
+        predictors, total = self._predictors, 0.0
+        if (weights * predictors.signs[list(chosen)] < 0).any():
+            return math.inf
+        by_variable: dict[int, list[tuple[int, float]]] = {}
+        for at, weight in sorted(zip(chosen, weights[0].tolist(), strict=True)):
+            by_variable.setdefault(int(predictors.variable[at]), []).append((at, weight))
+        for awards in by_variable.values():
+            thresholds = [(at, weight) for at, weight in awards if predictors.is_threshold[at]]
+            first, *later = thresholds if thresholds and self._standards.keeps_missing_apart else awards
+            total += self._first[first[0]] + sum(self._further[at] for at, _ in later)
+            if len(weights) == 1:
+                turns = sum(one * other < 0 for (_, one), (_, other) in pairwise(thresholds))
+                total += self._standards.turn * self._surcharge[first[0]] * turns
+        return float(total)
