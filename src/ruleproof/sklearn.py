@@ -1,23 +1,19 @@
 """ruleproof as a scikit-learn classifier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from ruleproof.api.applying import answers, first_firing, on_new_rows, used_columns
+from ruleproof.api.applying import chances_of, label_places, on_new_rows, used_columns
 from ruleproof.api.learning import learn_with
+from ruleproof.api.result import Result
 from ruleproof.errors import RuleproofError
-from ruleproof.export.formats import rules_in_order
-from ruleproof.families.scorecards.rule import Scorecard
-from ruleproof.families.trees.rule import Tree
-from ruleproof.guarantees.logistic import RiskCurve, chance
 from ruleproof.model.findings import findings_in
-from ruleproof.model.rules import Halfspace, Rule
 from ruleproof.sources.opening import Resources, unlabelled
 from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array
@@ -30,12 +26,6 @@ from ruleproof.table.table import Table
 __all__ = ["RuleClassifier"]
 _NOT_FOR_LEARN = ("random_state", "accept_changes")
 _HAIR = 1e-6
-_LARGEST_SCORE = 1e150
-
-
-class _Readings(NamedTuple):
-    outcomes: Array  # for each row, the place of its answer
-    grades: Array  # what its probabilities depend on: a sum, a leaf or the outcome
 
 
 def _none_lost(weights: Array) -> Array:
@@ -44,9 +34,18 @@ def _none_lost(weights: Array) -> Array:
     return np.where((weights > 0) & (weights < least), least, weights)
 
 
-def _as_rows(weights: Array) -> Array:
-    """Whole weights count rows. Others have no scale of their own, so the rows get a mean weight of 1."""
-    return weights if (weights % 1 == 0).all() else weights / weights[weights > 0].mean()
+def _with_likeliest(chances: Array, predicted: Array) -> Array:
+    """The predicted class and those that are likelier share their chances evenly, which is the least change.
+
+    It then leads by a hair, and each class keeps a trace of its own chance, so that the rows keep their order.
+    """
+    rows = np.arange(len(chances))
+    own = chances[rows, predicted][:, None]
+    rivals = -np.sort(-np.where(np.arange(chances.shape[1]) == predicted[:, None], 0, chances), axis=1)
+    level = ((own + rivals.cumsum(axis=1)) / np.arange(2, chances.shape[1] + 2)).max(axis=1, keepdims=True)
+    moved = np.minimum(chances, level) + _HAIR * chances
+    moved[rows, predicted] = level[:, 0] + _HAIR * (1 + own[:, 0])
+    return np.where(own > rivals[:, :1], chances, moved / moved.sum(axis=1, keepdims=True))
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -153,62 +152,36 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             raise RuleproofError(
                 "some labels differ only in letter case or spacing, which ruleproof ignores; merge them"
             )
-        places = [0 if len(classes) == 1 else find_label(classes, answer) for answer in answers(self.result_)]
-        self.answers_ = np.array(places, np.intp)
-        self._calibrate(self._readings(X), codes, _as_rows(weights))
+        result = self.result_
+        graded = [result.negative, result.positive] if isinstance(result, Result) else result.schema.labels
+        self.places_ = np.array([0 if len(classes) == 1 else find_label(classes, label) for label in graded], np.intp)
+        self.costs_ = self._costs(np.bincount(codes, weights))
         return self
 
-    @property
-    def _graded(self) -> Rule | None:
-        """The rule, if it is one for two classes."""
-        return getattr(self.result_, "rule", None) if len(self.classes_) == 2 else None
+    def _costs(self, totals: Array) -> Array:
+        """Of an error on each class. As with `class_weight`, probabilities are for rows so weighted."""
+        costs = totals.mean() / totals if self.balanced and totals.all() else np.ones(len(totals))
+        return costs * np.append(np.ones(len(costs) - 1), self.miss_cost or 1)
 
-    def _read(self, table: Table) -> _Readings:
-        rule, outcomes = self._graded, first_firing([rule for _, rule in rules_in_order(self.result_)], table)
-        if isinstance(rule, Tree):
-            return _Readings(outcomes, rule.leaves(table))
-        if isinstance(rule, Scorecard | Halfspace):
-            scores = rule.totals(table) if isinstance(rule, Scorecard) else rule.sums(table)
-            return _Readings(outcomes, np.nan_to_num(scores.astype(float)).clip(-_LARGEST_SCORE, _LARGEST_SCORE))
-        return _Readings(outcomes, outcomes)
+    def _tables(self, X: Any, *, with_risks: bool) -> Iterator[Table]:
+        check_is_fitted(self)
+        result, rows = self.result_, self._table(X, reset=False)
+        purpose = on_new_rows(result, accept_changes=self.accept_changes, with_risks=with_risks)
+        return unlabelled(rows, result.schema, used_columns(result, with_risks=with_risks), Resources(), purpose).tables
 
-    def _readings(self, X: Any) -> _Readings:
-        purpose = on_new_rows(self.result_, accept_changes=self.accept_changes)
-        tables = unlabelled(X, self.result_.schema, used_columns(self.result_), Resources(), purpose).tables
-        return _Readings(*map(np.concatenate, zip(*map(self._read, tables), strict=True)))
+    def _chances(self, table: Table) -> Array:
+        chances = np.zeros((table.rows, len(self.classes_)))
+        chances[:, self.places_] = chances_of(self.result_, table)
+        if self.result_.risk_model is not None:
+            chances *= self.costs_
+        return _with_likeliest(chances / chances.sum(axis=1, keepdims=True), self._predicted(table))
 
-    def _costs(self, codes: Array, weights: Array) -> Array:
-        """Of an error on each row. As with `class_weight`, probabilities are for rows so weighted."""
-        totals = np.bincount(codes, weights, minlength=2)
-        costs = totals.mean() / totals if self.balanced and totals.all() else np.ones(2)
-        return (costs * [1, self.miss_cost or 1])[codes]
-
-    def _calibrate(self, readings: _Readings, codes: Array, weights: Array) -> None:
-        """A logistic curve on a sum, or else Laplace-smoothed shares of each class in each leaf or outcome."""
-        rule = self._graded
-        self.curve_: RiskCurve | None = None
-        if isinstance(rule, Scorecard | Halfspace | Tree):
-            weights = weights * self._costs(codes, weights)
-        if isinstance(rule, Scorecard | Halfspace):
-            self.curve_ = RiskCurve.of(readings.grades, weights * (codes == 0), weights * (codes == 1))
-            return
-        counts = np.ones((rule.size.terms if isinstance(rule, Tree) else len(self.answers_), len(self.classes_)))
-        np.add.at(counts, (readings.grades, codes), weights)
-        self.shares_ = counts / counts.sum(axis=1, keepdims=True)
+    def _predicted(self, table: Table) -> Array:
+        return self.places_[label_places(self.result_, table)]
 
     def predict_proba(self, X: Any) -> Array:
-        """Where the predicted class would not be the likeliest, it is made so by a hair that keeps the rows' order."""
-        check_is_fitted(self)
-        outcomes, grades = self._readings(self._table(X, reset=False))
-        if self.curve_ is None:
-            shares = self.shares_[grades]
-        else:
-            shares = np.column_stack([chance(-self.curve_.log_odds(grades)), self.curve_.risks(grades)])
-        predicted = np.arange(len(shares)), self.answers_[outcomes]
-        row_shares = shares[predicted]
-        shares[predicted] = 0
-        shares[predicted] = np.maximum(row_shares, shares.max(axis=1) * (1 + _HAIR * (1 + row_shares)))
-        return shares / shares.sum(axis=1, keepdims=True)
+        """The chances of `result_`. A row whose predicted class is not the likeliest is moved until it just is."""
+        return np.concatenate([self._chances(table) for table in self._tables(X, with_risks=True)])
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of `classes_[1]`; with more than two classes, the logarithm of each one's probability."""
@@ -216,5 +189,5 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return logarithms[:, 1] - logarithms[:, 0] if len(self.classes_) == 2 else logarithms
 
     def predict(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self.classes_[self.answers_[self._readings(self._table(X, reset=False)).outcomes]]
+        places = [self._predicted(table) for table in self._tables(X, with_risks=False)]
+        return self.classes_[np.concatenate(places)]

@@ -165,7 +165,7 @@ def test_the_page_has_its_plots_and_keeps_text_as_text(model, cli, write, tmp_pa
         cli("evaluate", tmp_path / "model.json", path, "--by", "branch", "--report", tmp_path / "page.html").status == 0
     )
     page = (tmp_path / "page.html").read_text()
-    assert page.count("<img") == 2 and "&lt;b&gt;$a$" in page and "<b>" not in page
+    assert page.count("<img") == 3 and "&lt;b&gt;$a$" in page and "<b>" not in page
     assert cli("evaluate", tmp_path / "model.json", path, "--report", path).status == 2
 
 

@@ -122,7 +122,7 @@ def test_a_constant_that_the_clock_left_is_no_answer(write, cli, monkeypatch):
     """No single condition helps, and the search is stopped before it tries two."""
     monkeypatch.setattr(Budget, "over", property(lambda budget: True))
     x = np.random.default_rng(0).integers(0, 2, (400, 6))
-    path = write([[*"abcdef", "y"], *([*row, row[:3].prod()] for row in x)])
+    path = write([[*"abcdef", "y"], *([*row, row[0] ^ row[1]] for row in x)])
     done = cli("learn", path)
     assert done.status == 3 and "No pattern" not in done.out and "There may still be one" in done.out
     assert not json.loads(cli("learn", path, "--json").out)["no_pattern"]
@@ -235,7 +235,8 @@ def test_a_label_that_is_nowhere_the_majority_gives_no_slivers_but_a_remark(seed
     table = {"a": random.integers(0, 100, 2000), "b": random.integers(0, 100, 2000)}
     labels = random.random(2000) < np.where(table["a"] > 50, 0.4, 0.02)
     result = ruleproof.learn(table, labels, positive=positive, time_limit=AMPLE)
-    assert result.no_pattern and re.match(r"True is commoner where a > (49|5[0-2]) \(", result.remarks[0])
+    assert result.risk_model.literals and not result.literals and not result.no_pattern
+    assert re.match(r"True is commoner where a > (49|5[0-2]) \(", result.remarks[0])
 
 
 def test_precision_that_chance_could_give_is_not_offered():

@@ -37,7 +37,7 @@ def test_trees_and_scorecards(rule_class):
     kinds_seen = set()
     for seed in SEEDS:
         case = RichCase.random(seed, rule_class, rows=(5, 6))
-        result = learn(case, rule_class)
+        result = learn(case, rule_class, max_errors=0)
         kinds_seen.add(result.untried)
         if result.untried and case.fits("dnf"):
             assert result.verdict != "none" and (result.lower_bounds.literals or 0) <= 1

@@ -146,7 +146,11 @@ def test_balanced_probabilities_are_those_of_the_weighted_rows(rare):
     assert len(set(estimate.round(2))) > 8
 
 
-def test_a_constant_and_a_long_card_say_what_to_try(rare):
-    assert "--balanced" in str(ruleproof.learn(*rare, rule_class="scorecard", best_fit=True))
+def test_a_rare_label_gets_a_card_that_grades_it(rare):
+    result = ruleproof.learn(*rare, rule_class="scorecard")
+    assert result.literals >= 4 and result.risk_model.auc > 0.65 and result.risk_model.points == result.rule.points
+
+
+def test_a_long_card_says_what_to_try():
     long = ruleproof.learn({"x": list(range(40)), "y": [0, 1] * 20}, rule_class="scorecard", prefer="any")
     assert "--max-conditions" in str(long)

@@ -8,7 +8,11 @@ import numpy as np
 from ruleproof.checkers import format_1
 from ruleproof.errors import ModelError, listing
 from ruleproof.export.formats import fallback, rules_in_order
-from ruleproof.model.findings import Model, Outcome, findings_in
+from ruleproof.export.shares import answer_shares
+from ruleproof.guarantees.logistic import log_chances
+from ruleproof.model.answers import RowRisks
+from ruleproof.model.findings import Model, Outcome, findings_in, rules_in
+from ruleproof.model.risk import points_text
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.sources.base import RowSource
@@ -18,11 +22,17 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.views.points import main_reasons
 from ruleproof.views.rules import reasons
 
 
-def used_columns(model: Model) -> tuple[Column, ...]:
-    used = {name for _, rule in rules_in_order(model) for name in rule.columns}
+def _rules_applied(model: Model, *, with_risks: bool) -> list[Rule]:
+    rules_in_order(model)  # which refuses a model that has none
+    return rules_in(model, with_risks=with_risks)
+
+
+def used_columns(model: Model, *, with_risks: bool = False) -> tuple[Column, ...]:
+    used = {name for rule in _rules_applied(model, with_risks=with_risks) for name in rule.columns}
     return tuple(column for column in model.schema.columns if column.name in used)
 
 
@@ -32,12 +42,15 @@ def check_is_whole(model: Model) -> None:
         text = None if finding.rule is None else str(finding.rule)
         if finding.text != text and not format_1.is_text_of(finding.rule, finding.text):
             raise ModelError("damaged model: its rule is not the one that its text states")
+    if (risks := model.risk_model) is not None and risks.text != points_text(risks.points, model.schema.labels):
+        raise ModelError("damaged model: its risk model is not the one that its text states")
 
 
-def on_new_rows(model: Model, *, accept_changes: bool) -> Purpose:
+def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False) -> Purpose:
     check_is_whole(model)
-    uses = {column.name: Use() for column in used_columns(model)}
-    for condition in (condition for _, rule in rules_in_order(model) for condition in rule.conditions):
+    uses = {column.name: Use() for column in used_columns(model, with_risks=with_risks)}
+    rules = _rules_applied(model, with_risks=with_risks)
+    for condition in (condition for rule in rules for condition in rule.conditions):
         if condition.kind.name == "prefix":
             use = uses[condition.column]
             uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
@@ -66,6 +79,29 @@ def labels_for(model: Model, table: Table) -> Array:
     return np.array(choices, None if one_type else object)[
         first_firing([rule for _, rule in rules_in_order(model)], table)
     ]
+
+
+def label_places(model: Model, table: Table) -> Array:
+    """For each row, the place of its answer among the labels that have a chance: of one label, 1 if it is positive."""
+    places = [1, 0] if isinstance(model, Outcome) else list(map(model.schema.labels.index, answers(model)))
+    return np.array(places)[first_firing([rule for _, rule in rules_in_order(model)], table)]
+
+
+def chances_of(model: Model, table: Table) -> Array:
+    """A line for each row, and an entry for each label: the negative and the positive, or those of the schema."""
+    if (risks := model.risk_model) is None:
+        return answer_shares(model)[first_firing([rule for _, rule in rules_in_order(model)], table)]
+    return np.exp(log_chances(risks.scores(risks.points.totals(table)))).T
+
+
+def risks_for(model: Model, table: Table, *, explain: bool) -> RowRisks:
+    """With no risk model, the score is 1 where the rule gives the label whose risk it is."""
+    chances, rows, predicted = chances_of(model, table), np.arange(table.rows), label_places(model, table)
+    label, score = (1, 0) if isinstance(model, Outcome) else (predicted, predicted)
+    if (risks := model.risk_model) is None:
+        return RowRisks(chances, chances[rows, label], np.where(predicted == label, 1, 0))
+    reasons = main_reasons(risks.bands, table, score) if explain else None
+    return RowRisks(chances, chances[rows, label], risks.points.totals(table)[score, rows], reasons)
 
 
 def _count_batch(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -> Array:

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any, Unpack
 
 from ruleproof.api import options as given
-from ruleproof.api.applying import answers, count_by_label_and_rule, on_new_rows, used_columns
+from ruleproof.api.applying import answers, chances_of, count_by_label_and_rule, on_new_rows, used_columns
 from ruleproof.api.options import EvaluateOptions
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError
+from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.outcomes import Classifier, outcomes_of
@@ -24,10 +24,12 @@ from ruleproof.model.findings import Confusion
 from ruleproof.model.portrait import Baseline
 from ruleproof.queries.monitoring.drift import counts_for_drift, drift_of
 from ruleproof.queries.monitoring.overlap import overlaps
+from ruleproof.queries.monitoring.risks import RiskFigures, risk_figures
 from ruleproof.queries.monitoring.subtotals import subtotals
 from ruleproof.report import html
 from ruleproof.report.evaluation import evaluation_blocks, evaluation_figures
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
+from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.fingerprint import probes_in
 from ruleproof.sources.listing import input_files
@@ -68,7 +70,10 @@ class _Test:
         self.schema = schema  # the model's, with the options for reading these rows
         self.roles = roles
         self.resources = resources
-        self.used = used_columns(result)
+        lacking = [each.name for each in used_columns(result, with_risks=True) if rows.outline.find(each.name) is None]
+        self.has_risks = not lacking
+        self.used = used_columns(result, with_risks=self.has_risks)
+        self.notes = [f"the table lacks {listing(lacking)}, so the risk model is not judged"] if lacking else []
 
     def _source(self, by: str | None) -> RowSource:
         """With the model's other columns too if they can be read, as they tell copies and rows that were learned from.
@@ -80,7 +85,10 @@ class _Test:
         relations = replace(schema.relations, has_copies=False)
         schema = replace(schema, labels=(*schema.labels, *unseen), relations=relations)
         purpose = replace(
-            on_new_rows(result, accept_changes=True), has_known_labels=True, checks_unused=False, also_read=by
+            on_new_rows(result, accept_changes=True, with_risks=self.has_risks),
+            has_known_labels=True,
+            checks_unused=False,
+            also_read=by,
         )
         compared = {name for name in compared_columns(schema) if self.rows.outline.find(name) is not None}
         columns = tuple(
@@ -143,8 +151,15 @@ class _Test:
                 confusion[label][answer] += units
         return confusion
 
+    def _risk_figures(self, source: RowSource) -> RiskFigures:
+        if not self.has_risks:
+            return RiskFigures()
+        positive = source.task(self.result.positive).label if isinstance(self.result, Result) else None
+        return risk_figures(partial(chances_of, self.result), GradedLabels.of(source.schema, positive), source)
+
     def without_labels(self) -> Evaluation:
-        baselines, purpose = self.result.fingerprint.baselines, on_new_rows(self.result, accept_changes=True)
+        baselines = self.result.fingerprint.baselines
+        purpose = on_new_rows(self.result, accept_changes=True, with_risks=self.has_risks)
         tables, notes = unlabelled(self.rows, self.schema, self.used, self.resources, purpose)
         drift = drift_of(
             self.used, baselines, [counts_for_drift(self.used, baselines, table, None) for table in tables]
@@ -186,6 +201,7 @@ class _Test:
             },
             precision=counts.precision if is_of_one_label else None,
             recall=counts.recall if is_of_one_label else None,
+            **self._risk_figures(narrow)._asdict(),
             guarantee=promise.guarantee,
             withheld=promise.withheld,
             weight=schema.weight,
@@ -197,7 +213,7 @@ class _Test:
             drift=drift_of(self.used, baselines, list(narrow.map(partial(_counts_for_drift, self.used, baselines)))),
             by_column=by,
             by=None if by is None else subtotals(classifier, source, by),
-            notes=tuple(source.notes),
+            notes=(*source.notes, *self.notes),
             relations=schema.relations,
         )
 

@@ -6,17 +6,22 @@ from functools import partial
 
 import numpy as np
 
+from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.guarantees.past import ended_conditions
 from ruleproof.guarantees.promising import Promise
 from ruleproof.model.amounts import amount
+from ruleproof.model.bands import Band
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds
+from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.search.bounds import Measure
+from ruleproof.selection import band_counts
 from ruleproof.selection.bounds import promise_for
 from ruleproof.selection.question import Recommendation
+from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.solve.answer import Answer, CountedRule
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -68,6 +73,12 @@ def _coverage(best: CountedRule, source: RowSource, task: BinaryTask) -> tuple[C
     )
 
 
+def _bands(rule: Rule, source: RowSource, task: BinaryTask) -> tuple[Band, ...]:
+    if not isinstance(rule, Scorecard):
+        return ()
+    return band_counts.counted(rule.points, source, GradedLabels.of(source.schema, task.label), with_totals=False).bands
+
+
 def with_figures(finding: Finding, counted: CountedRule, source: RowSource, task: BinaryTask) -> Finding:
     """Those of a rule, however it was come by."""
     rule, tally, confusion = counted.rule, counted.tally, _confusion(counted, source, task)
@@ -86,6 +97,7 @@ def with_figures(finding: Finding, counted: CountedRule, source: RowSource, task
         recall=confusion.recall,
         confusion=confusion,
         coverage=_coverage(counted, source, task),
+        bands=_bands(rule, source, task),
         exceptions=exceptions,
         close_rows=tally.close,
         remarks=(*finding.remarks, *remarks.on_the_past(rule, ended_conditions(rule, source))),
@@ -187,5 +199,12 @@ def finding_of(choice: Recommendation, positive: Label, request: Request) -> Fin
             for tried in choice.tried
         )
         finding = replace(finding, classes=tuple(classes), tradeoff=choice.tradeoff)
+    elif exact := [tried for tried in choice.tried if tried.verdict is Verdict.FOUND and tried is not choice.answer]:
+        finding = replace(finding, remarks=(*finding.remarks, remarks.on_a_long_exact_rule(exact[0].rule)))
     said = (*finding.remarks, *remarks.on_substitutes(choice.substitutes), *remarks.on_leak(choice.leak))
     return replace(finding, remarks=said, complete=choice.complete)
+
+
+def with_risk_model(finding: Finding, model: RiskModel | None) -> Finding:
+    """A risk that varies is a pattern, though no rule may beat a constant."""
+    return replace(finding, risk_model=model, no_pattern=finding.no_pattern and model is None)

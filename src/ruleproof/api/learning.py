@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ruleproof.api import options as given
-from ruleproof.api.findings import finding_of
+from ruleproof.api.findings import finding_of, with_risk_model
 from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
@@ -15,7 +15,7 @@ from ruleproof.manual import with_options_listed
 from ruleproof.model.findings import Finding, LabelsFinding, findings_in
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
-from ruleproof.selection.aims import recommend
+from ruleproof.selection.aims import recommend_with_risks
 from ruleproof.selection.labels import recommend_for_labels
 from ruleproof.selection.question import Question
 from ruleproof.solve.problem import Request
@@ -36,7 +36,8 @@ def _notes(finding: Finding | LabelsFinding, source: RowSource) -> Iterator[str]
 
 
 def _one_label(source: RowSource, positive: Label, request: Request, budget: Budget) -> Finding:
-    finding = finding_of(recommend(Question.of(source, positive, request), budget), positive, request)
+    found = recommend_with_risks(Question.of(source, positive, request), budget)
+    finding = with_risk_model(finding_of(found, positive, request), found.risk_model)
     return replace(finding, interrupted=budget.interrupted, cut_short=finding.cut_short or budget.clock_ran_out)
 
 
@@ -80,6 +81,8 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
 def learn_with(data: Any, target: Any, options: LearnOptions, *, leave_out_counters: bool) -> Result | MultiResult:
     given.check_names(options, LearnOptions)
     request = given.request(options)
+    if request.rule_class is not None and request.rule_class.implies_best_fit and request.max_errors is None:
+        request = replace(request, best_fit=True)
     roles = given.learning_roles(target, options, request)
     roles = replace(roles, leave_out_counters=roles.leave_out_counters and leave_out_counters)
     source = open_source(data, roles, given.reading(options), given.resources(options))

@@ -15,9 +15,19 @@ from ruleproof.api.options import ReadingOptions
 from ruleproof.api.pictures import figures_of, main_figure
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
-from ruleproof.families.scorecards.risks import Risk, risks_of
+from ruleproof.families.scorecards.risks import risks_of
 from ruleproof.model.answers import Predictions
-from ruleproof.model.findings import Finding, Fingerprint, LabelsFinding, LabelsOutcome, Model, Outcome, findings_in
+from ruleproof.model.findings import (
+    Finding,
+    Fingerprint,
+    LabelsFinding,
+    LabelsOutcome,
+    Model,
+    Outcome,
+    findings_in,
+    rules_in,
+)
+from ruleproof.model.risk import Risk
 from ruleproof.queries.monitoring.portrait import with_portrait
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
@@ -98,19 +108,20 @@ class ModelMethods:
         data: Any,
         *,
         explain: bool = False,
+        risk: bool = False,
         abstain: bool = False,
         training: Any = None,
         time_limit: float = 60,
         accept_changes: bool = False,
         **options: Unpack[ReadingOptions],
     ) -> Iterator[Predictions]:
-        """Labels with identifiers, explanations and notes, a part at a time, so that any size of table fits."""
+        """Labels with identifiers, explanations, risks and notes, a part at a time, so that any size of table fits."""
         model, schema, resources = self._model, self._schema(options), given.resources(options)
         source = self._training(training, {}) if abstain else None
         schema = schema if source is None else replace(schema, columns=source.schema.columns)
-        columns = applying.used_columns(model)
+        columns = applying.used_columns(model, with_risks=risk)
         seconds_left = given.seconds(time_limit) if abstain else 0.0  # for settling all parts, but not for reading them
-        purpose = applying.on_new_rows(model, accept_changes=accept_changes)
+        purpose = applying.on_new_rows(model, accept_changes=accept_changes, with_risks=risk)
         tables, reading_notes = unlabelled(data, schema, schema.columns if abstain else columns, resources, purpose)
         for whole in tables:
             notes, reading_notes = [*reading_notes, *applying.novelty_notes(schema, whole)], []
@@ -128,7 +139,8 @@ class ModelMethods:
                     notes += late
                 identifiers = None if table.identifiers is None else np.array(table.identifiers.to_pylist(), object)
                 explanations = applying.explanations(model, table) if explain else None
-                yield Predictions(labels, identifiers, explanations, tuple(notes))
+                risks = applying.risks_for(model, table, explain=explain) if risk else None
+                yield Predictions(labels, identifiers, explanations, tuple(notes), risks)
                 notes = []
 
     def predict(
@@ -149,6 +161,14 @@ class ModelMethods:
             data, abstain=abstain, training=training, time_limit=time_limit, accept_changes=accept_changes, **options
         )
         return np.concatenate([part.labels for part in parts])
+
+    def predict_proba(self, data: Any, *, accept_changes: bool = False, **options: Unpack[ReadingOptions]) -> Array:
+        """Each row's chance of each label: negative then positive, or in the order of `labels`.
+
+        They come from the risk model. Where there is none, they are smoothed shares of the training rows.
+        """
+        parts = self.predictions(data, risk=True, accept_changes=accept_changes, **options)
+        return np.concatenate([part.risks.chances for part in parts if part.risks is not None])
 
     def explain(self, data: Any, *, accept_changes: bool = False, **options: Unpack[ReadingOptions]) -> list[str]:
         """For each row, the term that fired, or the nearest one and the conditions that failed."""
@@ -173,23 +193,25 @@ class ModelMethods:
                 document["risks"] = [risk._asdict() for risk in risks]
         return summary
 
-    def export(self, to: str, *, dialect: str | None = None, accept_changes: bool = False) -> str:
-        """The rule as sql, python, pla or text.
+    def export(self, to: str, *, dialect: str | None = None, risk: bool = False, accept_changes: bool = False) -> str:
+        """The rule as sql, python, pla or text. With `risk`, the SQL or Python gives the risk instead of the label.
 
         Code that could select other rows than `predict` is refused. With `accept_changes` that is only a warning.
         """
         to = given.one_of("export format", to, ["sql", "python", "pla", "text"])
         applying.check_is_whole(self._model)
+        if risk and to not in ("sql", "python"):
+            raise OptionError("the risk is exported as sql or python")
         if to == "sql":
-            from ruleproof.export.sql import to_sql
+            from ruleproof.export.sql import risk_to_sql, to_sql
 
-            return to_sql(self._model, dialect).unless_refused(accept_changes=accept_changes)
+            return (risk_to_sql if risk else to_sql)(self._model, dialect).unless_refused(accept_changes=accept_changes)
         if dialect is not None:
             raise OptionError("only SQL has a dialect")
         if to == "python":
-            from ruleproof.export.python import to_python
+            from ruleproof.export.python import risk_to_python, to_python
 
-            return to_python(self._model).unless_refused(accept_changes=accept_changes)
+            return (risk_to_python if risk else to_python)(self._model).unless_refused(accept_changes=accept_changes)
         return exports.to_pla(self._model) if to == "pla" else exports.to_text(self._model)
 
     def write_exceptions(self, path: str | os.PathLike[str], training: Any = None) -> None:
@@ -261,10 +283,13 @@ def fresh_result(
     digest: Fingerprint | None = None,
 ) -> Result | MultiResult:
     """`digest` is the table's, if it has been taken."""
-    used = {name for each in findings_in(finding) if each.rule is not None for name in each.rule.columns}
+    used, graded = (
+        {name for rule in rules_in(finding, with_risks=with_risks) for name in rule.columns}
+        for with_risks in (False, True)
+    )
 
     def take(rows: RowSource) -> Fingerprint:
-        return with_portrait(used, rows, digest or rows.fingerprint())
+        return with_portrait(used, graded, rows, digest or rows.fingerprint())
 
     fingerprint = source.later_fingerprint(take) or take(source)
     kind: Any = Result if isinstance(finding, Finding) else MultiResult

@@ -26,6 +26,7 @@ from ruleproof.checkers.format_1 import Tasks
 from ruleproof.checkers.guarantee import check_guarantee, guarantee_text
 from ruleproof.checkers.held_out import check_tradeoff
 from ruleproof.checkers.recount import Recount, recount
+from ruleproof.checkers.risks import check_card_bands
 from ruleproof.checkers.sample import Limits, Sample
 from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.model.amounts import Amount, amount
@@ -173,6 +174,8 @@ class Audit:
         plain, plain_unit = self._counts_under(self.confusion_task, budget), self.confusion_task.unit
         check_rule_figures(self.finding, self._size, counts, self.task.unit, confusion_of(plain, plain_unit))
         check_covered_weights(self.finding.coverage, plain, plain_unit)
+        if self.finding.bands:
+            check_card_bands(self.finding, self.task.label, self.source, budget)
         if self.finding.exceptions is not None:
             check_excerpt(self.finding.exceptions.excerpt, counts.first_wrong, self.source)
 

@@ -8,12 +8,13 @@ from ruleproof.checkers.claims import VERDICT, Check, Refuted, Verification, set
 from ruleproof.checkers.format_1 import tasks_of
 from ruleproof.checkers.labels import LabelsAudit
 from ruleproof.checkers.proof_files import ProofFolder
+from ruleproof.checkers.risks import RiskAudit
 from ruleproof.checkers.table import TableAudit, TableFacts, table_facts
 from ruleproof.model.findings import Finding, LabelsOutcome, Model
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 
-_NOT_OF_A_CLASS = ("remarks", "interrupted", "cut_short", "complete")
+_NOT_OF_A_CLASS = ("remarks", "interrupted", "cut_short", "complete", "risk_model")
 
 
 def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFacts) -> Iterator[Check]:
@@ -52,6 +53,8 @@ def verify_model(model: Model, source: RowSource, budget: Budget, proofs: ProofF
         checks = list(_checks_of_labels(model, source, table.facts))
     else:
         checks = list(_checks_of(model, model, source, table.facts))
+    if model.risk_model is not None:
+        checks += RiskAudit(model, model.risk_model, source).checks()
     if model.review is not None:
         from ruleproof.checkers.typed import ReviewAudit
 

@@ -18,6 +18,7 @@ from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
 if TYPE_CHECKING:
     from ruleproof.model.answers import Predictions
+    from ruleproof.table.schema import Schema
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
@@ -28,7 +29,8 @@ ExceptionsFile = Annotated[str | None, Option(metavar="OUT.csv", help="Write the
 Verbose = Annotated[bool, Option("--verbose", help="Show every class tried, the methods, and where the time went.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
-_NO_HEADINGS = ("prediction", "explanation", "__null_dask_index__")
+_RISK_DIGITS = 12
+_NO_HEADINGS = ("prediction", "explanation", "risk", "score", "reasons", "__null_dask_index__")
 
 
 def _status(*, unsettled: bool) -> int:
@@ -153,15 +155,27 @@ def segments(
     return _status(unsettled=not listed.segments and not listed.nothing_else)
 
 
-def _predicted_columns(part: "Predictions", identifier: str | None) -> dict[str, Sequence[str]]:
+def _risk_texts(risks: Any) -> list[str]:
+    return [f"{risk:.{_RISK_DIGITS}g}" for risk in risks.tolist()]
+
+
+def _predicted_columns(part: "Predictions", schema: "Schema") -> dict[str, Sequence[str]]:
     columns: dict[str, Sequence[str]] = {}
+    identifier, risks = schema.identifier, part.risks
     if part.identifiers is not None:
         columns["row" if not identifier or identifier in _NO_HEADINGS else identifier] = part.identifiers.tolist()
     labels = part.labels.tolist()
     texts = {label: str(label) for label in set(labels)}
     columns["prediction"] = [texts[label] for label in labels]
+    if risks is not None:
+        columns |= {"risk": _risk_texts(risks.risk), "score": list(map(str, risks.score.tolist()))}
+        if risks.chances.shape[1] > 2:
+            by_label = zip(schema.labels, risks.chances.T, strict=True)
+            columns |= {f"risk of {label}": _risk_texts(chances) for label, chances in by_label}
     if part.explanations is not None:
         columns["explanation"] = part.explanations
+    if risks is not None and risks.reasons is not None:
+        columns["reasons"] = risks.reasons
     return columns
 
 
@@ -170,6 +184,9 @@ def predict(
     model: ModelFile,
     file: File,
     explain: Annotated[bool, Option("--explain", help="Add the term that fired, or the nearest one.")] = False,
+    risk: Annotated[
+        bool, Option("--risk", help="Add each row's risk and score, and to --explain its reasons.")
+    ] = False,
     abstain: Annotated[bool, Option("--abstain", help="Say 'uncertain' where fitting rules disagree.")] = False,
     training: Annotated[str | None, Option(metavar="FILE", help="The table learned from, for --abstain.")] = None,
     accept_changes: Annotated[
@@ -184,10 +201,16 @@ def predict(
     write_exactly()
     with working(flags) as options:
         parts = result.predictions(
-            file, explain=explain, abstain=abstain, training=training, accept_changes=accept_changes, **options
+            file,
+            explain=explain,
+            risk=risk,
+            abstain=abstain,
+            training=training,
+            accept_changes=accept_changes,
+            **options,
         )
         for at, part in enumerate(parts):
-            columns = _predicted_columns(part, result.schema.identifier)
+            columns = _predicted_columns(part, result.schema)
             if at == 0:
                 sys.stdout.write(csv_lines([[name] for name in columns], on_terminal=on_terminal))
             sys.stdout.write(csv_lines(list(columns.values()), on_terminal=on_terminal))
@@ -250,6 +273,7 @@ def export(
         str | None,
         Option(metavar="NAME", help="duckdb, sqlite, postgresql, mysql, sqlserver, bigquery or snowflake."),
     ] = None,
+    risk: Annotated[bool, Option("--risk", help="Give the risk instead of the label.")] = False,
     accept_changes: Annotated[
         bool, Option("--accept-changes", help="Export even if the code could select other rows than predict.")
     ] = False,
@@ -257,7 +281,7 @@ def export(
     """Print a model's rule as code."""
     result = ruleproof.load(model)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        print_code(result.export(to, dialect=dialect, accept_changes=accept_changes))
+        print_code(result.export(to, dialect=dialect, risk=risk, accept_changes=accept_changes))
     note(str(warning.message) for warning in caught if warning.category is UserWarning)
     return status.ANSWERED
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ruleproof.errors import OptionError
-from ruleproof.model.findings import Finding
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.table.aliases import nulls_of
@@ -39,11 +38,11 @@ class Export(NamedTuple):
         return self.code
 
 
-def conditions_by_column(rules: Sequence[tuple[Finding, Rule]], schema: Schema) -> list[tuple[Column, list[Condition]]]:
+def conditions_by_column(rules: Sequence[Rule], schema: Schema) -> list[tuple[Column, list[Condition]]]:
     """Of those that the rules use."""
     columns = schema.columns_by_name()
-    tests: dict[str, list[Condition]] = {name: [] for _, rule in rules for name in rule.columns}
-    for _, rule in rules:
+    tests: dict[str, list[Condition]] = {name: [] for rule in rules for name in rule.columns}
+    for rule in rules:
         for condition in rule.as_conditions(columns).conditions:
             for name in condition.columns:
                 tests[name].append(condition)

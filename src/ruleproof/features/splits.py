@@ -29,7 +29,7 @@ class Axes(FeatureSpace[SortedRanks]):
     """
 
     def __init__(self, examples: Examples, rule_class: RuleClass) -> None:
-        self._rule_class = rule_class
+        self.rule_class = rule_class
         undirected = replace(rule_class, increasing=(), decreasing=())
         super().__init__(Encoding(examples, undirected, kept=_split_features), SortedRanks)
         self.ordered, self.ranks = self.storage.ordered, self.storage.ordered_ranks
@@ -42,8 +42,8 @@ class Axes(FeatureSpace[SortedRanks]):
         features = self.features
         variables, kinds, values = features.variable[axis], features.kinds[axis], features.values[axis]
         direction = np.zeros(len(features.variables.described), np.int64)
-        direction[features.variables.of_columns(self._rule_class.increasing)] = 1
-        direction[features.variables.of_columns(self._rule_class.decreasing)] = -1
+        direction[features.variables.of_columns(self.rule_class.increasing)] = 1
+        direction[features.variables.of_columns(self.rule_class.decreasing)] = -1
         holds_high = (kinds == DOWN) | ((kinds == EQUAL) & (values == TRUE_CODE))
         tests_presence = np.where(kinds == EQUAL, values == MISSING_CODE, cut >= values)
         return np.where(tests_presence, 0, np.where(holds_high, 1, -1) * direction[variables])

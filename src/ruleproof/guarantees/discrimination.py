@@ -1,7 +1,10 @@
 """How well a risk ranks rows. Each function takes the weights of negatives and positives at each risk, lowest first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from ruleproof.guarantees.logistic import scored
 from ruleproof.table.numbers import Array
 
 _PLACES = 12  # of a risk; beyond them, risks differ only by the rounding of floats
@@ -27,9 +30,13 @@ def ks(negatives: Array, positives: Array) -> float | None:
     return float(np.abs(negatives.cumsum() / negatives.sum() - positives.cumsum() / positives.sum()).max())
 
 
+def mean_of(figures: Sequence[float | None]) -> float | None:
+    """Over the labels that have one."""
+    known = [figure for figure in figures if figure is not None]
+    return float(np.mean(known)) if known else None
+
+
 def mean_auc(chances: Array, counts: Array) -> float | None:
     """Of each label against the rest. Both arrays have a line for each label, and an entry for each row."""
-    rows = counts.sum(axis=0)
-    areas = [auc(*by_risk(risks, rows - hits, hits)[1:]) for risks, hits in zip(chances, counts, strict=True)]
-    known = [area for area in areas if area is not None]
-    return float(np.mean(known)) if known else None
+    rows, pairs = counts.sum(axis=0), zip(scored(chances), scored(counts), strict=True)
+    return mean_of([auc(*by_risk(risks, rows - hits, hits)[1:]) for risks, hits in pairs])

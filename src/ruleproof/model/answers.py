@@ -39,6 +39,25 @@ class Subtotal:
 
 
 @dataclass(frozen=True)
+class Calibration:
+    """Some rows of about the same risk."""
+
+    rows: Amount
+    risk: float  # their mean
+    rate: float  # the share of them that have the label
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """What comes of flagging the rows whose risk is at least this."""
+
+    risk: float
+    share: float  # of the rows
+    precision: float
+    recall: float | None  # None if no row is positive
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """`confusion[actual][predicted]` counts rows, by weight. With several labels precision and recall are None.
 
@@ -51,6 +70,11 @@ class Evaluation:
     confusion: dict[str, dict[str, Amount]] | None = None
     precision: float | None = None
     recall: float | None = None
+    auc: float | None = None  # this and the next two are of the risk; with several labels, the means over them
+    ks: float | None = None
+    log_loss: float | None = None  # in nats a row
+    calibration: tuple[Calibration, ...] | None = None  # from the lowest risk up
+    cutoffs: tuple[Cutoff, ...] | None = None  # from the highest down; only for one label
     guarantee: Guarantee | None = None
     withheld: str | None = None  # why there is none, if the rows show a reason
     weight: str | None = None  # the column that the rows were weighed by
@@ -67,6 +91,16 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
+class RowRisks:
+    """Of a run of rows. With several labels, all but the `chances` speak of the label that is predicted."""
+
+    chances: Array  # a line for each row, and an entry for each label
+    risk: Array
+    score: Array  # the total of the points
+    reasons: list[str] | None = None  # the bands that weigh most, with their points beyond the average
+
+
+@dataclass(frozen=True)
 class Predictions:
     """The answers for a run of rows."""
 
@@ -74,6 +108,7 @@ class Predictions:
     identifiers: Array | None = None
     explanations: list[str] | None = None
     notes: tuple[str, ...] = ()
+    risks: RowRisks | None = None
 
 
 @dataclass(frozen=True)

@@ -134,6 +134,7 @@ class RuleClass:
     signs: Signs = Signs.PLAIN_FIRST
     ordered_only: bool = False
     homogeneous: bool = False
+    implies_best_fit: bool = False  # as people ask for it on rows that no rule fits
     max_literals: int | None = None
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()

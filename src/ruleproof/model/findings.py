@@ -345,6 +345,13 @@ def findings_in(outcome: Finding | LabelsFinding) -> list[Finding]:
     return list(outcome.labels) if isinstance(outcome, LabelsFinding) else [outcome]
 
 
+def rules_in(outcome: Finding | LabelsFinding, *, with_risks: bool = False) -> list[Rule]:
+    """Those that give the labels, and with `with_risks` those that earn the risk model's points."""
+    factors = outcome.risk_model.points.factors if with_risks and outcome.risk_model else ()
+    of_labels = (finding.rule for finding in findings_in(outcome) if finding.rule is not None)
+    return [*of_labels, *(factor.rule for factor in factors)]
+
+
 def deciding(in_order: Sequence[Finding]) -> list[tuple[Finding, Rule]]:
     """The labels that have a rule. In a list, the constants say no more than the fallback does."""
     pairs = [(finding, finding.rule) for finding in in_order if finding.rule is not None]

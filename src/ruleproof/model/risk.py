@@ -1,5 +1,6 @@
 """The risk model: points, and the chance of each label that goes with their totals."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,6 +28,10 @@ class RiskFormula:
     step: float
     offsets: tuple[float, ...]
 
+    @property
+    def odds_a_point(self) -> float:
+        return math.exp(self.step)
+
     def scores(self, totals: Array) -> Array:
         return (self.step * totals.T + self.offsets).T
 
@@ -40,6 +45,7 @@ class RiskModel(RiskFormula):
     auc: float | None = None  # with several labels, the mean for each against the rest
     bands: tuple[Band, ...] = ()
     totals: tuple[Risk, ...] = ()  # of two labels: each total that some row has
+    close_rows: int = 0  # so near a threshold on a difference or ratio that SQL may see a tie
     stand_in: RiskFormula | None = None
     held_out: HeldOut | None = None
 

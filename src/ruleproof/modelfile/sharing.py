@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.evidence import Excerpt, ShownRow
-from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in
+from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in, rules_in
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.aliases import NULL_WORDS, aliases_of
@@ -57,7 +57,7 @@ def _needed(column: Column, rules: list[Rule]) -> set[str]:
 
 
 def rare_and_unnamed(model: Model) -> dict[str, frozenset[str]]:
-    rules = [finding.rule for finding in findings_in(model) if finding.rule is not None]
+    rules = rules_in(model, with_risks=True)
     columns = model.schema.columns_by_name()
     used = {name for rule in rules for name in rule.columns}
     return {
@@ -74,7 +74,10 @@ def _without_rows(shown: Shown, rare: Words) -> Shown:
     if review is not None and review.edit is not None and _mentions_any(review.edit.text, rare):
         review = replace(review, edit=None, edit_withheld=True)
     exceptions = exceptions and replace(exceptions, excerpt=_by_position(exceptions.excerpt))
-    return replace(shown, exceptions=exceptions, review=review)
+    risks = shown.risk_model
+    if risks is not None and _names_any(risks.rules, rare):  # its stand-in does
+        risks = replace(risks, auc=None, stand_in=None, held_out=None)
+    return replace(shown, exceptions=exceptions, review=review, risk_model=risks)
 
 
 def _without_private_rivals(finding: Finding, rare: Words) -> Finding:
@@ -132,6 +135,7 @@ def to_share(model: Model) -> Model:
     schema, rare = model.schema, rare_and_unnamed(model)
     findings = [_without_private_rivals(finding, rare) for finding in findings_in(model)]
     rules = [rule for finding in findings for rule in _every_rule(finding)]
+    rules += model.risk_model.rules if model.risk_model else []
     used = {name for rule in rules for name in rule.columns}
     withheld: dict[str, Collection[str | None]] = {}
     for column in schema.columns:

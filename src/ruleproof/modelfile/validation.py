@@ -3,10 +3,14 @@
 import base64
 import math
 import re
+from collections.abc import Sequence
 
 from ruleproof import limits
+from ruleproof.model.bands import Band
 from ruleproof.model.classes import check_directed_columns, class_named
 from ruleproof.model.findings import FORMAT_VERSION, Finding, Fingerprint, LabelsOutcome, Model, findings_in
+from ruleproof.model.points import Points
+from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules.base import Rule
 from ruleproof.table import dates
 from ruleproof.table.editions import LATEST_EDITION
@@ -16,6 +20,9 @@ from ruleproof.table.table import Column, Kind
 _DATE_TICKS = (dates.FLOAT_DAYS, dates.MICROSECONDS, dates.NANOSECONDS)
 _ZONE = re.compile(r"[A-Za-z0-9_/:+-]+")  # it is written into SQL
 _MOST_WEIGHT_PLACES = 330
+_MOST_POINTS = 1000
+_MOST_FACTORS = 100
+_LARGEST_LOG_ODDS = 500
 _RANGES = {
     "missing_share": (0, 1),
     "rare_share": (0, 1),
@@ -56,12 +63,42 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
         raise ValueError(fault)
 
 
+def _check_bands(bands: Sequence[Band], scores: int, columns: dict[str, Column]) -> None:
+    for band in bands:
+        _check_rule(band.rule, columns)
+        if len(band.points) != scores or len(band.counts) != max(2, scores) or min(band.counts) < 0:
+            raise ValueError("a band does not match its labels")
+
+
+def _check_points(points: Points, scores: int, columns: dict[str, Column]) -> None:
+    for factor in points.factors:
+        _check_rule(factor.rule, columns)
+    for line in (points.base, *(factor.points for factor in points.factors)):
+        if len(line) != scores or max(map(abs, line)) > _MOST_POINTS or len(points.factors) > _MOST_FACTORS:
+            raise ValueError("its points do not match its labels, or are out of range")
+
+
+def _check_risk_model(model: RiskModel | None, scores: int, columns: dict[str, Column]) -> None:
+    if model is None:
+        return
+    for formula in filter(None, (model, model.stand_in)):
+        _check_points(formula.points, scores, columns)
+        if len(formula.offsets) != scores or max(map(abs, (formula.step, *formula.offsets))) > _LARGEST_LOG_ODDS:
+            raise ValueError("its risk model does not match its labels, or is out of range")
+    _check_ranges(model.held_out)
+    _check_bands(model.bands, scores, columns)
+    if scores == 1 and not model.totals:
+        raise ValueError("its risk model has no totals")
+
+
 def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
     _check_ranges(finding, finding.held_out, finding.guarantee, finding.guarantee and finding.guarantee.blocks)
     check_directed_columns(finding.asked_class.increasing + finding.asked_class.decreasing, list(columns.values()))
     if finding.conditions == "rich" and not finding.asked_class.takes_rich:
         raise ValueError(f"a {finding.rule_class} has no rich conditions")
     _check_rule(finding.rule, columns)
+    _check_bands(finding.bands, 1, columns)
+    _check_risk_model(finding.risk_model, 1, columns)
     for point in finding.tradeoff:
         class_named(point.rule_class)
         _check_rule(point.rule, columns)
@@ -108,6 +145,7 @@ def check_model(model: Model) -> None:
     for finding in findings_in(model):
         _check_finding(finding, columns)
     if isinstance(model, LabelsOutcome):
+        _check_risk_model(model.risk_model, len(model.labels), columns)
         every = list(range(len(model.labels)))
         if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
             raise ValueError("its order of labels does not match its rules")

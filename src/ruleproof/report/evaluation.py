@@ -5,6 +5,7 @@ from typing import Any
 
 from ruleproof.model.answers import Drift, Evaluation
 from ruleproof.model.rules.words import name_text
+from ruleproof.report.risk_evaluation import risk_blocks, risk_figure
 from ruleproof.report.trust import bound_text, guarantee_line, rate_lines, relation_lines
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
 from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
@@ -110,7 +111,12 @@ def _subtotal_blocks(evaluation: Evaluation, *, whole: bool) -> Iterator[Block]:
 
 def evaluation_blocks(evaluation: Evaluation, *, whole: bool = False) -> list[Block]:
     """`whole` lays out a page."""
-    return [*_results(evaluation, whole=whole), *_subtotal_blocks(evaluation, whole=whole), *_drift_blocks(evaluation)]
+    return [
+        *_results(evaluation, whole=whole),
+        *risk_blocks(evaluation),
+        *_subtotal_blocks(evaluation, whole=whole),
+        *_drift_blocks(evaluation),
+    ]
 
 
 def _bars(bars: dict[str, float], marks: dict[str, float], measure: str, limit: float) -> Any:
@@ -130,7 +136,7 @@ def _bars(bars: dict[str, float], marks: dict[str, float], measure: str, limit: 
 
 
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Any]:
-    figures = {}
+    figures = {"risk": risk_figure(evaluation)}
     undated = [drift for drift in evaluation.drift if not drift.is_date]
     if indexes := {drift.column: drift.psi for drift in undated[:_MOST_BARS] if drift.psi is not None}:
         marks = {"large shift": _LARGE_SHIFT, "some shift": _SOME_SHIFT}

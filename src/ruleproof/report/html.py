@@ -34,6 +34,7 @@ _STYLE = """
 .ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
 """
 _ALTERNATIVE_TEXTS = {
+    "risk": "How well the risks come true, and how well they rank the rows",
     "columns": "The share of each label along each column that the rule uses",
     "overview": "The rule drawn over the rows, and size against errors",
     "tree": "The tree, with the rows of each leaf",

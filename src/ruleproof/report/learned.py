@@ -7,7 +7,7 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Outcome, findings_in
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
-from ruleproof.report import evidence, merits
+from ruleproof.report import evidence, merits, risks
 from ruleproof.report.evidence import in_plain_words
 from ruleproof.report.remarks import PAST
 from ruleproof.report.review import review_blocks
@@ -32,6 +32,8 @@ class _Layout:
     whole: bool  # a page, which leaves nothing out for the sake of a screen
     alone: bool = True  # and not one label's part of it
     technical: bool = True  # it names classes and methods, and lists the classes tried
+    risks: tuple[Block, ...] = ()  # of the risk model
+    leads_with_risks: bool = False
 
     @property
     def witness_rows(self) -> int:
@@ -57,6 +59,12 @@ def _no_pattern(fallback: object, most_conditions: int | None) -> Line:
     return Line(text, "title")
 
 
+def _only_a_constant(fallback: object) -> Line:
+    return Line(
+        f"As a yes or no, the rule always says {fallback}. To flag the riskiest rows, give --max-share.", "title"
+    )
+
+
 def _nothing_yet(fallback: object, *, interrupted: bool) -> Line:
     why = "The search was interrupted" if interrupted else "Time ran out"
     text = f"{why} before a rule was found to replace always saying {fallback}."
@@ -65,7 +73,9 @@ def _nothing_yet(fallback: object, *, interrupted: bool) -> Line:
 
 def _rule_or_its_absence(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
     constant = finding.positive if str(rule) == "true" else finding.negative
-    if finding.no_pattern:
+    if layout.leads_with_risks and layout.alone:
+        yield from (*layout.risks, Line(), _only_a_constant(constant))
+    elif finding.no_pattern:
         yield _no_pattern(constant, finding.max_conditions)
     elif finding.offers_nothing:
         yield _nothing_yet(constant, interrupted=finding.interrupted)
@@ -135,6 +145,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
         yield from (Heading("How it fares"), merits.confusion_grid(finding, finding.confusion), Line())
     if layout.alone:
         yield from (Picture("tree"), Picture("columns"))
+        yield from () if layout.leads_with_risks else layout.risks
     if proofs := list(_proofs(finding, layout)):
         yield from (Heading("Evidence") if is_page else Line(), *proofs)
     if layout.alone:
@@ -171,7 +182,13 @@ def _joint_guarantee(outcome: LabelsOutcome, layout: _Layout) -> Line:
 
 def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) -> Iterator[Block]:
     fallback = outcome.labels[outcome.fallback]
-    if outcome.offers_nothing:
+    if layout.leads_with_risks:
+        yield from (
+            *layout.risks,
+            Line(),
+            Line(f"No rule was found to beat always saying {fallback.positive}.", "title"),
+        )
+    elif outcome.offers_nothing:
         yield _nothing_yet(fallback.positive, interrupted=interrupted)
     elif not outcome.literals and not outcome.is_typed:
         yield _no_pattern(fallback.positive, fallback.max_conditions)
@@ -220,6 +237,7 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
     if layout.whole and outcome.is_list:
         yield from (Heading("How it fares"), merits.labels_grid(outcome), Line())
     yield Picture("columns")
+    yield from () if layout.leads_with_risks and outcome.is_list else layout.risks
     yield from review_blocks(outcome, weighted=layout.weighted)
     yield from evidence.exception_blocks(outcome, layout.exception_rows, whole=layout.whole)
     if not outcome.is_list:
@@ -229,10 +247,12 @@ def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Itera
 def _next_steps(outcome: Outcome | LabelsOutcome, layout: _Layout) -> Iterator[Block]:
     """For a newcomer, who has named no class."""
     is_default = outcome.is_list if isinstance(outcome, LabelsOutcome) else outcome.classes is not None
-    if layout.whole or not is_default or not outcome.literals or all(one.is_typed for one in findings_in(outcome)):
+    if layout.whole or not is_default or all(one.is_typed for one in findings_in(outcome)):
+        return
+    if not outcome.literals and not layout.leads_with_risks:
         return
     steps = [
-        ("--save model.json", "keep the rule, for predict, export and verify"),
+        ("--save model.json", f"keep the {'rule' if outcome.literals else 'model'}, for predict, export and verify"),
         ("--report page.html", "write a page to share"),
     ]
     if outcome.errors and isinstance(outcome, Outcome) and outcome.miss_cost is None:
@@ -247,11 +267,18 @@ def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False, ver
     is_technical = whole or verbose or not outcome.errors  # with no errors, the answer is about exact fits
     schema = outcome.schema
     layout = _Layout(
-        weighted=schema.weight is not None, relations=schema.relations, whole=whole, technical=is_technical
+        weighted=schema.weight is not None,
+        relations=schema.relations,
+        whole=whole,
+        technical=is_technical,
+        risks=tuple(risks.risk_blocks(outcome, whole=whole)),
+        leads_with_risks=risks.leads_with_risks(outcome),
     )
+    model = outcome.risk_model
+    summary = [Line(risks.summary_of(outcome, model), "summary")] if model and whole and layout.leads_with_risks else []
     size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
     if left_out := set(schema.names) - {schema.target, schema.weight, *(column.name for column in schema.columns)}:
         size += f" (and {len(left_out):,} left out)"
     if isinstance(outcome, Outcome):
-        return [*_one_label(outcome, layout, size), *_next_steps(outcome, layout)]
-    return [*_several_labels(outcome, layout, size), *_next_steps(outcome, layout)]
+        return [*summary, *_one_label(outcome, layout, size), *_next_steps(outcome, layout)]
+    return [*summary, *_several_labels(outcome, layout, size), *_next_steps(outcome, layout)]

@@ -7,7 +7,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.words import name_text
 from ruleproof.selection.question import Leak
 from ruleproof.table.label_names import Label
-from ruleproof.wording import percent, rate
+from ruleproof.wording import counted, percent, rate
 
 PAST = "Past only:"
 MISSED_SPECIFIC = "This rule fits, but the most specific one was not reached."
@@ -27,6 +27,13 @@ def on_precision(least: float, best_seen: float | None) -> str:
         )
     seen = "" if best_seen is None else f" The best precision seen was {percent(best_seen)}."
     return f"No rule was found whose precision is at least {100 * least:g}%.{seen}"
+
+
+def on_a_long_exact_rule(rule: Rule) -> str:
+    size = counted(rule.size.literals, "condition")
+    return (
+        f"A {rule.form} of {size} fits every row, but does not pay for its length. --max-errors 0 seeks the shortest."
+    )
 
 
 def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:

@@ -55,6 +55,7 @@ TREE_AXIS = 3e-5
 SPLIT_SUMS_A_CELL = 6e-9
 PATTERN_A_ROW = 1e-7
 NEED = 1e-7
+RANKING_A_CELL = 1e-7
 NEWTON = 2e-4
 NEWTON_A_CELL = 3e-8
 ROUNDING = 2e-3  # of a model's thresholds and points

@@ -102,6 +102,20 @@ class Policy(NamedTuple):
     refitting_effort: Effort = Effort(patience=120, work=0.2)
     nearly_exact_list: float = 1 / 4  # of the errors of a constant
 
+    # The risk model
+    rule_before_risks: Allowance = Allowance(time=0.88)
+    risk_model: Allowance = Allowance("fit the risk model", time=0.6, work=0.2)
+    risk_stand_in: Allowance = Allowance("fit it without the held-out rows", work=0.2)
+    risk_assured_work: float = 0.1
+    risk_cells: int = 30_000  # rows that it is fitted to, times the root of its scores
+    stand_in_effort: Effort = Effort(patience=40, work=0.03, assured_work=0.02)
+    surely_enough_rows: float = 100  # of each label, for what they do not show to be slight
+    risk_toll: float = 0.0005  # a column in it has to remove at least this share of a constant's log loss
+
+    # `--class scorecard`
+    deciding_a_card_work: float = 0.1
+    near_an_exact_card: float = 1 / 3  # a card of risks is, if it makes at most this share of a constant's errors
+
     # Leaks. Errors are shares of those of a constant.
     nearly_decides: float = 0.15  # a column does, if a rule on it alone makes no more errors
     predict_poorly: float = 0.6  # the others do, if their best rule makes no fewer

@@ -7,10 +7,12 @@ from ruleproof.model.evidence import Verdict
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.auto import best_description
+from ruleproof.selection.cards import best_card
 from ruleproof.selection.certifying import certified
 from ruleproof.selection.choosing import adopted
 from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.selection.frontier import screen, search_frontier
+from ruleproof.selection.grading import is_a_sample, risk_model_for
 from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.precision import highest_recall
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
@@ -69,6 +71,21 @@ def _within_allowance(question: Question, budget: Budget, *, complete: bool) -> 
     return replace(certified(solver, request, budget, complete=complete), status=SearchStatus(), tried=verdicts.answers)
 
 
+def _wants_a_card_of_risks(question: Question, rule_class: RuleClass) -> bool:
+    request, source = question.request, question.source
+    has_no_other_aim = request.best_fit and request.max_errors is None and request.prefer == "simplest"
+    if (
+        rule_class.family.name != "scorecard"
+        or not has_no_other_aim
+        or source.rows_of(question.task) in (0, source.rows)
+    ):
+        return False
+    is_whole_function = (
+        lists_every_combination(source) and question.task.examples(source.all_rows()).contradiction() is None
+    )
+    return is_a_sample(source) and not is_whole_function
+
+
 def recommend(question: Question, budget: Budget) -> Recommendation:
     request = question.request
     if request.rule_class is not None:
@@ -76,11 +93,19 @@ def recommend(question: Question, budget: Budget) -> Recommendation:
     if request.min_precision is not None:
         return _most_precise(question, budget)
     if request.rule_class is not None:
-        return _of_class(question, request.rule_class, budget)
+        learn = best_card if _wants_a_card_of_risks(question, request.rule_class) else _of_class
+        return learn(question, request.rule_class, budget)
     complete = lists_every_combination(question.source)
     if request.allowed(question.task):
         return _within_allowance(question, budget, complete=complete)
     return best_description(question, budget, complete=complete)
+
+
+def recommend_with_risks(question: Question, budget: Budget) -> Recommendation:
+    request = question.request
+    may_err = request.rule_class is None or request.best_fit
+    found = recommend(question, budget.child(POLICY.rule_before_risks) if may_err else budget)
+    return found if found.risk_model else replace(found, risk_model=risk_model_for(question, found, budget))
 
 
 def solver_for(question: Question, budget: Budget) -> Solver:

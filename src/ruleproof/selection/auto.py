@@ -29,6 +29,7 @@ def best_description(question: Question, budget: Budget, *, complete: bool) -> R
         choice = choose(question, frontier, choosing, complete=complete)
     with budget.child(Allowance("certify")) as certifying:
         found = certify(question, choice, certifying, complete=complete)
+    found = replace(found, split=(hold_out.split, hold_out.draw), derived=screened.searcher.derived)
     if complete:
         return found
     rules = [found.answer.rule, *(candidate.rule for candidate in frontier.candidates)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ruleproof.features.derivable import derived_in
 from ruleproof.model.classes import (
+    Derived,
     DerivedConditions,
     Restrictions,
     RuleClass,
@@ -120,6 +121,10 @@ class Searcher:
         )
         derived = (replace(form, rich=rich) for form in self.forms if form.takes_rich and rich.derived)
         return replace(self, forms=tuple(sorted((*derived, *plain), key=_is_formula, reverse=True)))
+
+    @property
+    def derived(self) -> tuple[Derived, ...]:
+        return tuple(dict.fromkeys(each for form in self.forms if form.rich for each in form.rich.derived))
 
     def with_derived(self, *, wanted: bool) -> "Searcher":
         """Only the formulas with derived values, or only those without."""

@@ -13,7 +13,7 @@ from ruleproof.model.held_out import HeldOut
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
-from ruleproof.selection.question import Question
+from ruleproof.selection.question import Question, SplitAndDraw
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import MemorySource
 from ruleproof.table.examples import Examples
@@ -26,7 +26,7 @@ def as_source(batch: Batch, schema: Schema) -> MemorySource:
     return MemorySource(replace(batch, table=replace(batch.table, origin=0)), replace(schema, counts=counts))
 
 
-def split_with_draw(source: RowSource, seed: int) -> tuple[Split, HeldOut | None]:
+def split_with_draw(source: RowSource, seed: int) -> SplitAndDraw:
     """There is no draw if the rows are too few to hold any out."""
     split = split_of(source, count := sampling.sample_size(source), seed)
     weights = split.drawn.weights

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ruleproof.guarantees.promising import Promise
-from ruleproof.model.classes import DerivedConditions, RuleClass
+from ruleproof.guarantees.splitting import Split
+from ruleproof.model.classes import Derived, DerivedConditions, RuleClass
 from ruleproof.model.findings import Tradeoff
 from ruleproof.model.held_out import HeldOut
+from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.selection.tendencies import Tendency
 from ruleproof.solve.answer import Answer
@@ -14,6 +16,8 @@ from ruleproof.solve.problem import Problem, Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.label_names import Label
+
+SplitAndDraw = tuple[Split, HeldOut | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,3 +67,6 @@ class Recommendation:
     best_precision: float | None = None  # that was seen, where one was asked for
     may_be_chance: bool = False  # the rows are too few to be sure that the rule has that precision
     leak: Leak | None = None
+    split: SplitAndDraw | None = None  # of the rows, if the search held some out
+    derived: tuple[Derived, ...] = ()  # that promised most on the other rows
+    risk_model: RiskModel | None = None

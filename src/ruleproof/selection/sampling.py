@@ -73,10 +73,10 @@ def uniform(source: RowSource, batch: Batch) -> WeightedSample:
 
 
 def stratified(
-    source: RowSource, strata: Strata, columns: Collection[str], seed: int, budget: Budget
+    source: RowSource, strata: Strata, columns: Collection[str], seed: int, budget: Budget, most_rows: int = _MOST_ROWS
 ) -> WeightedSample:
     """`strata` reads only these columns. A large table takes a pass, which raises TimeUp if it is streamed."""
-    size = sample_size(source)
+    size = min(most_rows, sample_size(source))
     if size == source.rows:
         return uniform(source, source.first_rows(size))
     counts, drawn = dict[int, int](), dict[int, Array]()
@@ -96,8 +96,8 @@ def stratified(
     return WeightedSample(source.fetch(positions), repeats[np.argsort(positions)])
 
 
-def sample_by_label(source: RowSource, seed: int, budget: Budget) -> WeightedSample:
+def sample_by_label(source: RowSource, seed: int, budget: Budget, most_rows: int = _MOST_ROWS) -> WeightedSample:
     """Or, of a streamed table that there is no time to read, any rows that are quick to get."""
     with suppress(TimeUp):
-        return stratified(source, _label, (), seed, budget)
-    return uniform(source, source.sample(sample_size(source), seed))
+        return stratified(source, _label, (), seed, budget, most_rows)
+    return uniform(source, source.sample(min(most_rows, sample_size(source)), seed))

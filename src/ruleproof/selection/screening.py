@@ -200,12 +200,12 @@ def savings_of(
     return {candidates[at]: float(savings[at]) for at in np.argsort(-savings, kind="stable").tolist()}
 
 
-def most_telling_columns(rows: Labelled, most: int) -> Labelled:
-    """The rows with only so many columns: those whose own splits say most."""
+def most_telling_columns(rows: Labelled, most: int, judged_on: int = FEWEST_ROWS) -> Labelled:
+    """The rows with only so many columns: those whose own splits say most, on so many of the rows."""
     table = rows.table
     if len(table.columns) <= most:
         return rows
-    few = rows.sampled(FEWEST_ROWS)
+    few = rows.sampled(judged_on)
     every = [Quantity(column.name) for column in table.columns]
     step = _BLOCK_CELLS // few.table.rows
     bins = np.vstack(
@@ -215,12 +215,5 @@ def most_telling_columns(rows: Labelled, most: int) -> Labelled:
     binned = _BinnedCandidates(bins, is_coded, few, _FIRST_LOOK.edges + 1)
     sums = binned.sums(np.arange(few.table.rows))
     gains = binned.best_gains(sums, sums.scores(information))
-    kept = sorted(np.argsort(-gains, kind="stable")[:most].tolist())
-    return rows._replace(
-        table=Table(
-            tuple(table.columns[at] for at in kept),
-            [table.values[at] for at in kept],
-            table.rows,
-            offsets=table.offsets,
-        )
-    )
+    kept = np.argsort(-gains, kind="stable")[:most].tolist()
+    return rows._replace(table=table.only([table.columns[at].name for at in kept]))

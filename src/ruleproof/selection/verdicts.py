@@ -149,9 +149,17 @@ class Verdicts:
         class is narrowed further, to rules of this length.
         """
         rule, rule_class = in_narrowest_class(rule)
-        solver = self._solver(rule_class)
-        if solver.offer(rule).verdict is not Verdict.FOUND:
+        if self._solver(rule_class).offer(rule).verdict is not Verdict.FOUND:
             self.decided(rule_class)
+        return self._no_longer_than(rule, rule_class)
+
+    def holding(self, rule: Rule, rule_class: RuleClass) -> Solver:
+        """The same, for a class that has been decided."""
+        self._solver(rule_class).offer(rule)
+        return self._no_longer_than(rule, rule_class)
+
+    def _no_longer_than(self, rule: Rule, rule_class: RuleClass) -> Solver:
+        solver = self._solver(rule_class)
         if solver.answer.rule.size.literals <= rule.size.literals:
             return solver
         self._solver(limited := rule_class.limited_to(rule.size.literals)).offer(rule)

@@ -193,13 +193,15 @@ class Table:
             result[at] = self.values[column]
         return result.T
 
-    def unstrided(self, names: Collection[str]) -> "Table":
-        """With at least these columns. Those of a 2-D array are copied out, as reading one crosses all of it."""
-        if self.block is None:
-            return self
-        kept = sorted(self.index[name] for name in names)
+    def only(self, names: Collection[str]) -> "Table":
+        """With just these columns, in the table's order."""
+        kept = sorted(self.index[name] for name in set(names))
         values = [np.ascontiguousarray(self.values[at]) for at in kept]
         return replace(self, columns=tuple(self.columns[at] for at in kept), values=values, index={})
+
+    def unstrided(self, names: Collection[str]) -> "Table":
+        """With at least these columns. Those of a 2-D array are copied out, as reading one crosses all of it."""
+        return self if self.block is None else self.only(names)
 
     def take(self, rows: Array | slice) -> "Table":
         if isinstance(rows, slice):

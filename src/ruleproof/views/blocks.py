@@ -35,7 +35,7 @@ class Heading:
 class Picture:
     """The place for a figure, where one can be drawn."""
 
-    name: Literal["columns", "overview", "tree", "segments", "drift", "by"]
+    name: Literal["columns", "overview", "tree", "segments", "drift", "by", "risk"]
 
 
 Block = Line | Grid | Heading | Picture

@@ -139,3 +139,6 @@ class Writer(RichTests):
         if isinstance(label, str):
             return self._sql(self._word(label))
         return self._sql(number_node(int(label) if isinstance(label, bool) else label))
+
+    def name(self, text: str) -> str:
+        return self._sql(exp.to_identifier(text, quoted=True))

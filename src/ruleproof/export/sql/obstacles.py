@@ -7,8 +7,7 @@ from ruleproof.errors import listing
 from ruleproof.export.obstacles import Obstacle, conditions_by_column, in_any_language
 from ruleproof.export.sql.calendars import CALENDARS
 from ruleproof.export.sql.dialects import Dialect
-from ruleproof.model.findings import Finding
-from ruleproof.model.rules import Halfspace, Rule
+from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
@@ -99,13 +98,11 @@ def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: 
         yield from _on_dates(column, traits, tests, schema, dialect)
 
 
-def obstacles(rules: Sequence[tuple[Finding, Rule]], schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
+def obstacles(rules: Sequence[Rule], close_rows: int, schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
+    """`close_rows` of the table lie so near a threshold on a difference or ratio that floats may see a tie."""
     for column, tests in conditions_by_column(rules, schema):
         for obstacle in (*in_any_language(column, tests, schema), *_on_column(column, tests, schema, dialect)):
             yield obstacle.of(column)
-    if dialect.long_addition is None and dialect.exact_number is None:
-        for finding, rule in rules:
-            if finding.close_rows and not isinstance(rule, Halfspace):
-                cause = f"this SQL cannot tell {counted(finding.close_rows, 'row')} of the table from a tie"
-                way_out = "round the cells to 15 digits and learn again" if dialect.name else _NAME_A_DIALECT
-                yield Obstacle(cause, way_out)
+    if dialect.long_addition is None and dialect.exact_number is None and close_rows:
+        cause = f"this SQL cannot tell {counted(close_rows, 'row')} of the table from a tie"
+        yield Obstacle(cause, "round the cells to 15 digits and learn again" if dialect.name else _NAME_A_DIALECT)

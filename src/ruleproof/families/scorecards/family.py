@@ -15,7 +15,7 @@ class Scorecards(Family):
     takes_directions = True
 
     def classes(self) -> Iterable[RuleClass]:
-        yield RuleClass("scorecard", self)
+        yield RuleClass("scorecard", self, implies_best_fit=True)
 
     def capacity(self, rule_class: RuleClass, variables: int, literals: int | None) -> Capacity:
         """Over Boolean variables a scorecard is a half-space."""

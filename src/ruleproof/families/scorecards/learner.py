@@ -199,9 +199,12 @@ class ScorecardLearner(Learner):
         regression, limit = _regression(self._predictors_of_rates(), standards), self.rule_class.max_literals
         most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
 
+        rows = self.before_netting
+        gains = np.where(rows.labels, rows.weights, -rows.weights)
+
         def offer(model: LogisticModel) -> None:
             points = rounded(regression, model, limits.POINTS).points
-            self.offer_rule(sink, Scorecard.with_best_total(points, self.before_netting))
+            self.offer_rule(sink, Scorecard.with_best_total(points, points.totals(rows.table)[0], gains))
 
         model = regression.constant()
         for longer in regression.grown(model, most):

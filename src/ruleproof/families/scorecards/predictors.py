@@ -31,7 +31,8 @@ class Predictors:
         self.axis = and_rules(splits.feature, len(axes) + numbers)
         self.variable = and_rules(features.variable[splits.feature], len(features.variables.described) + numbers)
         self.literals = and_rules(np.ones(len(splits), np.int64), np.array([rule.size.literals for rule in rules]))
-        self.signs = and_rules(axes.signs(splits.feature, splits.cut), 0)
+        # A rule that follows the directions does so only if it earns points.
+        self.signs = and_rules(axes.signs(splits.feature, splits.cut), 1 if axes.rule_class.directed else 0)
         kinds = and_rules(features.kinds[splits.feature], NONE)
         self.is_falling = kinds == DOWN  # it differs from a rising split only in where the missing cells go
         self.is_ordered = self.is_falling | (kinds == UP)

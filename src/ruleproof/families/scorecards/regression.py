@@ -125,6 +125,8 @@ class Regression(CountsWork):
 
     def longer(self, model: LogisticModel, most_literals: int) -> LogisticModel | None:
         """With the predictor that gains most beyond its price, for each of its literals. None if none does."""
+        if not len(self.predictors):
+            return None
         chances = model.fit.chances
         slopes, curvatures = self.hits - self.rows * chances, self.rows * chances * (1 - chances)
         places, prices = self._shortlist(model, slopes, curvatures, most_literals - self.literals(model.chosen))

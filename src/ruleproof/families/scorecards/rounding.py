@@ -1,5 +1,6 @@
 """From a logistic model to conditions that a person would write, with whole points."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from ruleproof.families.scorecards.regression import LogisticModel, Regression
 from ruleproof.families.scorecards.thresholds import with_round_thresholds
 from ruleproof.model.points import Factor, Points
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.conditions import COMPARISONS, Op
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime import costs
 from ruleproof.table.numbers import Array
 
@@ -28,13 +29,10 @@ class Rounded(NamedTuple):
 class _Loss:
     """What some points lose beside the best weights, to second order, at the best step and offsets."""
 
-    def __init__(self, design: Array, scores: Array, curvatures: Array) -> None:
+    def __init__(self, design: Array, weights: Array, curvatures: Array) -> None:
         """The design has no offset."""
-        centred = design - design.mean(axis=1, keepdims=True)
-        gram = centred @ centred.T + _TINY * np.eye(len(design))
-        self.weights = np.linalg.solve(gram, centred @ scores.T).T
-        if len(scores) > 1:  # only the differences between labels matter, and the commonest points should be 0
-            self.weights -= np.quantile(self.weights, 1 / 2, axis=0, method="lower")
+        # Only the differences between labels matter, so the middle one's points are made 0.
+        self.weights = weights if len(weights) == 1 else weights - np.quantile(weights, 1 / 2, axis=0, method="lower")
         about_means = (design - (design @ each / each.sum())[:, None] for each in curvatures + _TINY)
         self._forms = np.array([(lines * each) @ lines.T for lines, each in zip(about_means, curvatures, strict=True)])
         self.of_no_points = self._product(self.weights, self.weights) / 2
@@ -75,30 +73,42 @@ def _whole_points(loss: _Loss, most_points: int) -> Array:
     return points // max(1, np.gcd.reduce(points.ravel()))
 
 
-def _tests(regression: Regression, model: LogisticModel) -> tuple[LogisticModel, list[Rule]]:
-    """Column by column. A threshold is turned so that it earns points, and presence so that it names missing cells."""
-    model, conditions = with_round_thresholds(regression, model)
+def _weighed_tests(
+    regression: Regression, model: LogisticModel, conditions: Mapping[int, Condition]
+) -> dict[Rule, Array]:
+    """The same scores but for the offsets, column by column.
+
+    A threshold is turned so that it earns points, and presence so that it names the missing cells.
+    """
     predictors, tests = regression.predictors, {}
-    for at, weights in zip(model.chosen, model.fit.weights.T[1:], strict=True):
-        if (rule := predictors.rule_at(at)) is None:
-            condition = conditions[at]
-            loses = condition.op in COMPARISONS and (len(weights) > 1 or weights[0] < 0)
-            can_turn = predictors.presence[at] == NONE or predictors.presence[at] in model.chosen
-            is_turned = condition.op is Op.PRESENT or (loses and can_turn)
-            rule = Dnf(((condition.negated(has_missing=False) if is_turned else condition,),))
-        tests[predictors.variable[at], at] = rule
-    return model, [tests[place] for place in sorted(tests)]
+    weights = dict(zip(model.chosen, model.fit.weights.T[1:].copy(), strict=True))
+    for at in sorted(model.chosen, key=lambda at: (predictors.variable[at], predictors.is_presence[at], at)):
+        if (rule := predictors.rule_at(at)) is not None:
+            tests[rule] = weights[at]
+            continue
+        presence, loses = predictors.presence[at], len(weights[at]) > 1 or weights[at][0] < 0
+        is_turned = predictors.is_presence[at] or (
+            predictors.is_threshold[at] and loses and presence in (NONE, *weights)
+        )
+        if presence in weights:  # a threshold fails on a missing cell whichever way it is turned
+            weights[presence] += weights[at] * ((1 if is_turned else 0) - regression.missing_share(at))
+        condition = conditions[at].negated(has_missing=False) if is_turned else conditions[at]
+        tests[Dnf(((condition,),))] = -weights[at] if is_turned else weights[at]
+    return tests
 
 
-def rounded(regression: Regression, model: LogisticModel, most_points: int) -> Rounded:
-    """No factor has more points than these, either way. Every row starts from none."""
+def rounded(
+    regression: Regression, model: LogisticModel, most_points: int, familiar: Sequence[Condition] = ()
+) -> Rounded:
+    """No factor has more points than these, either way. The thresholds of `familiar` conditions are preferred."""
     base = (0,) * len(regression.hits)
     if not model.chosen:
         return Rounded(Points((), base), 0.0)
-    model, tests = _tests(regression, model)
+    model, conditions = with_round_thresholds(regression, model, familiar)
+    tests = _weighed_tests(regression, model, conditions)
     design = np.array([test.evaluate(regression.predictors.axes.examples.table) for test in tests], float)
     chances = model.fit.chances
-    loss = _Loss(design, model.fit.weights @ model.design, regression.rows * chances * (1 - chances))
+    loss = _Loss(design, np.array(list(tests.values())).T, regression.rows * chances * (1 - chances))
     regression.work += costs.ROUNDING + costs.ROUNDING_A_CELL * len(base) * design.size
     points = _whole_points(loss, most_points)
     factors = (Factor(test, tuple(each)) for test, each in zip(tests, points.T.tolist(), strict=True) if any(each))

@@ -13,7 +13,6 @@ from ruleproof.model.rules.base import Rule, Size, width
 from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression, SumAtLeast
-from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
 
@@ -46,11 +45,10 @@ class Scorecard(Rule):
         return cls(tuple(awards), needed - points.base[0])
 
     @classmethod
-    def with_best_total(cls, points: Points, examples: Examples) -> "Scorecard":
-        """The one that errs least on these rows."""
-        (totals,) = points.totals(examples.table)
-        gains = np.bincount(totals - totals.min(), np.where(examples.labels, examples.weights, -examples.weights))
-        return cls.of(points, int(totals.min() + np.append(0, gains.cumsum()).argmin()))
+    def with_best_total(cls, points: Points, totals: Array, gains: Array) -> "Scorecard":
+        """The one that gains most, given the totals of some rows and what it gains to accept each."""
+        by_total = np.bincount(totals - totals.min(), gains)
+        return cls.of(points, int(totals.min() + np.append(0, by_total.cumsum()).argmin()))
 
     @property
     def points(self) -> Points:

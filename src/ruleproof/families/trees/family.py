@@ -17,7 +17,7 @@ class Trees(Family):
     seeks_sets = False
 
     def classes(self) -> Iterable[RuleClass]:
-        yield RuleClass("depth-K-tree", self, "leaf", max_depth=K)
+        yield RuleClass("depth-K-tree", self, "leaf", max_depth=K, implies_best_fit=True)
         yield RuleClass("tree", self, "leaf")
 
     def narrowest_class(self, rule: Rule) -> RuleClass:

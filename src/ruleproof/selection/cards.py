@@ -1,0 +1,73 @@
+"""`--class scorecard` on a sample of rows: the exact card if it explains them, and otherwise a card of risks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.families.scorecards.rule import Scorecard
+from ruleproof.model.classes import RuleClass
+from ruleproof.model.evidence import Verdict
+from ruleproof.model.points import Points
+from ruleproof.model.risk import RiskFormula, RiskModel
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.certifying import certified
+from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.frontier import screen
+from ruleproof.selection.hold_out import HoldOut
+from ruleproof.selection.question import Question, Recommendation
+from ruleproof.selection.risk import RiskStudy
+from ruleproof.selection.risk_fitting import Hints, RiskFitter
+from ruleproof.selection.verdicts import Verdicts
+from ruleproof.solve.solver import Solver
+
+
+def card_of_risks(question: Question, hold_out: HoldOut, budget: Budget) -> RiskModel:
+    """With no size stated, its conditions pay for themselves. Its points are all for single conditions."""
+    request, most = question.request, question.request.restrictions.max_conditions
+
+    def recipe(fitter: RiskFitter) -> RiskFormula:
+        return fitter.paying(limits.POINTS) if most is None else fitter.ranking(most, limits.POINTS)
+
+    hints = Hints(derived=screen(question, hold_out, budget).searcher.derived)
+    study = RiskStudy(question.source, question.task.label, request, (hold_out.split, hold_out.draw))
+    model, is_real = study.model(hints, lambda: hints, budget, recipe)
+    return model if is_real else study.flat(Points((), (0,)) if most is None else model.points, budget)
+
+
+def _with_best_total(model: RiskModel, question: Question) -> Scorecard:
+    on_negatives, on_positives = question.task.factors
+    gains = [risk.positives * on_positives - (risk.rows - risk.positives) * on_negatives for risk in model.totals]
+    return Scorecard.with_best_total(model.points, np.array([risk.total for risk in model.totals]), np.array(gains))
+
+
+def _is_better_exactly(solver: Solver, card: Scorecard, verdicts: Verdicts, hold_out: HoldOut, budget: Budget) -> bool:
+    """Whether a card fits every row, and is within the size stated or else the shorter description.
+
+    An exact card is sought at length only where the card of risks comes near to being one.
+    """
+    question, rows = verdicts.question, hold_out.rows
+    cost, mdl = rows.cost(card.evaluate(rows.table)), DescriptionLength.of(rows)
+    is_near = cost <= POLICY.near_an_exact_card * min(rows.label_weights.values())
+    if is_near:
+        solver.decide(budget.child(POLICY.deciding_before_best_fit))
+    if solver.answer.verdict is not Verdict.FOUND:
+        return False
+    is_size_stated, length = question.request.restrictions.max_conditions is not None, mdl.length(card, cost)
+    if is_size_stated or is_near or mdl.rule(solver.answer.rule) <= POLICY.hopeless * length:
+        solver.simplify(budget)
+    return is_size_stated or not cost or mdl.rule(solver.answer.rule) <= length
+
+
+def best_card(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:
+    hold_out, verdicts = HoldOut.of(question), Verdicts(question, budget)
+    model = card_of_risks(question, hold_out, budget)
+    card = _with_best_total(model, question)
+    solver = verdicts.decided(rule_class, POLICY.deciding_a_card_work)
+    if _is_better_exactly(solver, card, verdicts, hold_out, budget):
+        return certified(solver, question.request, budget)
+    solver = verdicts.holding(card, rule_class)
+    is_graded = bool(card.awards) and solver.answer.rule == card and model.literals <= limits.RISK_CONDITIONS
+    found = certified(solver, question.request, budget)
+    return replace(found, tried=verdicts.answers, risk_model=model if is_graded else None)
