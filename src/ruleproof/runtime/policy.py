@@ -103,10 +103,10 @@ class Policy(NamedTuple):
     nearly_exact_list: float = 1 / 4  # of the errors of a constant
 
     # The risk model
-    rule_before_risks: Allowance = Allowance(time=0.88)
+    best_fit_before_risks: Allowance = Allowance(time=0.93)
     risk_model: Allowance = Allowance("fit the risk model", time=0.6, work=0.2)
     risk_stand_in: Allowance = Allowance("fit it without the held-out rows", work=0.2)
-    risk_assured_work: float = 0.1
+    risk_assured_work: float = 0.2
     risk_cells: int = 30_000  # rows that it is fitted to, times the root of its scores
     stand_in_effort: Effort = Effort(patience=40, work=0.03, assured_work=0.02)
     surely_enough_rows: float = 100  # of each label, for what they do not show to be slight

@@ -102,9 +102,8 @@ def recommend(question: Question, budget: Budget) -> Recommendation:
 
 
 def recommend_with_risks(question: Question, budget: Budget) -> Recommendation:
-    request = question.request
-    may_err = request.rule_class is None or request.best_fit
-    found = recommend(question, budget.child(POLICY.rule_before_risks) if may_err else budget)
+    takes_all_the_time = question.request.rule_class is not None and question.request.best_fit
+    found = recommend(question, budget.child(POLICY.best_fit_before_risks) if takes_all_the_time else budget)
     return found if found.risk_model else replace(found, risk_model=risk_model_for(question, found, budget))
 
 

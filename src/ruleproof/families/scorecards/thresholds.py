@@ -67,4 +67,6 @@ def with_round_thresholds(
         chosen[place] = at + cut - int(splits.cut[at])  # every cut of an axis is a split
         conditions[chosen[place]] = condition
     moved = regression.on(tuple(chosen), model.fit.weights)
+    if moved.price > model.price:  # a slight weight has changed its sign
+        moved = moved._replace(fit=moved.fit._replace(weights=model.fit.weights))
     return moved, conditions
