@@ -12,6 +12,7 @@ from ruleproof.table.numbers import Array
 
 _MOST_STEPS = 50
 _ENOUGH_GAIN = 1e-4  # nats
+_STEPS_A_CURVATURE = 9  # with several scores, where it is dear, and only a part of the whole anyway
 _SHORTEST_STEP = 1e-4
 _FLOOR = 1e-9  # added to the curvature
 
@@ -52,6 +53,12 @@ def _loss_and_chances(scores: Array, hits: Array, rows: Array) -> tuple[float, A
     return float(rows @ (highest + np.log(total)) - np.vdot(hits, scores)), odds / total
 
 
+def _curvature(design: Array, rows: Array, chances: Array, penalty: Array) -> Array:
+    rooted = (design * spread for spread in np.sqrt(rows * chances * (1 - chances)))
+    curvature = np.array([lines @ lines.T for lines in rooted])
+    return curvature + np.diag(penalty + _FLOOR * (1 + curvature.max()))
+
+
 def newton_fit(
     design: Array,
     counts: Array,
@@ -75,13 +82,13 @@ def newton_fit(
 
     weights = np.zeros((len(hits), len(design))) if start is None else start
     loss, chances = loss_at(weights)
-    for steps_left in range(most_steps, -1, -1):
+    curvature = _curvature(design, rows, chances, penalty)
+    for steps in range(most_steps + 1):
         slope = (rows * chances - hits) @ design.T + penalty * weights
-        rooted = (design * spread for spread in np.sqrt(rows * chances * (1 - chances)))
-        curvature = np.array([lines @ lines.T for lines in rooted])
-        curvature += np.diag(penalty + _FLOOR * (1 + curvature.max()))
+        if steps and (len(hits) == 1 or steps % _STEPS_A_CURVATURE == 0):
+            curvature = _curvature(design, rows, chances, penalty)
         step = np.linalg.solve(curvature, slope[:, :, None])[:, :, 0]
-        if np.vdot(slope, step) < enough_gain or not steps_left:
+        if np.vdot(slope, step) < enough_gain or steps == most_steps:
             break
         # Between two labels that share the rows, a full step for each is twice too long.
         length = 1.0 if len(hits) == 1 else 2 / 3

@@ -61,10 +61,9 @@ class Points:
 
     def totals(self, table: Table) -> Array:
         """A line for each score, and an entry for each row."""
-        totals = np.repeat(np.array(self.base, np.int64)[:, None], table.rows, axis=1)
-        for factor in self.factors:
-            totals += np.array(factor.points)[:, None] * factor.rule.evaluate(table)
-        return totals
+        holds = np.array([np.ones(table.rows, bool), *(factor.rule.evaluate(table) for factor in self.factors)])
+        points = np.array([self.base, *(factor.points for factor in self.factors)], np.float32)
+        return (points.T @ holds).astype(np.int64)  # floats are quicker, and exact for points as small as these
 
     def text(self, score: int = 0) -> str:
         parts = [f"{factor.points[score]} if {factor.rule}" for factor in self.factors if factor.points[score]]

@@ -22,9 +22,19 @@ from ruleproof.table.numbers import Array
 _SHORTLIST = 8  # of the predictors that promise most, whose gains are worked out with the other weights free
 _REFITTED = 2  # of those, before the model is taken to be complete
 _ENOUGH_GAIN = 0.05  # nats, at which a fit ends
+_ENOUGH_GAIN_A_ROW = 1e-4  # with several scores, whose fit closes in slowly
 _MOST_STEPS = 8
+_NEARLY_AS_GOOD = 0.6  # of the last predictor's merit, for another on its shortlist to be taken with no new search
 _RIDGE_ON_A_RULE = 0.2  # which may well be worth far more than a single condition
 _TINY = 1e-9
+
+
+class Shortlist(NamedTuple):
+    """Predictors on different axes."""
+
+    places: Array
+    prices: Array
+    least_merit: float = -math.inf  # that one must have to be taken
 
 
 class LogisticModel(NamedTuple):
@@ -34,6 +44,7 @@ class LogisticModel(NamedTuple):
     design: Array
     fit: LogisticFit
     price: float
+    runners_up: "Shortlist | None" = None  # to its last predictor
 
     @property
     def objective(self) -> float:
@@ -53,6 +64,7 @@ class Regression(CountsWork):
         self._places = np.flatnonzero(~is_rival)
         # Each label's score is free, but only their differences matter.
         self._freedom = 1 if len(self.hits) == 1 else 1 - 1 / len(self.hits)
+        self._enough_gain = _ENOUGH_GAIN if len(self.hits) == 1 else _ENOUGH_GAIN_A_ROW * float(self.rows.sum())
         self._ridge = standards.ridge * (1 if len(self.hits) == 1 else 2)
 
     def missing_share(self, at: int) -> float:
@@ -73,8 +85,8 @@ class Regression(CountsWork):
     def _fitted(self, chosen: tuple[int, ...], design: Array, start: Array) -> LogisticModel:
         ridges = (self._ridge if self.predictors.rule_at(at) is None else _RIDGE_ON_A_RULE for at in chosen)
         penalty = np.array([_TINY, *ridges])
-        fit = newton_fit(design, self.counts, penalty, start, enough_gain=_ENOUGH_GAIN, most_steps=_MOST_STEPS)
-        self.work += costs.NEWTON + costs.NEWTON_A_CELL * len(self.hits) * design.size
+        fit = newton_fit(design, self.counts, penalty, start, enough_gain=self._enough_gain, most_steps=_MOST_STEPS)
+        self.work += costs.NEWTON + costs.NEWTON_A_CELL * math.sqrt(len(self.hits)) * design.size
         return LogisticModel(chosen, design, fit, self.prices.of_model(chosen, fit.weights[:, 1:]))
 
     def on(self, chosen: tuple[int, ...], start: Array) -> LogisticModel:
@@ -90,8 +102,8 @@ class Regression(CountsWork):
         is_needed = self.standards.keeps_missing_apart and presence != NONE and presence not in chosen
         return (at, presence) if is_needed else (at,)
 
-    def _shortlist(self, model: LogisticModel, slopes: Array, curvatures: Array, room: int) -> tuple[list[int], Array]:
-        """By the score test within each predictor's band, with the other weights held. They come with their prices."""
+    def _shortlist(self, model: LogisticModel, slopes: Array, curvatures: Array, room: int) -> Shortlist:
+        """By the score test within each predictor's band, with the other weights held."""
         predictors, neighbours = self.predictors, self.predictors.neighbours(model.chosen)
         (inside,), (band,) = within_bands(self.row_sums, neighbours, self._places)
         places = self._places[self.prices.are_thick(self._places, inside, band, float(self.rows.sum()))]
@@ -111,7 +123,7 @@ class Regression(CountsWork):
         )
         offered = CutSums(sums.feature[places], places, inside, sums.whole)
         best = [at for at in offered.leading(merits, _SHORTLIST) if merits[at] > -math.inf]
-        return places[best].tolist(), prices[best]
+        return Shortlist(places[best], prices[best])
 
     def _gains(self, model: LogisticModel, lines: Array, slopes: Array, curvatures: Array) -> Array:
         """Of adding each line to the design, by one Newton step in all the weights."""
@@ -123,23 +135,40 @@ class Regression(CountsWork):
             gains += (lines @ slope) ** 2 / (unexplained.clip(0) + self._ridge) / 2
         return self._freedom * gains
 
-    def longer(self, model: LogisticModel, most_literals: int) -> LogisticModel | None:
-        """With the predictor that gains most beyond its price, for each of its literals. None if none does."""
-        if not len(self.predictors):
-            return None
-        chances = model.fit.chances
-        slopes, curvatures = self.hits - self.rows * chances, self.rows * chances * (1 - chances)
-        places, prices = self._shortlist(model, slopes, curvatures, most_literals - self.literals(model.chosen))
-        if not places:
+    def _with_one_of(
+        self, model: LogisticModel, shortlist: Shortlist, slopes: Array, curvatures: Array, most_literals: int
+    ) -> LogisticModel | None:
+        places, prices, least_merit = shortlist
+        if not len(places):
             return None
         gains = self._gains(model, np.array(list(map(self._line, places))), slopes, curvatures)
-        for best in np.argsort((prices - gains) / self.predictors.literals[places], kind="stable")[:_REFITTED]:
-            added = self._with_missing_band(places[best], model.chosen)
+        merits = (gains - prices) / self.predictors.literals[places]
+        for best in np.argsort(-merits, kind="stable")[:_REFITTED]:
+            added = self._with_missing_band(int(places[best]), model.chosen)
+            if merits[best] < least_merit or self.literals((*model.chosen, *added)) > most_literals:
+                return None
             design = np.vstack([model.design, *map(self._line, added)])
             start = np.pad(model.fit.weights, ((0, 0), (0, len(added))))
             if (trial := self._fitted((*model.chosen, *added), design, start)).objective < model.objective:
-                return trial
+                least_merit = max(least_merit, 0.0, _NEARLY_AS_GOOD * float(merits[best]))
+                return trial._replace(
+                    runners_up=Shortlist(np.delete(places, best), np.delete(prices, best), least_merit)
+                )
         return None
+
+    def longer(self, model: LogisticModel, most_literals: int) -> LogisticModel | None:
+        """With the predictor that gains most beyond its price, for each of its literals. None if none does."""
+        chances, room = model.fit.chances, most_literals - self.literals(model.chosen)
+        if room <= 0 or not len(self.predictors):
+            return None
+        slopes, curvatures = self.hits - self.rows * chances, self.rows * chances * (1 - chances)
+        if model.runners_up is not None and len(self.hits) > 1:  # each score makes a search dearer
+            longer = self._with_one_of(model, model.runners_up, slopes, curvatures, most_literals)
+            if longer is not None:
+                return longer
+        return self._with_one_of(
+            model, self._shortlist(model, slopes, curvatures, room), slopes, curvatures, most_literals
+        )
 
     def _removable(self, model: LogisticModel) -> list[int]:
         """Places in the model. The band of missing cells stays for as long as its column has a threshold."""
