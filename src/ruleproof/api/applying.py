@@ -9,9 +9,10 @@ from ruleproof.checkers import format_1
 from ruleproof.errors import ModelError, listing
 from ruleproof.export.formats import fallback, rules_in_order
 from ruleproof.export.shares import answer_shares
+from ruleproof.families.joint import rule_for
 from ruleproof.guarantees.logistic import log_chances
 from ruleproof.model.answers import RowRisks
-from ruleproof.model.findings import Model, Outcome, findings_in, rules_in
+from ruleproof.model.findings import LabelsOutcome, Model, Outcome, findings_in, rules_in
 from ruleproof.model.risk import points_text
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import CALENDAR
@@ -22,6 +23,7 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.views.joint import joint_reasons
 from ruleproof.views.points import main_reasons
 from ruleproof.views.rules import reasons
 
@@ -42,6 +44,10 @@ def check_is_whole(model: Model) -> None:
         text = None if finding.rule is None else str(finding.rule)
         if finding.text != text and not format_1.is_text_of(finding.rule, finding.text):
             raise ModelError("damaged model: its rule is not the one that its text states")
+    if isinstance(model, LabelsOutcome) and (joint := model.joint) is not None:
+        are_its_rules = all(finding.rule == rule_for(joint, at) for at, finding in enumerate(model.labels))
+        if not are_its_rules or model.text != joint.text(model.target, model.schema.labels):
+            raise ModelError("damaged model: its rules are not those that its text states")
     if (risks := model.risk_model) is not None and risks.text != points_text(risks.points, model.schema.labels):
         raise ModelError("damaged model: its risk model is not the one that its text states")
 
@@ -120,6 +126,8 @@ def count_by_label_and_rule(source: RowSource, rules: Sequence[Rule], weighted: 
 
 
 def explanations(model: Model, table: Table) -> list[str]:
+    if isinstance(model, LabelsOutcome) and model.joint is not None:
+        return joint_reasons(model, model.joint, table)
     pairs = rules_in_order(model)
     texts = [reasons(rule, table) for _, rule in pairs]
     if isinstance(model, Outcome):

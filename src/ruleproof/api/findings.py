@@ -11,6 +11,7 @@ from ruleproof.guarantees.past import ended_conditions
 from ruleproof.guarantees.promising import Promise
 from ruleproof.model.amounts import amount
 from ruleproof.model.bands import Band
+from ruleproof.model.classes import TYPED
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds
 from ruleproof.model.risk import RiskModel
@@ -208,3 +209,29 @@ def finding_of(choice: Recommendation, positive: Label, request: Request) -> Fin
 def with_risk_model(finding: Finding, model: RiskModel | None) -> Finding:
     """A risk that varies is a pattern, though no rule may beat a constant."""
     return replace(finding, risk_model=model, no_pattern=finding.no_pattern and model is None)
+
+
+def given_finding(
+    rule: Rule | None, positive: Label, source: RowSource, request: Request, origin: str = TYPED
+) -> Finding:
+    """Of a rule that has no class. The verdict is `found` if the rule fits. Otherwise it is `unknown`."""
+    schema = source.schema
+    task = request.task(source, positive)
+    finding = Finding(
+        verdict=Verdict.UNKNOWN,
+        rule_class=origin,
+        target=schema.target,
+        positive=positive,
+        negative=negative_label(schema.labels, positive),
+        rows=source.rows,
+        positives=source.rows_of(task),
+        rounding=amount(task.overstated, task.unit),
+        conditions=request.conditions,
+        balanced=request.balanced,
+        miss_cost=request.miss_cost,
+    )
+    if rule is None:
+        return finding
+    tally = source.tally(rule, task)
+    finding = with_figures(finding, CountedRule(rule, rule.size, tally), source, task)
+    return finding if tally.cost else replace(finding, verdict=Verdict.FOUND)

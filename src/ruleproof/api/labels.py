@@ -8,18 +8,24 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.api.applying import count_by_label_and_rule, first_firing
-from ruleproof.api.findings import finding_of
+from ruleproof.api.findings import finding_of, given_finding
 from ruleproof.errors import OptionError, listing
+from ruleproof.families.joint import rule_for
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.methods import HELD_OUT
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.promising import Behaviour, Promise
 from ruleproof.model.amounts import amount
+from ruleproof.model.bands import Band
+from ruleproof.model.classes import JOINT
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, LabelsFinding, list_text
+from ruleproof.model.joint import Joint, LabelPoints
 from ruleproof.model.rules import Rule
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
+from ruleproof.selection import band_counts
 from ruleproof.selection.labels import LabelAnswers
+from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.selection.tested_list import ListTest
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -53,7 +59,7 @@ def _promise(
     classifier: Classifier, mistakes: int, first: Finding, source: RowSource, request: Request, test: ListTest | None
 ) -> Promise:
     """Rules for each label against the rest have none together, unless they were typed."""
-    if source.schema.weight is not None or not (first.is_typed or first.rows_left is not None):
+    if source.schema.weight is not None or (first.has_class and first.rows_left is None):
         return Promise()
     behaviour = Behaviour(classifier, source)
     if first.is_typed:
@@ -133,18 +139,55 @@ def check_suits_several_labels(schema: Schema, request: Request) -> None:
         )
 
 
-def labels_finding_of(answers: LabelAnswers, source: RowSource, request: Request) -> LabelsFinding:
+def _bands(joint: Joint, source: RowSource) -> tuple[Band, ...]:
+    graded = GradedLabels.of(source.schema, None)
+    if isinstance(joint, LabelPoints):
+        return band_counts.counted(joint.points, source, graded, with_totals=False).bands
+    return band_counts.counted_leaves(joint, source, graded)
+
+
+def joint_finding(
+    joint: Joint, source: RowSource, request: Request, origin: str, test: ListTest | None = None
+) -> LabelsFinding:
+    """`origin` stands in for the class of each label's rule."""
+    schema, order = source.schema, range(len(source.schema.labels))
+    is_basic = all(condition.is_basic for condition in joint.conditions)
+    plain = Request(None, conditions="basic" if is_basic else "rich")
+    findings = [given_finding(rule_for(joint, at), schema.labels[at], source, plain, origin) for at in order]
+    return replace(
+        together(source, findings, order, order[-1], request, test),
+        joint=joint,
+        bands=_bands(joint, source),
+        literals=joint.literals,
+        text=joint.text(schema.target, schema.labels),
+    )
+
+
+def _of_the_answers(answers: LabelAnswers, source: RowSource, request: Request) -> LabelsFinding:
+    learned = answers.learned
+    if learned is not None and learned.joint is not None:
+        return joint_finding(learned.joint, source, request, JOINT, learned.test)
     findings = [finding_of(answers.by_label[at], label, request) for at, label in enumerate(source.schema.labels)]
-    if answers.status is None:
+    if learned is None:
         return together(source, findings, *_order_by_precision(source, findings), request)
     order = list(answers.by_label)
-    whole = together(
-        source, [as_line(finding, source) for finding in findings], order, order[-1], request, answers.test
-    )
+    return together(source, [as_line(finding, source) for finding in findings], order, order[-1], request, learned.test)
+
+
+def labels_finding_of(answers: LabelAnswers, source: RowSource, request: Request) -> LabelsFinding:
+    whole = _of_the_answers(answers, source, request)
+    if answers.learned is None:
+        return whole
+    status = answers.learned.status
     return replace(
         whole,
         remarks=tuple(remarks.on_leak(answers.leak)),
-        complete=answers.complete and not any(finding.errors for finding in findings),
-        cut_short=whole.cut_short or not answers.status.ended,
-        sampled=None if answers.status.searched_rows == source.rows else answers.status.searched_rows,
+        complete=answers.complete and not any(finding.errors for finding in whole.labels),
+        cut_short=whole.cut_short or not status.ended,
+        sampled=None if status.searched_rows == source.rows else status.searched_rows,
     )
+
+
+def classifier_in(whole: LabelsFinding) -> Classifier:
+    lines = ((at, rule) for at in whole.order if (rule := whole.labels[at].rule) is not None)
+    return Classifier(tuple(lines), whole.fallback)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from ruleproof.api import options as given
 from ruleproof.api.findings import finding_of, with_risk_model
-from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
+from ruleproof.api.labels import check_suits_several_labels, classifier_in, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.manual import with_options_listed
@@ -16,6 +16,7 @@ from ruleproof.model.findings import Finding, LabelsFinding, findings_in
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.aims import recommend_with_risks
+from ruleproof.selection.grading import risk_model_for_labels
 from ruleproof.selection.labels import recommend_for_labels
 from ruleproof.selection.question import Question
 from ruleproof.solve.problem import Request
@@ -43,7 +44,11 @@ def _one_label(source: RowSource, positive: Label, request: Request, budget: Bud
 
 def _each_label(source: RowSource, request: Request, budget: Budget) -> LabelsFinding:
     check_suits_several_labels(source.schema, request)
-    whole = labels_finding_of(recommend_for_labels(source, request, budget), source, request)
+    answers = recommend_for_labels(source, request, budget)
+    whole = labels_finding_of(answers, source, request)
+    if not whole.complete and any(finding.rule is not None for finding in whole.labels):
+        risks = risk_model_for_labels(source, request, classifier_in(whole), answers.learned, budget)
+        whole = replace(whole, risk_model=risks)
     labels = tuple(replace(finding, interrupted=budget.interrupted) for finding in whole.labels)
     return replace(whole, labels=labels, cut_short=whole.cut_short or budget.clock_ran_out)
 

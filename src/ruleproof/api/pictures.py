@@ -17,7 +17,7 @@ _COUNTED_CELLS = 5_000_000
 
 
 def _is_list(model: Model) -> bool:
-    return isinstance(model, LabelsOutcome) and model.is_list
+    return isinstance(model, LabelsOutcome) and model.is_one_classifier
 
 
 def _overview(model: Model, source: RowSource | None) -> Any:

@@ -10,11 +10,12 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.api import options as given
-from ruleproof.api.findings import with_figures
-from ruleproof.api.labels import as_line, together
+from ruleproof.api.findings import given_finding
+from ruleproof.api.labels import as_line, joint_finding, together
 from ruleproof.api.options import CheckOptions
 from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.errors import OptionError, listing
+from ruleproof.families.joint import rule_for
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.promising import Behaviour
@@ -22,56 +23,30 @@ from ruleproof.guarantees.rates import with_rates
 from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
 from ruleproof.manual import with_options_listed
-from ruleproof.model.amounts import amount
 from ruleproof.model.classes import TYPED
-from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsFinding
+from ruleproof.model.joint import LabelPoints, LabelTree
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import Derivation
 from ruleproof.queries.reviewing import reviewed
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
-from ruleproof.solve.answer import CountedRule
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.opening import open_source
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.table.label_names import Label
-from ruleproof.table.labels import choose_positive, negative_label, too_many_labels
+from ruleproof.table.labels import choose_positive, too_many_labels
 from ruleproof.table.schema import Batch
 from ruleproof.wording import counted
 
 _NEVER, _ALWAYS = Dnf(()), Dnf(((),))
 
 
-def _finding(rule: Rule | None, positive: Label, source: RowSource, request: Request) -> Finding:
-    """The verdict is `found` if the rule fits. Otherwise it is `unknown`, as no other rule was sought."""
-    schema = source.schema
-    task = request.task(source, positive)
-    finding = Finding(
-        verdict=Verdict.UNKNOWN,
-        rule_class=TYPED,
-        target=schema.target,
-        positive=positive,
-        negative=negative_label(schema.labels, positive),
-        rows=source.rows,
-        positives=source.rows_of(task),
-        rounding=amount(task.overstated, task.unit),
-        conditions=request.conditions,
-        balanced=request.balanced,
-        miss_cost=request.miss_cost,
-    )
-    if rule is None:
-        return finding
-    tally = source.tally(rule, task)
-    finding = with_figures(finding, CountedRule(rule, rule.size, tally), source, task)
-    return finding if tally.cost else replace(finding, verdict=Verdict.FOUND)
-
-
 def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> Finding:
-    finding = _finding(rule, positive, source, request)
+    finding = given_finding(rule, positive, source, request)
     if source.schema.weight is None and finding.confusion is not None:
         errors = finding.exceptions.count if finding.exceptions else 0
         bound = with_rates(test_bound(errors, source.rows, request.confidence), finding.confusion)
@@ -90,13 +65,13 @@ def _line_by_line(typed: LabelList, source: RowSource, request: Request) -> dict
     for label, rule in (rules | {typed.fallback: _ALWAYS}).items():
         if not left.rows:
             return None
-        findings[label] = as_line(_finding(rule, label, left, request), source)
+        findings[label] = as_line(given_finding(rule, label, left, request), source)
         if rule.size.literals:
             left = rows_left(left, rule)
     return findings
 
 
-def _several_labels(typed: LabelList, source: RowSource, request: Request) -> LabelsFinding:
+def _check_suits_several_labels(source: RowSource, request: Request) -> None:
     labels = source.schema.labels
     if len(labels) > limits.LABELS:
         raise too_many_labels(source.schema.target, len(labels))
@@ -104,11 +79,15 @@ def _several_labels(typed: LabelList, source: RowSource, request: Request) -> La
         raise OptionError(
             f"--balanced and --miss-cost speak of one label; choose it with --positive from {listing(labels)}"
         )
-    findings = _line_by_line(typed, source, request)
+
+
+def _several_labels(typed: LabelList, source: RowSource, request: Request) -> LabelsFinding:
+    _check_suits_several_labels(source, request)
+    labels, findings = source.schema.labels, _line_by_line(typed, source, request)
     if findings is None:
         rules = dict(typed.lines)
         findings = {
-            label: _finding(rules.get(label), label, source, request) for label in dict.fromkeys([*rules, *labels])
+            label: given_finding(rules.get(label), label, source, request) for label in dict.fromkeys([*rules, *labels])
         }
     order = list(map(labels.index, findings))
     return together(source, [findings[label] for label in labels], order, labels.index(typed.fallback), request)
@@ -142,6 +121,15 @@ def _checked(
     if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
         wanted = typed.lines[0][0] if typed.lines else typed.fallback
     positive = choose_positive(schema.labels, schema.counts, wanted)
+    if isinstance(typed, LabelTree | LabelPoints):
+        if request.conditions == "basic":
+            _refuse_rich([Dnf((typed.conditions,))])
+        if positive is None:
+            _check_suits_several_labels(source, request)
+            return joint_finding(typed, source, request, TYPED), [*source.notes, *notes]
+        if isinstance(typed, LabelPoints):
+            raise OptionError("points for each label cannot be checked for one label alone; leave out --positive")
+        typed = rule_for(typed, source.task(positive).label)
     if isinstance(typed, LabelList) and positive is not None:
         typed = for_one_label(typed, positive)
     rules = [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]

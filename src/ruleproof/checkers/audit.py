@@ -96,7 +96,7 @@ class Audit:
 
     @property
     def _size(self) -> Size:
-        if self.finding.is_typed:
+        if not self.finding.has_class:
             return self._rule.size
         return size_in_class(self._rule, self.rule_class, self.source.schema.columns)
 
@@ -231,14 +231,14 @@ class Audit:
         finding = self.finding
         has_bounds = finding.lower_bounds != LowerBounds()
         claims_of_a_class = (finding.witness, finding.classes, finding.max_errors, has_bounds)
-        require(not any(claims_of_a_class), "a typed rule has no class to claim anything of")
+        require(not any(claims_of_a_class), "the rule has no class to claim anything of")
         fits = finding.rule is not None and self._counts(budget).cost == 0
         require(finding.verdict is (Verdict.FOUND if fits else Verdict.UNKNOWN), "the verdict says otherwise")
 
     def _verdict_check(self) -> Check:
-        if self.finding.is_typed:
+        if not self.finding.has_class:
             fits = "fits" if self.finding.verdict is Verdict.FOUND else "does not fit"
-            return Check(VERDICT, f"the typed rule {fits} every row", self._typed)
+            return Check(VERDICT, f"the {'typed ' if self.finding.is_typed else ''}rule {fits} every row", self._typed)
         name = self.rule_class.described
         within = f" but for {self.finding.max_errors} errors" if self.finding.max_errors else ""
         match self.finding.verdict:
@@ -253,7 +253,7 @@ class Audit:
         finding, bounds = self.finding, self.finding.lower_bounds
         yield self._verdict_check()
         if finding.rule is not None or states_rule_figures(finding):
-            subject = "the rule has" if finding.is_typed else "the rule is in its class, with"
+            subject = "the rule is in its class, with" if finding.has_class else "the rule has"
             yield Check("rule", f"{subject} the size, errors and counts stated", self._figures)
         if finding.rule is not None and finding.min_precision is not None:
             text = f"the rule's precision is at least {finding.min_precision}, or it accepts no row"

@@ -11,6 +11,7 @@ import numpy as np
 from ruleproof.checkers.conditions import holds
 from ruleproof.checkers.conditions.values import is_missing
 from ruleproof.checkers.derived import exact
+from ruleproof.model.points import Points
 from ruleproof.model.rules import Cnf, Dnf, Halfspace, Nested
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
@@ -71,6 +72,14 @@ def evaluate_formula(rule: Dnf | Cnf | Nested, table: Table, count: PartCounter)
         settled |= rows
         coverage.append(count(rows))
     return Predicted(~settled if isinstance(rule, Cnf) else settled, coverage)
+
+
+def highest_totals(points: Points, table: Table) -> Array:
+    """For each row, the first label that has the most points."""
+    totals = np.tile(points.base, (table.rows, 1))
+    for factor in points.factors:
+        totals[all_hold(factor.rule.conditions, table)] += factor.points
+    return totals.argmax(axis=1)
 
 
 def _as_float(number: Fraction) -> float:

@@ -14,6 +14,7 @@ from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.figures import check_excerpt
 from ruleproof.checkers.guarantee import check_arithmetic, check_description, guarantee_text
 from ruleproof.checkers.held_out import redrawn
+from ruleproof.checkers.joint import check_joint
 from ruleproof.checkers.related import for_related_rows
 from ruleproof.checkers.table import TableFacts, check_complete
 from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, LIST_SHARES, MOVED_THRESHOLDS_SHARE, OCCAM
@@ -84,10 +85,13 @@ class LabelsAudit:
         if model.label_weights:
             weights = (amount(self.facts.weights[at], model.schema.weight_unit) for at in range(len(model.labels)))
             require(model.label_weights == tuple(weights), "the labels have other weights")
-        require(model.literals == sum(rule.size.literals for _, rule in self.rules), "their size is another")
-        in_order = [model.labels[label] for label in model.order]
-        fallback = model.labels[model.fallback].positive
-        require(model.text == list_text(model.target, in_order, fallback), "their text is not the rules")
+        if model.joint is None:
+            require(model.literals == sum(rule.size.literals for _, rule in self.rules), "their size is another")
+            in_order = [model.labels[label] for label in model.order]
+            fallback = model.labels[model.fallback].positive
+            require(model.text == list_text(model.target, in_order, fallback), "their text is not the rules")
+        else:
+            check_joint(model, model.joint, self.source, budget)
         if not format_1.lists_no_exceptions(model):
             stated = (model.exceptions.count, list(model.exceptions.rows)) if model.exceptions else (0, [])
             require(stated == (mistakes.rows, mistakes.first), "their exceptions are other rows")
@@ -132,8 +136,9 @@ class LabelsAudit:
             require(all(finding.is_typed for finding in self.model.labels), "the rules were learned from these rows")
             check_description(stated, 0.0, source.rows, mistakes)
         else:
-            require(self.model.is_list, "only a list has one guarantee")
-            self._is_list(budget)
+            require(self.model.is_one_classifier, "rules for each label against the rest have no one guarantee")
+            if self.model.is_list:
+                self._is_list(budget)
             if stated.method == HELD_OUT:
                 split = self._held_out(stated)
             else:

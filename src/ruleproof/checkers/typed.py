@@ -12,6 +12,7 @@ from ruleproof.errors import OptionError
 from ruleproof.language.parsing import LabelList, parse
 from ruleproof.model.amounts import amount
 from ruleproof.model.findings import Edit, Model, Outcome
+from ruleproof.model.joint import LabelPoints, LabelTree
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
@@ -57,6 +58,8 @@ class ReviewAudit:
             rule = parse(text or "", self.model.schema).rule
         except OptionError as error:
             raise Refuted(str(error)) from None
+        if isinstance(rule, LabelTree | LabelPoints):
+            raise Refuted("a tree or points for several labels has no review")
         require(isinstance(rule, LabelList) == (self.task is None), "it is a rule for other labels")
         return rule
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
 from ruleproof.language.forms import as_part, as_rule, formula_of
+from ruleproof.language.joint import is_label_tree, label_points, label_tree
 from ruleproof.language.syntax import Mistake, SyntaxNode, family_syntaxes, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
+from ruleproof.model.joint import Joint
 from ruleproof.model.rules import DecisionList, Rule
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.formulas import Entry
@@ -26,7 +28,7 @@ class LabelList(NamedTuple):
 
 
 class ParsedRule(NamedTuple):
-    rule: Rule | LabelList
+    rule: Rule | LabelList | Joint
     notes: tuple[str, ...]
 
 
@@ -119,7 +121,11 @@ class _Parser:
             return boolean_list(tests, answers, default=bare(last).data == "true")
         return as_rule(self.reader.formula(bare(tree)), self.text)
 
-    def whole(self, tree: SyntaxNode) -> Rule | LabelList:
+    def whole(self, tree: SyntaxNode) -> Rule | LabelList | Joint:
+        if tree.data == "highest":
+            return label_points(tree, self.reader)
+        if is_label_tree(tree):
+            return label_tree(tree, self.reader, lambda leaf: self.words.schema.labels.index(self._label(leaf)))
         if tree.data == "labelled":
             *lines, last = nodes_in(tree)
             return self._label_list(lines[1::2], [self._label(line) for line in lines[::2]], self._label(last))

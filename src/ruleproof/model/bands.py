@@ -14,9 +14,11 @@ from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.model.rules.quantities import Quantity
 from ruleproof.model.rules.stored import StoredRule
+from ruleproof.model.rules.words import word_text
 from ruleproof.table.numbers import Array, exact
 from ruleproof.table.table import Column, Kind, Table
 
+_FEW_CATEGORIES = 10  # of which none is so rare as to be withheld
 _NAMES = {Op.TRUE: "yes", Op.FALSE: "no", Op.MISSING: "missing"}
 
 
@@ -87,6 +89,9 @@ def _value_bands(tests: Mapping[Condition, Factor], column: Column, scores: int)
     if column.has_missing and Op.MISSING not in operators:
         yield Band(str(quantity), "missing", Dnf(((Condition(column.name, Op.MISSING),),)), nothing)
     others = [_NAMES[op] for op in (Op.TRUE, Op.FALSE) if op not in operators] if column.kind is Kind.BOOLEAN else []
+    unnamed = set(column.categories) - {None, *(test.value for test in tests)}
+    if len(unnamed) == 1 and len(column.categories) <= _FEW_CATEGORIES and not column.stem_parts:
+        others = [word_text(str(*unnamed))]
     rest = "not missing" if operators == {Op.MISSING} else " or ".join(others) or "any other"
     yield Band(str(quantity), rest, None, nothing)
 

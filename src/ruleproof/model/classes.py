@@ -21,6 +21,7 @@ from ruleproof.wording import counted
 
 K = 0  # stands for the number in a class's name
 TYPED = "typed"  # stands in for a class in what `check` finds; nothing searches it
+JOINT = "joint"  # and in what a tree or points for several labels say of one
 
 
 class Capacity(NamedTuple):

@@ -9,9 +9,10 @@ from typing import Literal
 from ruleproof.model.amounts import Amount, amount
 from ruleproof.model.bands import Band
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import TYPED, DerivedConditions, Restrictions, RuleClass, class_named
+from ruleproof.model.classes import JOINT, TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.held_out import HeldOut
+from ruleproof.model.joint import StoredJoint
 from ruleproof.model.portrait import Baseline, Sketch
 from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules import Rule
@@ -251,14 +252,18 @@ class Finding:
         return self.rule_class == TYPED
 
     @property
+    def has_class(self) -> bool:
+        return self.rule_class not in (TYPED, JOINT)
+
+    @property
     def restrictions(self) -> Restrictions:
         return Restrictions(self.max_conditions, self.increasing, self.decreasing)
 
     @property
     def asked_class(self) -> RuleClass:
         """The rules that the verdict and the bounds speak of. Which rich conditions exist is for the table to say."""
-        if self.is_typed:
-            return replace(class_named("dnf"), name=TYPED)
+        if not self.has_class:
+            return replace(class_named("dnf"), name=self.rule_class)
         rule_class = class_named(self.rule_class).under(self.restrictions)
         return replace(rule_class, rich=DerivedConditions()) if self.conditions == "rich" else rule_class
 
@@ -273,9 +278,11 @@ class LabelsFinding:
     labels: tuple[Finding, ...]
     order: tuple[int, ...]
     fallback: int
-    literals: int  # of all the rules
+    literals: int  # of all the rules, or of the tree or points that they come from
     text: str
     conditions: Conditions = "basic"  # rich if any label's are
+    joint: StoredJoint | None = None  # the tree or points that the labels' rules all come from
+    bands: tuple[Band, ...] = ()  # of those points, or one for each leaf of that tree
     label_weights: tuple[Amount, ...] = ()  # with weights, the total of each label's
     exceptions: Exceptions | None = None
     guarantee: Guarantee | None = None  # for an if / else-if list
@@ -300,6 +307,11 @@ class LabelsFinding:
     @property
     def is_typed(self) -> bool:
         return any(finding.is_typed for finding in self.labels)
+
+    @property
+    def is_one_classifier(self) -> bool:
+        """Whether the rules were made together, and not each against the rest."""
+        return self.is_list or self.joint is not None
 
     @property
     def is_list(self) -> bool:

@@ -9,9 +9,12 @@ from ruleproof import limits
 from ruleproof.model.bands import Band
 from ruleproof.model.classes import check_directed_columns, class_named
 from ruleproof.model.findings import FORMAT_VERSION, Finding, Fingerprint, LabelsOutcome, Model, findings_in
+from ruleproof.model.joint import Highest, LabelPoints
 from ruleproof.model.points import Points
 from ruleproof.model.risk import RiskModel
+from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.base import Rule
+from ruleproof.model.rules.trees import is_a_tree
 from ruleproof.table import dates
 from ruleproof.table.editions import LATEST_EDITION
 from ruleproof.table.stems import STEM_PARTS
@@ -59,6 +62,8 @@ def _check_rule(rule: Rule | None, columns: dict[str, Column]) -> None:
         raise ValueError(f"the rule uses column {absent[0]!r}, which the model does not have")
     if any(columns[name].level_order for name in rule.columns):
         raise ValueError("the rule uses a column whose levels the model withholds")
+    if isinstance(rule, Highest):
+        _check_points(rule.points, len(rule.points.base), columns)
     if fault := rule.fault(columns):
         raise ValueError(fault)
 
@@ -89,6 +94,22 @@ def _check_risk_model(model: RiskModel | None, scores: int, columns: dict[str, C
     _check_bands(model.bands, scores, columns)
     if scores == 1 and not model.totals:
         raise ValueError("its risk model has no totals")
+
+
+def _check_joint(model: LabelsOutcome, columns: dict[str, Column]) -> None:
+    joint, count = model.joint, len(model.labels)
+    _check_bands(model.bands, count, columns)
+    if joint is None:
+        return
+    _check_rule(Dnf((joint.conditions,)), columns)
+    if isinstance(joint, LabelPoints):
+        _check_points(joint.points, count, columns)
+    elif (
+        not is_a_tree(joint.nodes)
+        or not set(joint.leaves) <= set(range(count))
+        or len(model.bands) != len(joint.leaves)
+    ):
+        raise ValueError("its nodes do not form a tree of its labels")
 
 
 def _check_finding(finding: Finding, columns: dict[str, Column]) -> None:
@@ -146,6 +167,7 @@ def check_model(model: Model) -> None:
         _check_finding(finding, columns)
     if isinstance(model, LabelsOutcome):
         _check_risk_model(model.risk_model, len(model.labels), columns)
+        _check_joint(model, columns)
         every = list(range(len(model.labels)))
         if sorted(model.order) != every or model.fallback not in every or len(every) != len(schema.labels):
             raise ValueError("its order of labels does not match its rules")

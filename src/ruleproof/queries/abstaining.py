@@ -3,6 +3,7 @@
 import numpy as np
 
 from ruleproof.errors import OptionError
+from ruleproof.model.classes import class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.runtime.budget import Budget
@@ -35,6 +36,8 @@ def sure_rows(model: Model, training: RowSource, table: Table, budget: Budget) -
         rows = table.take(reaching) if finding.rows_left is not None else table
         fires = finding.rule.evaluate(rows)
         task, rule_class = training.task(finding.positive), finding.asked_class
+        if not finding.has_class:  # it is part of a tree or of points, and every such rule is a DNF
+            rule_class = class_named("dnf")
         if rule_class.rich is not None:
             rule_class = for_new_rows(rule_class, training, table, budget)
         solver = Solver(Problem(source=training, task=task, rule_class=rule_class))

@@ -14,6 +14,7 @@ from ruleproof.report.review import review_blocks
 from ruleproof.report.trust import guarantee_line, relation_lines
 from ruleproof.table.schema import Relations
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
+from ruleproof.views.joint import joint_blocks
 from ruleproof.views.rules import label_list_blocks, rule_blocks
 from ruleproof.wording import counted, figure
 
@@ -23,6 +24,7 @@ _ROWS_ON_PAGE = 40
 _SAMPLE_ROWS_ON_PAGE = 12
 _WITNESS_ROWS_ON_SCREEN = 16
 _EXCEPTIONS_ON_SCREEN = 10
+_JOINT_NAMES = {"tree": "tree", "points": "scorecard"}
 
 
 @dataclass(frozen=True)
@@ -190,6 +192,8 @@ def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) 
         )
     elif outcome.offers_nothing:
         yield _nothing_yet(fallback.positive, interrupted=interrupted)
+    elif outcome.joint is not None:
+        yield from joint_blocks(outcome, outcome.joint)
     elif not outcome.literals and not outcome.is_typed:
         yield _no_pattern(fallback.positive, fallback.max_conditions)
     else:
@@ -220,33 +224,36 @@ def _each_label(outcome: LabelsOutcome, layout: _Layout) -> Iterator[Block]:
 
 def _several_labels(outcome: LabelsOutcome, layout: _Layout, size: str) -> Iterator[Block]:
     interrupted, count = any(finding.interrupted for finding in outcome.labels), len(outcome.labels)
-    if layout.whole and outcome.is_list:
+    if layout.whole and outcome.is_one_classifier:
+        form = "list" if outcome.joint is None else _JOINT_NAMES[outcome.joint.form]
         subject = (
-            f"A list of {counted(outcome.literals, 'condition')} predicts {outcome.target}, which has {count} labels."
+            f"A {form} of {counted(outcome.literals, 'condition')} predicts {outcome.target}, which has {count} labels."
         )
         yield Line(f"{subject} It is {merits.labels_accuracy_text(outcome)}", "summary")
-    what = f"{count} labels" if outcome.is_list else f"one rule for each of {count} labels"
+    what = f"{count} labels" if outcome.is_one_classifier else f"one rule for each of {count} labels"
     yield from _first_lines(f"Target {name_text(outcome.target)}: {what}; {size}.", layout.relations)
     yield from (
-        _list_answer(outcome, layout, interrupted=interrupted) if outcome.is_list else _each_label(outcome, layout)
+        _list_answer(outcome, layout, interrupted=interrupted)
+        if outcome.is_one_classifier
+        else _each_label(outcome, layout)
     )
     if not outcome.offers_nothing:
-        is_proved = all(map(evidence.is_proved, outcome.labels)) and not (outcome.is_list and outcome.errors)
+        is_proved = all(map(evidence.is_proved, outcome.labels)) and not (outcome.is_one_classifier and outcome.errors)
         cut_short = outcome.cut_short and not is_proved
         yield from merits.search_lines(outcome.rows, outcome.sampled, cut_short=cut_short, interrupted=interrupted)
-    if layout.whole and outcome.is_list:
+    if layout.whole and outcome.is_one_classifier:
         yield from (Heading("How it fares"), merits.labels_grid(outcome), Line())
     yield Picture("columns")
-    yield from () if layout.leads_with_risks and outcome.is_list else layout.risks
+    yield from () if layout.leads_with_risks and outcome.is_one_classifier else layout.risks
     yield from review_blocks(outcome, weighted=layout.weighted)
     yield from evidence.exception_blocks(outcome, layout.exception_rows, whole=layout.whole)
-    if not outcome.is_list:
+    if not outcome.is_one_classifier:
         yield Picture("overview")
 
 
 def _next_steps(outcome: Outcome | LabelsOutcome, layout: _Layout) -> Iterator[Block]:
     """For a newcomer, who has named no class."""
-    is_default = outcome.is_list if isinstance(outcome, LabelsOutcome) else outcome.classes is not None
+    is_default = outcome.is_one_classifier if isinstance(outcome, LabelsOutcome) else outcome.classes is not None
     if layout.whole or not is_default or all(one.is_typed for one in findings_in(outcome)):
         return
     if not outcome.literals and not layout.leads_with_risks:

@@ -10,8 +10,11 @@ import numpy as np
 
 from ruleproof.model.amounts import amount
 from ruleproof.model.bands import Band, bands_of, by_subject, places_in
+from ruleproof.model.joint import LabelTree
 from ruleproof.model.points import Points
 from ruleproof.model.rules import Dnf
+from ruleproof.model.rules.base import columns_of
+from ruleproof.model.rules.trees import rows_by_leaf
 from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
 from ruleproof.table.numbers import Array
@@ -56,3 +59,19 @@ def counted(points: Points, source: RowSource, graded: GradedLabels, *, with_tot
         if band.rule is not None or any(by_label) or any(band.points)
     )
     return Counted(with_counts, sum(by_total, Counter()), sum(close_rows))
+
+
+def _counts_by_leaf(tree: LabelTree, graded: GradedLabels, batch: Batch) -> Array:
+    leaves = np.argmax(list(rows_by_leaf(tree.nodes, batch.table)), axis=0)
+    return _weights_by(leaves, len(tree.leaves), graded.places(batch), graded.size, batch)
+
+
+def counted_leaves(tree: LabelTree, source: RowSource, graded: GradedLabels) -> tuple[Band, ...]:
+    """Each leaf as a band with no rule or points of its own. It takes a pass."""
+    parts = source.narrowed(columns_of(tree.conditions)).map(partial(_counts_by_leaf, tree, graded))
+    return tuple(
+        Band(
+            "leaf", str(at), None, (0,) * graded.size, tuple(amount(units, source.schema.weight_unit) for units in line)
+        )
+        for at, line in enumerate(np.sum(list(parts), axis=0).tolist(), 1)
+    )

@@ -1,30 +1,28 @@
 """Which answers get a risk model, and what it may take from their rules."""
 
+from dataclasses import replace
 from functools import partial
 
 from ruleproof import limits
-from ruleproof.guarantees.memorising import memorises
+from ruleproof.guarantees.memorising import lists_rows, memorises
+from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.evidence import Verdict
+from ruleproof.model.joint import Highest, LabelPoints
 from ruleproof.model.points import Points
 from ruleproof.model.risk import RiskModel
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.candidates import Searcher, pareto_front, worth_reading
 from ruleproof.selection.counting import costs_on
-from ruleproof.selection.description import DescriptionLength, row_counts
+from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.question import Question, Recommendation
-from ruleproof.selection.risk import RiskStudy
+from ruleproof.selection.risk import RiskStudy, is_a_sample
 from ruleproof.selection.risk_fitting import Hints
+from ruleproof.selection.tested_list import LearnedLabels
+from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
-
-
-def is_a_sample(source: RowSource) -> bool:
-    """A handful of rows is an exercise, and says nothing of chances. A few lines of counts may."""
-    if source.rows >= POLICY.fewest_rows_to_hold_out:
-        return True
-    counts = row_counts(source.all_rows(), source.schema)
-    return counts is not None and counts.sum() * source.schema.weight_unit >= POLICY.fewest_rows_to_hold_out
+from ruleproof.table.schema import Batch
 
 
 def _hints_without_held_out_rows(question: Question, found: Recommendation, budget: Budget) -> Hints:
@@ -58,3 +56,33 @@ def risk_model_for(question: Question, found: Recommendation, budget: Budget) ->
     if is_real:
         return model
     return study.flat(Points((), (0,)), budget) if best.size.literals else None
+
+
+def risk_model_for_labels(
+    source: RowSource, request: Request, classifier: Classifier, learned: LearnedLabels | None, budget: Budget
+) -> RiskModel | None:
+    """`learned` is None where each label has a rule against the rest. Those lend the model no terms."""
+    rules, test = [rule for rule in classifier.rules if rule.size.literals], learned and learned.test
+    if budget.root.interrupted or not is_a_sample(source):
+        return None
+    is_exact = not any(source.narrowed(classifier.columns).map(partial(_errs, classifier)))
+    if is_exact and not any(lists_rows(rule, source.rows - max(source.schema.counts)) for rule in rules):
+        return None
+    study = RiskStudy(source, None, request, test and (test.split, test.draw))
+    can_lend = (
+        learned is not None and not isinstance(learned.joint, LabelPoints) and (test is not None or study.draw is None)
+    )
+    model, is_real = study.model(
+        Hints(tuple(rules) if can_lend else ()),
+        lambda: Hints(tuple(rule for rule in test.unseen.rules if not isinstance(rule, Highest)) if test else ()),
+        budget,
+        is_pattern_known=learned is not None and bool(rules) and not is_exact,
+        plain_stand_in=learned and learned.points,
+    )
+    if is_real:
+        return model
+    return study.flat(Points((), (0,) * len(source.schema.labels)), budget) if rules else None
+
+
+def _errs(classifier: Classifier, batch: Batch) -> bool:
+    return bool(replace(classifier, by_weight=True).figures(batch).errors.any())

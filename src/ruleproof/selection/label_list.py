@@ -10,11 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from ruleproof import limits
+from ruleproof.model.risk import RiskFormula
 from ruleproof.runtime.budget import Budget, even_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
+from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
 from ruleproof.selection.label_order import Ordering
 from ruleproof.selection.rich import promising
@@ -130,10 +132,27 @@ class ListSearch:
                         trials.append(((self.table.cost(lines) - cost) / min(saved, excess), saved, lines))
             self.lines = min(trials, key=lambda trial: trial[:2])[2]
 
+    def is_slight(self, cost: int) -> bool:
+        constant = self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
+        return cost <= POLICY.nearly_exact_list * self.table.cost(constant)
+
     @property
     def is_nearly_exact(self) -> bool:
-        constant = self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
-        return self.table.cost(self.lines) <= POLICY.nearly_exact_list * self.table.cost(constant)
+        return self.is_slight(self.table.cost(self.lines))
+
+    def shorter_rival(self, points: Sequence[RiskFormula], budget: Budget) -> Rival | None:
+        """A tree, or one of these formulas, if it is a shorter description than the list.
+
+        A tree that can be read as a list takes the list's place instead.
+        """
+        table, mdl = self.table, self.mdl
+        with budget.child(POLICY.label_tree, assured_work=POLICY.ordering_effort.assured_work) as growing:
+            tree = best_rival(trees(table, mdl, growing), table, mdl, self.most_literals)
+        if tree is not None and (lines := as_list(tree.joint, table)) is not None:
+            self.lines, tree = min(self.lines, lines, key=self.length), None
+        on_points = best_rival((as_points(each, table) for each in points if each.step), table, mdl, self.most_literals)
+        best = min(filter(None, (tree, on_points)), key=lambda rival: rival.length, default=None)
+        return best if best is not None and best.length < self.length(self.lines) else None
 
     def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.

@@ -1,4 +1,4 @@
-"""Several labels: one if / else-if list under `auto`, and otherwise a rule for each against the rest."""
+"""Several labels: one list, tree or set of points under `auto`, and otherwise a rule for each against the rest."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.selection.label_lines import ALWAYS, NEVER, ListLine, classifier_of
 from ruleproof.selection.leaks import leak_in_list
 from ruleproof.selection.question import Leak, Question, Recommendation, SearchStatus
-from ruleproof.selection.tested_list import ListTest, list_from_all_rows, tested_list
+from ruleproof.selection.tested_list import LearnedLabels, list_from_all_rows, shortest_from_all_rows, shortest_tested
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -23,10 +23,9 @@ from ruleproof.sources.rows_left import rows_left
 
 
 class LabelAnswers(NamedTuple):
-    by_label: dict[int, Recommendation]  # by place in the schema; in a list, in the order of its lines
-    status: SearchStatus | None = None  # of the list, if it is one
+    by_label: dict[int, Recommendation]  # by place in the schema; in a list, in its order; of a tree or points, none
+    learned: LearnedLabels | None = None  # unless each label has a rule against the rest
     complete: bool = False  # the table lists every combination of its columns' values
-    test: ListTest | None = None
     leak: Leak | None = None
 
 
@@ -69,22 +68,26 @@ def _answers_for_lines(
     return answers
 
 
-def _as_list(source: RowSource, request: Request, budget: Budget) -> LabelAnswers:
+def _as_one(source: RowSource, request: Request, budget: Budget) -> LabelAnswers:
     complete, is_small = lists_every_combination(source), source.rows < POLICY.fewest_rows_to_hold_out
     is_limited = request.restrictions.max_conditions is not None
     exactly = not is_limited and (is_small or complete) and not _has_contradiction(source)
-    has_no_use_for_a_test = exactly or complete or source.schema.weight is not None
+    has_no_use_for_a_test = complete or source.schema.weight is not None
+    learn = list_from_all_rows if exactly else shortest_from_all_rows if has_no_use_for_a_test else shortest_tested
     with budget.child(POLICY.label_list_of_a_truth_table if exactly else POLICY.label_list) as searching:
-        lines, status, test = (list_from_all_rows if has_no_use_for_a_test else tested_list)(source, request, searching)
-    answers = _answers_for_lines(source, lines, request, budget, exactly=exactly)
+        learned = learn(source, request, searching)
+    lines, status, test = learned.lines, learned.status, learned.test
+    answers = {} if learned.joint else _answers_for_lines(source, lines, request, budget, exactly=exactly)
     leak = test and leak_in_list(classifier_of(lines), test.split.drawn, source.schema, request, budget)
-    return LabelAnswers(answers, replace(status, ended=status.ended or exactly), complete, test, leak)
+    learned = learned._replace(status=replace(status, ended=status.ended or exactly))
+    return LabelAnswers(answers, learned, complete, leak)
 
 
 def recommend_for_labels(source: RowSource, request: Request, budget: Budget) -> LabelAnswers:
     if request.seeks_description:
-        return _as_list(source, request, budget)
+        return _as_one(source, request, budget)
     labels, answers = source.schema.labels, {}
+    budget = budget.child(POLICY.best_fit_before_risks) if request.best_fit else budget
     for at, label in enumerate(labels):
         with budget.child(Allowance(f"the rule for {label}", 1 / (len(labels) - at), plan=1 / len(labels))) as turn:
             answers[at] = recommend(Question.of(source, label, request), turn)

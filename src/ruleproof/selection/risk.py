@@ -45,6 +45,14 @@ class Trial(NamedTuple):
     gain: float  # in nats, over a constant
 
 
+def is_a_sample(source: RowSource) -> bool:
+    """A handful of rows is an exercise, and says nothing of chances. A few lines of counts may."""
+    if source.rows >= POLICY.fewest_rows_to_hold_out:
+        return True
+    counts = row_counts(source.all_rows(), source.schema)
+    return counts is not None and counts.sum() * source.schema.weight_unit >= POLICY.fewest_rows_to_hold_out
+
+
 def for_ranking(fitter: RiskFitter) -> RiskFormula:
     return fitter.ranking(fitter.graded.most_conditions, limits.RISK_POINTS)
 
@@ -83,7 +91,7 @@ class RiskStudy:
     def _tried(self, recipe: Recipe, hints: Hints, budget: Budget) -> Trial | None:
         if self.draw is None:
             return None
-        with budget.child(POLICY.risk_stand_in, assured_work=_assured(budget)) as fitting:
+        with budget.child(POLICY.risk_stand_in, assured_work=assured_work(budget)) as fitting:
             return self.trial(recipe(self.without_held_out_rows(hints, fitting)))
 
     def finished(self, fitter: RiskFitter, formula: RiskFormula, trial: Trial | None) -> RiskModel:
@@ -127,16 +135,23 @@ class RiskStudy:
         recipe: Recipe = for_ranking,
         *,
         is_pattern_known: bool = False,
+        plain_stand_in: RiskFormula | None = None,
     ) -> tuple[RiskModel, bool]:
-        """And whether it is more than chance. `unseen` gives hints like these that owe nothing to the held-out rows."""
-        with budget.child(POLICY.risk_model, assured_work=_assured(budget)) as fitting:
+        """And whether it is more than chance. `unseen` gives hints like these that owe nothing to the held-out rows.
+
+        `plain_stand_in` was fitted without those rows and with no hints, if that has been done already.
+        """
+        with budget.child(POLICY.risk_model, assured_work=assured_work(budget)) as fitting:
             fitter = self.on_all_rows(hints, fitting)
             formula = recipe(fitter)
-        trial = self._tried(recipe, unseen() if leans_on_a_rule(formula) else hints._replace(rules=()), budget)
+        if plain_stand_in is not None and not leans_on_a_rule(formula):
+            trial: Trial | None = self.trial(plain_stand_in)
+        else:
+            trial = self._tried(recipe, unseen() if leans_on_a_rule(formula) else hints._replace(rules=()), budget)
         surcharge = max(fitter.mdl.surcharges.values(), default=1.0)
         is_real = is_pattern_known or fitter.is_beyond_chance or (trial and trial.gain > _CONVINCING * surcharge)
         return self.finished(fitter, formula, trial), bool(is_real and formula.points.factors)
 
 
-def _assured(budget: Budget) -> float:
+def assured_work(budget: Budget) -> float:
     return min(POLICY.risk_assured_work, POLICY.risk_model.work * budget.plan)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ from ruleproof.table.schema import Batch, Schema
 _MOST_CELLS = 1_000_000
 _FEWEST_COLUMNS = 60  # that are kept of a wide table
 _SCREENED_CELLS = 5_000_000
+_SIZES_APART = 1.5
 _BEYOND_DOUBT = math.log(5)  # nats, beyond the prices of the conditions
 
 
@@ -85,6 +86,7 @@ class RiskFitter:
     request: Request
     hints: Hints
     budget: Budget
+    _passed: list[tuple[Regression, tuple[int, ...], Array]] = field(default_factory=list)
 
     @cached_property
     def _sample(self) -> sampling.WeightedSample:
@@ -148,7 +150,14 @@ class RiskFitter:
     def _grown(self, regression: Regression, model: LogisticModel, most_literals: int) -> LogisticModel:
         for longer in self.steps(regression, regression.grown(model, most_literals)):
             model = longer
+            if len(model.chosen) >= _SIZES_APART * max((len(chosen) for _, chosen, _ in self._passed), default=1):
+                self._passed.append((regression, model.chosen, model.fit.weights))
         return model
+
+    def on_the_way(self, most_points: int) -> Iterator[RiskFormula]:
+        """Some of the shorter ones through which it has grown."""
+        for regression, chosen, weights in self._passed:
+            yield self.written(regression, regression.on(chosen, weights), most_points)
 
     @cached_property
     def _strict(self) -> Regression:

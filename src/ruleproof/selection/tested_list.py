@@ -1,20 +1,26 @@
-"""A list that is learned without the held-out rows, so that they can bound its error."""
+"""A list, tree or points for several labels, learned without the held-out rows, so that they can bound its error."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from ruleproof import limits
 from ruleproof.guarantees import occam
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import Guarantee
 from ruleproof.model.held_out import HeldOut
+from ruleproof.model.joint import Joint
+from ruleproof.model.risk import RiskFormula
 from ruleproof.model.rules import Cnf, Dnf
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.hold_out import as_source, split_with_draw
+from ruleproof.selection.label_forms import classifier_for, weighed
 from ruleproof.selection.label_lines import ListLine, classifier_of
 from ruleproof.selection.label_list import ListSearch
 from ruleproof.selection.question import SearchStatus
+from ruleproof.selection.risk import assured_work, for_ranking, is_a_sample
+from ruleproof.selection.risk_fitting import GradedLabels, Hints, RiskFitter
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.schema import Schema
@@ -38,56 +44,91 @@ class ListTest(NamedTuple):
             return None
         held_out, rules = self.split.held_out, [rule for rule in classifier.rules if rule.size.literals]
         errors, rows = int(classifier.figures(held_out).errors.sum()), held_out.table.rows
-        if rules == self.unseen.rules:
+        if rules == [rule for rule in self.unseen.rules if rule.size.literals]:
             return occam.held_out_of_list(errors, rows, schema, confidence)
         return occam.held_out_of_moved_list(rules, errors, rows, schema, confidence)
 
 
-class LearnedList(NamedTuple):
+class LearnedLabels(NamedTuple):
     lines: list[ListLine]
     status: SearchStatus
     test: ListTest | None = None
+    joint: Joint | None = None  # where that is a shorter description than the lines
+    points: RiskFormula | None = None  # that were fitted without the held-out rows
+
+    @property
+    def classifier(self) -> Classifier:
+        return classifier_of(self.lines) if self.joint is None else classifier_for(self.joint, len(self.lines))
 
 
-def list_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedList:
+def _learned(search: ListSearch, points: Sequence[RiskFormula], budget: Budget) -> LearnedLabels:
+    rival = search.shorter_rival(points, budget)
+    return LearnedLabels(search.lines, SearchStatus(search.ended, search.searched_rows), joint=rival and rival.joint)
+
+
+def _points_of_each_size(source: RowSource, request: Request, budget: Budget) -> list[RiskFormula]:
+    """The last is the longest."""
+    with budget.child(POLICY.label_points, assured_work=assured_work(budget)) as fitting:
+        fitter = RiskFitter(source, GradedLabels.of(source.schema, None), request, Hints(), fitting)
+        longest = for_ranking(fitter)
+        return [*fitter.on_the_way(limits.RISK_POINTS), longest]
+
+
+def list_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedLabels:
+    """Always a list, though a tree may have put it in order."""
     search = ListSearch(source, request, budget)
     search.complete()
-    return LearnedList(search.lines, SearchStatus(search.ended, search.searched_rows))
+    return _learned(search, (), budget)._replace(joint=None)
+
+
+def shortest_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedLabels:
+    points = _points_of_each_size(source, request, budget) if is_a_sample(source) else []
+    search = ListSearch(source, request, budget)
+    search.complete()
+    return _learned(search, points, budget)
+
+
+def _cost_and_length(learned: LearnedLabels, search: ListSearch) -> tuple[int, float]:
+    if learned.joint is None:
+        return search.table.cost(learned.lines), search.length(learned.lines)
+    rival = weighed(learned.joint, search.table, search.mdl)
+    return rival.cost, rival.length
 
 
 def _is_worth_the_bound(
-    search: ListSearch, unseen: list[ListLine], tested: Guarantee | None, source: RowSource
+    search: ListSearch, learned: LearnedLabels, unseen: LearnedLabels, tested: Guarantee | None, source: RowSource
 ) -> bool:
-    """Whether the list from all rows is clearly better than the one that was tested, or better and about as sure."""
-    saving = search.length(unseen) - search.length(search.lines)
-    cost, cost_of_unseen = search.table.cost(search.lines), search.table.cost(unseen)
+    """Whether what all rows gave is clearly better than what was tested, or better and about as sure."""
+    (cost, length), (cost_of_unseen, length_of_unseen) = (_cost_and_length(each, search) for each in (learned, unseen))
+    saving = length_of_unseen - length
     if tested is None or saving <= 0:
         return tested is None
     if saving >= POLICY.clear_saving and cost <= POLICY.much_better * cost_of_unseen:
         return True
     errors = round(source.rows * cost / int(search.table.rows.weights.sum()))
-    by_length = occam.occam_of_list(
-        classifier_of(search.lines).rules, errors, source.rows, source.schema, tested.confidence
-    )
+    by_length = occam.occam_of_list(learned.classifier.rules, errors, source.rows, source.schema, tested.confidence)
     enough = max(tested.error_at_most + POLICY.nearly_as_sure, POLICY.convincing if cost == 0 < cost_of_unseen else 0)
     return by_length is not None and by_length.error_at_most <= enough
 
 
-def tested_list(source: RowSource, request: Request, budget: Budget) -> LearnedList:
-    """The search goes on with all rows where that may pay: if the list is nearly exact, or came from a sample."""
+def shortest_tested(source: RowSource, request: Request, budget: Budget) -> LearnedLabels:
+    """The search goes on with all rows where that may pay: if it is nearly exact, or a list came from a sample."""
     split, draw = split_with_draw(source, request.seed)
     if draw is None:
-        return list_from_all_rows(source, request, budget)
+        return shortest_from_all_rows(source, request, budget)
+    training = as_source(split.training, source.schema)
+    points = _points_of_each_size(training, request, budget)
     with budget.child(POLICY.list_without_held_out_rows) as first:
-        search = ListSearch(as_source(split.training, source.schema), request, first, discount=POLICY.list_discount)
+        search = ListSearch(training, request, first, discount=POLICY.list_discount)
         search.complete()
-    test = ListTest(classifier_of(search.lines), split, draw)
+    unseen = _learned(search, points, budget)
+    test = ListTest(unseen.classifier, split, draw)
+    unseen = unseen._replace(status=SearchStatus(search.ended, draw.drawn), test=test, points=points[-1])
     bound = test.bound(test.unseen, source.schema, request.confidence)
-    unseen = LearnedList(search.lines, SearchStatus(search.ended, draw.drawn), test)
-    if bound is not None and not search.is_nearly_exact and draw.drawn == source.rows:
+    has_seen_enough = draw.drawn == source.rows or unseen.joint is not None
+    if bound is not None and has_seen_enough and not search.is_slight(_cost_and_length(unseen, search)[0]):
         return unseen
     with budget.child(POLICY.list_on_all_rows) as second:
         search.go_on_with(source, request, second)
-    if not _is_worth_the_bound(search, unseen.lines, bound, source):
-        return unseen
-    return LearnedList(search.lines, SearchStatus(search.ended, search.searched_rows), test)
+    learned = _learned(search, points, budget)._replace(test=test, points=points[-1])
+    return learned if _is_worth_the_bound(search, learned, unseen, bound, source) else unseen

@@ -14,7 +14,7 @@ from flint import fmpz
 
 from ruleproof.checkers.claims import NotChecked, Refuted
 from ruleproof.checkers.conditions import holds
-from ruleproof.checkers.evaluation import WHOLE_FLOATS, PartCounter, Predicted
+from ruleproof.checkers.evaluation import WHOLE_FLOATS, PartCounter, Predicted, highest_totals
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.checkers.families.halfspaces import cancelling_multipliers
 from ruleproof.checkers.families.terms import size_of_parts
@@ -22,6 +22,7 @@ from ruleproof.checkers.sample import Limits, Sample, most_literals
 from ruleproof.families.scorecards.rule import MOST_TOTALS, Scorecard
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations, Positions
 from ruleproof.model.classes import RuleClass
+from ruleproof.model.joint import Highest
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime.budget import Budget, TooLarge
 from ruleproof.table.numbers import Mask
@@ -170,6 +171,9 @@ class ScorecardChecker(FamilyChecker):
         return None if sample.rule_class.max_literals is None else self.has_small_rule(sample, Limits(errors), budget)
 
     def evaluate(self, rule: Rule, table: Table, count: PartCounter) -> Predicted:
+        if isinstance(rule, Highest):
+            accepted = highest_totals(rule.points, table) == rule.label
+            return Predicted(accepted, [count(accepted)])
         assert isinstance(rule, Scorecard)
         points = [award.points for award in rule.awards]
         lowest, highest = sum(point for point in points if point < 0), sum(point for point in points if point > 0)

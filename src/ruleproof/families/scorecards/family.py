@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.guarantees.sample_size import most_used
 from ruleproof.model.classes import Capacity, Family, RuleClass
+from ruleproof.model.joint import Highest
 
 
 class Scorecards(Family):
     name = "scorecard"
-    forms = (Scorecard,)
+    forms = (Scorecard, Highest)
     has_syntax = True
     one_term = True
     takes_directions = True

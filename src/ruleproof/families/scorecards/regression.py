@@ -65,7 +65,7 @@ class Regression(CountsWork):
         # Each label's score is free, but only their differences matter.
         self._freedom = 1 if len(self.hits) == 1 else 1 - 1 / len(self.hits)
         self._enough_gain = _ENOUGH_GAIN if len(self.hits) == 1 else _ENOUGH_GAIN_A_ROW * float(self.rows.sum())
-        self._ridge = standards.ridge * (1 if len(self.hits) == 1 else 2)
+        self._ridge = standards.ridge
 
     def missing_share(self, at: int) -> float:
         """A missing cell earns this share of a threshold's weight, so that it starts out like an average row."""

@@ -1,12 +1,13 @@
 """Greedy trees."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from ruleproof.families.trees.partial_trees import End, PartialTree, label_weights
+from ruleproof.families.trees.partial_trees import End, PartialTree
 from ruleproof.features.criteria import Criterion, gini, label_statistics
 from ruleproof.features.cuts import CutSums, Literal
 from ruleproof.features.splits import Axes
@@ -14,6 +15,7 @@ from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.runtime import costs
 from ruleproof.search.portfolio import CountsWork
 from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Array
 
 _Way = str  # to a node, a letter a step. Sorted, ways are in the order of a partial tree
 _LEFT, _RIGHT = "l", "r"
@@ -22,10 +24,12 @@ _KEPT_CELLS = 20_000_000
 
 
 class Grower(CountsWork):
-    def __init__(self, axes: Axes) -> None:
+    def __init__(self, axes: Axes, statistics: Array | None = None) -> None:
+        """`statistics` has each row's weight in the line of its label. By default the labels are the examples' two."""
         self.axes = axes
         self._kept: dict[bytes | None, CutSums] = {}
-        self._statistics = label_statistics(axes.examples.labels, axes.examples.weights)
+        examples = axes.examples
+        self._statistics = label_statistics(examples.labels, examples.weights) if statistics is None else statistics
 
     @cached_property
     def first_axes(self) -> list[int]:
@@ -44,20 +48,27 @@ class Grower(CountsWork):
             self._kept[key] = sums
         return sums
 
-    def purest(self, rows: Rows, criterion: Criterion, most: int) -> list[Literal]:
+    def purest(self, rows: Rows, criterion: Criterion, most: int, least_score: float = -math.inf) -> list[Literal]:
         """One an axis."""
         sums = self._sums(rows)
         self.work += costs.STEP + costs.GREEDY_SPLIT_A_CELL * len(sums.cut)
-        return [sums.literal(place) for place in sums.leading(sums.scores(criterion), most)]
+        scores = sums.scores(criterion)
+        return [sums.literal(place) for place in sums.leading(scores, most) if scores[place] >= least_score]
 
-    def greedy(self, most_depth: int | None, criterion: Criterion, must_stop: Callable[[], bool]) -> PartialTree:
+    def greedy(
+        self,
+        most_depth: int | None,
+        criterion: Criterion,
+        must_stop: Callable[[], bool],
+        least_score: float = -math.inf,
+    ) -> PartialTree:
         """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first."""
         splits: dict[_Way, Literal] = {}
         waiting = deque[tuple[_Way, Rows]]([("", np.arange(len(self.axes.examples)))])
         while waiting and not (splits and must_stop()):  # level by level, so that a stop leaves a shallower greedy tree
             way, rows = waiting.popleft()
-            can_grow = len(way) != most_depth and all(label_weights(self.axes, rows))
-            if can_grow and (best := self.purest(rows, criterion, 1)):
+            can_grow = len(way) != most_depth and np.count_nonzero(self._statistics[:, rows].any(axis=1)) > 1
+            if can_grow and (best := self.purest(rows, criterion, 1, least_score)):
                 splits[way], holds = best[0], self.axes.holds(best[0], rows)
                 waiting += [(way + _LEFT, rows[holds]), (way + _RIGHT, rows[~holds])]
         ways = {"", *(way + side for way in splits for side in (_LEFT, _RIGHT))}

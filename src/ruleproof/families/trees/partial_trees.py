@@ -1,6 +1,6 @@
 """Trees while they are sought: splits and leaves in the order of a rule's nodes, with no labels yet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -62,10 +62,14 @@ def _joined(split: Literal, leaf: Pruned, left: list[Pruned], right: list[Pruned
     return kept
 
 
-def prunings(tree: PartialTree, axes: Axes) -> list[Pruned]:
-    """The best of each size that errs less than any smaller: the first few dozen, and the last."""
+def prunings(tree: PartialTree, axes: Axes, errors_of: Callable[[Rows], int] | None = None) -> list[Pruned]:
+    """The best of each size that errs less than any smaller: the first few dozen, and the last.
+
+    `errors_of` gives those of a leaf with these rows, where the labels are not the examples' two.
+    """
+    errors_of = errors_of or (lambda rows: min(label_weights(axes, rows)))
     below: list[list[Pruned]] = []
-    for node, errors in reversed([(node, min(label_weights(axes, rows))) for node, rows in walk(tree, axes)]):
+    for node, errors in reversed([(node, errors_of(rows)) for node, rows in walk(tree, axes)]):
         leaf = Pruned(0, errors, LEAF)
         below.append(_joined(node, leaf, below.pop(), below.pop()) if isinstance(node, Literal) else [leaf])
     return below[0]

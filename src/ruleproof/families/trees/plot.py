@@ -5,6 +5,7 @@ from typing import Any
 
 from ruleproof.families.trees.rule import Path, Tree
 from ruleproof.model.findings import Finding
+from ruleproof.model.rules.trees import walk
 from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
 from ruleproof.views.shares import is_weighted, shares_of
 from ruleproof.wording import counted, figure, rate
@@ -29,7 +30,7 @@ def tree_figure(finding: Finding, rule: Tree) -> Any:
         below = [at for at, leaf in enumerate(leaves) if leaf[: len(path)] == path]
         return len(path), (below[0] + below[-1]) / 2
 
-    for path, node in rule.walk():
+    for path, node in walk(rule.nodes):
         x, y = place(path)
         if path:
             parent_x, parent_y = place(path[:-1])

@@ -1,32 +1,18 @@
 """Binary trees of conditions."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
-import numpy as np
-
+from ruleproof.model.joint import LabelTree
 from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.code_lengths import BIT
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression
 from ruleproof.model.rules.formulas import DecisionList, Entry
-from ruleproof.table.numbers import Array, Mask
+from ruleproof.model.rules.trees import Path, is_a_tree, rows_by_leaf, tree_text, walk
+from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
-
-
-class Step(NamedTuple):
-    condition: Condition
-    holds: bool
-
-    def test(self, gapped: Set[str]) -> Condition:
-        """That the rows on this branch pass, if only the columns named have missing cells."""
-        if self.holds:
-            return self.condition
-        return self.condition.negated(has_missing=not gapped.isdisjoint(self.condition.columns))
-
-
-Path = tuple[Step, ...]
 
 
 @dataclass(frozen=True)
@@ -38,6 +24,18 @@ class Tree(Rule):
 
     nodes: tuple[Condition | bool, ...]
     form: Literal["tree"] = "tree"
+
+    @classmethod
+    def for_label(cls, tree: LabelTree, label: int) -> "Tree":
+        """True where the tree gives this label. It lacks the splits that then make no difference."""
+        subtrees: list[tuple[Condition | bool, ...]] = []
+        for node in reversed(tree.nodes):
+            if isinstance(node, Condition):
+                holding, failing = subtrees.pop(), subtrees.pop()
+                subtrees.append(holding if holding == failing else (node, *holding, *failing))
+            else:
+                subtrees.append((node == label,))
+        return cls(subtrees[0])
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -51,19 +49,10 @@ class Tree(Rule):
     def shape(self) -> Hashable:
         return tuple(node if isinstance(node, bool) else node.shape for node in self.nodes)
 
-    def walk(self) -> Iterator[tuple[Path, Condition | bool]]:
-        """Each node, with the way to it."""
-        waiting: list[Path] = [()]
-        for node in self.nodes:
-            path = waiting.pop()
-            yield path, node
-            if isinstance(node, Condition):
-                waiting += [(*path, Step(node, holds=False)), (*path, Step(node, holds=True))]
-
     @property
     def paths(self) -> list[Path]:
         """To each leaf."""
-        return [path for path, node in self.walk() if isinstance(node, bool)]
+        return [path for path, node in walk(self.nodes) if isinstance(node, bool)]
 
     def _end_of_subtree(self, at: int) -> int:
         open_branches = 1
@@ -88,21 +77,7 @@ class Tree(Rule):
         return sum(map(of_condition, self.conditions)) + len(self.answers) * BIT
 
     def decided(self, table: Table) -> Iterator[Mask]:
-        waiting = [np.ones(table.rows, bool)]
-        for node in self.nodes:
-            rows = waiting.pop()
-            if isinstance(node, Condition):
-                holds = node.evaluate(table)
-                waiting += [rows & ~holds, rows & holds]
-            else:
-                yield rows
-
-    def leaves(self, table: Table) -> Array:
-        """The place of each row's."""
-        leaves = np.zeros(table.rows, np.int64)
-        for leaf, rows in enumerate(self.decided(table)):
-            leaves[rows] = leaf
-        return leaves
+        return rows_by_leaf(self.nodes, table)
 
     def expression(self, columns: Mapping[str, Column]) -> Expression:
         """As a list with an entry a leaf. A condition that fails needs no test: earlier leaves took the other rows."""
@@ -110,19 +85,9 @@ class Tree(Rule):
         return DecisionList(tuple(map(Entry, terms, self.answers)), self.answers[-1]).expression(columns)
 
     def fault(self, columns: Mapping[str, Column]) -> str | None:
-        open_branches = np.cumsum([1, *(1 if isinstance(node, Condition) else -1 for node in self.nodes)])
-        if open_branches[-1] or not open_branches[:-1].all():
+        if not is_a_tree(self.nodes):
             return "its nodes do not form a tree"
         return super().fault(columns)
 
     def __str__(self) -> str:
-        """The outer brackets tell it from a decision list."""
-        words, waiting = [], [("", True)]  # for each branch, the text after it and whether it needs brackets
-        for node in self.nodes:
-            after, needs_brackets = waiting.pop()
-            if isinstance(node, bool):
-                words.append(str(node).lower() + after)
-            else:
-                words.append(f"(if {node} then " if needs_brackets else f"if {node} then ")
-                waiting += [(")" + after if needs_brackets else after, False), (" else ", True)]
-        return "".join(words)
+        return tree_text(self.nodes, lambda answer: str(answer).lower())

@@ -8,23 +8,22 @@ from ruleproof.families.trees.rule import Tree
 from ruleproof.model.amounts import Amount
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules.conditions import Op
-from ruleproof.model.rules.quantities import Quantity
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind, Table
 from ruleproof.views.blocks import Block, Line
 from ruleproof.views.rules import PartRow, RuleView, parts_grid, parts_left_out, rows_and_rate, unit_of
 from ruleproof.views.shares import shares_of
+from ruleproof.views.trees import branches, ways_to_leaves
 
 
 class TreeView(RuleView[Tree]):
     def parts(self, finding: Finding, rule: Tree, most_parts: int | None) -> Iterator[Block]:
         labels, shares, leaves = {True: finding.positive, False: finding.negative}, shares_of(finding), 0
         rows: list[PartRow] = []
-        for path, node in rule.walk():
+        for branch, node in branches(rule.nodes):
             if leaves == most_parts:
                 break
-            branch = "  " * len(path) + ("yes: " if path[-1].holds else "no:  ") if path else ""
             if isinstance(node, bool):
                 rows.append(("", f"{branch}{labels[node]}", *rows_and_rate(shares[leaves])))
                 leaves += 1
@@ -34,10 +33,7 @@ class TreeView(RuleView[Tree]):
         yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding)
 
     def reasons(self, rule: Tree, table: Table) -> list[str]:
-        gapped = {name for name in rule.columns if Quantity(name).missing(table).any()}
-        ways = (" and ".join(str(step.test(gapped)) for step in path) for path in rule.paths)
-        texts = [f"leaf {at}: {way}" for at, way in enumerate(ways, 1)]
-        return [texts[leaf] for leaf in rule.leaves(table).tolist()]
+        return ways_to_leaves(rule.nodes, table)
 
     def remarks(self, rule: Tree, errors: Amount | None, schema: Schema) -> Iterator[str]:
         gapped = {each.name for each in schema.columns if each.has_missing and each.kind is not Kind.CATEGORICAL}

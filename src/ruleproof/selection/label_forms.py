@@ -1,0 +1,135 @@
+"""The rivals of a list for several labels: trees, and points for each label. All are weighed by description length."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ruleproof.families.joint import rule_for
+from ruleproof.families.trees.growing import Grower
+from ruleproof.families.trees.partial_trees import PartialTree, prunings, walk
+from ruleproof.features.criteria import information, label_statistics
+from ruleproof.features.cuts import Literal
+from ruleproof.features.splits import Axes
+from ruleproof.guarantees.logistic import best_offsets
+from ruleproof.guarantees.outcomes import Classifier
+from ruleproof.model.classes import DerivedConditions, class_named
+from ruleproof.model.joint import Joint, LabelPoints, LabelTree
+from ruleproof.model.risk import RiskFormula
+from ruleproof.model.rules import Dnf
+from ruleproof.model.rules.code_lengths import BIT
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.label_lines import NEVER, LabelledRows, ListLine
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Array
+
+_DEEPEST = 30
+_MOST_TREE_CELLS = 5_000_000
+
+
+class Rival(NamedTuple):
+    joint: Joint
+    cost: int
+    length: float  # of its description, exceptions included
+
+
+def classifier_for(joint: Joint, label_count: int) -> Classifier:
+    return Classifier(tuple((label, rule_for(joint, label)) for label in range(label_count)), label_count - 1)
+
+
+def _length(joint: Joint, label_count: int, mdl: DescriptionLength) -> float:
+    """A list's length leaves out the order of its labels, so as much is taken off."""
+    conditions = sum(mdl.rule(Dnf(((condition,),))) - BIT for condition in joint.conditions)
+    if isinstance(joint, LabelTree):
+        rest = len(joint.leaves) * (BIT + math.log(label_count))
+    else:
+        points = np.array([joint.points.base, *(factor.points for factor in joint.points.factors)])
+        rest = _entropy(points) - math.lgamma(len(joint.conditions) + 1)
+    return conditions + mdl.discount * (rest - min(math.lgamma(label_count + 1), rest))
+
+
+def _entropy(numbers: Array) -> float:
+    """The nats to write them all, each by how common its value is."""
+    counts = np.unique(numbers, return_counts=True)[1]
+    return float(-counts @ np.log(counts / counts.sum()))
+
+
+def weighed(joint: Joint, table: LabelledRows, mdl: DescriptionLength) -> Rival:
+    cost = int(table.rows.weights[joint.labels_of(table.rows.table) != table.labels].sum())
+    return Rival(joint, cost, _length(joint, table.label_count, mdl) + mdl.exceptions(cost))
+
+
+def best_rival(joints: Iterable[Joint], table: LabelledRows, mdl: DescriptionLength, most: int | None) -> Rival | None:
+    """As among rules: of the sizes that pay, the longest in which each condition is worth reading."""
+    rivals = (
+        weighed(joint, table, mdl) for joint in joints if 0 < joint.literals <= (math.inf if most is None else most)
+    )
+    paying: list[Rival] = []
+    for rival in sorted(rivals, key=lambda each: (each.joint.literals, each.length)):
+        if not paying or rival.length < paying[-1].length:
+            paying.append(rival)
+    return min(paying, key=lambda each: each.cost * (1 + POLICY.label_toll) ** each.joint.literals, default=None)
+
+
+def trees(table: LabelledRows, mdl: DescriptionLength, budget: Budget) -> Iterator[LabelTree]:
+    """The greedy tree, pruned to each size."""
+    rows = table.rows
+    if len(rows) * len(rows.table.columns) > _MOST_TREE_CELLS:
+        return
+    derived = DerivedConditions(table.searcher.derived, untried=True)
+    axes, statistics = (
+        Axes(rows, replace(class_named("tree"), rich=derived)),
+        label_statistics(table.labels, rows.weights, table.label_count),
+    )
+    grower = Grower(axes, statistics * (mdl.rows / mdl.total))
+
+    def must_stop() -> bool:
+        budget.charge(grower.spent())
+        return budget.over
+
+    def errors_of(leaf: Rows) -> int:
+        by_label = statistics[:, leaf].sum(axis=1)
+        return round(by_label.sum() - by_label.max())
+
+    def written(tree: PartialTree) -> Iterator[Condition | int]:
+        for node, reaching in walk(tree, axes):
+            yield (
+                axes.condition(node, reaching)
+                if isinstance(node, Literal)
+                else int(statistics[:, reaching].sum(axis=1).argmax())
+            )
+
+    pruned = prunings(grower.greedy(_DEEPEST, information, must_stop, mdl.cheap_condition / 2), axes, errors_of)
+    a_split = mdl.cheap_condition + mdl.discount * math.log(table.label_count)
+    most = min(pruned, key=lambda each: a_split * each.splits + mdl.exceptions(each.errors)).splits
+    yield from (LabelTree(tuple(written(each.tree))) for each in pruned if each.splits <= most)
+
+
+def as_points(formula: RiskFormula, table: LabelledRows) -> LabelPoints:
+    """Each label starts with the points that make it as likely as its weight in these rows."""
+    counts = label_statistics(table.labels, table.rows.weights / table.rows.weights.mean(), table.label_count)
+    scores = formula.step * formula.points.totals(table.rows.table)
+    offsets = best_offsets(scores, counts + 1 / 2 / len(table.rows)).weights[:, 0]
+    base = np.rint((offsets - np.median(offsets)) / formula.step).astype(np.int64)
+    return LabelPoints(replace(formula.points, base=tuple(base.tolist())))
+
+
+def as_list(tree: Joint, table: LabelledRows) -> list[ListLine] | None:
+    """A list of the same conditions that labels these rows alike, if its leaves in order make one."""
+    if not isinstance(tree, LabelTree) or len(set(tree.leaves)) < len(tree.leaves):
+        return None
+    lines, above = [], []
+    for node in tree.nodes:
+        if isinstance(node, Condition):
+            above.append(node)
+        else:  # the nearest split above on whose first branch it lies
+            lines.append(ListLine(node, Dnf(((above.pop(),),)) if above else NEVER))
+    lines = table.with_best_fallback(
+        [*lines, *(ListLine(at) for at in range(table.label_count) if at not in tree.leaves)]
+    )
+    return lines if (table.predicted(lines) == tree.labels_of(table.rows.table)).all() else None

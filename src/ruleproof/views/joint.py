@@ -1,0 +1,45 @@
+"""A tree or points for several labels, laid out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ruleproof.model.findings import LabelsOutcome
+from ruleproof.model.joint import Joint, LabelTree
+from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.words import name_text
+from ruleproof.table.table import Table
+from ruleproof.views.blocks import Block, Grid, Line
+from ruleproof.views.points import label_bands_grid, main_reasons
+from ruleproof.views.rules import rows_and_rate
+from ruleproof.views.shares import Share
+from ruleproof.views.trees import branches, ways_to_leaves
+
+
+def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str) -> Grid:
+    rows, leaves = [], iter(outcome.bands)
+    for branch, node in branches(tree.nodes):
+        if isinstance(node, Condition):
+            rows.append((f"{branch}{node}?", "", ""))
+        else:
+            counts = next(leaves).counts
+            rows.append((f"{branch}{outcome.schema.labels[node]}", *rows_and_rate(Share(sum(counts), counts[node]))))
+    return Grid(("", unit, "right"), rows, "wrr", ["rule"] * len(rows), toned_column=0)
+
+
+def joint_blocks(outcome: LabelsOutcome, joint: Joint) -> Iterator[Block]:
+    target, unit = name_text(outcome.target), "weight" if outcome.label_weights else "rows"
+    if isinstance(joint, LabelTree):
+        yield from (Line(f"{target} is decided by this tree", "title"), _tree_grid(outcome, joint, unit))
+    else:
+        yield Line(f"{target} is the label with the most points; of several, the first", "title")
+        yield label_bands_grid(outcome.bands, joint.points.base, outcome.schema.labels, unit)
+
+
+def joint_reasons(outcome: LabelsOutcome, joint: Joint, table: Table) -> list[str]:
+    names, given = np.array(list(map(str, outcome.schema.labels)), object), joint.labels_of(table)
+    if isinstance(joint, LabelTree):
+        return [f"{name}: {way}" for name, way in zip(names[given], ways_to_leaves(joint.nodes, table), strict=True)]
+    second, highest = np.sort(joint.points.totals(table), axis=0)[-2:].tolist()
+    reasons = zip(names[given], highest, second, main_reasons(outcome.bands, table, given), strict=True)
+    return [f"{name}: total {total}, and the next {next_total}: {why}" for name, total, next_total, why in reasons]
