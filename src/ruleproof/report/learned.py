@@ -193,7 +193,7 @@ def _list_answer(outcome: LabelsOutcome, layout: _Layout, *, interrupted: bool) 
     elif outcome.offers_nothing:
         yield _nothing_yet(fallback.positive, interrupted=interrupted)
     elif outcome.joint is not None:
-        yield from joint_blocks(outcome, outcome.joint)
+        yield from joint_blocks(outcome, outcome.joint, None if layout.whole else _PARTS_ON_SCREEN)
     elif not outcome.literals and not outcome.is_typed:
         yield _no_pattern(fallback.positive, fallback.max_conditions)
     else:

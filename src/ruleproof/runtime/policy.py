@@ -100,7 +100,7 @@ class Policy(NamedTuple):
     labels_searched_again: float = 0.3  # of those left, in each round
     first_refit: Allowance = Allowance("refit the lines", time=0.6)
     refitting_effort: Effort = Effort(patience=120, work=0.2)
-    label_tree: Allowance = Allowance("grow a tree", time=0.3, work=0.08)
+    label_tree: Allowance = Allowance("grow a tree", time=0.7, work=0.08)
     label_points: Allowance = Allowance("fit points for each label", time=0.3, work=0.2)
     label_toll: float = 0.002  # as `toll`, for a condition of a tree or of points
     nearly_exact_list: float = 1 / 4  # of the errors of a constant

@@ -29,6 +29,8 @@ from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
 _DEEPEST = 30
+_MOST_SPLITS = 200
+_SPLIT_PRICES = (1, 1.5, 2, 3)  # times that of a cheap condition
 _MOST_TREE_CELLS = 5_000_000
 
 
@@ -64,11 +66,9 @@ def weighed(joint: Joint, table: LabelledRows, mdl: DescriptionLength) -> Rival:
     return Rival(joint, cost, _length(joint, table.label_count, mdl) + mdl.exceptions(cost))
 
 
-def best_rival(joints: Iterable[Joint], table: LabelledRows, mdl: DescriptionLength, most: int | None) -> Rival | None:
+def best_rival(joints: Iterable[Joint], table: LabelledRows, mdl: DescriptionLength, most: float) -> Rival | None:
     """As among rules: of the sizes that pay, the longest in which each condition is worth reading."""
-    rivals = (
-        weighed(joint, table, mdl) for joint in joints if 0 < joint.literals <= (math.inf if most is None else most)
-    )
+    rivals = (weighed(joint, table, mdl) for joint in joints if 0 < joint.literals <= most)
     paying: list[Rival] = []
     for rival in sorted(rivals, key=lambda each: (each.joint.literals, each.length)):
         if not paying or rival.length < paying[-1].length:
@@ -76,8 +76,8 @@ def best_rival(joints: Iterable[Joint], table: LabelledRows, mdl: DescriptionLen
     return min(paying, key=lambda each: each.cost * (1 + POLICY.label_toll) ** each.joint.literals, default=None)
 
 
-def trees(table: LabelledRows, mdl: DescriptionLength, budget: Budget) -> Iterator[LabelTree]:
-    """The greedy tree, pruned to each size."""
+def trees(table: LabelledRows, mdl: DescriptionLength, most_splits: float, budget: Budget) -> Iterator[LabelTree]:
+    """The greedy tree, pruned to the sizes that may be the shortest description."""
     rows = table.rows
     if len(rows) * len(rows.table.columns) > _MOST_TREE_CELLS:
         return
@@ -104,10 +104,15 @@ def trees(table: LabelledRows, mdl: DescriptionLength, budget: Budget) -> Iterat
                 else int(statistics[:, reaching].sum(axis=1).argmax())
             )
 
-    pruned = prunings(grower.greedy(_DEEPEST, information, must_stop, mdl.cheap_condition / 2), axes, errors_of)
-    a_split = mdl.cheap_condition + mdl.discount * math.log(table.label_count)
-    most = min(pruned, key=lambda each: a_split * each.splits + mdl.exceptions(each.errors)).splits
-    yield from (LabelTree(tuple(written(each.tree))) for each in pruned if each.splits <= most)
+    grown = grower.greedy(_DEEPEST, information, must_stop, mdl.cheap_condition / 2)
+    pruned = [each for each in prunings(grown, axes, errors_of) if each.splits <= min(most_splits, _MOST_SPLITS)]
+    # What a split costs is known only once it is written, so the best size is taken at each of a few prices.
+    a_leaf, sizes = mdl.discount * math.log(table.label_count), set()
+    for a_split in (a_leaf + factor * mdl.cheap_condition for factor in _SPLIT_PRICES):
+        shortest = pruned[int(np.argmin([a_split * each.splits + mdl.exceptions(each.errors) for each in pruned]))]
+        no_longer = (each for each in pruned if each.splits <= shortest.splits)
+        sizes.add(min(no_longer, key=lambda each: each.errors * (1 + POLICY.label_toll) ** each.splits).splits)
+    yield from (LabelTree(tuple(written(each.tree))) for each in pruned if each.splits in sizes)
 
 
 def as_points(formula: RiskFormula, table: LabelledRows) -> LabelPoints:

@@ -4,6 +4,7 @@ The labels are put in order, and each rule is then learned again in its place, k
 right.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -145,12 +146,12 @@ class ListSearch:
 
         A tree that can be read as a list takes the list's place instead.
         """
-        table, mdl = self.table, self.mdl
+        table, mdl, most = self.table, self.mdl, math.inf if self.most_literals is None else self.most_literals
         with budget.child(POLICY.label_tree, assured_work=POLICY.ordering_effort.assured_work) as growing:
-            tree = best_rival(trees(table, mdl, growing), table, mdl, self.most_literals)
+            tree = best_rival(trees(table, mdl, most, growing), table, mdl, most)
         if tree is not None and (lines := as_list(tree.joint, table)) is not None:
             self.lines, tree = min(self.lines, lines, key=self.length), None
-        on_points = best_rival((as_points(each, table) for each in points if each.step), table, mdl, self.most_literals)
+        on_points = best_rival((as_points(each, table) for each in points if each.step), table, mdl, most)
         best = min(filter(None, (tree, on_points)), key=lambda rival: rival.length, default=None)
         return best if best is not None and best.length < self.length(self.lines) else None
 

@@ -1,5 +1,6 @@
 """A tree or points for several labels, laid out."""
 
+from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,21 +17,24 @@ from ruleproof.views.shares import Share
 from ruleproof.views.trees import branches, ways_to_leaves
 
 
-def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str) -> Grid:
-    rows, leaves = [], iter(outcome.bands)
+def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str, most_leaves: int | None) -> Grid:
+    rows, leaves = [], deque(outcome.bands)
     for branch, node in branches(tree.nodes):
+        if len(outcome.bands) - len(leaves) == most_leaves:
+            rows.append((f"... and {len(leaves):,} more leaves; --report or --json has them all", "", ""))
+            break
         if isinstance(node, Condition):
             rows.append((f"{branch}{node}?", "", ""))
         else:
-            counts = next(leaves).counts
+            counts = leaves.popleft().counts
             rows.append((f"{branch}{outcome.schema.labels[node]}", *rows_and_rate(Share(sum(counts), counts[node]))))
     return Grid(("", unit, "right"), rows, "wrr", ["rule"] * len(rows), toned_column=0)
 
 
-def joint_blocks(outcome: LabelsOutcome, joint: Joint) -> Iterator[Block]:
+def joint_blocks(outcome: LabelsOutcome, joint: Joint, most_leaves: int | None) -> Iterator[Block]:
     target, unit = name_text(outcome.target), "weight" if outcome.label_weights else "rows"
     if isinstance(joint, LabelTree):
-        yield from (Line(f"{target} is decided by this tree", "title"), _tree_grid(outcome, joint, unit))
+        yield from (Line(f"{target} is decided by this tree", "title"), _tree_grid(outcome, joint, unit, most_leaves))
     else:
         yield Line(f"{target} is the label with the most points; of several, the first", "title")
         yield label_bands_grid(outcome.bands, joint.points.base, outcome.schema.labels, unit)

@@ -13,6 +13,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.table.examples import Rows
 
 _SIZES_KEPT = 40
+_SIZES_APART = 1.2  # beyond those
 
 
 class End(Enum):
@@ -57,13 +58,14 @@ def _joined(split: Literal, leaf: Pruned, left: list[Pruned], right: list[Pruned
     kept = [leaf]
     for splits, errors, at, to in options:
         if errors < kept[-1].errors:
-            del kept[_SIZES_KEPT:]
+            if len(kept) > _SIZES_KEPT and kept[-1].splits < _SIZES_APART * kept[-2].splits:
+                kept.pop()
             kept.append(Pruned(splits, errors, (split, *left[at].tree, *right[to].tree)))
     return kept
 
 
 def prunings(tree: PartialTree, axes: Axes, errors_of: Callable[[Rows], int] | None = None) -> list[Pruned]:
-    """The best of each size that errs less than any smaller: the first few dozen, and the last.
+    """The best of each size that errs less than any smaller: the first few dozen, some more, and the last.
 
     `errors_of` gives those of a leaf with these rows, where the labels are not the examples' two.
     """
