@@ -15,7 +15,7 @@ from ruleproof.features.criteria import information, label_statistics, log_likel
 from ruleproof.features.cuts import CutSums, Literal
 from ruleproof.features.ordinal import EQUAL, UP
 from ruleproof.features.storage.histograms import CodedRows
-from ruleproof.features.storage.kernels import COLUMN
+from ruleproof.features.storage.kernels import COLUMN, SIZE
 from ruleproof.model.classes import Derived
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
@@ -87,6 +87,11 @@ def _is_coded(candidate: Derived, table: Table) -> bool:
     return table.column(candidate.column).kind in (Kind.CATEGORICAL, Kind.BOOLEAN)
 
 
+def _is_categorical(candidate: Derived, table: Table) -> bool:
+    is_a_column = isinstance(candidate, Quantity) and candidate.derived is None
+    return is_a_column and table.column(candidate.column).kind is Kind.CATEGORICAL
+
+
 def _binned(block: Sequence[Derived], table: Table, edges: int) -> Array:
     """A line a candidate. Missing values fall in the first bin."""
     values = np.array([_values(candidate, table, edges) for candidate in block], float)
@@ -104,11 +109,20 @@ def _binned(block: Sequence[Derived], table: Table, edges: int) -> Array:
 
 
 class _BinnedCandidates:
-    """Each has a rising test on its bins, and if it is coded, after those, a test of each bin alone."""
+    """Each has a rising test on its bins, and if it is coded, after those, a test of each bin alone.
 
-    def __init__(self, bins: Array, is_coded: Array, rows: Labelled, width: int) -> None:
-        self._bins, self._width, self._coded = bins, width, np.flatnonzero(is_coded)
-        rising = [(candidate, UP, width, width) for candidate in range(len(bins))]
+    Categories have no order, so their rising test has no cuts. Nor does any condition name their last bin, which holds
+    all the rare ones.
+    """
+
+    def __init__(self, bins: Array, candidates: Sequence[Derived], rows: Labelled, width: int) -> None:
+        self._bins, self._width = bins, width
+        self._coded = np.flatnonzero([_is_coded(candidate, rows.table) for candidate in candidates])
+        self._is_categorical = np.array([_is_categorical(candidate, rows.table) for candidate in candidates])
+        rising = [
+            (candidate, UP, width, 0 if is_unordered else width)
+            for candidate, is_unordered in enumerate(self._is_categorical)
+        ]
         alone = [(candidate, EQUAL, code, 1) for candidate in self._coded for code in range(width)]
         self._tests = np.array(rising + alone, np.int64)
         self._storage = CodedRows(np.ascontiguousarray(bins.T, np.uint16), self._tests)
@@ -116,6 +130,11 @@ class _BinnedCandidates:
 
     def sums(self, among: Rows) -> CutSums:
         return self._storage.sums(among, self._statistics)
+
+    def scores(self, sums: CutSums) -> Array:
+        candidates, codes = self._tests[sums.feature, COLUMN], self._tests[sums.feature, SIZE]
+        is_of_rare_ones = self._is_categorical[candidates] & (codes == self._width - 1)
+        return np.where(is_of_rare_ones, 0, sums.scores(information))
 
     def candidates_of(self, sums: CutSums) -> Array:
         return self._tests[sums.feature, COLUMN]
@@ -158,16 +177,15 @@ def _savings(
             blocks.append(_binned(every[start : start + step], table, look.edges))
     bins = np.vstack(blocks)
     every = every[: len(bins)]
-    is_coded = np.array([_is_coded(candidate, table) for candidate in every])
     parents = np.array([(places[candidate.columns[0]], places[candidate.columns[-1]]) for candidate in every])
     prices = np.array([_price(candidate, mdl) if at >= len(places) else 0 for at, candidate in enumerate(every)])
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
-    binned = _BinnedCandidates(bins, is_coded, rows, look.edges + 1)
+    binned = _BinnedCandidates(bins, every, rows, look.edges + 1)
 
     def look_at(among: Array) -> None:
         sums = binned.sums(among)
-        scores = sums.scores(information)
+        scores = binned.scores(sums)
         gains = binned.best_gains(sums, scores)
         beyond_parents = np.maximum(gains, binned.gains_as_sets(sums)) - gains[parents].max(axis=1)
         np.maximum(savings, beyond_parents - prices, out=savings)
@@ -211,8 +229,7 @@ def most_telling_columns(rows: Labelled, most: int, judged_on: int = FEWEST_ROWS
     bins = np.vstack(
         [_binned(every[at : at + step], few.table, _FIRST_LOOK.edges) for at in range(0, len(every), step)]
     )
-    is_coded = np.array([_is_coded(quantity, table) for quantity in every])
-    binned = _BinnedCandidates(bins, is_coded, few, _FIRST_LOOK.edges + 1)
+    binned = _BinnedCandidates(bins, every, few, _FIRST_LOOK.edges + 1)
     sums = binned.sums(np.arange(few.table.rows))
     gains = binned.best_gains(sums, sums.scores(information))
     kept = np.argsort(-gains, kind="stable")[:most].tolist()
