@@ -14,6 +14,7 @@ RISK_CONDITIONS_OF_LABELS = 40  # and of one for several labels
 RISK_POINTS = 10  # for each, either way
 MISS_COST = 1_000_000  # and no less than its inverse
 DERIVED = 2_000  # values that a search over rich conditions takes all of; more are screened
+ZERO_DENOMINATORS_ONE_IN = 10  # at most so few of the rows may have 0 or less in a column that ratios divide by
 RULE_LETTERS = 1_000_000  # of a typed rule
 RULE_NESTING = 50
 SEGMENT_CONDITIONS = 12

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.checkers import format_1
+from ruleproof.checkers import format_1, format_2
 from ruleproof.checkers.certificates import CertificateChecker, checked_conflicts
 from ruleproof.checkers.claims import GUARANTEE, VERDICT, Check, NotChecked, Refuted, require
 from ruleproof.checkers.exhaustion import some_rule_within
@@ -49,14 +49,18 @@ def _label_weights(task: BinaryTask, batch: Batch) -> tuple[int, int]:
 
 
 class Audit:
-    def __init__(self, finding: Finding, source: RowSource, tasks: Tasks, facts: TableFacts, *, auto: bool) -> None:
+    def __init__(
+        self, finding: Finding, source: RowSource, tasks: Tasks, facts: TableFacts, *, auto: bool, first_format: int
+    ) -> None:
         self.finding = finding
         self.source = source
         self.task = task = tasks.for_errors
         self.confusion_task = tasks.for_confusion  # the table's own weights, whatever errors were made to cost
         self.facts = facts
         self.auto = auto
-        self.rich = DerivedConditions(denominators=frozenset(source.schema.names) - facts.not_positive)
+        most_zeros = source.rows // limits.ZERO_DENOMINATORS_ONE_IN if first_format > 2 else format_2.ZERO_DENOMINATORS
+        denominators = frozenset(name for name in source.schema.names if facts.not_positive[name] <= most_zeros)
+        self.rich = DerivedConditions(denominators=denominators)
         self.rule_class = replace(finding.asked_class, rich=self.rich if finding.conditions == "rich" else None)
         self.allowed = math.floor(Fraction(str(finding.max_errors or 0)) / task.unit)
         self._sample_at = lru_cache(_SAMPLES_KEPT)(self._sample)

@@ -30,7 +30,7 @@ class TableFacts:
     rows: Counter[int] = field(default_factory=Counter)
     weights: Counter[int] = field(default_factory=Counter)
     with_missing: set[str] = field(default_factory=set)
-    not_positive: set[str] = field(default_factory=set)  # the columns that have a number of 0 or below
+    not_positive: Counter[str] = field(default_factory=Counter)  # by column, the rows with a number of 0 or below
     categories: set[tuple[str, str | None]] = field(default_factory=set)
     has_weights: bool = False
     weights_rounded: bool = False
@@ -39,7 +39,7 @@ class TableFacts:
         self.rows.update(other.rows)
         self.weights.update(other.weights)
         self.with_missing |= other.with_missing
-        self.not_positive |= other.not_positive
+        self.not_positive.update(other.not_positive)
         self.categories |= other.categories
         self.has_weights |= other.has_weights
         self.weights_rounded |= other.weights_rounded
@@ -59,8 +59,8 @@ def _facts_of(batch: Batch) -> TableFacts:
             missing = None in values
         else:
             missing = bool((cells != cells).any())
-            if column.kind is Kind.NUMBER and (cells.astype(float) <= 0).any():
-                facts.not_positive.add(column.name)
+            if column.kind is Kind.NUMBER:
+                facts.not_positive[column.name] = int((cells.astype(float) <= 0).sum())
         if missing:
             facts.with_missing.add(column.name)
     return facts

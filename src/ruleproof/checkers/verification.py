@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ruleproof.checkers.audit import Audit
 from ruleproof.checkers.claims import VERDICT, Check, Refuted, Verification, settle_all
@@ -19,13 +20,15 @@ _NOT_OF_A_CLASS = ("remarks", "interrupted", "cut_short", "complete", "risk_mode
 
 def _checks_of(finding: Finding, model: Model, source: RowSource, facts: TableFacts) -> Iterator[Check]:
     """Its own, then those of each class that `auto` tried. The class chosen is among those, and is checked once."""
-    tasks = tasks_of(finding, model, source)
-    audit = Audit(finding, source, tasks, facts, auto=finding.classes is not None)
+    audit_of = partial(
+        Audit, source=source, tasks=tasks_of(finding, model, source), facts=facts, first_format=model.first_format
+    )
+    audit = audit_of(finding, auto=finding.classes is not None)
     yield from audit.checks()
     as_tried = replace(finding, classes=None, tradeoff=())
     for tried in finding.classes or ():
         same = all(getattr(as_tried, key) == value for key, value in vars(tried).items() if key not in _NOT_OF_A_CLASS)
-        for check in (audit if same else Audit(tried, source, tasks, facts, auto=True)).checks():
+        for check in (audit if same else audit_of(tried, auto=True)).checks():
             if not same or check.name not in ("tradeoff", "complete"):
                 yield Check(f"{tried.rule_class} {check.name}", f"[{tried.rule_class}] {check.text}", check.run)
 

@@ -120,7 +120,8 @@ class DerivedConditions:
 
     derived: tuple[Derived, ...] = ()  # that the search tries
     untried: bool = False  # whether there are more, so that no bound of the search holds for the class
-    denominators: frozenset[str] = frozenset()  # the columns in which no number is 0 or below
+    denominators: frozenset[str] = frozenset()  # the columns in which few numbers are 0 or below, if any
+    with_zeros: frozenset[str] = frozenset()  # those of them that have some, where a ratio by them is missing
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """The rich conditions to search: all of them where they are few, and otherwise the most promising."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -36,20 +37,26 @@ _CANDIDATES_A_PAIR = 3
 _MOST_PREFIXES = 5000  # beyond the pairs
 
 
-def _positive_in(table: Table, names: Iterable[str]) -> set[str]:
-    return {name for name in names if not (table.cells(name).astype(float) <= 0).any()}
+def _zeros_in(table: Table, names: Iterable[str]) -> Counter[str]:
+    """The rows on which each column is 0 or below."""
+    return Counter({name: int(np.count_nonzero(table.cells(name).astype(float) <= 0)) for name in names})
 
 
-def _positive_in_batch(names: Iterable[str], batch: Batch) -> set[str]:
-    return _positive_in(batch.table, names)
+def _zeros_in_batch(names: Iterable[str], batch: Batch) -> Counter[str]:
+    return _zeros_in(batch.table, names)
 
 
-def _denominators(source: RowSource, names: Collection[str], budget: Budget) -> frozenset[str]:
-    """Those of these columns in which every number is above 0. Raises TimeUp on a streamed table."""
+def _over_denominators(zeros: Counter[str], names: Iterable[str], rows: int) -> DerivedConditions:
+    denominators = frozenset(name for name in names if zeros[name] * limits.ZERO_DENOMINATORS_ONE_IN <= rows)
+    return DerivedConditions(denominators=denominators, with_zeros=frozenset(filter(zeros.get, denominators)))
+
+
+def _denominators(source: RowSource, names: Collection[str], budget: Budget | None) -> DerivedConditions:
+    """Those of these columns that ratios may divide by, with nothing derived yet. Raises TimeUp on a streamed table."""
     if not names:
-        return frozenset()
-    parts = source.narrowed(names).map(partial(_positive_in_batch, names), None if source.in_memory else budget)
-    return frozenset(set.intersection(*parts))
+        return DerivedConditions()
+    parts = source.narrowed(names).map(partial(_zeros_in_batch, names), None if source.in_memory else budget)
+    return _over_denominators(sum(parts, Counter()), names, source.rows)
 
 
 def _undirected(columns: Iterable[Column], restrictions: Restrictions) -> list[Column]:
@@ -68,11 +75,11 @@ def every_condition(
     if len(list(islice(every_derived(columns, ()), most + 1))) > most:
         return None
     try:
-        denominators = _denominators(source, numbers if len(numbers) > 1 else (), budget)
+        rich = _denominators(source, numbers if len(numbers) > 1 else (), budget)
     except TimeUp:
         return None
-    derived = tuple(every_derived(columns, denominators))
-    return DerivedConditions(derived, denominators=denominators) if len(derived) <= most else None
+    derived = tuple(every_derived(columns, rich.denominators))
+    return replace(rich, derived=derived) if len(derived) <= most else None
 
 
 def _spread(table: Table, column: Column) -> float:
@@ -92,12 +99,13 @@ def _is_commensurate(derived: Derived, spreads: Mapping[str, float]) -> bool:
 def _screened(
     rows: Labelled, mdl: DescriptionLength, restrictions: Restrictions, budget: Budget
 ) -> dict[Derived, float]:
-    """Each with its saving, the best first. Ratios are by columns that are above 0 on these rows."""
+    """Each with its saving, the best first. Ratios are by columns that are mostly above 0 on these rows."""
     affordable_pairs = budget.most_work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
     most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
     rows = screening.most_telling_columns(rows, most_columns)
     columns = _undirected(rows.table.columns, restrictions)
-    denominators = _positive_in(rows.table, (column.name for column in columns if is_plain_number(column)))
+    numbers = [column.name for column in columns if is_plain_number(column)]
+    denominators = _over_denominators(_zeros_in(rows.table, numbers), numbers, rows.table.rows).denominators
     every = list(islice(every_derived(columns, denominators), 2 * len(columns) ** 2 + _MOST_PREFIXES))
     listed, few = frozenset(every), rows.sampled(screening.FEWEST_ROWS).table
     spreads = {column.name: _spread(rows.table, column) for column in columns if is_plain_number(column)}
@@ -107,14 +115,15 @@ def _screened(
     return screening.savings_of(candidates, rows, mdl, budget) if candidates else {}
 
 
-def _allowed(source: RowSource, derived: list[Derived], budget: Budget) -> tuple[Derived, ...]:
-    """Less the ratios by a column that is not above 0 on all rows, or that there is no time to check."""
+def _allowed(source: RowSource, derived: Sequence[Derived], budget: Budget | None) -> DerivedConditions:
+    """Less the ratios by a column that is too often 0 or below, or that there is no time to check."""
     names = {value.columns[-1] for value in derived if value.derived is Derivation.RATIO}
     try:
-        denominators = _denominators(source, names, budget.child(POLICY.screening))
+        rich = _denominators(source, names, budget and budget.child(POLICY.screening))
     except TimeUp:
-        denominators = frozenset()
-    return tuple(value for value in derived if value.derived is not Derivation.RATIO or value.other in denominators)
+        rich = DerivedConditions()
+    allowed = (value for value in derived if value.derived is not Derivation.RATIO or value.other in rich.denominators)
+    return replace(rich, derived=tuple(allowed), untried=True)
 
 
 def _of_the_time(derived: Derived, table: Table, time: str | None) -> Derived:
@@ -137,14 +146,19 @@ def promising(
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )
-    return DerivedConditions(_allowed(source, paying, budget), untried=True)
+    return _allowed(source, paying, budget)
 
 
 def around(rule: Rule, question: Question, budget: Budget) -> Question:
     """The question over rich conditions that include the rule's."""
     used = tuple(dict.fromkeys(filter(None, map(derived_in, rule.conditions))))
     every = every_condition(question.source, question.request.restrictions, budget)
-    return question.over(every or DerivedConditions(used, untried=True))
+    if every is not None and set(used) <= {
+        *every.derived,
+        *(each.swapped for each in every.derived if isinstance(each, Quantity)),
+    }:
+        return question.over(every)
+    return question.over(_allowed(question.source, used, None))
 
 
 def with_conditions(question: Question, budget: Budget) -> Question:
@@ -159,7 +173,7 @@ def with_conditions(question: Question, budget: Budget) -> Question:
     with budget.child(POLICY.screening) as looking:
         savings = _screened(Labelled.of(rows, rows.labels, mdl), mdl, request.restrictions, looking)
     best = list(savings)[: POLICY.derived_kept_for_a_class]
-    return question.over(DerivedConditions(_allowed(source, best, budget), untried=True))
+    return question.over(_allowed(source, best, budget))
 
 
 def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:

@@ -30,6 +30,7 @@ class Duality:
     def __init__(self, rule_class: RuleClass, columns: Sequence[Column]) -> None:
         self.is_dual = rule_class.dual
         self.columns = columns
+        self.with_zeros = rule_class.rich.with_zeros if rule_class.rich else frozenset()
 
     def problem(self, problem: Problem) -> Problem:
         if not self.is_dual:
@@ -44,7 +45,7 @@ class Duality:
             return rule
         if not isinstance(rule, Dnf | Cnf):
             raise TypeError(f"a {rule.form} has no dual")
-        return negation(rule, self.columns)
+        return negation(rule, self.columns, self.with_zeros)
 
     def condition(self, condition: Condition) -> Condition:
         return self.rule(Dnf(((condition,),))).conditions[0]

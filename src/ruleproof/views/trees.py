@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ruleproof.model.rules.base import columns_of
 from ruleproof.model.rules.conditions import Condition
-from ruleproof.model.rules.quantities import Quantity
 from ruleproof.model.rules.trees import Leaf, rows_by_leaf, walk
 from ruleproof.table.table import Table
 
@@ -19,8 +17,8 @@ def branches(nodes: Sequence[Condition | Leaf]) -> Iterator[tuple[str, Condition
 
 def ways_to_leaves(nodes: Sequence[Condition | Leaf], table: Table) -> list[str]:
     """For each row."""
-    names = columns_of(node for node in nodes if isinstance(node, Condition))
-    gapped, ways = {name for name in names if Quantity(name).missing(table).any()}, np.empty(table.rows, object)
+    tested = {node.quantity for node in nodes if isinstance(node, Condition)}
+    gapped, ways = {each for each in tested if each.missing(table).any()}, np.empty(table.rows, object)
     paths = (path for path, node in walk(nodes) if not isinstance(node, Condition))
     for at, (path, rows) in enumerate(zip(paths, rows_by_leaf(nodes, table), strict=True), 1):
         ways[rows] = f"leaf {at}: " + " and ".join(str(step.test(gapped)) for step in path)

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +12,7 @@ from ruleproof.model.rules.base import Rule
 from ruleproof.model.rules.code_lengths import BIT, count_nats, ordering_nats
 from ruleproof.model.rules.conditions import Condition, Op, phrases
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, holds_on
+from ruleproof.model.rules.quantities import Derivation
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
@@ -172,11 +173,18 @@ class DecisionList(Formula):
         return " else ".join([*steps, str(self.default).lower()])
 
 
-def negation(rule: Dnf | Cnf, columns: Sequence[Column]) -> Dnf | Cnf:
-    """By De Morgan's laws. It is exact on any table whose missing cells lie in the columns that say they have some."""
+def negation(rule: Dnf | Cnf, columns: Sequence[Column], with_zeros: Collection[str] = ()) -> Dnf | Cnf:
+    """By De Morgan's laws. It is exact on any table whose missing cells lie in the columns that say they have some.
+
+    Of the columns that ratios divide by, only those `with_zeros` may have a number of 0 or below.
+    """
     gapped = {column.name for column in columns if column.has_missing}
+
+    def may_be_missing(condition: Condition) -> bool:
+        divides_by_zero = condition.derived is Derivation.RATIO and condition.other in with_zeros
+        return divides_by_zero or not gapped.isdisjoint(condition.columns)
+
     parts = tuple(
-        tuple(condition.negated(has_missing=not gapped.isdisjoint(condition.columns)) for condition in part)
-        for part in rule.parts
+        tuple(condition.negated(has_missing=may_be_missing(condition)) for condition in part) for part in rule.parts
     )
     return Cnf(parts) if isinstance(rule, Dnf) else Dnf(parts)

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.quantities import Quantity
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Table
 
@@ -20,11 +21,11 @@ class Step(NamedTuple):
     condition: Condition
     holds: bool
 
-    def test(self, gapped: Set[str]) -> Condition:
-        """That the rows on this branch pass, if only the columns named have missing cells."""
+    def test(self, gapped: Set[Quantity]) -> Condition:
+        """That the rows on this branch pass, if only the quantities named are ever missing."""
         if self.holds:
             return self.condition
-        return self.condition.negated(has_missing=not gapped.isdisjoint(self.condition.columns))
+        return self.condition.negated(has_missing=self.condition.quantity in gapped)
 
 
 Path = tuple[Step, ...]
