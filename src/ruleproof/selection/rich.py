@@ -21,7 +21,8 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.question import Question
-from ruleproof.selection.screening import Labelled
+from ruleproof.selection.readability import earns_its_place
+from ruleproof.selection.screening import Labelled, Saving
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
@@ -98,7 +99,7 @@ def _is_commensurate(derived: Derived, spreads: Mapping[str, float]) -> bool:
 
 def _screened(
     rows: Labelled, mdl: DescriptionLength, restrictions: Restrictions, budget: Budget
-) -> dict[Derived, float]:
+) -> dict[Derived, Saving]:
     """Each with its saving, the best first. Ratios are by columns that are mostly above 0 on these rows."""
     affordable_pairs = budget.most_work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
     most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
@@ -142,7 +143,8 @@ def promising(
         return None
     with budget.child(POLICY.screening) as looking:
         savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
-    paying = [derived for derived, saving in savings.items() if saving > 0][: POLICY.derived_kept_for_auto]
+        promised = [derived for derived, saving in savings.items() if saving.nats > 0][: POLICY.derived_kept_for_auto]
+        paying = [derived for derived in promised if earns_its_place(derived, savings[derived], looking)]
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )

@@ -68,6 +68,12 @@ class Labelled(NamedTuple):
         return Labelled(self.table.take(rows), self.labels[rows], self.weights[rows])
 
 
+class Saving(NamedTuple):
+    nats: float
+    rows: Labelled
+    among: Rows  # those of the node at which it saves so much
+
+
 def _values(candidate: Derived, table: Table, most: int) -> Array:
     """Rough ones. Categories give their places by commonness, up to `most`."""
     if isinstance(candidate, Condition):
@@ -166,7 +172,7 @@ def _price(candidate: Derived, mdl: DescriptionLength) -> float:
 
 def _savings(
     candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, look: _Look, budget: Budget
-) -> Array:
+) -> list[Saving]:
     """Of as many of the candidates as there is time for, from the first on."""
     rows = rows.sampled(look.rows)
     table, places = rows.table, {column.name: at for at, column in enumerate(rows.table.columns)}
@@ -181,6 +187,7 @@ def _savings(
     prices = np.array([_price(candidate, mdl) if at >= len(places) else 0 for at, candidate in enumerate(every)])
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
+    nodes, best_nodes = list[Rows](), np.zeros(len(every), np.int64)
     binned = _BinnedCandidates(bins, every, rows, look.edges + 1)
 
     def look_at(among: Array) -> None:
@@ -188,6 +195,8 @@ def _savings(
         scores = binned.scores(sums)
         gains = binned.best_gains(sums, scores)
         beyond_parents = np.maximum(gains, binned.gains_as_sets(sums)) - gains[parents].max(axis=1)
+        best_nodes[beyond_parents - prices > savings] = len(nodes)
+        nodes.append(among)
         np.maximum(savings, beyond_parents - prices, out=savings)
         best = int((scores - prices[binned.candidates_of(sums)]).argmax())
         goes_left = binned.holds(sums.literal(best), among)
@@ -201,21 +210,23 @@ def _savings(
             _, left, right = leaves.pop()
             look_at(left)
             look_at(right)
-    return savings[len(places) :]
+    return [Saving(nats, rows, nodes[node]) for nats, node in zip(savings.tolist(), best_nodes, strict=True)][
+        len(places) :
+    ]
 
 
 def savings_of(
     candidates: Sequence[Derived], rows: Labelled, mdl: DescriptionLength, budget: Budget
-) -> dict[Derived, float]:
+) -> dict[Derived, Saving]:
     """Of the most promising, the best first. The rows must have no other columns than those worth splitting on."""
     if len(candidates) > _SECOND_LOOK_CANDIDATES:
         affordable = int(budget.most_work / costs.SCREENING_A_CELL) // len(candidates)
         look = _FIRST_LOOK._replace(rows=max(FEWEST_ROWS, min(_FIRST_LOOK.rows, affordable)))
         first_savings = _savings(candidates, rows, mdl, look, budget.child(POLICY.first_look))
-        best_first = np.argsort(-first_savings, kind="stable")
+        best_first = np.argsort([-saving.nats for saving in first_savings], kind="stable")
         candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
     savings = _savings(candidates, rows, mdl, _SECOND_LOOK, budget)
-    return {candidates[at]: float(savings[at]) for at in np.argsort(-savings, kind="stable").tolist()}
+    return dict(sorted(zip(candidates, savings, strict=False), key=lambda pair: -pair[1].nats))
 
 
 def most_telling_columns(rows: Labelled, most: int, judged_on: int = FEWEST_ROWS) -> Labelled:

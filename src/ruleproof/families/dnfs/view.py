@@ -6,7 +6,7 @@ from ruleproof.model.findings import Finding
 from ruleproof.model.rules import nested
 from ruleproof.model.rules.conditions import phrases
 from ruleproof.model.rules.expressions import AllOf
-from ruleproof.model.rules.formulas import Cnf, Dnf, group_text
+from ruleproof.model.rules.formulas import Cnf, Dnf, Term, group_text
 from ruleproof.model.rules.nested import Nested
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Line
@@ -28,20 +28,29 @@ _STACKED_LINES = 24
 _STACKED_PARTS = 6
 
 
+def _shared(rule: Dnf | Cnf) -> tuple[Term, list[Term]]:
+    """The conditions that every part has, and what is left of each part. None are taken out if a part has no other."""
+    first, *others = rule.parts
+    shared = tuple(condition for condition in first if others and all(condition in part for part in others))
+    rests = [tuple(condition for condition in part if condition not in shared) for part in rule.parts]
+    return (shared, rests) if all(rests) else ((), list(rule.parts))
+
+
 def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -> Iterator[Block]:
-    is_dnf = isinstance(rule, Dnf)
+    is_dnf, (shared, parts) = isinstance(rule, Dnf), _shared(rule)
     inner, outer = ("and", "OR") if is_dnf else ("or", "AND")
-    lines = sum(len(list(phrases(part, inner))) for part in rule.parts)
+    lines = sum(len(list(phrases(part, inner))) for part in parts)
     stacked = lines <= _STACKED_LINES and rule.size.terms <= _STACKED_PARTS
     rows: list[PartRow] = []
     shown, counted_rows = shares_of(finding), unit_of(finding) if is_dnf else f"{unit_of(finding)} ruled out"
     if not is_dnf and len(shown) == 1:  # a plain OR is read by the rows that it picks
         shown, counted_rows = [unsettled_rows(finding)], unit_of(finding)
-    for at, (part, coverage) in enumerate(zip(rule.parts[:most_parts], shown, strict=False)):
+    for at, (part, coverage) in enumerate(zip(parts[:most_parts], shown, strict=False)):
         first, *rest = list(phrases(part, inner)) if stacked and part else [group_text(part, inner)]
         rows.append((outer if at else "", first, *rows_and_rate(coverage)))
         rows += [("", f"  {inner} {phrase}", "", "") for phrase in rest]
-    yield Line(f"{subject_of(finding)} when", "title")
+    ending = "and one of these holds" if is_dnf else "or all of these hold"
+    yield Line(f"{subject_of(finding)} when" + (f" {group_text(shared, inner)}, {ending}" if shared else ""), "title")
     yield parts_grid(rows + parts_left_out(rule, most_parts), counted_rows, finding)
 
 
@@ -82,10 +91,22 @@ class FormulaView(RuleView[Dnf | Cnf | Nested]):
         if isinstance(rule, Nested) or len(rule.parts) == 1:
             return [str(rule)]
         inner, outer = ("and", "or") if isinstance(rule, Dnf) else ("or", "and")
-        texts = [(group_text(part, inner), len(list(phrases(part, inner))) > 1) for part in rule.parts[:most_parts]]
+        shared, parts = _shared(rule)
+        texts = [(group_text(part, inner), len(list(phrases(part, inner))) > 1) for part in parts[:most_parts]]
         first, *rest = (f"({text})" if is_long else text for text, is_long in texts)
-        more = [f"  {row[1]}" for row in parts_left_out(rule, most_parts)]
-        return [first, *(f"  {outer} {text}" for text in rest), *more]
+        lines = [
+            first,
+            *(f"  {outer} {text}" for text in rest),
+            *(f"  {row[1]}" for row in parts_left_out(rule, most_parts)),
+        ]
+        if not shared:
+            return lines
+        return [
+            group_text(shared, inner),
+            f"  {inner} ({lines[0]}",
+            *(f"  {line}" for line in lines[1:-1]),
+            f"  {lines[-1]})",
+        ]
 
     def reasons(self, rule: Dnf | Cnf | Nested, table: Table) -> list[str]:
         if isinstance(rule, Dnf):
