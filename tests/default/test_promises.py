@@ -35,13 +35,13 @@ def test_a_held_out_bound_is_within_two_points_of_the_plain_one(labels):
 
 
 def test_the_tested_list_does_not_depend_on_the_held_out_labels(monkeypatch):
-    tests, learn_list = [], selection.tested_list
+    tests, learn_list = [], selection.shortest_tested
 
     def watched(*arguments):
         tests.append((learned := learn_list(*arguments)).test)
         return learned
 
-    monkeypatch.setattr(selection, "tested_list", watched)
+    monkeypatch.setattr(selection, "shortest_tested", watched)
     frame = noisy(800, labels=3)
     ruleproof.learn(frame, time_limit=20)
     ruleproof.learn(frame.assign(y=np.where(tests[0].split.is_held_out, 0, frame.y)), time_limit=20)

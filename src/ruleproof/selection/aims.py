@@ -14,8 +14,8 @@ from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.selection.frontier import screen, search_frontier
 from ruleproof.selection.grading import risk_model_for
 from ruleproof.selection.hold_out import HoldOut
-from ruleproof.selection.precision import highest_recall
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
+from ruleproof.selection.recall import highest_recall
 from ruleproof.selection.rich import with_conditions
 from ruleproof.selection.risk import is_a_sample
 from ruleproof.selection.verdicts import Verdicts
