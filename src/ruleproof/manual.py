@@ -56,6 +56,7 @@ GROUPS: dict[str, dict[str, OptionHelp]] = {
         "balanced": OptionHelp(bool, "Give both labels equal total weight.", flag="--balanced"),
         "miss_cost": OptionHelp(float, "A missed positive costs as much as so many false alarms.", metavar="C"),
         "min_precision": OptionHelp(float, "Find the highest recall at this precision, such as 0.9.", metavar="P"),
+        "max_share": OptionHelp(float, "Flag at most this share of the rows, such as 0.05.", metavar="S"),
         "confidence": OptionHelp(float, "Of what is said about new rows.", "0.95", "C"),
     },
     "Reading the file": {

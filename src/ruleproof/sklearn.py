@@ -79,6 +79,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         group: str | None = None,
         time: str | None = None,
         independent: bool = False,
+        max_share: float | None = None,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -101,6 +102,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.group = group
         self.time = time
         self.independent = independent
+        self.max_share = max_share
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

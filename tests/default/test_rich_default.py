@@ -182,8 +182,9 @@ def test_pairs_are_ranked_as_their_fractions_are(derived):
 def test_the_best_split_is_that_of_trying_each(seed):
     random = np.random.default_rng(seed)
     bins, is_coded = random.integers(0, 5, (7, 60)).astype(np.uint8), random.random(7) < 0.5
+    columns = tuple(Column(f"x{at}", Kind.BOOLEAN if coded else Kind.NUMBER) for at, coded in enumerate(is_coded))
     rows, among = (
-        screening.Labelled(None, random.integers(0, 3, 60), random.uniform(1, 2, 60)),
+        screening.Labelled(Table(columns, bins, 60), random.integers(0, 3, 60), random.uniform(1, 2, 60)),
         random.permutation(60)[:40],
     )
 
@@ -195,7 +196,7 @@ def test_the_best_split_is_that_of_trying_each(seed):
         inside = (own[among] >= first) & (own[among] <= last)
         return nats(among) - nats(among[inside]) - nats(among[~inside])
 
-    binned = screening._BinnedCandidates(bins, is_coded, rows, 5)
+    binned = screening._BinnedCandidates(bins, [Quantity(column.name) for column in columns], rows, 5)
     sums = binned.sums(among)
     gains = binned.best_gains(sums, sums.scores(information))
     for at, own in enumerate(bins):

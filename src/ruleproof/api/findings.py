@@ -11,7 +11,7 @@ from ruleproof.guarantees.past import ended_conditions
 from ruleproof.guarantees.promising import Promise
 from ruleproof.model.amounts import amount
 from ruleproof.model.bands import Band
-from ruleproof.model.classes import TYPED
+from ruleproof.model.classes import CAPPED, TYPED
 from ruleproof.model.evidence import Verdict, Witness
 from ruleproof.model.findings import Confusion, Coverage, Exceptions, Finding, LowerBounds
 from ruleproof.model.risk import RiskModel
@@ -143,6 +143,7 @@ def _finding(
         max_conditions=request.restrictions.max_conditions,
         miss_cost=request.miss_cost,
         min_precision=request.min_precision,
+        max_share=request.max_share,
         increasing=request.restrictions.increasing,
         decreasing=request.restrictions.decreasing,
         remarks=(remarks.MISSED_SPECIFIC,) if answer.missed_specific else (),
@@ -180,6 +181,15 @@ def _promise_of_a_class(tried: Answer, request: Request) -> Promise:
 
 
 def finding_of(choice: Recommendation, positive: Label, request: Request) -> Finding:
+    if choice.capped is not None:
+        capped = given_finding(choice.capped, positive, choice.answer.problem.source, request, CAPPED)
+        said = (
+            *capped.remarks,
+            remarks.on_a_rule_that_flags_more(choice.answer.rule, exact=choice.answer.verdict is Verdict.FOUND),
+        )
+        return replace(
+            capped, best_fit=True, remarks=said, min_precision=request.min_precision, max_share=request.max_share
+        )
     status = choice.status
     finding = _finding(choice.answer, positive, request, promise=choice.promise, recommended=status is not None)
     if status is not None:

@@ -132,9 +132,9 @@ def as_line(finding: Finding, source: RowSource) -> Finding:
 def check_suits_several_labels(schema: Schema, request: Request) -> None:
     if (count := len(schema.labels)) > limits.LABELS:
         raise too_many_labels(schema.target, count)
-    if request.miss_cost is not None or request.min_precision is not None or request.restrictions.directed:
+    if request.miss_cost is not None or request.seeks_recall or request.restrictions.directed:
         raise OptionError(
-            "--miss-cost, --min-precision, --increasing and --decreasing speak of one label; "
+            "--miss-cost, --min-precision, --max-share, --increasing and --decreasing speak of one label; "
             f"choose it with --positive from {listing(schema.labels)}"
         )
 

@@ -81,6 +81,7 @@ class LearnOptions(CheckOptions, total=False):
     seed: int
     max_conditions: int | None
     min_precision: float | None
+    max_share: float | None
     increasing: Iterable[str]
     decreasing: Iterable[str]
 
@@ -245,10 +246,14 @@ def _miss_cost(given: Any) -> Amount | None:
     return None if given is None else _amount(given)
 
 
-def _min_precision(given: Any) -> float | None:
+def _up_to_one(what: str, given: Any, example: float) -> float | None:
     if given is not None and (not isinstance(given, Real) or not 0 < float(given) <= 1):
-        raise OptionError(f"the least precision is a number above 0 and at most 1, such as 0.9, not {given!r}")
+        raise OptionError(f"{what} is a number above 0 and at most 1, such as {example}, not {given!r}")
     return None if given is None else float(given)
+
+
+def seeks_recall(options: Mapping[str, Any]) -> bool:
+    return options.get("min_precision") is not None or options.get("max_share") is not None
 
 
 def _restrictions(options: Mapping[str, Any]) -> Restrictions:
@@ -257,12 +262,13 @@ def _restrictions(options: Mapping[str, Any]) -> Restrictions:
         raise OptionError(f"column {both[0]!r} cannot be both increasing and decreasing; --ignore leaves it out")
     if (most := options.get("max_conditions")) is not None:
         return Restrictions(whole("the most conditions", most, 0), increasing, decreasing)
-    return Restrictions(None if options.get("min_precision") is None else limits.SHORT_RULE, increasing, decreasing)
+    return Restrictions(limits.SHORT_RULE if seeks_recall(options) else None, increasing, decreasing)
 
 
 def _check_together(asked: Request) -> None:
-    if asked.min_precision is not None and asked.max_errors is not None:
-        raise OptionError("--min-precision and --max-errors are two aims; give one")
+    aim = "--max-share" if asked.min_precision is None else "--min-precision"
+    if asked.seeks_recall and asked.max_errors is not None:
+        raise OptionError(f"{aim} and --max-errors are two aims; give one")
     if asked.prefer == "specific" and asked.restrictions != Restrictions():
         raise OptionError("the specific rule is the textbook's, so it takes no limit on conditions and no direction")
     if asked.prefer == "specific" and asked.conditions == "rich":
@@ -270,8 +276,8 @@ def _check_together(asked: Request) -> None:
     if asked.rule_class is not None:
         if asked.conditions == "rich" and not asked.rule_class.takes_rich:
             raise OptionError(f"a {asked.rule_class.name} takes no rich conditions; a conjunction, dnf or cnf does")
-        if asked.min_precision is not None and not asked.rule_class.family.takes_literal_limit:
-            raise OptionError(f"a {asked.rule_class.name} takes no --min-precision")
+        if asked.seeks_recall and not asked.rule_class.family.takes_literal_limit:
+            raise OptionError(f"a {asked.rule_class.name} takes no {aim}")
         asked.rule_class.under(asked.restrictions)
 
 
@@ -287,14 +293,15 @@ def request(options: Mapping[str, Any], under_auto: Conditions = "rich") -> Requ
     asked = Request(
         rule_class=None if name.strip().lower() == "auto" else class_named(name),
         prefer=one_of("preference", options.get("prefer", "simplest"), get_args(Preference)),
-        best_fit=bool(options.get("best_fit")) or options.get("min_precision") is not None,
+        best_fit=bool(options.get("best_fit")) or seeks_recall(options),
         max_errors=_max_errors(options.get("max_errors")),
         balanced=bool(options.get("balanced")),
         confidence=share("confidence", options.get("confidence", 0.95)),
         seed=whole("the seed", options.get("seed", 0), 0),
         restrictions=_restrictions(options),
         miss_cost=_miss_cost(options.get("miss_cost")),
-        min_precision=_min_precision(options.get("min_precision")),
+        min_precision=_up_to_one("the least precision", options.get("min_precision"), 0.9),
+        max_share=_up_to_one("the share to flag", options.get("max_share"), 0.05),
     )
     is_free = asked.rule_class is None and asked.prefer != "specific"
     asked = replace(asked, conditions=conditions(options, under_auto if is_free else "basic"))

@@ -86,8 +86,8 @@ def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: U
     from ruleproof.queries import alternatives as analysis
 
     limit = given.whole("the limit", limit, 1)
-    if options.get("min_precision") is not None:
-        raise OptionError("alternatives lists the simplest rules, so it takes no --min-precision")
+    if given.seeks_recall(options):
+        raise OptionError("alternatives lists the simplest rules, so it takes neither --min-precision nor --max-share")
     source, positive, request = opened(data, target, options)
     budget = given.budget(options)
 

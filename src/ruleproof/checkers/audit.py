@@ -41,6 +41,7 @@ from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.schema import Batch
 
 _SAMPLES_KEPT = 2
+_FLOAT_ERROR = 1e-15
 
 
 def _label_weights(task: BinaryTask, batch: Batch) -> tuple[int, int]:
@@ -172,6 +173,11 @@ class Audit:
         precision = confusion_of(self._counts_under(self.confusion_task, budget), self.confusion_task.unit).precision
         require(precision is None or precision >= least, f"it is {precision}")
 
+    def _share(self, most: float, budget: Budget) -> None:
+        weights = self._counts_under(self.confusion_task, budget).weights
+        flagged = weights[True, True] + weights[False, True]
+        require(flagged <= most * weights.total() * (1 + _FLOAT_ERROR), f"it flags {flagged / max(1, weights.total())}")
+
     def _figures(self, budget: Budget) -> None:
         counts = self._counts(budget)
         self._check_balance()
@@ -262,6 +268,9 @@ class Audit:
         if finding.rule is not None and finding.min_precision is not None:
             text = f"the rule's precision is at least {finding.min_precision}, or it accepts no row"
             yield Check("precision", text, partial(self._precision, finding.min_precision))
+        if finding.rule is not None and finding.max_share is not None:
+            text = f"the rule flags a share of at most {finding.max_share}"
+            yield Check("share", text, partial(self._share, finding.max_share))
         if finding.guarantee is not None:
             yield Check(GUARANTEE, guarantee_text(finding.guarantee), partial(self._guarantee, finding.guarantee))
         if finding.witness is not None and finding.witness.irreducible:

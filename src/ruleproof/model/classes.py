@@ -22,6 +22,7 @@ from ruleproof.wording import counted
 K = 0  # stands for the number in a class's name
 TYPED = "typed"  # stands in for a class in what `check` finds; nothing searches it
 JOINT = "joint"  # and in what a tree or points for several labels say of one
+CAPPED = "capped"  # and for a rule that is held to a share of the rows, where its class has a better one that is not
 
 
 class Capacity(NamedTuple):

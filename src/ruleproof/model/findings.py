@@ -9,7 +9,7 @@ from typing import Literal
 from ruleproof.model.amounts import Amount, amount
 from ruleproof.model.bands import Band
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import JOINT, TYPED, DerivedConditions, Restrictions, RuleClass, class_named
+from ruleproof.model.classes import CAPPED, JOINT, TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.held_out import HeldOut
 from ruleproof.model.joint import StoredJoint
@@ -98,6 +98,11 @@ class Confusion:
     def precision(self) -> float | None:
         accepted = self.true_positives + self.false_positives
         return self.true_positives / accepted if accepted else None
+
+    @property
+    def flagged_share(self) -> float:
+        accepted = self.true_positives + self.false_positives
+        return accepted / (accepted + self.false_negatives + self.true_negatives) if accepted else 0.0
 
     @property
     def recall(self) -> float | None:
@@ -220,6 +225,7 @@ class Finding:
     max_conditions: int | None = None
     miss_cost: Amount | None = None
     min_precision: float | None = None
+    max_share: float | None = None
     increasing: tuple[str, ...] = ()
     decreasing: tuple[str, ...] = ()
     interrupted: bool = False
@@ -242,7 +248,7 @@ class Finding:
             return False
         if self.rule is None:
             return self.verdict is Verdict.UNKNOWN
-        was_chosen = self.classes is not None and self.rows_left is None and self.min_precision is None
+        was_chosen = self.classes is not None and self.rows_left is None and not (self.min_precision or self.max_share)
         is_placeholder = not self.literals and bool(self.errors) and not self.max_errors and not self.no_pattern
         return was_chosen and is_placeholder and (self.cut_short or self.interrupted)
 
@@ -253,7 +259,7 @@ class Finding:
 
     @property
     def has_class(self) -> bool:
-        return self.rule_class not in (TYPED, JOINT)
+        return self.rule_class not in (TYPED, JOINT, CAPPED)
 
     @property
     def restrictions(self) -> Restrictions:

@@ -41,6 +41,7 @@ _RANGES = {
     "max_conditions": (0, math.inf),
     "miss_cost": (1 / limits.MISS_COST, limits.MISS_COST),
     "min_precision": (math.ulp(0), 1),
+    "max_share": (math.ulp(0), 1),
     "error_at_most": (0, 1),
     "rank": (1, math.inf),
     "period": (math.ulp(0), math.inf),

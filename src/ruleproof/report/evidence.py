@@ -26,7 +26,7 @@ _SUSPECT_OF_CONSTANT = 0.25  # and this share of a constant's errors
 
 
 def verdict_text(finding: Finding) -> str:
-    name, rows = "rule" if finding.is_typed else finding.asked_class.described, counted(finding.rows, "row")
+    name, rows = finding.asked_class.described if finding.has_class else "rule", counted(finding.rows, "row")
     if finding.max_errors:
         fit = f"is within {counted(finding.max_errors, 'error')} on the {rows}"
     elif is_weighted(finding):

@@ -99,7 +99,7 @@ def _answer(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
 
 
 def _proofs(finding: Finding, layout: _Layout) -> Iterator[Block]:
-    if finding.is_typed:
+    if not finding.has_class:
         return
     rule_class = finding.asked_class if layout.technical or not finding.classes else in_plain_words(finding.asked_class)
     if finding.literals:
@@ -262,7 +262,7 @@ def _next_steps(outcome: Outcome | LabelsOutcome, layout: _Layout) -> Iterator[B
         ("--save model.json", f"keep the {'rule' if outcome.literals else 'model'}, for predict, export and verify"),
         ("--report page.html", "write a page to share"),
     ]
-    if outcome.errors and isinstance(outcome, Outcome) and outcome.miss_cost is None:
+    if outcome.errors and isinstance(outcome, Outcome) and outcome.miss_cost is None and outcome.max_share is None:
         steps.append(("--miss-cost 3", f"find more of the rows labelled {outcome.positive}, with more false alarms"))
     if not layout.technical:
         steps.append(("--verbose", "see the kinds of rule that were tried, and the methods"))

@@ -78,6 +78,9 @@ def precision_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
             f"{subject} finds {rate(finding.recall)} of the rows labelled {finding.positive} (recall), "
             f"and {rate(finding.precision)} of those that it picks are so labelled (precision)."
         )
+    if finding.max_share is not None and finding.confusion is not None:
+        flagged = rate(finding.confusion.flagged_share)
+        yield Line(f"It flags {flagged} of the rows, and at most {100 * finding.max_share:g}% were allowed.")
     costs = ["both labels weigh the same"] if finding.balanced else []
     costs += [f"a miss costs {figure(finding.miss_cost)}"] if finding.miss_cost is not None else []
     if costs:
@@ -87,7 +90,13 @@ def precision_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:
 def segments_hint(finding: Finding) -> Iterator[Block]:
     """A classifier is the wrong tool where the label is rare and mostly stays the minority."""
     is_rare = 0 < finding.positives < _RARE * finding.rows
-    if is_rare and finding.recall is not None and finding.recall < _LITTLE_RECALL and finding.rows_left is None:
+    if (
+        is_rare
+        and finding.recall is not None
+        and finding.recall < _LITTLE_RECALL
+        and finding.rows_left is None
+        and finding.max_share is None
+    ):
         yield Line(
             f"{finding.positive} is rare, and most of it is missed. 'ruleproof segments' shows where it concentrates."
         )

@@ -36,6 +36,11 @@ def on_a_long_exact_rule(rule: Rule) -> str:
     )
 
 
+def on_a_rule_that_flags_more(rule: Rule, *, exact: bool) -> str:
+    merit = "fits every row" if exact else "errs less"
+    return f"A rule of {counted(rule.size.literals, 'condition')} {merit}, but flags more than this share of the rows."
+
+
 def on_tendency(label: Label, rule: Rule, inside: float, outside: float) -> str:
     return (
         f"{label} is commoner where {rule} ({percent(inside)} against {percent(outside)}), but is the minority even "

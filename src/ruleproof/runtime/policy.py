@@ -83,7 +83,8 @@ class Policy(NamedTuple):
     retesting_effort: float = 2.0  # times the work of the first search,
     retesting_least_work: float = 0.2  # and so many seconds more
 
-    # A least precision
+    # A least precision, or a share of the rows
+    writing_in_a_class: Allowance = Allowance("write a condition in the class", time=0.2, work=0.05, is_optional=True)
     precision_search: Allowance = Allowance("seek the precision", time=0.8)
     precision_rounds: int = 8
     precision_effort: Effort = Effort(patience=60, work=0.035, assured_work=0.05)  # assured in the first round alone

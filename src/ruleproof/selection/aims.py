@@ -2,12 +2,17 @@
 
 from dataclasses import replace
 
+from ruleproof import limits
+from ruleproof.errors import OptionError
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import Confusion
+from ruleproof.model.risk import RiskModel
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.auto import best_description
-from ruleproof.selection.cards import best_card
+from ruleproof.selection.cards import best_card, card_of_risks, within_share
 from ruleproof.selection.certifying import certified
 from ruleproof.selection.choosing import adopted
 from ruleproof.selection.completeness import lists_every_combination
@@ -20,6 +25,7 @@ from ruleproof.selection.rich import with_conditions
 from ruleproof.selection.risk import is_a_sample
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.solver import Solver
+from ruleproof.sources.task import plain_task
 
 
 def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:
@@ -30,28 +36,57 @@ def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Reco
     return certified(solver, question.request, budget, complete=complete)
 
 
-def _most_precise(question: Question, budget: Budget) -> Recommendation:
-    request, verdicts = question.request, Verdicts(question, budget)
-    source, is_complete = question.source, lists_every_combination(question.source)
+def _card_for_a_share(question: Question, budget: Budget) -> RiskModel | None:
+    """Points rank the rows best, so they are the likeliest way to fill a share."""
+    request, source = question.request, question.source
+    takes_a_card = request.rule_class is None or request.rule_class.family.name == "scorecard"
+    has_both_labels = 0 < source.rows_of(question.task) < source.rows
+    if request.max_share is None or not takes_a_card or not has_both_labels or not is_a_sample(source):
+        return None
+    most = min(limits.RISK_CONDITIONS, request.restrictions.max_conditions or 0)
+    model = card_of_risks(question, HoldOut.of(question), most, budget)
+    return model if model.step else None
+
+
+def _holding(rule: Rule | None, verdicts: Verdicts, budget: Budget) -> Solver:
+    """One whose best is the rule, or else an exact rule, which has the highest recall of all."""
+    question = verdicts.question
+    if (rule_class := question.request.rule_class) is None:
+        if rule is None:
+            raise AssertionError("the constant false is always among the rules seen")
+        return verdicts.for_rule(rule).adopted(rule)
+    solver = Solver(replace(question.problem(rule_class), best_fit=False))
+    if solver.solve(budget.child(POLICY.deciding_for_precision)).verdict is not Verdict.FOUND and rule is not None:
+        solver.offer(rule)
+    return solver
+
+
+def _most_caught(question: Question, budget: Budget) -> Recommendation:
+    request, verdicts, is_complete = (
+        question.request,
+        Verdicts(question, budget),
+        lists_every_combination(question.source),
+    )
     with budget.child(POLICY.precision_search) as searching:
-        reached = highest_recall(source, question.task.label, request, searching, is_complete=is_complete)
-    if request.rule_class is not None:  # an exact rule has the highest recall of all
-        solver = Solver(replace(question.problem(request.rule_class), best_fit=False))
-        answer = solver.solve(budget.child(POLICY.deciding_for_precision))
-        if answer.verdict is not Verdict.FOUND and reached.rule is not None:
-            solver.offer(reached.rule)
-    elif reached.rule is None:
-        raise AssertionError("the constant false is always among the rules seen")
-    else:
-        solver = verdicts.for_rule(reached.rule).adopted(reached.rule)
-    is_exact = solver.answer.verdict is Verdict.FOUND
-    complete = request.rule_class is None and is_exact and is_complete
+        model = _card_for_a_share(question, searching)
+        cards = [] if model is None else [within_share(model, request.max_share or 1)]
+        reached = highest_recall(question, cards, searching, is_complete=is_complete)
+    solver = _holding(reached.rule, verdicts, budget)
+    is_exact, best = solver.answer.verdict is Verdict.FOUND, solver.answer.best
+    status = SearchStatus(reached.ended, reached.searched_rows)
+    if best is not None and best.rule != reached.rule and request.max_share is not None:
+        counts = question.source.tally(best.rule, plain_task(question.source.schema, question.task.label)).weights
+        if Confusion.of_counts(counts).flagged_share > request.max_share:
+            if reached.rule is None:
+                raise OptionError(f"no {solver.problem.rule_class.name} was found that flags so few rows")
+            return Recommendation(solver.answer, status=status, capped=reached.rule)
     return replace(
-        certified(solver, request, budget, complete=complete),
-        status=SearchStatus(reached.ended, reached.searched_rows),
+        certified(solver, request, budget, complete=request.rule_class is None and is_exact and is_complete),
+        status=status,
         tried=verdicts.answers,
         best_precision=reached.best_precision,
-        may_be_chance=reached.may_be_chance and not is_exact and solver.answer.best is not None,
+        may_be_chance=reached.may_be_chance and not is_exact and best is not None,
+        risk_model=model if best is not None and best.rule in cards else None,
     )
 
 
@@ -91,8 +126,8 @@ def recommend(question: Question, budget: Budget) -> Recommendation:
     request = question.request
     if request.rule_class is not None:
         question = with_conditions(question, budget)
-    if request.min_precision is not None:
-        return _most_precise(question, budget)
+    if request.seeks_recall:
+        return _most_caught(question, budget)
     if request.rule_class is not None:
         learn = best_card if _wants_a_card_of_risks(question, request.rule_class) else _of_class
         return learn(question, request.rule_class, budget)
@@ -105,7 +140,11 @@ def recommend(question: Question, budget: Budget) -> Recommendation:
 def recommend_with_risks(question: Question, budget: Budget) -> Recommendation:
     takes_all_the_time = question.request.rule_class is not None and question.request.best_fit
     found = recommend(question, budget.child(POLICY.best_fit_before_risks) if takes_all_the_time else budget)
-    return found if found.risk_model else replace(found, risk_model=risk_model_for(question, found, budget))
+    return (
+        found
+        if found.risk_model or found.capped
+        else replace(found, risk_model=risk_model_for(question, found, budget))
+    )
 
 
 def solver_for(question: Question, budget: Budget) -> Solver:

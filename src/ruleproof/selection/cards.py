@@ -23,17 +23,26 @@ from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.solver import Solver
 
 
-def card_of_risks(question: Question, hold_out: HoldOut, budget: Budget) -> RiskModel:
+def card_of_risks(question: Question, hold_out: HoldOut, most: int | None, budget: Budget) -> RiskModel:
     """With no size stated, its conditions pay for themselves. Its points are all for single conditions."""
-    request, most = question.request, question.request.restrictions.max_conditions
 
     def recipe(fitter: RiskFitter) -> RiskFormula:
         return fitter.paying(limits.POINTS) if most is None else fitter.ranking(most, limits.POINTS)
 
     hints = Hints(derived=screen(question, hold_out, budget).searcher.derived)
-    study = RiskStudy(question.source, question.task.label, request, (hold_out.split, hold_out.draw))
+    study = RiskStudy(question.source, question.task.label, question.request, (hold_out.split, hold_out.draw))
     model, is_real = study.model(hints, lambda: hints, budget, recipe)
     return model if is_real else study.flat(Points((), (0,)) if most is None else model.points, budget)
+
+
+def within_share(model: RiskModel, most_share: float) -> Scorecard:
+    """The card that flags the highest totals, for as long as they fit."""
+    room, needed = most_share * sum(risk.rows for risk in model.totals), model.totals[-1].total + 1
+    for risk in reversed(model.totals):
+        if (room := room - risk.rows) < 0:
+            break
+        needed = risk.total
+    return Scorecard.of(model.points, needed)
 
 
 def _with_best_total(model: RiskModel, question: Question) -> Scorecard:
@@ -62,7 +71,7 @@ def _is_better_exactly(solver: Solver, card: Scorecard, verdicts: Verdicts, hold
 
 def best_card(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:
     hold_out, verdicts = HoldOut.of(question), Verdicts(question, budget)
-    model = card_of_risks(question, hold_out, budget)
+    model = card_of_risks(question, hold_out, question.request.restrictions.max_conditions, budget)
     card = _with_best_total(model, question)
     solver = verdicts.decided(rule_class, POLICY.deciding_a_card_work)
     if _is_better_exactly(solver, card, verdicts, hold_out, budget):

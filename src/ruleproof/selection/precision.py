@@ -16,7 +16,7 @@ from ruleproof.selection.tendencies import evidence_for
 from ruleproof.table.examples import Examples
 
 _ALARMS_A_NAT = 0.45  # that a part of a rule hides if it only fits noise, for each nat of its length
-_SURENESS = 0.975  # that the precision on new rows is as high as asked
+SURENESS = 0.975  # that the precision on new rows is as high as asked
 _ENOUGH_IF_PURE = 0.9  # of the charged precision, as no rows can show a precision of 1
 
 
@@ -45,7 +45,7 @@ class PrecisionJudge:
         in_rows = self.rows / self.total
         alarms = math.ceil((counts.false_positives + self.hidden_alarms(rule)) * in_rows)
         accepted = math.floor((counts.true_positives + counts.false_positives) * in_rows)
-        return 1 - error_bound(alarms, accepted, _SURENESS)
+        return 1 - error_bound(alarms, accepted, SURENESS)
 
     def is_sure(self, rule: Rule, counts: Confusion) -> bool:
         return counts.precision is None or (self.expects(rule, counts) and self.lower_limit(rule, counts) >= self.least)

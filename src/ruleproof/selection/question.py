@@ -9,6 +9,7 @@ from ruleproof.model.classes import Derived, DerivedConditions, RuleClass
 from ruleproof.model.findings import Tradeoff
 from ruleproof.model.held_out import HeldOut
 from ruleproof.model.risk import RiskModel
+from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.selection.tendencies import Tendency
 from ruleproof.solve.answer import Answer
@@ -70,3 +71,4 @@ class Recommendation:
     split: SplitAndDraw | None = None  # of the rows, if the search held some out
     derived: tuple[Derived, ...] = ()  # that promised most on the other rows
     risk_model: RiskModel | None = None
+    capped: Rule | None = None  # to give instead of the answer's rule, which flags more than the share allowed

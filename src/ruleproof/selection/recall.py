@@ -1,11 +1,11 @@
-"""The highest recall at a given precision, by bisection on what a false alarm costs against a miss.
+"""The highest recall at a given precision or within a share of the rows, by bisection on the cost of a false alarm.
 
-At a cost of P / (1 - P), any rule that beats the constant false has a precision above P. A lower cost buys recall with
-precision, so the best rule lies near the cost at which the precision falls through P.
+At a cost of P / (1 - P) against a miss, any rule that beats the constant false has a precision above P. A lower cost
+buys recall with precision and with rows flagged, so the best rule lies near the cost at which it stops meeting the aim.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.model.amounts import amount
+from ruleproof.model.classes import class_named
 from ruleproof.model.findings import Confusion
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget, even_share
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
@@ -22,15 +23,20 @@ from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUN
 from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.precision import PrecisionJudge, is_precise, trusted_rules
+from ruleproof.selection.question import Question
 from ruleproof.selection.rich import promising
-from ruleproof.solve.problem import Request
-from ruleproof.sources.base import RowSource
+from ruleproof.selection.single_conditions import SingleConditions, in_class
 from ruleproof.sources.task import BinaryTask, plain_task
 from ruleproof.table.examples import Examples
 
 _HIGHEST_COST = 1000.0
 _STEP = 3.0  # by which the cost moves until the precision has been seen on both sides
 _UNITS = 2**40  # that the weights are scaled to add up to
+_FIRST_LIFT = 2  # over the share of positives, at which a row is first thought worth flagging
+_PARTS_OF_THE_SHARE = (1, 0.97, 0.9)
+# Times the charge for a precision
+_CHARGE_WITHIN_A_SHARE = 1.7
+_CHARGE_ON_A_CARD = 0.15
 _FINALISTS = 40  # of a sample's rules, which are counted on all rows
 
 
@@ -64,57 +70,135 @@ def _between(too_low: float, too_high: float) -> float:
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
 
 
-def highest_recall(source: RowSource, label: int, request: Request, budget: Budget, *, is_complete: bool) -> Reached:
-    """On a truth table, or a handful of rows, the precision on the table is all that counts."""
-    is_sample = not is_complete and sum(source.label_weights()) >= POLICY.fewest_rows_to_hold_out
-    least, most_literals = request.min_precision or 0.0, request.restrictions.max_conditions or 0
-    task, sample = plain_task(source.schema, label), sampling.sample_by_label(source, request.seed, budget)
-    rows = task.examples(sample.weighted)
-    searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
-    mdl = DescriptionLength.of_sample(rows, sample, source.schema, label)
-    judge = PrecisionJudge(least, mdl, float(mdl.total * task.unit), mdl.rows)
-    if request.rule_class is not None:
-        searcher = replace(searcher, forms=(request.problem(source, task, request.rule_class).rule_class,))
-    else:
-        rich = promising(source, rows, rows.labels, mdl, request, budget)
-        searcher = searcher.over(rich).with_derived(wanted=True)
-    seen: dict[Rule, Confusion] = {}
+class _Search:
+    """`seen` has each rule's counts on the rows searched."""
 
-    def price(false_alarm: float, rule: Rule) -> float:
-        hidden = judge.hidden_alarms(rule) if is_sample else 0.0
-        return seen[rule].false_negatives + hidden + false_alarm * (seen[rule].false_positives + hidden)
-
-    found, ended = NOTHING_FOUND, True
-    cost, too_low, too_high = least / max(1 - least, 1 / _HIGHEST_COST), 0.0, math.inf
-    for done in range(POLICY.precision_rounds):
-        if done and budget.over:
-            ended = False
-            break
-        effort = POLICY.precision_effort._replace(assured_work=0) if done else POLICY.precision_effort
-        found = searcher.search(
-            _priced(rows, cost), None, effort, budget.child(even_share(POLICY.precision_rounds - done)), found
+    def __init__(self, question: Question, budget: Budget, *, is_complete: bool) -> None:
+        source, request, label = question.source, question.request, question.task.label
+        self.source, self.request, self.budget, self.is_complete = source, request, budget, is_complete
+        # On a truth table, or a handful of rows, the figures on the table are all that counts.
+        self.is_sample = not is_complete and sum(source.label_weights()) >= POLICY.fewest_rows_to_hold_out
+        self.least, self.most_share = request.min_precision or 0.0, request.max_share or 1.0
+        self.task, self.sample = (
+            plain_task(source.schema, label),
+            sampling.sample_by_label(source, request.seed, budget),
         )
-        rules = found.rules if request.rule_class is not None else plainly_written(found.rules)
-        confusions = _confusions(counts_on(rules, rows), task)
-        seen |= zip(rules, confusions, strict=True)
-        cheapest = min(rules, key=partial(price, cost))
-        is_enough = judge.is_sure(cheapest, seen[cheapest]) if is_sample else is_precise(seen[cheapest], least)
-        too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
-        cost = _between(too_low, too_high)
-        ended = found.ended
+        self.rows = rows = self.task.examples(self.sample.weighted)
+        mdl = DescriptionLength.of_sample(rows, self.sample, source.schema, label)
+        self.judge = PrecisionJudge(self.least, mdl, float(mdl.total * self.task.unit), mdl.rows)
+        most_literals = request.restrictions.max_conditions or 0
+        searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
+        if request.rule_class is None:
+            self.rich = promising(source, rows, rows.labels, mdl, request, budget)
+            self.searcher = searcher.over(self.rich).with_derived(wanted=True)
+        else:
+            rule_class = request.problem(source, self.task, request.rule_class).rule_class
+            self.rich, self.searcher = rule_class.rich, replace(searcher, forms=(rule_class,))
+        self.seen: dict[Rule, Confusion] = {}
+        self.singles: list[Rule] = []
+        self.ended = True
 
-    def merit(rule: Rule) -> tuple[float, int, float]:
-        return seen[rule].true_positives, -rule.size.literals, -seen[rule].false_positives
+    def count(self, rules: Sequence[Rule]) -> None:
+        self.seen |= zip(rules, _confusions(counts_on(rules, self.rows), self.task), strict=True)
 
-    def precise(rules: Iterable[Rule]) -> list[Rule]:
-        return sorted((rule for rule in rules if is_precise(seen[rule], least)), key=merit, reverse=True)
+    def meets_the_aim(self, counts: Confusion) -> bool:
+        return is_precise(counts, self.least) and counts.flagged_share <= self.most_share
 
-    ranked = precise(trusted_rules(seen, judge, rows) if is_sample else seen)
-    if sample.batch.table.rows < source.rows:
-        ranked = ranked[:_FINALISTS] + ranked[_FINALISTS :: max(1, len(ranked) // _FINALISTS)] + ranked[-1:]
-        finalists = list(dict.fromkeys([*ranked, max(seen, key=lambda rule: seen[rule].precision or 0)]))
-        seen = dict(zip(finalists, _confusions(counts_on_table(finalists, source, task, None), task), strict=True))
-    best = next(iter(precise(ranked)), None)
-    best_precision = max((counts.precision for counts in seen.values() if counts.precision is not None), default=None)
-    may_be_chance = best is not None and not judge.is_sure(best, seen[best]) and not is_complete
-    return Reached(best, best_precision, ended, sample.batch.table.rows, may_be_chance)
+    def add_single_conditions(self) -> None:
+        """The best of a sample may flag too many of the table, so some that flag fewer go with it."""
+        request, is_thinned = self.request, self.sample.batch.table.rows < self.source.rows
+        if request.restrictions.max_conditions == 0:
+            return
+        rule_class = self.searcher.forms[0] if request.rule_class else class_named("dnf").under(request.restrictions)
+        singles = SingleConditions(self.rows, rule_class, self.rich)
+        shares = [self.most_share * part for part in (_PARTS_OF_THE_SHARE if is_thinned else (1,))]
+        conditions = [condition for share in shares for condition in singles.best(share, self.least)]
+        if self.least and self.is_sample:
+            judged: list[Rule] = [Dnf(((each,),)) for each in singles.surely_precise(self.most_share, self.judge)]
+            counts = dict(zip(judged, _confusions(counts_on(judged, self.rows), self.task), strict=True))
+            trusted = sorted(
+                trusted_rules(counts, self.judge, self.rows), key=lambda rule: -counts[rule].true_positives
+            )
+            conditions += [rule.conditions[0] for rule in trusted[: len(shares)]]
+        for condition in dict.fromkeys(conditions):
+            if request.rule_class is None:
+                self.singles.append(Dnf(((condition,),)))
+                continue
+            with self.budget.child(
+                POLICY.writing_in_a_class, assured_work=POLICY.precision_effort.assured_work
+            ) as turn:
+                self.singles += filter(None, [in_class(condition, self.rows, rule_class, turn)])
+        self.count(self.singles)
+
+    def _hidden(self, rule: Rule) -> float:
+        """The positives that it may owe to chance. A card was not fitted to its own count of them, and hides fewer."""
+        hidden = self.judge.hidden_alarms(rule) if self.is_sample else 0.0
+        if self.least:
+            return hidden
+        return hidden * (_CHARGE_ON_A_CARD if rule.form == "scorecard" else _CHARGE_WITHIN_A_SHARE)
+
+    def _price(self, false_alarm: float, rule: Rule) -> float:
+        counts, hidden = self.seen[rule], self._hidden(rule)
+        return counts.false_negatives + hidden + false_alarm * (counts.false_positives + hidden)
+
+    def bisect(self) -> None:
+        found, budget = NOTHING_FOUND, self.budget
+        break_even = self.least or min(_FIRST_LIFT * self.rows.label_weights[True] / self.judge.mdl.total, 1 / 2)
+        cost, too_low, too_high = (
+            max(break_even, 1 / _HIGHEST_COST) / max(1 - break_even, 1 / _HIGHEST_COST),
+            0.0,
+            math.inf,
+        )
+        for done in range(POLICY.precision_rounds):
+            if done and budget.over:
+                self.ended = False
+                break
+            effort = POLICY.precision_effort._replace(assured_work=0) if done else POLICY.precision_effort
+            turn = budget.child(even_share(POLICY.precision_rounds - done))
+            found = self.searcher.search(_priced(self.rows, cost), None, effort, turn, found)
+            self.count(rules := found.rules if self.request.rule_class is not None else plainly_written(found.rules))
+            cheapest = min(rules, key=partial(self._price, cost))
+            is_sure = not (self.is_sample and self.least) or self.judge.is_sure(cheapest, self.seen[cheapest])
+            is_enough = is_sure and self.meets_the_aim(self.seen[cheapest])
+            too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
+            cost = _between(too_low, too_high)
+            self.ended = found.ended
+
+    def _ranked(self, rules: Iterable[Rule]) -> list[Rule]:
+        """Of those that meet the aim. None comes before a single condition that catches more."""
+        meeting = [rule for rule in rules if self.meets_the_aim(self.seen[rule])]
+        of_a_single = max((self.seen[rule].true_positives for rule in meeting if rule in self.singles), default=0)
+
+        def merit(rule: Rule) -> tuple[bool, float, int, float]:
+            hits = self.seen[rule].true_positives
+            expected = hits if self.least else hits - self._hidden(rule)
+            return hits >= of_a_single, expected, -rule.size.literals, -self.seen[rule].false_positives
+
+        return sorted(meeting, key=merit, reverse=True)
+
+    def reached(self) -> Reached:
+        within = {rule: counts for rule, counts in self.seen.items() if counts.flagged_share <= self.most_share}
+        ranked = self._ranked(trusted_rules(within, self.judge, self.rows) if self.is_sample and self.least else within)
+        if (searched := self.sample.batch.table.rows) < self.source.rows:
+            singles = [rule for rule in ranked if rule in self.singles]
+            ranked = (
+                ranked[:_FINALISTS] + ranked[_FINALISTS :: max(1, len(ranked) // _FINALISTS)] + ranked[-1:] + singles
+            )
+            finalists = list(dict.fromkeys([*ranked, max(self.seen, key=lambda rule: self.seen[rule].precision or 0)]))
+            counts = _confusions(counts_on_table(finalists, self.source, self.task, None), self.task)
+            self.seen = dict(zip(finalists, counts, strict=True))
+        best = next(iter(self._ranked(ranked)), None)
+        precisions = (counts.precision for counts in self.seen.values() if counts.precision is not None)
+        is_doubtful = best is not None and self.least and not self.judge.is_sure(best, self.seen[best])
+        return Reached(
+            best, max(precisions, default=None), self.ended, searched, bool(is_doubtful) and not self.is_complete
+        )
+
+
+def highest_recall(question: Question, given: Sequence[Rule], budget: Budget, *, is_complete: bool) -> Reached:
+    """The `given` rules compete with those that are found."""
+    search = _Search(question, budget, is_complete=is_complete)
+    search.add_single_conditions()
+    search.count(given)
+    search.bisect()
+    return search.reached()

@@ -63,13 +63,18 @@ class Request:
     restrictions: Restrictions = field(default_factory=Restrictions)
     miss_cost: Amount | None = None
     min_precision: float | None = None
+    max_share: float | None = None
     conditions: Conditions = "basic"
     rich: DerivedConditions | None = None  # those of the table at hand, which its problems are then over
 
     @property
     def seeks_description(self) -> bool:
         """Whether the rule is chosen for how briefly it explains the table, and for no other aim."""
-        return self.rule_class is None and not self.max_errors and self.min_precision is None
+        return self.rule_class is None and not self.max_errors and not self.seeks_recall
+
+    @property
+    def seeks_recall(self) -> bool:
+        return self.min_precision is not None or self.max_share is not None
 
     @property
     def has_own_costs(self) -> bool:
