@@ -20,6 +20,10 @@ class EmptyTable(DataError):
     """A file has no rows, which is no fault in one of a folder's."""
 
 
+class TooManyLabels(DataError):
+    """The label column has more values than labels can have. It may be a measurement."""
+
+
 class OutOfTime(DataError):
     """Time ran out before there was anything to answer with."""
 

@@ -4,6 +4,7 @@ COLUMNS = 1_000_000
 CATEGORIES = 10_000
 SUBTOTALS = 1000  # values of the column of `evaluate --by`
 LABELS = 100
+NUMBERS_AS_LABELS = 20  # with more different ones, a target is taken for a measurement
 HEADER_ROWS = 100
 TERMS = 1_000  # K in K-term-dnf and K-clause-cnf
 WIDTH = 20  # K in K-dnf, K-cnf, K-decision-list and depth-K-tree

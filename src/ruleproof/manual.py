@@ -20,7 +20,7 @@ class OptionHelp(NamedTuple):
 NAMES = list[str]
 GROUPS: dict[str, dict[str, OptionHelp]] = {
     "The outcome and the columns": {
-        "target": OptionHelp(str, "The label column.", "the last", "COL"),
+        "target": OptionHelp(str, "The label column, or a condition such as 'cost > 500'.", "the last", "COL"),
         "positive": OptionHelp(str, "The label to describe.", "the true-like or rarer of two; each of more", "LABEL"),
         "ignore": OptionHelp(NAMES, "A column to leave out.", metavar="COL"),
         "categorical": OptionHelp(NAMES, "A column whose values are categories.", metavar="COL"),

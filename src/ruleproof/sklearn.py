@@ -146,7 +146,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         target = (
             declared(array_column(labels, ReadOptions())) if labels.dtype.kind in "OSU" else labels
         )  # NA is a class
-        self.result_ = learn_with(X, target, options, leave_out_counters=False)
+        self.result_ = learn_with(X, target, options, as_estimator=True)
         findings = findings_in(self.result_)
         if any(finding.interrupted for finding in findings):
             raise KeyboardInterrupt

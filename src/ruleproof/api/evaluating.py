@@ -256,7 +256,7 @@ def evaluate(
     roles = _roles(schema, target, sample_weight, options)
     rows = gathered(data, replace(schema, columns=used_columns(result)), roles, resources)
     test = _Test(result, rows, schema, roles, resources)
-    if target is not None or rows.outline.find(schema.target) is not None:
+    if target is not None or all(rows.outline.find(name) is not None for name in schema.label_names):
         found = test.with_labels(None if by is None else rows.outline.spelled(by), confidence)
     elif by is None:
         found = test.without_labels()

@@ -24,6 +24,7 @@ from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import open_source
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
+from ruleproof.table.roles import Numbers
 
 
 def _notes(finding: Finding | LabelsFinding, source: RowSource) -> Iterator[str]:
@@ -80,16 +81,20 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
 
     The options follow. Where one names a column, a list names several, and `sample_weight` may be the weights.
     """
-    return learn_with(data, target, options, leave_out_counters=True)
+    return learn_with(data, target, options, as_estimator=False)
 
 
-def learn_with(data: Any, target: Any, options: LearnOptions, *, leave_out_counters: bool) -> Result | MultiResult:
+def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: bool) -> Result | MultiResult:
+    """An estimator is given the features and the classes that someone chose, so neither is doubted."""
     given.check_names(options, LearnOptions)
     request = given.request(options)
     if request.rule_class is not None and request.rule_class.implies_best_fit and request.max_errors is None:
         request = replace(request, best_fit=True)
     roles = given.learning_roles(target, options, request)
-    roles = replace(roles, leave_out_counters=roles.leave_out_counters and leave_out_counters)
+    if as_estimator:
+        roles = replace(roles, leave_out_counters=False)
+    elif options.get("positive") is None:
+        roles = replace(roles, numbers=Numbers.REFUSED)
     source = open_source(data, roles, given.reading(options), given.resources(options))
     return learn_from(
         source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options

@@ -19,6 +19,7 @@ _OPENING, _CLOSING = ("LEFT", "LEFT_SQUARE"), ("_RIGHT", "_RIGHT_SQUARE")
 _QUOTES = "\"'`“‘"
 _LONE_BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})|\\')
 _SHOWN_LETTERS = 40
+_WORDS = ("WORD", "QUOTED")
 # What is most likely lacking, by a token that the parser could take next. The first that applies is said.
 _LACKING = {
     "NOT": "a condition",
@@ -88,6 +89,16 @@ def _unexpected(text: str, offset: int, accepted: set[str]) -> Mistake:
         hint = "; a name or value with spaces or signs in it needs quotes" if found[0] not in ")]}" else ""
         return Mistake(offset, f"{shown(found)} cannot follow here{hint}")
     return Mistake(offset, f"{shown(found)} stands where {lacking or 'something else'} should")
+
+
+def words_in(text: str) -> list[str]:
+    """Each that may be a column's name. Raises OptionError if the text is no rule."""
+    try:
+        return list(
+            map(unquoted, tree_of(text).scan_values(lambda token: isinstance(token, Token) and token.type in _WORDS))
+        )
+    except Mistake as mistake:
+        raise mistake.error(text) from None
 
 
 def tree_of(text: str) -> SyntaxNode:

@@ -284,7 +284,11 @@ def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False, ver
     model = outcome.risk_model
     summary = [Line(risks.summary_of(outcome, model), "summary")] if model and whole and layout.leads_with_risks else []
     size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
-    if left_out := set(schema.names) - {schema.target, schema.weight, *(column.name for column in schema.columns)}:
+    if left_out := set(schema.names) - {
+        *schema.label_names,
+        schema.weight,
+        *(column.name for column in schema.columns),
+    }:
         size += f" (and {len(left_out):,} left out)"
     if isinstance(outcome, Outcome):
         return [*summary, *_one_label(outcome, layout, size), *_next_steps(outcome, layout)]

@@ -1,14 +1,17 @@
 """From whatever the user passed to a row source: deciding the schema, or reading by a model's."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from ruleproof.errors import DataError, OptionError
+from ruleproof import limits
+from ruleproof.errors import DataError, OptionError, TooManyLabels
 from ruleproof.runtime.runner import Progress
+from ruleproof.sources import targets
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Gatherer, Streaming
 from ruleproof.sources.listing import input_files
@@ -36,7 +39,17 @@ from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
 from ruleproof.table.relating import with_relations
-from ruleproof.table.roles import Labelling, RawRows, Roles, feature_names, located, resolve, with_missing_resolved
+from ruleproof.table.roles import (
+    Computed,
+    Labelling,
+    Numbers,
+    RawRows,
+    Roles,
+    feature_names,
+    located,
+    resolve,
+    with_missing_resolved,
+)
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes, Survey, Surveyor, surveyed, surveyor_of
 from ruleproof.table.table import Column, Kind, Table
@@ -101,6 +114,37 @@ def _open_streamed(parts: Parts, labelling: Labelling, resources: Resources) -> 
     return engine(runner, labelling, with_relations(reading, parts.outline, passes, roles, rows))
 
 
+def _open_labelled(table: RawTable | Parts, labelling: Labelling, resources: Resources) -> RowSource:
+    if isinstance(table, RawTable):
+        return _open_in_memory(table, labelling, resources)
+    return _open_streamed(table, labelling, resources)
+
+
+def _unlabelled_passes(table: RawTable | Parts, options: ReadOptions, resources: Resources) -> Passes:
+    if isinstance(table, RawTable):
+        return partial(_in_one_pass, RawRows(table))
+    return partial(Runner(table, resources.client, resources.progress).total, Labelling(Roles(), options))
+
+
+def _open_by_target(table: RawTable | Parts, roles: Roles, options: ReadOptions, resources: Resources) -> RowSource:
+    """As labels if they are few. Only otherwise is the column looked at again, to see whether it is a measurement."""
+    target, as_labels = roles.target, partial(_open_labelled, table, Labelling(roles, options), resources)
+    is_categorical = isinstance(target, str) and target in roles.categorical
+    if roles.numbers is Numbers.LABELS or is_categorical or target is None or isinstance(target, Computed):
+        return as_labels()
+    source = None
+    with suppress(TooManyLabels):
+        source = as_labels()
+        if len(source.schema.labels) <= (2 if roles.numbers is Numbers.MEASUREMENTS else limits.NUMBERS_AS_LABELS):
+            return source
+    measured = targets.measured_target(target, _outline(table), _unlabelled_passes(table, options, resources), options)
+    if measured is None:
+        return source or as_labels()
+    if roles.numbers is Numbers.REFUSED:
+        raise targets.no_label(roles.target_name, measured[1])
+    return _open_labelled(table, Labelling(replace(roles, target=measured[0]), options), resources)
+
+
 def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming) -> RowSource:
     hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
     table = _gather(data, roles, options, hints, resources, streaming)
@@ -111,10 +155,10 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     if not is_path(data) and not outline.named:  # an array is the features that someone chose
         roles = replace(roles, leave_out_counters=False)
     options = with_missing_resolved(options, outline)
-    labelling = Labelling(resolve(outline, roles), options)
-    if isinstance(table, RawTable):
-        return _open_in_memory(table, labelling, resources)
-    return _open_streamed(table, labelling, resources)
+    if isinstance(roles.target, str) and targets.is_typed(roles.target, outline):
+        passes = _unlabelled_passes(table, options, resources)
+        roles = replace(roles, target=targets.typed_target(roles.target, outline, passes, roles, options))
+    return _open_by_target(table, resolve(outline, roles), options, resources)
 
 
 def _note_copies(source: RowSource) -> None:
@@ -140,7 +184,7 @@ def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) ->
         return outline.names
     if from_file and not outline.named and schema.named and schema.reading.header is not False:
         return outline.names
-    for names in (schema.names, [name for name in schema.names if name not in (schema.target, schema.weight)]):
+    for names in (schema.names, [name for name in schema.names if name not in (*schema.label_names, schema.weight)]):
         if len(names) == len(outline.names):
             return list(names)
     raise DataError(
@@ -196,12 +240,22 @@ class Gathered(NamedTuple):
 def gathered(data: Any, schema: Schema, roles: Roles, resources: Resources) -> Gathered:
     if isinstance(data, Gathered):
         return data
-    expected = [column.name for column in schema.columns] + ([] if roles.target is None else [schema.target])
+    expected = [column.name for column in schema.columns] + ([] if roles.target is None else list(schema.label_names))
     has_header = schema.named and schema.reading.header is not False
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
     hints = replace(hints, keeps_blank_records=roles.target is None)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
     return Gathered(_named_as_learned(table, schema, from_file=is_path(data)))
+
+
+def _typed_again(table: RawTable | Parts, schema: Schema, resources: Resources) -> Computed:
+    """Its columns are read as any others of a model are. No change in them is accepted, as it would change labels."""
+    outline, columns = _outline(table), schema.target_columns
+    if lacking := [column.name for column in columns if outline.find(column.name) is None]:
+        raise DataError(f"the table lacks the column {lacking[0]!r}, which the target {schema.target!r} tests")
+    of_targets = targets.target_schema(columns, schema.reading)
+    reading = _reopen(Gathered(table), of_targets, columns, Roles(), resources, Purpose(uses={})).reading
+    return targets.typed_again(schema, outline, reading.read.table)
 
 
 def _reopen(
@@ -216,6 +270,8 @@ def _reopen(
     is_test = purpose.uses is not None and roles.target is not None
     if is_test and roles.weight is None and schema.weight in schema.names:
         roles = _with_own_weight(roles, outline, str(schema.weight))
+    if schema.target_columns and isinstance(roles.target, str) and roles.target == schema.target:
+        roles = replace(roles, target=_typed_again(table, schema, resources))
     labelling = Labelling(located(outline, roles), options, schema.labels)
     rows: RawRows | Runner
     passes: Passes

@@ -59,7 +59,7 @@ class BatchReader:
         table = self.table(rows.raw)
         labels = label_codes(rows.raw, rows.labels, self.schema.labels, closed=self.closed)
         weights, rounded = (None, None) if self.weights is None else self.weights.units(rows, self.schema.weight_places)
-        return Batch(table, labels, weights, rounded, self._units(rows), self._times(rows.raw, table))
+        return Batch(table, labels, weights, rounded, self._units(rows), self._times(rows.raw, table), rows.amounts)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from ruleproof.table.labels import LabelCounts
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
 from ruleproof.table.raw import RawTable
-from ruleproof.table.roles import Roles, index_name
+from ruleproof.table.roles import Computed, Roles, index_name
 from ruleproof.table.schema import Schema
 from ruleproof.table.spellings import number
 from ruleproof.table.survey import Passes, Survey, surveyed, surveyor_of
@@ -210,6 +210,7 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         traits=features.traits,
         is_from_text=not outline.typed,
         stored_names=outline.stored_names,
+        target_columns=roles.target.columns if isinstance(roles.target, Computed) else (),
         rare={name: words for name, words in rare.items() if words},
     )
 

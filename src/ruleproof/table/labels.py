@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.errors import DataError, listing, unknown
+from ruleproof.errors import DataError, TooManyLabels, listing, unknown
 from ruleproof.table.label_names import Label, LabelIndex, find_label, label_key, loose_key, merging_keys, spelling_key
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawColumn, RawTable, as_text
@@ -67,13 +67,13 @@ class LabelCounts:
         return tuple(found.label for found in in_order), tuple(found.rows for found in in_order)
 
 
-def too_many_labels(name: str, count: int) -> DataError:
+def too_many_labels(name: str, count: int) -> TooManyLabels:
     if count > limits.CATEGORIES:
-        return DataError(
+        return TooManyLabels(
             f"column {name!r} holds more than {limits.CATEGORIES:,} different labels, which is the limit; "
             "choose the label column with --target"
         )
-    return DataError(
+    return TooManyLabels(
         f"column {name!r} holds {count:,} different labels, and the limit is {limits.LABELS}; "
         "choose the label column with --target, or one label with --positive"
     )

@@ -1,7 +1,9 @@
 """Which columns hold the labels, the weights and the features, and which rows have a label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,17 +12,43 @@ from ruleproof.table.label_names import Label
 from ruleproof.table.labels import label_text
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.options import MISSING_WORDS, ReadOptions
-from ruleproof.table.raw import RawColumn, RawTable
+from ruleproof.table.raw import RawColumn, RawTable, as_text
+from ruleproof.table.table import Column
 from ruleproof.table.text import Text
 
 _INDEX_NAMES = ("", "Unnamed: 0", "__index_level_0__")
+
+
+class Numbers(Enum):
+    """What is made of a label column that holds many different numbers."""
+
+    LABELS = auto()
+    REFUSED = auto()
+    MEASUREMENTS = auto()
+
+
+class Worked(NamedTuple):
+    """For each row of a raw table."""
+
+    labels: Mask
+    is_missing: Mask
+    amounts: Array | None = None  # of a measurement
+
+
+@dataclass(frozen=True)
+class Computed:
+    """Labels that are worked out from some columns, which then take no part in rules."""
+
+    name: str
+    columns: tuple[Column, ...]
+    work_out: Callable[[RawTable], Worked]
 
 
 @dataclass(frozen=True)
 class Roles:
     """What the user said about the columns. Labels and weights are a column's name, or the cells themselves."""
 
-    target: str | RawColumn | None = None
+    target: str | RawColumn | Computed | None = None
     weight: str | RawColumn | None = None
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
@@ -32,18 +60,22 @@ class Roles:
     time: str | None = None
     independent: bool = True  # or else units, time and copies are looked for
     leave_out_units: bool = False
+    numbers: Numbers = Numbers.LABELS
 
     @property
     def named(self) -> list[str]:
         """The columns that hold the labels and weights."""
-        return [name for name in (self.target, self.weight) if isinstance(name, str)]
+        computed_from = [column.name for column in self.target.columns] if isinstance(self.target, Computed) else []
+        return [*computed_from, *(name for name in (self.target, self.weight) if isinstance(name, str))]
 
     @property
     def are_in_table(self) -> bool:
-        return all(role is None or isinstance(role, str) for role in (self.target, self.weight, self.group))
+        return all(role is None or isinstance(role, str | Computed) for role in (self.target, self.weight, self.group))
 
     @property
     def target_name(self) -> str:
+        if isinstance(self.target, Computed):
+            return self.target.name
         return self.target if isinstance(self.target, str) else "label"
 
     @property
@@ -90,7 +122,8 @@ def located(raw: RawTable, roles: Roles) -> Roles:
         return raw.names[at]
 
     roles = with_relations_spelled(raw, roles)
-    return replace(roles, target=spelled(roles.target, "label"), weight=spelled(roles.weight, "weight"))
+    target = roles.target if isinstance(roles.target, Computed) else spelled(roles.target, "label")
+    return replace(roles, target=target, weight=spelled(roles.weight, "weight"))
 
 
 def index_name(raw: RawTable, roles: Roles) -> str | None:
@@ -130,9 +163,10 @@ class RawRows:
     weights: RawColumn | None = None
     left_out: Array = field(default_factory=lambda: np.zeros(0, np.int64))  # the positions of those with no label
     groups: RawColumn | None = None  # if they were given apart from the table
+    amounts: Array | None = None  # if the target is a measurement
 
 
-def _role_cells(raw: RawTable, role: str | RawColumn, what: str) -> RawColumn:
+def role_cells(raw: RawTable, role: str | RawColumn, what: str) -> RawColumn:
     if isinstance(role, str):
         return raw.columns[raw.index[role]]
     if len(role) != raw.rows:
@@ -154,16 +188,25 @@ class Labelling:
         blank -= {str(label).casefold() for label in self.known}
         return np.array([word is None or word.casefold() in blank for word in labels.words.to_pylist()], bool)
 
+    def _labels(self, raw: RawTable, target: str | RawColumn | Computed) -> tuple[Text, Mask | None, Array | None]:
+        """With the rows that have none, if there are any, and the amounts of a measurement."""
+        if isinstance(target, Computed):
+            worked = target.work_out(raw)
+            return as_text(worked.labels), worked.is_missing if worked.is_missing.any() else None, worked.amounts
+        labels = label_text(self.roles.target_name, role_cells(raw, target, "label"))
+        is_missing = self._is_missing(labels)
+        return labels, is_missing[labels.row_words] if is_missing.any() else None, None
+
     def __call__(self, raw: RawTable) -> RawRows:
         roles = self.roles
         if roles.target is None:
             return RawRows(raw)
-        labels = label_text(roles.target_name, _role_cells(raw, roles.target, "label"))
-        weights = None if roles.weight is None else _role_cells(raw, roles.weight, "weight")
-        groups = None if isinstance(roles.group, str | None) else _role_cells(raw, roles.group, "group")
-        if not (is_missing := self._is_missing(labels)).any():
-            return RawRows(raw, labels, weights, groups=groups)
-        unlabelled = is_missing[labels.row_words]
-        kept = np.flatnonzero(~unlabelled)
+        labels, unlabelled, amounts = self._labels(raw, roles.target)
+        weights = None if roles.weight is None else role_cells(raw, roles.weight, "weight")
+        groups = None if isinstance(roles.group, str | None) else role_cells(raw, roles.group, "group")
+        if unlabelled is None:
+            return RawRows(raw, labels, weights, groups=groups, amounts=amounts)
+        kept, left_out = np.flatnonzero(~unlabelled), raw.positions_of(np.flatnonzero(unlabelled))
         weights, groups = (None if cells is None else cells.take(kept) for cells in (weights, groups))
-        return RawRows(raw.take(kept), labels.take(kept), weights, raw.positions_of(np.flatnonzero(unlabelled)), groups)
+        amounts = None if amounts is None else amounts[kept]
+        return RawRows(raw.take(kept), labels.take(kept), weights, left_out, groups, amounts)

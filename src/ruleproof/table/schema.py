@@ -53,11 +53,17 @@ class Schema:
     stored_names: dict[str, str] = field(default_factory=dict, compare=False)  # of those trimmed or told apart
     is_from_text: bool = field(default=False, compare=False)  # from a file such as CSV, which stores no types
     relations: Relations = Relations()
+    target_columns: tuple[Column, ...] = ()  # that the labels are worked out from, if the target is a typed condition
     # Categories, which are never saved
     rare: dict[str, frozenset[str]] = field(default_factory=dict, compare=False, repr=False, metadata={"exclude": True})
 
     def columns_by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """Of the columns that a table needs for its rows to have labels."""
+        return tuple(column.name for column in self.target_columns) or (self.target,)
 
     def traits_of(self, name: str) -> tuple[Trait, ...]:
         return (self.traits or {}).get(name, ())
@@ -82,11 +88,12 @@ class Batch:
     rounded: Array | None = None  # whether each weight had to be rounded up to them
     units: Array | None = None  # the keys of the group column's cells
     times: Array | None = None  # in days, or as the time column has them; NaN where missing
+    amounts: Array | None = None  # of a target that is a measurement
 
     @property
     def extras(self) -> tuple[Array | None, ...]:
         """The fields after the labels."""
-        return self.weights, self.rounded, self.units, self.times
+        return self.weights, self.rounded, self.units, self.times, self.amounts
 
     def take(self, rows: Array | slice) -> "Batch":
         extras = (None if cells is None else cells[rows] for cells in self.extras)

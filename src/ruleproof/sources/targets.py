@@ -1,0 +1,153 @@
+"""Targets that are not plain labels: a typed condition, and a measurement."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.errors import DataError, OptionError
+from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import Op
+from ruleproof.model.rules.quantities import is_plain_number
+from ruleproof.model.rules.words import name_text
+from ruleproof.table.convert import convert
+from ruleproof.table.deciding import column_named
+from ruleproof.table.numbers import Array, number_text, plain
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import RawColumn, RawTable
+from ruleproof.table.roles import Computed, RawRows, Roles, Worked, role_cells
+from ruleproof.table.schema import Schema
+from ruleproof.table.survey import Passes
+from ruleproof.table.table import Column, Table
+
+_OPERATOR = re.compile(r"[<>=≤≥≠]|\s(?:is|in|and|or|between|starts|same|differs|like)\s|^not\s", re.IGNORECASE)
+_SAMPLED_AMOUNTS = 20_000  # of each part of a table
+_HIGH_SHARE = 1 / 3
+_APART = Roles().target_name  # of a target that is given beside the table
+
+
+def is_typed(target: object, outline: RawTable) -> bool:
+    """Whether it is a condition, and no column has it as its name."""
+    return isinstance(target, str) and outline.find(target) is None and _OPERATOR.search(target) is not None
+
+
+def target_schema(columns: Sequence[Column], options: ReadOptions) -> Schema:
+    """Of the columns that a typed target reads."""
+    return Schema(tuple(columns), tuple(column.name for column in columns), "", (), (), reading=options)
+
+
+def _rule_of(text: str, schema: Schema) -> tuple[Rule, tuple[str, ...]]:
+    from ruleproof.language.parsing import parse
+
+    try:
+        rule, notes = parse(text, schema)
+    except OptionError as error:
+        raise OptionError(f"no column has the target's name, and as {error}") from None
+    if not isinstance(rule, Rule) or not rule.columns:
+        raise OptionError(f"a typed target is a condition on some column, such as 'cost > 500', not {text!r}")
+    return rule, notes
+
+
+def _by_rule(rule: Rule, read: Callable[[RawTable], Table], raw: RawTable) -> Worked:
+    """A row has no label if it lacks a cell, unless the rule says what becomes of that column's missing cells."""
+    table, is_missing = read(raw), np.zeros(raw.rows, bool)
+    tests = (
+        each
+        for each in rule.conditions
+        if each.or_missing or each.op in (Op.MISSING, Op.PRESENT) or None in each.members
+    )
+    for name in set(rule.columns).difference(name for test in tests for name in test.columns):
+        is_missing |= table.missing(name)
+    return Worked(rule.evaluate(table), is_missing)
+
+
+def _converted(columns: Sequence[Column], options: ReadOptions, raw: RawTable) -> Table:
+    return convert(raw, columns, options)
+
+
+def _as_saved(column: Column, rule: Rule) -> Column:
+    """With no categories but those that the rule names, as it is kept in the model."""
+    named = {value for test in rule.conditions for value in test.members or (test.value,)}
+    kept = tuple(category for category in column.categories if category is None or category in named)
+    return column._replace(categories=kept, withheld=kept != column.categories)
+
+
+def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, options: ReadOptions) -> Computed:
+    """Each column that it may name takes a pass."""
+    from ruleproof.language.syntax import words_in
+
+    kinds = Roles(
+        categorical=tuple(map(outline.spelled, roles.categorical)), ordered=tuple(map(outline.spelled, roles.ordered))
+    )
+    found = (
+        column_named(name, passes, kinds, options) for name in dict.fromkeys(words_in(text)) if name in outline.index
+    )
+    columns = [column for column in found if isinstance(column, Column)]
+    if not columns:
+        raise OptionError(f"the target {text!r} is no column, and names none that a condition can test")
+    rule, notes = _rule_of(text, target_schema(columns, options))
+    outline.notes.extend(notes)
+    used = [column for column in columns if column.name in rule.columns]
+    work_out = partial(_by_rule, rule, partial(_converted, used, options))
+    return Computed(text, tuple(_as_saved(column, rule) for column in used), work_out)
+
+
+def typed_again(schema: Schema, outline: RawTable, read: Callable[[RawTable], Table]) -> Computed:
+    """A model's typed target, on a table whose target columns `read` converts."""
+    rule, _ = _rule_of(schema.target, target_schema(schema.target_columns, schema.reading))
+    columns = tuple(column._replace(name=outline.spelled(column.name)) for column in schema.target_columns)
+    return Computed(schema.target, columns, partial(_by_rule, rule, read))
+
+
+def _own_table(target: str | RawColumn, raw: RawTable) -> RawTable:
+    if isinstance(target, str):
+        return raw
+    return RawTable([_APART], [role_cells(raw, target, "label")], raw.rows, raw.places)
+
+
+def _amounts(target: str | RawColumn, column: Column, options: ReadOptions, raw: RawTable) -> Array:
+    return convert(_own_table(target, raw), [column], options).cells(column.name).astype(float)
+
+
+def _some_amounts(amounts_of: Callable[[RawTable], Array], rows: RawRows) -> list[Array]:
+    amounts = amounts_of(rows.raw)
+    return [amounts[:: len(amounts) // _SAMPLED_AMOUNTS + 1]]
+
+
+def _by_amount(amounts_of: Callable[[RawTable], Array], threshold: float, raw: RawTable) -> Worked:
+    amounts = amounts_of(raw)
+    return Worked(amounts > threshold, np.isnan(amounts), amounts)
+
+
+def measured_target(
+    target: str | RawColumn, outline: RawTable, passes: Passes, options: ReadOptions
+) -> tuple[Computed, float] | None:
+    """None if it is no column of numbers. Its labels say whether a number is above one that about a third exceed."""
+    if isinstance(target, str):
+        name, column = target, column_named(target, passes, Roles(), options)
+    else:
+        apart = RawRows(_own_table(target, outline))
+        name, column = _APART, column_named(_APART, lambda function, names: function(apart), Roles(), options)
+    if not isinstance(column, Column) or not is_plain_number(column):
+        return None
+    amounts_of = partial(_amounts, target, column, options)
+    some = np.concatenate(passes(partial(_some_amounts, amounts_of), [name] if isinstance(target, str) else []))
+    values, rows = np.unique(some[~np.isnan(some)], return_counts=True)
+    if not len(values):
+        return None
+    threshold = float(
+        values[np.abs(rows.sum() * (1 - _HIGH_SHARE) - rows.cumsum())[: max(1, len(values) - 1)].argmin()]
+    )
+    columns = (column,) if isinstance(target, str) else ()
+    return Computed(name, columns, partial(_by_amount, amounts_of, threshold)), threshold
+
+
+def no_label(name: str, typical: float) -> DataError:
+    example = f"{name_text(name)} > {number_text(plain(float(f'{typical:.2g}')))}"
+    return DataError(
+        f"column {name!r} holds more than {limits.NUMBERS_AS_LABELS} different numbers, so it is a measurement and no "
+        f"label. 'ruleproof segments' shows where it is high, --target {example!r} makes a label of it, and "
+        f"--categorical takes each number for one"
+    )
