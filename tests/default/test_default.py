@@ -119,10 +119,10 @@ def test_a_search_with_no_time_has_a_sound_rule_and_says_that_it_was_cut_short(p
 
 
 def test_a_constant_that_the_clock_left_is_no_answer(write, cli, monkeypatch):
-    """No single condition helps, and the search is stopped before it tries two."""
+    """No single condition or pair of columns helps, and the search is stopped before it tries more."""
     monkeypatch.setattr(Budget, "over", property(lambda budget: True))
     x = np.random.default_rng(0).integers(0, 2, (400, 6))
-    path = write([[*"abcdef", "y"], *([*row, row[0] ^ row[1]] for row in x)])
+    path = write([[*"abcdef", "y"], *([*row, sum(row[:4]) % 2] for row in x)])
     done = cli("learn", path)
     assert done.status == 3 and "No pattern" not in done.out and "There may still be one" in done.out
     assert not json.loads(cli("learn", path, "--json").out)["no_pattern"]

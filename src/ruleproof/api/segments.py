@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from types import ModuleType
 from typing import Any, Unpack
 
 from ruleproof import limits
@@ -11,11 +12,12 @@ from ruleproof.errors import DataError, OptionError
 from ruleproof.manual import with_options_listed
 from ruleproof.model.segments import SegmentList
 from ruleproof.modelfile.records import dump_as
-from ruleproof.report import html
-from ruleproof.report.segments import heading_of, segments_blocks, segments_figure
+from ruleproof.report import html, mean_segments
+from ruleproof.report import segments as label_segments
 from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.opening import open_source
+from ruleproof.table.roles import Numbers
 
 
 class Segments(SegmentList):
@@ -23,35 +25,40 @@ class Segments(SegmentList):
 
     _files: tuple[str, ...] = ()  # that the table was read from
 
+    @property
+    def _page(self) -> ModuleType:
+        return mean_segments if self.positive is None else label_segments
+
     def to_dict(self) -> dict[str, Any]:
         """What `segments --json` prints."""
         return dump_as(SegmentList, self)
 
     def plot(self) -> Any:
-        """A matplotlib figure of rate against size."""
-        return segments_figure(self)
+        """A matplotlib figure of rate or mean against size."""
+        return self._page.segments_figure(self)
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page."""
         check_is_no_table(path)
         check_is_no_input(path, self._files)
-        blocks = segments_blocks(self, whole=True)
-        write_atomically(path, html.page(blocks, {"segments": self.plot()}, heading_of(self)))
+        blocks = self._page.segments_blocks(self, whole=True)
+        write_atomically(path, html.page(blocks, {"segments": self.plot()}, self._page.heading_of(self)))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain
 
-        return plain(segments_blocks(self))
+        return plain(self._page.segments_blocks(self))
 
     def __repr__(self) -> str:
-        return f"<Segments of {self.target} = {self.positive}: {[segment.text for segment in self.segments]}>"
+        subject = self.target if self.positive is None else f"{self.target} = {self.positive}"
+        return f"<Segments of {subject}: {[segment.text for segment in self.segments]}>"
 
     def _repr_html_(self) -> str:
         try:
             figures = {"segments": self.plot()}
         except OptionError:  # without matplotlib, the text alone
             figures = {}
-        return html.fragment(segments_blocks(self), figures)
+        return html.fragment(self._page.segments_blocks(self), figures)
 
 
 @with_options_listed(SegmentOptions.__annotations__)
@@ -60,7 +67,8 @@ def segments(
 ) -> Segments:
     """The conjunctions on whose rows the positive label is commoner than chance explains, each among the rows left.
 
-    `sample_weight` gives counts of rows.
+    A target of more than two different numbers, with no `positive`, is a measurement. Its segments are where it is
+    higher. `sample_weight` gives counts of rows.
     """
     from ruleproof.queries.segments.listing import Lister
 
@@ -69,10 +77,12 @@ def segments(
     most = given.whole("the most conditions", max_conditions, 1, limits.SEGMENT_CONDITIONS)
     request = given.request({**options, "max_conditions": most})
     roles = replace(given.learning_roles(target, options, request), leave_out_units=options.get("group") is not None)
+    roles = replace(roles, numbers=Numbers.MEASUREMENTS) if options.get("positive") is None else roles
     source = open_source(data, roles, given.reading(options), given.resources(options))
     if source.schema.weight_places > 0 or source.schema.weights_rounded:
         raise DataError("segments takes weights as counts of rows, so they must be whole numbers, of 12 digits in all")
-    positive, budget = given.one_label(source.schema, options), given.budget(options)
+    is_measured = roles.numbers is Numbers.MEASUREMENTS and source.first_rows(1).amounts is not None
+    positive, budget = None if is_measured else given.one_label(source.schema, options), given.budget(options)
 
     def run() -> SegmentList:
         return Lister(source, positive, request, budget).listed(limit)

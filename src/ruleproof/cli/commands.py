@@ -137,8 +137,7 @@ def segments(
     as_json: Json = False,
     **flags: Any,
 ) -> int:
-    """Show where a label concentrates, and whether that is more than chance."""
-    from ruleproof.report.segments import segments_blocks
+    """Show where a label concentrates or a number is high, and whether that is more than chance."""
     from ruleproof.report.terminal import show
 
     _check_outputs([file], report)
@@ -149,7 +148,7 @@ def segments(
     if as_json:
         print_json(listed.to_dict())
     else:
-        show(segments_blocks(listed))
+        show(listed._page.segments_blocks(listed))
     if report is not None:
         listed.report(report)
     return _status(unsettled=not listed.segments and not listed.nothing_else)

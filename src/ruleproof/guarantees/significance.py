@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.guarantees.logistic import newton_fit
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.quantities import CALENDAR
+from ruleproof.table.numbers import Array
 from ruleproof.table.table import Column, Kind
 
 _SUMMED = 20_000
@@ -21,8 +23,10 @@ _CALENDAR_TESTS = 6 * 32  # those four and `=` and `!=`, on at most so many valu
 
 
 class Counts(NamedTuple):
-    positives: int
-    rows: int
+    """Whole numbers, but for those by which segments of a measurement are scored."""
+
+    positives: float
+    rows: float
 
     @property
     def rate(self) -> float:
@@ -42,7 +46,7 @@ class Counts(NamedTuple):
 
 def _log_likelihood(counts: Counts) -> float:
     return sum(
-        part * math.log(part / counts.rows) for part in (counts.positives, counts.rows - counts.positives) if part
+        part * math.log(part / counts.rows) for part in (counts.positives, counts.rows - counts.positives) if part > 0
     )
 
 
@@ -53,7 +57,7 @@ def score(inside: Counts, whole: Counts) -> float:
     return _log_likelihood(inside) + _log_likelihood(whole.less(inside)) - _log_likelihood(whole)
 
 
-def _log_ways(among: int, chosen: int) -> float:
+def _log_ways(among: float, chosen: float) -> float:
     return math.lgamma(among + 1) - math.lgamma(chosen + 1) - math.lgamma(among - chosen + 1)
 
 
@@ -75,6 +79,23 @@ def log_fisher(inside: Counts, whole: Counts, design_effect: float = 1.0) -> flo
     terms = np.cumprod(ratios)
     rest = terms[-1] * ratios[-1] / (1 - ratios[-1]) if most > positives + _SUMMED else 0.0  # the ratios only fall
     return min(0.0, first + math.log1p(terms.sum() + rest))
+
+
+def log_higher_scores(inside: Array, whole: Array, scores: Array, design_effect: float = 1.0) -> float:
+    """The log of the chance that so many rows drawn at random have so high a sum of scores. Never too low.
+
+    The arrays have an entry for each score, and the first two count its rows. It is Chernoff's bound for rows that are
+    each drawn with the same chance, divided by the chance that just so many are.
+    """
+    rows, all_rows = int(inside.sum()), int(whole.sum())
+    if not 0 < rows < all_rows or (inside @ scores) * all_rows <= (whole @ scores) * rows:
+        return 0.0
+    design = np.array([np.ones(len(scores)), scores - whole @ scores / all_rows])
+    start = np.array([[math.log(rows / (all_rows - rows)), 0.0]])
+    fit = newton_fit(design, np.array([whole - inside, inside], float), np.zeros(2), start)
+    by_chance = _log_likelihood(Counts(rows, all_rows))
+    exponent = max(0.0, -fit.loss - by_chance) if fit.weights[0, 1] > 0 else 0.0
+    return min(0.0, -exponent / design_effect - (_log_ways(all_rows, rows) + by_chance))
 
 
 def conditions_on(column: Column, values: int) -> int:
@@ -130,7 +151,7 @@ def least_detectable(rows: int, whole: Counts, price: float, confidence: float) 
     def is_significant(positives: int) -> bool:
         return log_fisher(Counts(positives, rows), whole) + price <= math.log1p(-confidence)
 
-    too_few, enough = 0, min(rows, whole.positives)
+    too_few, enough = 0, min(rows, int(whole.positives))
     if not is_significant(enough):
         return None
     while enough - too_few > 1:

@@ -1,6 +1,7 @@
 """The record of where a label concentrates."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ruleproof.model.findings import Conditions
 from ruleproof.model.rules import Dnf
@@ -35,6 +36,23 @@ class Segment:
     twins: tuple[Twin, ...] = ()
 
 
+@dataclass(frozen=True, kw_only=True)
+class MeanSegment:
+    """A segment of a measurement. Its figures count only the rows that the earlier segments leave."""
+
+    text: str
+    rule: Dnf
+    literals: int
+    rows: int
+    mean: float
+    mean_elsewhere: float  # on the other rows left
+    lift: float | None  # over that; None unless both are above 0
+    share_of_total: float | None  # of the whole table's sum; None unless that is above 0
+    p_value: float  # of its rows' ranks, corrected for the whole search
+    score: float
+    twins: tuple[Twin, ...] = ()
+
+
 @dataclass(frozen=True)
 class Detectable:
     """A segment of one typical condition and so many rows would have been listed from this rate on."""
@@ -45,11 +63,14 @@ class Detectable:
 
 @dataclass(frozen=True, kw_only=True)
 class SegmentList:
+    """Of a label. Of a measurement, `positive` and `positives` are None, and the segments have means."""
+
     target: str
-    positive: Label
+    positive: Label | None
     rows: int
-    positives: int
-    segments: tuple[Segment, ...]
+    positives: int | None
+    mean: float | None = None
+    segments: tuple[Any, ...]  # each a Segment, or else each a MeanSegment
     detectable: tuple[Detectable, ...]  # among the rows left, if the last search found nothing
     nothing_else: bool  # whether it did, and ended of itself
     conditions: Conditions

@@ -38,7 +38,7 @@ _ALTERNATIVE_TEXTS = {
     "columns": "The share of each label along each column that the rule uses",
     "overview": "The rule drawn over the rows, and size against errors",
     "tree": "The tree, with the rows of each leaf",
-    "segments": "The rate of each segment against its size",
+    "segments": "The rate or mean of each segment against its size",
     "drift": "How far each column has moved",
     "by": "The errors for each value of a column",
 }

@@ -43,7 +43,7 @@ class Beam:
             longest = min(room, (len(tests) - 1) // 2)
             codes = np.argsort(price_of_a_negative * negatives - positives, kind="stable")[:longest]
             for size in range(2, len(codes) + 1):
-                inside = Counts(int(positives[codes[:size]].sum()), int((positives + negatives)[codes[:size]].sum()))
+                inside = Counts(positives[codes[:size]].sum(), (positives + negatives)[codes[:size]].sum())
                 yield score(inside, space.whole), space.set_of(variable, codes[:size].tolist())
 
     def _longer(self, literals: Sequence[Literal], most: int) -> list[Scored]:
@@ -69,8 +69,8 @@ class Beam:
                 gains = positives - negatives * lift * all_positives / (rows - all_positives)
                 end = int((gains - np.minimum.accumulate(gains)).argmax())
                 start = int(gains[: end + 1].argmin())
-                hits = int(positives[end] - positives[start])
-                gain = score(Counts(hits, hits + int(negatives[end] - negatives[start])), space.whole)
+                hits = positives[end] - positives[start]
+                gain = score(Counts(hits, hits + negatives[end] - negatives[start]), space.whole)
                 if start and cuts[end] < values and gain > 0:
                     band = Literal(up, int(cuts[end])), Literal(up + 1, values - int(cuts[start]))  # DOWN follows UP
                     options.append(Scored(gain, band))

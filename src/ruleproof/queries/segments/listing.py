@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,10 @@ from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.rules import Dnf
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.formulas import all_hold
-from ruleproof.model.segments import Detectable, Segment, SegmentList
+from ruleproof.model.segments import Detectable, MeanSegment, Segment, SegmentList
 from ruleproof.queries.segments.beam import Beam
-from ruleproof.queries.segments.judging import Judged, SignificanceTest
+from ruleproof.queries.segments.judging import Judged, Part, SignificanceTest
+from ruleproof.queries.segments.outcomes import Measurement, OneLabel
 from ruleproof.queries.segments.proof import Proof
 from ruleproof.queries.segments.space import Scored, SegmentSpace
 from ruleproof.queries.segments.twins import twins_of
@@ -49,6 +50,7 @@ _BEAM_WIDTH = 8
 _BARRED = 1e18  # a price that no score makes up for
 _SHARES_SHOWN = (0.01, 0.05, 0.2)  # of the rows, for the smallest effect that could have been seen
 _WEIGHT_UNITS = 10_000
+_HIGH = True  # the label of a measurement's higher rows
 
 
 class _Found(NamedTuple):
@@ -57,13 +59,14 @@ class _Found(NamedTuple):
 
 
 class Lister:
-    def __init__(self, source: RowSource, positive: Label, request: Request, budget: Budget) -> None:
+    def __init__(self, source: RowSource, positive: Label | None, request: Request, budget: Budget) -> None:
+        """`positive` is None for a measurement."""
         self.source = source
         self.positive = positive
         self.request = request
         self.budget = budget
         self.most_literals = request.restrictions.max_conditions or 0
-        self.task = source.task(positive)
+        self.task = source.task(_HIGH if positive is None else positive)
         cells = max(_FEWEST_CELLS, min(_MOST_CELLS, _CELLS_A_SECOND * budget.plan))
         if source.rows * len(source.schema.columns) <= cells:
             sample = sampling.whole(source.all_rows())
@@ -76,8 +79,15 @@ class Lister:
         examples = replace(examples, weights=examples.weights * int(self.task.unit))
         self.surcharges = surcharges_on(sample, batch.labels == self.task.label, source.schema)
         self.rich = self._rich(examples, batch, _DERIVED_SHARE * cells)
-        self.space = SegmentSpace(examples, self.rich)
-        self.judge = SignificanceTest(source, self.task, self._prices(examples), request.confidence, Dnf(()))
+        counted = batch if batch.weights is None else batch.take(batch.weights > 0)
+        outcome = (
+            OneLabel(self.task.label) if counted.amounts is None else Measurement.of(counted.amounts, examples.weights)
+        )
+        shares = outcome.shares[outcome.levels(counted)]
+        self.space = SegmentSpace(
+            examples, self.rich, outcome.evidence_a_row * examples.weights * np.array([1 - shares, shares])
+        )
+        self.judge = SignificanceTest(source, self.task, outcome, self._prices(examples), request.confidence, Dnf(()))
 
     def _rich(self, examples: Examples, batch: Batch, most_cells: float) -> DerivedConditions | None:
         if self.request.conditions == "basic":
@@ -140,7 +150,7 @@ class Lister:
 
     def _with_best_thresholds(self, judged: Judged) -> Judged | None:
         """Of a segment from a sample. Near it, the score is a weighted sum of its positives and negatives."""
-        sides = judged.inside, judged.whole.less(judged.inside)
+        sides = judged.inside.counts, judged.whole.counts.less(judged.inside.counts)
         inside, outside = ((counts.positives + 0.5) / (counts.rows + 1) for counts in sides)
         if inside <= outside or not any(condition.op in (Op.LE, Op.GT) for condition in judged.term):
             return judged
@@ -158,7 +168,7 @@ class Lister:
         """The best by score may owe too much to chance. Then the best that pays for its conditions is judged too."""
         space, budget = self.space, self.budget
         beam = Beam(space, self.most_literals, 0.0, budget)
-        can_prove = not self.sampled and not (self.rich and self.rich.untried)
+        can_prove = self.positive is not None and not self.sampled and not (self.rich and self.rich.untried)
         proof = Proof(space, self.most_literals, beam.best(1)) if can_prove else None
         if proof is None or not proof.aim_at(0.0, budget.child(POLICY.quick_segment_proof)):
             best = max(beam.best(_BEAM_WIDTH), proof.best if proof else Scored(0.0, ()), key=beam.merit)
@@ -176,7 +186,8 @@ class Lister:
             last_look = budget.child(POLICY.last_look_for_segments)
             judged = self._judged(Beam(space, self.most_literals, self._feature_prices, last_look).from_each_value())
         if proof is None:
-            judged = judged and (self._with_best_thresholds(judged) if self.sampled else judged)
+            if judged is not None and self.sampled and self.positive is not None:
+                judged = self._with_best_thresholds(judged)
             return _Found(judged, score(Counts(whole.positives, whole.positives), whole))
         if judged is not None and not proof.is_done:
             proof.best = best
@@ -187,24 +198,42 @@ class Lister:
                 judged = self._better(judged, self._judged(beam.polished(proof.best)))
         return _Found(judged, proof.ceiling)
 
-    def _segment(self, judged: Judged, ceiling: float, all_positives: int) -> Segment:
-        inside, outside, rule = judged.inside, judged.whole.less(judged.inside), Dnf((judged.term,))
+    def _segment(self, judged: Judged, ceiling: float, all_positives: float) -> Segment:
+        inside, rule = judged.inside.counts, Dnf((judged.term,))
+        outside = judged.whole.counts.less(inside)
         evidence = inside.as_independent(judged.design_effect)
-        negatives = evidence.rows - evidence.positives
+        rows, negatives = int(evidence.rows), int(evidence.rows - evidence.positives)
         return Segment(
             text=str(rule),
             rule=rule,
             literals=rule.size.literals,
-            rows=inside.rows,
-            positives=inside.positives,
+            rows=judged.inside.rows,
+            positives=int(inside.positives),
             rate=inside.rate,
-            rate_at_least=1 - error_bound(negatives, evidence.rows, self.request.confidence, judged.price),
+            rate_at_least=1 - error_bound(negatives, rows, self.request.confidence, judged.price),
             rate_elsewhere=outside.rate,
             lift=inside.rate / outside.rate if outside.positives else None,
             share=inside.positives / all_positives,
             p_value=math.exp(judged.log_p),
             score=judged.score,
             score_at_most=max(ceiling, judged.score),
+            twins=twins_of(judged.term, self.space, self.judge),
+        )
+
+    def _mean_segment(self, judged: Judged, total: float) -> MeanSegment:
+        inside, whole, rule = judged.inside, judged.whole, Dnf((judged.term,))
+        mean, elsewhere = inside.amount / inside.rows, (whole.amount - inside.amount) / (whole.rows - inside.rows)
+        return MeanSegment(
+            text=str(rule),
+            rule=rule,
+            literals=rule.size.literals,
+            rows=inside.rows,
+            mean=mean,
+            mean_elsewhere=elsewhere,
+            lift=mean / elsewhere if min(mean, elsewhere) > 0 else None,
+            share_of_total=inside.amount / total if total > 0 else None,
+            p_value=math.exp(judged.log_p),
+            score=judged.score,
             twins=twins_of(judged.term, self.space, self.judge),
         )
 
@@ -216,10 +245,15 @@ class Lister:
         needed = {rows: least_detectable(rows, whole, price, self.request.confidence) for rows in sizes}
         return tuple(Detectable(rows, positives / rows) for rows, positives in needed.items() if positives is not None)
 
-    def listed(self, limit: int) -> SegmentList:
+    def _whole_table(self) -> Part:
+        if self.positive is None:
+            return self.judge.rows_left()
         weights = [units * int(self.task.unit) for units in self.source.label_weights()]
-        left = table = Counts(sum(weights[self.task.label : self.task.label + 1]), sum(weights))
-        segments, nothing_else = list[Segment](), False
+        return Part(Counts(sum(weights[self.task.label : self.task.label + 1]), sum(weights)), sum(weights), 0.0)
+
+    def listed(self, limit: int) -> SegmentList:
+        table, is_measured = self._whole_table(), self.positive is None
+        left, segments, nothing_else = table.counts, list[Any](), False
         while len(segments) < limit and not (segments and self.budget.over):
             self.budget.report(f"seeking segment {len(segments) + 1}")
             can_split = 0 < self.space.whole.positives < self.space.whole.rows
@@ -227,8 +261,11 @@ class Lister:
             if judged is None:
                 nothing_else = not self.budget.over
                 break
-            segments.append(self._segment(judged, ceiling, table.positives))
-            left = left.less(judged.inside)
+            if is_measured:
+                segments.append(self._mean_segment(judged, table.amount))
+            else:
+                segments.append(self._segment(judged, ceiling, table.counts.positives))
+            left = left.less(judged.inside.counts)
             self.space.take_away(all_hold(judged.term, self.space.examples.table))
             self.judge = replace(self.judge, earlier=Dnf((*self.judge.earlier.terms, judged.term)))
         relations = self.source.schema.relations
@@ -237,9 +274,10 @@ class Lister:
             target=self.source.schema.target,
             positive=self.positive,
             rows=table.rows,
-            positives=table.positives,
+            positives=None if is_measured else int(table.counts.positives),
+            mean=table.amount / table.rows if is_measured else None,
             segments=tuple(segments),
-            detectable=self._detectable(left) if nothing_else and not do_labels_cluster else (),
+            detectable=self._detectable(left) if nothing_else and not (do_labels_cluster or is_measured) else (),
             labels_cluster=do_labels_cluster,
             group=relations.group,
             time=relations.time_name,

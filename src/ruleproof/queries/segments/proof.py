@@ -50,7 +50,7 @@ class Proof:
         self.space = space
         self.most_literals = most_literals
         self.best = best
-        self.ceiling = self._if_pure(space.whole.positives)
+        self.ceiling = self._if_pure(int(space.whole.positives))
         self._aim = 0.0
         self._items: kernels.Items | None = None
         encoding, (positives, rows) = space.encoding, space.whole
@@ -65,7 +65,7 @@ class Proof:
         return score(Counts(positives, positives), self.space.whole)
 
     def _fewest_positives(self, to_beat: float) -> int:
-        return bisect_right(range(self.space.whole.positives + 1), to_beat, key=self._if_pure)
+        return bisect_right(range(int(self.space.whole.positives) + 1), to_beat, key=self._if_pure)
 
     def _spans(self, fewest: int) -> Array:
         """Only cuts at a positive's rank can be best, and only those that keep enough positives."""

@@ -17,7 +17,7 @@ from ruleproof.guarantees.significance import Counts, score
 from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.rules.formulas import Term
 from ruleproof.table.examples import Examples
-from ruleproof.table.numbers import Mask
+from ruleproof.table.numbers import Array, Mask
 
 _CACHED_CELLS = 1 << 26
 
@@ -37,10 +37,11 @@ def length(literals: Iterable[Literal]) -> int:
 class SegmentSpace(FeatureSpace[Histograms]):
     """`left` marks the rows that no earlier segment has taken."""
 
-    def __init__(self, examples: Examples, rich: DerivedConditions | None) -> None:
+    def __init__(self, examples: Examples, rich: DerivedConditions | None, statistics: Array | None = None) -> None:
+        """`statistics` says how much of each row is negative, and how much positive. By default its label does."""
         super().__init__(Encoding(examples, replace(class_named("conjunction"), rich=rich)), Histograms)
         self.is_derived = self.features.is_derived
-        self.statistics = label_statistics(examples.labels, examples.weights)
+        self.statistics = label_statistics(examples.labels, examples.weights) if statistics is None else statistics
         self.passing = lru_cache(max(1, _CACHED_CELLS // len(examples)))(self.holds)
         self.left = np.ones(len(examples), bool)
         self.whole = self.counts(self.left)
@@ -50,8 +51,8 @@ class SegmentSpace(FeatureSpace[Histograms]):
         self.whole = self.counts(self.left)
 
     def counts(self, rows: Mask) -> Counts:
-        weights = self.examples.weights[rows]
-        return Counts(int(weights[self.examples.labels[rows]].sum()), int(weights.sum()))
+        negatives, positives = (self.statistics @ rows).tolist()
+        return Counts(positives, positives + negatives)
 
     def rows_of(self, literals: Iterable[Literal]) -> Mask:
         rows = self.left

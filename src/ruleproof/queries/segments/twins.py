@@ -22,7 +22,7 @@ def _likely(space: SegmentSpace, condition: Condition, others: Term) -> Iterator
     """On other columns. A split has the highest score there is just if it is the same split."""
     table = space.examples.table
     among, passes = space.left & all_hold(others, table), condition.evaluate(table)
-    inside, rows = space.counts(among & passes).rows, space.counts(among).rows
+    inside, rows = (int(space.examples.weights[each].sum()) for each in (among & passes, among))
     listed, statistics = np.flatnonzero(among), label_statistics(passes, space.examples.weights)
     scores, cuts = space.best_cuts(listed, statistics, likelihood_ratio(np.array([rows - inside, inside], float)))
     perfect = np.flatnonzero(scores > _NEARLY * score(Counts(inside, inside), Counts(inside, rows)))
