@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from ruleproof.runtime import blas
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.clock import CLOCK
 
@@ -25,7 +26,8 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
 
     def work() -> None:
         try:
-            outcome.append(task())
+            with blas.on_one_thread():
+                outcome.append(task())
         except BaseException as error:
             failure.append(error)
         done.set()

@@ -1,0 +1,27 @@
+"""A search keeps BLAS to one thread, and then gives the caller's setting back."""
+
+from threadpoolctl import threadpool_info, threadpool_limits
+
+import ruleproof
+from ruleproof.runtime import blas
+
+
+def threads():
+    return min(library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas")
+
+
+def test_the_last_of_two_searches_that_overlap_lifts_the_limit():
+    with threadpool_limits(2, "blas"):
+        first, second = blas.on_one_thread(), blas.on_one_thread()
+        first.__enter__()
+        second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == 1
+        second.__exit__(None, None, None)
+        assert threads() == 2
+
+
+def test_learning_leaves_the_callers_setting():
+    with threadpool_limits(2, "blas"):
+        ruleproof.learn({"x": [0, 1], "y": [0, 1]})
+        assert threads() == 2
