@@ -9,6 +9,7 @@ from ruleproof.runtime.budget import Allowance, Budget, TimeUp, TooLarge
 Status = Literal["confirmed", "refuted", "not checked"]
 VERDICT = "verdict"
 GUARANTEE = "guarantee"
+_VERDICTS_SHARE = 0.9  # so that a hard one leaves time to recount the figures
 _FIRST_TRY_SHARE = 0.1
 
 
@@ -83,8 +84,9 @@ class Check:
 
 
 def settle_all(checks: Sequence[Check], budget: Budget) -> list[Claim]:
-    """The verdicts asked for come first, with all the time. The rest get a short try each, then share what is left."""
-    settled = [check.settled(budget) if check.name == VERDICT else None for check in checks]
+    """The verdicts asked for come first. The rest get a short try each, then share what time is left."""
+    of_verdicts = budget.child(Allowance(time=_VERDICTS_SHARE))
+    settled = [check.settled(of_verdicts) if check.name == VERDICT else None for check in checks]
     for largest_share in (_FIRST_TRY_SHARE, 1.0):
         waiting = [at for at, claim in enumerate(settled) if claim is None]
         for done, at in enumerate(waiting):

@@ -164,6 +164,8 @@ class ScorecardChecker(FamilyChecker):
             return False
         if (most := most_literals(sample, limits)) is None:
             raise NotChecked("only the conditions of a scorecard are counted")
+        if not limits.errors and not self.fits(sample, budget):
+            return False
         nothing: _Places = frozenset()
         return _ScorecardSearch(sample, budget).finds(nothing, nothing, nothing, Limits(limits.errors, literals=most))
 
