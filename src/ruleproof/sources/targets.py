@@ -1,7 +1,8 @@
 """Targets that are not plain labels: a typed condition, and a measurement."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -38,13 +39,19 @@ def target_schema(columns: Sequence[Column], options: ReadOptions) -> Schema:
     return Schema(tuple(columns), tuple(column.name for column in columns), "", (), (), reading=options)
 
 
+@contextmanager
+def _blaming_the_target() -> Iterator[None]:
+    try:
+        yield
+    except OptionError as error:
+        raise OptionError(f"no column has the target's name, and as {error}") from None
+
+
 def _rule_of(text: str, schema: Schema) -> tuple[Rule, tuple[str, ...]]:
     from ruleproof.language.parsing import parse
 
-    try:
+    with _blaming_the_target():
         rule, notes = parse(text, schema)
-    except OptionError as error:
-        raise OptionError(f"no column has the target's name, and as {error}") from None
     if not isinstance(rule, Rule) or not rule.columns:
         raise OptionError(f"a typed target is a condition on some column, such as 'cost > 500', not {text!r}")
     return rule, notes
@@ -81,9 +88,9 @@ def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, opt
     kinds = Roles(
         categorical=tuple(map(outline.spelled, roles.categorical)), ordered=tuple(map(outline.spelled, roles.ordered))
     )
-    found = (
-        column_named(name, passes, kinds, options) for name in dict.fromkeys(words_in(text)) if name in outline.index
-    )
+    with _blaming_the_target():
+        words = dict.fromkeys(words_in(text))
+    found = (column_named(name, passes, kinds, options) for name in words if name in outline.index)
     columns = [column for column in found if isinstance(column, Column)]
     if not columns:
         raise OptionError(f"the target {text!r} is no column, and names none that a condition can test")
