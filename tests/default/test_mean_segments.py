@@ -93,3 +93,22 @@ def test_the_chance_of_higher_scores_is_never_below_that_of_counting_every_draw(
     as_high = (draw for draw in draws if draw @ scores >= inside @ scores - 1e-9)
     exact = sum(math.prod(map(math.comb, whole, draw)) for draw in as_high) / math.comb(whole.sum(), inside.sum())
     assert exact * (1 - 1e-3) <= math.exp(log_higher_scores(inside, whole, scores)) <= 100 * exact
+
+
+@pytest.mark.parametrize("seed", SEEDS[:4])
+def test_a_group_that_is_only_more_spread_is_not_high(seed):
+    frame = people(random := np.random.default_rng(seed), 2000)
+    assert not ruleproof.segments(frame, 100 + random.normal(size=2000) * np.where(frame.region == "a", 5, 1)).segments
+
+
+def test_a_group_of_many_zeros_that_holds_most_of_the_total_is_high():
+    frame = people(random := np.random.default_rng(0), 2000)
+    amounts = np.where(frame.smoker, 1000 * (random.random(2000) < 0.25), 10) * random.lognormal(0, 0.3, 2000)
+    assert [segment.text for segment in ruleproof.segments(frame, amounts).segments] == ["smoker"]
+
+
+@pytest.mark.parametrize("tail", ["lognormal", "mostly zero"])
+def test_a_real_segment_shows_through_a_long_tail(tail):
+    frame = people(random := np.random.default_rng(0), 8000)
+    amounts = TAILS[tail](random, 8000) * np.where(frame.smoker, 10, 1)
+    assert ruleproof.segments(frame, amounts).segments[0].text == "smoker"

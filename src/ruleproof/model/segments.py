@@ -48,7 +48,7 @@ class MeanSegment:
     mean_elsewhere: float  # on the other rows left
     lift: float | None  # over that; None unless both are above 0
     share_of_total: float | None  # of the whole table's sum; None unless that is above 0
-    p_value: float  # of its rows' ranks, corrected for the whole search
+    p_value: float  # of its mean with the extreme amounts capped, corrected for the whole search
     score: float
     twins: tuple[Twin, ...] = ()
 

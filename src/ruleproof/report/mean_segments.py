@@ -36,10 +36,11 @@ def _found(listed: SegmentList) -> Iterator[Block]:
     header = ("", "", "rows", "mean", "elsewhere", "lift", "share of total", "corrected p")
     yield from (Grid(header, rows, "rwrrrrrr", ["rule"] * len(rows), toned_column=1), Line())
     later = " Each segment counts only the rows that the earlier ones leave." if len(rows) > 1 else ""
-    yield Line(f"Segments are found and tested by the rows' ranks, so a few huge values cannot make one.{later}", "dim")
+    capping = "The most extreme values are capped for the search and the test, so a few of them cannot make a segment."
+    yield Line(capping + later, "dim")
     for at, segment in enumerate(listed.segments, 1):
         if segment.mean <= segment.mean_elsewhere:
-            yield Line(f"The rows of {at} rank high, but a few extreme values keep their mean below that elsewhere.")
+            yield Line(f"Segment {at} is high only with the extreme values capped. With them, its mean is not.")
     yield from cautions(listed)
 
 

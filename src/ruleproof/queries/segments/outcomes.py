@@ -13,8 +13,8 @@ from ruleproof.guarantees.significance import Counts, log_fisher, log_higher_sco
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
 
-_HIGHEST_SCORE = 5.0  # which the top 0.7% of the rows share
-_SCORE_STEP = 0.125
+_CAPPED_SHARE = 0.1  # of the rows on either side of the median
+_LEVELS = 40
 
 
 class Outcome(ABC):
@@ -58,31 +58,35 @@ class OneLabel(Outcome):
         return log_fisher(self.counts(inside), self.counts(among), design_effect)
 
 
+def _quantile(amounts: Array, weights: Array, share: float) -> float:
+    return float(np.quantile(amounts, share, weights=weights, method="inverted_cdf"))
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement(Outcome):
-    """A row is scored by its rank: minus the log of the share of the rows above it (Savage, 1956).
+    """A row is scored by its amount, with the highest and the lowest capped, so that no one row counts for much.
 
-    So the high rows count most, but no one row can count for much however large it is.
+    Ranks would do that too, but they call a group high whose amounts are only more spread, and one low that has many
+    zeros and most of the total.
     """
 
     edges: Array  # a level holds the amounts above one, up to the next
-    scores: Array
+    scores: Array  # the mean of each level's capped amounts
     weights: Array  # of the levels, among the rows that the scores were set on
 
     @classmethod
     def of(cls, amounts: Array, weights: Array) -> "Measurement":
-        order = np.argsort(amounts)
-        amounts, weights = amounts[order], weights[order].astype(float)
-        scores = -np.log(1 - (weights.cumsum() - weights / 2) / weights.sum())
-        marks = np.searchsorted(scores, np.arange(0, _HIGHEST_SCORE, _SCORE_STEP)[1:])
-        marked = amounts[marks.clip(max=len(amounts) - 1)]
-        just_below = amounts[(np.searchsorted(amounts, marked) - 1).clip(0)]  # so that a common value stands alone
-        is_common = np.isin(marked, marked[1:][marked[1:] == marked[:-1]]) | (marked == amounts[-1])
-        edges = np.union1d(marked, just_below[is_common])
-        edges = edges[edges < amounts[-1]]
-        levels = np.searchsorted(edges, amounts)
+        weights = weights.astype(float)
+        median = _quantile(amounts, weights, 1 / 2)
+        is_below, is_above = (amounts < median) & (weights > 0), (amounts > median) & (weights > 0)
+        low = _quantile(amounts[is_below], weights[is_below], _CAPPED_SHARE) if is_below.any() else median
+        high = _quantile(amounts[is_above], weights[is_above], 1 - _CAPPED_SHARE) if is_above.any() else median
+        capped, edges = amounts.clip(low, high), np.linspace(low, high, _LEVELS, endpoint=False)
+        is_taken = np.bincount(np.searchsorted(edges, capped), weights, _LEVELS + 1) > 0
+        edges = edges[np.flatnonzero(is_taken)[:-1]]
+        levels = np.searchsorted(edges, capped)
         by_level = np.bincount(levels, weights)
-        return cls(edges, np.bincount(levels, weights * scores.clip(max=_HIGHEST_SCORE)) / by_level, by_level)
+        return cls(edges, np.bincount(levels, weights * capped) / by_level, by_level)
 
     @property
     def shares(self) -> Array:
@@ -101,4 +105,4 @@ class Measurement(Outcome):
 
     def log_p(self, inside: Array, among: Array, design_effect: float) -> float:
         """The design effect is that of being high or not. Scores are more alike within a unit, by up to π / 2."""
-        return log_higher_scores(inside, among, self.scores, 1 + (design_effect - 1) * math.pi / 2)
+        return log_higher_scores(inside, among, self.shares, 1 + (design_effect - 1) * math.pi / 2)
