@@ -54,7 +54,8 @@ class PrecisionJudge:
 def trusted_rules(seen: Mapping[Rule, Confusion], judge: PrecisionJudge, rows: Examples) -> list[Rule]:
     """The rules that are surely precise enough, and the best founded one with no false alarm.
 
-    Few rows make no rule sure. Then the one with the highest limit will do, if it is expected to be precise enough.
+    Few rows make no rule sure. Then the one with the highest limit will do, if it is expected to be precise enough,
+    and so will the single condition with the highest.
     """
 
     def saving(rule: Rule) -> float:
@@ -64,7 +65,9 @@ def trusted_rules(seen: Mapping[Rule, Confusion], judge: PrecisionJudge, rows: E
     trusted = [rule for rule, counts in precise.items() if judge.is_sure(rule, counts)]
     if not any(seen[rule].true_positives for rule in trusted):
         expected = [rule for rule, counts in precise.items() if judge.expects(rule, counts) and saving(rule) > 0]
-        trusted += sorted(expected, key=lambda rule: judge.lower_limit(rule, seen[rule]))[-1:]
+        expected.sort(key=lambda rule: judge.lower_limit(rule, seen[rule]))
+        singles = [rule for rule in expected if rule.size.literals == 1]
+        trusted += expected[-1:] + singles[-1:]
     lenient = replace(judge, least=min(judge.least, _ENOUGH_IF_PURE))
     pure = [rule for rule, counts in precise.items() if not counts.false_positives and saving(rule) > 0]
     pure = [rule for rule in pure if not seen[rule].false_negatives or lenient.expects(rule, seen[rule])]
