@@ -182,7 +182,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         return self.places_[label_places(self.result_, table)]
 
     def predict_proba(self, X: Any) -> Array:
-        """The chances of `result_`. A row whose predicted class is not the likeliest is moved until it just is."""
+        """The chances of `result_`. A row whose predicted class is not the likeliest is moved until it just is.
+
+        `balanced` and `miss_cost` first weigh the chances, as `class_weight` would.
+        """
         return np.concatenate([self._chances(table) for table in self._tables(X, with_risks=True)])
 
     def decision_function(self, X: Any) -> Array:

@@ -24,7 +24,7 @@ def test_a_typed_target_is_the_label_and_its_columns_leave_the_rules(claims):
     assert (result.text, result.target, result.positives) == ("age > 60", "cost > 500", (claims.cost > 500).sum())
     both = ruleproof.learn(claims, "cost > 500 and plan = full")
     assert both.positives == ((claims.cost > 500) & (claims.plan == "full")).sum() and both.rule.columns == ("age",)
-    with pytest.raises(ruleproof.OptionError, match="cost"):
+    with pytest.raises(ruleproof.OptionError, match="the target is made from 'cost'"):
         ruleproof.check("cost > 400", claims, "cost > 500")
 
 
@@ -41,6 +41,7 @@ def test_a_row_that_lacks_the_targets_cell_has_no_label(claims):
     claims.loc[:9, "cost"] = None
     result = ruleproof.learn(claims, "cost > 500")
     assert (result.rows, result.errors) == (290, 0)
+    assert ruleproof.learn(claims, "not cost > 500").rows == 290
     assert ruleproof.learn(claims, "cost > 500 or cost is missing").rows == 300
 
 

@@ -61,6 +61,11 @@ class Evaluated(Evaluation):
         return plain(evaluation_blocks(self))
 
 
+def _no_labels(rows: Gathered, schema: Schema) -> str:
+    lacking = [name for name in schema.label_names if rows.outline.find(name) is None]
+    return f"the table lacks the label column {listing(lacking)}"
+
+
 class _Test:
     def __init__(
         self, result: Result | MultiResult, rows: Gathered, schema: Schema, roles: Roles, resources: Resources
@@ -164,7 +169,7 @@ class _Test:
         drift = drift_of(
             self.used, baselines, [counts_for_drift(self.used, baselines, table, None) for table in tables]
         )
-        lack = f"the table lacks the label column {self.schema.target!r}, so only the drift is given"
+        lack = f"{_no_labels(self.rows, self.schema)}, so only the drift is given"
         return Evaluation(rows=self.rows.outline.rows, drift=drift, notes=(lack, *notes))
 
     def with_labels(self, by: str | None, confidence: float) -> Evaluation:
@@ -261,7 +266,7 @@ def evaluate(
     elif by is None:
         found = test.without_labels()
     else:
-        raise OptionError(f"--by needs labels, and the table lacks the label column {schema.target!r}")
+        raise OptionError(f"--by needs labels, and {_no_labels(rows, schema)}")
     evaluated = Evaluated(**vars(found))
     vars(evaluated)["_files"] = input_files(data)
     return evaluated

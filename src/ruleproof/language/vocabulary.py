@@ -65,6 +65,8 @@ class Vocabulary:
         if name in (self.schema.target, self.schema.weight):
             role = "label" if name == self.schema.target else "weight"
             raise Mistake(token, f"{name!r} is the {role} column; --target names the label")
+        if name in self.schema.label_names:
+            raise Mistake(token, f"the target is made from {name!r}, so no rule may use it")
         if name in self.schema.names:
             raise Mistake(
                 token, f"column {name!r} is left out, by --ignore or as an identifier; --categorical keeps one"

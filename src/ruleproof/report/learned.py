@@ -61,10 +61,9 @@ def _no_pattern(fallback: object, most_conditions: int | None) -> Line:
     return Line(text, "title")
 
 
-def _only_a_constant(fallback: object) -> Line:
-    return Line(
-        f"As a yes or no, the rule always says {fallback}. To flag the riskiest rows, give --max-share.", "title"
-    )
+def _only_a_constant(fallback: object, max_share: float | None) -> Line:
+    advice = "give --max-share" if max_share is None else "raise --max-share"
+    return Line(f"As a yes or no, the rule always says {fallback}. To flag the riskiest rows, {advice}.", "title")
 
 
 def _nothing_yet(fallback: object, *, interrupted: bool) -> Line:
@@ -76,7 +75,7 @@ def _nothing_yet(fallback: object, *, interrupted: bool) -> Line:
 def _rule_or_its_absence(finding: Finding, rule: Rule, layout: _Layout) -> Iterator[Block]:
     constant = finding.positive if str(rule) == "true" else finding.negative
     if layout.leads_with_risks and layout.alone:
-        yield from (*layout.risks, Line(), _only_a_constant(constant))
+        yield from (*layout.risks, Line(), _only_a_constant(constant, finding.max_share))
     elif finding.no_pattern:
         yield _no_pattern(constant, finding.max_conditions)
     elif finding.offers_nothing:

@@ -24,6 +24,7 @@ from ruleproof.table.survey import Passes
 from ruleproof.table.table import Column, Table
 
 _OPERATOR = re.compile(r"[<>=≤≥≠]|\s(?:is|in|and|or|between|starts|same|differs|like)\s|^not\s", re.IGNORECASE)
+_OF_MISSING_CELLS = re.compile(r"\b(?:missing|null)\b", re.IGNORECASE)
 _SAMPLED_AMOUNTS = 20_000  # of each part of a table
 _HIGH_SHARE = 1 / 3
 _APART = Roles().target_name  # of a target that is given beside the table
@@ -57,15 +58,13 @@ def _rule_of(text: str, schema: Schema) -> tuple[Rule, tuple[str, ...]]:
     return rule, notes
 
 
-def _by_rule(rule: Rule, read: Callable[[RawTable], Table], raw: RawTable) -> Worked:
-    """A row has no label if it lacks a cell, unless the rule says what becomes of that column's missing cells."""
-    table, is_missing = read(raw), np.zeros(raw.rows, bool)
-    tests = (
-        each
-        for each in rule.conditions
-        if each.or_missing or each.op in (Op.MISSING, Op.PRESENT) or None in each.members
-    )
-    for name in set(rule.columns).difference(name for test in tests for name in test.columns):
+def _by_rule(text: str, rule: Rule, read: Callable[[RawTable], Table], raw: RawTable) -> Worked:
+    """A row has no label if it lacks a cell, unless the text says what becomes of that column's missing cells."""
+    table, is_missing, settled = read(raw), np.zeros(raw.rows, bool), set[str]()
+    for test in rule.conditions if _OF_MISSING_CELLS.search(text) else ():  # `not` alone takes them in unasked
+        if test.or_missing or test.op in (Op.MISSING, Op.PRESENT) or None in test.members:
+            settled.update(test.columns)
+    for name in set(rule.columns) - settled:
         is_missing |= table.missing(name)
     return Worked(rule.evaluate(table), is_missing)
 
@@ -97,7 +96,7 @@ def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, opt
     rule, notes = _rule_of(text, target_schema(columns, options))
     outline.notes.extend(notes)
     used = [column for column in columns if column.name in rule.columns]
-    work_out = partial(_by_rule, rule, partial(_converted, used, options))
+    work_out = partial(_by_rule, text, rule, partial(_converted, used, options))
     return Computed(text, tuple(_as_saved(column, rule) for column in used), work_out)
 
 
@@ -105,7 +104,7 @@ def typed_again(schema: Schema, outline: RawTable, read: Callable[[RawTable], Ta
     """A model's typed target, on a table whose target columns `read` converts."""
     rule, _ = _rule_of(schema.target, target_schema(schema.target_columns, schema.reading))
     columns = tuple(column._replace(name=outline.spelled(column.name)) for column in schema.target_columns)
-    return Computed(schema.target, columns, partial(_by_rule, rule, read))
+    return Computed(schema.target, columns, partial(_by_rule, schema.target, rule, read))
 
 
 def _own_table(target: str | RawColumn, raw: RawTable) -> RawTable:
