@@ -96,7 +96,8 @@ class Policy(NamedTuple):
     list_without_held_out_rows: Allowance = Allowance("search without the held-out rows", time=0.7)
     list_on_all_rows: Allowance = Allowance("search on all rows", plan=0.6)
     list_discount: float = 0.75  # without the held-out rows, so that the list is as long as all rows would make it
-    convincing: float = 1 / 3  # a bound by length under which an exact list is taken for the truth
+    convincing: float = 1 / 3  # a bound by length under which an exact list is taken for the truth,
+    convincing_saving: float = 3  # if it is so many nats shorter than the tested one
     nearly_as_sure: float = 0.02  # as another list, if its bound is at most so much higher
     ordering: Allowance = Allowance("order the labels", time=0.55)
     ordering_effort: Effort = Effort(patience=30, work=0.15, assured_work=0.1)

@@ -107,7 +107,8 @@ def _is_worth_the_bound(
         return True
     errors = round(source.rows * cost / int(search.table.rows.weights.sum()))
     by_length = occam.occam_of_list(learned.classifier.rules, errors, source.rows, source.schema, tested.confidence)
-    enough = max(tested.error_at_most + POLICY.nearly_as_sure, POLICY.convincing if cost == 0 < cost_of_unseen else 0)
+    is_newly_exact = cost == 0 < cost_of_unseen and saving >= POLICY.convincing_saving
+    enough = max(tested.error_at_most + POLICY.nearly_as_sure, POLICY.convincing if is_newly_exact else 0)
     return by_length is not None and by_length.error_at_most <= enough
 
 
