@@ -201,3 +201,13 @@ def test_a_card_of_no_stated_size_has_only_conditions_that_pay(seed):
     labels = np.random.default_rng(seed + 200).random(1500) < 3 * risk
     card = ruleproof.learn(frame.join(noise), labels, rule_class="scorecard", time_limit=2).rule
     assert "used" in card.columns and not set(card.columns) & {"shoe size", *noise}
+
+
+def test_points_for_several_labels_do_not_zigzag_over_noise():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(2000, 4)).round(2), columns=["x", "z", "noise", "more noise"])
+    labels = np.argmax(np.column_stack([frame.x, frame.z, np.zeros(2000)]) + random.gumbel(size=(2000, 3)), axis=1)
+    result = ruleproof.learn(frame, labels, max_conditions=0, time_limit=AMPLE)
+    assert len(bands_on("noise", result)) + len(bands_on("more noise", result)) <= 5
+    leads = [band.points[0] - band.points[2] for band in bands_on("x", result)]
+    assert len(leads) > 3 and leads == sorted(leads)

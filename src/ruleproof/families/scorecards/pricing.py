@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -30,9 +31,14 @@ PAYING = Standards(1, 3, ridge=1)
 # For cards of each size, among which `auto` chooses
 SHORT_CARD = Standards(0.5, 2, ridge=0.5)
 # Whatever is likelier to help than to harm, for ranking rows
-RANKING = Standards(0.2, 0.5, ridge=3)
+RANKING = Standards(0.2, 0.5, ridge=3, a_label=1)
 
 _LOOKING = math.log(8)  # for either sign, and so that few tables of noise have a condition that pays
+
+
+def _between_labels(weights: Array) -> Array:
+    """With a score for each label, only their differences matter."""
+    return weights if len(weights) == 1 else weights - weights.mean(axis=0)
 
 
 class Prices:
@@ -68,32 +74,30 @@ class Prices:
         fewest = np.where(predictors.is_threshold[places], of_threshold, standards.fewest_rows)
         return np.minimum(inside, band - inside) >= fewest
 
-    def of_one_more(self, chosen: Sequence[int], weights: Array, places: Array, signs: Array) -> Array:
-        """For each of these predictors, if its weight had this sign."""
+    def of_one_more(self, chosen: Sequence[int], weights: Array, places: Array, directions: Array) -> Array:
+        """For each of these predictors, if its weights went in this direction. That has a line for each score."""
         predictors = self._predictors
         taken = [at for at in chosen if not predictors.is_presence[at]]
         is_further = np.isin(predictors.variable[places], predictors.variable[taken])
         prices = np.where(is_further, self._further[places], self._first[places])
-        if len(weights) == 1:
-            trends = np.zeros(predictors.axis[-1] + 1)
-            np.add.at(trends, predictors.axis[list(chosen)], weights[0, 1:] * predictors.is_threshold[list(chosen)])
-            turns = predictors.is_threshold[places] & (trends[predictors.axis[places]] * signs < 0)
-            prices += self._standards.turn * self._surcharge[places] * turns
-        return prices
+        trends = np.zeros((predictors.axis[-1] + 1, len(weights)))
+        of_thresholds = _between_labels(weights[:, 1:]) * predictors.is_threshold[list(chosen)]
+        np.add.at(trends, predictors.axis[list(chosen)], of_thresholds.T)
+        turns = predictors.is_threshold[places] & ((trends[predictors.axis[places]].T * directions).sum(axis=0) < 0)
+        return prices + self._standards.turn * self._surcharge[places] * turns
 
     def of_model(self, chosen: Sequence[int], weights: Array) -> float:
         """Infinite if a weight goes against its column's direction. `weights` are those of the chosen, by score."""
         predictors, total = self._predictors, 0.0
         if (weights * predictors.signs[list(chosen)] < 0).any():
             return math.inf
-        by_variable: dict[int, list[tuple[int, float]]] = {}
-        for at, weight in sorted(zip(chosen, weights[0].tolist(), strict=True)):
+        by_variable: dict[int, list[tuple[int, Array]]] = {}
+        for at, weight in sorted(zip(chosen, _between_labels(weights).T, strict=True), key=itemgetter(0)):
             by_variable.setdefault(int(predictors.variable[at]), []).append((at, weight))
         for awards in by_variable.values():
             thresholds = [(at, weight) for at, weight in awards if predictors.is_threshold[at]]
             first, *later = thresholds if thresholds and self._standards.keeps_missing_apart else awards
             total += self._first[first[0]] + sum(self._further[at] for at, _ in later)
-            if len(weights) == 1:
-                turns = sum(one * other < 0 for (_, one), (_, other) in pairwise(thresholds))
-                total += self._standards.turn * self._surcharge[first[0]] * turns
+            turns = sum(one @ other < 0 for (_, one), (_, other) in pairwise(thresholds))
+            total += self._standards.turn * self._surcharge[first[0]] * turns
         return float(total)

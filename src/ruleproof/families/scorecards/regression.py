@@ -116,10 +116,11 @@ class Regression(CountsWork):
         self.work += costs.STEP + costs.SPLIT_SUMS_A_CELL * len(sums.whole) * predictors.splits.cells
         inside, band = within_bands(sums, neighbours, places)
         gains = self._freedom * newton_score(self._ridge)(inside, band) / 2
-        signs = inside[0] * band[len(slopes)] - band[0] * inside[len(slopes)]
-        prices = self.prices.of_one_more(model.chosen, model.fit.weights, places, signs)
+        scores = len(slopes)
+        directions = inside[:scores] - band[:scores] * inside[scores:] / (band[scores:] + _TINY)
+        prices = self.prices.of_one_more(model.chosen, model.fit.weights, places, directions)
         merits = np.where(
-            signs * predictors.signs[places] < 0, -math.inf, (gains - prices) / predictors.literals[places]
+            directions[0] * predictors.signs[places] < 0, -math.inf, (gains - prices) / predictors.literals[places]
         )
         offered = CutSums(sums.feature[places], places, inside, sums.whole)
         best = [at for at in offered.leading(merits, _SHORTLIST) if merits[at] > -math.inf]
