@@ -22,7 +22,7 @@ lint: $(VENV)/.lint $(VENV)/.test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup $(VENV)/fasterrisk
+bench: $(VENV)/.bench $(VENV)/pyscm $(VENV)/pysubgroup $(VENV)/scorecards
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(VENV)/.base: pyproject.toml
@@ -39,6 +39,11 @@ $(VENV)/pyscm:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install -q pyscm-ml
 
-$(VENV)/pysubgroup $(VENV)/fasterrisk:
+$(VENV)/pysubgroup:
 	$(PYTHON) -m venv $@
-	$@/bin/pip install -q $(@F)
+	$@/bin/pip install -q pysubgroup
+
+# imodels needs six, and numba to be fast, but asks for neither.
+$(VENV)/scorecards:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install -q imodels numba six optbinning

@@ -16,6 +16,7 @@ SECTIONS = (
     "labels",
     "rich",
     "segments",
+    "measurements",
     "fewest_errors",
     "trees",
     "scorecards",
