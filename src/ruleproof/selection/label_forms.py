@@ -24,9 +24,10 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
-from ruleproof.selection.label_lines import NEVER, LabelledRows, ListLine
+from ruleproof.selection.label_lines import LabelledRows, ListLine
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
+from ruleproof.table.table import Table
 
 _DEEPEST = 30
 _MOST_SPLITS = 200
@@ -124,17 +125,26 @@ def as_points(formula: RiskFormula, table: LabelledRows) -> LabelPoints:
     return LabelPoints(replace(formula.points, base=tuple(base.tolist())))
 
 
+def _lines_of(nodes: Iterator[Condition | int], table: Table, *, leaves_first: bool) -> list[ListLine]:
+    """Of the next subtree. A split becomes the rule of the last leaf on its first branch."""
+    if not isinstance(condition := next(nodes), Condition):
+        return [ListLine(condition)]
+    first = _lines_of(nodes, table, leaves_first=leaves_first)
+    second = _lines_of(nodes, table, leaves_first=leaves_first)
+    if leaves_first and len(second) < len(first):
+        has_missing = any(table.column(name).has_missing for name in condition.columns)
+        first, second, condition = second, first, condition.negated(has_missing=has_missing)
+    return [*first[:-1], ListLine(first[-1].label, Dnf(((condition,),))), *second]
+
+
 def as_list(tree: Joint, table: LabelledRows) -> list[ListLine] | None:
-    """A list of the same conditions that labels these rows alike, if its leaves in order make one."""
+    """A list of the same splits that labels these rows alike, if its leaves in order make one."""
     if not isinstance(tree, LabelTree) or len(set(tree.leaves)) < len(tree.leaves):
         return None
-    lines, above = [], []
-    for node in tree.nodes:
-        if isinstance(node, Condition):
-            above.append(node)
-        else:  # the nearest split above on whose first branch it lies
-            lines.append(ListLine(node, Dnf(((above.pop(),),)) if above else NEVER))
-    lines = table.with_best_fallback(
-        [*lines, *(ListLine(at) for at in range(table.label_count) if at not in tree.leaves)]
-    )
-    return lines if (table.predicted(lines) == tree.labels_of(table.rows.table)).all() else None
+    absent = [ListLine(at) for at in range(table.label_count) if at not in tree.leaves]
+    for leaves_first in (False, True):
+        lines = _lines_of(iter(tree.nodes), table.rows.table, leaves_first=leaves_first)
+        lines = table.with_best_fallback([*lines, *absent])
+        if (table.predicted(lines) == tree.labels_of(table.rows.table)).all():
+            return lines
+    return None
