@@ -81,3 +81,16 @@ def test_numbers_are_labels_if_they_are_few_or_the_user_says_so():
     with pytest.raises(ruleproof.DataError, match="measurement"):
         labels_of(21)
     assert len(RuleClassifier("box").fit(x[:, None], x // 10).classes_) == 21
+
+
+def test_the_files_other_numbers_settle_how_the_targets_are_spelled(write):
+    lines = [f"{at},5;{'2.500' if at > 30 else 900 + at}" for at in range(60)]
+    path = write("\n".join(["weight;cost", *lines]))
+    assert ruleproof.learn(path, "cost > 1000").positives == 29
+    assert ruleproof.segments(path).segments[0].mean == 2500
+
+
+def test_a_typed_name_may_be_in_another_letter_case(claims):
+    result = ruleproof.check("AGE > 60", claims, "Cost > 500")
+    assert (result.text, result.errors) == ("age > 60", 0)
+    assert ruleproof.evaluate(loaded(document_of(result)), claims.rename(columns=str.upper)).errors == 0

@@ -20,7 +20,7 @@ from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
 from ruleproof.table.stems import prefix_of, reaches_past_stem
 from ruleproof.table.table import Column
-from ruleproof.table.text import normalised
+from ruleproof.table.text import folded, normalised
 from ruleproof.table.traits import Trait
 
 _MOST_COMPARED = 5000  # names, to find the nearest
@@ -71,6 +71,9 @@ class Vocabulary:
             raise Mistake(
                 token, f"column {name!r} is left out, by --ignore or as an identifier; --categorical keeps one"
             )
+        alike = [other for other in self.schema.names if folded(other) == folded(name)]
+        if len(alike) == 1 and alike[0] in self.columns:
+            return self.columns[alike[0]]
         if len(parts := re.split(r"[-/+]", name)) > 1 and parts[0] in self.columns:
             raise Mistake(token, f"there is no column {shown(name)}; an operator needs a space on either side")
         raise Mistake(token, f"there is no column {shown(name)}; the nearest is {nearest(name, list(self.columns))!r}")

@@ -88,8 +88,8 @@ def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, opt
         categorical=tuple(map(outline.spelled, roles.categorical)), ordered=tuple(map(outline.spelled, roles.ordered))
     )
     with _blaming_the_target():
-        words = dict.fromkeys(words_in(text))
-    found = (column_named(name, passes, kinds, options) for name in words if name in outline.index)
+        names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
+    found = (column_named(name, passes, kinds, options, outline.names) for name in names)
     columns = [column for column in found if isinstance(column, Column)]
     if not columns:
         raise OptionError(f"the target {text!r} is no column, and names none that a condition can test")
@@ -132,7 +132,7 @@ def measured_target(
 ) -> tuple[Computed, float] | None:
     """None if it is no column of numbers. Its labels say whether a number is above one that about a third exceed."""
     if isinstance(target, str):
-        name, column = target, column_named(target, passes, Roles(), options)
+        name, column = target, column_named(target, passes, Roles(), options, outline.names)
     else:
         apart = RawRows(_own_table(target, outline))
         name, column = _APART, column_named(_APART, lambda function, names: function(apart), Roles(), options)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ruleproof import limits
@@ -215,7 +215,13 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
     )
 
 
-def column_named(name: str, passes: Passes, roles: Roles, options: ReadOptions) -> Column | LeftOut:
-    """Of a column that the schema lacks. It takes a pass."""
+def column_named(
+    name: str, passes: Passes, roles: Roles, options: ReadOptions, others: Sequence[str] = ()
+) -> Column | LeftOut:
+    """Of a column that the schema lacks. It takes a pass, and one over the `others` if they may settle its spelling."""
     profile = surveyed(passes, surveyor_of([name], roles, options, jobs=1)).profiles[name]
-    return Decider(roles, SpellingClues.of([profile.measured or profile], options), (), 0).column(name, profile)
+    seen = [profile]
+    if others and (profile.measured or profile).ambiguous:
+        seen += surveyed(passes, surveyor_of(others, roles, options, jobs=1)).profiles.values()
+    clues = SpellingClues.of([each.measured or each for each in seen], options)
+    return Decider(roles, clues, (), 0).column(name, profile)
