@@ -30,14 +30,15 @@ class Choice:
 
 
 def _with_best_thresholds(question: Question, frontier: Frontier, candidate: Candidate, budget: Budget) -> Candidate:
-    """A nearly exact rule from a sample errs mostly by where its thresholds lie."""
+    """A nearly exact rule errs mostly by its thresholds, if a sample or a card's log loss has set them."""
     source, task = question.source, question.task
     was_sampled = frontier.hold_out.drawn.table.rows < source.rows
-    if was_sampled and candidate.cost <= POLICY.nearly_exact * frontier.candidates[0].cost:
+    is_rough = was_sampled or candidate.rule.form == "scorecard"
+    if is_rough and candidate.cost <= POLICY.nearly_exact * frontier.candidates[0].cost:
         with suppress(TimeUp):
             moved = with_best_thresholds(candidate.rule, source, task, budget)
             before, after = counts_on_table([candidate.rule, moved], source, task, budget).costs
-            if after <= before:
+            if after < before or (was_sampled and after == before):
                 return Candidate(moved, after, frontier.mdl.length(moved, after))
     return candidate
 

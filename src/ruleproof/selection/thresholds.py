@@ -1,12 +1,14 @@
-"""Moving the thresholds of a rule that was learned from a sample to where they are best on all rows."""
+"""Moving a rule's thresholds to where it errs least on all rows."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.features.criteria import total
 from ruleproof.features.cuts import CutSums
 from ruleproof.model.rules import Cnf, Dnf, Rule
@@ -16,12 +18,11 @@ from ruleproof.model.rules.thresholds import are_whole, as_value, threshold_in, 
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
-from ruleproof.table.numbers import Array, below, exact, plain
+from ruleproof.table.numbers import Array, Mask, below, exact, plain
 from ruleproof.table.schema import Batch
-from ruleproof.table.table import Column, joined
+from ruleproof.table.table import Column, Table, joined
 
 _VALUES_NEAR = 5000  # on either side of a threshold
-Place = tuple[int, int]  # of a term in the rule, and of a condition in that
 
 
 class _Near(NamedTuple):
@@ -46,22 +47,31 @@ def _nearest(values: Array, gains: Array, condition: Condition, column: Column) 
     return _Near(distinct[window], np.bincount(inverse, gains, len(distinct))[window])
 
 
-def _near_thresholds(rule: Dnf, task: BinaryTask, batch: Batch) -> dict[Place, _Near]:
-    examples = task.examples(batch)
-    table, gains = examples.table, np.where(examples.labels, 1.0, -1.0) * examples.weights
+def _deciding(rule: Dnf | Scorecard, table: Table) -> Iterator[tuple[Mask, int]]:
+    """For each condition, the rows whose label it alone decides, and 1 if its holding accepts them or else -1."""
+    if isinstance(rule, Scorecard):
+        totals = rule.totals(table)
+        for award in rule.awards:
+            others = totals - award.points * award.condition.evaluate(table)
+            yield (others >= rule.needed) != (others + award.points >= rule.needed), 1 if award.points > 0 else -1
+        return
     fails = [[~condition.evaluate(table) for condition in term] for term in rule.terms]
     failures = [np.sum(fail, axis=0, dtype=np.int16) for fail in fails]
     terms_holding = np.sum([failure == 0 for failure in failures], axis=0, dtype=np.int16)
-    near = {}
-    for at, term in enumerate(rule.terms):
-        no_other_holds = terms_holding == (failures[at] == 0)
-        for place, condition in enumerate(term):
-            if _can_move(condition):
-                quantity = condition.quantity
-                rows = no_other_holds & (failures[at] == fails[at][place]) & ~quantity.missing(table)
-                near[at, place] = _nearest(
-                    quantity.cells(table)[rows], gains[rows], condition, quantity.described(table.column)
-                )
+    for of_term, failure in zip(fails, failures, strict=True):
+        no_other_holds = terms_holding == (failure == 0)
+        yield from ((no_other_holds & (failure == fail), 1) for fail in of_term)
+
+
+def _near_thresholds(rule: Dnf | Scorecard, task: BinaryTask, batch: Batch) -> dict[int, _Near]:
+    """By the place of the condition."""
+    examples = task.examples(batch)
+    table, gains, near = examples.table, np.where(examples.labels, 1.0, -1.0) * examples.weights, {}
+    for at, (condition, (decided, sign)) in enumerate(zip(rule.conditions, _deciding(rule, table), strict=True)):
+        if _can_move(condition):
+            quantity = condition.quantity
+            rows, column = decided & ~quantity.missing(table), quantity.described(table.column)
+            near[at] = _nearest(quantity.cells(table)[rows], sign * gains[rows], condition, column)
     return near
 
 
@@ -88,19 +98,18 @@ def with_best_thresholds(rule: Rule, source: RowSource, task: BinaryTask, budget
     if isinstance(rule, Cnf):
         moved = with_best_thresholds(negation(rule, columns), source, task.complement(), budget)
         return negation(moved, columns) if isinstance(moved, Dnf) else rule
-    if not isinstance(rule, Dnf) or not any(map(_can_move, rule.conditions)):
+    if not isinstance(rule, Dnf | Scorecard) or not any(map(_can_move, rule.conditions)):
         return rule
-    by_name, near = {column.name: column for column in columns}, dict[Place, _Near]()
+    by_name, conditions, near = source.schema.columns_by_name(), list(rule.conditions), dict[int, _Near]()
+    described = [condition.quantity.described(by_name.__getitem__) for condition in conditions]
     for part in source.narrowed(rule.columns).map(partial(_near_thresholds, rule, task), budget):
-        for (at, place), part_weight in part.items():
-            condition, both = (
-                rule.terms[at][place],
-                [part_weight, near[at, place]] if (at, place) in near else [part_weight],
-            )
+        for at, of_part in part.items():
+            both = [of_part, near[at]] if at in near else [of_part]
             values, gains = joined([each.values for each in both]), np.concatenate([each.gains for each in both])
-            near[at, place] = _nearest(values, gains, condition, condition.quantity.described(by_name.__getitem__))
-    terms = [list(term) for term in rule.terms]
-    for (at, place), part_weight in near.items():
-        condition = terms[at][place]
-        terms[at][place] = _best_threshold(condition, condition.quantity.described(by_name.__getitem__), part_weight)
-    return Dnf(tuple(map(tuple, terms)))
+            near[at] = _nearest(values, gains, conditions[at], described[at])
+    for at, of_all in near.items():
+        conditions[at] = _best_threshold(conditions[at], described[at], of_all)
+    in_order = iter(conditions)
+    if isinstance(rule, Scorecard):
+        return replace(rule, awards=tuple(replace(award, condition=next(in_order)) for award in rule.awards))
+    return Dnf(tuple(tuple(next(in_order) for _ in term) for term in rule.terms))
