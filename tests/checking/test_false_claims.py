@@ -122,12 +122,14 @@ def test_no_evidence_confirms_a_size_above_the_least(world, measure):
 
 # What a model asks, holds or argues, as against what it states. A change to one of these may leave every claim true.
 ASKED = {"max_errors", "max_conditions", "min_precision", "relations"}
-HOW_TO_READ = {"stem_parts", "magnitude", "latest_year"}
+HOW_TO_READ = {"stem_parts", "magnitude", "latest_year", "target_columns"}
+RISK_FORMULA = {"step", "offsets", "stand_in"}
 FOR_EVALUATE = {"sketches", "baselines"}
 NOT_FIGURES = {
     *ASKED,
     *FOR_EVALUATE,
     *HOW_TO_READ,
+    *RISK_FORMULA,
     "rule",
     "fallback",
     "evidence",
@@ -147,6 +149,8 @@ def without_bounds(finding):
 
 
 def falsified(key, value):
+    if key.endswith("forced_errors") and not value:  # none were stated, and a few may be true
+        return 1000
     if isinstance(value, int):
         return value + 1
     return (1 + value) / 2 if key.endswith("confidence") else value * 0.9 - 0.001

@@ -58,3 +58,11 @@ def test_a_condition_that_every_term_shares_is_printed_once():
     labels = frame.insured & (frame.b & frame.c | frame.d & frame.e)
     result = ruleproof.learn(frame, labels, rule_class="dnf")
     assert result.text.count("insured") == 2 and str(result).count("insured") == 1
+
+
+def test_a_risk_model_with_a_ratio_verifies():
+    frame, random = loans(2000), np.random.default_rng(1)
+    labels = random.random(2000) < np.where(frame.debt > 0.4 * frame.income, 0.4, 0.03)
+    result = ruleproof.learn(frame, labels, time_limit=3)
+    assert "debt / income" in result.risk_model.text or "income / debt" in result.risk_model.text
+    assert statuses(result, frame, labels, time_limit=5)["risk model"] == "confirmed"

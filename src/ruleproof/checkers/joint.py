@@ -60,6 +60,7 @@ def check_joint(model: LabelsOutcome, joint: Joint, source: RowSource, budget: B
     if not isinstance(joint, LabelTree):
         check_bands(model.bands, joint.points, None, source, budget)
         return
+    require(not any(any(band.points) for band in model.bands), "its leaves have points")
     labels, unit = range(len(model.labels)), source.schema.weight_unit
     counted = [tuple(amount(weights[leaf, label], unit) for label in labels) for leaf in range(len(joint.leaves))]
     require([band.counts for band in model.bands] == counted, "its leaves have other rows")

@@ -9,6 +9,7 @@ from itertools import groupby
 import numpy as np
 
 from ruleproof.checkers.claims import Check, Refuted, require
+from ruleproof.checkers.conditions.values import nearly_tied
 from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.held_out import redrawn
 from ruleproof.families.scorecards.rule import Scorecard
@@ -90,6 +91,11 @@ def _total_weights(points: Points, positive: int | None, batch: Batch) -> Counte
     )
 
 
+def _nearly_tied_rows(points: Points, batch: Batch) -> int:
+    near = [nearly_tied(condition, batch.table) for condition in points.conditions if condition.other is not None]
+    return int(np.count_nonzero(np.any(near, axis=0)))
+
+
 def _chances(formula: RiskFormula, totals: Array) -> Array:
     """A line for each row, and an entry for each score."""
     scores = formula.step * totals + formula.offsets
@@ -135,6 +141,8 @@ class RiskAudit:
         require(model.literals == sum(each.rule.size.literals for each in model.points.factors), "its size is another")
         require(model.text == points_text(model.points, self.source.schema.labels), "its text is not its points")
         check_bands(model.bands, model.points, self.positive, self.source, budget)
+        nearly_tied_rows = sum(self.source.map(partial(_nearly_tied_rows, model.points), budget))
+        require(0 <= model.close_rows <= nearly_tied_rows, "fewer rows lie too near its thresholds for floats")
         if self.positive is not None:
             self._totals(budget)
 
