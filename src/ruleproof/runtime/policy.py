@@ -33,7 +33,7 @@ class Policy(NamedTuple):
     derived_kept_for_auto: int = 10
     derived_kept_for_a_class: int = 40
     pair_margin: float = 0.25  # by which a difference or `same as` must beat a scorecard over its two columns
-    ratio_margin: float = 0.1  # less, as a ratio of unlike columns still means something
+    ratio_margin: float = 0.05  # less, as a ratio of unlike columns still means something
     pair_saving: float = 6  # in nats, that each must save at least
     most_spread_ratio: float = 30  # of two columns that may be subtracted
 
