@@ -60,6 +60,7 @@ NEWTON = 2e-4
 NEWTON_A_CELL = 3e-8
 ROUNDING = 2e-3  # of a model's thresholds and points
 ROUNDING_A_CELL = 6e-8
+POLISHING_A_CELL = 2e-8
 
 # Solvers
 SAT_CALL = 1e-4

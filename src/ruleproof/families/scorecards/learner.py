@@ -8,6 +8,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
+from ruleproof.families.scorecards.polishing import with_fewest_errors
 from ruleproof.families.scorecards.predictors import Predictors
 from ruleproof.families.scorecards.pricing import ANY_SPLIT, SHORT_CARD, Standards
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
@@ -204,7 +205,8 @@ class ScorecardLearner(Learner):
 
         def offer(model: LogisticModel) -> None:
             points = rounded(regression, model, limits.POINTS).points
-            self.offer_rule(sink, Scorecard.with_best_total(points, points.totals(rows.table)[0], gains))
+            self.offer_rule(sink, with_fewest_errors(points, rows.table, gains))
+            regression.work += costs.POLISHING_A_CELL * len(points.factors) * len(rows)
 
         model = regression.constant()
         for longer in regression.grown(model, most):

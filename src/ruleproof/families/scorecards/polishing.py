@@ -1,0 +1,32 @@
+"""Points are rounded for the log loss. A card that is judged by its errors may do better with one more or less."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ruleproof import limits
+from ruleproof.families.scorecards.rule import Scorecard
+from ruleproof.model.points import Points
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Table
+
+_ROUNDS = 2
+
+
+def _best_gain(totals: Array, gains: Array) -> float:
+    """Of accepting the totals from some one up."""
+    return float(np.bincount(totals.max() - totals, gains).cumsum().max(initial=0))
+
+
+def with_fewest_errors(points: Points, table: Table, gains: Array) -> Scorecard:
+    """`gains` are those of accepting each row. No points change their sign, so a column's bands keep their order."""
+    factors, totals = list(points.factors), points.totals(table)[0]
+    holds, best = [factor.rule.evaluate(table) for factor in factors], _best_gain(totals, gains)
+    for _ in range(_ROUNDS):
+        for at, rows in enumerate(holds):
+            for change in (1, -1):
+                changed = factors[at].points[0] + change
+                if 0 < abs(changed) <= limits.POINTS and (gain := _best_gain(totals + change * rows, gains)) > best:
+                    factors[at], totals, best = replace(factors[at], points=(changed,)), totals + change * rows, gain
+                    break
+    return Scorecard.with_best_total(replace(points, factors=tuple(factors)), totals, gains)
