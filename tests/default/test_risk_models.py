@@ -211,3 +211,9 @@ def test_points_for_several_labels_do_not_zigzag_over_noise():
     assert len(bands_on("noise", result)) + len(bands_on("more noise", result)) <= 5
     leads = [band.points[0] - band.points[2] for band in bands_on("x", result)]
     assert len(leads) > 3 and leads == sorted(leads)
+
+
+def test_a_card_that_fits_few_rows_exactly_still_grades_them():
+    frame, _ = coin_tosses(0, 60, columns=3)
+    result = ruleproof.learn(frame, frame.x0 + frame.x1 > 100, rule_class="scorecard", max_conditions=12, time_limit=3)
+    assert result.errors == 0 and len(set(result.predict_proba(frame)[:, 1])) > 4

@@ -122,6 +122,7 @@ class Policy(NamedTuple):
 
     # `--class scorecard`
     deciding_a_card_work: float = 0.1
+    doubtful_card: float = 1 / 4  # an exact one is, if it is longer than this share of a list of the labels
     near_an_exact_card: float = 1 / 3  # a card of risks is, if it makes at most this share of a constant's errors
 
     # Leaks. Errors are shares of those of a constant.

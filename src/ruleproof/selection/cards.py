@@ -10,6 +10,7 @@ from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.points import Points
 from ruleproof.model.risk import RiskFormula, RiskModel
+from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.certifying import certified
@@ -21,6 +22,7 @@ from ruleproof.selection.risk import RiskStudy
 from ruleproof.selection.risk_fitting import Hints, RiskFitter
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.solver import Solver
+from ruleproof.table.examples import Examples
 
 
 def card_of_risks(question: Question, hold_out: HoldOut, most: int | None, budget: Budget) -> RiskModel:
@@ -69,13 +71,22 @@ def _is_better_exactly(solver: Solver, card: Scorecard, verdicts: Verdicts, hold
     return is_size_stated or not cost or mdl.rule(solver.answer.rule) <= length
 
 
+def _may_fit_by_chance(exact: Rule, rows: Examples) -> bool:
+    """Then new rows will not all follow it, and its two answers say too little of their risks."""
+    mdl = DescriptionLength.of(rows)
+    return mdl.rule(exact) > POLICY.doubtful_card * mdl.exceptions(min(rows.label_weights.values()))
+
+
 def best_card(question: Question, rule_class: RuleClass, budget: Budget) -> Recommendation:
     hold_out, verdicts = HoldOut.of(question), Verdicts(question, budget)
     model = card_of_risks(question, hold_out, question.request.restrictions.max_conditions, budget)
     card = _with_best_total(model, question)
     solver = verdicts.decided(rule_class, POLICY.deciding_a_card_work)
     if _is_better_exactly(solver, card, verdicts, hold_out, budget):
-        return certified(solver, question.request, budget)
+        is_graded = (
+            _may_fit_by_chance(solver.answer.rule, hold_out.rows) and 0 < model.literals <= limits.RISK_CONDITIONS
+        )
+        return replace(certified(solver, question.request, budget), risk_model=model if is_graded else None)
     solver = verdicts.holding(card, rule_class)
     is_graded = bool(card.awards) and solver.answer.rule == card and model.literals <= limits.RISK_CONDITIONS
     found = certified(solver, question.request, budget)
