@@ -111,6 +111,8 @@ class Policy(NamedTuple):
     nearly_exact_list: float = 1 / 4  # of the errors of a constant
 
     # The risk model
+    kept_for_risks: float = 0.2  # of the time limit, by `auto` on a noisy table,
+    least_for_choosing: float = 1 / 4  # though the classes' verdicts get this share of the time that is left
     best_fit_before_risks: Allowance = Allowance(time=0.93)
     risk_model: Allowance = Allowance("fit the risk model", time=0.6, work=0.2)
     risk_stand_in: Allowance = Allowance("fit it without the held-out rows", work=0.2)

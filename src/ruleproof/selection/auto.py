@@ -25,7 +25,12 @@ def best_description(question: Question, budget: Budget, *, complete: bool) -> R
     with budget.child(POLICY.frontier_of_a_truth_table if has_exact_rule else POLICY.frontier) as searching:
         screened = screen(question, hold_out, searching)
         frontier = search_frontier(question, hold_out, screened, searching)
-    with budget.child(Allowance("choose")) as choosing:
+    will_need_risks = frontier.candidates[-1].cost > POLICY.nearly_exact * frontier.candidates[0].cost and not complete
+    left = budget.seconds_left
+    seconds = (
+        max(POLICY.least_for_choosing * left, left - POLICY.kept_for_risks * budget.plan) if will_need_risks else left
+    )
+    with budget.child(Allowance("choose"), seconds=seconds) as choosing:
         choice = choose(question, frontier, choosing, complete=complete)
     with budget.child(Allowance("certify")) as certifying:
         found = certify(question, choice, certifying, complete=complete)
