@@ -80,7 +80,7 @@ def test_it_saves_verifies_explains_and_evaluates(learned, tmp_path):
 
 def test_the_exports_agree_with_predict(learned):
     result, table = learned
-    rows, scope = table[:300], {}
+    rows, scope = table.iloc[:300, :-1], {}
     expected = result.predict(rows).tolist()
     assert [label for (label,) in duckdb.sql(f"SELECT {result.export('sql')} FROM rows").fetchall()] == expected
     exec(result.export("python"), scope)
