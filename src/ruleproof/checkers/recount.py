@@ -1,6 +1,7 @@
 """How a rule fares on the whole table, counted afresh."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -10,12 +11,14 @@ from ruleproof.checkers.conditions.values import nearly_tied
 from ruleproof.checkers.families import evaluate
 from ruleproof.model.findings import LISTED_EXCEPTIONS
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Mask
 from ruleproof.table.schema import Batch
+from ruleproof.table.table import Table
 
 
 @dataclass
@@ -46,6 +49,11 @@ class Recount:
         self.most_close += later.most_close
 
 
+def nearly_tied_rows(conditions: Iterable[Condition], table: Table) -> int:
+    near = [nearly_tied(condition, table) for condition in conditions if condition.other is not None]
+    return int(np.count_nonzero(np.any(near, axis=0)))
+
+
 def recount_on(rule: Rule, examples: Examples) -> Recount:
     def count(rows: Mask) -> tuple[int, ...]:
         weights, is_positive = examples.weights[rows], examples.labels[rows]
@@ -66,8 +74,7 @@ def recount_on(rule: Rule, examples: Examples) -> Recount:
     counts.mistakes = len(wrong)
     counts.first_wrong = list(examples.positions(wrong[:LISTED_EXCEPTIONS]))
     counts.fewest_close, counts.most_close = evaluation.close_rows
-    near = [nearly_tied(condition, examples.table) for condition in rule.conditions if condition.other is not None]
-    counts.most_close += int(np.count_nonzero(np.any(near, axis=0)))
+    counts.most_close += nearly_tied_rows(rule.conditions, examples.table)
     return counts
 
 

@@ -9,9 +9,9 @@ from itertools import groupby
 import numpy as np
 
 from ruleproof.checkers.claims import Check, Refuted, require
-from ruleproof.checkers.conditions.values import nearly_tied
 from ruleproof.checkers.families import evaluate
 from ruleproof.checkers.held_out import redrawn
+from ruleproof.checkers.recount import nearly_tied_rows
 from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.model.amounts import amount
 from ruleproof.model.bands import Band
@@ -92,8 +92,7 @@ def _total_weights(points: Points, positive: int | None, batch: Batch) -> Counte
 
 
 def _nearly_tied_rows(points: Points, batch: Batch) -> int:
-    near = [nearly_tied(condition, batch.table) for condition in points.conditions if condition.other is not None]
-    return int(np.count_nonzero(np.any(near, axis=0)))
+    return nearly_tied_rows(points.conditions, batch.table)
 
 
 def _chances(formula: RiskFormula, totals: Array) -> Array:
@@ -141,8 +140,8 @@ class RiskAudit:
         require(model.literals == sum(each.rule.size.literals for each in model.points.factors), "its size is another")
         require(model.text == points_text(model.points, self.source.schema.labels), "its text is not its points")
         check_bands(model.bands, model.points, self.positive, self.source, budget)
-        nearly_tied_rows = sum(self.source.map(partial(_nearly_tied_rows, model.points), budget))
-        require(0 <= model.close_rows <= nearly_tied_rows, "fewer rows lie too near its thresholds for floats")
+        most_close = sum(self.source.map(partial(_nearly_tied_rows, model.points), budget))
+        require(0 <= model.close_rows <= most_close, "fewer rows lie too near its thresholds for floats")
         if self.positive is not None:
             self._totals(budget)
 
