@@ -186,8 +186,3 @@ def labels_finding_of(answers: LabelAnswers, source: RowSource, request: Request
         cut_short=whole.cut_short or not status.ended,
         sampled=None if status.searched_rows == source.rows else status.searched_rows,
     )
-
-
-def classifier_in(whole: LabelsFinding) -> Classifier:
-    lines = ((at, rule) for at in whole.order if (rule := whole.labels[at].rule) is not None)
-    return Classifier(tuple(lines), whole.fallback)

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from ruleproof.api import options as given
 from ruleproof.api.findings import finding_of, with_risk_model
-from ruleproof.api.labels import check_suits_several_labels, classifier_in, labels_finding_of
+from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.manual import with_options_listed
@@ -48,7 +48,7 @@ def _each_label(source: RowSource, request: Request, budget: Budget) -> LabelsFi
     answers = recommend_for_labels(source, request, budget)
     whole = labels_finding_of(answers, source, request)
     if not whole.complete and any(finding.rule is not None for finding in whole.labels):
-        risks = risk_model_for_labels(source, request, classifier_in(whole), answers.learned, budget)
+        risks = risk_model_for_labels(source, request, whole, answers.learned, budget)
         whole = replace(whole, risk_model=risks)
     labels = tuple(replace(finding, interrupted=budget.interrupted) for finding in whole.labels)
     return replace(whole, labels=labels, cut_short=whole.cut_short or budget.clock_ran_out)

@@ -1,12 +1,11 @@
 """Which answers get a risk model, and what it may take from their rules."""
 
-from dataclasses import replace
 from functools import partial
 
 from ruleproof import limits
 from ruleproof.guarantees.memorising import lists_rows, memorises
-from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.evidence import Verdict
+from ruleproof.model.findings import LabelsFinding
 from ruleproof.model.joint import Highest, LabelPoints
 from ruleproof.model.points import Points
 from ruleproof.model.risk import RiskModel
@@ -22,7 +21,6 @@ from ruleproof.selection.risk_fitting import Hints
 from ruleproof.selection.tested_list import LearnedLabels
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
-from ruleproof.table.schema import Batch
 
 
 def _hints_without_held_out_rows(question: Question, found: Recommendation, budget: Budget) -> Hints:
@@ -59,13 +57,14 @@ def risk_model_for(question: Question, found: Recommendation, budget: Budget) ->
 
 
 def risk_model_for_labels(
-    source: RowSource, request: Request, classifier: Classifier, learned: LearnedLabels | None, budget: Budget
+    source: RowSource, request: Request, whole: LabelsFinding, learned: LearnedLabels | None, budget: Budget
 ) -> RiskModel | None:
     """`learned` is None where each label has a rule against the rest. Those lend the model no terms."""
-    rules, test = [rule for rule in classifier.rules if rule.size.literals], learned and learned.test
+    in_order = (whole.labels[at].rule for at in whole.order)
+    rules, test = [rule for rule in in_order if rule is not None and rule.size.literals], learned and learned.test
     if budget.root.interrupted or not is_a_sample(source):
         return None
-    is_exact = not any(source.narrowed(classifier.columns).map(partial(_errs, classifier)))
+    is_exact = not whole.errors
     if is_exact and not any(lists_rows(rule, source.rows - max(source.schema.counts)) for rule in rules):
         return None
     study = RiskStudy(source, None, request, test and (test.split, test.draw))
@@ -82,7 +81,3 @@ def risk_model_for_labels(
     if is_real:
         return model
     return study.flat(Points((), (0,) * len(source.schema.labels)), budget) if rules else None
-
-
-def _errs(classifier: Classifier, batch: Batch) -> bool:
-    return bool(replace(classifier, by_weight=True).figures(batch).errors.any())
