@@ -13,7 +13,7 @@ from ruleproof.families.joint import rule_for
 from ruleproof.guarantees.logistic import log_chances
 from ruleproof.model.answers import RowRisks
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome, findings_in, rules_in
-from ruleproof.model.risk import points_text
+from ruleproof.model.risk import RiskFormula, points_text
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.sources.base import RowSource
@@ -93,21 +93,28 @@ def label_places(model: Model, table: Table) -> Array:
     return np.array(places)[first_firing([rule for _, rule in rules_in_order(model)], table)]
 
 
+def _chances_at(formula: RiskFormula, totals: Array) -> Array:
+    return np.exp(log_chances(formula.scores(totals))).T
+
+
 def chances_of(model: Model, table: Table) -> Array:
     """A line for each row, and an entry for each label: the negative and the positive, or those of the schema."""
     if (risks := model.risk_model) is None:
         return answer_shares(model)[first_firing([rule for _, rule in rules_in_order(model)], table)]
-    return np.exp(log_chances(risks.scores(risks.points.totals(table)))).T
+    return _chances_at(risks, risks.points.totals(table))
 
 
 def risks_for(model: Model, table: Table, *, explain: bool) -> RowRisks:
     """With no risk model, the score is 1 where the rule gives the label whose risk it is."""
-    chances, rows, predicted = chances_of(model, table), np.arange(table.rows), label_places(model, table)
+    rows, predicted = np.arange(table.rows), label_places(model, table)
     label, score = (1, 0) if isinstance(model, Outcome) else (predicted, predicted)
     if (risks := model.risk_model) is None:
+        chances = chances_of(model, table)
         return RowRisks(chances, chances[rows, label], np.where(predicted == label, 1, 0))
+    totals = risks.points.totals(table)
+    chances = _chances_at(risks, totals)
     reasons = main_reasons(risks.bands, table, score) if explain else None
-    return RowRisks(chances, chances[rows, label], risks.points.totals(table)[score, rows], reasons)
+    return RowRisks(chances, chances[rows, label], totals[score, rows], reasons)
 
 
 def _count_batch(rules: Sequence[Rule], labels: int, weighted: bool, batch: Batch) -> Array:
