@@ -28,10 +28,8 @@ def _named(bands: Sequence[Band]) -> list[tuple[str, str]]:
 
 
 def bands_grid(bands: Sequence[Band], positive: object, unit: str) -> Grid:
-    """Of one score. A model of an earlier release has no counts for them."""
+    """Of one score."""
     rows = [(*names, signed(band.points[0])) for names, band in zip(_named(bands), bands, strict=True)]
-    if not all(band.counts for band in bands):
-        return Grid(("", "", "points"), rows, "wlr", ["rule"] * len(rows), toned_column=0)
     counted = [
         (*row, *rows_and_rate(Share(sum(band.counts), band.counts[1]))) for row, band in zip(rows, bands, strict=True)
     ]

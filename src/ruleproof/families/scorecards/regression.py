@@ -65,7 +65,6 @@ class Regression(CountsWork):
         # Each label's score is free, but only their differences matter.
         self._freedom = 1 if len(self.hits) == 1 else 1 - 1 / len(self.hits)
         self._enough_gain = _ENOUGH_GAIN if len(self.hits) == 1 else _ENOUGH_GAIN_A_ROW * float(self.rows.sum())
-        self._ridge = standards.ridge
 
     def missing_share(self, at: int) -> float:
         """A missing cell earns this share of a threshold's weight, so that it starts out like an average row."""
@@ -83,7 +82,7 @@ class Regression(CountsWork):
         return int(self.predictors.literals[list(chosen)].sum())
 
     def _fitted(self, chosen: tuple[int, ...], design: Array, start: Array) -> LogisticModel:
-        ridges = (self._ridge if self.predictors.rule_at(at) is None else _RIDGE_ON_A_RULE for at in chosen)
+        ridges = (self.standards.ridge if self.predictors.rule_at(at) is None else _RIDGE_ON_A_RULE for at in chosen)
         penalty = np.array([_TINY, *ridges])
         fit = newton_fit(design, self.counts, penalty, start, enough_gain=self._enough_gain, most_steps=_MOST_STEPS)
         self.work += costs.NEWTON + costs.NEWTON_A_CELL * math.sqrt(len(self.hits)) * design.size
@@ -115,7 +114,7 @@ class Regression(CountsWork):
         sums = predictors.sums(np.vstack([slopes, curvatures]))
         self.work += costs.STEP + costs.SPLIT_SUMS_A_CELL * len(sums.whole) * predictors.splits.cells
         inside, band = within_bands(sums, neighbours, places)
-        gains = self._freedom * newton_score(self._ridge)(inside, band) / 2
+        gains = self._freedom * newton_score(self.standards.ridge)(inside, band) / 2
         scores = len(slopes)
         directions = inside[:scores] - band[:scores] * inside[scores:] / (band[scores:] + _TINY)
         prices = self.prices.of_one_more(model.chosen, model.fit.weights, places, directions)
@@ -133,7 +132,7 @@ class Regression(CountsWork):
             weighted = lines * curvature
             shared = model.design @ weighted.T
             unexplained = (weighted * lines).sum(axis=1) - (shared * np.linalg.solve(of_model, shared)).sum(axis=0)
-            gains += (lines @ slope) ** 2 / (unexplained.clip(0) + self._ridge) / 2
+            gains += (lines @ slope) ** 2 / (unexplained.clip(0) + self.standards.ridge) / 2
         return self._freedom * gains
 
     def _with_one_of(
