@@ -1,7 +1,6 @@
 """The feature space of the local search, which remembers its answers and counts its work.
 
-A row's *gain* is what covering it saves: its weight if it is positive, and minus that if not. A variable of many values
-is first looked at in bins. The best bin only proposes, and the cut is then chosen among all the values near it.
+A row's *gain* is what covering it saves: its weight if it is positive, and minus that if not.
 """
 
 from functools import lru_cache, reduce
@@ -11,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof.features import bits
-from ruleproof.features.criteria import Criterion, boosted_gain, label_statistics, total
+from ruleproof.features.criteria import boosted_gain, label_statistics
 from ruleproof.features.cuts import Literal
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.packing import RowSet, as_bits, row_set
@@ -23,6 +22,7 @@ from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array, Mask
 
 _LONGEST_SET = 24
+_FEW_STRATA = 4  # distinct gains, up to which the rows of each are counted and not weighed one by one
 _CACHED_BITS = 1 << 28
 _CACHED_RANKS = 1 << 23
 _FEWEST_CACHED = 32
@@ -42,14 +42,16 @@ class Literals(FeatureSpace[BinnedHistograms], CountsWork):
         self.everyone = row_set(np.ones(len(examples), bool))
         self.positives = row_set(examples.labels)
         self._gains = np.where(examples.labels, 1.0, -1.0) * examples.weights
+        distinct = np.unique(self._gains)[: _FEW_STRATA + 1].tolist()
+        self._strata = [(gain, row_set(self._gains == gain)) for gain in distinct]
         self._bytes = 8 * (len(examples) // 64 + 1)
         self._label_weights = label_statistics(examples.labels, examples.weights)
         self.every_variable = np.ones(len(features.variables.described), bool)
         # Of equally good literals, the one from the variable with the fewest to choose from is least likely chance.
         choices = np.bincount(features.code_column, features.top)
         self._preferred_first = np.lexsort((~features.plain, choices[features.code_column]))
-        self.preference = np.argsort(self._preferred_first)  # each feature's place in that order
-        sets = max(_FEWEST_CACHED, min(_MOST_CACHED, _CACHED_BITS // (8 * self._bytes)))
+        self.preference = np.argsort(self._preferred_first).tolist()  # each feature's place in that order
+        self.sets_kept = sets = max(_FEWEST_CACHED, min(_MOST_CACHED, _CACHED_BITS // (8 * self._bytes)))
         self.ranks = lru_cache(max(_FEWEST_CACHED, _CACHED_RANKS // (8 * self._bytes)))(self._ranks)
         self.passing = lru_cache(sets)(self._passing)
         self.gain = lru_cache(sets)(self._gain)
@@ -85,28 +87,28 @@ class Literals(FeatureSpace[BinnedHistograms], CountsWork):
         return tuple(gainful[np.argsort(-sums[gainful], kind="stable")][:most].tolist())
 
     def _gain(self, rows: RowSet) -> float:
+        if len(self._strata) <= _FEW_STRATA:
+            self.work += len(self._strata) * (costs.LITERAL_LOOKUP + costs.LITERAL_LOOKUP_A_ROW * len(self.examples))
+            return sum(gain * (rows & stratum).bit_count() for gain, stratum in self._strata)
         self.work += costs.CALL + costs.ROW_SET_A_BYTE * self._bytes
         return float(bits.weigh(as_bits(rows, len(self.examples)), self._gains))
 
-    def _choice(self, rows: RowSet, statistics: Array, criterion: Criterion, features: Array) -> BestLiteral:
-        listed = self.listed(rows)
-        cells = len(listed) * (len(self.every_variable) + costs.HISTOGRAM_SPARE_CELLS) + 3 * self.storage.bin_count
+    def _choice(self, rows: RowSet, boost: float, features: Array) -> BestLiteral:
+        cells = rows.bit_count() * (len(self.every_variable) + costs.HISTOGRAM_SPARE_CELLS) + 3 * self.storage.bin_count
         self.work += costs.HISTOGRAM + costs.HISTOGRAM_CELL * cells
-        sums = self.storage.sums(listed, statistics, features)
-        best, whole = sums.best(criterion), float(criterion(sums.whole, sums.whole))
-        if best is not None and self.storage.is_binned(best.literal.feature):
-            best = self.storage.refined(best.literal, self.ranks(best.literal.feature), listed, statistics, criterion)
-        if best is not None and best.score > whole and best.literal.cut < self.features.top[best.literal.feature]:
-            return BestLiteral(best.literal, best.score, whole)
+        words = as_bits(rows, len(self.examples))
+        feature, cut, kept, whole = self.storage.best_by_gain(words, self._gains, boost, features)
+        if kept > whole and cut < self.features.top[feature]:
+            return BestLiteral(Literal(feature, cut), kept, whole)
         return BestLiteral(None, whole, whole)
 
     def best_among(self, rows: RowSet, allowed: Mask, boost: float) -> BestLiteral:
         """On the variables allowed, with the positives weighing `boost` times as much."""
         features = self._preferred_first[allowed[self.features.code_column[self._preferred_first]]]
-        return self._choice(rows, self._label_weights, boosted_gain(boost), features)
+        return self._choice(rows, boost, features)
 
     def _best(self, rows: RowSet) -> BestLiteral:
-        return self._choice(rows, self._gains[None], total, self._preferred_first)
+        return self._choice(rows, 1.0, self._preferred_first)
 
     def best_in_place_of(self, literal: Literal, rows: RowSet) -> Literal | None:
         """For the rows that it alone decides. It stays unless another is better, or as good and preferred."""

@@ -1,8 +1,9 @@
 """A DNF that is being worked on, and the ways to change one."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import islice
+from operator import or_
 
 import numpy as np
 
@@ -61,27 +62,34 @@ class DnfMoves:
         self.most_width = encoding.rule_class.max_width or _UNLIMITED
         self._lookup = costs.LITERAL_LOOKUP + costs.LITERAL_LOOKUP_A_ROW * len(encoding.examples)
         self._positive_weight = encoding.examples.label_weights[True]
+        # Most steps change one term of a rule that was seen before.
+        remembered = lru_cache(self.literals.sets_kept)
+        self.covered = remembered(self._covered)
+        self.uncovered = remembered(self._uncovered)
+        self.cost = remembered(self._cost)
+        self.settled = remembered(self._settled)
+        self._polished_term = remembered(self._polish_term)
 
-    def covered(self, term: PartialTerm, among: RowSet) -> RowSet:
+    def _covered(self, term: PartialTerm) -> RowSet:
         self.literals.work += self._lookup * (1 + len(term))
+        rows = self.literals.everyone
         for literal in term:
-            among &= self.literals.passing(literal)
-        return among
+            rows &= self.literals.passing(literal)
+        return rows
 
-    def uncovered(self, dnf: PartialDnf) -> RowSet:
-        left = self.literals.everyone
-        for term in dnf:
-            left ^= self.covered(term, left)
-        return left
+    def _uncovered(self, dnf: PartialDnf) -> RowSet:
+        self.literals.work += self._lookup * (1 + len(dnf))
+        return self.literals.everyone ^ reduce(or_, map(self.covered, dnf), 0)
 
-    def cost(self, dnf: PartialDnf) -> int:
+    def _cost(self, dnf: PartialDnf) -> int:
         return self._positive_weight - int(self.literals.gain(self.literals.everyone ^ self.uncovered(dnf)))
 
-    def _polished_term(self, term: PartialTerm, uncovered: RowSet) -> PartialTerm:
+    def _polish_term(self, term: PartialTerm, uncovered: RowSet) -> PartialTerm:
         for literal in term:
             others = without(term, term.index(literal))
-            better = self.literals.best_in_place_of(literal, self.covered(others, uncovered))
-            term = others if better is None else (*others, better)
+            better = self.literals.best_in_place_of(literal, self.covered(others) & uncovered)
+            if better != literal:
+                term = others if better is None else (*others, better)
         return term
 
     def polished(self, dnf: PartialDnf, terms: Iterable[int]) -> PartialDnf:
@@ -93,11 +101,11 @@ class DnfMoves:
     def pruned(self, dnf: PartialDnf) -> PartialDnf:
         """Less the terms that gain nothing."""
         for at in reversed(range(len(dnf))):
-            if self.literals.gain(self.covered(dnf[at], self.uncovered(without(dnf, at)))) <= 0:
+            if self.literals.gain(self.covered(dnf[at]) & self.uncovered(without(dnf, at))) <= 0:
                 dnf = without(dnf, at)
         return canonical(dnf)
 
-    def settled(self, dnf: PartialDnf) -> PartialDnf:
+    def _settled(self, dnf: PartialDnf) -> PartialDnf:
         """Coordinate descent, one literal at a time."""
         for _ in range(_POLISHING_ROUNDS):
             before, dnf = dnf, self.pruned(self.polished(dnf, range(len(dnf))))
@@ -115,7 +123,7 @@ class DnfMoves:
         self, term: PartialTerm, uncovered: RowSet, allowed: Mask, *, at_random: bool
     ) -> Iterable[PartialTerm]:
         """Longer and longer terms. Overweighting the rarer label reaches past literals that gain nothing alone."""
-        while width(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term, uncovered))):
+        while width(term) < self.most_width and (odds := self._odds_against(rows := self.covered(term) & uncovered)):
             boost = odds
             if at_random:
                 boost = odds ** self.random.uniform(*_BOOST_POWERS) * self.random.uniform(*_BOOST_NOISE)
@@ -136,7 +144,7 @@ class DnfMoves:
         for place, literal in enumerate(term):
             if codes := literals.codes_in(literal):
                 variable, others = literals.variable_of(literal), without(term, place)
-                gainful = literals.gainful_values(variable, self.covered(others, uncovered), 1.0)
+                gainful = literals.gainful_values(variable, self.covered(others) & uncovered, 1.0)
                 further = [code for code in gainful if code not in codes][: self.most_width - width(term)]
                 for count in {1, len(further)} if further else ():
                     yield (*others, literals.set_of(variable, [*codes, *further[:count]]))
@@ -146,7 +154,7 @@ class DnfMoves:
         for at, term in enumerate(dnf):
             uncovered = self.uncovered(without(dnf, at))
             yield from (with_term(dnf, at, larger) for larger in self._with_larger_sets(term, uncovered))
-            literal = self.literals.best(self.covered(term, uncovered)).literal
+            literal = self.literals.best(self.covered(term) & uncovered).literal
             if literal is not None and width(term) < self.most_width:
                 yield with_term(dnf, at, (*term, literal))
         if len(dnf) < self.most_terms:

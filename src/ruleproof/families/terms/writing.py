@@ -28,13 +28,13 @@ def as_cuts(encoding: Encoding, dnf: PartialDnf) -> list[CutVector]:
 def as_rule(encoding: Encoding, moves: DnfMoves, dnf: PartialDnf) -> Dnf:
     """The largest term comes first. Each threshold lies mid-way in the gap of the rows that it alone decides."""
     literals = moves.literals
-    dnf = tuple(sorted(dnf, key=lambda term: -moves.covered(term, literals.everyone).bit_count()))
+    dnf = tuple(sorted(dnf, key=lambda term: -moves.covered(term).bit_count()))
     terms = []
     for at in range(len(dnf)):
         uncovered, conditions = moves.uncovered(without(dnf, at)), {}
         for place, literal in enumerate(dnf[at]):
             others = without(dnf[at], place)
-            decided = literals.listed(moves.covered(others, uncovered))
+            decided = literals.listed(moves.covered(others) & uncovered)
             conditions[literal.feature], moved = literals.written(literal, decided)
             dnf = with_term(dnf, at, (*others[:place], moved, *others[place:]))
         terms.append(tuple(conditions[feature] for feature in decoding.in_reading_order(encoding, list(conditions))))

@@ -1,15 +1,19 @@
 """Codes held row by row, and summed in a histogram of each variable. It suits searches that ask of many rows."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ruleproof.features.criteria import Criterion
-from ruleproof.features.cuts import EVERY_ROW, BestCut, CutSums, Literal
+from ruleproof.features.cuts import EVERY_ROW, BestCut, CutSums
 from ruleproof.features.ordinal import DOWN, DOWN_OR_MISSING, EQUAL, UNEQUAL, OrdinalFeatures
+from ruleproof.features.packing import Bits
 from ruleproof.features.storage import kernels
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 
 _EVEN_BINS = 64  # and more at either end, each half as wide as the last
+_EDGES_KEPT = 1024
 
 
 class CodedRows:
@@ -51,6 +55,7 @@ class Histograms(CodedRows):
         return self._features.ranks(feature, self.codes[rows, self._features.code_column[feature]])
 
 
+@lru_cache(_EDGES_KEPT)
 def _bin_edges(values: int) -> Array:
     """The first code of each bin, and then the number of values, which is the code for missing."""
     ends = 1 << np.arange((values // _EVEN_BINS).bit_length())
@@ -58,33 +63,56 @@ def _bin_edges(values: int) -> Array:
 
 
 class BinnedHistograms(Histograms):
-    """A variable of many values is summed in bins. Its cuts count bins, and `refined` makes one of them exact."""
+    """A variable of many values is summed in bins, so the cuts of `sums` count bins.
+
+    The best bin only proposes. The best cut is then chosen among all the values near it.
+    """
+
+    def __init__(self, features: OrdinalFeatures) -> None:
+        self._edges_by_column: dict[int, Array] = {}  # of those that have more values than bins
+        super().__init__(features)
+        self._edges = np.full(self.bin_count, kernels.NOT_BINNED)
+        for column, edges in self._edges_by_column.items():
+            self._edges[self._offsets[column] :][: len(edges)] = edges
 
     def _bins(self) -> tuple[Array, Array]:
         features = self._features
-        self._edges: dict[int, Array] = {}  # by column of codes, for those that have more values than bins
         bins, sizes = self.codes.astype(np.uint16), features.values.copy()
-        is_ordered = ~np.isin(features.kinds, (EQUAL, UNEQUAL))
+        is_ordered = (features.kinds != EQUAL) & (features.kinds != UNEQUAL)
         for feature in np.flatnonzero(is_ordered & (features.values > 2 * _EVEN_BINS)).tolist():
-            column, values = int(features.code_column[feature]), int(features.values[feature])
-            if column not in self._edges:
-                self._edges[column] = _bin_edges(values)
-                bin_of_code = np.searchsorted(self._edges[column], np.arange(values + 1), side="right") - 1
+            column, edges = int(features.code_column[feature]), _bin_edges(int(features.values[feature]))
+            if column not in self._edges_by_column:
+                self._edges_by_column[column] = edges
+                bin_of_code = np.arange(len(edges)).repeat(np.diff(edges, append=edges[-1] + 1))
                 bins[:, column] = bin_of_code[self.codes[:, column]]
-            sizes[feature] = len(self._edges[column]) - 1
+            sizes[feature] = len(edges) - 1
         return bins, sizes
 
-    def is_binned(self, feature: int) -> bool:
-        return int(self._features.code_column[feature]) in self._edges
+    def exact_cuts(self, sums: CutSums) -> Array:
+        """Its cuts, counted in values."""
+        features, cuts = self._features, sums.cut.copy()
+        first = self._offsets[features.code_column[sums.feature]]
+        binned = np.flatnonzero(self._edges[first] != kernels.NOT_BINNED)
+        feature, first, coarse = sums.feature[binned], first[binned], sums.cut[binned]
+        from_the_top = features.values[feature] - self._edges[first + self._tests[feature, kernels.SIZE] - coarse]
+        is_falling = np.isin(features.kinds[feature], (DOWN, DOWN_OR_MISSING))
+        cuts[binned] = np.where(is_falling, from_the_top, self._edges[first + coarse])
+        return cuts
 
-    def refined(
-        self, coarse: Literal, ranks: Array, rows: Rows, statistics: Array, criterion: Criterion
-    ) -> BestCut | None:
-        """The best cut on the feature's `ranks`, from one bin before the coarse cut to one bin after it."""
-        edges = self._edges[int(self._features.code_column[coarse.feature])]
-        if self._features.kinds[coarse.feature] in (DOWN, DOWN_OR_MISSING):
-            edges = edges[-1] - edges[::-1]
-        lowest, highest = int(edges[max(0, coarse.cut - 1)]), int(edges[min(len(edges) - 1, coarse.cut + 1)])
-        by_rank = np.zeros((len(statistics), highest - lowest + 2))
-        kernels.sum_window(ranks, lowest, rows, statistics, by_rank)
-        return CutSums.along(by_rank, coarse.feature, lowest).best(criterion)
+    def best(self, rows: Rows, statistics: Array, criterion: Criterion) -> BestCut | None:
+        coarse = self.sums(rows, statistics).best(criterion)
+        if (
+            coarse is None
+            or (column := self._tests[coarse.literal.feature, kernels.COLUMN]) not in self._edges_by_column
+        ):
+            return coarse
+        feature, cut, _ = coarse.literal
+        edges = self._edges[self._offsets[column] :]
+        lowest, by_rank = kernels.sum_window(self.codes, edges, self._tests[feature], cut, rows, statistics)
+        return CutSums.along(by_rank, feature, lowest).best(criterion)
+
+    def best_by_gain(self, rows: Bits, gains: Array, boost: float, features: Array) -> tuple[int, int, float, float]:
+        """As the kernel of that name."""
+        layout = self._codes, self._offsets, self._tests, self.codes, self._edges
+        best: tuple[int, int, float, float] = kernels.best_by_gain(*layout, features, rows, gains, boost)
+        return best
