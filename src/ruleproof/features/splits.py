@@ -1,12 +1,14 @@
 """Every way in which one condition parts the rows. A condition and its opposite are one *split*."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ruleproof.features.encoding import Encoding
 from ruleproof.features.ordinal import DOWN, EQUAL, MISSING_CODE, TRUE_CODE, UP, OrdinalFeatures
 from ruleproof.features.space import FeatureSpace
+from ruleproof.features.storage.histograms import BinnedHistograms
 from ruleproof.features.storage.sorted_ranks import SortedRanks
 from ruleproof.model.classes import RuleClass
 from ruleproof.table.examples import Examples
@@ -36,6 +38,11 @@ class Axes(FeatureSpace[SortedRanks]):
 
     def __len__(self) -> int:
         return len(self.features)
+
+    @cached_property
+    def histograms(self) -> BinnedHistograms:
+        """For searches that prove nothing, and so need not try every threshold."""
+        return BinnedHistograms(self.features)
 
     def signs(self, axis: Array, cut: Array) -> Array:
         """1 for a split whose holding may only favour the positive label, -1 for the opposite, and otherwise 0."""

@@ -1,5 +1,6 @@
 """Where a learner offers the rules that it finds."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -10,6 +11,7 @@ from ruleproof.search.bounds import Bounds, Measure, Scope
 _NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
 _LITERALS_AHEAD = 6  # past the worthiest rule, and half its length, as a term may pay only once it is whole
 _LEAST_PROGRESS = 0.003  # as a share of the errors
+_GAIN_BY_POLISHING = 0.005  # likewise
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
@@ -25,6 +27,9 @@ class SolutionSink(Protocol):
     @property
     def starts(self) -> tuple[Rule, ...]:
         """Rules of the class that did well on other rows."""
+
+    def could_pay(self, literals: int, cost: int) -> bool:
+        """Whether a draft of about this size and cost is worth the work of making it a rule."""
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None: ...
 
@@ -72,6 +77,9 @@ class Incumbent:
     def is_simplest(self) -> bool:
         return self.has_fewest_terms and self.size.literals <= self.least_literals
 
+    def could_pay(self, literals: int, cost: int) -> bool:
+        return True
+
     def is_beaten_by(self, size: Size, cost: int) -> bool:
         return (max(cost, self.allowed), size, cost) < (self.tolerated, self.size, self.cost)
 
@@ -95,6 +103,11 @@ class BestBySize:
         self.progress = 0  # how often it has been made
         self._objective = objective
         self._best: dict[int, tuple[int, int, Builder]] = {}  # by literals: the cost, the terms and the rule
+        self._objectives: dict[int, float] = {}
+
+    def could_pay(self, literals: int, cost: int) -> bool:
+        no_longer = (objective for size, objective in self._objectives.items() if size <= literals)
+        return self._objective(literals, round(cost * (1 - _GAIN_BY_POLISHING))) <= min(no_longer, default=math.inf)
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
         kept = self._best.get(size.literals)
@@ -103,16 +116,18 @@ class BestBySize:
         no_longer = (cost for literals, (cost, _, _) in self._best.items() if literals <= size.literals)
         to_beat = min(no_longer, default=_NO_RULE)
         self._best[size.literals] = cost, size.terms, build
-        worthiest = min(self._best, key=lambda literals: self._objective(literals, self._best[literals][0]))
+        self._objectives[size.literals] = self._objective(size.literals, cost)
+        worthiest = min(self._objectives, key=self._objectives.__getitem__)
         self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
         if size.literals <= worthiest and cost < to_beat * (1 - _LEAST_PROGRESS):
             self.progress += 1
 
     def rules(self) -> list[Rule]:
+        """Those that could pay. The others are not worth writing."""
         rules, to_beat = [], _NO_RULE
         for literals in sorted(self._best):
             cost, _, build = self._best[literals]
-            if cost < to_beat:
+            if cost < to_beat and (not cost or not literals or self.could_pay(literals, cost)):
                 rules.append(build())
                 to_beat = cost
         return rules

@@ -39,7 +39,10 @@ class HalfspaceLearner(Separating):
         work = costs.REGRESSION + costs.REGRESSION_CELL * len(vectors) * min(len(vectors.features), MANY_FEATURES)
 
         def offer(weights: Array) -> None:
-            if rule := rounding.rounded_within(vectors, weights, _SHORT_RULE_SLACK if only_short else 0):
+            cost = rounding.least_cost(vectors, weights)
+            if cost is None or not sink.could_pay(int(np.count_nonzero(weights)), cost):
+                return
+            if rule := rounding.rounded_within(vectors, weights, cost * (1 + _SHORT_RULE_SLACK if only_short else 1)):
                 self.offer_rule(sink, rule)
 
         support = np.arange(len(vectors.features))

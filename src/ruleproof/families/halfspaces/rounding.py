@@ -105,7 +105,7 @@ def _best_cut(vectors: Vectors, weights: Array) -> tuple[int, float, float]:
     examples, sums = vectors.examples, vectors.matrix @ weights
     if not vectors.offset:
         return examples.cost(sums >= 0), 0, 0
-    order = np.argsort(sums, kind="stable")
+    order = np.argsort(sums)
     edges = np.concatenate([[-np.inf], sums[order], [np.inf]])
     if_all_accepted = examples.weights[~examples.labels].sum()
     costs = if_all_accepted + np.append(0, np.cumsum((examples.weights * vectors.signs)[order]))
@@ -114,12 +114,16 @@ def _best_cut(vectors: Vectors, weights: Array) -> tuple[int, float, float]:
     return int(costs[best]), float(edges[best]), float(edges[best + 1])
 
 
-def rounded_within(vectors: Vectors, weights: Array, slack: float) -> Halfspace | None:
-    """Small whole weights that err at most `slack` (a share) more than `weights` do, with their best bound."""
+def least_cost(vectors: Vectors, weights: Array) -> int | None:
+    """With their best bound. None if their sums overflow."""
     with np.errstate(all="ignore"):
-        if not np.isfinite(vectors.matrix @ weights).all():
-            return None
-        goal, last = _best_cut(vectors, weights)[0] * (1 + slack), 0.0
+        return _best_cut(vectors, weights)[0] if np.isfinite(vectors.matrix @ weights).all() else None
+
+
+def rounded_within(vectors: Vectors, weights: Array, goal: float) -> Halfspace | None:
+    """Small whole weights near these that cost at most the goal, with their best bound."""
+    with np.errstate(all="ignore"):
+        last = 0.0
         for whole in roundings(vectors, weights):
             if (size := np.abs(whole).max()) >= _NOISY_GROWTH * last and np.isfinite(vectors.matrix @ whole).all():
                 cost, low, high = _best_cut(vectors, whole)

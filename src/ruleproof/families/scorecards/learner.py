@@ -8,7 +8,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.families.scorecards.fitting import Fitter, Refutation
 from ruleproof.families.scorecards.partial_scorecards import PartialScorecard, written
-from ruleproof.families.scorecards.polishing import with_fewest_errors
+from ruleproof.families.scorecards.polishing import least_errors, with_fewest_errors
 from ruleproof.families.scorecards.predictors import Predictors
 from ruleproof.families.scorecards.pricing import ANY_SPLIT, SHORT_CARD, Standards
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
@@ -17,6 +17,7 @@ from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.families.scorecards.supports import Supports
 from ruleproof.features.criteria import label_statistics
 from ruleproof.features.splits import Axes
+from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.certificates import Evidence, FarkasMultipliers, PartialCancellations
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
@@ -59,7 +60,7 @@ class ScorecardLearner(Learner):
 
     @cached_property
     def predictors(self) -> Predictors:
-        return Predictors(self.axes)
+        return Predictors(self.axes, every_split=True)
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -67,7 +68,7 @@ class ScorecardLearner(Learner):
 
     @cached_property
     def supports(self) -> Supports:
-        return Supports(self.fitter, self.predictors.splits)
+        return Supports(self.fitter, Splits(self.axes.storage, np.arange(len(self.examples))))
 
     def _is_welcome(self, sink: SolutionSink, points: Collection[int], cost: int) -> bool:
         """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
@@ -185,25 +186,29 @@ class ScorecardLearner(Learner):
             if card is not None:
                 yield written(card, self.axes)
 
-    def _predictors_of_rates(self) -> Predictors:
+    def _predictors_of_rates(self, *, every_split: bool) -> Predictors:
         """Netting keeps a rule's errors, but not the rates that the points should follow."""
-        if len(self.before_netting) == len(self.examples):
-            return self.predictors
-        return Predictors(Axes(self.before_netting, self.rule_class))
+        is_netted = len(self.before_netting) != len(self.examples)
+        return Predictors(
+            Axes(self.before_netting, self.rule_class) if is_netted else self.axes, every_split=every_split
+        )
 
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Where only short rules are wanted, they are cards of wide bands. Otherwise any split may remove an error."""
         for answer, errors in self.examples.label_weights.items():
             self._offer(sink, PartialScorecard({}, 1 if answer else 0), errors)
         yield costs.STEP
-        standards = ANY_SPLIT if sink.most_literals is None else SHORT_CARD
-        regression, limit = _regression(self._predictors_of_rates(), standards), self.rule_class.max_literals
+        only_short, limit = sink.most_literals is not None, self.rule_class.max_literals
+        predictors = self._predictors_of_rates(every_split=not only_short)
+        regression = _regression(predictors, SHORT_CARD if only_short else ANY_SPLIT)
         most = min(_MOST_REGRESSED, limits.SHORT_RULE if limit is None else limit)
 
         rows = self.before_netting
         gains = np.where(rows.labels, rows.weights, -rows.weights)
 
         def offer(model: LogisticModel) -> None:
+            if not sink.could_pay(len(model.chosen), least_errors(model.fit.chances[0], gains)):
+                return
             points = rounded(regression, model, limits.POINTS).points
             self.offer_rule(sink, with_fewest_errors(points, rows.table, gains))
             regression.work += costs.POLISHING_A_CELL * len(points.factors) * len(rows)
@@ -213,7 +218,7 @@ class ScorecardLearner(Learner):
             offer(model := longer)
             yield regression.spent()
             if sink.most_literals is not None and len(model.chosen) >= sink.most_literals:
-                break
+                return
         for better in regression.exchanged(model, max(1, len(model.chosen))):
             if better is not model:
                 offer(model := better)

@@ -11,11 +11,17 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table
 
 _ROUNDS = 2
+_GRADES = 1000  # of risk
 
 
 def _best_gain(totals: Array, gains: Array) -> float:
     """Of accepting the totals from some one up."""
     return float(np.bincount(totals.max() - totals, gains).cumsum().max(initial=0))
+
+
+def least_errors(risks: Array, gains: Array) -> int:
+    """Of accepting the rows from some risk up. A card that is rounded from those risks errs about as much."""
+    return round(gains.clip(0).sum() - _best_gain((_GRADES * risks).astype(np.int64), gains))
 
 
 def with_fewest_errors(points: Points, table: Table, gains: Array) -> Scorecard:

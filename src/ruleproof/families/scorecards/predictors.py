@@ -1,4 +1,4 @@
-"""What may earn points: every split of some rows, and after those any rules that are given."""
+"""What may earn points: the splits of some rows, and after those any rules that are given."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from ruleproof.features.cuts import CutSums
 from ruleproof.features.ordinal import DOWN, UP
 from ruleproof.features.splits import Axes
+from ruleproof.features.storage.histograms import BinnedSplits
 from ruleproof.features.storage.sorted_ranks import Splits
 from ruleproof.model.rules import Rule
 from ruleproof.table.numbers import Array, Mask
@@ -18,9 +19,12 @@ _NO_ROWS, _ALL_ROWS = -2, -1  # the places of two more columns of sums
 class Predictors:
     """Each is known by its place. The arrays have an entry for each."""
 
-    def __init__(self, axes: Axes, rules: Sequence[Rule] = ()) -> None:
+    def __init__(self, axes: Axes, rules: Sequence[Rule] = (), *, every_split: bool = False) -> None:
+        """Unless `every_split` is wanted, a variable of many values has thresholds only at the edges of its bins."""
         self.axes, self.rules, self.rows = axes, rules, len(axes.examples)
-        self.splits = splits = Splits(axes.storage, np.arange(self.rows))
+        self.splits = splits = (
+            Splits(axes.storage, np.arange(self.rows)) if every_split else BinnedSplits(axes.histograms)
+        )
         table, features, numbers = axes.examples.table, axes.features, np.arange(len(rules))
         self._rule_rows = np.array([rule.evaluate(table) for rule in rules], bool).reshape(len(rules), self.rows)
 
@@ -38,6 +42,10 @@ class Predictors:
         self.is_ordered = self.is_falling | (kinds == UP)
         self.is_presence = self.is_ordered & and_rules(splits.cut >= features.values[splits.feature], 0)
         self.is_threshold = self.is_ordered & ~self.is_presence
+
+        # The splits that each one's variable has, counting those that binning has left out
+        listed = np.bincount(self.variable)[self.variable]
+        self.choices = np.maximum(listed, and_rules(features.values[splits.feature] - 1, 0) * self.is_ordered)
 
         # For a threshold on a variable with missing cells, the split that tells those from the rest
         by_axis = np.full(len(axes) + len(rules), NONE)

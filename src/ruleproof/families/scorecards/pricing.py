@@ -49,17 +49,19 @@ class Prices:
         self._predictors, self._standards = predictors, standards
         variables, variable = predictors.axes.features.variables, predictors.variable
         subjects = [*map(variables.subject, range(len(variables.described))), *predictors.rules]
+        self._variable_count = len(subjects)
         factors = [max(surcharges.get(name, 1.0) for name in each.columns) for each in subjects] if surcharges else []
         self._surcharge = np.array(factors)[variable] if factors else np.ones(len(predictors))
 
         # Neighbouring thresholds are nearly one test, so their number counts for less than that of categories.
-        splits, of_splits = np.bincount(variable)[variable], slice(len(predictors.splits))
+        splits, of_splits = predictors.choices, slice(len(predictors.splits))
         ways = len(variables.described) * np.where(predictors.is_threshold, np.sqrt(splits), splits)
         first = np.maximum(standards.naming * (np.log(ways) + _LOOKING), max(standards.further, standards.least))
 
         # A rule was fitted to these rows already, so it pays for all its conditions in full.
         naming = np.log(len(variables.described) * splits[of_splits] * 2)
-        by_variable = np.bincount(variable[of_splits], naming / splits[of_splits], len(variables.described))
+        by_variable = np.zeros(len(variables.described))
+        by_variable[variable[of_splits]] = naming
         for at, rule in enumerate(predictors.rules, len(predictors.splits)):
             first[at] = rule.size.literals * np.mean(by_variable[variables.of_columns(rule.columns)])
 
@@ -78,12 +80,15 @@ class Prices:
         """For each of these predictors, if its weights went in this direction. That has a line for each score."""
         predictors = self._predictors
         taken = [at for at in chosen if not predictors.is_presence[at]]
-        is_further = np.isin(predictors.variable[places], predictors.variable[taken])
-        prices = np.where(is_further, self._further[places], self._first[places])
-        trends = np.zeros((predictors.axis[-1] + 1, len(weights)))
-        of_thresholds = _between_labels(weights[:, 1:]) * predictors.is_threshold[list(chosen)]
-        np.add.at(trends, predictors.axis[list(chosen)], of_thresholds.T)
-        turns = predictors.is_threshold[places] & ((trends[predictors.axis[places]].T * directions).sum(axis=0) < 0)
+        is_taken = np.zeros(self._variable_count, bool)
+        is_taken[predictors.variable[taken]] = True
+        prices = np.where(is_taken[predictors.variable[places]], self._further[places], self._first[places])
+        trends = np.zeros((len(weights), predictors.axis[-1] + 1))
+        for at, weight in zip(chosen, _between_labels(weights[:, 1:]).T, strict=True):
+            if predictors.is_threshold[at]:
+                trends[:, predictors.axis[at]] += weight
+        turns = (trends.take(predictors.axis[places], axis=1) * directions).sum(axis=0) < 0
+        turns &= predictors.is_threshold[places]
         return prices + self._standards.turn * self._surcharge[places] * turns
 
     def of_model(self, chosen: Sequence[int], weights: Array) -> float:

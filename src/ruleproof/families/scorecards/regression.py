@@ -13,7 +13,7 @@ import numpy as np
 from ruleproof.families.scorecards.predictors import NONE, Predictors, within_bands
 from ruleproof.families.scorecards.pricing import Prices, Standards
 from ruleproof.features.criteria import newton_score
-from ruleproof.features.cuts import CutSums
+from ruleproof.features.cuts import CutSums, Literal
 from ruleproof.guarantees.logistic import LogisticFit, best_offsets, newton_fit, scored
 from ruleproof.runtime import costs
 from ruleproof.search.portfolio import CountsWork
@@ -72,10 +72,12 @@ class Regression(CountsWork):
             return 0.0
         return float(self.row_sums.inside[0, at] / self.row_sums.inside[0, presence])
 
-    def _line(self, at: int) -> Array:
-        holds = self.predictors.holds(at)
+    def _line(self, at: int, cut: int | None = None) -> Array:
+        """A threshold may be moved to another cut."""
+        predictors = self.predictors
+        holds = predictors.holds(at) if cut is None else predictors.axes.holds(Literal(int(predictors.axis[at]), cut))
         if share := self.missing_share(at):
-            return np.where(self.predictors.holds(self.predictors.presence[at]), holds, share)
+            return np.where(predictors.holds(predictors.presence[at]), holds, share)
         return holds.astype(float)
 
     def literals(self, chosen: Sequence[int]) -> int:
@@ -90,6 +92,11 @@ class Regression(CountsWork):
 
     def on(self, chosen: tuple[int, ...], start: Array) -> LogisticModel:
         return self._fitted(chosen, np.array([np.ones(len(self.rows)), *map(self._line, chosen)]), start)
+
+    def moved(self, model: LogisticModel, cuts: Mapping[int, int]) -> LogisticModel:
+        """With these of its thresholds at these cuts, though the predictors may have none there."""
+        design = np.array([model.design[0], *(self._line(at, cuts.get(at)) for at in model.chosen)])
+        return self._fitted(model.chosen, design, model.fit.weights)
 
     def constant(self) -> LogisticModel:
         by_label = self.counts.sum(axis=1, keepdims=True)
@@ -106,13 +113,16 @@ class Regression(CountsWork):
         predictors, neighbours = self.predictors, self.predictors.neighbours(model.chosen)
         (inside,), (band,) = within_bands(self.row_sums, neighbours, self._places)
         places = self._places[self.prices.are_thick(self._places, inside, band, float(self.rows.sum()))]
-        sizes = predictors.literals[places]
+        is_new = np.ones(len(predictors), bool)
+        is_new[list(model.chosen)] = False
+        sizes, presences = predictors.literals[places], predictors.presence[places]
         if self.standards.keeps_missing_apart:
-            sizes = sizes + ~np.isin(predictors.presence[places], [NONE, *model.chosen])
-        places = places[(sizes <= room) & ~np.isin(places, model.chosen)]
+            sizes = sizes + ((presences != NONE) & is_new[presences])
+        places = places[(sizes <= room) & is_new[places]]
 
         sums = predictors.sums(np.vstack([slopes, curvatures]))
-        self.work += costs.STEP + costs.SPLIT_SUMS_A_CELL * len(sums.whole) * predictors.splits.cells
+        a_statistic = costs.HISTOGRAM_CELL * predictors.splits.cells + costs.SHORTLIST_A_PREDICTOR * len(predictors)
+        self.work += costs.SHORTLIST + a_statistic * len(sums.whole)
         inside, band = within_bands(sums, neighbours, places)
         gains = self._freedom * newton_score(self.standards.ridge)(inside, band) / 2
         scores = len(slopes)

@@ -1,11 +1,11 @@
 """Where a model's thresholds are written: on a round value, amid those that its rows find likely."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ruleproof.families.scorecards.predictors import Predictors, within_bands
+from ruleproof.families.scorecards.predictors import Predictors
 from ruleproof.families.scorecards.regression import LogisticModel, Regression
 from ruleproof.features import decoding
 from ruleproof.guarantees.logistic import log_chances
@@ -38,6 +38,20 @@ def _familiar(predictors: Predictors, at: int, conditions: Sequence[Condition]) 
             yield low, int(ranks[low.evaluate(axes.examples.table)].max(initial=0))
 
 
+def _open_cuts(regression: Regression, at: int, cuts: Mapping[int, int]) -> Array:
+    """Those to which a threshold may move: between its neighbours among `cuts`, with enough rows on both sides."""
+    predictors = regression.predictors
+    axis = predictors.axis[at]
+    values = int(predictors.axes.features.values[axis])
+    on_axis = [cut for other, cut in cuts.items() if predictors.axis[other] == axis]
+    below = max((cut for cut in on_axis if cut < cuts[at]), default=0)
+    above = min((cut for cut in on_axis if cut > cuts[at]), default=values)
+    inside = np.bincount(predictors.axes.ranks[axis], regression.rows, values + 1)[below + 1 : above + 1].cumsum()
+    is_open = regression.prices.are_thick(np.array([at]), inside[:-1], inside[-1], regression.rows.sum())
+    is_open[cuts[at] - below - 1] = True
+    return below + 1 + np.flatnonzero(is_open)
+
+
 def with_round_thresholds(
     regression: Regression, model: LogisticModel, familiar: Sequence[Condition]
 ) -> tuple[LogisticModel, dict[int, Condition]]:
@@ -45,28 +59,23 @@ def with_round_thresholds(
 
     A threshold of one of the `familiar` conditions is taken wherever it is plausible.
     """
-    predictors, chosen, conditions = regression.predictors, list(model.chosen), {}
+    predictors, conditions = regression.predictors, {}
     axes, splits, scores = predictors.axes, predictors.splits, model.fit.weights @ model.design
+    cuts = {at: splits[at].cut for at in model.chosen if predictors.is_threshold[at]}
     for place, at in enumerate(model.chosen):
         if not predictors.is_threshold[at]:
             if predictors.rule_at(at) is None:
                 conditions[at] = axes.condition(splits[at], np.arange(predictors.rows))
             continue
-        below, _ = neighbours = predictors.neighbours([other for other in chosen if other != at])
-        axis = np.arange(len(predictors))[predictors.on_axis_of(at)]
-        in_band = axis[predictors.is_threshold[axis] & (below[axis] == below[at]) & ~np.isin(axis, chosen)]
-        (inside,), (band,) = within_bands(regression.row_sums, neighbours, in_band)
-        places = np.union1d(in_band[regression.prices.are_thick(in_band, inside, band, regression.rows.sum())], at)
-        shares = _likelihoods(regression, model, place, scores, splits.cut[places]).cumsum()
-        lowest, highest = splits.cut[places[np.searchsorted(shares, _PLAUSIBLE)]].tolist()
+        open_cuts = _open_cuts(regression, at, cuts)
+        shares = _likelihoods(regression, model, place, scores, open_cuts).cumsum()
+        lowest, highest = open_cuts[np.searchsorted(shares, _PLAUSIBLE)].tolist()
         known = (pair for pair in _familiar(predictors, at, familiar) if lowest <= pair[1] <= highest)
-        lowest_likely, highest_likely = splits.cut[places[np.searchsorted(shares, _LIKELY)]].tolist()
-        condition, cut = next(known, None) or decoding.condition_in_gap(
+        lowest_likely, highest_likely = open_cuts[np.searchsorted(shares, _LIKELY)].tolist()
+        conditions[at], cuts[at] = next(known, None) or decoding.condition_in_gap(
             axes.encoding, int(predictors.axis[at]), lowest_likely, highest_likely + 1
         )
-        chosen[place] = at + cut - int(splits.cut[at])  # every cut of an axis is a split
-        conditions[chosen[place]] = condition
-    moved = regression.on(tuple(chosen), model.fit.weights)
+    moved = regression.moved(model, cuts)
     if moved.price > model.price:  # a slight weight has changed its sign
         moved = moved._replace(fit=moved.fit._replace(weights=model.fit.weights))
     return moved, conditions

@@ -1,6 +1,5 @@
 """Greedy trees."""
 
-import math
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property
@@ -48,28 +47,39 @@ class Grower(CountsWork):
             self._kept[key] = sums
         return sums
 
-    def purest(self, rows: Rows, criterion: Criterion, most: int, least_score: float = -math.inf) -> list[Literal]:
+    def purest(self, rows: Rows, criterion: Criterion, most: int) -> list[Literal]:
         """One an axis."""
         sums = self._sums(rows)
         self.work += costs.STEP + costs.GREEDY_SPLIT_A_CELL * len(sums.cut)
-        scores = sums.scores(criterion)
-        return [sums.literal(place) for place in sums.leading(scores, most) if scores[place] >= least_score]
+        return [sums.literal(place) for place in sums.leading(sums.scores(criterion), most)]
+
+    def _best(self, rows: Rows, criterion: Criterion, least_score: float | None) -> Literal | None:
+        if least_score is None:
+            return next(iter(self.purest(rows, criterion, 1)), None)
+        histograms, labels = self.axes.histograms, len(self._statistics)
+        self.work += costs.STEP + costs.HISTOGRAM_CELL * len(rows) * (histograms.codes.shape[1] + 2 * labels)
+        self.work += costs.GREEDY_SPLIT_A_CELL * labels * min(histograms.bin_count, len(rows) * len(self.axes))
+        best = histograms.best(rows, self._statistics, criterion)
+        return best.literal if best is not None and best.score >= least_score else None
 
     def greedy(
         self,
         most_depth: int | None,
         criterion: Criterion,
         must_stop: Callable[[], bool],
-        least_score: float = -math.inf,
+        least_score: float | None = None,
     ) -> PartialTree:
-        """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first."""
+        """As in CART. With no limit on depth it parts all rows that can be parted, unless it must stop first.
+
+        With a `least_score` above zero, a node must gain so much to be split, and thresholds are first sought in bins.
+        """
         splits: dict[_Way, Literal] = {}
         waiting = deque[tuple[_Way, Rows]]([("", np.arange(len(self.axes.examples)))])
         while waiting and not (splits and must_stop()):  # level by level, so that a stop leaves a shallower greedy tree
             way, rows = waiting.popleft()
             can_grow = len(way) != most_depth and np.count_nonzero(self._statistics[:, rows].any(axis=1)) > 1
-            if can_grow and (best := self.purest(rows, criterion, 1, least_score)):
-                splits[way], holds = best[0], self.axes.holds(best[0], rows)
+            if can_grow and (best := self._best(rows, criterion, least_score)):
+                splits[way], holds = best, self.axes.holds(best, rows)
                 waiting += [(way + _LEFT, rows[holds]), (way + _RIGHT, rows[~holds])]
         ways = {"", *(way + side for way in splits for side in (_LEFT, _RIGHT))}
         return tuple(splits.get(way, End.LEAF) for way in sorted(ways))

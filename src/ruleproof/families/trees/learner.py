@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ruleproof.families.trees.optimal import Optimal
 
 _SHORT_DEPTH = 6  # of a tree that is grown to be pruned to a short one
+_LEAST_GAIN = 3  # in nats, by each split of such a tree
 _DEPARTING_DEPTHS = range(3, 9)  # where the class does not say
 _MOST_DEPARTURES = 12
 _QUICK_DEPARTURES = 1
@@ -96,18 +97,26 @@ class TreeLearner(Learner):
         fitted = self.restricted(rows)._fitted(budget)
         return fitted.among(rows) if isinstance(fitted, InfeasibleSubset) else None
 
+    def _short_tree(self, budget: Budget) -> PartialTree:
+        a_row = max(1.0, self.examples.weights.sum() / len(self.before_netting))
+        depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH)
+        return self.grower.greedy(depth, information, lambda: budget.over, _LEAST_GAIN * a_row)
+
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
-        wants_short = sink.most_literals is not None
-        depth = min(self.most_depth or _SHORT_DEPTH, _SHORT_DEPTH) if wants_short else self.most_depth
+        if sink.most_literals is not None:
+            self._offer(sink, self._short_tree(budget))
+            yield self.grower.spent()
+            return
         # The greedy tree of the depth asked for is the least that is owed, however short the time.
-        is_owed = not wants_short and depth is not None
-        greedy = self.grower.greedy(depth, gini, lambda: budget.seconds_late >= GRACE if is_owed else budget.over)
-        self._offer(sink, greedy)
+        depth = self.most_depth
+        self._offer(
+            sink,
+            self.grower.greedy(depth, gini, lambda: budget.over if depth is None else budget.seconds_late >= GRACE),
+        )
         yield self.grower.spent()
         self._offer(sink, self.grower.greedy(depth, information, lambda: budget.over))
         yield self.grower.spent()
-        if not wants_short:
-            yield from self._depart(sink, budget)
+        yield from self._depart(sink, budget)
 
     def _depart(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         from ruleproof.families.trees.departures import best_within

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ruleproof.features.criteria import Criterion
-from ruleproof.features.cuts import EVERY_ROW, BestCut, CutSums
+from ruleproof.features.cuts import EVERY_ROW, BestCut, CutSums, Literal
 from ruleproof.features.ordinal import DOWN, DOWN_OR_MISSING, EQUAL, UNEQUAL, OrdinalFeatures
 from ruleproof.features.packing import Bits
 from ruleproof.features.storage import kernels
@@ -27,14 +27,13 @@ class CodedRows:
         self._every_test, self._cut_count = np.arange(len(tests)), int(tests[:, kernels.CUTS].sum())
         self.bin_count = int(self._offsets[-1])
 
-    def sums(self, rows: Rows, statistics: Array, features: Array | None = None) -> CutSums:
+    def sums(self, rows: Rows, statistics: Array, features: Array | None = None, *, every_cut: bool = False) -> CutSums:
         features = self._every_test if features is None else features
-        room = 1 + min(self._cut_count, len(features) * (len(rows) + 1))
+        room = 1 + (self._cut_count if every_cut else min(self._cut_count, len(features) * (len(rows) + 1)))
         cuts = np.empty((2, room), np.int64)
         inside, whole = np.empty((len(statistics), room)), np.empty(len(statistics))
-        count = kernels.sum_cuts(
-            self._codes, self._offsets, self._tests, features, rows, statistics, cuts, inside, whole
-        )
+        layout = self._codes, self._offsets, self._tests
+        count = kernels.sum_cuts(*layout, features, rows, statistics, cuts, inside, whole, every_cut)
         return CutSums(cuts[0, :count], cuts[1, :count], inside[:, :count], whole)
 
 
@@ -101,12 +100,11 @@ class BinnedHistograms(Histograms):
 
     def best(self, rows: Rows, statistics: Array, criterion: Criterion) -> BestCut | None:
         coarse = self.sums(rows, statistics).best(criterion)
-        if (
-            coarse is None
-            or (column := self._tests[coarse.literal.feature, kernels.COLUMN]) not in self._edges_by_column
-        ):
-            return coarse
+        if coarse is None:
+            return None
         feature, cut, _ = coarse.literal
+        if (column := self._tests[feature, kernels.COLUMN]) not in self._edges_by_column:
+            return coarse
         edges = self._edges[self._offsets[column] :]
         lowest, by_rank = kernels.sum_window(self.codes, edges, self._tests[feature], cut, rows, statistics)
         return CutSums.along(by_rank, feature, lowest).best(criterion)
@@ -116,3 +114,24 @@ class BinnedHistograms(Histograms):
         layout = self._codes, self._offsets, self._tests, self.codes, self._edges
         best: tuple[int, int, float, float] = kernels.best_by_gain(*layout, features, rows, gains, boost)
         return best
+
+
+class BinnedSplits:
+    """The cuts at the edges of bins that leave some of all the rows on each side, feature by feature."""
+
+    def __init__(self, storage: BinnedHistograms) -> None:
+        self._storage, self._rows = storage, np.arange(len(storage.codes))
+        counts = storage.sums(self._rows, np.ones((1, len(self._rows))), every_cut=True)
+        self._places = np.flatnonzero((counts.inside[0] > 0) & (counts.inside[0] < len(self._rows)))
+        self.feature, self.cut = counts.feature[self._places], storage.exact_cuts(counts)[self._places]
+        self.cells = storage.codes.size
+
+    def __len__(self) -> int:
+        return len(self.feature)
+
+    def __getitem__(self, at: int) -> Literal:
+        return Literal(int(self.feature[at]), int(self.cut[at]))
+
+    def cut_sums(self, statistics: Array) -> CutSums:
+        sums = self._storage.sums(self._rows, np.ascontiguousarray(statistics), every_cut=True)
+        return CutSums(self.feature, self.cut, sums.inside.take(self._places, axis=1), sums.whole)

@@ -39,11 +39,12 @@ def sum_cuts(
     cuts: Array,
     inside: Array,
     whole: Array,
+    every_cut: bool,
 ) -> int:
     """Writes the feature and the cut of each to `cuts`, and its sums to `inside`. Returns how many there are.
 
     `codes` has a line for each row, and each of its columns starts at its offset in the histogram. A cut that lets in
-    nothing more than the last is left out.
+    nothing more than the last is left out, unless `every_cut` is wanted.
     """
     histogram = np.empty((len(statistics), offsets[-1]), np.float64)
     _fill(codes, offsets, rows, statistics, histogram, whole)
@@ -56,8 +57,8 @@ def sum_cuts(
         cuts[0, listed], cuts[1, listed] = feature, 0
         listed += 1
         for cut in range(1, tests[feature, CUTS]):
-            at, is_new = first + (size - cut if falling else cut - 1), False
-            for statistic in range(len(statistics)):
+            at, is_new = first + (size - cut if falling else cut - 1), every_cut
+            for statistic in range(0 if every_cut else len(statistics)):
                 is_new |= histogram[statistic, at] != 0
             cuts[0, listed], cuts[1, listed] = feature, cut
             listed += is_new
@@ -131,7 +132,8 @@ def best_by_gain(
         room += tests[feature, CUTS]
     cuts, inside, whole = np.empty((2, room), np.int64), np.empty((1, room), np.float64), np.empty(1, np.float64)
     feature, cut, highest = NO_CUT, 0, -np.inf
-    for place in range(sum_cuts(bins, offsets, tests, features, rows, boosted, cuts, inside, whole)):
+    every_cut = np.bool_(True)  # which is quicker than telling which are new
+    for place in range(sum_cuts(bins, offsets, tests, features, rows, boosted, cuts, inside, whole, every_cut)):
         if inside[0, place] > highest:
             feature, cut, highest = cuts[0, place], cuts[1, place], inside[0, place]
     if feature != NO_CUT and edges[offsets[tests[feature, COLUMN]]] != NOT_BINNED:

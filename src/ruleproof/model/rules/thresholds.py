@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ _WHOLE_FLOATS = 2**52  # from here on every float is whole, and so is any thresh
 _TELLING_CELLS = 16  # a column of fractions nearly always shows one among its first
 _LARGEST_FLOAT = 10**308
 _ROUNDER_BY = 100  # an end of a gap is taken for the threshold if its last digit is worth so many times the middle's
+_GAPS_KEPT = 4096  # rules of neighbouring sizes share most of their thresholds
 _ROUND_TIMES = (dates.DAY, 3600 * dates.SECOND, 60 * dates.SECOND, dates.SECOND)
 
 
@@ -28,6 +30,7 @@ def short_decimal(low: Fraction, high: Fraction) -> Fraction:
     return nearest
 
 
+@lru_cache(_GAPS_KEPT, typed=True)
 def number_between(low: Number, high: Number) -> Number | None:
     """A short decimal strictly between the two, also once all three are parsed as floats."""
     chosen = short_decimal(exact(low), exact(high))
@@ -47,8 +50,11 @@ def _date_between(low: int, high: int) -> str | None:
     return None
 
 
+@lru_cache(_GAPS_KEPT)
 def whole_between(low: int, high: int) -> int:
     """A round one if the gap has room, and otherwise `low` itself."""
+    if high == low + 1:
+        return low
     chosen = short_decimal(Fraction(low), Fraction(high))
     return int(chosen) if chosen.denominator == 1 else (low + high) // 2
 
