@@ -6,6 +6,7 @@ time, so one that finishes gives the same answer on a slow machine and a fast on
 
 import logging
 import math
+import threading
 import weakref
 from enum import StrEnum
 from typing import NamedTuple, Self
@@ -16,6 +17,7 @@ from ruleproof.runtime.clock import CLOCK
 
 GRACE = 0.5  # seconds by which a step that is worth finishing may pass the limit
 _LONGEST_PLAN = 1e6
+_ADDING_A_CHILD = threading.Lock()
 _log = logging.getLogger("ruleproof.stages")
 
 
@@ -90,7 +92,8 @@ class Budget:
         child.plan, child.assured_work = allowance.plan * self.plan, assured_work
         child._work_allowed = min(work, self._work_allowed - self.spent)
         child.root, child._parent, child._allowance = self.root, self, allowance
-        self._children = [*(ref for ref in self._children if ref() is not None), weakref.ref(child)]
+        with _ADDING_A_CHILD:
+            self._children = [*(ref for ref in self._children if ref() is not None), weakref.ref(child)]
         return child
 
     @property
@@ -104,6 +107,11 @@ class Budget:
     @property
     def work_left(self) -> float:
         return self.most_work - self.spent
+
+    @property
+    def has_limited_work(self) -> bool:
+        """Of its own, or by a parent's limit."""
+        return self._work_allowed < math.inf
 
     def _ending(self) -> "tuple[Ending, Budget] | None":
         """Why it is over, and the budget that ran out: itself, or one that it is a part of."""
@@ -174,7 +182,7 @@ class Budget:
         if not _log.isEnabledFor(logging.INFO):
             return
         spend = f"{CLOCK.now() - self.started:.2f} s of {self.deadline - self.started:.2f}, work {self.spent:.2f}"
-        if self._work_allowed < math.inf:
+        if self.has_limited_work:
             spend += f" of {self._work_allowed:.2f}"
         ending = self._ending()
         _log.info("%s%s: %s; %s", "  " * self._depth, self._allowance.stage, spend, ending[0] if ending else "finished")

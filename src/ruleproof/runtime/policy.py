@@ -43,9 +43,10 @@ class Policy(NamedTuple):
     frontier_of_a_truth_table: Allowance = Allowance("frontier", time=0.8, plan=0.1)  # it is only a fallback there
     frontier_within_errors: Allowance = Allowance("frontier", time=0.3, plan=0.3)
     first_search: Allowance = Allowance("search without the held-out rows", time=0.5)
-    first_effort: Effort = Effort(patience=120, work=0.14, assured_work=0.08)
+    first_effort: Effort = Effort(patience=20, work=0.14, assured_work=0.08)
     second_search: Allowance = Allowance("search on all rows", time=0.8)
-    second_effort: Effort = Effort(patience=80, work=0.12)
+    second_effort: Effort = Effort(patience=10, work=0.12)
+    enough_of_a_label: int = 2000  # rows in a sample, for a noisy table not to be sampled again
     tendency_effort: Effort = Effort(patience=20, work=0.02, assured_work=0.005)
     leading_time: float = 3  # times its share, for a form that goes ahead of the formulas
     plain_formula_work: float = 0.6  # of a formula without derived values, against one with
@@ -56,7 +57,8 @@ class Policy(NamedTuple):
     toll: float = 0.008  # a condition that a person must read has to remove at least this share of the errors
     rank_toll: float = 1.004  # the same toll on a description, which grows about half as fast as its errors
     weak: float = 3 / 4  # a rule is, if it makes more than this share of a constant's errors
-    nearly_exact: float = 1 / 8  # and if it makes at most this share
+    noisy: float = 1 / 5  # a table is, if its best short rule makes more than this share
+    nearly_exact: float = 1 / 8  # a rule is, if it makes at most this share
     much_better: float = 2 / 3  # than another, if it makes at most this share of that one's errors
     as_sure: float = 0.3  # as another, if its bound is higher by at most this share of that one's margin
     all_but_exact: float = 1 / 16  # of a constant's errors; such a rule is worth more than a tight bound

@@ -21,9 +21,10 @@ from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.model.rules.conditions import SETS, Op
 from ruleproof.model.rules.formulas import spelled_out
 from ruleproof.runtime.budget import GRACE, Allowance, Budget
+from ruleproof.runtime.cores import side_by_side, workers_for
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection.description import DescriptionLength
-from ruleproof.solve.frontier import Goal, best_at_each_size
+from ruleproof.solve.frontier import Goal, RulesBySize, best_at_each_size
 from ruleproof.table.examples import Examples
 
 FORMULAS_AND_HALFSPACES = ("dnf", "cnf", "halfspace")
@@ -161,25 +162,33 @@ class Searcher:
         """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
         in_turn = sorted(self.forms, key=lambda form: form.family.name not in self.leading)
         times = list(map(self._time_share, in_turn))
-        by_form, ended, unfinished = dict(starts.by_form), True, []
-        for at, form in enumerate(in_turn):
+        workers = workers_for(len(examples) * len(examples.table.columns), budget)
+        searched = set(starts.by_form)
+
+        def take_turn(at: int) -> RulesBySize | None:
+            form = in_turn[at]
             budget.report(f"weighing size against errors: {form.name}")
-            is_owed, share = self._is_owed(form, by_form, budget), self._share(form)
+            is_owed, share = self._is_owed(form, set(searched), budget), self._share(form)
             if not is_owed and budget.over:
-                ended = False
-                continue
+                return None
+            searched.add(form)
             stride, assured_work = 1, effort.assured_work * share if is_owed else 0
             if form.family.linear:
                 stride, assured_work = math.ceil(_one_hot_columns(examples) * len(examples) / _MOST_HALFSPACE_CELLS), 0
             rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
-            goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), by_form.get(form, ()))
+            goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), starts.by_form.get(form, ()))
             name = f"{form.name} with derived values" if _derives(form) else form.name
-            allowance = Allowance(name, time=times[at] / sum(times[at:]), work=effort.work * share)
+            allowance = Allowance(name, time=min(1, workers * times[at] / sum(times[at:])), work=effort.work * share)
             with budget.child(allowance, assured_work=assured_work) as turn:
-                by_form[form], has_ended = best_at_each_size(rows, form, goal, self.seed, turn)
-            if not has_ended:
-                unfinished.append(form)
-        ended &= all(not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished)
+                return best_at_each_size(rows, form, goal, self.seed, turn)
+
+        turns = zip(in_turn, side_by_side(take_turn, range(len(in_turn)), workers), strict=True)
+        taken = {form: turn for form, turn in turns if turn is not None}
+        by_form = {**starts.by_form, **{form: turn.rules for form, turn in taken.items()}}
+        unfinished = (form for form, turn in taken.items() if not turn.ended)
+        ended = len(taken) == len(in_turn) and all(
+            not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished
+        )
         return RulesByForm(by_form, ended)
 
 

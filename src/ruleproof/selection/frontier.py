@@ -1,7 +1,7 @@
 """The frontier of size against errors: the best short rule at each size that pays for its length.
 
-Rules are first learned without the held-out rows, which then show how such rules fare on new ones. The search then goes
-on with all rows, or with a sample of a large table that keeps the rare label and the exceptions whole.
+Rules are first learned without the held-out rows, which then show how such rules fare on new ones. Where that may pay, the
+search then goes on with all rows, or with a sample of a large table that keeps the rare label and the exceptions whole.
 """
 
 from collections.abc import Mapping, Sequence
@@ -78,18 +78,28 @@ def _label_and_mistake(rule: Rule, task: BinaryTask, batch: Batch) -> Array:
 
 
 def _second_rows(
-    question: Question, hold_out: HoldOut, rule: Rule, budget: Budget
+    question: Question, hold_out: HoldOut, rule: Rule | None, budget: Budget
 ) -> tuple[Examples, sampling.WeightedSample]:
-    """All rows, or a sample that keeps the rule's mistakes."""
+    """All rows, or a sample: one that keeps the rule's mistakes, or with no rule the one that was drawn."""
     source, task = question.source, question.task
     if hold_out.drawn.table.rows == source.rows:
         return hold_out.rows, sampling.whole(hold_out.drawn)
     sample = sampling.uniform(source, hold_out.drawn)
-    if not budget.root.over:
+    if rule is not None and not budget.root.over:
         with suppress(TimeUp):
             strata = partial(_label_and_mistake, rule, task)
             sample = sampling.stratified(source, strata, rule.columns, question.request.seed, budget)
     return task.examples(sample.weighted), sample
+
+
+def _has_seen_enough(question: Question, hold_out: HoldOut, front: Sequence[Candidate]) -> bool:
+    """Whether the first search's rule errs so much that more rows would not give one worth the loss of its bound."""
+    best, source = worth_reading(front), question.source
+    if hold_out.draw is None or source.schema.weight is not None or best.cost <= POLICY.noisy * front[0].cost:
+        return False
+    if hold_out.drawn.table.rows == source.rows:
+        return best.literals > 0
+    return int(np.bincount(hold_out.rows.labels, minlength=2).min()) >= POLICY.enough_of_a_label
 
 
 def _second_searcher(screened: Screened, costs: Mapping[Rule, int]) -> Searcher:
@@ -156,12 +166,15 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
         first_costs, screened.mdl.with_errors_of(leading, sampling.whole(hold_out.training_batch), schema)
     )
 
-    rows, sample = _second_rows(question, hold_out, ranked[0], budget)
+    has_seen_enough = _has_seen_enough(question, hold_out, pareto_front(first_costs, screened.mdl))
+    rows, sample = _second_rows(question, hold_out, None if has_seen_enough else ranked[0], budget)
     mdl = DescriptionLength.of_sample(rows, sample, schema, label).with_errors_of(
         Classifier.of(ranked[0], label), sample, schema
     )
-    with budget.child(POLICY.second_search) as searching:
-        second = _second_searcher(screened, first_costs).search(rows, mdl, POLICY.second_effort, searching, first)
+    second = first
+    if not has_seen_enough:
+        with budget.child(POLICY.second_search) as searching:
+            second = _second_searcher(screened, first_costs).search(rows, mdl, POLICY.second_effort, searching, first)
 
     rules = plainly_written([*unseen, *second.rules])
     costs, counted_all = costs_on(rules, rows), hold_out.drawn.table.rows == question.source.rows
