@@ -73,6 +73,15 @@ class Policy(NamedTuple):
     deciding_contradiction_work: float = 0.1
     deciding_candidate_work: float = 0.05
     deciding_truth_table_work: float = 0.6
+    # On a noisy table the verdicts are an aside, and an exact rule is of use only if it is a short description.
+    deciding_aside_work: float = 0.015  # for the chosen rule's class
+    shrinking_aside_work: float = 0.0004
+    exact_rule_share: float = 0.5  # of the short rule's description, at a cheap condition for each literal,
+    least_exact_literals: int = 80  # though so many are always allowed,
+    least_dnf_literals: int = 300  # and so many in a DNF, which shows that some rule fits
+    refuting: Allowance = Allowance(work=0.0005)  # a class whose rule would be longer
+    trial_share: float = 0.05  # of the work for simplifying, after which an exact rule must be within reach
+    within_reach: float = 1.25  # it is, if its description is at most so many times the best short rule's
     shrinking_share: float = 0.5  # of the work for deciding
     simplifying_work: float = 0.02
     simplifying_promising_work: float = 0.1  # a short DNF, or a rule over derived conditions

@@ -1,5 +1,6 @@
 """What every learner does. A learner sees a core of rows in memory, and never a dual class; `solve` does the rest."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -44,6 +45,7 @@ class Learner(ABC):
         self.rule_class = rule_class
         self.examples = examples
         self.before_netting = examples  # with the equal rows of different labels that cancelled out, if any did
+        self.longest_wanted = math.inf  # in literals; `decide` may give up a rule that would be longer
         self.seed = seed
         self.random = np.random.default_rng(seed)
 

@@ -1,5 +1,6 @@
 """Choosing between the best short rule with its exceptions and the classes' exact rules, by description length."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -49,6 +50,14 @@ def _best_short_rule(frontier: Frontier, most_conditions: int | None) -> Candida
     return [candidate for candidate in frontier.candidates if candidate.literals <= most_conditions][-1]
 
 
+def _longest_wanted(question: Question, frontier: Frontier, short: Candidate, *, complete: bool) -> float:
+    """Of an exact rule, in literals."""
+    is_sample = not complete and question.source.rows >= POLICY.fewest_rows_to_hold_out
+    if not is_sample or short.cost <= POLICY.all_but_exact * frontier.candidates[0].cost:
+        return math.inf
+    return POLICY.exact_rule_share * short.length / frontier.mdl.cheap_condition
+
+
 def _better_exact_rule(
     verdicts: Verdicts, short: Candidate, mdl: DescriptionLength, *, complete: bool
 ) -> Solver | None:
@@ -64,10 +73,16 @@ def _better_exact_rule(
 
     # A handful of rows is an exercise and no sample, and its exact rule is wanted unless that only lists them.
     wants_exact = short.cost > 0 and (complete or source.rows < POLICY.fewest_rows_to_hold_out)
-    exact = verdicts.shortest_exact()
-    if wants_exact or (exact is not None and mdl.rule(exact.answer.rule) <= POLICY.hopeless * short.length):
+
+    def is_within(factor: float) -> bool:
+        shortest = verdicts.shortest_exact()
+        return shortest is not None and mdl.rule(shortest.answer.rule) <= factor * short.length
+
+    if not wants_exact and is_within(POLICY.hopeless) and not is_within(POLICY.within_reach):
+        verdicts.simplify_contenders(POLICY.trial_share)
+    if wants_exact or is_within(POLICY.within_reach):
         verdicts.simplify_contenders()
-        exact = verdicts.shortest_exact()
+    exact = verdicts.shortest_exact()
     if wants_exact and complete:
         return exact
     if wants_exact and exact and not memorises(exact.answer.rule, source.rows, source.rows_of(question.task)):
@@ -99,7 +114,7 @@ def choose(question: Question, frontier: Frontier, budget: Budget, *, complete: 
     rough = _best_short_rule(frontier, question.request.restrictions.max_conditions)
     short = _with_best_thresholds(question, frontier, rough, budget)
     frontier = replace(frontier, candidates=[short if each is rough else each for each in frontier.candidates])
-    verdicts = Verdicts(question, budget)
+    verdicts = Verdicts(question, budget, _longest_wanted(question, frontier, short, complete=complete))
     exact = _better_exact_rule(verdicts, short, frontier.mdl, complete=complete)
     if exact is None:
         return Choice(adopted(verdicts, short.rule, frontier.mdl), verdicts, frontier, is_from_frontier=True)

@@ -1,7 +1,7 @@
 """The frontier of size against errors: the best short rule at each size that pays for its length.
 
-Rules are first learned without the held-out rows, which then show how such rules fare on new ones. Where that may pay, the
-search then goes on with all rows, or with a sample of a large table that keeps the rare label and the exceptions whole.
+Rules are first learned without the held-out rows, which then show how such rules fare on new ones. Where that may pay,
+the search goes on with all rows, or with a sample of a large table that keeps the rare label and the exceptions whole.
 """
 
 from collections.abc import Mapping, Sequence

@@ -50,7 +50,10 @@ def _is_short(solver: Solver) -> bool:
 class Verdicts:
     """A solver for each class that has been tried."""
 
-    def __init__(self, question: Question, budget: Budget) -> None:
+    def __init__(self, question: Question, budget: Budget, longest_wanted: float = math.inf) -> None:
+        """On a noisy table, an exact rule of more literals than are wanted would only memorise its rows."""
+        self.longest_wanted = longest_wanted
+        self._is_aside = longest_wanted < math.inf
         self.question = question
         self.request = question.request
         self.budget = budget
@@ -63,7 +66,9 @@ class Verdicts:
     def budget_for(self, work: float) -> Budget:
         """So much of the plan."""
         factor = POLICY.clock_factor_in_memory if self.question.source.in_memory else POLICY.clock_factor_streamed
-        return self.budget.child(Allowance(work=work), seconds=factor * work * self.budget.plan)
+        return self.budget.child(
+            Allowance(work=work), seconds=factor * max(work, POLICY.deciding_work) * self.budget.plan
+        )
 
     def _solver(self, rule_class: RuleClass) -> Solver:
         if rule_class.name not in self._solvers:
@@ -71,10 +76,15 @@ class Verdicts:
             self._solvers[rule_class.name] = Solver(problem, shares_rows_with=next(iter(self._solvers.values()), None))
         return self._solvers[rule_class.name]
 
-    def decided(self, rule_class: RuleClass, work: float = POLICY.deciding_candidate_work) -> Solver:
+    def decided(self, rule_class: RuleClass, work: float | None = None) -> Solver:
+        """By default with the work that a candidate's class gets."""
         solver = self._solver(rule_class)
-        solver.decide(self.budget_for(work))
-        solver.shrink_witness(self.budget_for(POLICY.shrinking_share * work))
+        work = work or (POLICY.deciding_aside_work if self._is_aside else POLICY.deciding_candidate_work)
+        least = POLICY.least_dnf_literals if rule_class.name == "dnf" else POLICY.least_exact_literals
+        solver.decide(self.budget_for(work), longest_wanted=max(self.longest_wanted, least))
+        solver.shrink_witness(
+            self.budget_for(POLICY.shrinking_aside_work if self._is_aside else POLICY.shrinking_share * work)
+        )
         return solver
 
     @property
@@ -95,7 +105,8 @@ class Verdicts:
             return False
         if name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
             return False
-        if name == "cnf" and "dnf" in self._solvers and not self._is_restricted and not _is_short(self._solvers["dnf"]):
+        has_long_dnf = "dnf" in self._solvers and not _is_short(self._solvers["dnf"])
+        if name == "cnf" and has_long_dnf and not self._is_restricted and not self._is_aside:
             return False
         verdicts = {other: solver.answer.verdict for other, solver in self._solvers.items()}
         inference = None if self._is_restricted else implied(name, verdicts)
@@ -115,7 +126,8 @@ class Verdicts:
                 is_main = name in ("conjunction", "dnf")
                 self.decided(class_named(name), POLICY.deciding_main_class_work if is_main else POLICY.deciding_work)
 
-    def simplify_contenders(self) -> None:
+    def simplify_contenders(self, share: float = 1.0) -> None:
+        """With this share of the usual work."""
         if self.request.prefer == "any":
             return
         for solver in sorted(self._exact, key=_plainness):
@@ -123,9 +135,8 @@ class Verdicts:
             contends = _is_short(solver) and _length(solver) <= _CONTENDER_FACTOR * shortest + _CONTENDER_LITERALS
             if contends or rule_class.family.linear:
                 promising = rule_class.name == "dnf" and _length(solver) <= _PROMISING_DNF_LITERALS
-                solver.simplify(
-                    self.budget_for(POLICY.simplifying_promising_work if promising else POLICY.simplifying_work)
-                )
+                work = POLICY.simplifying_promising_work if promising else POLICY.simplifying_work
+                solver.simplify(self.budget_for(share * work))
 
     def as_preferred(self, exact: Solver, budget: Budget) -> Solver:
         rule_class = exact.problem.rule_class
@@ -140,7 +151,11 @@ class Verdicts:
 
     def for_rule(self, rule: Rule) -> "Verdicts":
         """These, or for a rule that is not basic, fresh ones over rich conditions."""
-        return self if rule.is_basic else Verdicts(around(rule, self.question, self.budget), self.budget)
+        return (
+            self
+            if rule.is_basic
+            else Verdicts(around(rule, self.question, self.budget), self.budget, self.longest_wanted)
+        )
 
     def adopted(self, rule: Rule) -> Solver:
         """One whose best is the rule, or else an exact rule that is no longer.

@@ -4,6 +4,7 @@ This is constraint generation, as in Clarkson's algorithm for linear programs. A
 as on the core, so every lower bound carries over from the core to the table.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -76,6 +77,7 @@ class Core:
         if not len(self.rows):  # every row drawn has weight zero
             one_of_each = [self.source.mistakes(constant, self.task, 1) for constant in _CONSTANTS]
             self.rows = as_seen_by(self.rule_class, combined(one_of_each))
+        self.longest_wanted = math.inf
         self._learner: Learner | None = None
 
     def learner_on(self, examples: Examples) -> Learner:
@@ -86,6 +88,7 @@ class Core:
         """The same one until the core changes."""
         if self._learner is None:
             self._learner = self.learner_on(self.rows.distinct if self.learner_kind.merges_rows else self.rows)
+        self._learner.longest_wanted = self.longest_wanted
         return self._learner
 
     def anchored(self, evidence: Evidence) -> Evidence:

@@ -1,5 +1,6 @@
 """The search for one class on one table."""
 
+import math
 from dataclasses import replace
 from itertools import islice
 
@@ -47,9 +48,12 @@ class Solver:
         """All that the problem asks: the verdict, an irreducible witness, and the rule that it prefers."""
         return self._settle(budget, self.problem.prefer, shrinks_witness=True)
 
-    def decide(self, budget: Budget) -> Answer:
-        """Any rule that fits, or any witness."""
-        return self._settle(budget, "any", shrinks_witness=False)
+    def decide(self, budget: Budget, *, longest_wanted: float = math.inf) -> Answer:
+        """Any rule that fits, or any witness. It may give up if the rule would have more literals than are wanted."""
+        self._search.core.longest_wanted = longest_wanted
+        answer = self._settle(budget, "any", shrinks_witness=False)
+        self._search.core.longest_wanted = math.inf
+        return answer
 
     def find_rule(self, budget: Budget, *, pointless_below: Size | None = None) -> Answer:
         """The rule that the problem prefers, with no care for the witness. An exact rule below that size ends it."""

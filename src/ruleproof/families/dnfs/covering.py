@@ -1,5 +1,6 @@
 """Good covers of the positives by pure terms, quickly: a greedy one, then large-neighbourhood search."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from ruleproof.features.encoding import CutVector, Encoding, Members
 from ruleproof.model.rules import Size
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
+from ruleproof.search.outlook import Outlook
 from ruleproof.search.portfolio import Steps
 from ruleproof.table.numbers import Array, Mask
 
@@ -25,12 +27,15 @@ class Uncoverable(NamedTuple):
     member: int
 
 
-def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[CutVector] | Uncoverable]:
-    """Separate and conquer: grow a term around a positive that is not yet covered, and repeat."""
+def greedy_cover(
+    encoding: Encoding, budget: Budget, seed: int, longest_wanted: float = math.inf
+) -> Steps[list[CutVector] | Uncoverable]:
+    """Separate and conquer: grow a term around a positive that is not yet covered, and repeat. Raises TooLong."""
     pos, neg = encoding.pos, encoding.neg
     state, work = random_state(seed), growth_work(encoding)
     uncovered, terms = pos.all.copy(), list[CutVector]()
-    while uncovered.any():
+    outlook, left = Outlook(longest_wanted), len(pos)
+    while left:
         member = int(bits.random_row(uncovered, state))
         growths = _GROWTHS_A_TERM if work < _CHEAP_GROWTH or len(terms) < _FEW_TERMS else 1
         grown = [grown_term(pos, neg, pos.tightest(member), uncovered, neg.all, state) for _ in range(growths)]
@@ -46,6 +51,8 @@ def greedy_cover(encoding: Encoding, budget: Budget, seed: int) -> Steps[list[Cu
             fitting = [term]
         terms.append(max(fitting, key=lambda term: (bits.count(pos.covered(term, uncovered)), -encoding.width(term))))
         uncovered &= ~pos.covered(terms[-1])
+        before, left = left, int(bits.count(uncovered))
+        outlook.add_term(encoding.width(terms[-1]), rows_taken=before - left, rows_left=left)
     return encoding.irredundant(terms)
 
 

@@ -14,8 +14,10 @@ from ruleproof.features.encoding import CutVector
 from ruleproof.model.rules import Rule
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset
+from ruleproof.search.outlook import TooLong
 from ruleproof.search.portfolio import Steps, drain
 from ruleproof.table.examples import Rows
 
@@ -48,22 +50,31 @@ class DnfLearner(TermLearner):
             uncovered &= ~pos.covered(neg.prime(pos.tightest(member), negatives))
         return None
 
+    def _uncoverable(self, rows: Rows, width: int, budget: Budget) -> Uncoverable | None:
+        """A positive among these rows that no term so narrow parts from their negatives."""
+        pos, neg = self.encoding.pos, self.encoding.neg
+        uncovered, negatives = self.encoding.split(rows)
+        while uncovered.any():
+            budget.check()
+            member = int(pos.members(uncovered)[0])
+            term, work = narrow_term(pos, neg, member, negatives, width, budget)
+            budget.charge(work + costs.TERM_CALL)
+            if term is None:
+                return Uncoverable(member)
+            uncovered &= ~pos.covered(term)
+        return None
+
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
-        pos, neg, width = self.encoding.pos, self.encoding.neg, self.rule_class.max_width
+        width = self.rule_class.max_width
         if width is None and self.rule_class.directed:
             return self._dominated_pair(rows, budget)
         if width is None:
             pair = self.examples.take(rows).contradiction()
             return None if pair is None else InfeasibleSubset(rows[list(pair)], irreducible=True)
-        uncovered, negatives = self.encoding.split(rows)
-        while uncovered.any():
-            member = int(pos.members(uncovered)[0])
-            term, work = narrow_term(pos, neg, member, negatives, width, budget)
-            budget.charge(work + costs.TERM_CALL)
-            if term is None:
-                return InfeasibleSubset(np.append(neg.examples_in(negatives), pos.rows[member]))
-            uncovered &= ~pos.covered(term)
-        return None
+        if (positive := self._uncoverable(rows, width, budget)) is None:
+            return None
+        negatives = np.unique(rows[~self.examples.labels[rows]])
+        return InfeasibleSubset(np.append(negatives, self.encoding.pos.rows[positive.member]))
 
     def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
         """The nearest negatives nearly always suffice, and packed on their own they are far quicker to search."""
@@ -76,10 +87,20 @@ class DnfLearner(TermLearner):
                     return InfeasibleSubset(rows[shrunk.rows], irreducible=shrunk.irreducible)
         return super().irreducible(subset, budget)
 
+    def _cover(self, budget: Budget) -> list[CutVector] | Uncoverable:
+        """Where a cover would be too long, it may still be quick to show that there is none."""
+        try:
+            return drain(greedy_cover(self.encoding, budget, self.seed, self.longest_wanted), budget)
+        except TooLong:
+            width, everyone = self.rule_class.max_width, np.arange(len(self.examples))
+            if width is None or (positive := self._uncoverable(everyone, width, budget.child(POLICY.refuting))) is None:
+                raise
+            return positive
+
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.contradiction():
             return pair
-        cover = drain(greedy_cover(self.encoding, budget, self.seed), budget)
+        cover = self._cover(budget)
         if isinstance(cover, Uncoverable):
             return self._around(cover)
         self.terms = cover

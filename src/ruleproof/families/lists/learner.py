@@ -1,5 +1,8 @@
 """Decision lists, by Rivest's algorithm (1987): taking any term that is pure on the rows left never spoils a fit."""
 
+import math
+from contextlib import suppress
+
 from ruleproof.families.lists.tidying import ByLabel, tidied
 from ruleproof.families.terms.growing import grown_term, growth_work, narrow_term, random_state
 from ruleproof.families.terms.incompatible import NO_ROWS
@@ -12,9 +15,11 @@ from ruleproof.features.encoding import CutVector, Encoding
 from ruleproof.features.packing import Bits, holds_row
 from ruleproof.model.rules import DecisionList, Dnf, Rule, formulas
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset
+from ruleproof.search.outlook import Outlook
 from ruleproof.search.portfolio import Steps, Strategy, drain, never, run_portfolio
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
@@ -74,12 +79,13 @@ class ListLearner(TermLearner):
         return found
 
     def _peel(
-        self, positives: Bits, negatives: Bits, choices: int, budget: Budget
+        self, positives: Bits, negatives: Bits, choices: int, budget: Budget, longest_wanted: float = math.inf
     ) -> Steps[Solution | InfeasibleSubset]:
         sides = self.encoding.sides
         left = {True: positives, False: negatives}
         rows = [(label, member) for label, side in sides.items() for member in side.members(left[label]).tolist()]
-        queue = [rows[at] for at in self.random.permutation(len(rows))]
+        queue = [rows[at] for at in self.random.permutation(len(rows)).tolist()]
+        outlook, rows_left = Outlook(longest_wanted), len(rows)
         state = random_state(int(self.random.integers(_SEEDS)))
         entries: list[EncodedEntry] = []
         pool: list[EncodedEntry] = []  # a term that was pure stays so as rows are taken
@@ -96,22 +102,35 @@ class ListLearner(TermLearner):
             term, label = pool.pop(0)
             term = sides[not label].prime(term, left[not label])
             entries.append((term, label))
-            left[label] = left[label] & ~sides[label].covered(term)
+            taken = rows_taken(entries[-1])
+            left[label], rows_left = left[label] & ~sides[label].covered(term), rows_left - taken
+            outlook.add_term(
+                self.encoding.width(term), rows_taken=taken, rows_left=rows_left if left[label].any() else 0
+            )
         return Solution(entries, default=bool(left[True].any()))
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         answer = drain(self._peel(*self.encoding.split(rows), choices=1, budget=budget), budget)
         return answer if isinstance(answer, InfeasibleSubset) else None
 
+    def _small_conflict(self, budget: Budget) -> InfeasibleSubset | None:
+        """It is quicker to find than a large one, and to shrink."""
+        order, size = self.random.permutation(len(self.examples)), _FIRST_SAMPLE
+        with suppress(TimeUp):
+            while _SAMPLE_GROWTH * size < len(order):
+                if subset := self.infeasible_among(order[:size], budget):
+                    return subset
+                size *= _SAMPLE_GROWTH
+        return None
+
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.contradiction():
             return pair
-        order, size = self.random.permutation(len(self.examples)), _FIRST_SAMPLE
-        while _SAMPLE_GROWTH * size < len(order):  # a small conflict is quicker to find, and to shrink
-            if subset := self.infeasible_among(order[:size], budget):
-                return subset
-            size *= _SAMPLE_GROWTH
-        answer = drain(self._peel(self.encoding.pos.all, self.encoding.neg.all, _FIRST_CHOICES, budget), budget)
+        if subset := self._small_conflict(budget.child(POLICY.refuting) if self.longest_wanted < math.inf else budget):
+            return subset
+        budget.check()
+        pos, neg = self.encoding.pos, self.encoding.neg
+        answer = drain(self._peel(pos.all, neg.all, _FIRST_CHOICES, budget, self.longest_wanted), budget)
         if isinstance(answer, InfeasibleSubset):
             return answer
         self.solution = self.tidy(answer)
