@@ -50,6 +50,12 @@ def information(inside: Array, whole: Array) -> Array:
     return log_likelihood(inside) + log_likelihood((whole - inside).clip(0)) - log_likelihood(whole)
 
 
+def information_beyond_chance(inside: Array, whole: Array) -> Array:
+    """Less a nat for each label beyond two, as each lets a cut gain so much more on noise (Akaike, 1974)."""
+    present = np.flatnonzero(whole[:, 0])
+    return information(inside[present], whole[present]) - max(0, len(present) - 2)
+
+
 def likelihood_ratio(population: Array) -> Criterion:
     """Of two labels: the evidence that positives are commoner inside than in the rest of a population, or else zero."""
     negatives, positives = population

@@ -83,6 +83,8 @@ HITTING_A_MEMBER = 2e-8
 MASTER_ROUND = 5e-4
 
 # Whole learners
+LABEL_SEARCH = 0.015  # for one label's rule, in each form
+LABEL_SEARCH_A_CELL = 1e-7
 CONFLICT = 1e-3
 REFIT = 2e-3
 HALFSPACE_ATTEMPT = 3e-3

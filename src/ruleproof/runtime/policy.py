@@ -111,12 +111,17 @@ class Policy(NamedTuple):
     convincing_saving: float = 3  # if it is so many nats shorter than the tested one
     nearly_as_sure: float = 0.02  # as another list, if its bound is at most so much higher
     ordering: Allowance = Allowance("order the labels", time=0.55)
-    ordering_effort: Effort = Effort(patience=30, work=0.15, assured_work=0.1)
-    reordering_effort: Effort = Effort(patience=30, work=0.08)
+    ordering_effort: Effort = Effort(patience=15, work=0.3, assured_work=0.1)
+    reordering_effort: Effort = Effort(patience=15, work=0.15)
     labels_searched_again: float = 0.3  # of those left, in each round
     first_refit: Allowance = Allowance("refit the lines", time=0.6)
-    refitting_effort: Effort = Effort(patience=120, work=0.2)
-    label_tree: Allowance = Allowance("grow a tree", time=0.7, work=0.08)
+    refitting_effort: Effort = Effort(patience=40, work=0.3)
+    patience_with_noisy_labels: int = 6
+    longest_noisy_list: int = 45  # in conditions; where a tree or points want more, no list is sought
+    affordable_ordering: float = 0.4  # of the plan, beyond which a tree or points take the place of a list,
+    few_labels: int = 8  # unless there are only so many labels
+    label_tree: Allowance = Allowance("grow a tree", time=0.5, work=0.2)
+    assured_label_tree_work: float = 0.1
     label_points: Allowance = Allowance("fit points for each label", time=0.3, work=0.2)
     label_toll: float = 0.002  # as `toll`, for a condition of a tree or of points
     nearly_exact_list: float = 1 / 4  # of the errors of a constant

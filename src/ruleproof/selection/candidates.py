@@ -132,6 +132,11 @@ class Searcher:
         forms = tuple(form for form in self.forms if form.family.linear or _derives(form) == wanted)
         return replace(self, forms=forms) if any(not form.family.linear for form in forms) else self
 
+    def only(self, names: Collection[str]) -> "Searcher":
+        """For the classes of these names, if it has any."""
+        forms = tuple(form for form in self.forms if form.name in names)
+        return replace(self, forms=forms) if forms else self
+
     def _share(self, form: RuleClass) -> float:
         is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
         return _LESSER_WORK.get(form.family.name, 1.0) * (POLICY.plain_formula_work if is_plain_rival else 1.0)

@@ -10,10 +10,9 @@ import numpy as np
 from ruleproof.families.joint import rule_for
 from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.partial_trees import PartialTree, prunings, walk
-from ruleproof.features.criteria import information, label_statistics
+from ruleproof.features.criteria import information_beyond_chance, label_statistics
 from ruleproof.features.cuts import Literal
 from ruleproof.features.splits import Axes
-from ruleproof.guarantees.logistic import best_offsets
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.joint import Joint, LabelPoints, LabelTree
@@ -105,7 +104,7 @@ def trees(table: LabelledRows, mdl: DescriptionLength, most_splits: float, budge
                 else int(statistics[:, reaching].sum(axis=1).argmax())
             )
 
-    grown = grower.greedy(_DEEPEST, information, must_stop, mdl.cheap_condition / 2)
+    grown = grower.greedy(_DEEPEST, information_beyond_chance, must_stop, mdl.cheap_condition / 2)
     pruned = [each for each in prunings(grown, axes, errors_of) if each.splits <= min(most_splits, _MOST_SPLITS)]
     # What a split costs is known only once it is written, so the best size is taken at each of a few prices.
     a_leaf, sizes = mdl.discount * math.log(table.label_count), set()
@@ -117,10 +116,12 @@ def trees(table: LabelledRows, mdl: DescriptionLength, most_splits: float, budge
 
 
 def as_points(formula: RiskFormula, table: LabelledRows) -> LabelPoints:
-    """Each label starts with the points that make it as likely as its weight in these rows."""
-    counts = label_statistics(table.labels, table.rows.weights / table.rows.weights.mean(), table.label_count)
-    scores = formula.step * formula.points.totals(table.rows.table)
-    offsets = best_offsets(scores, counts + 1 / 2 / len(table.rows)).weights[:, 0]
+    """Each label starts with the points that make it as likely as its weight in these rows, which may be balanced."""
+    sample = table.sample.weighted
+    in_the_table = np.bincount(sample.labels, sample.weights, table.label_count)
+    here = np.bincount(table.labels, table.rows.weights, table.label_count)
+    factors = np.divide(here / here.sum(), in_the_table / in_the_table.sum(), out=np.ones(len(here)), where=here > 0)
+    offsets = np.array(formula.offsets) + np.log(factors)
     base = np.rint((offsets - np.median(offsets)) / formula.step).astype(np.int64)
     return LabelPoints(replace(formula.points, base=tuple(base.tolist())))
 

@@ -12,14 +12,15 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.model.risk import RiskFormula
+from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, even_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
-from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees
+from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees, weighed
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
-from ruleproof.selection.label_order import Ordering
+from ruleproof.selection.label_order import Ordering, searches_to_order
 from ruleproof.selection.rich import promising
 from ruleproof.selection.surcharges import surcharges_on
 from ruleproof.solve.problem import Request
@@ -56,7 +57,7 @@ def _description_length(table: LabelledRows) -> DescriptionLength:
 
 
 class ListSearch:
-    """Once `complete` has run, `lines` holds every label once. The last is the fallback."""
+    """`lines` holds every label once. The last is the fallback."""
 
     def __init__(self, source: RowSource, request: Request, budget: Budget, *, discount: float = 1.0) -> None:
         """`discount` is the share of its length that a condition pays."""
@@ -67,18 +68,17 @@ class ListSearch:
         self.mdl = _description_length(self.table)
         rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
-        self.lines: list[ListLine] = []
+        self.lines = self.table.with_best_fallback([ListLine(label) for label in range(self.table.label_count)])
         self.ended = True
-        self._ordering = Ordering(
-            self.table,
-            [ListLine(label) for label in range(self.table.label_count)],
-            POLICY.ordering_effort,
-            budget.child(POLICY.ordering),
-        )
+        self.is_noisy = False  # so that a long search would only fit chance
+        self._is_given_up = False
 
     @property
     def searched_rows(self) -> int:
         return self.table.sample.batch.table.rows
+
+    def _patient(self, effort: Effort) -> Effort:
+        return effort._replace(patience=POLICY.patience_with_noisy_labels) if self.is_noisy else effort
 
     def _options_in_place(self, at: int, effort: Effort, budget: Budget) -> Options | None:
         """A line should take the rows of its label, and leave those that the later lines get right."""
@@ -95,7 +95,7 @@ class ListSearch:
     def _refit(self, budget: Budget) -> bool:
         """Says whether any rule changed its size."""
         count, changed = len(self.lines) - 1, False
-        effort = POLICY.refitting_effort.shared(among=count)
+        effort = self._patient(POLICY.refitting_effort).shared(among=count)
         self.ended = True
         for at, line in enumerate(self.lines[:-1]):
             if budget.over:
@@ -141,19 +141,33 @@ class ListSearch:
     def is_nearly_exact(self) -> bool:
         return self.is_slight(self.table.cost(self.lines))
 
-    def shorter_rival(self, points: Sequence[RiskFormula], budget: Budget) -> Rival | None:
-        """A tree, or one of these formulas, if it is a shorter description than the list.
-
-        A tree that can be read as a list takes the list's place instead.
-        """
+    def rivals(self, points: Sequence[RiskFormula], budget: Budget) -> list[Rival]:
+        """The best tree, and the best of these formulas."""
         table, mdl, most = self.table, self.mdl, math.inf if self.most_literals is None else self.most_literals
-        with budget.child(POLICY.label_tree, assured_work=POLICY.ordering_effort.assured_work) as growing:
+        with budget.child(POLICY.label_tree, assured_work=POLICY.assured_label_tree_work) as growing:
             tree = best_rival(trees(table, mdl, most, growing), table, mdl, most)
-        if tree is not None and (lines := as_list(tree.joint, table)) is not None:
-            self.lines, tree = min(self.lines, lines, key=self.length), None
         on_points = best_rival((as_points(each, table) for each in points if each.step), table, mdl, most)
-        best = min(filter(None, (tree, on_points)), key=lambda rival: rival.length, default=None)
+        return [rival for rival in (tree, on_points) if rival is not None]
+
+    def shorter_rival(self, rivals: Sequence[Rival]) -> Rival | None:
+        """If one is a shorter description than the list. A tree that can be read as a list takes its place instead."""
+        others = []
+        for rival in rivals:
+            if (lines := as_list(rival.joint, self.table)) is not None:
+                self.lines = min(self.lines, lines, key=self.length)
+            else:
+                others.append(weighed(rival.joint, self.table, self.mdl))
+        best = min(others, key=lambda rival: rival.length, default=None)
         return best if best is not None and best.length < self.length(self.lines) else None
+
+    def _is_hopeless_beside(self, rival: Rival) -> bool:
+        """A list is, if noisy labels take many conditions, or if there is no time to search for each label's rule."""
+        if self.is_noisy and rival.joint.literals > POLICY.longest_noisy_list:
+            return True
+        rows, count = self.table.rows, self.table.label_count
+        a_search = costs.LABEL_SEARCH + costs.LABEL_SEARCH_A_CELL * len(rows) * len(rows.table.columns)
+        is_too_dear = a_search * searches_to_order(count) > POLICY.affordable_ordering * self.budget.plan
+        return is_too_dear and count > POLICY.few_labels
 
     def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
@@ -169,8 +183,19 @@ class ListSearch:
             lines = Ordering(own_answers, waiting, POLICY.reordering_effort, budget).lines()
         return min(self.lines, table.with_best_fallback(lines), key=self.length)
 
-    def complete(self) -> None:
-        self.lines = self._ordering.lines()
+    def complete(self, rival: Rival | None = None) -> None:
+        """The lines stay without rules if the rival leaves them no hope."""
+        self.is_noisy = rival is not None and not self.is_slight(rival.cost)
+        self._is_given_up = rival is not None and self._is_hopeless_beside(rival)
+        if self._is_given_up:
+            return
+        waiting, to_order = [ListLine(label) for label in range(self.table.label_count)], self.table
+        if self.is_noisy:
+            formulas = self.table.searcher.with_derived(wanted=True).only(("dnf", "cnf"))
+            self.table = replace(self.table, searcher=formulas)
+            to_order = replace(self.table, searcher=formulas.only(("dnf",)))
+        with self.budget.child(POLICY.ordering) as budget:
+            self.lines = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget).lines()
         if self.is_nearly_exact:  # so the errors are few, and a cheap condition could memorise one
             self.mdl = replace(self.mdl, discount=1.0)
         self._improve()
@@ -181,7 +206,7 @@ class ListSearch:
         self.table = replace(_labelled_rows(source, request, budget), searcher=self.table.searcher)
         self.mdl = _description_length(self.table)
         self.lines = [replace(line) for line in self.lines]
-        if self.table.cost(self.lines):
+        if not self._is_given_up and self.table.cost(self.lines):
             self._improve()
 
     def _improve(self) -> None:
@@ -191,7 +216,7 @@ class ListSearch:
             changed = self._refit(budget)
         self.lines = self._with_cheapest_fallback()
         reordered = self._reordered()
-        if changed or reordered is not self.lines:
+        if (changed and self.is_nearly_exact) or reordered is not self.lines:
             self.lines = reordered
             self._refit(self.budget)
             self.lines = self._with_cheapest_fallback()

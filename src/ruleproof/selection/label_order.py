@@ -27,6 +27,16 @@ def _without_idle_conditions(rule: Rule, table: Table) -> Rule:
     return type(rule)(tuple(parts)) if all(parts) else rule
 
 
+def _searches_a_round(labels_left: int, label_count: int) -> int:
+    if labels_left == label_count:
+        return labels_left
+    return min(labels_left, max(_FEWEST_SEARCHED, round(POLICY.labels_searched_again * labels_left)))
+
+
+def searches_to_order(label_count: int) -> int:
+    return sum(_searches_a_round(labels_left, label_count) for labels_left in range(2, label_count + 1))
+
+
 class Ordering:
     """The first round, in which each label is searched against all the rest, runs at once."""
 
@@ -37,16 +47,11 @@ class Ordering:
         self._lines: list[ListLine] = []
         self._waiting = waiting
         self._lengths: dict[int, float] = {}  # of each waiting label's description, when it was last searched
-        self._searches_left = sum(map(self._searches_a_round, range(2, table.label_count + 1)))
+        self._searches_left = searches_to_order(table.label_count)
         self._effort = Effort(effort.patience, effort.work / self._searches_left)
         self.first_round = self._search_round(
             self._effort._replace(assured_work=effort.assured_work / table.label_count)
         )
-
-    def _searches_a_round(self, labels_left: int) -> int:
-        if labels_left == self.table.label_count:
-            return labels_left
-        return min(labels_left, max(_FEWEST_SEARCHED, round(POLICY.labels_searched_again * labels_left)))
 
     def _search_round(self, effort: Effort) -> dict[int, Candidate]:
         """The best rule on the rows left for each of the labels that are likeliest to be cheapest."""
@@ -56,7 +61,7 @@ class Ordering:
         mdl = replace(mdl, surcharges=self.table.surcharges, discount=self.table.discount)
         chosen: dict[int, Candidate] = {}
         for line in sorted(self._waiting, key=lambda line: self._lengths.get(line.label, 0)):
-            have_enough = len(chosen) >= self._searches_a_round(len(self._waiting))
+            have_enough = len(chosen) >= _searches_a_round(len(self._waiting), self.table.label_count)
             if have_enough and any(each.literals for each in chosen.values()):
                 break
             budget = self.budget.child(even_share(self._searches_left))

@@ -1,7 +1,7 @@
 """Several labels: one list, tree or set of points under `auto`, and otherwise a rule for each against the rest."""
 
+import math
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ruleproof.selection.aims import recommend
 from ruleproof.selection.auto import best_description
 from ruleproof.selection.certifying import substitutes
 from ruleproof.selection.completeness import lists_every_combination
-from ruleproof.selection.label_lines import ALWAYS, NEVER, ListLine, classifier_of
+from ruleproof.selection.label_lines import ALWAYS, NEVER, classifier_of
 from ruleproof.selection.leaks import leak_in_list
 from ruleproof.selection.question import Leak, Question, Recommendation, SearchStatus
 from ruleproof.selection.tested_list import LearnedLabels, list_from_all_rows, shortest_from_all_rows, shortest_tested
@@ -35,17 +35,18 @@ def _has_contradiction(source: RowSource) -> bool:
     return bool((batch.labels != batch.labels[groups]).any())
 
 
-def _of_line(question: Question, rule: Rule, budget: Budget) -> Recommendation:
-    verdicts = Verdicts(question, budget)
+def _of_line(question: Question, rule: Rule, budget: Budget, *, is_noisy: bool) -> Recommendation:
+    verdicts = Verdicts(question, budget, rule.size.literals if is_noisy else math.inf)
     solver = verdicts.for_rule(rule).adopted(rule)
     shown = substitutes(solver, question.request)
     return Recommendation(solver.answer, status=SearchStatus(), tried=verdicts.answers, substitutes=shown)
 
 
 def _answers_for_lines(
-    source: RowSource, lines: Sequence[ListLine], request: Request, budget: Budget, *, exactly: bool
+    source: RowSource, learned: LearnedLabels, request: Request, budget: Budget, *, exactly: bool
 ) -> dict[int, Recommendation]:
     """Each line's rule as the answer for the rows that reach it. With `exactly`, an exact rule is sought instead."""
+    lines = learned.lines
     left, waiting, answers = source, deque(lines), dict[int, Recommendation]()
     while waiting:
         line = waiting.popleft()
@@ -55,7 +56,7 @@ def _answers_for_lines(
             if exactly and waiting:
                 found = replace(best_description(question, turn, complete=True), tradeoff=(), draw=None, complete=False)
             else:
-                found = _of_line(question, line.rule, turn)
+                found = _of_line(question, line.rule, turn, is_noisy=learned.is_noisy)
         best = found.answer.best
         takes_all = best is not None and not best.tally.rows[:, 0].sum()
         if takes_all and waiting:  # so it is the fallback, and the others have no rule
@@ -77,7 +78,7 @@ def _as_one(source: RowSource, request: Request, budget: Budget) -> LabelAnswers
     with budget.child(POLICY.label_list_of_a_truth_table if exactly else POLICY.label_list) as searching:
         learned = learn(source, request, searching)
     lines, status, test = learned.lines, learned.status, learned.test
-    answers = {} if learned.joint else _answers_for_lines(source, lines, request, budget, exactly=exactly)
+    answers = {} if learned.joint else _answers_for_lines(source, learned, request, budget, exactly=exactly)
     leak = test and leak_in_list(classifier_of(lines), test.split.drawn, source.schema, request, budget)
     learned = learned._replace(status=replace(status, ended=status.ended or exactly))
     return LabelAnswers(answers, learned, complete, leak)

@@ -73,6 +73,8 @@ def earns_its_place(derived: Derived, saving: Saving, budget: Budget) -> bool:
     table = saving.rows.table
     if len(derived.columns) == 1 or table.column(derived.column).kind is Kind.DATE:
         return True
+    if budget.root.seconds_late:
+        return False
     among = saving.among[:_MOST_ROWS]
     labels, weights = saving.rows.labels[among], saving.rows.weights[among]
     examples = Examples(table.only(derived.columns).take(among), labels == 0, np.ones(len(among), np.int64))

@@ -184,7 +184,10 @@ def _savings(
     bins = np.vstack(blocks)
     every = every[: len(bins)]
     parents = np.array([(places[candidate.columns[0]], places[candidate.columns[-1]]) for candidate in every])
-    prices = np.array([_price(candidate, mdl) if at >= len(places) else 0 for at, candidate in enumerate(every)])
+    for_labels = len(np.unique(rows.labels)) - 2  # as each further label lets a split gain more by chance
+    prices = np.array(
+        [_price(candidate, mdl) + max(0, for_labels) if at >= len(places) else 0 for at, candidate in enumerate(every)]
+    )
     savings, leaves = np.full(len(every), -math.inf), list[tuple[float, Array, Array]]()
 
     nodes, best_nodes = list[Rows](), np.zeros(len(every), np.int64)

@@ -15,7 +15,7 @@ from ruleproof.model.rules import Cnf, Dnf
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.hold_out import as_source, split_with_draw
-from ruleproof.selection.label_forms import classifier_for, weighed
+from ruleproof.selection.label_forms import Rival, classifier_for, weighed
 from ruleproof.selection.label_lines import ListLine, classifier_of
 from ruleproof.selection.label_list import ListSearch
 from ruleproof.selection.question import SearchStatus
@@ -55,15 +55,24 @@ class LearnedLabels(NamedTuple):
     test: ListTest | None = None
     joint: Joint | None = None  # where that is a shorter description than the lines
     points: RiskFormula | None = None  # that were fitted without the held-out rows
+    is_noisy: bool = False  # the best tree or points err much
 
     @property
     def classifier(self) -> Classifier:
         return classifier_of(self.lines) if self.joint is None else classifier_for(self.joint, len(self.lines))
 
 
-def _learned(search: ListSearch, points: Sequence[RiskFormula], budget: Budget) -> LearnedLabels:
-    rival = search.shorter_rival(points, budget)
-    return LearnedLabels(search.lines, SearchStatus(search.ended, search.searched_rows), joint=rival and rival.joint)
+def _learned(search: ListSearch, rivals: Sequence[Rival]) -> LearnedLabels:
+    rival = search.shorter_rival(rivals)
+    status = SearchStatus(search.ended, search.searched_rows)
+    return LearnedLabels(search.lines, status, joint=rival and rival.joint, is_noisy=search.is_noisy)
+
+
+def _completed(search: ListSearch, points: Sequence[RiskFormula]) -> LearnedLabels:
+    """The rivals come first, as they are quick, and show how much a list deserves."""
+    rivals = search.rivals(points, search.budget)
+    search.complete(min(rivals, key=lambda rival: rival.length, default=None))
+    return _learned(search, rivals)
 
 
 def _points_of_each_size(source: RowSource, request: Request, budget: Budget) -> list[RiskFormula]:
@@ -78,14 +87,12 @@ def list_from_all_rows(source: RowSource, request: Request, budget: Budget) -> L
     """Always a list, though a tree may have put it in order."""
     search = ListSearch(source, request, budget)
     search.complete()
-    return _learned(search, (), budget)._replace(joint=None)
+    return _learned(search, search.rivals((), budget))._replace(joint=None)
 
 
 def shortest_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedLabels:
     points = _points_of_each_size(source, request, budget) if is_a_sample(source) else []
-    search = ListSearch(source, request, budget)
-    search.complete()
-    return _learned(search, points, budget)
+    return _completed(ListSearch(source, request, budget), points)
 
 
 def _cost_and_length(learned: LearnedLabels, search: ListSearch) -> tuple[int, float]:
@@ -121,8 +128,7 @@ def shortest_tested(source: RowSource, request: Request, budget: Budget) -> Lear
     points = _points_of_each_size(training, request, budget)
     with budget.child(POLICY.list_without_held_out_rows) as first:
         search = ListSearch(training, request, first, discount=POLICY.list_discount)
-        search.complete()
-    unseen = _learned(search, points, budget)
+        unseen = _completed(search, points)
     test = ListTest(unseen.classifier, split, draw)
     unseen = unseen._replace(status=SearchStatus(search.ended, draw.drawn), test=test, points=points[-1])
     bound = test.bound(test.unseen, source.schema, request.confidence)
@@ -131,5 +137,5 @@ def shortest_tested(source: RowSource, request: Request, budget: Budget) -> Lear
         return unseen
     with budget.child(POLICY.list_on_all_rows) as second:
         search.go_on_with(source, request, second)
-    learned = _learned(search, points, budget)._replace(test=test, points=points[-1])
+    learned = _learned(search, search.rivals(points, budget))._replace(test=test, points=points[-1])
     return learned if _is_worth_the_bound(search, learned, unseen, bound, source) else unseen

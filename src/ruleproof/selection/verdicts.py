@@ -66,9 +66,8 @@ class Verdicts:
     def budget_for(self, work: float) -> Budget:
         """So much of the plan."""
         factor = POLICY.clock_factor_in_memory if self.question.source.in_memory else POLICY.clock_factor_streamed
-        return self.budget.child(
-            Allowance(work=work), seconds=factor * max(work, POLICY.deciding_work) * self.budget.plan
-        )
+        planned = max(work * self.budget.plan, POLICY.deciding_work * self.budget.root.plan)
+        return self.budget.child(Allowance(work=work), seconds=factor * planned)
 
     def _solver(self, rule_class: RuleClass) -> Solver:
         if rule_class.name not in self._solvers:

@@ -1,5 +1,6 @@
 """DNFs of at most K terms, which are NP-hard to decide (Pitt and Valiant, 1988). SAT and covering race."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +21,7 @@ from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.search.bounds import EXACT_RULES, Measure
 from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset
+from ruleproof.search.outlook import TooLong
 from ruleproof.search.portfolio import Steps, Strategy, drain, run_portfolio
 from ruleproof.table.examples import Rows
 
@@ -29,6 +31,7 @@ _MOST_DECIDING_VARIABLES = 10 * MOST_VARIABLES
 _CANDIDATES = 30  # for incompatible positives,
 _CANDIDATES_A_TERM = 10
 _CLIQUE_STEPS_A_TERM = 10
+_COVER_LITERALS_A_TERM = 15
 _COVERING_SHARE_FOR_FEW = 0.5
 _COVERING_SHARE_FOR_MANY = 2.0
 
@@ -54,9 +57,17 @@ class FewTermsLearner(DnfLearner):
         solution = yield from question.model.solve(among=(positives, negatives))
         return solution or InfeasibleSubset(question.rows, question.certificate)
 
+    @property
+    def _longest_cover(self) -> float:
+        """In literals. Where long rules are not wanted, a cover far longer than the class allows is not worked on."""
+        return math.inf if self.longest_wanted == math.inf else _COVER_LITERALS_A_TERM * self.slots
+
     def _by_covering(self, budget: Budget) -> Steps[Solution | InfeasibleSubset | None]:
         """Shrink a cover until it has few enough terms, or its lower bound has too many. None if neither happens."""
-        terms = yield from greedy_cover(self.encoding, budget, self.seed)
+        try:
+            terms = yield from greedy_cover(self.encoding, budget, self.seed, self._longest_cover)
+        except TooLong:
+            return None
         if isinstance(terms, Uncoverable):
             return self._around(terms)
         if len(terms) <= self.slots:
