@@ -1,7 +1,7 @@
 """The literals over some examples: which rows pass each, which is best by a criterion, and how each is written."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -24,6 +24,7 @@ class FeatureSpace(Generic[S]):
         self.examples = encoding.examples
         self.features = encoding.features
         self.storage = store(encoding.features)
+        self._condition_in_gap = cache(partial(decoding.condition_in_gap, encoding))  # as rules share thresholds
 
     def best_cut(
         self, rows: Rows, statistics: Array, criterion: Criterion, features: Array | None = None
@@ -74,7 +75,7 @@ class FeatureSpace(Generic[S]):
         """Its threshold lies mid-way in the gap of these rows, so it comes with the literal that it then is."""
         if literal.others:
             return self.features.variables.set_condition(self.variable_of(literal), self.codes_in(literal)), literal
-        condition, cut = decoding.condition_in_gap(self.encoding, literal.feature, *self.gap(literal, rows))
+        condition, cut = self._condition_in_gap(literal.feature, *self.gap(literal, rows))
         return condition, Literal(literal.feature, cut)
 
     def condition(self, literal: Literal, rows: Rows) -> Condition:

@@ -17,6 +17,7 @@ from ruleproof.runtime.clock import CLOCK
 
 GRACE = 0.5  # seconds by which a step that is worth finishing may pass the limit
 _LONGEST_PLAN = 1e6
+_AMPLE = 2
 _ADDING_A_CHILD = threading.Lock()
 _log = logging.getLogger("ruleproof.stages")
 
@@ -53,6 +54,11 @@ METERED = Allowance(is_counted_apart=True)
 def even_share(turns: int, stage: str = "") -> Allowance:
     """An even share of the time, where so many turns are left."""
     return Allowance(stage, time=1 / max(1, turns))
+
+
+def ample_share(turns: int) -> Allowance:
+    """More than an even share, where most turns end of themselves and leave their time to the others."""
+    return Allowance(time=min(1, _AMPLE / max(1, turns)))
 
 
 class Budget:

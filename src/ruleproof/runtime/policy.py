@@ -34,6 +34,7 @@ class Policy(NamedTuple):
     derived_kept_for_a_class: int = 40
     pair_margin: float = 0.25  # by which a difference or `same as` must beat a scorecard over its two columns
     ratio_margin: float = 0.05  # less, as a ratio of unlike columns still means something
+    failing_pairs: int = 3  # in a row, after which no less promising pair is tried
     pair_saving: float = 6  # in nats, that each must save at least
     most_spread_ratio: float = 30  # of two columns that may be subtracted
 
@@ -48,6 +49,7 @@ class Policy(NamedTuple):
     second_effort: Effort = Effort(patience=10, work=0.12)
     enough_of_a_label: int = 2000  # rows in a sample, for a noisy table not to be sampled again
     tendency_effort: Effort = Effort(patience=20, work=0.02, assured_work=0.005)
+    ample_turn: float = 1.5  # times a form's share of the time, as most end of themselves
     leading_time: float = 3  # times its share, for a form that goes ahead of the formulas
     plain_formula_work: float = 0.6  # of a formula without derived values, against one with
     far_behind: float = 1.5  # a form is, if it errs so many times as much as another
@@ -120,6 +122,7 @@ class Policy(NamedTuple):
     longest_noisy_list: int = 45  # in conditions; where a tree or points want more, no list is sought
     affordable_ordering: float = 0.4  # of the plan, beyond which a tree or points take the place of a list,
     few_labels: int = 8  # unless there are only so many labels
+    hopeless_list: float = 1.2  # a list is not worked on once its description is so many times a rival's
     label_tree: Allowance = Allowance("grow a tree", time=0.5, work=0.2)
     assured_label_tree_work: float = 0.1
     label_points: Allowance = Allowance("fit points for each label", time=0.3, work=0.2)

@@ -183,7 +183,11 @@ class Searcher:
             rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
             goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), starts.by_form.get(form, ()))
             name = f"{form.name} with derived values" if _derives(form) else form.name
-            allowance = Allowance(name, time=min(1, workers * times[at] / sum(times[at:])), work=effort.work * share)
+            allowance = Allowance(
+                name,
+                time=min(1, max(workers, POLICY.ample_turn) * times[at] / sum(times[at:])),
+                work=effort.work * share,
+            )
             with budget.child(allowance, assured_work=assured_work) as turn:
                 return best_at_each_size(rows, form, goal, self.seed, turn)
 

@@ -13,7 +13,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.model.risk import RiskFormula
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import Budget, even_share
+from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
@@ -101,7 +101,7 @@ class ListSearch:
             if budget.over:
                 self.ended = False
                 break
-            if (options := self._options_in_place(at, effort, budget.child(even_share(count - at)))) is not None:
+            if (options := self._options_in_place(at, effort, budget.child(ample_share(count - at)))) is not None:
                 before = line.rule.size
                 line.found, line.rule = options.found, worth_reading(options.candidates).rule
                 self.ended &= options.found.ended
@@ -198,7 +198,7 @@ class ListSearch:
             self.lines = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget).lines()
         if self.is_nearly_exact:  # so the errors are few, and a cheap condition could memorise one
             self.mdl = replace(self.mdl, discount=1.0)
-        self._improve()
+        self._improve(rival)
 
     def go_on_with(self, source: RowSource, request: Request, budget: Budget) -> None:
         """Fit the lines to more rows. The list of before is left as it was."""
@@ -209,12 +209,17 @@ class ListSearch:
         if not self._is_given_up and self.table.cost(self.lines):
             self._improve()
 
-    def _improve(self) -> None:
+    def _improve(self, rival: Rival | None = None) -> None:
         self.lines = self._with_cheapest_fallback()
         self.mdl = self.mdl.with_errors_of(classifier_of(self.lines), self.table.sample, self.schema)
         with self.budget.child(POLICY.first_refit) as budget:
             changed = self._refit(budget)
         self.lines = self._with_cheapest_fallback()
+        if rival is not None and self.most_literals is None:
+            rival_length = weighed(rival.joint, self.table, self.mdl).length
+            self._is_given_up = self.length(self.lines) > POLICY.hopeless_list * rival_length
+        if self._is_given_up:
+            return
         reordered = self._reordered()
         if (changed and self.is_nearly_exact) or reordered is not self.lines:
             self.lines = reordered

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ruleproof.model.rules import Cnf, Dnf, Rule
-from ruleproof.runtime.budget import Budget, even_share
+from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection.candidates import Candidate, worth_reading
 from ruleproof.selection.description import DescriptionLength
@@ -64,7 +64,7 @@ class Ordering:
             have_enough = len(chosen) >= _searches_a_round(len(self._waiting), self.table.label_count)
             if have_enough and any(each.literals for each in chosen.values()):
                 break
-            budget = self.budget.child(even_share(self._searches_left))
+            budget = self.budget.child(ample_share(self._searches_left))
             self._searches_left -= 1
             relabelled = rows.relabelled(labels == line.label)
             if effort.assured_work or not self.budget.over:

@@ -21,7 +21,7 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.question import Question
-from ruleproof.selection.readability import earns_its_place
+from ruleproof.selection.readability import earning_their_place
 from ruleproof.selection.screening import Labelled, Saving
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -144,7 +144,7 @@ def promising(
     with budget.child(POLICY.screening) as looking:
         savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
         promised = [derived for derived, saving in savings.items() if saving.nats > 0][: POLICY.derived_kept_for_auto]
-        paying = [derived for derived in promised if earns_its_place(derived, savings[derived], looking)]
+        paying = earning_their_place({derived: savings[derived] for derived in promised}, looking)
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )

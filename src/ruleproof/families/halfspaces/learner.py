@@ -62,7 +62,7 @@ class HalfspaceLearner(Separating):
             pull = self.random.uniform(*_RANDOM_PULL, len(vectors))
             ridge = 10 ** self.random.uniform(*_RIDGE_EXPONENTS)
             for _ in range(_REFITS):
-                weights, margins = regression.logistic(vectors, support, pull, ridge)
+                weights, margins, _ = regression.logistic(vectors, support, pull, ridge)
                 offer(weights)
                 pull = 2 * chance(margins)
                 yield work * (1 + len(support) / _MOST_SELECTED)

@@ -1,6 +1,7 @@
 """Good directions on noisy rows, by logistic regression."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,11 +27,16 @@ def _with_offset(vectors: Vectors, matrix: Array) -> Array:
     return np.hstack([matrix, np.ones((len(vectors), 1))]) if vectors.offset else matrix
 
 
-def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge: float = 1.0) -> tuple[Array, Array]:
-    """Ridge logistic regression on some features: the weights, and each row's margin.
+class Fit(NamedTuple):
+    weights: Array  # of all the features
+    margins: Array  # of each row
+    point: Array  # the weights of the standardised features that were fitted, and the offset if there is one
 
-    `pull` scales the rows' weights.
-    """
+
+def logistic(
+    vectors: Vectors, support: Array, pull: Array | None = None, ridge: float = 1.0, start: Array | None = None
+) -> Fit:
+    """Ridge logistic regression on some features. `pull` scales the rows' weights, and `start` is a point."""
     shares = vectors.examples.weights / max(vectors.examples.weights.mean(), _TINY)
     if pull is not None:
         shares = shares * pull
@@ -38,10 +44,11 @@ def logistic(vectors: Vectors, support: Array, pull: Array | None = None, ridge:
     with np.errstate(all="ignore"):
         standard = _tamed(_with_offset(vectors, (vectors.matrix.dense(support) - centre[support]) / spread[support]))
     penalty, positives = ridge * (standard.var(axis=0) + _LEAST_VARIANCE), np.where(vectors.signs > 0, shares, 0)
-    point = newton_fit(standard.T, np.array([shares - positives, positives]), penalty).weights[0]
+    counts = np.array([shares - positives, positives])
+    point = newton_fit(standard.T, counts, penalty, None if start is None else start[None]).weights[0]
     margins = vectors.signs * (standard @ point)
     with np.errstate(all="ignore"):
-        return vectors.standard(support).direction(point)[: len(vectors.features)], margins
+        return Fit(vectors.standard(support).direction(point)[: len(vectors.features)], margins, point)
 
 
 def _screened(vectors: Vectors) -> Array:
@@ -63,7 +70,7 @@ def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
         standard -= standard.mean(axis=0) if vectors.offset else 0
         standard /= vectors.frame[1][candidates]
         standard = _tamed(standard)
-    support, margins = np.zeros(0, np.int64), np.zeros(len(vectors))
+    support, margins, point = np.zeros(0, np.int64), np.zeros(len(vectors)), np.zeros(1 if vectors.offset else 0)
     for _ in range(min(most, len(candidates))):
         miss = chance(-margins)
         shares = vectors.examples.weights * miss * (1 - miss)
@@ -77,5 +84,5 @@ def forward_selection(vectors: Vectors, most: int) -> Iterator[Array]:
         merit = gradient**2 / (variance * _DAMPING - explained + _TINY)
         merit[support] = -1
         support = np.append(support, merit.argmax())
-        weights, margins = logistic(vectors, candidates[support])
+        weights, margins, point = logistic(vectors, candidates[support], start=np.insert(point, len(support) - 1, 0))
         yield weights
