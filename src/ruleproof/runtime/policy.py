@@ -27,8 +27,10 @@ class Policy(NamedTuple):
     specific_rule: Allowance = Allowance(time=0.5)  # a long rule takes as long again to count and print
     round_on_a_sample: Allowance = Allowance(time=0.5)
 
-    # Screening derived conditions
-    screening: Allowance = Allowance("screen", time=0.45, work=0.12)
+    # Screening columns and derived conditions
+    wide_table: int = 600  # columns, beyond which short rules are sought
+    columns_searched: int = 300  # only among so many
+    screening: Allowance = Allowance("screen", time=0.45, work=0.06)
     first_look: Allowance = Allowance(time=0.8)  # what it finds is lost without a second look
     derived_kept_for_auto: int = 10
     derived_kept_for_a_class: int = 40
@@ -71,7 +73,7 @@ class Policy(NamedTuple):
     clock_factor_in_memory: float = 4
     clock_factor_streamed: float = 8
     deciding_work: float = 0.025
-    deciding_main_class_work: float = 0.08  # the conjunction and the DNF
+    deciding_main_class_work: float = 0.15  # the conjunction, disjunction, half-space and DNF
     deciding_contradiction_work: float = 0.1
     deciding_candidate_work: float = 0.05
     deciding_truth_table_work: float = 0.6

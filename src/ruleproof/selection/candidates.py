@@ -11,7 +11,6 @@ from ruleproof.features.derivable import derived_in
 from ruleproof.model.classes import (
     Derived,
     DerivedConditions,
-    Restrictions,
     RuleClass,
     class_named,
     class_with,
@@ -24,8 +23,12 @@ from ruleproof.runtime.budget import GRACE, Allowance, Budget
 from ruleproof.runtime.cores import side_by_side, workers_for
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.labelled import Labelled
+from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.solve.frontier import Goal, RulesBySize, best_at_each_size
+from ruleproof.solve.problem import Request
 from ruleproof.table.examples import Examples
+from ruleproof.table.table import Table
 
 FORMULAS_AND_HALFSPACES = ("dnf", "cnf", "halfspace")
 EVERY_FORM = ("dnf", "cnf", "scorecard", "tree", "halfspace")
@@ -71,8 +74,8 @@ def _objective(mdl: DescriptionLength | None, stride: int) -> Callable[[int, int
     return lambda literals, cost: a_literal * literals + mdl.exceptions(cost * stride)
 
 
-def _one_hot_columns(examples: Examples) -> int:
-    return sum(len(column.categories) or 1 for column in examples.table.columns)
+def _one_hot_columns(table: Table) -> int:
+    return sum(len(column.categories) or 1 for column in table.columns)
 
 
 def _is_formula(form: RuleClass) -> bool:
@@ -102,16 +105,24 @@ class Searcher:
     seed: int
     # These go ahead of the formulas, which on a large table would leave them no time.
     leading: frozenset[str] = frozenset({"halfspace"})
+    columns: frozenset[str] | None = None  # that are searched, if not all
 
     @classmethod
     def of(
-        cls, names: Sequence[str], examples: Examples, restrictions: Restrictions, most_literals: int, seed: int
+        cls, names: Sequence[str], rows: Labelled, request: Request, most_literals: int, budget: Budget
     ) -> "Searcher":
         """For those of the classes that suit the table and can honour the directions."""
-        directions = replace(restrictions, max_conditions=None)
-        is_wide = _one_hot_columns(examples) > MOST_HALFSPACE_FEATURES
-        forms = (form for form in map(class_named, names) if not (form.family.linear and is_wide))
-        return cls(tuple(form.under(directions) for form in forms if not form.refusal(directions)), most_literals, seed)
+        directions, table, columns = replace(request.restrictions, max_conditions=None), rows.table, None
+        if len(table.columns) > POLICY.wide_table:
+            columns = frozenset([*most_telling_columns(rows, POLICY.columns_searched, budget), *directions.directed])
+        is_wide = _one_hot_columns(table if columns is None else table.only(columns)) > MOST_HALFSPACE_FEATURES
+        suitable = (form for form in map(class_named, names) if not (form.family.linear and is_wide))
+        forms = tuple(form.under(directions) for form in suitable if not form.refusal(directions))
+        return cls(forms, most_literals, request.seed, columns=columns)
+
+    def narrowed(self, examples: Examples) -> Examples:
+        """With the columns that it searches."""
+        return examples if self.columns is None else examples.only(self.columns)
 
     def over(self, rich: DerivedConditions | None) -> "Searcher":
         """Every formula gets sets. Derived values get searches of their own, so that plain rules are there to beat."""
@@ -165,6 +176,7 @@ class Searcher:
         starts: RulesByForm = NOTHING_FOUND,
     ) -> RulesByForm:
         """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
+        examples = self.narrowed(examples)
         in_turn = sorted(self.forms, key=lambda form: form.family.name not in self.leading)
         times = list(map(self._time_share, in_turn))
         workers = workers_for(len(examples) * len(examples.table.columns), budget)
@@ -179,7 +191,10 @@ class Searcher:
             searched.add(form)
             stride, assured_work = 1, effort.assured_work * share if is_owed else 0
             if form.family.linear:
-                stride, assured_work = math.ceil(_one_hot_columns(examples) * len(examples) / _MOST_HALFSPACE_CELLS), 0
+                stride, assured_work = (
+                    math.ceil(_one_hot_columns(examples.table) * len(examples) / _MOST_HALFSPACE_CELLS),
+                    0,
+                )
             rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
             goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), starts.by_form.get(form, ()))
             name = f"{form.name} with derived values" if _derives(form) else form.name

@@ -31,6 +31,7 @@ from ruleproof.selection.candidates import (
 from ruleproof.selection.counting import ErrorCounts, costs_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.hold_out import HoldOut
+from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.question import Question, SearchStatus
 from ruleproof.selection.ranking import ending_at_the_first, in_rank_order
 from ruleproof.selection.readability import without_needless_weights
@@ -67,8 +68,8 @@ def screen(question: Question, hold_out: HoldOut, budget: Budget) -> Screened:
     rows = hold_out.rows_to_learn_from(question)
     mdl = DescriptionLength.of_sample(rows, sampling.whole(hold_out.training_batch), source.schema, question.task.label)
     most_literals = max(limits.SHORT_RULE, request.restrictions.max_conditions or 0)
-    searcher = Searcher.of(EVERY_FORM, rows, request.restrictions, most_literals, request.seed)
-    rich = promising(source, rows, rows.labels, mdl, request, budget)
+    searcher = Searcher.of(EVERY_FORM, Labelled.evenly(rows, rows.labels), request, most_literals, budget)
+    rich = promising(source, searcher.narrowed(rows), rows.labels, mdl, request, budget)
     return Screened(rows, mdl, searcher.over(rich))
 
 
@@ -178,6 +179,9 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
 
     rules = plainly_written([*unseen, *second.rules])
     costs, counted_all = costs_on(rules, rows), hold_out.drawn.table.rows == question.source.rows
+    if has_seen_enough and not counted_all:  # the sample tells which of so noisy rules are worth a count on all rows
+        front = pareto_front(without_needless_weights(costs, mdl), mdl)
+        rules = list(dict.fromkeys([*(each.rule for each in front), *(rule for rule in ranked[:1] if rule in costs)]))
     if not counted_all and (counts := _counts_on_all_rows(question, rules, budget)) is not None:
         costs, counted_all = dict(zip(rules, counts.costs, strict=True)), True
         mdl = mdl.for_more_rows(counts.total, counts.squares)

@@ -78,7 +78,7 @@ def best_rival(joints: Iterable[Joint], table: LabelledRows, mdl: DescriptionLen
 
 def trees(table: LabelledRows, mdl: DescriptionLength, most_splits: float, budget: Budget) -> Iterator[LabelTree]:
     """The greedy tree, pruned to the sizes that may be the shortest description."""
-    rows = table.rows
+    rows = table.searcher.narrowed(table.rows)
     if len(rows) * len(rows.table.columns) > _MOST_TREE_CELLS:
         return
     derived = DerivedConditions(table.searcher.derived, untried=True)

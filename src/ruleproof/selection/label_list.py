@@ -21,6 +21,7 @@ from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees, weighed
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
 from ruleproof.selection.label_order import Ordering, searches_to_order
+from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.rich import promising
 from ruleproof.selection.surcharges import surcharges_on
 from ruleproof.solve.problem import Request
@@ -44,7 +45,7 @@ def _labelled_rows(source: RowSource, request: Request, budget: Budget) -> Label
     labels = batch.labels[counted].astype(np.int64)
     weights = _balanced(labels, weights[counted]) if request.balanced else weights[counted]
     rows = Examples(batch.table.take(counted), labels == 0, weights)
-    searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, limits.SHORT_RULE, request.seed)
+    searcher = Searcher.of(FORMULAS_AND_HALFSPACES, Labelled.evenly(rows, labels), request, limits.SHORT_RULE, budget)
     is_commonest = sample.batch.labels == np.argmax(schema.counts)
     surcharges = surcharges_on(sample, is_commonest, schema)
     counts = row_counts(sample.batch, schema)
@@ -66,7 +67,9 @@ class ListSearch:
         self.most_literals = request.restrictions.max_conditions
         self.table = replace(_labelled_rows(source, request, budget), discount=discount)
         self.mdl = _description_length(self.table)
-        rich = promising(source, self.table.rows, self.table.labels, self.mdl, request, budget)
+        rich = promising(
+            source, self.table.searcher.narrowed(self.table.rows), self.table.labels, self.mdl, request, budget
+        )
         self.table = replace(self.table, searcher=self.table.searcher.over(rich))
         self.lines = self.table.with_best_fallback([ListLine(label) for label in range(self.table.label_count)])
         self.ended = True

@@ -22,6 +22,7 @@ from ruleproof.selection import sampling
 from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, NOTHING_FOUND, Searcher, plainly_written
 from ruleproof.selection.counting import ErrorCounts, counts_on, counts_on_table
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.precision import PrecisionJudge, is_precise, trusted_rules
 from ruleproof.selection.question import Question
 from ruleproof.selection.rich import promising
@@ -87,13 +88,15 @@ class _Search:
         mdl = DescriptionLength.of_sample(rows, self.sample, source.schema, label)
         self.judge = PrecisionJudge(self.least, mdl, float(mdl.total * self.task.unit), mdl.rows)
         most_literals = request.restrictions.max_conditions or 0
-        searcher = Searcher.of(FORMULAS_AND_HALFSPACES, rows, request.restrictions, most_literals, request.seed)
+        searcher = Searcher.of(
+            FORMULAS_AND_HALFSPACES, Labelled.evenly(rows, rows.labels), request, most_literals, budget
+        )
         if request.rule_class is None:
-            self.rich = promising(source, rows, rows.labels, mdl, request, budget)
+            self.rich = promising(source, searcher.narrowed(rows), rows.labels, mdl, request, budget)
             self.searcher = searcher.over(self.rich).with_derived(wanted=True)
         else:
             rule_class = request.problem(source, self.task, request.rule_class).rule_class
-            self.rich, self.searcher = rule_class.rich, replace(searcher, forms=(rule_class,))
+            self.rich, self.searcher = rule_class.rich, replace(searcher, forms=(rule_class,), columns=None)
         self.seen: dict[Rule, Confusion] = {}
         self.singles: list[Rule] = []
         self.ended = True

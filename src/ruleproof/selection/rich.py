@@ -20,9 +20,11 @@ from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.question import Question
 from ruleproof.selection.readability import earning_their_place
-from ruleproof.selection.screening import Labelled, Saving
+from ruleproof.selection.screening import Saving
+from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
@@ -103,7 +105,7 @@ def _screened(
     """Each with its saving, the best first. Ratios are by columns that are mostly above 0 on these rows."""
     affordable_pairs = budget.most_work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
     most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
-    rows = screening.most_telling_columns(rows, most_columns)
+    rows = rows._replace(table=rows.table.only(most_telling_columns(rows, most_columns, budget)))
     columns = _undirected(rows.table.columns, restrictions)
     numbers = [column.name for column in columns if is_plain_number(column)]
     denominators = _over_denominators(_zeros_in(rows.table, numbers), numbers, rows.table.rows).denominators

@@ -24,8 +24,10 @@ from ruleproof.model.rules import Cnf, Dnf, Rule
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
-from ruleproof.selection import sampling, screening
+from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.labelled import Labelled
+from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.table.examples import Examples
@@ -34,7 +36,6 @@ from ruleproof.table.schema import Batch, Schema
 
 _MOST_CELLS = 1_000_000
 _FEWEST_COLUMNS = 60  # that are kept of a wide table
-_SCREENED_CELLS = 5_000_000
 _SIZES_APART = 1.5
 _BEYOND_DOUBT = math.log(5)  # nats, beyond the prices of the conditions
 
@@ -102,9 +103,8 @@ class RiskFitter:
         batch = self._sample.batch
         weights = np.ones(batch.table.rows, np.int64) if batch.weights is None else batch.weights
         examples, labels = Examples(batch.table, batch.labels == 0, weights), self.graded.places(batch)
-        table, most = batch.table, max(_FEWEST_COLUMNS, _MOST_CELLS // batch.table.rows)
-        rows = max(screening.FEWEST_ROWS, _SCREENED_CELLS // len(table.columns))
-        names = set(screening.most_telling_columns(screening.Labelled(table, labels, weights), most, rows).table.index)
+        table, most = batch.table, max(_FEWEST_COLUMNS, min(POLICY.columns_searched, _MOST_CELLS // batch.table.rows))
+        names = set(most_telling_columns(Labelled(table, labels, weights), most, self.budget))
         if (group := self.source.schema.relations.group) in names and not table.column(str(group)).stem_parts:
             names = names - {group} or names  # a new unit has a name of its own
         names.update(name for each in (*self.hints.rules, *self.hints.derived) for name in each.columns)
@@ -137,7 +137,8 @@ class RiskFitter:
         return Predictors(Axes(self._examples, rule_class), rules)
 
     def regression(self, standards: Standards) -> Regression:
-        return Regression(self._predictors, self._counts, standards, self.mdl.surcharges)
+        left_out = len(self.source.schema.columns) - len(self._examples.table.columns)
+        return Regression(self._predictors, self._counts, standards._replace(left_out=left_out), self.mdl.surcharges)
 
     def steps(self, regression: Regression, steps: Iterator[LogisticModel]) -> Iterator[LogisticModel]:
         """For as long as the budget lasts."""

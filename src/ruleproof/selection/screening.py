@@ -23,7 +23,8 @@ from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
-from ruleproof.table.examples import Examples, Rows
+from ruleproof.selection.labelled import Labelled
+from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table
 
@@ -34,38 +35,12 @@ class _Look(NamedTuple):
     splits: int  # of the tree
 
 
-_FIRST_LOOK = _Look(rows=2000, edges=7, splits=1)
+_FIRST_LOOK = _Look(rows=1000, edges=7, splits=1)
 _SECOND_LOOK = _Look(rows=8000, edges=32, splits=10)
 _SECOND_LOOK_CANDIDATES = 120
 FEWEST_ROWS = 200
 _BLOCK_CELLS = 1 << 20
 _ROWS_FOR_EDGES = 16  # for each edge
-
-
-class Labelled(NamedTuple):
-    """Labels are small numbers, and each row weighs as much as the rows that it is evidence for."""
-
-    table: Table
-    labels: Array
-    weights: Array
-
-    @classmethod
-    def of(cls, examples: Examples, labels: Array, mdl: DescriptionLength) -> "Labelled":
-        """Every label's rows weigh the same on average, whatever their costs."""
-        labels, weights = labels.astype(np.int64), examples.weights.astype(float)
-        means = np.bincount(labels, weights) / np.bincount(labels).clip(1)
-        repeats = max(1.0, mdl.rows / len(examples)) if mdl.is_of_counts else 1.0
-        return cls(examples.table, labels, repeats * weights / means[labels])
-
-    def sampled(self, most: int) -> "Labelled":
-        """In a random order, with as many rows of each label as can be."""
-        order = np.random.default_rng(0).permutation(len(self.labels))
-        turns = np.empty(len(order), np.int64)
-        for label in np.unique(self.labels).tolist():
-            has_label = self.labels[order] == label
-            turns[has_label] = np.arange(has_label.sum())
-        rows = order[np.sort(np.argsort(turns, kind="stable")[:most])]
-        return Labelled(self.table.take(rows), self.labels[rows], self.weights[rows])
 
 
 class Saving(NamedTuple):
@@ -230,21 +205,3 @@ def savings_of(
         candidates = [candidates[at] for at in sorted(best_first[:_SECOND_LOOK_CANDIDATES].tolist())]
     savings = _savings(candidates, rows, mdl, _SECOND_LOOK, budget)
     return dict(sorted(zip(candidates, savings, strict=False), key=lambda pair: -pair[1].nats))
-
-
-def most_telling_columns(rows: Labelled, most: int, judged_on: int = FEWEST_ROWS) -> Labelled:
-    """The rows with only so many columns: those whose own splits say most, on so many of the rows."""
-    table = rows.table
-    if len(table.columns) <= most:
-        return rows
-    few = rows.sampled(judged_on)
-    every = [Quantity(column.name) for column in table.columns]
-    step = _BLOCK_CELLS // few.table.rows
-    bins = np.vstack(
-        [_binned(every[at : at + step], few.table, _FIRST_LOOK.edges) for at in range(0, len(every), step)]
-    )
-    binned = _BinnedCandidates(bins, every, few, _FIRST_LOOK.edges + 1)
-    sums = binned.sums(np.arange(few.table.rows))
-    gains = binned.best_gains(sums, sums.scores(information))
-    kept = np.argsort(-gains, kind="stable")[:most].tolist()
-    return rows._replace(table=table.only([table.columns[at].name for at in kept]))

@@ -22,6 +22,7 @@ _SHORTER_THAN = {
     "dnf": ("conjunction", "disjunction", "2-term-dnf"),
     "cnf": ("conjunction", "disjunction", "2-clause-cnf"),
 }
+_MAIN_CLASSES = ("conjunction", "disjunction", "halfspace", "dnf")
 _SHORT_RULE_TERMS = 100
 _CONDITIONS_A_WEIGHT = 2
 _CONTENDER_FACTOR = 3  # an exact rule is simplified if it is at most so many times as long as the shortest,
@@ -80,7 +81,7 @@ class Verdicts:
         solver = self._solver(rule_class)
         work = work or (POLICY.deciding_aside_work if self._is_aside else POLICY.deciding_candidate_work)
         least = POLICY.least_dnf_literals if rule_class.name == "dnf" else POLICY.least_exact_literals
-        solver.decide(self.budget_for(work), longest_wanted=max(self.longest_wanted, least))
+        solver.decide(self.budget_for(work), longest_wanted=max(self.longest_wanted * solver.share_of_rows, least))
         solver.shrink_witness(
             self.budget_for(POLICY.shrinking_aside_work if self._is_aside else POLICY.shrinking_share * work)
         )
@@ -122,7 +123,7 @@ class Verdicts:
                 self.decided(class_named("dnf"), POLICY.deciding_contradiction_work)  # which shows that no class fits
                 return
             if self._is_worth_deciding(name):
-                is_main = name in ("conjunction", "dnf")
+                is_main = name in _MAIN_CLASSES
                 self.decided(class_named(name), POLICY.deciding_main_class_work if is_main else POLICY.deciding_work)
 
     def simplify_contenders(self, share: float = 1.0) -> None:

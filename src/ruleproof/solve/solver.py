@@ -84,6 +84,11 @@ class Solver:
         self._renew_answer()
         return True
 
+    @property
+    def share_of_rows(self) -> float:
+        """Of the table's, that its learner sees."""
+        return len(self._search.core.rows) / self.problem.source.rows
+
     def has_contradiction(self) -> bool:
         """Whether the table is known to have two equal rows with different labels, which no class fits."""
         core = self._search.core

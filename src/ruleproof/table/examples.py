@@ -1,6 +1,6 @@
 """Rows with two-valued labels and integer weights: all that a learner sees."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -37,6 +37,12 @@ class Examples:
 
     def take(self, rows: Array | slice) -> "Examples":
         return Examples(self.table.take(rows), self.labels[rows], self.weights[rows])
+
+    def only(self, names: Collection[str]) -> "Examples":
+        """With just these columns."""
+        if len(names) == len(self.table.columns):
+            return self
+        return Examples(self.table.only(names), self.labels, self.weights)
 
     def complement(self) -> "Examples":
         if self.complement_of is not None:

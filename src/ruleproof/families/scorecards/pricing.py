@@ -22,6 +22,7 @@ class Standards(NamedTuple):
     fewest_rows: float = 5  # in any band but that of missing cells
     a_label: float = 0.5  # nats for each label's points beyond the first two
     keeps_missing_apart: bool = True
+    left_out: int = 0  # columns that were screened out, among which each predictor was chosen too
 
 
 # Any split that helps, for a card that is to fit exactly
@@ -49,17 +50,18 @@ class Prices:
         self._predictors, self._standards = predictors, standards
         variables, variable = predictors.axes.features.variables, predictors.variable
         subjects = [*map(variables.subject, range(len(variables.described))), *predictors.rules]
-        self._variable_count = len(subjects)
+        self._subject_count = len(subjects)
         factors = [max(surcharges.get(name, 1.0) for name in each.columns) for each in subjects] if surcharges else []
         self._surcharge = np.array(factors)[variable] if factors else np.ones(len(predictors))
 
         # Neighbouring thresholds are nearly one test, so their number counts for less than that of categories.
         splits, of_splits = predictors.choices, slice(len(predictors.splits))
-        ways = len(variables.described) * np.where(predictors.is_threshold, np.sqrt(splits), splits)
+        variable_count = len(variables.described) + standards.left_out
+        ways = variable_count * np.where(predictors.is_threshold, np.sqrt(splits), splits)
         first = np.maximum(standards.naming * (np.log(ways) + _LOOKING), max(standards.further, standards.least))
 
         # A rule was fitted to these rows already, so it pays for all its conditions in full.
-        naming = np.log(len(variables.described) * splits[of_splits] * 2)
+        naming = np.log(variable_count * splits[of_splits] * 2)
         by_variable = np.zeros(len(variables.described))
         by_variable[variable[of_splits]] = naming
         for at, rule in enumerate(predictors.rules, len(predictors.splits)):
@@ -80,7 +82,7 @@ class Prices:
         """For each of these predictors, if its weights went in this direction. That has a line for each score."""
         predictors = self._predictors
         taken = [at for at in chosen if not predictors.is_presence[at]]
-        is_taken = np.zeros(self._variable_count, bool)
+        is_taken = np.zeros(self._subject_count, bool)
         is_taken[predictors.variable[taken]] = True
         prices = np.where(is_taken[predictors.variable[places]], self._further[places], self._first[places])
         trends = np.zeros((len(weights), predictors.axis[-1] + 1))

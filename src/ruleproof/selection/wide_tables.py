@@ -1,0 +1,104 @@
+"""The columns of a wide table that say most about the label.
+
+A column's merit is the information of its best split at any node of a small greedy tree, so one that matters only
+beside another is kept too. Nothing is proved from these columns alone.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ruleproof.features.criteria import information_beyond_chance, label_statistics
+from ruleproof.features.cuts import Literal
+from ruleproof.features.ordinal import EQUAL, UP
+from ruleproof.features.storage.histograms import CodedRows
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.labelled import Labelled
+from ruleproof.table.examples import Rows
+from ruleproof.table.numbers import Array
+from ruleproof.table.table import Kind, Table
+
+_BINS = 8
+_LEVELS = 3  # of the tree
+_ROWS_FOR_EDGES = 128
+_BLOCK_CELLS = 1 << 22
+_FEWEST_ROWS = 1000
+_MOST_CELLS = 5_000_000
+
+
+class _Block:
+    """Some columns of one kind, in a few bins each."""
+
+    def __init__(self, table: Table, places: Array, kind: Kind | None) -> None:
+        """The kind is None for flags."""
+        self.places = places
+        if kind is None:
+            self._bins, tests = table.matrix(places, bool).view(np.uint8), [(EQUAL, 1, 1)]
+        elif kind is Kind.CATEGORICAL:
+            self._bins = np.column_stack([_by_commonness(table.values[at]) for at in places.tolist()])
+            tests = [(EQUAL, code, 1) for code in range(_BINS - 1)]
+        else:
+            self._bins, tests = _by_quantile(table.matrix(places, float)), [(UP, _BINS + 1, _BINS + 1)]
+        columns = np.arange(len(places)).repeat(len(tests))
+        self._tests = np.column_stack([columns, np.tile(tests, (len(places), 1))])
+
+    def best_splits(self, nodes: list[Rows], statistics: Array) -> Iterator[tuple[Array, Literal]]:
+        """For each node, the score of each column's best split, and the best of all."""
+        storage = CodedRows(np.ascontiguousarray(self._bins, np.uint16), self._tests)
+        for rows in nodes:
+            sums = storage.sums(rows, statistics, every_cut=True)
+            scores = sums.scores(information_beyond_chance)
+            yield scores.reshape(len(self.places), -1).max(axis=1), sums.literal(int(scores.argmax()))
+
+    def halves(self, split: Literal, rows: Rows) -> list[Rows]:
+        column, kind, code, _ = self._tests[split.feature]
+        holds = self._bins[rows, column] == code if kind == EQUAL else self._bins[rows, column] < split.cut
+        return [half for half in (rows[holds], rows[~holds]) if len(half)]
+
+
+def _by_commonness(codes: Array) -> Array:
+    """The last bin holds all the rare categories."""
+    places = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
+    return places.clip(max=_BINS - 1).astype(np.uint8)[codes]
+
+
+def _by_quantile(cells: Array) -> Array:
+    """Missing cells get the first bin to themselves."""
+    some = np.sort(cells[:: max(1, len(cells) // _ROWS_FOR_EDGES)], axis=0)
+    present = np.count_nonzero(some == some, axis=0)
+    bins = (cells == cells).astype(np.uint8)
+    for edge in range(1, _BINS):
+        bins += cells > some[present * edge // _BINS, np.arange(len(present))]
+    return bins
+
+
+def _blocks(table: Table) -> Iterator[_Block]:
+    by_kind: dict[Kind | None, list[int]] = {}
+    for at, column in enumerate(table.columns):
+        is_flag = column.kind is Kind.BOOLEAN and not column.has_missing
+        by_kind.setdefault(None if is_flag else column.kind, []).append(at)
+    step = max(1, _BLOCK_CELLS // table.rows)
+    for kind, places in by_kind.items():
+        yield from (_Block(table, np.array(places[at : at + step]), kind) for at in range(0, len(places), step))
+
+
+def most_telling_columns(rows: Labelled, most: int, budget: Budget) -> list[str]:
+    """The best first, unless there are no more than so many."""
+    columns = rows.table.columns
+    if len(columns) <= most:
+        return [column.name for column in columns]
+    if rows.table.rows > (affordable := max(_FEWEST_ROWS, _MOST_CELLS // len(columns))):
+        rows = rows.sampled(affordable)
+    statistics = label_statistics(rows.labels, rows.weights, int(rows.labels.max()) + 1)
+    blocks, merits, nodes = list(_blocks(rows.table)), np.zeros(len(columns)), [np.arange(rows.table.rows)]
+    for _ in range(_LEVELS):
+        highest, halves = [-np.inf] * len(nodes), [list[Rows]() for _ in nodes]
+        for block in blocks:
+            for at, (scores, split) in enumerate(block.best_splits(nodes, statistics)):
+                merits[block.places] = np.maximum(merits[block.places], scores)
+                if scores.max() > highest[at]:
+                    highest[at], halves[at] = scores.max(), block.halves(split, nodes[at])
+        nodes = [half for pair in halves for half in pair]
+        if budget.over:
+            break
+    return [columns[at].name for at in np.argsort(-merits, kind="stable")[:most].tolist()]
