@@ -19,6 +19,7 @@ from ruleproof.table.numbers import Array, Mask
 CutVector = NDArray[np.int64]  # a term, as one cut a feature
 Members = NDArray[np.int64]  # places among the rows of one side, which are not places among the examples
 BothSides = tuple[Bits, Bits]  # some positives and some negatives
+_CELLS_AT_ONCE = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,11 +142,12 @@ class Encoding:
             of_code = pack_codes(codes[slot], int(features.values[on_slot].max()) + 1)[features.values[on_slot]]
             np.bitwise_xor(of_code, everyone, out=of_code, where=(features.kinds[on_slot] == EQUAL)[:, None])
             planes[self.start[on_slot]] = of_code
-        for feature in np.flatnonzero(~is_binary).tolist():
-            ranks = features.ranks(feature, codes[features.code_column[feature]])
-            first = self.start[feature]
-            for bit in range(self.start[feature + 1] - first):
-                planes[first + bit] = pack(ranks & (1 << bit) != 0)
+        ordered, step = np.flatnonzero(~is_binary), max(1, _CELLS_AT_ONCE // max(1, len(rows)))
+        for some in (ordered[at : at + step] for at in range(0, len(ordered), step)):
+            ranks = features.ordered_ranks(some, codes[features.code_column[some]])
+            widths = self.start[some + 1] - self.start[some]
+            for bit in range(widths.max()):
+                planes[self.start[some[widths > bit]] + bit] = pack(ranks & (1 << bit) != 0)[widths > bit]
         if first_flag < len(features):  # all the flags at once
             of_flags = planes[self.start[first_flag] :]
             of_flags[:] = pack_columns(variables.flags, rows)[features.code_column[first_flag:] - len(codes)]

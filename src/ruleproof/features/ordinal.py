@@ -50,6 +50,12 @@ class OrdinalFeatures:
         ranks = codes + 1 if kind in (UP, UP_OR_MISSING) else value - codes
         return np.where(codes == value, value + 1 if kind in (UP, DOWN) else 0, ranks)
 
+    def ordered_ranks(self, features: Array, codes: Array) -> Array:
+        """The same for several ordered features, with a line of codes for each."""
+        kinds, values = self.kinds[features, None], self.values[features, None].astype(codes.dtype)
+        ranks = np.where((kinds == UP) | (kinds == UP_OR_MISSING), codes + 1, values - codes)
+        return np.where(codes == values, np.where((kinds == UP) | (kinds == DOWN), values + 1, 0), ranks)
+
 
 def _binary_features(column: Column, signs: Signs, *, every: bool) -> list[tuple[int, int]]:
     """The kind and code of each."""

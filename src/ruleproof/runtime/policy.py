@@ -36,7 +36,6 @@ class Policy(NamedTuple):
     derived_kept_for_a_class: int = 40
     pair_margin: float = 0.25  # by which a difference or `same as` must beat a scorecard over its two columns
     ratio_margin: float = 0.05  # less, as a ratio of unlike columns still means something
-    failing_pairs: int = 3  # in a row, after which no less promising pair is tried
     pair_saving: float = 6  # in nats, that each must save at least
     most_spread_ratio: float = 30  # of two columns that may be subtracted
 
@@ -45,20 +44,22 @@ class Policy(NamedTuple):
     frontier: Allowance = Allowance("frontier", time=0.8)
     frontier_of_a_truth_table: Allowance = Allowance("frontier", time=0.8, plan=0.1)  # it is only a fallback there
     frontier_within_errors: Allowance = Allowance("frontier", time=0.3, plan=0.3)
-    first_search: Allowance = Allowance("search without the held-out rows", time=0.5)
-    first_effort: Effort = Effort(patience=20, work=0.14, assured_work=0.08)
+    first_search: Allowance = Allowance("search without the held-out rows", time=0.6)
+    first_effort: Effort = Effort(patience=20, work=0.2, assured_work=0.08)
     second_search: Allowance = Allowance("search on all rows", time=0.8)
     second_effort: Effort = Effort(patience=10, work=0.12)
     enough_of_a_label: int = 2000  # rows in a sample, for a noisy table not to be sampled again
     tendency_effort: Effort = Effort(patience=20, work=0.02, assured_work=0.005)
     ample_turn: float = 1.5  # times a form's share of the time, as most end of themselves
     leading_time: float = 3  # times its share, for a form that goes ahead of the formulas
-    plain_formula_work: float = 0.6  # of a formula without derived values, against one with
+    before_plain_rivals: Allowance = Allowance(time=0.75)
+    rivalled_excess: float = 1.1  # a rule with derived values gets a plain rival unless it is so far from the best
     far_behind: float = 1.5  # a form is, if it errs so many times as much as another
     competing_excess: float = 1.1  # a family is refitted unless its description is so many times the shortest
 
     # Choosing among short rules
     toll: float = 0.008  # a condition that a person must read has to remove at least this share of the errors
+    searching_toll: float = 0.006  # less, as the search may yet improve a rule
     rank_toll: float = 1.004  # the same toll on a description, which grows about half as fast as its errors
     weak: float = 3 / 4  # a rule is, if it makes more than this share of a constant's errors
     noisy: float = 1 / 5  # a table is, if its best short rule makes more than this share
@@ -86,6 +87,8 @@ class Policy(NamedTuple):
     refuting: Allowance = Allowance(work=0.0005)  # a class whose rule would be longer
     trial_share: float = 0.05  # of the work for simplifying, after which an exact rule must be within reach
     within_reach: float = 1.25  # it is, if its description is at most so many times the best short rule's
+    refuting_few_terms_work: float = 0.006
+    shrinking: Allowance = Allowance(time=0.1, is_optional=True)
     shrinking_share: float = 0.5  # of the work for deciding
     simplifying_work: float = 0.02
     simplifying_promising_work: float = 0.1  # a short DNF, or a rule over derived conditions

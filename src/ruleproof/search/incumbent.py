@@ -9,7 +9,7 @@ from ruleproof.model.rules import Rule, Size
 from ruleproof.search.bounds import Bounds, Measure, Scope
 
 _NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
-_LITERALS_AHEAD = 6  # past the worthiest rule, and half its length, as a term may pay only once it is whole
+_LITERALS_AHEAD = 5  # past the worthiest rule, and a third of its length, as a term may pay only once it is whole
 _LEAST_PROGRESS = 0.003  # as a share of the errors
 _GAIN_BY_POLISHING = 0.005  # likewise
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
@@ -91,13 +91,21 @@ class Incumbent:
 class BestBySize:
     """The rule with the fewest errors at each number of literals, where it beats every shorter one.
 
-    `objective` takes a rule's literals and cost, and says how far a longer rule is worth its length. Rules much longer
-    than the one of least demerit are not sought, and a better one among those is no progress.
+    `objective` takes a rule's literals and cost, and says how far a longer rule pays for its length. Among those that
+    pay, `reading` says likewise which is the *worthiest*. Rules much longer than that one are not sought, and a better
+    one among those is no progress.
     """
 
     tolerated = _NO_RULE
 
-    def __init__(self, longest: int, starts: tuple[Rule, ...], objective: Callable[[int, int], float]) -> None:
+    def __init__(
+        self,
+        longest: int,
+        starts: tuple[Rule, ...],
+        objective: Callable[[int, int], float],
+        reading: Callable[[int, int], float],
+    ) -> None:
+        self._reading = reading
         self.longest = self.most_literals = longest
         self.starts = starts
         self.progress = 0  # how often it has been made
@@ -117,10 +125,16 @@ class BestBySize:
         to_beat = min(no_longer, default=_NO_RULE)
         self._best[size.literals] = cost, size.terms, build
         self._objectives[size.literals] = self._objective(size.literals, cost)
-        worthiest = min(self._objectives, key=self._objectives.__getitem__)
-        self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 2)
+        shortest_description = min(self._objectives, key=self._objectives.__getitem__)
+        paying = (literals for literals in self._best if literals <= shortest_description)
+        worthiest = min(paying, key=lambda literals: self._reading(literals, self._best[literals][0]))
+        self.most_literals = min(self.longest, worthiest + _LITERALS_AHEAD + worthiest // 3)
         if size.literals <= worthiest and cost < to_beat * (1 - _LEAST_PROGRESS):
             self.progress += 1
+
+    @property
+    def least_objective(self) -> float:
+        return min(self._objectives.values(), default=math.inf)
 
     def rules(self) -> list[Rule]:
         """Those that could pay. The others are not worth writing."""

@@ -82,6 +82,10 @@ def _is_formula(form: RuleClass) -> bool:
     return form.family.name not in _LESSER_WORK
 
 
+def _share(form: RuleClass) -> float:
+    return _LESSER_WORK.get(form.family.name, 1.0)
+
+
 def _derives(form: RuleClass) -> bool:
     return form.rich is not None and bool(form.rich.derived)
 
@@ -98,11 +102,21 @@ def uses_derived(rule: Rule) -> bool:
     return any(derived_in(condition) is not None for condition in rule.conditions)
 
 
+def _names_to_rival(turns: Mapping[RuleClass, RulesBySize | None]) -> set[str]:
+    """Of the forms that come near the best by using derived values."""
+    taken = {form: turn for form, turn in turns.items() if turn is not None}
+    near = POLICY.rivalled_excess * min((turn.least_objective for turn in taken.values()), default=0)
+    return {
+        form.name for form, turn in taken.items() if turn.least_objective <= near and any(map(uses_derived, turn.rules))
+    }
+
+
 @dataclass(frozen=True)
 class Searcher:
     forms: tuple[RuleClass, ...]
     most_literals: int
     seed: int
+    toll: float = 0.0  # as a goal has it
     # These go ahead of the formulas, which on a large table would leave them no time.
     leading: frozenset[str] = frozenset({"halfspace"})
     columns: frozenset[str] | None = None  # that are searched, if not all
@@ -118,7 +132,8 @@ class Searcher:
         is_wide = _one_hot_columns(table if columns is None else table.only(columns)) > MOST_HALFSPACE_FEATURES
         suitable = (form for form in map(class_named, names) if not (form.family.linear and is_wide))
         forms = tuple(form.under(directions) for form in suitable if not form.refusal(directions))
-        return cls(forms, most_literals, request.seed, columns=columns)
+        toll = POLICY.searching_toll if request.seeks_description and request.restrictions.max_conditions is None else 0
+        return cls(forms, most_literals, request.seed, toll, columns=columns)
 
     def narrowed(self, examples: Examples) -> Examples:
         """With the columns that it searches."""
@@ -148,16 +163,12 @@ class Searcher:
         forms = tuple(form for form in self.forms if form.name in names)
         return replace(self, forms=forms) if forms else self
 
-    def _share(self, form: RuleClass) -> float:
-        is_plain_rival = form.takes_rich and not _derives(form) and any(map(_derives, self.forms))
-        return _LESSER_WORK.get(form.family.name, 1.0) * (POLICY.plain_formula_work if is_plain_rival else 1.0)
-
     def with_formulas_and(self, families: Collection[str]) -> "Searcher":
         forms = tuple(form for form in self.forms if _is_formula(form) or form.family.name in families)
         return replace(self, forms=forms, leading=frozenset(families).intersection(_LESSER_WORK))
 
     def _time_share(self, form: RuleClass) -> float:
-        return self._share(form) * (POLICY.leading_time if form.family.name in self.leading else 1)
+        return _share(form) * (POLICY.leading_time if form.family.name in self.leading else 1)
 
     def _is_owed(self, form: RuleClass, searched: Collection[RuleClass], budget: Budget) -> bool:
         """A turn even when the time is over: each formula's first, or only one's once the limit is long past."""
@@ -167,6 +178,41 @@ class Searcher:
             return False
         return form not in searched
 
+    def _turns(
+        self,
+        forms: Sequence[RuleClass],
+        examples: Examples,
+        mdl: DescriptionLength | None,
+        effort: Effort,
+        budget: Budget,
+        starts: RulesByForm,
+    ) -> dict[RuleClass, RulesBySize | None]:
+        """None for a form that there was no time for. The forms share the budget's time."""
+        in_turn = sorted(forms, key=lambda form: form.family.name not in self.leading)
+        times, searched = list(map(self._time_share, in_turn)), set(starts.by_form)
+        workers = workers_for(len(examples) * (len(examples.table.columns) + len(self.derived)), budget)
+
+        def take_turn(at: int) -> RulesBySize | None:
+            form = in_turn[at]
+            budget.report(f"weighing size against errors: {form.name}")
+            is_owed = self._is_owed(form, set(searched), budget)
+            if not is_owed and budget.over:
+                return None
+            searched.add(form)
+            stride, assured_work = 1, effort.assured_work * _share(form) if is_owed else 0
+            if form.family.linear:
+                stride = math.ceil(_one_hot_columns(examples.table) * len(examples) / _MOST_HALFSPACE_CELLS)
+                assured_work = 0
+            rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
+            objective = _objective(mdl, stride)
+            goal = Goal(self.most_literals, effort.patience, objective, starts.by_form.get(form, ()), self.toll)
+            name = f"{form.name} with derived values" if _derives(form) else form.name
+            time = min(1, max(workers, POLICY.ample_turn) * times[at] / sum(times[at:]))
+            with budget.child(Allowance(name, time, effort.work * _share(form)), assured_work=assured_work) as turn:
+                return best_at_each_size(rows, form, goal, self.seed, turn)
+
+        return dict(zip(in_turn, side_by_side(take_turn, range(len(in_turn)), workers), strict=True))
+
     def search(
         self,
         examples: Examples,
@@ -175,43 +221,21 @@ class Searcher:
         budget: Budget,
         starts: RulesByForm = NOTHING_FOUND,
     ) -> RulesByForm:
-        """Without a `mdl`, every error is worth removing. The forms share the budget's time."""
+        """Without a `mdl`, every error is worth removing.
+
+        A form with derived values goes first. Its plain rival follows only if there is something to beat.
+        """
         examples = self.narrowed(examples)
-        in_turn = sorted(self.forms, key=lambda form: form.family.name not in self.leading)
-        times = list(map(self._time_share, in_turn))
-        workers = workers_for(len(examples) * len(examples.table.columns), budget)
-        searched = set(starts.by_form)
-
-        def take_turn(at: int) -> RulesBySize | None:
-            form = in_turn[at]
-            budget.report(f"weighing size against errors: {form.name}")
-            is_owed, share = self._is_owed(form, set(searched), budget), self._share(form)
-            if not is_owed and budget.over:
-                return None
-            searched.add(form)
-            stride, assured_work = 1, effort.assured_work * share if is_owed else 0
-            if form.family.linear:
-                stride, assured_work = (
-                    math.ceil(_one_hot_columns(examples.table) * len(examples) / _MOST_HALFSPACE_CELLS),
-                    0,
-                )
-            rows = examples if stride == 1 else examples.take(np.arange(0, len(examples), stride))
-            goal = Goal(self.most_literals, effort.patience, _objective(mdl, stride), starts.by_form.get(form, ()))
-            name = f"{form.name} with derived values" if _derives(form) else form.name
-            allowance = Allowance(
-                name,
-                time=min(1, max(workers, POLICY.ample_turn) * times[at] / sum(times[at:])),
-                work=effort.work * share,
-            )
-            with budget.child(allowance, assured_work=assured_work) as turn:
-                return best_at_each_size(rows, form, goal, self.seed, turn)
-
-        turns = zip(in_turn, side_by_side(take_turn, range(len(in_turn)), workers), strict=True)
-        taken = {form: turn for form, turn in turns if turn is not None}
-        by_form = {**starts.by_form, **{form: turn.rules for form, turn in taken.items()}}
-        unfinished = (form for form, turn in taken.items() if not turn.ended)
-        ended = len(taken) == len(in_turn) and all(
-            not _is_formula(form) and _is_far_behind(form, by_form, examples) for form in unfinished
+        deriving = {form.name for form in self.forms if _derives(form)}
+        rivals = [form for form in self.forms if form.name in deriving and not _derives(form)]
+        first = budget.child(POLICY.before_plain_rivals) if rivals else budget
+        turns = self._turns([form for form in self.forms if form not in rivals], examples, mdl, effort, first, starts)
+        rivalled = _names_to_rival(turns)
+        turns |= self._turns([form for form in rivals if form.name in rivalled], examples, mdl, effort, budget, starts)
+        by_form = {**starts.by_form, **{form: turn.rules for form, turn in turns.items() if turn is not None}}
+        ended = all(
+            turn is not None and (turn.ended or (not _is_formula(form) and _is_far_behind(form, by_form, examples)))
+            for form, turn in turns.items()
         )
         return RulesByForm(by_form, ended)
 

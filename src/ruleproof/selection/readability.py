@@ -65,12 +65,16 @@ def _card_lengths(
     return constant.objective, best.objective
 
 
-def _beats_a_card(derived: Derived, saving: Saving, budget: Budget) -> bool:
+def earns_its_place(derived: Derived, saving: Saving, budget: Budget) -> bool:
     """A pair must clearly beat a scorecard over its two columns, on the rows where it says most.
 
     The margin is a share of what that card explains, or of what it leaves if that is less.
     """
     table = saving.rows.table
+    if len(derived.columns) == 1 or table.column(derived.column).kind is Kind.DATE:
+        return True
+    if budget.root.seconds_late:
+        return False
     among = saving.among[:_MOST_ROWS]
     labels, weights = saving.rows.labels[among], saving.rows.weights[among]
     examples = Examples(table.only(derived.columns).take(among), labels == 0, np.ones(len(among), np.int64))
@@ -79,17 +83,3 @@ def _beats_a_card(derived: Derived, saving: Saving, budget: Budget) -> bool:
     _, with_pair = _card_lengths(examples, counts, (derived,), budget)
     margin = POLICY.ratio_margin if derived.derived is Derivation.RATIO else POLICY.pair_margin
     return plain - with_pair > max(POLICY.pair_saving, margin * min(constant - plain, plain))
-
-
-def earning_their_place(savings: Mapping[Derived, Saving], budget: Budget) -> list[Derived]:
-    """The most promising come first. Only pairs of numbers are doubted."""
-    earning, failures = [], 0
-    for derived, saving in savings.items():
-        if len(derived.columns) == 1 or saving.rows.table.column(derived.column).kind is Kind.DATE:
-            earning.append(derived)
-        elif failures < POLICY.failing_pairs and not budget.root.seconds_late:
-            if _beats_a_card(derived, saving, budget):
-                earning, failures = [*earning, derived], 0
-            else:
-                failures += 1
-    return earning

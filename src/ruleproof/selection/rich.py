@@ -22,7 +22,7 @@ from ruleproof.selection import sampling, screening
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.question import Question
-from ruleproof.selection.readability import earning_their_place
+from ruleproof.selection.readability import earns_its_place
 from ruleproof.selection.screening import Saving
 from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.solve.problem import Request
@@ -146,7 +146,7 @@ def promising(
     with budget.child(POLICY.screening) as looking:
         savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
         promised = [derived for derived, saving in savings.items() if saving.nats > 0][: POLICY.derived_kept_for_auto]
-        paying = earning_their_place({derived: savings[derived] for derived in promised}, looking)
+        paying = [derived for derived in promised if earns_its_place(derived, savings[derived], looking)]
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )

@@ -82,9 +82,8 @@ class Verdicts:
         work = work or (POLICY.deciding_aside_work if self._is_aside else POLICY.deciding_candidate_work)
         least = POLICY.least_dnf_literals if rule_class.name == "dnf" else POLICY.least_exact_literals
         solver.decide(self.budget_for(work), longest_wanted=max(self.longest_wanted * solver.share_of_rows, least))
-        solver.shrink_witness(
-            self.budget_for(POLICY.shrinking_aside_work if self._is_aside else POLICY.shrinking_share * work)
-        )
+        shrinking = POLICY.shrinking_aside_work if self._is_aside else POLICY.shrinking_share * work
+        solver.shrink_witness(self.budget.child(POLICY.shrinking._replace(work=shrinking)))
         return solver
 
     @property
@@ -123,8 +122,14 @@ class Verdicts:
                 self.decided(class_named("dnf"), POLICY.deciding_contradiction_work)  # which shows that no class fits
                 return
             if self._is_worth_deciding(name):
-                is_main = name in _MAIN_CLASSES
-                self.decided(class_named(name), POLICY.deciding_main_class_work if is_main else POLICY.deciding_work)
+                self.decided(class_named(name), self._work_for(name))
+
+    def _work_for(self, name: str) -> float:
+        if name in _MAIN_CLASSES:
+            return POLICY.deciding_main_class_work
+        if self._is_aside and class_named(name).max_terms:  # local search would have found a rule of so few terms
+            return POLICY.refuting_few_terms_work
+        return POLICY.deciding_work
 
     def simplify_contenders(self, share: float = 1.0) -> None:
         """With this share of the usual work."""

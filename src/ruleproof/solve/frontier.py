@@ -21,11 +21,13 @@ class Goal(NamedTuple):
     patience: int  # steps in a row that improve no rule worth its length, after which the search ends
     objective: Callable[[int, int], float]  # of a rule's literals and cost; it says what a length is worth
     starts: tuple[Rule, ...] = ()  # of the class
+    toll: float = 0.0  # the share of the errors that a literal must remove to be worth reading
 
 
 class RulesBySize(NamedTuple):
     rules: tuple[Rule, ...]
     ended: bool  # of itself, and not for want of time or work
+    least_objective: float
 
 
 def best_at_each_size(examples: Examples, rule_class: RuleClass, goal: Goal, seed: int, budget: Budget) -> RulesBySize:
@@ -39,7 +41,12 @@ def best_at_each_size(examples: Examples, rule_class: RuleClass, goal: Goal, see
     else:
         learner, forced = new_learner(rule_class, rows, seed), 0
     starts = tuple(map(duality.rule, goal.starts))
-    sink = BestBySize(goal.most_literals, starts, lambda literals, cost: goal.objective(literals, cost + forced))
+    sink = BestBySize(
+        goal.most_literals,
+        starts,
+        objective=lambda literals, cost: goal.objective(literals, cost + forced),
+        reading=lambda literals, cost: (cost + forced) * (1 + goal.toll) ** literals,
+    )
     progress, idle, ended = 0, 0, True
     with closing(learner.approximate(sink, budget)) as steps:
         for work in steps:
@@ -51,4 +58,4 @@ def best_at_each_size(examples: Examples, rule_class: RuleClass, goal: Goal, see
             if budget.over:
                 ended = idle >= _STALLED * goal.patience
                 break
-    return RulesBySize(tuple(map(duality.rule, sink.rules())), ended)
+    return RulesBySize(tuple(map(duality.rule, sink.rules())), ended, sink.least_objective)
