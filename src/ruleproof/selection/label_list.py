@@ -5,7 +5,7 @@ right.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Candidate, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees, weighed
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
@@ -136,9 +136,12 @@ class ListSearch:
                         trials.append(((self.table.cost(lines) - cost) / min(saved, excess), saved, lines))
             self.lines = min(trials, key=lambda trial: trial[:2])[2]
 
+    @property
+    def _cost_of_a_constant(self) -> int:
+        return self.table.cost(self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines]))
+
     def is_slight(self, cost: int) -> bool:
-        constant = self.table.with_best_fallback([replace(line, rule=NEVER) for line in self.lines])
-        return cost <= POLICY.nearly_exact_list * self.table.cost(constant)
+        return cost <= POLICY.nearly_exact_list * self._cost_of_a_constant
 
     @property
     def is_nearly_exact(self) -> bool:
@@ -172,6 +175,19 @@ class ListSearch:
         is_too_dear = a_search * searches_to_order(count) > POLICY.affordable_ordering * self.budget.plan
         return is_too_dear and count > POLICY.few_labels
 
+    def _says_as_much(self, rival: Rival, against_the_rest: Mapping[int, Candidate]) -> bool:
+        """Whether the labels are very noisy, and no label's own rule has found something that the rival missed."""
+        if rival.cost <= POLICY.very_noisy_labels * self._cost_of_a_constant:
+            return False
+        rows, answers = self.table.rows, rival.joint.labels_of(self.table.rows.table)
+        for label, rule in against_the_rest.items():
+            of_label = rows.relabelled(self.table.labels == label)
+            if rule.cost < POLICY.missed_by_a_rival * min(
+                of_label.cost(answers == label), *of_label.label_weights.values()
+            ):
+                return False
+        return True
+
     def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
 
@@ -198,7 +214,11 @@ class ListSearch:
             self.table = replace(self.table, searcher=formulas)
             to_order = replace(self.table, searcher=formulas.only(("dnf",)))
         with self.budget.child(POLICY.ordering) as budget:
-            self.lines = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget).lines()
+            ordering = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget)
+            self._is_given_up = rival is not None and self._says_as_much(rival, ordering.first_round)
+            if self._is_given_up:
+                return
+            self.lines = ordering.lines()
         if self.is_nearly_exact:  # so the errors are few, and a cheap condition could memorise one
             self.mdl = replace(self.mdl, discount=1.0)
         self._improve(rival)
