@@ -128,7 +128,9 @@ class Policy(NamedTuple):
     affordable_ordering: float = 0.4  # of the plan, beyond which a tree or points take the place of a list,
     few_labels: int = 8  # unless there are only so many labels
     very_noisy_labels: float = 0.4  # of a constant's errors; if a tree or points make more, a list is sought only
-    missed_by_a_rival: float = 0.85  # where some label's rule makes less than this share of their errors on it
+    missed_by_a_rival: float = (
+        0.9  # where a label's rule is a shorter description than this share of their errors on it
+    )
     hopeless_list: float = 1.2  # a list is not worked on once its description is so many times a rival's
     label_tree: Allowance = Allowance("grow a tree", time=0.5, work=0.2)
     assured_label_tree_work: float = 0.1

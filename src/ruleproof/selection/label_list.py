@@ -180,11 +180,11 @@ class ListSearch:
         if rival.cost <= POLICY.very_noisy_labels * self._cost_of_a_constant:
             return False
         rows, answers = self.table.rows, rival.joint.labels_of(self.table.rows.table)
+        mdl = replace(self.mdl, wrong_labels=1)
         for label, rule in against_the_rest.items():
             of_label = rows.relabelled(self.table.labels == label)
-            if rule.cost < POLICY.missed_by_a_rival * min(
-                of_label.cost(answers == label), *of_label.label_weights.values()
-            ):
+            of_the_rival = min(of_label.cost(answers == label), *of_label.label_weights.values())
+            if rule.length < POLICY.missed_by_a_rival * mdl.exceptions(of_the_rival):
                 return False
         return True
 
