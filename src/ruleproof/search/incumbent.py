@@ -11,7 +11,7 @@ from ruleproof.search.bounds import Bounds, Measure, Scope
 _NO_RULE = 1 << 62  # more errors, and more terms, than any rule has
 _LITERALS_AHEAD = 5  # past the worthiest rule, and a third of its length, as a term may pay only once it is whole
 _LEAST_PROGRESS = 0.003  # as a share of the errors
-_GAIN_BY_POLISHING = 0.005  # likewise
+_NEARLY_PAYING = 0.005  # likewise, by which a rule may fall short here and still pay on other rows
 Builder = Callable[[], Rule]  # decoding is put off, as most rules offered are soon beaten
 
 
@@ -115,7 +115,7 @@ class BestBySize:
 
     def could_pay(self, literals: int, cost: int) -> bool:
         no_longer = (objective for size, objective in self._objectives.items() if size <= literals)
-        return self._objective(literals, round(cost * (1 - _GAIN_BY_POLISHING))) <= min(no_longer, default=math.inf)
+        return self._objective(literals, round(cost * (1 - _NEARLY_PAYING))) <= min(no_longer, default=math.inf)
 
     def offer(self, size: Size, build: Builder, cost: int = 0) -> None:
         kept = self._best.get(size.literals)

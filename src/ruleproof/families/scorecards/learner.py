@@ -31,6 +31,7 @@ from ruleproof.solvers import exact
 _HIGHEST_MEAN_COUNT = 100
 _TINY = 1e-9
 _MOST_REGRESSED = 60  # conditions
+_LEFT_BY_POLISHING = 0.95  # of a logistic model's errors, at best
 _MOST_ELIMINATED = 100
 # Under a limit on conditions, which makes the decision NP-hard
 _FEW_ROWS = 40  # on which the exact search comes first, and the fewest errors are sought by it
@@ -205,9 +206,11 @@ class ScorecardLearner(Learner):
 
         rows = self.before_netting
         gains = np.where(rows.labels, rows.weights, -rows.weights)
+        forced = int(rows.weights.sum() - self.examples.weights.sum()) // 2
 
         def offer(model: LogisticModel) -> None:
-            if not sink.could_pay(len(model.chosen), least_errors(model.fit.chances[0], gains)):
+            hoped_for = round(_LEFT_BY_POLISHING * (least_errors(model.fit.chances[0], gains) - forced))
+            if not sink.could_pay(len(model.chosen), hoped_for):
                 return
             points = rounded(regression, model, limits.POINTS).points
             self.offer_rule(sink, with_fewest_errors(points, rows.table, gains))
