@@ -182,7 +182,8 @@ def search_frontier(question: Question, hold_out: HoldOut, screened: Screened, b
     if has_seen_enough and not counted_all:  # the sample tells which of so noisy rules are worth a count on all rows
         front = pareto_front(without_needless_weights(costs, mdl), mdl)
         rules = list(dict.fromkeys([*(each.rule for each in front), *(rule for rule in ranked[:1] if rule in costs)]))
-    if not counted_all and (counts := _counts_on_all_rows(question, rules, budget)) is not None:
+    is_worth_a_count = not counted_all and (question.source.in_memory or not has_seen_enough)
+    if is_worth_a_count and (counts := _counts_on_all_rows(question, rules, budget)) is not None:
         costs, counted_all = dict(zip(rules, counts.costs, strict=True)), True
         mdl = mdl.for_more_rows(counts.total, counts.squares)
     costs = without_needless_weights(costs, mdl)

@@ -66,7 +66,12 @@ class RiskStudy:
         self.draw = None if row_counts(self.split.drawn, source.schema) is not None else draw  # counts are no sample
 
     def on_all_rows(self, hints: Hints, budget: Budget) -> RiskFitter:
-        return RiskFitter(self.source, self.graded, self.request, hints, budget)
+        """Or on those that were drawn, if they hold enough of each label, which saves reading a large table again."""
+        drawn = self.split.drawn
+        fewest = np.bincount(self.graded.places(drawn), minlength=self.graded.size).min()
+        will_do = drawn.table.rows < self.source.rows and fewest >= POLICY.enough_of_a_label / (self.graded.size - 1)
+        source = as_source(drawn, self.source.schema) if will_do else self.source
+        return RiskFitter(source, self.graded, self.request, hints, budget)
 
     def without_held_out_rows(self, hints: Hints, budget: Budget) -> RiskFitter:
         """Nor may the hints have come from those."""

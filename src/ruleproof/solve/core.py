@@ -123,7 +123,10 @@ class Core:
         """Whether a rule that fits the core fits all rows. If not, some of its mistakes join the core."""
         if self.whole:
             return True
-        wrong = self.source.mistakes(rule, self.task, max(FIRST_CORE, len(self.rows) // 2), budget)
+        most = max(FIRST_CORE, len(self.rows) // 2)
+        wrong = self.source.mistakes_at_hand(rule, self.task, most) or self.source.mistakes(
+            rule, self.task, most, budget
+        )
         if self.take_in(wrong) < len(wrong):
             raise AssertionError("a learner's rule does not fit its own core")
         return not len(wrong)

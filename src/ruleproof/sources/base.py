@@ -120,6 +120,10 @@ class RowSource(ABC):
         """Some rows that the rule gets wrong: about `most`, or all if there are fewer."""
         return self._gather(self.map(partial(wrong_rows, rule, task, most), budget), most)
 
+    def mistakes_at_hand(self, rule: Rule, task: BinaryTask, most: int) -> Examples | None:
+        """Some that can be had for far less than a pass, if there are any."""
+        return None
+
     @staticmethod
     def _gather(parts: Iterable[Examples], most: int) -> Examples:
         found: list[Examples] = []

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ruleproof import limits
+from ruleproof.errors import DataError
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.runtime.budget import Budget
@@ -13,6 +14,7 @@ from ruleproof.sources.parts import Parts
 from ruleproof.sources.stored_numbers import ROW_NUMBER, ParquetFile, Stored
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.sources.task import LISTED_EXCEPTIONS, BinaryTask, Tally
+from ruleproof.table.batches import Reading
 from ruleproof.table.casting import missing_marks
 from ruleproof.table.column_names import is_named_like_identifier
 from ruleproof.table.counters import FIRST_NUMBERS, is_named_like_counter
@@ -21,12 +23,11 @@ from ruleproof.table.label_names import spelling_key
 from ruleproof.table.labels import LabelCount, LabelCounts
 from ruleproof.table.numbers import Array, Number, number_text
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.roles import Roles
+from ruleproof.table.roles import Labelling, Roles
 from ruleproof.table.survey import Survey, stored_profile
 
 _MOST_LITERALS = 300
 _COUNTER_HEAD = 5  # rows, by which a column that may count them is told
-_FETCHED_ONE_BY_ONE = 20
 
 
 def plain_columns(parts: Parts) -> dict[str, Stored]:
@@ -117,13 +118,19 @@ class _Scan(NamedTuple):
     columns: list[str]
 
     @property
+    def accepted(self) -> str:
+        return f"({' OR '.join(self.terms) or 'FALSE'})"
+
+    @property
     def wrong(self) -> str:
-        return f"({' OR '.join(self.terms) or 'FALSE'}) <> {self.positive}"
+        return f"{self.accepted} <> {self.positive}"
 
 
 class DuckSource(StreamSource):
-    _last_tally: tuple[Rule, BinaryTask, Tally] | None = None
-    _scanned = False
+    def __init__(self, runner: Runner, labelling: Labelling, reading: Reading) -> None:
+        super().__init__(runner, labelling, reading)
+        self._stamps = runner.parts.stamps()
+        self._last_tally: tuple[Rule, BinaryTask, Tally] | None = None
 
     def _scan(self, rule: Rule, task: BinaryTask) -> _Scan | None:
         """The rule and the labels in SQL, where its answers are exact."""
@@ -144,44 +151,46 @@ class DuckSource(StreamSource):
         test = f"{names[self.schema.target]} {'<>' if task.inverted else '='} {int(self.schema.labels[task.label])}"
         return _Scan([f"({term})" for term in terms], f"({test})", columns)
 
-    def _wrong_positions(self, file: ParquetFile, scan: _Scan, most: int) -> Array:
-        (rows,) = file.query(f"SELECT {ROW_NUMBER} FROM rows WHERE {scan.wrong} LIMIT {most}", scan.columns)
-        return np.asarray(rows, np.int64) + file.first
+    def _wrong_positions(self, scan: _Scan, most: int) -> Array:
+        """The first so many."""
+        wrong = np.zeros(0, np.int64)
+        for file in self.runner.parts.files:
+            if len(wrong) < most:
+                query = f"SELECT {ROW_NUMBER} FROM rows WHERE {scan.wrong} LIMIT {most - len(wrong)}"
+                wrong = np.append(wrong, np.asarray(file.query(query, scan.columns)[0], np.int64) + file.first)
+        return wrong
 
     def mistakes(self, rule: Rule, task: BinaryTask, most: int, budget: Budget | None = None) -> Examples:
         if (scan := self._scan(rule, task)) is None:
             return super().mistakes(rule, task, most, budget)
-        # A first rule is wrong early, but a later one is likely right, and counting its rows then saves a pass.
-        if self._scanned and (tally := self.tally(rule, task)).mistakes <= _FETCHED_ONE_BY_ONE:
-            return task.examples(self.fetch(tally.wrong))
-        self._scanned = True
-        self.runner.start_pass()
-        wrong = np.zeros(0, np.int64)
-        for file in self.runner.parts.files:
-            if budget is not None:
-                budget.check()
-            if len(wrong := np.append(wrong, self._wrong_positions(file, scan, most))) >= most:
-                break
-        return task.examples(self.fetch(wrong))
+        if budget is not None:
+            budget.check()
+        tally = self.tally(rule, task)
+        are_listed = len(tally.wrong) >= min(most, tally.mistakes)
+        return task.examples(self.fetch(tally.wrong[:most] if are_listed else self._wrong_positions(scan, most)))
 
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
+        """Only the rows that the rule accepts are grouped. The survey has counted each label, which gives the rest."""
         if (scan := self._scan(rule, task)) is None:
             return super().tally(rule, task)
         if self._last_tally is not None and self._last_tally[:2] == (rule, task):
             return self._last_tally[2]
-        rows = np.zeros((2, 2), np.int64)
+        rows = np.zeros((2, 2), np.int64)  # by label, and by whether they are accepted
         coverage = np.zeros((len(scan.terms), 2), np.int64)
-        wrong = np.zeros(0, np.int64)
         self.runner.start_pass()
         for file in self.runner.parts.files:
-            query = f"SELECT {', '.join([scan.positive, *scan.terms])}, count(*) FROM rows GROUP BY ALL"
+            groups = ", ".join([scan.positive, *scan.terms])
+            query = f"SELECT {groups}, count(*) FROM rows WHERE {scan.accepted} GROUP BY ALL"
             labels, *fired, counts = map(np.asarray, file.query(query, scan.columns))
-            accepted = np.any([np.zeros(len(labels), bool), *fired], axis=0)
-            np.add.at(rows, (labels.astype(int), accepted.astype(int)), counts)
+            rows[:, 1] += counts[~labels].sum(), counts[labels].sum()
             for at, covered in enumerate(fired):
                 coverage[at] += counts[covered].sum(), counts[covered & labels].sum()
-            if (labels != accepted).any() and len(wrong) < LISTED_EXCEPTIONS:
-                wrong = np.append(wrong, self._wrong_positions(file, scan, LISTED_EXCEPTIONS))
+        if self.runner.parts.stamps() != self._stamps:
+            raise DataError(f"{self.runner.parts.files[0].name} changed while it was being read")
+        of_label = self.rows_of(task)
+        positives = self.rows - of_label if task.inverted else of_label
+        rows[:, 0] = np.array([self.rows - positives, positives]) - rows[:, 1]
+        wrong = self._wrong_positions(scan, LISTED_EXCEPTIONS) if rows[0, 1] or rows[1, 0] else np.zeros(0, np.int64)
         row_weights = np.ceil(task.factors[::-1] if task.inverted else task.factors).astype(np.int64)
-        self._last_tally = rule, task, Tally(rows, rows * row_weights[:, None], coverage, wrong[:LISTED_EXCEPTIONS])
+        self._last_tally = rule, task, Tally(rows, rows * row_weights[:, None], coverage, wrong)
         return self._last_tally[2]

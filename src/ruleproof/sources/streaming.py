@@ -26,6 +26,7 @@ from ruleproof.table.schema import Batch, Relations
 
 T = TypeVar("T")
 _SAMPLED_PARTS = 4
+_SMALL_SHARE = 1 / 5  # of the rows
 _WAVE = 8  # parts in flight for each worker thread, after the first few
 
 
@@ -50,7 +51,7 @@ class _Task(Generic[T]):
                 continue
             rows = wanted - raw.position(0)
             if len(inside := rows[(rows >= 0) & (rows < raw.rows)]) or not len(wanted):
-                yield self.function(raw.take(inside))
+                yield self.function(raw if len(inside) == raw.rows else raw.take(inside))
             if not (rows >= raw.rows).any():
                 return
 
@@ -203,13 +204,31 @@ class StreamSource(RowSource):
         stamps, head = parts.stamps(), self.fingerprint(Digested.HEAD)
         return lambda: take(here) if parts.stamps() == stamps else head
 
-    def sample(self, size: int, seed: int) -> Batch:
-        """From a few parts spread over the table, so that it costs far less than a pass."""
+    def _sampled_ranges(self, size: int) -> tuple[Array, Array]:
+        """The first ranks and the ends of a few parts spread over the table, which hold over so many rows."""
         parts = self.runner.parts
         edges = np.unique(self.ranks(np.array([*(part.first for part in parts.parts), parts.rows])))
         count = max(_SAMPLED_PARTS, -(-2 * size * len(edges) // self.rows))
         chosen = np.unique(np.linspace(0, len(edges) - 2, count).astype(int))
-        ends = np.cumsum(np.diff(edges)[chosen])
-        drawn = np.random.default_rng(seed).choice(ends[-1], min(size, ends[-1]), replace=False)
-        part = np.searchsorted(ends, drawn, side="right")
-        return self.fetch(self.positions(edges[chosen + 1][part] - (ends[part] - drawn)))
+        return edges[chosen], edges[chosen + 1]
+
+    def sample(self, size: int, seed: int) -> Batch:
+        """From a few parts, so that it costs far less than a pass."""
+        firsts, ends = self._sampled_ranges(size)
+        rows_so_far = np.cumsum(ends - firsts)
+        drawn = np.random.default_rng(seed).choice(rows_so_far[-1], min(size, rows_so_far[-1]), replace=False)
+        part = np.searchsorted(rows_so_far, drawn, side="right")
+        return self.fetch(self.positions(ends[part] - (rows_so_far[part] - drawn)))
+
+    def mistakes_at_hand(self, rule: Rule, task: BinaryTask, most: int) -> Examples | None:
+        """In the parts that samples come from."""
+        firsts, ends = self._sampled_ranges(most)
+        if (ends - firsts).sum() > _SMALL_SHARE * self.rows:
+            return None
+        narrowed, positions = (
+            self.narrowed(rule.columns),
+            self.positions(np.concatenate(list(map(np.arange, firsts, ends)))),
+        )
+        in_a_part = partial(_on_batch, partial(_wrong_positions, rule, task, most // len(firsts) + 1), narrowed.read)
+        wrong = np.concatenate([found for of_part in narrowed._map(in_a_part, None, positions) for found in of_part])
+        return task.examples(self.fetch(wrong)) if len(wrong) else None
