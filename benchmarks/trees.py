@@ -4,19 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import ruleproof
 from benchmarks.common import capped, geometric_mean, header, public, row, timed
-from ruleproof.model.classes import class_named
-from ruleproof.runtime import runner
-from ruleproof.runtime.budget import Budget
-from ruleproof.search.bounds import Measure
-from ruleproof.solve.problem import Problem
-from ruleproof.solve.solver import Solver
-from ruleproof.sources.opening import Resources, open_source
-from ruleproof.table.options import ReadOptions
-from ruleproof.table.roles import Roles
 
 _CAP = 15  # seconds
 _TABLES = {
@@ -37,24 +29,27 @@ _TABLES = {
         ("wdbc", None, 3),
         ("compas-propublica", None, 3),
     ),
+    "rare labels": (
+        ("car", "good", 4),
+        ("nursery", "very_recom", 4),
+        ("connect-4", "draw", 3),
+        ("made", None, 3),
+    ),
 }
 
 
 def proved(frame: pd.DataFrame, labels: Any, depth: int) -> tuple[float, int | None]:
-    """The least time of two searches on the typed table, and the errors if they were proved the fewest."""
-    times = []
-    for _ in range(2):
-        source, budget = open_source(frame, Roles(labels), ReadOptions(), Resources()), Budget(_CAP, jobs=2)
-        problem = Problem(
-            source=source,
-            task=source.task(True),
-            rule_class=class_named(f"depth-{depth}-tree"),
-            prefer="any",
-            best_fit=True,
-        )
-        seconds, answer = timed(partial(runner.run, partial(Solver(problem).find_rule, budget), budget))
-        times.append(seconds)
-    return min(times), answer.best.cost if answer.best.cost == answer.at_least(Measure.ERRORS) else None
+    """The least time of two whole calls, and the errors if they were proved the fewest."""
+    options = {"rule_class": f"depth-{depth}-tree", "best_fit": True, "time_limit": _CAP}
+    seconds, result = timed(partial(ruleproof.learn, frame, labels, **options), 2)
+    return seconds, result.errors if result.errors == result.lower_bounds.errors else None
+
+
+def _made() -> tuple[pd.DataFrame, Any]:
+    """About one row in twenty is positive, at a risk that rises with three of eight numbers."""
+    random = np.random.default_rng(0)
+    cells = random.normal(size=(3000, 8)).round(1)
+    return pd.DataFrame(cells).add_prefix("x"), random.logistic(size=len(cells)) < cells[:, :3].sum(axis=1) - 4
 
 
 def _matrix(frame: pd.DataFrame) -> Any:
@@ -89,14 +84,14 @@ def run() -> Iterator[str]:
     for kind, tables in _TABLES.items():
         ratios = []
         for name, positive, depth in tables:
-            frame, labels = public(name, positive)
+            frame, labels = _made() if name == "made" else public(name, positive)
             matrix, (seconds, errors) = _matrix(frame), proved(frame, labels, depth)
             peers = [_peer(ConTree(max_depth=depth), matrix, labels)]
-            if kind == "categories":
+            if np.isin(matrix, (0, 1)).all():
                 peers.append(_peer(STreeDClassifier(max_depth=depth), matrix.astype(int), labels))
             if any(own not in (errors, None) for _, own in peers):
                 raise AssertionError(f"on {name} we prove {errors} errors, and the peers {peers}")
             ratios.append(min(own for own, _ in peers) / seconds)
-            streed = _shown(*peers[1]) if kind == "categories" else ""
+            streed = _shown(*peers[1]) if len(peers) > 1 else ""
             yield row(name, depth, errors, seconds, streed, _shown(*peers[0]), ratios[-1])
         yield row(f"**{kind}**, geometric mean", "", "", "", "", "", geometric_mean(ratios))

@@ -23,7 +23,9 @@ class Effort(NamedTuple):
 class Policy(NamedTuple):
     # One class
     deciding_before_best_fit: Allowance = Allowance(time=0.6)
-    witness_before_best_fit: Allowance = Allowance(time=0.2)
+    witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.03, is_optional=True)
+    slow_witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.0005, is_optional=True)
+    refuting_a_tree: Allowance = Allowance(time=0.2, work=0.03, is_optional=True)  # on samples, before all rows
     specific_rule: Allowance = Allowance(time=0.5)  # a long rule takes as long again to count and print
     round_on_a_sample: Allowance = Allowance(time=0.5)
 

@@ -40,6 +40,7 @@ class Learner(ABC):
     lists_alternatives_that_err: ClassVar[bool] = False
     heeds_literal_limit: ClassVar[bool] = False
     slow_initial_solution: ClassVar[bool] = False  # so that on many rows it must come before the verdict
+    slow_witness: ClassVar[bool] = False  # to shrink, beside the search for the fewest errors
 
     def __init__(self, rule_class: RuleClass, examples: Examples, seed: int) -> None:
         self.rule_class = rule_class
@@ -48,6 +49,11 @@ class Learner(ABC):
         self.longest_wanted = math.inf  # in literals; `decide` may give up a rule that would be longer
         self.seed = seed
         self.random = np.random.default_rng(seed)
+
+    @property
+    def simplifies_unaided(self) -> bool:
+        """Whether `simplify_within` needs no guesses beside it."""
+        return False
 
     @classmethod
     def cells_a_row(cls, schema: Schema) -> int:

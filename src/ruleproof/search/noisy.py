@@ -184,6 +184,9 @@ def simplest_within(learner: Learner, incumbent: Incumbent, budget: Budget) -> S
         learner.decide(budget)
         yield from learner.simplify(incumbent, budget)
         return
+    if learner.simplifies_unaided:
+        yield from learner.simplify_within(incumbent, budget)
+        return
     exact_searches = [
         Strategy(_simplify_on_right_rows(learner, incumbent, budget)),
         Strategy(learner.simplify_within(incumbent, budget)),

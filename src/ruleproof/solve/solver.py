@@ -20,6 +20,7 @@ from ruleproof.solve.search import Search
 from ruleproof.table.examples import Examples
 
 _MOST_LITERALS_SUBSTITUTED = 30
+_FEW_ROWS = 64  # among which any witness is soon made irreducible
 
 
 class Solver:
@@ -136,7 +137,9 @@ class Solver:
     def _without_exact_rule(self, budget: Budget, prefer: Preference, *, shrinks_witness: bool) -> None:
         search, best_fit = self._search, self.problem.best_fit
         if shrinks_witness:
-            exact.shrink_witness(search, budget.child(POLICY.witness_before_best_fit) if best_fit else budget)
+            is_slow = search.core.learner_kind.slow_witness and len(search.core.rows) > _FEW_ROWS
+            allowance = POLICY.slow_witness_before_best_fit if is_slow else POLICY.witness_before_best_fit
+            exact.shrink_witness(search, budget.child(allowance) if best_fit else budget)
         if best_fit and (search.best is None or not budget.over):
             self._fit_best(inexact.Aim(None, simplest=prefer == "simplest"), budget)
 

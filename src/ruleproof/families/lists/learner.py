@@ -114,7 +114,7 @@ class ListLearner(TermLearner):
         return answer if isinstance(answer, InfeasibleSubset) else None
 
     def _small_conflict(self, budget: Budget) -> InfeasibleSubset | None:
-        """It is quicker to find than a large one, and to shrink."""
+        """Among ever larger samples of the rows. It is quicker to find than a large one, and to shrink."""
         order, size = self.random.permutation(len(self.examples)), _FIRST_SAMPLE
         with suppress(TimeUp):
             while _SAMPLE_GROWTH * size < len(order):

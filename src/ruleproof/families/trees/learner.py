@@ -1,9 +1,12 @@
 """Trees: the greedy one first, then better ones, and the proof."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import count
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.partial_trees import PartialTree, prunings, written
@@ -12,7 +15,8 @@ from ruleproof.features.splits import Axes
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Rule, Size
 from ruleproof.runtime import costs
-from ruleproof.runtime.budget import GRACE, Budget
+from ruleproof.runtime.budget import GRACE, Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.search.bounds import EVERY_RULE, Measure, Scope
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset, Learner
@@ -28,14 +32,24 @@ _DEPARTING_DEPTHS = range(3, 9)  # where the class does not say
 _MOST_DEPARTURES = 12
 _QUICK_DEPARTURES = 1
 _WAITING = 8  # after each further round, so many times its work is left to the exact search
+_FIRST_ROWS = 48
+_QUICK_DEPTH = 4  # up to which the exact search finds smaller trees as soon as guesses do
 _MOST_PROVED_SPLITS = 60
 _UPWARD_SHARE = 0.5
+_QUICK_UPWARD_SHARE = 0.05
+
+
+def _tree_of(fitted: Incumbent) -> Rule:
+    if fitted.build is None:
+        raise AssertionError("a tree that fits was offered")
+    return fitted.build()
 
 
 class TreeLearner(Learner):
     heeds_literal_limit = True
     lists_alternatives_that_err = True
     slow_initial_solution = True
+    slow_witness = True
 
     @cached_property
     def axes(self) -> Axes:
@@ -55,6 +69,10 @@ class TreeLearner(Learner):
     def most_depth(self) -> int | None:
         limits = (self.rule_class.max_depth, self.rule_class.max_literals)
         return min((most for most in limits if most is not None), default=None)
+
+    @property
+    def simplifies_unaided(self) -> bool:
+        return self.most_depth is not None and self.most_depth <= _QUICK_DEPTH
 
     def _offer(self, sink: SolutionSink, tree: PartialTree) -> None:
         most = self.rule_class.max_literals
@@ -84,16 +102,32 @@ class TreeLearner(Learner):
             drain(self._search(best, depth, self.rule_class.max_literals, 1, budget), budget)
         return InfeasibleSubset(self.random.permutation(len(self.examples))) if best.cost else best
 
+    def _small_conflict(self, budget: Budget) -> InfeasibleSubset | None:
+        """A few rows, and then some that the tree for those gets wrong, until no tree fits them."""
+        examples = self.examples
+        rows = self.random.permutation(len(examples))[:_FIRST_ROWS]
+        with suppress(TimeUp):
+            while len(rows) < len(examples) // 2:
+                budget.charge(costs.TREE_SETUP)
+                budget.check()
+                if isinstance(fitted := self.restricted(rows)._fitted(budget), InfeasibleSubset):
+                    return fitted.among(rows)
+                wrong = np.flatnonzero(_tree_of(fitted).evaluate(examples.table) != examples.labels)
+                if not len(wrong := np.setdiff1d(wrong, rows)):
+                    return None
+                rows = np.append(rows, self.random.permutation(wrong)[: len(rows) // 2])
+        return None
+
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
+        if self.most_depth is not None and self.contradiction() is None:
+            subset = self._small_conflict(budget.child(POLICY.refuting_a_tree))
+            if subset is not None:
+                return subset
         fitted = self._fitted(budget)
-        if isinstance(fitted, InfeasibleSubset):
-            return fitted
-        if fitted.build is None:
-            raise AssertionError("a tree that fits was offered")
-        return fitted.build()
+        return fitted if isinstance(fitted, InfeasibleSubset) else _tree_of(fitted)
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
-        budget.charge(costs.REFIT)
+        budget.charge(costs.TREE_SETUP)
         fitted = self.restricted(rows)._fitted(budget)
         return fitted.among(rows) if isinstance(fitted, InfeasibleSubset) else None
 
@@ -162,8 +196,11 @@ class TreeLearner(Learner):
                 has_shrunk = yield from self._seek_size(incumbent, depth, incumbent.size.literals - 1, budget)
 
     def simplify_within(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
-        upward = Strategy(self._upward(incumbent, budget), lambda: _UPWARD_SHARE)
-        return run_portfolio([Strategy(self._downward(incumbent, budget)), upward], lambda: incumbent.is_simplest)
+        upward = Strategy(
+            self._upward(incumbent, budget), lambda: _QUICK_UPWARD_SHARE if self.simplifies_unaided else _UPWARD_SHARE
+        )
+        downward = Strategy(self._downward(incumbent, budget))
+        return run_portfolio([downward, upward], lambda: incumbent.is_simplest)
 
     def simplify(self, incumbent: Incumbent, budget: Budget) -> Steps[None]:
         strategies = [self.approximate(incumbent, budget), self.simplify_within(incumbent, budget)]
