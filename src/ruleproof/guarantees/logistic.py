@@ -36,7 +36,7 @@ def scored(by_label: Array) -> Array:
 def log_chances(scores: Array) -> Array:
     """Of every label."""
     if len(scores) == 1:
-        return -np.logaddexp(0, np.vstack([scores, -scores]))
+        return -np.vstack([scores, -scores]).clip(0) - np.log1p(np.exp(-np.abs(scores)))
     shifted = scores - scores.max(axis=0)
     return shifted - np.log(np.exp(shifted).sum(axis=0))
 

@@ -154,6 +154,7 @@ class Policy(NamedTuple):
 
     # `--class scorecard`
     deciding_a_card_work: float = 0.1
+    deciding_a_noisy_card_work: float = 0.004  # of a stated size, where the card of risks is far from exact
     doubtful_card: float = 1 / 4  # an exact one is, if it is longer than this share of a list of the labels
     near_an_exact_card: float = 1 / 3  # a card of risks is, if it makes at most this share of a constant's errors
 

@@ -29,10 +29,11 @@ def card_of_risks(question: Question, hold_out: HoldOut, most: int | None, budge
     """With no size stated, its conditions pay for themselves. Its points are all for single conditions."""
 
     def recipe(fitter: RiskFitter) -> RiskFormula:
-        return fitter.paying(limits.POINTS) if most is None else fitter.ranking(most, limits.POINTS)
+        return fitter.paying(limits.POINTS) if most is None else fitter.ranking(limits.POINTS)
 
-    hints = Hints(derived=screen(question, hold_out, budget).searcher.derived)
-    study = RiskStudy(question.source, question.task.label, question.request, (hold_out.split, hold_out.draw))
+    is_basic = question.request.conditions == "basic"
+    hints = Hints() if is_basic else Hints(derived=screen(question, hold_out, budget).searcher.derived)
+    study = RiskStudy(question.source, question.task.label, question.request, (hold_out.split, hold_out.draw), most)
     model, is_real = study.model(hints, lambda: hints, budget, recipe)
     return model if is_real else study.flat(Points((), (0,)) if most is None else model.points, budget)
 
@@ -53,6 +54,10 @@ def _with_best_total(model: RiskModel, question: Question) -> Scorecard:
     return Scorecard.with_best_total(model.points, np.array([risk.total for risk in model.totals]), np.array(gains))
 
 
+def _is_nearly_exact(card: Scorecard, rows: Examples) -> bool:
+    return rows.cost(card.evaluate(rows.table)) <= POLICY.near_an_exact_card * min(rows.label_weights.values())
+
+
 def _is_better_exactly(solver: Solver, card: Scorecard, verdicts: Verdicts, hold_out: HoldOut, budget: Budget) -> bool:
     """Whether a card fits every row, and is within the size stated or else the shorter description.
 
@@ -60,7 +65,7 @@ def _is_better_exactly(solver: Solver, card: Scorecard, verdicts: Verdicts, hold
     """
     question, rows = verdicts.question, hold_out.rows
     cost, mdl = rows.cost(card.evaluate(rows.table)), DescriptionLength.of(rows)
-    is_near = cost <= POLICY.near_an_exact_card * min(rows.label_weights.values())
+    is_near = _is_nearly_exact(card, rows)
     if is_near:
         solver.decide(budget.child(POLICY.deciding_before_best_fit))
     if solver.answer.verdict is not Verdict.FOUND:
@@ -81,7 +86,10 @@ def best_card(question: Question, rule_class: RuleClass, budget: Budget) -> Reco
     hold_out, verdicts = HoldOut.of(question), Verdicts(question, budget)
     model = card_of_risks(question, hold_out, question.request.restrictions.max_conditions, budget)
     card = _with_best_total(model, question)
-    solver = verdicts.decided(rule_class, POLICY.deciding_a_card_work)
+    is_hopeless = question.request.restrictions.max_conditions is not None and not _is_nearly_exact(card, hold_out.rows)
+    solver = verdicts.decided(
+        rule_class, POLICY.deciding_a_noisy_card_work if is_hopeless else POLICY.deciding_a_card_work
+    )
     if _is_better_exactly(solver, card, verdicts, hold_out, budget):
         is_graded = (
             _may_fit_by_chance(solver.answer.rule, hold_out.rows) and 0 < model.literals <= limits.RISK_CONDITIONS

@@ -54,14 +54,22 @@ def is_a_sample(source: RowSource) -> bool:
 
 
 def for_ranking(fitter: RiskFitter) -> RiskFormula:
-    return fitter.ranking(fitter.graded.most_conditions, limits.RISK_POINTS)
+    return fitter.ranking(limits.RISK_POINTS)
 
 
 class RiskStudy:
-    def __init__(self, source: RowSource, positive: int | None, request: Request, split: SplitAndDraw | None) -> None:
+    def __init__(
+        self,
+        source: RowSource,
+        positive: int | None,
+        request: Request,
+        split: SplitAndDraw | None,
+        most_conditions: int | None = None,
+    ) -> None:
         """`split` is that of the search for the rule, if it held rows out."""
         self.source, self.request = source, request
         self.graded = GradedLabels.of(source.schema, positive)
+        self.most_conditions = self.graded.most_conditions if most_conditions is None else most_conditions
         self.split, draw = split or split_with_draw(source, request.seed)
         self.draw = None if row_counts(self.split.drawn, source.schema) is not None else draw  # counts are no sample
 
@@ -71,12 +79,12 @@ class RiskStudy:
         fewest = np.bincount(self.graded.places(drawn), minlength=self.graded.size).min()
         will_do = drawn.table.rows < self.source.rows and fewest >= POLICY.enough_of_a_label / (self.graded.size - 1)
         source = as_source(drawn, self.source.schema) if will_do else self.source
-        return RiskFitter(source, self.graded, self.request, hints, budget)
+        return RiskFitter(source, self.graded, self.request, hints, budget, self.most_conditions)
 
     def without_held_out_rows(self, hints: Hints, budget: Budget) -> RiskFitter:
         """Nor may the hints have come from those."""
         training = as_source(self.split.training, self.source.schema)
-        return RiskFitter(training, self.graded, self.request, hints, budget)
+        return RiskFitter(training, self.graded, self.request, hints, budget, self.most_conditions)
 
     def trial(self, stand_in: RiskFormula) -> Trial:
         held_out = self.split.held_out

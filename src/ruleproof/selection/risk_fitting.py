@@ -87,6 +87,7 @@ class RiskFitter:
     request: Request
     hints: Hints
     budget: Budget
+    most_conditions: int  # of a formula
     _passed: list[tuple[Regression, tuple[int, ...], Array]] = field(default_factory=list)
 
     @cached_property
@@ -132,7 +133,7 @@ class RiskFitter:
         directions = replace(self.request.restrictions, max_conditions=None)
         rule_class = replace(class_named("scorecard").under(directions), rich=DerivedConditions(derived, untried=True))
         parts = dict.fromkeys(part for rule in self.hints.rules for part in _parts_of(rule))
-        rules = [each for each in parts if each.size.literals <= self.graded.most_conditions and self._is_new(each)]
+        rules = [each for each in parts if each.size.literals <= self.most_conditions and self._is_new(each)]
         self.budget.charge(costs.RANKING_A_CELL * len(self._examples) * len(self._examples.table.columns))
         return Predictors(Axes(self._examples, rule_class), rules)
 
@@ -171,7 +172,7 @@ class RiskFitter:
     @cached_property
     def _paying(self) -> LogisticModel:
         """Single conditions come first, and are idle once the rule's terms are in. So it has room for both."""
-        most = self.graded.most_conditions
+        most = self.most_conditions
         room = most + min(most, sum(rule.size.literals for rule in self._predictors.rules))
         return self._strict.pruned(self._grown(self._strict, self._constant, room), most)
 
@@ -200,10 +201,11 @@ class RiskFitter:
         """Each of its conditions pays for itself."""
         return self.written(self._strict, self._paying, most_points)
 
-    def ranking(self, most_literals: int, most_points: int) -> RiskFormula:
+    def ranking(self, most_points: int) -> RiskFormula:
         """With whatever else is likely to help."""
         if self._only_repeats_the_rules:
             return self.paying(most_points)
+        most_literals = self.most_conditions
         lenient = self.regression(RANKING._replace(least=POLICY.risk_toll * self._constant.fit.loss))
         model = lenient.pruned(lenient.on(self._paying.chosen, self._paying.fit.weights), most_literals)
         model = self._grown(lenient, model, most_literals)

@@ -78,7 +78,8 @@ def _completed(search: ListSearch, points: Sequence[RiskFormula]) -> LearnedLabe
 def _points_of_each_size(source: RowSource, request: Request, budget: Budget) -> list[RiskFormula]:
     """The last is the longest."""
     with budget.child(POLICY.label_points, assured_work=assured_work(budget)) as fitting:
-        fitter = RiskFitter(source, GradedLabels.of(source.schema, None), request, Hints(), fitting)
+        graded = GradedLabels.of(source.schema, None)
+        fitter = RiskFitter(source, graded, request, Hints(), fitting, graded.most_conditions)
         longest = for_ranking(fitter)
         return [*fitter.on_the_way(limits.RISK_POINTS), longest]
 

@@ -39,6 +39,7 @@ _MOST_PROGRAM_SPLITS = 300
 _PROGRAM_SPLITS_A_CONDITION = 10
 _SPARE_CONDITIONS = 4
 _HOPELESS_BRANCHES = 10**12
+_BRANCHES_A_SECOND = 10**8  # hundreds of times what is searched, as their estimate is high
 _WORK_BEFORE_GIVING_UP = 0.05
 _MOST_ROWS_FOR_CONFLICTS = 3000  # without a limit
 _DEEPEST = 100
@@ -174,6 +175,8 @@ class ScorecardLearner(Learner):
                 if meter.spent > told + costs.SLICE:
                     yield meter.spent - told
                     told = meter.spent
+                    if self.supports.branches > _BRANCHES_A_SECOND * budget.plan and told > _WORK_BEFORE_GIVING_UP:
+                        return
             incumbent.bounds.prove(Measure.LITERALS, most + 1, EXACT_RULES, self._refutations_so_far)
             yield meter.spent - told + costs.STEP
 
