@@ -51,11 +51,11 @@ class _Notes(logging.Handler):
             note([text])
 
 
-def _show_log(stack: ExitStack, name: str) -> None:
+def _show_log(stack: ExitStack, name: str, level: int = logging.INFO) -> None:
     log, handler = logging.getLogger(name), _Notes()
     stack.callback(log.setLevel, log.level)
     stack.callback(log.removeHandler, handler)
-    log.setLevel(logging.INFO)
+    log.setLevel(level)
     log.addHandler(handler)
 
 
@@ -103,8 +103,7 @@ def working(flags: dict[str, Any]) -> Iterator[dict[str, Any]]:
             _show_log(stack, "ruleproof.stages")
         if sys.stderr.isatty():
             options["progress"] = _spinner(stack)
-        else:
-            _show_log(stack, "ruleproof.waits")
+        _show_log(stack, "ruleproof.waits", logging.WARNING if "progress" in options else logging.INFO)
         yield options
     if sys.stderr.isatty() and (seconds := time.monotonic() - started) > 2:
         note([f"took {seconds:.1f} s"])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
+from ruleproof.runtime.jit import inner, light_kernel, lowest_bit, popcount
 from ruleproof.table.numbers import Array
 
 ZERO, ONE, ONES = np.uint64(0), np.uint64(1), np.uint64(2**64 - 1)
@@ -33,7 +33,7 @@ def copy(source: Array, out: Array) -> None:
         out[at] = source[at]
 
 
-@kernel
+@light_kernel
 def count(rows: Array) -> int:
     total = 0
     for word in range(len(rows)):
@@ -41,7 +41,7 @@ def count(rows: Array) -> int:
     return total
 
 
-@kernel
+@light_kernel
 def weigh(rows: Array, weights: Array) -> float:
     """Whole weights are summed as whole numbers."""
     total = 0
@@ -53,7 +53,7 @@ def weigh(rows: Array, weights: Array) -> float:
     return total
 
 
-@kernel
+@light_kernel
 def list_rows(one: Array, other: Array, out: Array) -> int:
     """Put the rows that are in both sets in `out`, and count them."""
     listed = 0
@@ -76,7 +76,7 @@ def passing(planes: Array, first: int, last: int, cut: int, word: int) -> np.uin
     return keep
 
 
-@kernel
+@light_kernel
 def restrict(planes: Array, start: Array, feature: int, cut: int, rows: Array, out: Array) -> int:
     """Put the `rows` that pass one literal in `out`, which may be `rows`, and count them."""
     first, last, total = start[feature], start[feature + 1], 0
@@ -103,13 +103,13 @@ def rank(planes: Array, start: Array, feature: int, row: int) -> int:
     return value
 
 
-@kernel
+@light_kernel
 def row_ranks(planes: Array, start: Array, row: int, out: Array) -> None:
     for feature in range(len(out)):
         out[feature] = rank(planes, start, feature, row)
 
 
-@kernel
+@light_kernel
 def extreme(planes: Array, start: Array, feature: int, rows: Array, flip: np.uint64, left: Array) -> int:
     """The highest rank among `rows`, or with `flip` all ones the lowest. `left` gets the rows that have it."""
     copy(rows, left)
@@ -125,7 +125,7 @@ def extreme(planes: Array, start: Array, feature: int, rows: Array, flip: np.uin
     return value
 
 
-@kernel
+@light_kernel
 def closure(planes: Array, start: Array, rows: Array, out: Array) -> None:
     """The tightest term that holds all `rows`."""
     left = np.empty(len(rows), np.uint64)
@@ -133,7 +133,7 @@ def closure(planes: Array, start: Array, rows: Array, out: Array) -> None:
         out[feature] = extreme(planes, start, feature, rows, ZERO, left)
 
 
-@kernel
+@light_kernel
 def select(planes: Array, start: Array, top: Array, term: Array, rows: Array, out: Array) -> int:
     """Put the `rows` that the term holds in `out`, and count them."""
     copy(rows, out)
@@ -165,13 +165,13 @@ def draw(state: Array, below: int) -> int:
     return int(np.int64(x >> np.uint64(11))) % below
 
 
-@kernel
+@light_kernel
 def random_row(rows: Array, state: Array) -> int:
     row = first_row(rows, draw(state, 64 * len(rows)))
     return row if row >= 0 else first_row(rows, row + 1)
 
 
-@kernel
+@light_kernel
 def make_prime(neg: Array, start: Array, top: Array, negatives: Array, term: Array) -> int:
     """Drop every literal of a pure term that can go, loosen the rest as far as they go, and count them."""
     others, left = np.empty(len(negatives), np.uint64), np.empty(len(negatives), np.uint64)

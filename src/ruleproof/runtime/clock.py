@@ -1,5 +1,6 @@
 """The clock that time limits are measured on."""
 
+import logging
 import threading
 import time
 from collections.abc import Iterator
@@ -32,6 +33,10 @@ class Clock:
             if not self._pauses:
                 self._lost += time.monotonic() - self._paused_at
 
+    def take_off(self, seconds: float) -> None:
+        with self._lock:
+            self._lost += seconds
+
     @contextmanager
     def stopped(self) -> Iterator[None]:
         self.pause()
@@ -42,3 +47,4 @@ class Clock:
 
 
 CLOCK = Clock()
+WAITS = logging.getLogger("ruleproof.waits")  # why a run is slow, beside its search

@@ -82,6 +82,14 @@ class _KernelCache(FunctionCache):
             super().save_overload(signature, compiled)
 
 
+def is_on_disk(compiled: Any) -> bool:
+    """For some arguments, as far as can be told."""
+    try:
+        return bool(compiled._cache._cache_file._load_index())
+    except Exception:  # there is no cache, or it is damaged
+        return False
+
+
 def keep_on_disk(compiled: Any) -> None:
     with suppress(RuntimeError):  # neither the install nor the user's cache folder is writable
         if hasattr(compiled, "_cache") and all(hasattr(FunctionCache, name) for name in _PRIVATE_METHODS):

@@ -12,8 +12,7 @@ from ruleproof.runtime.clock import CLOCK
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
-WAITS = logging.getLogger("ruleproof.waits")  # why a run is slow before its search begins
-_COMPILING = "compiling kernels for this machine (first run only; not charged to the time limit)"
+_COMPILING = "compiling"
 _WATCH_SECONDS = 0.02
 _log = logging.getLogger("ruleproof.stages")
 
@@ -39,8 +38,6 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
             done.wait(_WATCH_SECONDS)
             budget.signal_kernels()
             status = _COMPILING if CLOCK.compilations else budget.status
-            if status != shown and status == _COMPILING:
-                WAITS.info(status)
             if status != shown and progress is not None:
                 progress(status)
             shown = status

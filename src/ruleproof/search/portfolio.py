@@ -12,6 +12,7 @@ Steps = Generator[float, None, T]
 class Strategy(NamedTuple):
     steps: Steps[None]
     share: Callable[[], float] = lambda: 1.0  # of the work, against the others; asked anew after each step
+    waits_for: float = 0.0  # the work that each of the others does before its first step
 
 
 class CountsWork:
@@ -43,10 +44,10 @@ def drain(steps: Steps[T], budget: Budget) -> T:
 
 def run_portfolio(strategies: Sequence[Strategy], done: Callable[[], bool]) -> Steps[None]:
     """Step whichever strategy has had least for its share, until `done` or all have finished (stride scheduling)."""
-    spent = dict.fromkeys(range(len(strategies)), 0.0)
+    spent = {turn: strategy.waits_for for turn, strategy in enumerate(strategies)}
     while spent and not done():
         turn = min(spent, key=spent.__getitem__)
-        steps, share = strategies[turn]
+        steps, share, _ = strategies[turn]
         if (work := next(steps, None)) is None:
             del spent[turn]
         else:

@@ -12,7 +12,8 @@ import numpy as np
 from ruleproof.model.findings import Digested, Fingerprint
 from ruleproof.model.rules import Rule
 from ruleproof.runtime.budget import Budget
-from ruleproof.runtime.runner import WAITS, Progress
+from ruleproof.runtime.clock import WAITS
+from ruleproof.runtime.runner import Progress
 from ruleproof.sources.base import RowSource, joined_batches, wrong_rows
 from ruleproof.sources.parts import Part, Parts
 from ruleproof.sources.task import BinaryTask, Tally

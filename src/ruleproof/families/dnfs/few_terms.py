@@ -113,7 +113,7 @@ class FewTermsLearner(DnfLearner):
                 answers.append(answer)
 
         share = _COVERING_SHARE_FOR_FEW if self.slots <= _FEW_TERMS else _COVERING_SHARE_FOR_MANY
-        strategies = [Strategy(by_sat()), Strategy(by_covering(), lambda: share)]
+        strategies = [Strategy(by_sat()), Strategy(by_covering(), lambda: share, self.head_start_of_sat)]
         drain(run_portfolio(strategies, lambda: bool(answers)), budget)
         if not answers:  # both gave up, so no more time would help
             raise TimeUp

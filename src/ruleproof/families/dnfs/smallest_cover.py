@@ -175,8 +175,9 @@ class SmallestCover:
                 yield from prove_by_even_weights(self.encoding, self.terms, self.incumbent, self.budget)
 
     def steps(self, done: Callable[[], bool], *, with_sat: bool = True) -> Steps[None]:
+        wait = self.learner.head_start_of_sat if with_sat else 0.0
         strategies = [
-            Strategy(self._improve(), self._local_share),
+            Strategy(self._improve(), self._local_share, wait),
             Strategy(self._find_incompatible(), self._clique_share),
         ]
         if with_sat:
@@ -185,8 +186,8 @@ class SmallestCover:
         primes_suffice = not self.encoding.has_sets or self.encoding.rule_class.max_width is None
         if len(self.encoding.top) <= MOST_FEATURES and primes_suffice:
             proof = CoverProof(self.encoding, self.incumbent, lambda: self.terms, self.offer, self.budget)
-            strategies.append(Strategy(proof.steps(), lambda: self._proof_share() / self._sat_odds()))
-            strategies.append(Strategy(self._by_even_weights(), self._even_weights_share))
+            strategies.append(Strategy(proof.steps(), lambda: self._proof_share() / self._sat_odds(), wait))
+            strategies.append(Strategy(self._by_even_weights(), self._even_weights_share, wait))
         try:
             yield from run_portfolio(strategies, done)
         finally:

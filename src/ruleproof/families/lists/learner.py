@@ -149,7 +149,7 @@ class ListLearner(TermLearner):
             return _SAT_SHARE_FOR_LONG if incumbent.size.terms > _LONG_LIST else _SAT_SHARE_FOR_SHORT
 
         self.offer(incumbent, self.solution)
-        by_peeling = Strategy(self._peel_again(incumbent, budget))
+        by_peeling = Strategy(self._peel_again(incumbent, budget), waits_for=self.head_start_of_sat)
         by_sat = Strategy(self.simplify_within(incumbent, budget), sat_share)
         yield from run_portfolio([by_peeling, by_sat], lambda: incumbent.is_simplest)
 

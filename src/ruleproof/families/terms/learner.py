@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ruleproof.families.terms.smallest import SizeQuestion
 
 _INCOMPATIBLE_CANDIDATES = 400
+_TINY_TABLE = 64  # rows
+_HEAD_START = 0.25  # of work
 _BITS_A_CELL = 64
 _CLIQUE_STEPS = 400
 _SUBSTITUTES_TRIED = 2000
@@ -45,6 +47,11 @@ class TermLearner(Learner):
     @cached_property
     def encoding(self) -> Encoding:
         return Encoding(self.examples, self.rule_class)
+
+    @property
+    def head_start_of_sat(self) -> float:
+        """It settles a tiny table alone, and the kernels of the other strategies then need not be compiled."""
+        return _HEAD_START if len(self.examples) <= _TINY_TABLE else 0.0
 
     def rule(self, solution: Solution, encoding: Encoding | None = None) -> Rule:
         return decoding.dnf(encoding or self.encoding, solution.terms)

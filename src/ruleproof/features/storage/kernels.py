@@ -4,7 +4,7 @@ import numpy as np
 
 from ruleproof.features.bits import count, list_rows
 from ruleproof.features.ordinal import DOWN, DOWN_OR_MISSING, EQUAL, UNEQUAL, UP_OR_MISSING
-from ruleproof.runtime.jit import inner, kernel
+from ruleproof.runtime.jit import inner, light_kernel
 from ruleproof.table.numbers import Array
 
 # The fields of a test. SIZE is the code that it tests, or the number of codes before the one for missing cells.
@@ -28,7 +28,7 @@ def _fill(codes: Array, offsets: Array, rows: Array, statistics: Array, histogra
                     line[np.uint64(offsets[column] + codes[row, column])] += value
 
 
-@kernel
+@light_kernel
 def sum_cuts(
     codes: Array,
     offsets: Array,
@@ -82,7 +82,7 @@ def _first_rank(edges: Array, size: int, kind: int, cut: int) -> int:
     return int(edges[size] - edges[size - cut] if kind in (DOWN, DOWN_OR_MISSING) else edges[cut])
 
 
-@kernel
+@light_kernel
 def sum_window(
     codes: Array, edges: Array, test: Array, coarse_cut: int, rows: Array, statistics: Array
 ) -> tuple[int, Array]:
@@ -106,7 +106,7 @@ def sum_window(
     return lowest, by_rank
 
 
-@kernel
+@light_kernel
 def best_by_gain(
     bins: Array,
     offsets: Array,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ruleproof.families.terms.kernels.growing import grow
 from ruleproof.features.bits import ONE, Packed, copy, count, draw, random_row, rank, select
-from ruleproof.runtime.jit import inner, kernel, lowest_bit, popcount
+from ruleproof.runtime.jit import inner, kernel, light_kernel, lowest_bit, popcount
 from ruleproof.table.numbers import Array
 
 SPARE = 8  # free slots that one step may need
@@ -25,7 +25,7 @@ class CoverState(NamedTuple):
     covered_once: Array
 
 
-@kernel
+@light_kernel
 def toggle(cover: CoverState, slot: int, change: int) -> None:
     """Count a term's rows in (with a change of 1) or out (with -1)."""
     rows, times_covered, uncovered, once = cover.covered[slot], cover.times_covered, cover.uncovered, cover.covered_once

@@ -19,7 +19,7 @@ from ruleproof.features.bits import (
     restrict,
     select,
 )
-from ruleproof.runtime.jit import inner, kernel
+from ruleproof.runtime.jit import inner, light_kernel
 from ruleproof.table.numbers import Array
 
 NO_TERM = -1
@@ -32,7 +32,7 @@ _NOISE = 200
 _LOOKS_FOR_LAST_LITERAL = 16
 
 
-@kernel
+@light_kernel
 def grow(
     pos: Array,
     neg: Array,
@@ -103,7 +103,7 @@ def keep_ways_out(
     return bool(left != ZERO)
 
 
-@kernel
+@light_kernel
 def narrow_term(
     neg: Array, start: Array, floor: Array, negatives: Array, width: int, stop: Array, path: Array
 ) -> tuple[int, int]:
@@ -147,7 +147,7 @@ def narrow_term(
     return STOPPED if depth >= 0 else NO_TERM, steps
 
 
-@kernel
+@light_kernel
 def separating_negatives(
     ranks: Array, neg: Array, start: Array, top: Array, negatives: Array, first: int, out: Array
 ) -> None:
