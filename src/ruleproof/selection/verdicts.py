@@ -141,7 +141,7 @@ class Verdicts:
             if contends or rule_class.family.linear:
                 promising = rule_class.name == "dnf" and _length(solver) <= _PROMISING_DNF_LITERALS
                 work = POLICY.simplifying_promising_work if promising else POLICY.simplifying_work
-                solver.simplify(self.budget_for(share * work))
+                solver.simplify(self.budget_for(share * work), longest_wanted=shortest)
 
     def as_preferred(self, exact: Solver, budget: Budget) -> Solver:
         rule_class = exact.problem.rule_class

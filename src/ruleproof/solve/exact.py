@@ -3,11 +3,12 @@
 The simplest rule for the core is the simplest of all once it passes the scan.
 """
 
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from ruleproof.model.certificates import ConflictSets, Evidence
 from ruleproof.model.evidence import Witness
-from ruleproof.model.rules import Rule, Size
+from ruleproof.model.rules import Rule
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Allowance, Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -16,6 +17,7 @@ from ruleproof.search.incumbent import Incumbent
 from ruleproof.search.learner import InfeasibleSubset, Learner
 from ruleproof.solve.search import Search
 
+IsPointless = Callable[[Incumbent], bool]  # whether to stop simplifying, before the proof is done
 _WORK_BEFORE_FIRST_SCAN = 0.3  # and twice as much before each next one
 
 
@@ -76,11 +78,11 @@ def _hand_over(search: Search, incumbent: Incumbent, budget: Budget | None) -> b
     return passes
 
 
-def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget, pointless_below: Size) -> bool:
+def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget, is_pointless: IsPointless) -> bool:
     """False if a smaller rule failed its scan, so that the core has grown."""
     core, work, next_scan = search.core, 0.0, _WORK_BEFORE_FIRST_SCAN
     with suppress(TimeUp), closing(core.learner.simplify(incumbent, budget)) as steps:
-        while not incumbent.is_simplest and incumbent.size >= pointless_below and not budget.over:
+        while not incumbent.is_simplest and not is_pointless(incumbent) and not budget.over:
             if (step := next(steps, None)) is None:
                 break
             budget.charge(step)
@@ -96,7 +98,7 @@ def _simplify_on_core(search: Search, incumbent: Incumbent, budget: Budget, poin
     return _hand_over(search, incumbent, None)
 
 
-def simplify(search: Search, budget: Budget, pointless_below: Size | None = None) -> None:
+def simplify(search: Search, budget: Budget, is_pointless: IsPointless | None = None) -> None:
     """Given a rule that fits."""
     if search.best is None:
         return
@@ -111,4 +113,4 @@ def simplify(search: Search, budget: Budget, pointless_below: Size | None = None
                 search.decided_by = core.learner
             search.bounds.prove_from_constants(search.rule_class, core.rows.label_weights, most_errors=0)
             incumbent = Incumbent(Bounds(search.bounds), cost=0, size=search.best.size)
-            finished = _simplify_on_core(search, incumbent, budget, pointless_below or Size(0, 0))
+            finished = _simplify_on_core(search, incumbent, budget, is_pointless or (lambda incumbent: False))

@@ -10,6 +10,7 @@ from ruleproof.model.rules import Rule, Size
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Allowance, Budget
 from ruleproof.runtime.policy import POLICY
+from ruleproof.search.incumbent import Incumbent
 from ruleproof.solve import exact, inexact
 from ruleproof.solve.agreement import agreement
 from ruleproof.solve.alternatives import SimplestRules, simplest_rules
@@ -58,11 +59,18 @@ class Solver:
 
     def find_rule(self, budget: Budget, *, pointless_below: Size | None = None) -> Answer:
         """The rule that the problem prefers, with no care for the witness. An exact rule below that size ends it."""
-        return self._settle(budget, self.problem.prefer, shrinks_witness=False, pointless_below=pointless_below)
+        least = pointless_below or Size(0, 0)
+        return self._settle(
+            budget, self.problem.prefer, shrinks_witness=False, is_pointless=lambda best: best.size < least
+        )
 
-    def simplify(self, budget: Budget) -> Answer:
-        """Like `solve`, for the simplest rule."""
-        return self._settle(budget, "simplest", shrinks_witness=True)
+    def simplify(self, budget: Budget, *, longest_wanted: float = math.inf) -> Answer:
+        """Like `solve`, for the simplest rule. It ends once that is proved to have more literals than are wanted."""
+
+        def is_too_long(best: Incumbent) -> bool:
+            return (best.least_literals if best.has_fewest_terms else best.least_terms) > longest_wanted
+
+        return self._settle(budget, "simplest", shrinks_witness=True, is_pointless=is_too_long)
 
     def shrink_witness(self, budget: Budget) -> Answer:
         if self._is_untried or self.answer.witness is None:
@@ -113,7 +121,12 @@ class Solver:
         return agreement(self._search.core, self._duality.examples(rows), budget, until_first_doubt=until_first_doubt)
 
     def _settle(
-        self, budget: Budget, prefer: Preference, *, shrinks_witness: bool, pointless_below: Size | None = None
+        self,
+        budget: Budget,
+        prefer: Preference,
+        *,
+        shrinks_witness: bool,
+        is_pointless: exact.IsPointless | None = None,
     ) -> Answer:
         search, problem = self._search, self._primal
         if problem.allowed:
@@ -124,7 +137,7 @@ class Solver:
             if not search.fits_exactly:
                 self._without_exact_rule(budget, prefer, shrinks_witness=shrinks_witness and not self._is_untried)
             elif prefer == "simplest":
-                exact.simplify(search, budget, pointless_below)
+                exact.simplify(search, budget, is_pointless)
         self._back_verdict(budget)
         return self._renew_answer()
 
