@@ -23,9 +23,9 @@ class Effort(NamedTuple):
 class Policy(NamedTuple):
     # One class
     deciding_before_best_fit: Allowance = Allowance(time=0.6)
-    witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.03, is_optional=True)
-    slow_witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.0005, is_optional=True)
-    refuting_a_tree: Allowance = Allowance(time=0.2, work=0.03, is_optional=True)  # on samples, before all rows
+    witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.05, is_optional=True)
+    slow_witness_before_best_fit: Allowance = Allowance(time=0.1, work=0.002, is_optional=True)
+    refuting_a_tree: Allowance = Allowance(time=0.2, work=0.008, is_optional=True)  # on samples, before all rows
     specific_rule: Allowance = Allowance(time=0.5)  # a long rule takes as long again to count and print
     round_on_a_sample: Allowance = Allowance(time=0.5)
 
@@ -141,9 +141,8 @@ class Policy(NamedTuple):
     nearly_exact_list: float = 1 / 4  # of the errors of a constant
 
     # The risk model
-    kept_for_risks: float = 0.2  # of the time limit, by `auto` on a noisy table,
-    least_for_choosing: float = 1 / 4  # though the classes' verdicts get this share of the time that is left
-    best_fit_before_risks: Allowance = Allowance(time=0.93)
+    kept_for_risks: float = 0.1  # of the time limit, by a search that would take it all,
+    least_before_risks: float = 1 / 4  # though that search gets this share of the time that is left
     risk_model: Allowance = Allowance("fit the risk model", time=0.6, work=0.2)
     risk_stand_in: Allowance = Allowance("fit it without the held-out rows", work=0.2)
     risk_assured_work: float = 0.2

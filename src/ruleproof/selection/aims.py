@@ -22,7 +22,7 @@ from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.question import Question, Recommendation, SearchStatus
 from ruleproof.selection.recall import highest_recall
 from ruleproof.selection.rich import with_conditions
-from ruleproof.selection.risk import is_a_sample
+from ruleproof.selection.risk import is_a_sample, seconds_before_risks
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.solver import Solver
 from ruleproof.sources.task import plain_task
@@ -139,7 +139,7 @@ def recommend(question: Question, budget: Budget) -> Recommendation:
 
 def recommend_with_risks(question: Question, budget: Budget) -> Recommendation:
     takes_all_the_time = question.request.rule_class is not None and question.request.best_fit
-    found = recommend(question, budget.child(POLICY.best_fit_before_risks) if takes_all_the_time else budget)
+    found = recommend(question, budget.child(seconds=seconds_before_risks(budget)) if takes_all_the_time else budget)
     return (
         found
         if found.risk_model or found.capped

@@ -15,6 +15,7 @@ from ruleproof.selection.frontier import screen, search_frontier
 from ruleproof.selection.hold_out import HoldOut
 from ruleproof.selection.leaks import leak_in
 from ruleproof.selection.question import Question, Recommendation
+from ruleproof.selection.risk import seconds_before_risks
 
 
 def best_description(question: Question, budget: Budget, *, complete: bool) -> Recommendation:
@@ -26,10 +27,7 @@ def best_description(question: Question, budget: Budget, *, complete: bool) -> R
         screened = screen(question, hold_out, searching)
         frontier = search_frontier(question, hold_out, screened, searching)
     will_need_risks = frontier.candidates[-1].cost > POLICY.nearly_exact * frontier.candidates[0].cost and not complete
-    left = budget.seconds_left
-    seconds = (
-        max(POLICY.least_for_choosing * left, left - POLICY.kept_for_risks * budget.plan) if will_need_risks else left
-    )
+    seconds = seconds_before_risks(budget) if will_need_risks else budget.seconds_left
     with budget.child(Allowance("choose"), seconds=seconds) as choosing:
         choice = choose(question, frontier, choosing, complete=complete)
     with budget.child(Allowance("certify")) as certifying:

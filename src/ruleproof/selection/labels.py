@@ -15,6 +15,7 @@ from ruleproof.selection.completeness import lists_every_combination
 from ruleproof.selection.label_lines import ALWAYS, NEVER, classifier_of
 from ruleproof.selection.leaks import leak_in_list
 from ruleproof.selection.question import Leak, Question, Recommendation, SearchStatus
+from ruleproof.selection.risk import seconds_before_risks
 from ruleproof.selection.tested_list import LearnedLabels, list_from_all_rows, shortest_from_all_rows, shortest_tested
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.problem import Request
@@ -88,7 +89,7 @@ def recommend_for_labels(source: RowSource, request: Request, budget: Budget) ->
     if request.seeks_description:
         return _as_one(source, request, budget)
     labels, answers = source.schema.labels, {}
-    budget = budget.child(POLICY.best_fit_before_risks) if request.best_fit else budget
+    budget = budget.child(seconds=seconds_before_risks(budget)) if request.best_fit else budget
     for at, label in enumerate(labels):
         with budget.child(Allowance(f"the rule for {label}", 1 / (len(labels) - at), plan=1 / len(labels))) as turn:
             answers[at] = recommend(Question.of(source, label, request), turn)

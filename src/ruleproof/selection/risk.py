@@ -168,3 +168,9 @@ class RiskStudy:
 
 def assured_work(budget: Budget) -> float:
     return min(POLICY.risk_assured_work, POLICY.risk_model.work * budget.plan)
+
+
+def seconds_before_risks(budget: Budget) -> float:
+    """For a search whose answer will need a risk model."""
+    left = budget.seconds_left
+    return max(POLICY.least_before_risks * left, left - POLICY.kept_for_risks * budget.plan)

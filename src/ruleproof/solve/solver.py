@@ -21,7 +21,7 @@ from ruleproof.solve.search import Search
 from ruleproof.table.examples import Examples
 
 _MOST_LITERALS_SUBSTITUTED = 30
-_FEW_ROWS = 64  # among which any witness is soon made irreducible
+_FEW_ROWS = 300  # in a table so small, the witness is worth as much as the best fit
 
 
 class Solver:

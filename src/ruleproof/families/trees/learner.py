@@ -11,6 +11,7 @@ import numpy as np
 from ruleproof.families.trees.growing import Grower
 from ruleproof.families.trees.partial_trees import PartialTree, prunings, written
 from ruleproof.features.criteria import gini, information
+from ruleproof.features.packing import row_set
 from ruleproof.features.splits import Axes
 from ruleproof.model.certificates import Evidence, Exhaustion
 from ruleproof.model.rules import Rule, Size
@@ -127,9 +128,25 @@ class TreeLearner(Learner):
         return fitted if isinstance(fitted, InfeasibleSubset) else _tree_of(fitted)
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
-        budget.charge(costs.TREE_SETUP)
-        fitted = self.restricted(rows)._fitted(budget)
-        return fitted.among(rows) if isinstance(fitted, InfeasibleSubset) else None
+        from ruleproof.families.trees.optimal import SizeLimit
+
+        if self.most_depth is None:
+            budget.charge(costs.TREE_SETUP)
+            fitted = self.restricted(rows)._fitted(budget)
+            return fitted.among(rows) if isinstance(fitted, InfeasibleSubset) else None
+        chosen = np.zeros(len(self.examples), bool)
+        chosen[rows] = True
+        limit = SizeLimit.of(min(self.most_depth, len(self.examples)), self.rule_class.max_literals)
+        known = drain(self.optimal.best(row_set(chosen), limit, 1, budget), budget)
+        budget.charge(self.optimal.spent() + costs.STEP)
+        return InfeasibleSubset(rows) if known.errors else None
+
+    def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
+        """Its rows get a search of their own, which has fewer thresholds, and remembers its subtrees throughout."""
+        if subset.irreducible or len(subset.rows) == len(self.examples):
+            return super().irreducible(subset, budget)
+        on_its_rows = InfeasibleSubset(np.arange(len(subset.rows)))
+        return self.restricted(subset.rows).irreducible(on_its_rows, budget).among(subset.rows)
 
     def _short_tree(self, budget: Budget) -> PartialTree:
         a_row = max(1.0, self.examples.weights.sum() / len(self.before_netting))
