@@ -12,6 +12,7 @@ from ruleproof.table.numbers import Array
 
 _MOST_STEPS = 50
 _ENOUGH_GAIN = 1e-4  # nats
+_ENOUGH_GAIN_A_SCORE = 1e-3  # of the offsets of several, whose fit closes in slowly
 _STEPS_A_CURVATURE = 9  # with several scores, where it is dear, and only a part of the whole anyway
 _SHORTEST_STEP = 1e-4
 _FLOOR = 1e-9  # added to the curvature
@@ -104,7 +105,10 @@ def best_offsets(scores: Array, counts: Array) -> LogisticFit:
     """To add to these scores, so that each label's mean chance is its share."""
     shares = np.log(counts.sum(axis=1) + _FLOOR)
     start = (shares[1:] - shares[0] if len(scores) == 1 else shares) - np.average(scores, 1, counts.sum(axis=0))
-    return newton_fit(np.ones((1, scores.shape[1])), counts, np.zeros(1), start[:, None], known=scores)
+    enough_gain = _ENOUGH_GAIN if len(scores) == 1 else _ENOUGH_GAIN_A_SCORE * len(scores)
+    return newton_fit(
+        np.ones((1, scores.shape[1])), counts, np.zeros(1), start[:, None], known=scores, enough_gain=enough_gain
+    )
 
 
 class RiskCurve(NamedTuple):

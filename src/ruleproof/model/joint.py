@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,6 +22,16 @@ from ruleproof.model.stored import OneOf
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
+
+_last_winners: WeakKeyDictionary[Table, tuple[Points, Array]] = WeakKeyDictionary()
+
+
+def _winners(points: Points, table: Table) -> Array:
+    """The label with the highest total on each row. Every label's rule asks in turn, so the last answer is kept."""
+    known = _last_winners.get(table)
+    if known is None or known[0] is not points:
+        known = _last_winners[table] = points, points.totals(table).argmax(axis=0)
+    return known[1]
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class LabelPoints:
         return self.points.literals
 
     def labels_of(self, table: Table) -> Array:
-        return self.points.totals(table).argmax(axis=0)
+        return _winners(self.points, table)
 
     def text(self, target: str, labels: Sequence[Label]) -> str:
         return f"highest {{{points_text(self.points, tuple(labels))}}}"
@@ -99,7 +110,7 @@ class Highest(Rule):
         return (True,)
 
     def decided(self, table: Table) -> Iterator[Mask]:
-        yield self.points.totals(table).argmax(axis=0) == self.label
+        yield _winners(self.points, table) == self.label
 
     def _beats(self, other: int) -> SumAtLeast:
         leads = [(factor.points[self.label] - factor.points[other], factor) for factor in self.points.factors]

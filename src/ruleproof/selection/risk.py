@@ -102,10 +102,11 @@ class RiskStudy:
         return Trial(stand_in, auc, float(_FACTORS[np.argmin(losses + surprises)]), gain)
 
     def _tried(self, recipe: Recipe, hints: Hints, budget: Budget) -> Trial | None:
-        if self.draw is None:
+        if self.draw is None or budget.root.interrupted:
             return None
         with budget.child(POLICY.risk_stand_in, assured_work=assured_work(budget)) as fitting:
-            return self.trial(recipe(self.without_held_out_rows(hints, fitting)))
+            stand_in = recipe(self.without_held_out_rows(hints, fitting))
+        return None if budget.root.interrupted else self.trial(stand_in)
 
     def finished(self, fitter: RiskFitter, formula: RiskFormula, trial: Trial | None) -> RiskModel:
         """With its scores drawn in as the trial says, and its rows counted."""

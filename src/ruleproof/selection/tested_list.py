@@ -1,6 +1,7 @@
 """A list, tree or points for several labels, learned without the held-out rows, so that they can bound its error."""
 
 from collections.abc import Hashable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from ruleproof import limits
@@ -81,7 +82,8 @@ def _points_of_each_size(source: RowSource, request: Request, budget: Budget) ->
         graded = GradedLabels.of(source.schema, None)
         fitter = RiskFitter(source, graded, request, Hints(), fitting, graded.most_conditions)
         longest = for_ranking(fitter)
-        return [*fitter.on_the_way(limits.RISK_POINTS), longest]
+        shorter = takewhile(lambda _: not budget.root.interrupted, fitter.on_the_way(limits.RISK_POINTS))
+        return [*shorter, longest]
 
 
 def list_from_all_rows(source: RowSource, request: Request, budget: Budget) -> LearnedLabels:
@@ -134,6 +136,8 @@ def shortest_tested(source: RowSource, request: Request, budget: Budget) -> Lear
     unseen = unseen._replace(status=SearchStatus(search.ended, draw.drawn), test=test, points=points[-1])
     bound = test.bound(test.unseen, source.schema, request.confidence)
     has_seen_enough = draw.drawn == source.rows or unseen.joint is not None
+    if budget.root.interrupted:
+        return unseen
     if bound is not None and has_seen_enough and not search.is_slight(_cost_and_length(unseen, search)[0]):
         return unseen
     with budget.child(POLICY.list_on_all_rows) as second:

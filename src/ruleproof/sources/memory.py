@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -51,11 +52,16 @@ class MemorySource(RowSource):
     def tally(self, rule: Rule, task: BinaryTask) -> Tally:
         return super().tally(rule, task) if (scanned := self._scanned(rule, task)) is None else tally_from(*scanned)
 
+    @cached_property
+    def _chunks(self) -> list[Batch]:
+        """The same ones in every pass, so that what is known of a table serves the next."""
+        return [self.batch.take(slice(start, start + _CHUNK_ROWS)) for start in range(0, self.rows, _CHUNK_ROWS)]
+
     def map(self, function: Callable[[Batch], T], budget: Budget | None = None) -> Iterator[T]:
-        for start in range(0, self.rows, _CHUNK_ROWS):
+        for chunk in self._chunks:
             if budget is not None:
                 budget.check()
-            yield function(self.batch.take(slice(start, start + _CHUNK_ROWS)))
+            yield function(chunk)
 
     def batches(self) -> Iterable[Batch]:
         return [self.batch]
