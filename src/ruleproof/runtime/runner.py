@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from ruleproof.runtime import blas
+from ruleproof.runtime import process
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.clock import CLOCK
 
@@ -25,7 +25,7 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
 
     def work() -> None:
         try:
-            with blas.on_one_thread():
+            with process.set_for_searching():
                 outcome.append(task())
         except BaseException as error:
             failure.append(error)

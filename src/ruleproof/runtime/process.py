@@ -20,7 +20,7 @@ def _libraries() -> ThreadpoolController:
 
 
 @contextmanager
-def on_one_thread() -> Iterator[None]:
+def set_for_searching() -> Iterator[None]:
     """The limit is the whole process's, so the last of several searches lifts it."""
     global _searches
     with _lock:

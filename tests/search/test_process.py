@@ -3,7 +3,7 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import ruleproof
-from ruleproof.runtime import blas
+from ruleproof.runtime import process
 
 
 def threads():
@@ -12,7 +12,7 @@ def threads():
 
 def test_the_last_of_two_searches_that_overlap_lifts_the_limit():
     with threadpool_limits(2, "blas"):
-        first, second = blas.on_one_thread(), blas.on_one_thread()
+        first, second = process.set_for_searching(), process.set_for_searching()
         first.__enter__()
         second.__enter__()
         first.__exit__(None, None, None)
