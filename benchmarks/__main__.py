@@ -12,6 +12,9 @@ PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 SECTIONS = (
     "simplest",
     "verify",
+    "default",
+    "shapes",
+    "starting",
     "accuracy",
     "labels",
     "rich",

@@ -44,3 +44,28 @@ def flipped(data: Data, count: int = 5) -> Data:
     labels = labels.copy()
     labels[np.random.default_rng(2).choice(len(labels), count, replace=False)] ^= True
     return x, labels
+
+
+def many_labels(rows: int) -> Data:
+    """Ten bands of one column times five of another, with a tenth of the labels drawn at random."""
+    random = np.random.default_rng(0)
+    x = np.column_stack([random.integers(0, 100, (rows, 16)), random.normal(size=(rows, 14)).round(3)])
+    labels = np.where(random.random(rows) < 0.1, random.integers(0, 50, rows), x[:, 0] // 10 * 5 + x[:, 1] // 20)
+    return x, np.char.add("L", labels.astype(int).astype(str))
+
+
+def few_telling_numbers(rows: int, columns: int) -> Data:
+    """Three terms, one with a ratio, and a tenth of the labels flipped."""
+    random = np.random.default_rng(0)
+    x = random.lognormal(size=(rows, columns)).round(3)
+    labels = (
+        (x[:, 0] / x[:, 1] > 1.5) & (x[:, 2] < 1.3) | (x[:, 3] > 2.5) & (x[:, 4] < 1) | (x[:, 5:8] < 0.7).all(axis=1)
+    )
+    return x, labels ^ (random.random(rows) < 0.1)
+
+
+def sparse_or(rows: int, columns: int) -> Data:
+    random, causes = np.random.default_rng(0), [1, columns // 2, -2]
+    x = random.integers(0, 50, (rows, columns), np.uint8) == 0
+    x[:, causes] = random.random((rows, len(causes))) < 0.15
+    return x, x[:, causes].any(axis=1)

@@ -1,7 +1,6 @@
 """`ruleproof.learn` on arrays, beside the quickest usual way to do each job."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ruleproof
 from benchmarks import planted
-from benchmarks.common import TABLES, capped, fresh, header, row, timed
+from benchmarks.common import capped, fresh, header, row, timed
 
 CAP = 30
 
@@ -124,30 +123,6 @@ def _kernel() -> Iterator[str]:
     )
 
 
-def _processes() -> Iterator[str]:
-    def command(*arguments: str) -> Callable[[], Any]:
-        return partial(
-            subprocess.run,
-            [sys.executable, "-m", "ruleproof", *arguments],
-            capture_output=True,
-            check=True,
-        )
-
-    path = str(TABLES / "mushroom.csv")
-    tree = (
-        f"import pandas as p; from sklearn.tree import DecisionTreeClassifier as T; d = p.read_csv({path!r}); y = "
-        "d.pop('class'); T().fit(p.get_dummies(d), y)"
-    )
-    ours = timed(command("learn", path, "--class", "conjunction"), 4)[0]
-    theirs = timed(partial(fresh, tree), 4)[0]
-    yield (
-        f"\nWhole process on mushroom, `--class conjunction`: {ours:.2f} s; pandas and a scikit-learn tree, "
-        f"{theirs:.2f} s. `--help`: {timed(command('--help'), 4)[0]:.2f} s."
-    )
-    titanic = timed(command("learn", str(TABLES / "titanic.csv")), 4)[0]
-    yield f"Whole process on titanic with default options: {titanic:.2f} s."
-
-
 def run() -> Iterator[str]:
-    for part in (_learners, _wide, _kernel, _processes):
+    for part in (_learners, _wide, _kernel):
         yield from part()

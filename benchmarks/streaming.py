@@ -1,4 +1,4 @@
-"""A planted 2-term DNF over Parquet files of up to 50 million rows."""
+"""A planted 2-term DNF over Parquet files of up to 50 million rows, and the default where it has noise."""
 
 import tempfile
 from collections.abc import Iterator
@@ -21,6 +21,26 @@ bounds, seconds = result.lower_bounds, time.perf_counter() - started
 proved = result.rule is not None and (result.terms, result.literals) == (bounds.terms, bounds.literals) == (2, 4)
 print(result.verdict, proved or {flipped} in result.witness.rows, seconds, len(passes - {{0}}), {peak})
 """
+NOISY_ROWS = 10_000_000
+NOISY_PROBE = """
+import time, ruleproof
+from benchmarks.common import public
+ruleproof.learn(*public("pima"))
+passes, started = set(), time.perf_counter()
+count = lambda text: passes.add(text.split()[1] if text.startswith("pass") else 0)
+result = ruleproof.learn({path!r}, progress=count)
+print(result.literals, result.errors, time.perf_counter() - started, len(passes - {{0}}) - 1)
+"""
+
+
+def _noisy(columns: str, path: str) -> str:
+    labels = f"({RULE}) <> (hash(range, 1) % 10 = 0)"
+    duckdb.sql(f"COPY (SELECT {columns}, {labels} AS label FROM range({NOISY_ROWS})) TO '{path}' (USE_TMP_FILE false)")
+    conditions, errors, seconds, passes = fresh(NOISY_PROBE.format(path=path))
+    return (
+        f"\nThe default on {NOISY_ROWS:,} such rows with a tenth of the labels flipped: {conditions} conditions and "
+        f"{int(errors):,} errors in {float(seconds):.1f} s, with {passes} passes after the survey."
+    )
 
 
 def run() -> Iterator[str]:
@@ -59,3 +79,4 @@ def run() -> Iterator[str]:
                 count,
                 float(seconds) / count,
             )
+        yield _noisy(columns, file.name)

@@ -1,4 +1,4 @@
-"""Proving the fewest errors of a tree, beside STreeD and ConTree."""
+"""The best tree of some depth, in the whole call, beside STreeD and ConTree."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,6 @@
-"""A search keeps BLAS to one thread, and then gives the caller's setting back."""
+"""A search changes some settings of the process, and then gives the caller's back."""
+
+import gc
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -25,3 +27,18 @@ def test_learning_leaves_the_callers_setting():
     with threadpool_limits(2, "blas"):
         ruleproof.learn({"x": [0, 1], "y": [0, 1]})
         assert threads() == 2
+
+
+def test_objects_are_frozen_only_while_a_search_runs():
+    with process.set_for_searching():
+        assert gc.get_freeze_count()
+    assert not gc.get_freeze_count()
+
+
+def test_objects_that_the_caller_froze_stay_frozen():
+    gc.freeze()
+    try:
+        ruleproof.learn({"x": [0, 1], "y": [0, 1]})
+        assert gc.get_freeze_count()
+    finally:
+        gc.unfreeze()
