@@ -5,7 +5,9 @@ from types import SimpleNamespace
 import pytest
 
 from ruleproof.cli import run
+from ruleproof.runtime.interpreting import INTERPRETER
 
+INTERPRETER.seconds_left = 0  # so that the tests run the same code whatever has been compiled before
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 

@@ -162,3 +162,44 @@ def test_a_dask_frame_that_differs_between_passes_is_refused():
     frame = dd.from_pandas(pd.DataFrame({"a": range(500), "y": np.arange(500) > 99}), npartitions=2)
     with pytest.raises(ruleproof.DataError, match="persist"):
         ruleproof.learn(frame.map_partitions(lambda part: part.sample(frac=1)), rule_class="box")
+
+
+def many_row_groups(folder, flipped_share):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.integers(0, 20, (30_000, 4))).add_prefix("c")
+    planted = (frame.c0 > 13) & (frame.c1 <= 5) | (frame.c2 > 17)
+    frame.assign(y=planted ^ (random.random(len(frame)) < flipped_share)).to_parquet(
+        folder / "t.parquet", row_group_size=1000
+    )
+    return folder
+
+
+def passes_in(path, **options):
+    """After the survey."""
+    seen = set()
+    result = ruleproof.learn(path, progress=seen.add, time_limit=120, **options)
+    return result, len({text.split()[1] for text in seen if text.startswith("pass")}) - 1
+
+
+def test_an_exact_rule_takes_one_pass_as_its_mistakes_are_first_sought_in_a_few_parts(tmp_path):
+    result, passes = passes_in(many_row_groups(tmp_path, 0), rule_class="2-term-dnf")
+    assert (result.errors, result.literals, passes) == (0, 3, 1)
+
+
+def test_the_default_takes_three_passes_over_noisy_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(sampling, "_MOST_ROWS", 12_000)
+    path = many_row_groups(tmp_path, 0.1)
+    result, passes = passes_in(path, conditions="basic")
+    assert (result.literals, passes) == (3, 3)
+    assert result.confusion == ruleproof.check(result.text, pd.read_parquet(path)).confusion
+
+
+def test_counts_are_not_pieced_together_from_two_versions_of_a_file(tmp_path):
+    path = many_row_groups(tmp_path, 0)
+
+    def rewrite(status):
+        if status.startswith("pass 2"):
+            many_row_groups(path, 0.5)
+
+    with pytest.raises(ruleproof.DataError, match="changed while it was being read"):
+        ruleproof.learn(path, rule_class="2-term-dnf", progress=rewrite)

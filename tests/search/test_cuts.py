@@ -7,7 +7,7 @@ from ruleproof.features import criteria
 from ruleproof.features.cuts import EVERY_ROW, CutSums
 from ruleproof.features.space import FeatureSpace
 from ruleproof.features.splits import Axes
-from ruleproof.features.storage.histograms import Histograms
+from ruleproof.features.storage.histograms import BinnedSplits, Histograms
 from ruleproof.features.storage.sorted_ranks import SortedRanks
 from ruleproof.model.classes import class_named
 from ruleproof.sources.opening import Resources, open_source
@@ -59,3 +59,34 @@ def test_every_storage_finds_the_best_cut_by_every_criterion(seed, storage, crit
         passing = rows[space.condition(best.literal, rows).evaluate(encoding.examples.table)[rows]]
         inside, whole = (statistics[:, among].sum(axis=1, keepdims=True) for among in (passing, rows))
         assert best.score == pytest.approx(expected.score) == criterion(inside, whole)[0]
+
+
+def axes_of_many_values(seed):
+    random = np.random.default_rng(seed)
+    table = {
+        "gaps": np.where(random.random(900) < 0.1, np.nan, random.integers(0, 700, 900)),
+        "fine": random.normal(size=900),
+        "few": random.integers(0, 5, 900),
+        "kind": random.choice(list("abcd"), 900),
+    }
+    source = open_source(table, Roles(random.random(900) < 0.4), ReadOptions(), Resources())
+    return Axes(source.task(True).examples(source.batch), class_named("tree")), random
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_binned_splits_are_real_splits_with_their_true_sums(seed):
+    axes, random = axes_of_many_values(seed)
+    splits, statistics = BinnedSplits(axes.histograms), random.integers(-1, 2, (2, 900)).astype(float)
+    holding = np.array([axes.holds(splits[at]) for at in range(len(splits))])
+    assert holding.any(axis=1).all() and not holding.all(axis=1).any() and len(splits) < 300
+    assert (splits.cut_sums(statistics).inside == statistics @ holding.T).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_binned_search_finds_the_very_threshold_that_parts_the_labels(seed):
+    axes, random = axes_of_many_values(seed)
+    feature = seed % axes.ordered
+    labels = axes.ranks[feature] <= random.integers(1, axes.features.values[feature])
+    statistics = criteria.label_statistics(labels, np.ones(900))
+    best = axes.histograms.best(np.arange(900), statistics, criteria.information)
+    assert (axes.holds(best.literal) == labels).all() or (axes.holds(best.literal) != labels).all()

@@ -163,3 +163,17 @@ def test_on_many_rows_the_greedy_tree_comes_before_the_verdict(monkeypatch):
 def test_a_tree_says_where_missing_cells_go():
     result = ruleproof.learn({"age": [10, 12, 40, 50, None], "y": [1, 1, 0, 0, 0]}, rule_class="tree")
     assert result.text == "(if age <= 30 then true else false)" and "age is missing" in result.remarks[0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_witness_that_was_grown_from_a_few_rows_is_one_and_needs_every_row(seed):
+    columns, labels, sides = random_table(seed, rows=250, values=8, flags=3)
+    columns["serial"] = np.random.default_rng(seed).random(250)  # so that no two rows contradict each other
+    sides = np.vstack([sides, columns["serial"] <= columns["serial"][:, None]])
+    witness = ruleproof.learn(columns, labels, rule_class="depth-2-tree", time_limit=AMPLE).witness
+
+    def errors_on(rows):
+        return fewest_errors(np.unique(sides[:, rows], axis=0), np.where(labels[rows], 1, -1), depth=2, splits=3)
+
+    assert witness.irreducible and errors_on(list(witness.rows)) > 0
+    assert all(errors_on([row for row in witness.rows if row != dropped]) == 0 for dropped in witness.rows)

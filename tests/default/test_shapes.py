@@ -1,0 +1,107 @@
+"""The default on tables that are wide, have many labels, or hide a long exact rule."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import ruleproof
+from ruleproof.runtime import cores
+from ruleproof.runtime.budget import Budget
+from ruleproof.search.outlook import Outlook, TooLong
+from ruleproof.selection.labelled import Labelled
+from ruleproof.selection.wide_tables import most_telling_columns
+from ruleproof.sources.opening import Resources, open_source
+from ruleproof.table.options import ReadOptions
+from ruleproof.table.roles import Roles
+
+AMPLE = 60  # seconds, so that a search ends by its work and not by a busy machine's clock
+
+
+def test_telling_columns_of_every_kind_are_kept():
+    random = np.random.default_rng(0)
+    table = {f"number{at}": random.normal(size=600) for at in range(40)}
+    table |= {f"flag{at}": random.random(600) < 0.5 for at in range(40)}
+    table |= {f"kind{at}": random.choice(list("abcdefghij"), 600) for at in range(40)}
+    table["gaps"] = np.where(random.random(600) < 0.25, np.nan, random.random(600))
+    inside = (table["number7"] > 0) & (table["flag3"] | np.isnan(table["gaps"]))
+    labels = inside | (table["kind5"] == "c")
+    batch = open_source(table, Roles(labels), ReadOptions(), Resources()).batch
+    kept = most_telling_columns(Labelled(batch.table, labels.astype(int), np.ones(600)), 4, Budget())
+    assert set(kept) == {"number7", "flag3", "gaps", "kind5"}
+
+
+def test_an_exact_or_is_found_among_thousands_of_flags():
+    random = np.random.default_rng(0)
+    flags = random.random((400, 3000)) < 0.02
+    flags[:, [17, 1500, 2995]] = random.random((400, 3)) < 0.15
+    result = ruleproof.learn(flags, flags[:, [17, 1500, 2995]].any(axis=1), time_limit=AMPLE)
+    assert result.text == "column18 or column1501 or column2996"
+
+
+def test_the_best_of_many_columns_of_noise_are_no_pattern():
+    random = np.random.default_rng(0)
+    result = ruleproof.learn(random.normal(size=(300, 1500)).round(2), random.random(300) < 0.4, time_limit=AMPLE)
+    assert result.no_pattern and result.risk_model is None
+
+
+def long_cnf(bits, random):
+    clauses = [random.choice(24, 4, replace=False) for _ in range(12)]
+    return np.all([bits[:, clause].any(axis=1) for clause in clauses], axis=0)
+
+
+def long_list(bits, random):
+    labels = np.zeros(len(bits), bool)
+    for entry in range(20):
+        labels[bits[:, random.choice(24, 2, replace=False)].all(axis=1)] = entry % 2
+    return labels
+
+
+def many_weights(bits, random):
+    weights = random.integers(1, 9, bits.shape[1])
+    return bits @ weights > weights.sum() / 2
+
+
+@pytest.mark.parametrize("plant", [long_cnf, long_list, many_weights])
+@pytest.mark.slow_beyond(1)
+def test_a_long_exact_rule_does_not_lose_to_a_poor_short_one(plant):
+    random = np.random.default_rng(1)
+    bits = random.random((8000, 32)) < 0.5
+    result = ruleproof.learn(bits, plant(bits, random))
+    assert result.errors == 0 and result.literals > 24
+
+
+def test_terms_that_take_few_rows_are_given_up_and_those_that_take_many_are_not():
+    paying, memorising = Outlook(100), Outlook(100)
+    for term in range(1, 21):
+        paying.add_term(4, rows_taken=50, rows_left=1000 - 50 * term)
+    with pytest.raises(TooLong):
+        for term in range(1, 21):
+            memorising.add_term(4, rows_taken=3, rows_left=1000 - 3 * term)
+
+
+def test_a_class_that_was_given_up_is_unknown_and_all_else_is_confirmed():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1500, 6)).round(3)
+    labels = (x[:, 0] > 0) ^ (random.random(1500) < 0.25)
+    result = ruleproof.learn(x, labels, time_limit=AMPLE)
+    assert {each.rule_class: each.verdict for each in result.classes}["dnf"] == "unknown"
+    assert not result.cut_short and ruleproof.verify(result, x, labels).confirmed
+
+
+@pytest.mark.slow
+def test_fifty_labels_get_their_rule():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(0, 100, (20_000, 12))).add_prefix("x")
+    planted = (table.x0 // 10 * 5 + table.x1 // 20).map("L{}".format)
+    labels = planted.where(random.random(len(table)) > 0.1, random.permutation(planted))
+    result = ruleproof.learn(table, labels)
+    assert np.mean(result.predict(table) == planted) > 0.99
+
+
+def test_the_answer_is_the_same_on_one_core_and_on_two(monkeypatch):
+    monkeypatch.setattr(cores, "_CELLS_WORTH_THREADS", 0)
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1500, 6)).round(2)
+    labels = ((x[:, 0] > 0) & (x[:, 1] < 0.5) | (x[:, 2] > 1)) ^ (random.random(1500) < 0.15)
+    one, two = (ruleproof.learn(x, labels, n_jobs=jobs, time_limit=AMPLE) for jobs in (1, 2))
+    assert one.literals == 3 and (one.text, one.tradeoff) == (two.text, two.tradeoff)
