@@ -105,3 +105,29 @@ def test_the_answer_is_the_same_on_one_core_and_on_two(monkeypatch):
     labels = ((x[:, 0] > 0) & (x[:, 1] < 0.5) | (x[:, 2] > 1)) ^ (random.random(1500) < 0.15)
     one, two = (ruleproof.learn(x, labels, n_jobs=jobs, time_limit=AMPLE) for jobs in (1, 2))
     assert one.literals == 3 and (one.text, one.tradeoff) == (two.text, two.tradeoff)
+
+
+def test_a_date_is_kept_for_its_weekday_and_a_number_for_its_tail():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(2500, 620)).round(2)).add_prefix("x")
+    table["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 700, len(table)), "D")
+    result = ruleproof.learn(table, (table.day.dt.day_of_week == 6) | (table.x600 > 2.4), time_limit=AMPLE)
+    assert result.errors == 0 and set(result.rule.columns) == {"day", "x600"}
+
+
+@pytest.mark.slow
+def test_a_dnf_whose_first_greedy_terms_are_poor_is_not_given_up():
+    random = np.random.default_rng(2)
+    bits = random.random((5000, 40)) < 0.5
+    terms = [bits[:, random.choice(40, 5, replace=False)] == (random.random(5) < 0.5) for _ in range(30)]
+    assert ruleproof.learn(bits, np.any([term.all(axis=1) for term in terms], axis=0)).errors == 0
+
+
+def test_a_list_is_still_found_where_its_labels_are_very_noisy():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(0, 100, (3000, 8))).add_prefix("x")
+    lines = [(table[f"x{2 * at}"] > 70) & (table[f"x{2 * at + 1}"] < 35) for at in range(3)]
+    planted = np.select(lines, list("abc"), "d")
+    labels = np.where(random.random(len(table)) < 0.3, random.choice(list("abcd"), len(table)), planted)
+    result = ruleproof.learn(table, labels, time_limit=AMPLE)
+    assert result.joint is None and np.mean(result.predict(table) == planted) > 0.97

@@ -86,6 +86,7 @@ class Policy(NamedTuple):
     exact_rule_share: float = 0.5  # of the short rule's description, at a cheap condition for each literal,
     least_exact_literals: int = 80  # though so many are always allowed,
     least_dnf_literals: int = 300  # and so many in a DNF, which shows that some rule fits
+    greedy_excess: float = 3  # a DNF or CNF may be so many times as long before it is simplified
     refuting: Allowance = Allowance(work=0.0005)  # a class whose rule would be longer
     trial_share: float = 0.05  # of the work for simplifying, after which an exact rule must be within reach
     within_reach: float = 1.25  # it is, if its description is at most so many times the best short rule's
@@ -129,10 +130,8 @@ class Policy(NamedTuple):
     longest_noisy_list: int = 45  # in conditions; where a tree or points want more, no list is sought
     affordable_ordering: float = 0.4  # of the plan, beyond which a tree or points take the place of a list,
     few_labels: int = 8  # unless there are only so many labels
-    very_noisy_labels: float = 0.4  # of a constant's errors; if a tree or points make more, a list is sought only
-    missed_by_a_rival: float = (
-        0.9  # where a label's rule is a shorter description than this share of their errors on it
-    )
+    very_noisy_labels: float = 0.4  # of a constant's errors; if a tree or points make more,
+    hopeless_noisy_list: float = 1.01  # a list is not refitted if its description is so many times theirs
     hopeless_list: float = 1.2  # a list is not worked on once its description is so many times a rival's
     label_tree: Allowance = Allowance("grow a tree", time=0.5, work=0.2)
     assured_label_tree_work: float = 0.1

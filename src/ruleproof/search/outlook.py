@@ -5,7 +5,8 @@ from collections import deque
 
 from ruleproof.runtime.budget import TimeUp
 
-_LATEST_TERMS = 8
+_FEWEST_TERMS = 8  # on which a rule is judged
+_LATEST_TERMS = 24
 
 
 class TooLong(TimeUp):
@@ -24,5 +25,5 @@ class Outlook:
         self._latest.append((literals, rows_taken))
         latest_literals, latest_rows = map(sum, zip(*self._latest, strict=True))
         expected = self._literals + rows_left * latest_literals / max(1, latest_rows)
-        if len(self._latest) == _LATEST_TERMS and rows_left and expected > self._longest_wanted:
+        if len(self._latest) >= _FEWEST_TERMS and rows_left and expected > self._longest_wanted:
             raise TooLong

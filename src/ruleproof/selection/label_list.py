@@ -5,7 +5,7 @@ right.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY, Effort
 from ruleproof.selection import sampling
-from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Candidate, Searcher, plainly_written, worth_reading
+from ruleproof.selection.candidates import FORMULAS_AND_HALFSPACES, Searcher, plainly_written, worth_reading
 from ruleproof.selection.description import DescriptionLength, row_counts
 from ruleproof.selection.label_forms import Rival, as_list, as_points, best_rival, trees, weighed
 from ruleproof.selection.label_lines import ALWAYS, NEVER, LabelledRows, ListLine, Options, classifier_of
@@ -175,18 +175,11 @@ class ListSearch:
         is_too_dear = a_search * searches_to_order(count) > POLICY.affordable_ordering * self.budget.plan
         return is_too_dear and count > POLICY.few_labels
 
-    def _says_as_much(self, rival: Rival, against_the_rest: Mapping[int, Candidate]) -> bool:
-        """Whether the labels are very noisy, and no label's own rule has found something that the rival missed."""
-        if rival.cost <= POLICY.very_noisy_labels * self._cost_of_a_constant:
-            return False
-        rows, answers = self.table.rows, rival.joint.labels_of(self.table.rows.table)
-        mdl = replace(self.mdl, wrong_labels=1)
-        for label, rule in against_the_rest.items():
-            of_label = rows.relabelled(self.table.labels == label)
-            of_the_rival = min(of_label.cost(answers == label), *of_label.label_weights.values())
-            if rule.length < POLICY.missed_by_a_rival * mdl.exceptions(of_the_rival):
-                return False
-        return True
+    def _gives_up_beside(self, rival: Rival | None, excess: float) -> bool:
+        """It does if its description is so many times the rival's."""
+        if rival is not None and self.most_literals is None:
+            self._is_given_up = self.length(self.lines) > excess * weighed(rival.joint, self.table, self.mdl).length
+        return self._is_given_up
 
     def _reordered(self) -> list[ListLine]:
         """A label with more exceptions than others comes too late, and the earlier lines must then keep off its rows.
@@ -214,11 +207,10 @@ class ListSearch:
             self.table = replace(self.table, searcher=formulas)
             to_order = replace(self.table, searcher=formulas.only(("dnf",)))
         with self.budget.child(POLICY.ordering) as budget:
-            ordering = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget)
-            self._is_given_up = rival is not None and self._says_as_much(rival, ordering.first_round)
-            if self._is_given_up:
-                return
-            self.lines = ordering.lines()
+            self.lines = Ordering(to_order, waiting, self._patient(POLICY.ordering_effort), budget).lines()
+        is_very_noisy = rival is not None and rival.cost > POLICY.very_noisy_labels * self._cost_of_a_constant
+        if is_very_noisy and self._gives_up_beside(rival, POLICY.hopeless_noisy_list):
+            return
         if self.is_nearly_exact:  # so the errors are few, and a cheap condition could memorise one
             self.mdl = replace(self.mdl, discount=1.0)
         self._improve(rival)
@@ -238,10 +230,7 @@ class ListSearch:
         with self.budget.child(POLICY.first_refit) as budget:
             changed = self._refit(budget)
         self.lines = self._with_cheapest_fallback()
-        if rival is not None and self.most_literals is None:
-            rival_length = weighed(rival.joint, self.table, self.mdl).length
-            self._is_given_up = self.length(self.lines) > POLICY.hopeless_list * rival_length
-        if self._is_given_up:
+        if self._gives_up_beside(rival, POLICY.hopeless_list):
             return
         reordered = self._reordered()
         if (changed and self.is_nearly_exact) or reordered is not self.lines:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof.runtime.budget import Budget, TimeUp
+from ruleproof.runtime.policy import POLICY
 from ruleproof.sources.base import RowSource
 from ruleproof.table.keys import first_drawn
 from ruleproof.table.numbers import Array
@@ -18,10 +19,13 @@ Strata = Callable[[Batch], Array]  # a small number for each row
 _FEWEST_ROWS = 1000
 _MOST_ROWS = 60_000
 _MOST_CELLS = 2_000_000
+_MOST_WIDE_CELLS = 10_000_000  # as only some of the columns are searched
 
 
 def sample_size(source: RowSource) -> int:
-    return min(source.rows, max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_CELLS // len(source.schema.columns))))
+    columns = len(source.schema.columns)
+    cells = _MOST_WIDE_CELLS if columns > POLICY.wide_table else _MOST_CELLS
+    return min(source.rows, max(_FEWEST_ROWS, min(_MOST_ROWS, cells // columns)))
 
 
 def _label(batch: Batch) -> Array:

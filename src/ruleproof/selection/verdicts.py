@@ -23,6 +23,7 @@ _SHORTER_THAN = {
     "cnf": ("conjunction", "disjunction", "2-clause-cnf"),
 }
 _MAIN_CLASSES = ("conjunction", "disjunction", "halfspace", "dnf")
+_FEW_LITERALS = 6
 _SHORT_RULE_TERMS = 100
 _CONDITIONS_A_WEIGHT = 2
 _CONTENDER_FACTOR = 3  # an exact rule is simplified if it is at most so many times as long as the shortest,
@@ -76,12 +77,17 @@ class Verdicts:
             self._solvers[rule_class.name] = Solver(problem, shares_rows_with=next(iter(self._solvers.values()), None))
         return self._solvers[rule_class.name]
 
+    def _longest_wanted_of(self, solver: Solver) -> float:
+        """With no limit on its terms' width, a greedy rule is often twice as long as it need be."""
+        name, on_its_rows = solver.problem.rule_class.name, self.longest_wanted * solver.share_of_rows
+        least = POLICY.least_dnf_literals if name == "dnf" else POLICY.least_exact_literals
+        return max(least, on_its_rows * (POLICY.greedy_excess if name in ("dnf", "cnf") else 1))
+
     def decided(self, rule_class: RuleClass, work: float | None = None) -> Solver:
         """By default with the work that a candidate's class gets."""
         solver = self._solver(rule_class)
         work = work or (POLICY.deciding_aside_work if self._is_aside else POLICY.deciding_candidate_work)
-        least = POLICY.least_dnf_literals if rule_class.name == "dnf" else POLICY.least_exact_literals
-        solver.decide(self.budget_for(work), longest_wanted=max(self.longest_wanted * solver.share_of_rows, least))
+        solver.decide(self.budget_for(work), longest_wanted=self._longest_wanted_of(solver))
         shrinking = POLICY.shrinking_aside_work if self._is_aside else POLICY.shrinking_share * work
         solver.shrink_witness(self.budget.child(POLICY.shrinking._replace(work=shrinking)))
         return solver
@@ -104,6 +110,9 @@ class Verdicts:
             return False
         if name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
             return False
+        is_wide = len(self.question.source.schema.columns) > POLICY.wide_table
+        if is_wide and name not in _MAIN_CLASSES and any(_length(each) <= _FEW_LITERALS for each in self._exact):
+            return False  # each class is dear there, and none could do much better
         has_long_dnf = "dnf" in self._solvers and not _is_short(self._solvers["dnf"])
         if name == "cnf" and has_long_dnf and not self._is_restricted and not self._is_aside:
             return False

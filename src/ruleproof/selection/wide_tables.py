@@ -18,12 +18,14 @@ from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
 
-_BINS = 8
+_QUANTILES = (0.004, 0.015, 0.06, 0.2, 0.4, 0.6, 0.8, 0.94, 0.985, 0.996)  # a rare label often lies in a tail
+_CATEGORIES = 31  # the commonest
+_MOST_KEPT_FOR_PARTS = 20
 _LEVELS = 3  # of the tree
-_ROWS_FOR_EDGES = 128
+_ROWS_FOR_EDGES = 1000
 _BLOCK_CELLS = 1 << 22
 _FEWEST_ROWS = 1000
-_MOST_CELLS = 5_000_000
+_MOST_CELLS = 10_000_000
 
 
 class _Block:
@@ -36,9 +38,10 @@ class _Block:
             self._bins, tests = table.matrix(places, bool).view(np.uint8), [(EQUAL, 1, 1)]
         elif kind is Kind.CATEGORICAL:
             self._bins = np.column_stack([_by_commonness(table.values[at]) for at in places.tolist()])
-            tests = [(EQUAL, code, 1) for code in range(_BINS - 1)]
+            tests = [(EQUAL, code, 1) for code in range(min(_CATEGORIES, int(self._bins.max()) + 1))]
         else:
-            self._bins, tests = _by_quantile(table.matrix(places, float)), [(UP, _BINS + 1, _BINS + 1)]
+            self._bins, count = _by_quantile(table.matrix(places, float)), len(_QUANTILES) + 2
+            tests = [(UP, count, count)]
         columns = np.arange(len(places)).repeat(len(tests))
         self._tests = np.column_stack([columns, np.tile(tests, (len(places), 1))])
 
@@ -59,7 +62,7 @@ class _Block:
 def _by_commonness(codes: Array) -> Array:
     """The last bin holds all the rare categories."""
     places = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
-    return places.clip(max=_BINS - 1).astype(np.uint8)[codes]
+    return places.clip(max=_CATEGORIES).astype(np.uint8)[codes]
 
 
 def _by_quantile(cells: Array) -> Array:
@@ -67,8 +70,8 @@ def _by_quantile(cells: Array) -> Array:
     some = np.sort(cells[:: max(1, len(cells) // _ROWS_FOR_EDGES)], axis=0)
     present = np.count_nonzero(some == some, axis=0)
     bins = (cells == cells).astype(np.uint8)
-    for edge in range(1, _BINS):
-        bins += cells > some[present * edge // _BINS, np.arange(len(present))]
+    for quantile in _QUANTILES:
+        bins += cells > some[(present * quantile).astype(np.int64), np.arange(len(present))]
     return bins
 
 
@@ -83,7 +86,7 @@ def _blocks(table: Table) -> Iterator[_Block]:
 
 
 def most_telling_columns(rows: Labelled, most: int, budget: Budget) -> list[str]:
-    """The best first, unless there are no more than so many."""
+    """The best first, unless there are no more than so many. Dates and identifiers are kept for their parts."""
     columns = rows.table.columns
     if len(columns) <= most:
         return [column.name for column in columns]
@@ -101,4 +104,6 @@ def most_telling_columns(rows: Labelled, most: int, budget: Budget) -> list[str]
         nodes = [half for pair in halves for half in pair]
         if budget.over:
             break
+    with_parts = [at for at, column in enumerate(columns) if column.kind is Kind.DATE or column.stem_parts]
+    merits[with_parts[: min(_MOST_KEPT_FOR_PARTS, most // 4)]] = np.inf
     return [columns[at].name for at in np.argsort(-merits, kind="stable")[:most].tolist()]

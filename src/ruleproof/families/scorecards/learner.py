@@ -39,7 +39,8 @@ _MOST_PROGRAM_SPLITS = 300
 _PROGRAM_SPLITS_A_CONDITION = 10
 _SPARE_CONDITIONS = 4
 _HOPELESS_BRANCHES = 10**12
-_BRANCHES_A_SECOND = 10**8  # hundreds of times what is searched, as their estimate is high
+_GROWTH_A_SIZE = 4  # of the work to rule out one more condition, at the least
+_HOPELESS = 10  # times the plan, for a proof
 _WORK_BEFORE_GIVING_UP = 0.05
 _MOST_ROWS_FOR_CONFLICTS = 3000  # without a limit
 _DEEPEST = 100
@@ -175,7 +176,8 @@ class ScorecardLearner(Learner):
                 if meter.spent > told + costs.SLICE:
                     yield meter.spent - told
                     told = meter.spent
-                    if self.supports.branches > _BRANCHES_A_SECOND * budget.plan and told > _WORK_BEFORE_GIVING_UP:
+                    sizes_left = min(_DEEPEST, incumbent.size.literals - 1 - most)
+                    if told > _WORK_BEFORE_GIVING_UP and told * _GROWTH_A_SIZE**sizes_left > _HOPELESS * budget.plan:
                         return
             incumbent.bounds.prove(Measure.LITERALS, most + 1, EXACT_RULES, self._refutations_so_far)
             yield meter.spent - told + costs.STEP
