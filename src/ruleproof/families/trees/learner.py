@@ -103,8 +103,8 @@ class TreeLearner(Learner):
             drain(self._search(best, depth, self.rule_class.max_literals, 1, budget), budget)
         return InfeasibleSubset(self.random.permutation(len(self.examples))) if best.cost else best
 
-    def _decided_on_few_rows(self, budget: Budget) -> Rule | InfeasibleSubset | None:
-        """A few rows, and then some that the tree for those gets wrong, until none is left or no tree fits."""
+    def _small_conflict(self, budget: Budget) -> InfeasibleSubset | None:
+        """A few rows, and then some that the tree for those gets wrong, until no tree fits them."""
         examples = self.examples
         rows = self.random.permutation(len(examples))[:_FIRST_ROWS]
         with suppress(TimeUp):
@@ -115,15 +115,15 @@ class TreeLearner(Learner):
                     return fitted.among(rows)
                 tree = _tree_of(fitted)
                 if not len(wrong := np.flatnonzero(tree.evaluate(examples.table) != examples.labels)):
-                    return tree
+                    return None  # its thresholds are better set on all rows
                 rows = np.union1d(rows, self.random.permutation(wrong)[: len(rows) // 2])
         return None
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if self.most_depth is not None and self.contradiction() is None:
-            answer = self._decided_on_few_rows(budget.child(POLICY.refuting_a_tree))
-            if answer is not None:
-                return answer
+            subset = self._small_conflict(budget.child(POLICY.refuting_a_tree))
+            if subset is not None:
+                return subset
         fitted = self._fitted(budget)
         return fitted if isinstance(fitted, InfeasibleSubset) else _tree_of(fitted)
 
