@@ -24,6 +24,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.labelled import Labelled
+from ruleproof.selection.wide_tables import by_commonness
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Kind, Table
@@ -58,7 +59,7 @@ def _values(candidate: Derived, table: Table, most: int) -> Array:
     cells = candidate.cells(table)
     if table.column(candidate.column).kind is not Kind.CATEGORICAL:
         return cells
-    return np.argsort(np.argsort(-np.bincount(cells), kind="stable"))[cells].clip(max=most)
+    return by_commonness(cells, most)
 
 
 def _is_coded(candidate: Derived, table: Table) -> bool:

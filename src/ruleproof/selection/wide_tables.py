@@ -37,7 +37,7 @@ class _Block:
         if kind is None:
             self._bins, tests = table.matrix(places, bool).view(np.uint8), [(EQUAL, 1, 1)]
         elif kind is Kind.CATEGORICAL:
-            self._bins = np.column_stack([_by_commonness(table.values[at]) for at in places.tolist()])
+            self._bins = np.column_stack([by_commonness(table.values[at], _CATEGORIES) for at in places.tolist()])
             tests = [(EQUAL, code, 1) for code in range(min(_CATEGORIES, int(self._bins.max()) + 1))]
         else:
             self._bins, count = _by_quantile(table.matrix(places, float)), len(_QUANTILES) + 2
@@ -59,10 +59,10 @@ class _Block:
         return [half for half in (rows[holds], rows[~holds]) if len(half)]
 
 
-def _by_commonness(codes: Array) -> Array:
-    """The last bin holds all the rare categories."""
+def by_commonness(codes: Array, most: int) -> Array:
+    """Each category's place, up to `most`, which all the rare ones share."""
     places = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
-    return places.clip(max=_CATEGORIES).astype(np.uint8)[codes]
+    return places.clip(max=most).astype(np.uint8)[codes]
 
 
 def _by_quantile(cells: Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
@@ -71,7 +72,7 @@ class ScorecardLearner(Learner):
 
     @cached_property
     def supports(self) -> Supports:
-        return Supports(self.fitter, Splits(self.axes.storage, np.arange(len(self.examples))))
+        return Supports(self.fitter, cast(Splits, self.predictors.splits))
 
     def _is_welcome(self, sink: SolutionSink, points: Collection[int], cost: int) -> bool:
         """Large points are taken only to fit, and many conditions only to fit or to reach the fewest errors."""
@@ -194,10 +195,9 @@ class ScorecardLearner(Learner):
 
     def _predictors_of_rates(self, *, every_split: bool) -> Predictors:
         """Netting keeps a rule's errors, but not the rates that the points should follow."""
-        is_netted = len(self.before_netting) != len(self.examples)
-        return Predictors(
-            Axes(self.before_netting, self.rule_class) if is_netted else self.axes, every_split=every_split
-        )
+        if len(self.before_netting) != len(self.examples):
+            return Predictors(Axes(self.before_netting, self.rule_class), every_split=every_split)
+        return self.predictors if every_split else Predictors(self.axes)
 
     def approximate(self, sink: SolutionSink, budget: Budget) -> Steps[None]:
         """Where only short rules are wanted, they are cards of wide bands. Otherwise any split may remove an error."""
