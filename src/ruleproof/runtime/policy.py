@@ -87,7 +87,8 @@ class Policy(NamedTuple):
     least_exact_literals: int = 80  # though so many are always allowed,
     least_dnf_literals: int = 300  # and so many in a DNF, which shows that some rule fits
     greedy_excess: float = 3  # a DNF or CNF may be so many times as long before it is simplified
-    refuting: Allowance = Allowance(work=0.0005)  # a class whose rule would be longer
+    hasty: Allowance = Allowance(work=0.004)  # for the bare verdict of a class whose rule would be longer,
+    hasty_single_conditions: Allowance = Allowance(work=0.012)  # and of a list of single conditions, which peels slowly
     trial_share: float = 0.05  # of the work for simplifying, after which an exact rule must be within reach
     within_reach: float = 1.25  # it is, if its description is at most so many times the best short rule's
     refuting_few_terms_work: float = 0.006
@@ -97,6 +98,7 @@ class Policy(NamedTuple):
     simplifying_promising_work: float = 0.1  # a short DNF, or a rule over derived conditions
     stand_in_work: float = 0.06
     simplifying_long_rule: Allowance = Allowance(time=0.8)
+    long_rule_patience: float = 0.2  # work that brings neither a smaller rule nor a higher bound
 
     # Learning an exact rule again, for a test-set bound
     tight_enough: float = 0.001  # a bound that is not worth it

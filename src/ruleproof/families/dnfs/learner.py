@@ -36,45 +36,39 @@ class DnfLearner(TermLearner):
             distance[neg.members(neg.all & ~neg.passing(feature, tightest[feature], neg.all))] += 1
         return InfeasibleSubset(np.append(neg.rows[np.argsort(-distance, kind="stable")], pos.rows[positive.member]))
 
-    def _dominated_pair(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
-        """A positive, and a negative that meets every condition that it meets."""
-        pos, neg = self.encoding.pos, self.encoding.neg
+    def _first_cover(self, rows: Rows, budget: Budget) -> list[CutVector] | Uncoverable:
+        """Of the positives among these rows, by the first pure term that is found around each."""
+        pos, neg, width = self.encoding.pos, self.encoding.neg, self.rule_class.max_width
         uncovered, negatives = self.encoding.split(rows)
-        while uncovered.any():
-            budget.check()
-            budget.charge(costs.TIGHTEST_TERM)
-            member = int(pos.members(uncovered)[0])
-            inside = neg.examples_in(neg.covered(pos.tightest(member), negatives))
-            if len(inside):
-                return InfeasibleSubset(np.array([inside[0], pos.rows[member]]), irreducible=True)
-            uncovered &= ~pos.covered(neg.prime(pos.tightest(member), negatives))
-        return None
-
-    def _uncoverable(self, rows: Rows, width: int, budget: Budget) -> Uncoverable | None:
-        """A positive among these rows that no term so narrow parts from their negatives."""
-        pos, neg = self.encoding.pos, self.encoding.neg
-        uncovered, negatives = self.encoding.split(rows)
+        terms = []
         while uncovered.any():
             budget.check()
             member = int(pos.members(uncovered)[0])
-            term, work = narrow_term(pos, neg, member, negatives, width, budget)
+            if width is None:
+                tightest, work = pos.tightest(member), costs.TIGHTEST_TERM
+                term = None if neg.covered(tightest, negatives).any() else neg.prime(tightest, negatives)
+            else:
+                term, work = narrow_term(pos, neg, member, negatives, width, budget)
             budget.charge(work + costs.TERM_CALL)
             if term is None:
                 return Uncoverable(member)
+            terms.append(term)
             uncovered &= ~pos.covered(term)
-        return None
+        return terms
 
     def infeasible_among(self, rows: Rows, budget: Budget) -> InfeasibleSubset | None:
         width = self.rule_class.max_width
-        if width is None and self.rule_class.directed:
-            return self._dominated_pair(rows, budget)
-        if width is None:
+        if width is None and not self.rule_class.directed:
             pair = self.examples.take(rows).contradiction()
             return None if pair is None else InfeasibleSubset(rows[list(pair)], irreducible=True)
-        if (positive := self._uncoverable(rows, width, budget)) is None:
+        if not isinstance(positive := self._first_cover(rows, budget), Uncoverable):
             return None
+        pos, neg = self.encoding.pos, self.encoding.neg
+        if width is None:  # some negative meets every condition that the positive meets
+            inside = neg.examples_in(neg.covered(pos.tightest(positive.member), self.encoding.split(rows)[1]))
+            return InfeasibleSubset(np.array([inside[0], pos.rows[positive.member]]), irreducible=True)
         negatives = np.unique(rows[~self.examples.labels[rows]])
-        return InfeasibleSubset(np.append(negatives, self.encoding.pos.rows[positive.member]))
+        return InfeasibleSubset(np.append(negatives, pos.rows[positive.member]))
 
     def irreducible(self, subset: InfeasibleSubset, budget: Budget) -> InfeasibleSubset:
         """The nearest negatives nearly always suffice, and packed on their own they are far quicker to search."""
@@ -88,14 +82,10 @@ class DnfLearner(TermLearner):
         return super().irreducible(subset, budget)
 
     def _cover(self, budget: Budget) -> list[CutVector] | Uncoverable:
-        """Where a cover would be too long, it may still be quick to show that there is none."""
         try:
             return drain(greedy_cover(self.encoding, budget, self.seed, self.longest_wanted), budget)
-        except TooLong:
-            width, everyone = self.rule_class.max_width, np.arange(len(self.examples))
-            if width is None or (positive := self._uncoverable(everyone, width, budget.child(POLICY.refuting))) is None:
-                raise
-            return positive
+        except TooLong:  # only the verdict is of use, and for that any pure terms will do
+            return self._first_cover(np.arange(len(self.examples)), budget.child(POLICY.hasty))
 
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.contradiction():

@@ -19,7 +19,7 @@ from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
 from ruleproof.search.incumbent import Incumbent, SolutionSink
 from ruleproof.search.learner import InfeasibleSubset
-from ruleproof.search.outlook import Outlook
+from ruleproof.search.outlook import Outlook, TooLong
 from ruleproof.search.portfolio import Steps, Strategy, drain, never, run_portfolio
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
@@ -126,11 +126,16 @@ class ListLearner(TermLearner):
     def decide(self, budget: Budget) -> Rule | InfeasibleSubset:
         if pair := self.contradiction():
             return pair
-        if subset := self._small_conflict(budget.child(POLICY.refuting) if self.longest_wanted < math.inf else budget):
+        haste = POLICY.hasty_single_conditions if self.rule_class.max_width == 1 else POLICY.hasty
+        if subset := self._small_conflict(budget.child(haste) if self.longest_wanted < math.inf else budget):
             return subset
         budget.check()
         pos, neg = self.encoding.pos, self.encoding.neg
-        answer = drain(self._peel(pos.all, neg.all, _FIRST_CHOICES, budget, self.longest_wanted), budget)
+        try:
+            answer = drain(self._peel(pos.all, neg.all, _FIRST_CHOICES, budget, self.longest_wanted), budget)
+        except TooLong:  # only the verdict is of use, and for that any pure terms will do
+            hasty = budget.child(haste)
+            answer = drain(self._peel(pos.all, neg.all, choices=1, budget=hasty), hasty)
         if isinstance(answer, InfeasibleSubset):
             return answer
         self.solution = self.tidy(answer)
