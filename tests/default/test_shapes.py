@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import ruleproof
+from ruleproof.model.rules import Size
 from ruleproof.runtime import cores
 from ruleproof.runtime.budget import Budget
-from ruleproof.search.outlook import Outlook, TooLong
+from ruleproof.search.incumbent import Incumbent
+from ruleproof.search.outlook import Headway, Outlook, TooLong
 from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.sources.opening import Resources, open_source
@@ -79,13 +81,27 @@ def test_terms_that_take_few_rows_are_given_up_and_those_that_take_many_are_not(
             memorising.add_term(4, rows_taken=3, rows_left=1000 - 3 * term)
 
 
-def test_a_class_that_was_given_up_is_unknown_and_all_else_is_confirmed():
+def test_a_class_whose_rule_would_memorise_still_gets_its_verdict():
     random = np.random.default_rng(0)
-    x = random.normal(size=(1500, 6)).round(3)
-    labels = (x[:, 0] > 0) ^ (random.random(1500) < 0.25)
+    x = random.normal(size=(400, 6)).round(3)
+    labels = (x[:, 0] > 0) ^ (random.random(400) < 0.25)
     result = ruleproof.learn(x, labels, time_limit=AMPLE)
-    assert {each.rule_class: each.verdict for each in result.classes}["dnf"] == "unknown"
+    verdicts = {each.rule_class: each.verdict for each in result.classes}
+    assert result.literals == 1 and "unknown" not in verdicts.values()
+    for name in ("1-decision-list", "2-dnf"):
+        assert verdicts[name] == ruleproof.learn(x, labels, rule_class=name, prefer="any").verdict
     assert not result.cut_short and ruleproof.verify(result, x, labels).confirmed
+
+
+def test_simplifying_stalls_only_after_its_patience_passes_without_a_smaller_rule():
+    budget, best = Budget(), Incumbent(cost=0, size=Size(30, 150))
+    headway = Headway(budget, patience=2)
+    stalled = []
+    for size in (Size(30, 150), Size(30, 150), Size(29, 145), Size(29, 145), Size(29, 145)):
+        best.size = size
+        stalled.append(headway.has_stalled(best))
+        budget.charge(1.5)
+    assert stalled == [False, False, False, False, True]
 
 
 @pytest.mark.slow

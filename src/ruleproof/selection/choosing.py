@@ -118,6 +118,7 @@ def choose(question: Question, frontier: Frontier, budget: Budget, *, complete: 
     exact = _better_exact_rule(verdicts, short, frontier.mdl, complete=complete)
     if exact is None:
         return Choice(adopted(verdicts, short.rule, frontier.mdl), verdicts, frontier, is_from_frontier=True)
+    patience = math.inf
     if exact.answer.rule.size.literals > limits.SHORT_RULE and not complete:
-        budget = budget.child(POLICY.simplifying_long_rule)
-    return Choice(verdicts.as_preferred(exact, budget), verdicts, frontier, is_from_frontier=False)
+        budget, patience = budget.child(POLICY.simplifying_long_rule), POLICY.long_rule_patience * budget.plan
+    return Choice(verdicts.as_preferred(exact, budget, patience=patience), verdicts, frontier, is_from_frontier=False)

@@ -63,7 +63,18 @@ class Verdicts:
 
     @property
     def answers(self) -> tuple[Answer, ...]:
-        return tuple(solver.answer for solver in self._solvers.values())
+        """But for a search that came to nothing, if its class's verdict follows from another's."""
+        verdicts = self._verdicts
+
+        def adds_nothing(name: str, answer: Answer) -> bool:
+            is_empty = answer.verdict is Verdict.UNKNOWN and answer.best is None
+            return is_empty and not self._is_restricted and implied(name, verdicts) is not None
+
+        return tuple(solver.answer for name, solver in self._solvers.items() if not adds_nothing(name, solver.answer))
+
+    @property
+    def _verdicts(self) -> dict[str, Verdict]:
+        return {name: solver.answer.verdict for name, solver in self._solvers.items()}
 
     def budget_for(self, work: float) -> Budget:
         """So much of the plan."""
@@ -116,7 +127,7 @@ class Verdicts:
         has_long_dnf = "dnf" in self._solvers and not _is_short(self._solvers["dnf"])
         if name == "cnf" and has_long_dnf and not self._is_restricted and not self._is_aside:
             return False
-        verdicts = {other: solver.answer.verdict for other, solver in self._solvers.items()}
+        verdicts = self._verdicts
         inference = None if self._is_restricted else implied(name, verdicts)
         if inference is None and not self._is_restricted:
             return True
@@ -152,10 +163,10 @@ class Verdicts:
                 work = POLICY.simplifying_promising_work if promising else POLICY.simplifying_work
                 solver.simplify(self.budget_for(share * work), longest_wanted=shortest)
 
-    def as_preferred(self, exact: Solver, budget: Budget) -> Solver:
+    def as_preferred(self, exact: Solver, budget: Budget, *, patience: float = math.inf) -> Solver:
         rule_class = exact.problem.rule_class
         if self.request.prefer == "simplest":
-            exact.simplify(budget)
+            exact.simplify(budget, patience=patience)
         elif self.request.prefer == "specific":
             specific = Solver(replace(exact.problem, prefer="specific", best_fit=False))
             if specific.solve(budget).best is not None:

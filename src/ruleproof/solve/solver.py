@@ -11,6 +11,7 @@ from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Allowance, Budget
 from ruleproof.runtime.policy import POLICY
 from ruleproof.search.incumbent import Incumbent
+from ruleproof.search.outlook import Headway
 from ruleproof.solve import exact, inexact
 from ruleproof.solve.agreement import agreement
 from ruleproof.solve.alternatives import SimplestRules, simplest_rules
@@ -64,13 +65,17 @@ class Solver:
             budget, self.problem.prefer, shrinks_witness=False, is_pointless=lambda best: best.size < least
         )
 
-    def simplify(self, budget: Budget, *, longest_wanted: float = math.inf) -> Answer:
-        """Like `solve`, for the simplest rule. It ends once that is proved to have more literals than are wanted."""
+    def simplify(self, budget: Budget, *, longest_wanted: float = math.inf, patience: float = math.inf) -> Answer:
+        """Like `solve`, for the simplest rule. It ends once that is proved to have more literals than are wanted, or
+        after so much work without headway.
+        """
+        headway = Headway(budget, patience)
 
-        def is_too_long(best: Incumbent) -> bool:
-            return (best.least_literals if best.has_fewest_terms else best.least_terms) > longest_wanted
+        def is_pointless(best: Incumbent) -> bool:
+            is_too_long = (best.least_literals if best.has_fewest_terms else best.least_terms) > longest_wanted
+            return is_too_long or headway.has_stalled(best)
 
-        return self._settle(budget, "simplest", shrinks_witness=True, is_pointless=is_too_long)
+        return self._settle(budget, "simplest", shrinks_witness=True, is_pointless=is_pointless)
 
     def shrink_witness(self, budget: Budget) -> Answer:
         if self._is_untried or self.answer.witness is None:
