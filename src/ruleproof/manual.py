@@ -18,6 +18,7 @@ class OptionHelp(NamedTuple):
 
 
 NAMES = list[str]
+COLUMN_OPTIONS = ("ignore", "categorical", "ordered", "text", "lists")  # each names some columns
 GROUPS: dict[str, dict[str, OptionHelp]] = {
     "The outcome and the columns": {
         "target": OptionHelp(str, "The label column, or a condition such as 'cost > 500'.", "the last", "COL"),
@@ -25,6 +26,8 @@ GROUPS: dict[str, dict[str, OptionHelp]] = {
         "ignore": OptionHelp(NAMES, "A column to leave out.", metavar="COL"),
         "categorical": OptionHelp(NAMES, "A column whose values are categories.", metavar="COL"),
         "ordered": OptionHelp(NAMES, "A column of 0 and 1 to keep a number, or of categories in order.", metavar="COL"),
+        "text": OptionHelp(NAMES, "A column of free text, whose words rules may test.", metavar="COL"),
+        "lists": OptionHelp(NAMES, "A column of lists, whose items rules may test.", metavar="COL", flag="--list"),
         "sample_weight": OptionHelp(str, "A column of counts or costs.", metavar="COL", flag="--weight"),
     },
     "Rows that belong together": {

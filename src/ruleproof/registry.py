@@ -32,6 +32,7 @@ CONDITIONS = (
     Listing(".conditions.sameness:Sameness", ".checkers.conditions.sameness:SamenessChecker"),
     Listing(".conditions.pairs:Differences", ".checkers.conditions.values:ValueChecker"),
     Listing(".conditions.prefixes:Prefixes", ".checkers.conditions.prefixes:PrefixChecker"),
+    Listing(".conditions.containing:Containing", ".checkers.conditions.containing:ContainingChecker"),
     Listing(".conditions.calendar:CalendarParts", ".checkers.conditions.values:ValueChecker"),
     Listing(".conditions.pairs:Ratios", ".checkers.conditions.values:ValueChecker"),
 )

@@ -80,6 +80,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         time: str | None = None,
         independent: bool = False,
         max_share: float | None = None,
+        text: Iterable[str] | None = None,
+        lists: Iterable[str] | None = None,
     ) -> None:
         self.rule_class = rule_class
         self.time_limit = time_limit
@@ -103,6 +105,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.time = time
         self.independent = independent
         self.max_share = max_share
+        self.text = text
+        self.lists = lists
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -60,6 +60,9 @@ def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False)
         if condition.kind.name == "prefix":
             use = uses[condition.column]
             uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
+        elif condition.kind.name == "containing":
+            use = uses[condition.column]
+            uses[condition.column] = use._replace(needles=(*use.needles, str(condition.value)))
         elif condition.kind.name == "sameness":
             uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
         elif condition.derived in CALENDAR:

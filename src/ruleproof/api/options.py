@@ -9,6 +9,7 @@ from typing import Any, Literal, TypedDict, get_args
 
 from ruleproof import limits
 from ruleproof.errors import OptionError, listing, unknown
+from ruleproof.manual import COLUMN_OPTIONS
 from ruleproof.model.amounts import Amount
 from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.findings import Conditions, Preference
@@ -49,6 +50,8 @@ class TableOptions(ReadingOptions, total=False):
     ignore: Iterable[str]
     categorical: Iterable[str]
     ordered: Iterable[str]
+    text: Iterable[str]
+    lists: Iterable[str]
     time_limit: float
 
 
@@ -135,8 +138,8 @@ def role(given: Any, what: str) -> str | RawColumn | None:
 
 
 def roles(target: Any, options: Mapping[str, Any]) -> Roles:
-    ignore, categorical, ordered = (_names(options.get(name)) for name in ("ignore", "categorical", "ordered"))
-    return Roles(role(target, "labels"), role(options.get("sample_weight"), "weights"), ignore, categorical, ordered)
+    named: dict[str, Any] = {name: _names(options.get(name)) for name in COLUMN_OPTIONS}
+    return Roles(role(target, "labels"), role(options.get("sample_weight"), "weights"), **named)
 
 
 def labelled_roles(schema: Schema, target: Any, weight: Any) -> Roles:
@@ -165,7 +168,7 @@ def learning_roles(target: Any, options: Mapping[str, Any], request: Request) ->
         leave_out_row_numbers=is_auto,
         leave_out_counters=is_auto,
         leave_out_units=is_auto or options.get("group") is not None,
-        keep_stems=request.conditions == "rich",
+        is_rich=request.conditions == "rich",
     )
 
 
@@ -304,7 +307,12 @@ def request(options: Mapping[str, Any], under_auto: Conditions = "rich") -> Requ
         max_share=_up_to_one("the share to flag", options.get("max_share"), 0.05),
     )
     is_free = asked.rule_class is None and asked.prefer != "specific"
-    asked = replace(asked, conditions=conditions(options, under_auto if is_free else "basic"))
+    has_contents = bool(_names(options.get("text")) or _names(options.get("lists")))
+    asked = replace(
+        asked, conditions=conditions(options, "rich" if has_contents else under_auto if is_free else "basic")
+    )
+    if has_contents and asked.conditions == "basic":
+        raise OptionError("--text and --list are for 'contains', which is a rich condition; drop --conditions basic")
     _check_together(asked)
     if asked.rule_class is not None and asked.rule_class.family.name == "lookup":  # it has no conditions of any kind
         return replace(asked, conditions="basic")

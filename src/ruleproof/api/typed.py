@@ -157,7 +157,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     given.check_names(options, CheckOptions)
     request = given.request(options)
     text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
-    roles = replace(given.related(given.roles(target, options), options), keep_stems=request.conditions == "rich")
+    roles = replace(given.related(given.roles(target, options), options), is_rich=request.conditions == "rich")
     source = open_source(data, roles, given.reading(options), given.resources(options))
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
     budget = Budget(jobs=given.resources(options).jobs)  # the time limit is for the review alone

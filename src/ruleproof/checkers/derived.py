@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.table.table import Column, Kind, Table
+from ruleproof.table.tokens import caseless, items_in, words_in
 
 _EPOCH = date(1970, 1, 1).toordinal()
 _DAYS_IN_400_YEARS = 146_097  # after which the calendar repeats, weekdays too
@@ -68,3 +69,17 @@ def ordered_pairs(columns: Sequence[Column], denominators: frozenset[str]) -> It
     for one, other in permutations(numbers, 2):
         if other in denominators:
             yield Quantity(one, Derivation.RATIO, other)
+
+
+def needles_by_row(table: Table, name: str) -> list[frozenset[tuple[str, ...]]]:
+    """Of free text, each word and each two in a row. Of lists, each item."""
+    layout, texts = table.contents[name].layout, table.texts(name)
+
+    def needles_in(text: str) -> frozenset[tuple[str, ...]]:
+        if layout != "words":
+            return frozenset((caseless(item),) for item in items_in(text, layout))
+        words = words_in(text)
+        return frozenset([*((word,) for word in words), *pairwise(words)])
+
+    known = {text: needles_in(text) for text in set(texts)}
+    return [known[text] for text in texts]

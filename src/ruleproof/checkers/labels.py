@@ -122,7 +122,9 @@ class LabelsAudit:
         split, share, nats = redrawn(self.model.held_out, self.source), LIST_SHARES[HELD_OUT], 0.0
         if stated.prior is not None:  # its thresholds were set on all rows
             share = MOVED_THRESHOLDS_SHARE
-            nats = threshold_nats([rule for _, rule in self.rules], len(self.source.schema.names))
+            if stated.prior not in PRIORS or stated.prior == 1:
+                raise NotChecked("this release does not know its method")
+            nats = threshold_nats(stated.prior, [rule for _, rule in self.rules], len(self.source.schema.names))
         require(stated.share == share, "its share of the chance of failure is another")
         mistakes = _mistakes_in(self.rules, self.model.fallback, split.held_out).rows
         check_description(stated, nats - math.log(share), split.held_out.table.rows, mistakes)

@@ -243,7 +243,9 @@ class Sample:
         """
         has_calendar = self.rule_class.rich is not None and self.examples.table.offsets  # one moment has many hours
         parts = _calendar_cells(self.examples.table, self.rule_class) if has_calendar else []
-        keys, labels = list(zip(*self.cells, *parts, strict=True)), self.positive.tolist()
+        names = self.examples.table.contents if self.rule_class.rich is not None else ()
+        needles = [derived.needles_by_row(self.examples.table, name) for name in names]
+        keys, labels = list(zip(*self.cells, *parts, *needles, strict=True)), self.positive.tolist()
         weight_of: Counter[tuple[object, bool]] = Counter()
         first_row: dict[tuple[object, bool], int] = {}
         for row, weight in enumerate(self.examples.weights.tolist()):

@@ -13,7 +13,7 @@ from ruleproof import manual
 READING = (*manual.GROUPS["Reading the file"], "n_jobs")
 RELATED = tuple(manual.GROUPS["Rows that belong together"])
 CLUSTER = ("scheduler", "workers")
-TABLE = ("target", "positive", "ignore", "categorical", "ordered", "sample_weight", "time_limit")
+TABLE = ("target", "positive", *manual.COLUMN_OPTIONS, "sample_weight", "time_limit")
 LEARNING = (*manual.GROUPS["The kind of rule"], *manual.GROUPS["What makes a rule the best"], "seed")
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 

@@ -29,7 +29,7 @@ class SamenessOp(Operator):
 
 
 def _are_alike(one: Column, other: Column) -> bool:
-    return (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts
+    return (one.kind, one.levels) == (other.kind, other.levels) and one.has_whole_cells and other.has_whole_cells
 
 
 class Sameness(ConditionKind):

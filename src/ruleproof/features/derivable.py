@@ -16,6 +16,12 @@ def every_derived(columns: Sequence[Column], denominators: Collection[str]) -> I
         yield from kind.candidates(columns, denominators)
 
 
+def every_derived_in(table: Table, columns: Sequence[Column]) -> Iterator[Derived]:
+    """Those that only the cells can tell."""
+    for kind in condition_kinds():
+        yield from kind.candidates_in(table, columns)
+
+
 def derived_in(condition: Condition) -> Derived | None:
     """What it tests, if that is not a column."""
     if condition.derived is not None:

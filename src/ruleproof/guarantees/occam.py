@@ -72,7 +72,7 @@ def held_out_of_moved_list(
     rules: Sequence[Rule], errors: int, rows: int, schema: Schema, confidence: float
 ) -> Guarantee | None:
     """For one that differs from that list only in its thresholds, which it pays for as an Occam bound does."""
-    nats, labels = threshold_nats(rules, len(schema.names)), len(schema.labels)
+    nats, labels = threshold_nats(LATEST_PRIOR, rules, len(schema.names)), len(schema.labels)
     guarantee = guarantee_by(HELD_OUT, errors, rows, confidence, nats, MOVED_THRESHOLDS_SHARE, labels=labels)
     return guarantee and replace(guarantee, prior=LATEST_PRIOR)
 

@@ -6,6 +6,7 @@ new form of rule or kind of condition needs a version of its own, with the weigh
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.code_lengths import Description, count_nats
@@ -13,21 +14,14 @@ from ruleproof.model.rules.conditions import COMPARISONS, Condition
 from ruleproof.model.rules.quantities import CALENDAR
 
 # The share of each form, by version
-_FORMS = {
-    1: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 4, "halfspace": 1 / 4},
-    2: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 8, "halfspace": 1 / 8, "tree": 1 / 8, "scorecard": 1 / 8},
-}
-
-
-# The share of each kind of condition in version 2. Sets of the parts of dates count among the latter.
+_LATER_FORMS = {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 8, "halfspace": 1 / 8, "tree": 1 / 8, "scorecard": 1 / 8}
+_FORMS = {1: {"dnf": 1 / 4, "cnf": 1 / 4, "list": 1 / 4, "halfspace": 1 / 4}, 2: _LATER_FORMS, 3: _LATER_FORMS}
+# The share of each kind of condition. Sets of the parts of dates count among the latter.
 _KINDS = {
-    "basic": 0.8,
-    "difference": 0.04,
-    "ratio": 0.04,
-    "calendar": 0.03,
-    "sameness": 0.03,
-    "prefix": 0.03,
-    "set": 0.03,
+    2: {"basic": 0.8, "difference": 0.04, "ratio": 0.04}
+    | dict.fromkeys(["calendar", "sameness", "prefix", "set"], 0.03),
+    3: {"basic": 0.8, "difference": 0.03, "ratio": 0.03, "containing": 0.04}
+    | dict.fromkeys(["calendar", "sameness", "prefix", "set", "band"], 0.02),
 }
 
 
@@ -43,23 +37,26 @@ def _description(rule: Rule, version: int, columns: int, rows: int) -> Descripti
     return Description(nats + pointers * math.log(rows), pointers)
 
 
-def _kind_of(condition: Condition) -> str:
-    return "calendar" if condition.derived in CALENDAR else condition.kind.name
+def _kind_nats(condition: Condition, version: int) -> float:
+    share = _KINDS[version].get("calendar" if condition.derived in CALENDAR else condition.kind.name)
+    return math.inf if share is None else -math.log(share)
 
 
 def _version_1(rule: Rule, columns: int, rows: int) -> Description:
     return _description(rule, 1, columns, rows) if rule.is_basic else Description(math.inf, 0)
 
 
-def _version_2(rule: Rule, columns: int, rows: int) -> Description:
-    kinds = list(map(_kind_of, rule.conditions))
-    if any(kind not in _KINDS for kind in kinds):
+def _with_kinds(version: int, rule: Rule, columns: int, rows: int) -> Description:
+    of_kinds = sum(_kind_nats(condition, version) for condition in rule.conditions)
+    if of_kinds == math.inf:
         return Description(math.inf, 0)
-    nats, pointers = _description(rule, 2, columns, rows)
-    return Description(nats - sum(math.log(_KINDS[kind]) for kind in kinds), pointers)
+    nats, pointers = _description(rule, version, columns, rows)
+    return Description(nats + of_kinds, pointers)
 
 
-PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1, 2: _version_2}
+PRIORS: dict[int, Callable[[Rule, int, int], Description]] = {1: _version_1} | {
+    version: partial(_with_kinds, version) for version in _KINDS
+}
 LATEST_PRIOR = max(PRIORS)
 
 
@@ -69,12 +66,10 @@ def list_description(version: int, rules: Sequence[Rule], columns: int, rows: in
     return Description(count_nats(len(lines)) + sum(line.nats for line in lines), sum(line.pointers for line in lines))
 
 
-def threshold_nats(rules: Sequence[Rule], columns: int) -> float:
-    """To write each of their comparisons anew, by version 2. One that must point at a row cannot be."""
+def threshold_nats(version: int, rules: Sequence[Rule], columns: int) -> float:
+    """To write each of their comparisons anew. One that must point at a row cannot be."""
     nats = 0.0
     for condition in (condition for rule in rules for condition in rule.conditions if condition.op in COMPARISONS):
         own, pointers = condition.kind.prior(condition, columns)
-        nats += (
-            math.inf if pointers or _kind_of(condition) not in _KINDS else own - math.log(_KINDS[_kind_of(condition)])
-        )
+        nats += math.inf if pointers else own + _kind_nats(condition, version)
     return nats

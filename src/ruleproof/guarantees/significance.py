@@ -16,7 +16,7 @@ from ruleproof.table.table import Column, Kind
 _SUMMED = 20_000
 # Under rich conditions, the shares of the chance of a false alarm
 _BASIC = 0.8
-_EACH_KIND = 0.04  # a difference; a ratio; a part of a date; `same as`; a prefix
+_EACH_KIND = 0.04  # a difference; a ratio; a part of a date; `same as`; a test of a column's words
 _TESTS_A_VALUE = 4  # above or not, with missing cells or without
 _COMPARISONS = 8  # likewise, and strict or not
 _CALENDAR_TESTS = 6 * 32  # those four and `=` and `!=`, on at most so many values
@@ -111,7 +111,7 @@ class Prices:
     """A price is minus the log of a share of the chance of a false alarm. Nothing here may depend on the labels."""
 
     conditions: Mapping[str, int]  # on each column
-    prefixes: Mapping[str, int] | None  # of each column's categories; None without rich conditions
+    word_tests: Mapping[str, int] | None  # by column, its prefixes and needles; None without rich conditions
     rows: int
     most_literals: int
 
@@ -119,13 +119,13 @@ class Prices:
         """The shares of all single conditions add up to 1 at most."""
         column = math.log(len(self.conditions))
         if condition.is_basic:
-            kind = 0.0 if self.prefixes is None else -math.log(_BASIC)
+            kind = 0.0 if self.word_tests is None else -math.log(_BASIC)
             return kind + column + math.log(self.conditions[condition.column])
         kind = column - math.log(_EACH_KIND)
         if condition.kind.name == "sameness":
             return kind + column + math.log(2)
-        if condition.kind.name == "prefix":
-            return kind + math.log(2 * (self.prefixes or {})[condition.column])
+        if condition.kind.name in ("prefix", "containing"):
+            return kind + math.log(2 * (self.word_tests or {})[condition.column])
         if condition.derived in CALENDAR:
             return kind + math.log(len(CALENDAR) * _CALENDAR_TESTS)
         if not condition.quantity.is_pair:  # no share was set aside for its kind

@@ -16,6 +16,7 @@ from ruleproof.model.rules.quantities import CALENDAR, LONG_DECIMAL, Derivation,
 from ruleproof.table import dates, spellings, units
 from ruleproof.table.centuries import POSIX_LATEST_YEAR
 from ruleproof.table.label_names import Label, find_label
+from ruleproof.table.layouts import layout_text
 from ruleproof.table.numbers import Number, exact, plain
 from ruleproof.table.schema import Schema
 from ruleproof.table.stems import prefix_of, reaches_past_stem
@@ -90,6 +91,14 @@ class Vocabulary:
             "--categorical keeps all of it",
         )
 
+    def _refuse_contents(self, column: Column, token: Token) -> None:
+        if column.layout is not None:
+            raise Mistake(
+                token,
+                f"column {column.name!r} holds {layout_text(column.layout)}, which 'contains' tests; "
+                "--categorical keeps its cells whole",
+            )
+
     def category(self, column: Column, token: Token) -> str | None:
         """None for the missing value."""
         known, word = self._categories.setdefault(column.name, frozenset(column.categories)), unquoted(token)
@@ -97,6 +106,7 @@ class Vocabulary:
             if word in known:
                 self.note(f"missing stands for a missing cell; the category in column {column.name!r} needs quotes")
             return None
+        self._refuse_contents(column, token)
         if column.stem_parts and not prefix_of(word):
             raise self._past_stem(column, token)
         if word not in known and (word := self._as_cell(word)) not in known and len(self.notes) < _MOST_NOTES:
@@ -112,6 +122,7 @@ class Vocabulary:
 
     def prefix(self, column: Column, token: Token) -> str:
         word = unquoted(token)
+        self._refuse_contents(column, token)
         if column.stem_parts and reaches_past_stem(word, column.stem_parts):
             raise self._past_stem(column, token)
         if not any(category is not None and category.startswith(word) for category in column.categories):

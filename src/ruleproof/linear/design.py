@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.halfspace import Feature
 from ruleproof.table.numbers import Array
-from ruleproof.table.table import Kind, Table
+from ruleproof.table.table import ANY_CELL, Kind, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Design:
                 continue
             if column.name not in feature_of_code:
                 feature_of_code[column.name] = np.full(len(column.categories), width)
-            category = None if feature.test.value is None else str(feature.test.value)
+            category = {Op.MISSING: None, Op.PRESENT: ANY_CELL}.get(Op(feature.test.op), str(feature.test.value))
             feature_of_code[column.name][table.codes_of(column.name)[category]] = at
         ones = np.array([features[table.cells(name)] for name, features in feature_of_code.items()], np.int64)
         as_stored = [(column.name, None) for column in table.columns]

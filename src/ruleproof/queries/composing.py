@@ -1,13 +1,11 @@
 """Rows made up of the values that a table's columns hold, for when there is no pool to choose from."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ruleproof.table.numbers import Array, Mask
-from ruleproof.table.places import Places
 from ruleproof.table.table import Column, Kind, Table
 
 _WHOLE_GRID = 5000
@@ -72,7 +70,5 @@ def composed(table: Table, covered: Mask, random: np.random.Generator, *, one_te
             near = _neighbours(table, choices, int(stems[0]))
             columns = [np.concatenate(parts) for parts in zip(columns, near, strict=True)]
     offsets = {name: _offsets_seen(table, name, columns[table.index[name]]) for name in table.offsets}
-    rows = replace(
-        table, offsets=offsets, values=columns, rows=len(columns[0]), origin=0, identifiers=None, places=Places()
-    )
+    rows = Table(table.columns, columns, len(columns[0]), offsets=offsets)
     return Composed(rows, exhaustive)

@@ -14,12 +14,17 @@ from ruleproof.wording import counted
 Shown = TypeVar("Shown", bound=Finding | LabelsOutcome)
 SHOWN_ROWS = 40
 _SHOWN_COLUMNS = 40
+_SHOWN_LETTERS = 80  # of free text or a list
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _SHOWN_LETTERS else text[: _SHOWN_LETTERS - 1] + "…"
 
 
 def excerpt(batch: Batch, schema: Schema, names: Sequence[str]) -> Excerpt:
     batch, names = batch.take(slice(0, SHOWN_ROWS)), tuple(names[:_SHOWN_COLUMNS])
     table = batch.table
-    cells = list(map(table.texts, names))
+    cells = [list(map(_clipped, table.texts(name))) if name in table.contents else table.texts(name) for name in names]
     rows = (
         ShownRow(
             position,

@@ -36,6 +36,8 @@ class Policy(NamedTuple):
     first_look: Allowance = Allowance(time=0.8)  # what it finds is lost without a second look
     derived_kept_for_auto: int = 10
     derived_kept_for_a_class: int = 40
+    sparse_screening: Allowance = Allowance("screen words, items or sparse columns", time=0.4, work=0.2)
+    needles_kept: int = 60
     pair_margin: float = 0.25  # by which a difference or `same as` must beat a scorecard over its two columns
     ratio_margin: float = 0.05  # less, as a ratio of unlike columns still means something
     pair_saving: float = 6  # in nats, that each must save at least

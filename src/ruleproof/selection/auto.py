@@ -29,7 +29,7 @@ def best_description(question: Question, budget: Budget, *, complete: bool) -> R
     will_need_risks = frontier.candidates[-1].cost > POLICY.nearly_exact * frontier.candidates[0].cost and not complete
     seconds = seconds_before_risks(budget) if will_need_risks else budget.seconds_left
     with budget.child(Allowance("choose"), seconds=seconds) as choosing:
-        choice = choose(question, frontier, choosing, complete=complete)
+        choice = choose(question, frontier, screened.searcher.derived, choosing, complete=complete)
     with budget.child(Allowance("certify")) as certifying:
         found = certify(question, choice, certifying, complete=complete)
     found = replace(found, split=(hold_out.split, hold_out.draw), derived=screened.searcher.derived)

@@ -1,12 +1,13 @@
 """Choosing between the best short rule with its exceptions and the classes' exact rules, by description length."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ruleproof import limits
 from ruleproof.guarantees.memorising import memorises
-from ruleproof.model.classes import class_named
+from ruleproof.model.classes import Derived, class_named
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.halfspace import Halfspace
@@ -17,6 +18,7 @@ from ruleproof.selection.counting import counts_on_table
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.frontier import Frontier
 from ruleproof.selection.question import Question
+from ruleproof.selection.rich import around
 from ruleproof.selection.thresholds import with_best_thresholds
 from ruleproof.selection.verdicts import Verdicts
 from ruleproof.solve.solver import Solver
@@ -64,7 +66,7 @@ def _better_exact_rule(
     question = verdicts.question
     source, is_limited = question.source, question.request.restrictions.max_conditions is not None
     verdicts.climb()
-    if short.cost == 0 and short.rule.is_basic:
+    if short.cost == 0 and verdicts.speak_of(short.rule):
         verdicts.adopted(short.rule)
         verdicts.simplify_contenders()
         return verdicts.shortest_exact()
@@ -109,11 +111,24 @@ def adopted(verdicts: Verdicts, rule: Rule, mdl: DescriptionLength) -> Solver:
     return solver
 
 
-def choose(question: Question, frontier: Frontier, budget: Budget, *, complete: bool) -> Choice:
-    """`complete` says that the table lists every combination, so that only an exact rule explains it."""
+def _for_verdicts(question: Question, short: Candidate, derived: Sequence[Derived], budget: Budget) -> Question:
+    """Over rich conditions where an exact rule may lie in text or lists, as basic ones are blind to those."""
+    source = question.source
+    if not source.schema.has_contents or (short.rule.is_basic and not short.cost):
+        return question
+    rich = around(short.rule, question, budget, derived)
+    tries_all = rich.request.rich is not None and not rich.request.rich.untried
+    return rich if tries_all or not short.rule.is_basic or source.rows < POLICY.fewest_rows_to_hold_out else question
+
+
+def choose(
+    question: Question, frontier: Frontier, derived: Sequence[Derived], budget: Budget, *, complete: bool
+) -> Choice:
+    """`derived` promise most. `complete` says that the table lists every combination, so only an exact rule will do."""
     rough = _best_short_rule(frontier, question.request.restrictions.max_conditions)
     short = _with_best_thresholds(question, frontier, rough, budget)
     frontier = replace(frontier, candidates=[short if each is rough else each for each in frontier.candidates])
+    question = _for_verdicts(question, short, derived, budget)
     verdicts = Verdicts(question, budget, _longest_wanted(question, frontier, short, complete=complete))
     exact = _better_exact_rule(verdicts, short, frontier.mdl, complete=complete)
     if exact is None:

@@ -45,7 +45,8 @@ def lists_every_combination(source: RowSource) -> bool:
     """A lone column of numbers does not count: it has every one of its values, as any column has."""
     columns = source.schema.columns
     if (
-        source.rows * len(columns) > limits.FETCHED_CELLS
+        source.schema.has_contents
+        or source.rows * len(columns) > limits.FETCHED_CELLS
         or _sizes(source.first_rows(_FIRST_LOOK).table, source.rows) is None
     ):
         return False

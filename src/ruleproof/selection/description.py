@@ -58,6 +58,7 @@ class DescriptionLength:
     wrong_labels: int = 1  # that an exception might have
     surcharges: Mapping[str, float] = field(default_factory=dict)  # by column, where rows belong together
     discount: float = 1.0  # the share of its length that a condition pays
+    needles: Mapping[str, int] = field(default_factory=dict)  # for each column of text or lists, those that recur
 
     @classmethod
     def of(cls, examples: Examples, counts: Array | None = None) -> "DescriptionLength":
@@ -77,6 +78,7 @@ class DescriptionLength:
             int(examples.weights.sum()),
             cuts,
             counts is not None,
+            needles={name: max(1, contents.needles.recurring) for name, contents in table.contents.items()},
         )
 
     @classmethod
@@ -111,7 +113,7 @@ class DescriptionLength:
     def choosing(self, derived: Derived) -> float:
         """Its kind and its columns, and the cost of having looked."""
         if isinstance(derived, Condition) and derived.other is None:
-            ways = self.cuts[derived.column]
+            ways = self.needles.get(derived.column) or self.cuts[derived.column]
         elif derived.other is None:
             ways = len(CALENDAR)
         else:
@@ -163,5 +165,6 @@ class DescriptionLength:
     @property
     def cheap_condition(self) -> float:
         """For a search to judge by, before it has written its rules."""
-        length = math.log(len(self.cuts)) + BIT + float(np.mean(np.log(list(self.cuts.values())))) / 2
+        ways = list({**self.cuts, **self.needles}.values())
+        length = math.log(len(self.cuts)) + BIT + float(np.mean(np.log(ways))) / 2
         return length * self.discount * min(self.surcharges.values(), default=1.0)

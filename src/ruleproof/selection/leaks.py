@@ -37,7 +37,7 @@ def _error_of_a_constant(classifier: Classifier, rows: Batch) -> float:
 def _without(names: Collection[str], rows: Batch, schema: Schema) -> RowSource:
     kept = [at for at, column in enumerate(rows.table.columns) if column.name not in names]
     columns = tuple(rows.table.columns[at] for at in kept)
-    table = replace(rows.table, columns=columns, values=[rows.table.values[at] for at in kept], index={})
+    table = rows.table.only([column.name for column in columns])
     return as_source(replace(rows, table=table), replace(schema, columns=columns))
 
 

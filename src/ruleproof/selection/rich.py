@@ -11,7 +11,7 @@ import numpy as np
 
 from ruleproof import limits
 from ruleproof.errors import OptionError
-from ruleproof.features.derivable import derived_in, every_derived, is_redundant
+from ruleproof.features.derivable import derived_in, every_derived, every_derived_in, is_redundant
 from ruleproof.model.classes import Derived, DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity, is_plain_number
@@ -24,6 +24,7 @@ from ruleproof.selection.labelled import Labelled
 from ruleproof.selection.question import Question
 from ruleproof.selection.readability import earns_its_place
 from ruleproof.selection.screening import Saving
+from ruleproof.selection.sparse_screening import most_telling_needles
 from ruleproof.selection.wide_tables import most_telling_columns
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
@@ -66,6 +67,18 @@ def _undirected(columns: Iterable[Column], restrictions: Restrictions) -> list[C
     return [column for column in columns if column.name not in restrictions.directed]
 
 
+def _in_cells(source: RowSource, columns: Sequence[Column], most: int) -> list[Derived] | None:
+    """None if there are more than so many, which the first rows often show, or if the table is streamed."""
+    if not source.schema.has_contents:
+        return []
+    if not source.in_memory:
+        return None
+    for rows in (_FIRST_CORE, source.rows):
+        if len(found := list(islice(every_derived_in(source.first_rows(rows).table, columns), most + 1))) > most:
+            return None
+    return found
+
+
 def every_condition(
     source: RowSource, restrictions: Restrictions, budget: Budget, *, new_rows: Table | None = None
 ) -> DerivedConditions | None:
@@ -77,11 +90,13 @@ def every_condition(
     numbers = [column.name for column in columns if is_plain_number(column)]
     if len(list(islice(every_derived(columns, ()), most + 1))) > most:
         return None
+    if (in_cells := _in_cells(source, columns, most)) is None:
+        return None
     try:
         rich = _denominators(source, numbers if len(numbers) > 1 else (), budget)
     except TimeUp:
         return None
-    derived = tuple(every_derived(columns, rich.denominators))
+    derived = (*in_cells, *every_derived(columns, rich.denominators))
     return replace(rich, derived=derived) if len(derived) <= most else None
 
 
@@ -105,7 +120,8 @@ def _screened(
     """Each with its saving, the best first. Ratios are by columns that are mostly above 0 on these rows."""
     affordable_pairs = budget.most_work / costs.SCREENING_A_CELL / screening.FEWEST_ROWS / _CANDIDATES_A_PAIR
     most_columns = max(_FEWEST_COLUMNS, min(_MOST_COLUMNS, math.isqrt(int(2 * affordable_pairs))))
-    rows = rows._replace(table=rows.table.only(most_telling_columns(rows, most_columns, budget)))
+    table = rows.table.only(most_telling_columns(rows, most_columns, budget))
+    rows = rows._replace(table=replace(table, contents={}))  # which are screened apart
     columns = _undirected(rows.table.columns, restrictions)
     numbers = [column.name for column in columns if is_plain_number(column)]
     denominators = _over_denominators(_zeros_in(rows.table, numbers), numbers, rows.table.rows).denominators
@@ -137,24 +153,33 @@ def _of_the_time(derived: Derived, table: Table, time: str | None) -> Derived:
     return own if own.suits(table.column) and np.array_equal(own.cells(table), derived.cells(table)) else derived
 
 
+def _needles(rows: Labelled, budget: Budget) -> list[Derived]:
+    if not rows.table.contents:
+        return []
+    with budget.child(POLICY.sparse_screening) as looking:
+        return list(most_telling_needles(rows, POLICY.needles_kept, looking))
+
+
 def promising(
     source: RowSource, rows: Examples, labels: Array, mdl: DescriptionLength, request: Request, budget: Budget
 ) -> DerivedConditions | None:
     """For a search of short rules on these rows: sets, and whatever derived values promise to pay for themselves."""
     if request.conditions == "basic":
         return None
+    labelled = Labelled.of(rows, labels, mdl)
+    needles = _needles(labelled, budget)
     with budget.child(POLICY.screening) as looking:
-        savings = _screened(Labelled.of(rows, labels, mdl), mdl, request.restrictions, looking)
+        savings = _screened(labelled, mdl, request.restrictions, looking)
         promised = [derived for derived, saving in savings.items() if saving.nats > 0][: POLICY.derived_kept_for_auto]
         paying = [derived for derived in promised if earns_its_place(derived, savings[derived], looking)]
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )
-    return _allowed(source, paying, budget)
+    return _allowed(source, [*needles, *paying], budget)
 
 
-def around(rule: Rule, question: Question, budget: Budget) -> Question:
-    """The question over rich conditions that include the rule's."""
+def around(rule: Rule, question: Question, budget: Budget, others: Sequence[Derived] = ()) -> Question:
+    """The question over rich conditions that include the rule's, and these others."""
     used = tuple(dict.fromkeys(filter(None, map(derived_in, rule.conditions))))
     every = every_condition(question.source, question.request.restrictions, budget)
     if every is not None and set(used) <= {
@@ -162,7 +187,7 @@ def around(rule: Rule, question: Question, budget: Budget) -> Question:
         *(each.swapped for each in every.derived if isinstance(each, Quantity)),
     }:
         return question.over(every)
-    return question.over(_allowed(question.source, used, None))
+    return question.over(_allowed(question.source, tuple(dict.fromkeys([*used, *others])), None))
 
 
 def with_conditions(question: Question, budget: Budget) -> Question:
@@ -174,16 +199,19 @@ def with_conditions(question: Question, budget: Budget) -> Question:
         return question.over(every)
     rows = question.task.examples(sampling.sample_by_label(source, request.seed, budget).batch)
     mdl = DescriptionLength.of(rows)
+    labelled = Labelled.of(rows, rows.labels, mdl)
+    needles = _needles(labelled, budget)
     with budget.child(POLICY.screening) as looking:
-        savings = _screened(Labelled.of(rows, rows.labels, mdl), mdl, request.restrictions, looking)
+        savings = _screened(labelled, mdl, request.restrictions, looking)
     best = list(savings)[: POLICY.derived_kept_for_a_class]
-    return question.over(_allowed(source, best, budget))
+    return question.over(_allowed(source, [*needles, *best], budget))
 
 
 def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:
     """To say that all fitting rules agree on a row, every condition must be tried, on its categories too."""
     restrictions = Restrictions(None, rule_class.increasing, rule_class.decreasing)
-    if (rich := every_condition(source, restrictions, budget, new_rows=rows)) is None:
+    rich = None if source.schema.has_contents else every_condition(source, restrictions, budget, new_rows=rows)
+    if rich is None:
         raise OptionError(
             "this table has too many rich conditions to ask whether all rules agree; use --conditions basic"
         )

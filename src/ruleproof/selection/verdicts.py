@@ -119,6 +119,8 @@ class Verdicts:
             return True  # one class is tried, however little time there is
         if self.budget.over or class_named(name).refusal(self.request.restrictions):
             return False
+        if self.request.rich is not None and not class_named(name).takes_rich:
+            return False
         if name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
             return False
         is_wide = len(self.question.source.schema.columns) > POLICY.wide_table
@@ -137,7 +139,7 @@ class Verdicts:
 
     def climb(self) -> None:
         """Decide the classes from simple to rich, but for those whose verdict follows from another's."""
-        for name in RESTRICTED_LADDER if self._is_restricted else LADDER:
+        for name in RESTRICTED_LADDER if self._is_restricted or self.request.rich is not None else LADDER:
             if name == "halfspace" and self._solvers["conjunction"].has_contradiction():
                 self.decided(class_named("dnf"), POLICY.deciding_contradiction_work)  # which shows that no class fits
                 return
@@ -174,13 +176,14 @@ class Verdicts:
                 return specific
         return exact
 
+    def speak_of(self, rule: Rule) -> bool:
+        return rule.is_basic or self.request.rich is not None
+
     def for_rule(self, rule: Rule) -> "Verdicts":
-        """These, or for a rule that is not basic, fresh ones over rich conditions."""
-        return (
-            self
-            if rule.is_basic
-            else Verdicts(around(rule, self.question, self.budget), self.budget, self.longest_wanted)
-        )
+        """These, or if they are over basic conditions and the rule is not, fresh ones over rich conditions."""
+        if self.speak_of(rule):
+            return self
+        return Verdicts(around(rule, self.question, self.budget), self.budget, self.longest_wanted)
 
     def adopted(self, rule: Rule) -> Solver:
         """One whose best is the rule, or else an exact rule that is no longer.

@@ -86,7 +86,7 @@ def _blocks(table: Table) -> Iterator[_Block]:
 
 
 def most_telling_columns(rows: Labelled, most: int, budget: Budget) -> list[str]:
-    """The best first, unless there are no more than so many. Dates and identifiers are kept for their parts."""
+    """The best first, unless there are no more than so many. Dates, identifiers and text are kept for their parts."""
     columns = rows.table.columns
     if len(columns) <= most:
         return [column.name for column in columns]
@@ -104,6 +104,6 @@ def most_telling_columns(rows: Labelled, most: int, budget: Budget) -> list[str]
         nodes = [half for pair in halves for half in pair]
         if budget.over:
             break
-    with_parts = [at for at, column in enumerate(columns) if column.kind is Kind.DATE or column.stem_parts]
+    with_parts = [at for at, column in enumerate(columns) if column.kind is Kind.DATE or not column.has_whole_cells]
     merits[with_parts[: min(_MOST_KEPT_FOR_PARTS, most // 4)]] = np.inf
     return [columns[at].name for at in np.argsort(-merits, kind="stable")[:most].tolist()]

@@ -37,18 +37,19 @@ def _is_small(source: RowSource, kind: type[Learner], rule_class: RuleClass) -> 
     return source.rows <= FIRST_CORE or (source.in_memory and cells <= kind.whole_cells)
 
 
-def _zones_seen(rule_class: RuleClass) -> tuple[bool, set[str]]:
-    """Whether it has parts of dates, and the columns of which it takes none."""
+def _details_seen(rule_class: RuleClass) -> tuple[bool, set[str]]:
+    """Whether it looks into cells, for parts of dates and for contents, and the columns of which it takes none."""
     return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}
 
 
 def as_seen_by(rule_class: RuleClass, rows: Examples) -> Examples:
-    """One moment in two zones is one value, unless the class can test the parts of that column's dates."""
-    has_parts, directed = _zones_seen(rule_class)
-    offsets = {name: cells for name, cells in rows.table.offsets.items() if has_parts and name not in directed}
-    if len(offsets) == len(rows.table.offsets):
+    """One moment in two zones is one value, and so are two texts, unless the class can look into that column."""
+    table, (looks_in, directed) = rows.table, _details_seen(rule_class)
+    offsets = {name: cells for name, cells in table.offsets.items() if looks_in and name not in directed}
+    contents = table.contents if looks_in else {}
+    if len(offsets) == len(table.offsets) and len(contents) == len(table.contents):
         return rows
-    return Examples(replace(rows.table, offsets=offsets), rows.labels, rows.weights)
+    return Examples(replace(table, offsets=offsets, contents=contents), rows.labels, rows.weights)
 
 
 def new_learner(rule_class: RuleClass, examples: Examples, seed: int) -> Learner:
@@ -68,7 +69,7 @@ class Core:
         self.learner_kind = learner_for(problem.rule_class)
         self.whole = _is_small(self.source, self.learner_kind, self.rule_class)
         self.rows: Examples
-        sees_alike = other is not None and _zones_seen(other.rule_class) == _zones_seen(self.rule_class)
+        sees_alike = other is not None and _details_seen(other.rule_class) == _details_seen(self.rule_class)
         if other is not None and self.whole and other.whole and sees_alike:
             self.rows = other.rows if other.task == self.task else other.rows.complement()
         else:

@@ -9,6 +9,7 @@ import numpy as np
 import xxhash
 
 from ruleproof.model.findings import Digested, Fingerprint
+from ruleproof.table.keys import text_keys
 from ruleproof.table.label_names import label_key
 from ruleproof.table.numbers import EXACT_FLOAT, Array, plain
 from ruleproof.table.schema import Batch, Schema
@@ -53,7 +54,8 @@ class _ColumnGroups:
         numbers = np.add(table.matrix(self.numbers, "<f8"), 0.0, order="C")  # -0.0 becomes 0.0
         numbers[np.isnan(numbers)] = np.inf  # NaN has many spellings in bits, and no cell is infinite
         codes = np.ascontiguousarray(table.matrix(self.categories, "<i4"))
-        return [np.ascontiguousarray(flags, np.uint8), codes, numbers]
+        texts = [text_keys(table, name).astype("<i8")[:, None].view("<i4") for name in table.contents]
+        return [np.ascontiguousarray(flags, np.uint8), np.hstack([codes, *texts]), numbers]
 
     def lost_in_floats(self, table: Table, numbers: Array) -> Iterator[tuple[int, int, int]]:
         """The position, column and value of each whole number that its float does not stand for."""

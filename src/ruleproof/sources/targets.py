@@ -21,9 +21,12 @@ from ruleproof.table.raw import RawColumn, RawTable
 from ruleproof.table.roles import Computed, RawRows, Roles, Worked, role_cells
 from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes
-from ruleproof.table.table import Column, Table
+from ruleproof.table.table import ANY_CELL, Column, Table
 
-_OPERATOR = re.compile(r"[<>=≤≥≠]|\s(?:is|in|and|or|between|starts|same|differs|like)\s|^not\s", re.IGNORECASE)
+_OPERATOR = re.compile(
+    r"[<>=≤≥≠]|\s(?:is|in|and|or|between|starts|contains?|same|differs|like)\s|^not\s", re.IGNORECASE
+)
+_CONTAINS = re.compile(r"\scontains?\s", re.IGNORECASE)
 _OF_MISSING_CELLS = re.compile(r"\b(?:missing|null)\b", re.IGNORECASE)
 _SAMPLED_AMOUNTS = 20_000  # of each part of a table
 _HIGH_SHARE = 1 / 3
@@ -75,7 +78,7 @@ def _converted(columns: Sequence[Column], options: ReadOptions, raw: RawTable) -
 
 def _as_saved(column: Column, rule: Rule) -> Column:
     """With no categories but those that the rule names, as it is kept in the model."""
-    named = {value for test in rule.conditions for value in test.members or (test.value,)}
+    named = {value for test in rule.conditions for value in test.members or (test.value,)} | {ANY_CELL}
     kept = tuple(category for category in column.categories if category is None or category in named)
     return column._replace(categories=kept, withheld=kept != column.categories)
 
@@ -84,9 +87,9 @@ def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, opt
     """Each column that it may name takes a pass."""
     from ruleproof.language.syntax import words_in
 
-    kinds = Roles(
-        categorical=tuple(map(outline.spelled, roles.categorical)), ordered=tuple(map(outline.spelled, roles.ordered))
-    )
+    categorical, ordered, free_text, lists = (tuple(map(outline.spelled, names)) for names in roles.kinds.values())
+    is_rich = _CONTAINS.search(text) is not None
+    kinds = Roles(categorical=categorical, ordered=ordered, text=free_text, lists=lists, is_rich=is_rich)
     with _blaming_the_target():
         names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
     found = (column_named(name, passes, kinds, options, outline.names) for name in names)

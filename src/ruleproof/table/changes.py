@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ruleproof.errors import listing
@@ -10,11 +11,13 @@ from ruleproof.table import units
 from ruleproof.table.aliases import Aliases, aliases_of, nulls_of
 from ruleproof.table.codes import ZERO_LED, is_named_like_versions
 from ruleproof.table.kinds import versions_in
+from ruleproof.table.layouts import layout_text
 from ruleproof.table.profile import Profile
 from ruleproof.table.schema import Schema
 from ruleproof.table.spellings import NUMBER_SPELLINGS
 from ruleproof.table.stems import stem_of
 from ruleproof.table.table import Column, Kind
+from ruleproof.table.tokens import SEPARATORS, Layout, array_in, caseless, items_in
 from ruleproof.table.traits import Trait
 from ruleproof.table.zones import zone_name
 
@@ -33,6 +36,7 @@ class Use(NamedTuple):
     is_compared: bool = False  # with another column
     has_parts: bool = False  # such as the hour of a time
     tests_nulls: bool = False  # whether it is missing, or a category such as None
+    needles: tuple[str, ...] = ()  # that it may contain
 
 
 def learned_unit(column: Column, schema: Schema) -> str | None:
@@ -126,11 +130,28 @@ def _percents_for_fractions(column: Column, profile: Profile) -> Iterator[str]:
         yield "was learned as fractions of 1, and here seems to hold percentages"
 
 
+def _other_layout(column: Column, layout: Layout, profile: Profile, use: Use) -> Iterator[str]:
+    """Lists in which another separator hides an item that the rules test."""
+    if profile.absent == profile.rows >= _FEWEST_ROWS and column.missing_share**profile.rows < _BY_CHANCE:
+        yield f"is empty in all {profile.rows:,} rows"
+    cells = [cell for cell in profile.words or () if cell is not None and array_in(cell) is None]
+    if layout == "words" or (layout != "array" and any(layout in cell for cell in cells)):
+        return
+    sought = set(map(caseless, use.needles))
+    for cell, other in product(cells, SEPARATORS):
+        items = items_in(caseless(cell), other)
+        if len(items) > 1 and not sought.isdisjoint(items):
+            yield f"holds {cell!r}, but was learned as {layout_text(layout)}"
+
+
 def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None, *, has_types: bool) -> Iterator[str]:
     """Each follows the column's name in a sentence. `use` is None if no rule tests the column.
 
     Rows that have types have come through a loader.
     """
+    if column.layout is not None:
+        yield from () if use is None else _other_layout(column, column.layout, profile, use)
+        return
     if column.has_words:
         if use is not None:
             yield from _other_spellings(column, profile, use)

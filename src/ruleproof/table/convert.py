@@ -14,14 +14,16 @@ from ruleproof.table.aliases import aliases_of, nulls_of
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.centuries import POSIX_LATEST_YEAR
+from ruleproof.table.contents import Contents
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import EXACT_FLOAT, Array, Mask, is_missing, widened
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.profile import category_of, has_point, stored_numbers
+from ruleproof.table.profile import are_absent, category_of, has_point, stored_numbers
 from ruleproof.table.raw import RawColumn, RawTable, as_text
 from ruleproof.table.stems import stems
-from ruleproof.table.table import BlockColumns, Column, Kind, Table
+from ruleproof.table.table import ANY_CELL, BlockColumns, Column, Kind, Table
 from ruleproof.table.text import Text
+from ruleproof.table.tokens import Layout
 from ruleproof.table.units import without_units
 
 _WANTED = {Kind.BOOLEAN: "Boolean (0/1, true/false, yes/no)", Kind.NUMBER: "a number", Kind.DATE: "a date"}
@@ -54,7 +56,20 @@ def _as_categories(text: Text, column: Column, options: ReadOptions) -> list[str
     ]
 
 
+def _texts(cells: RawColumn, options: ReadOptions) -> Cells:
+    """Trimmed, and null where they are missing."""
+    texts = _as_given(cells)
+    return pc.if_else(arrays.from_numpy(are_absent(texts, options)), pa.nulls(len(texts), texts.type), texts)
+
+
+def _presence(texts: Cells) -> Text:
+    codes, are_null = arrays.coded(texts.is_null())
+    return Text(arrays.strings([None if is_null else ANY_CELL for is_null in are_null.to_pylist()]), codes)
+
+
 def category_text(column: Column, cells: RawColumn, options: ReadOptions) -> Text:
+    if column.layout is not None:
+        return _presence(_texts(cells, options))
     if not column.stem_parts:
         return as_text(cells)
     return stems(cells if isinstance(cells, Text) else as_text(cells), column.stem_parts, options.missing)
@@ -135,12 +150,21 @@ class Converted(NamedTuple):
     column: Column  # with any new categories after its own
     values: Array
     offsets: Array | None = None
+    contents: Contents | None = None
+
+
+def _contents(column: Column, layout: Layout, cells: RawColumn, options: ReadOptions) -> Contents:
+    try:
+        return Contents.of(_texts(cells, options), layout)
+    except DataError as error:
+        raise DataError(f"column {column.name!r} {error}; --ignore leaves it out") from None
 
 
 def convert_column(raw: RawTable, column: Column, cells: RawColumn, options: ReadOptions) -> Converted:
     options = options.for_column(column.name)
     if column.kind is Kind.CATEGORICAL:
-        return Converted(*_categories(column, cells, options))
+        contents = None if column.layout is None else _contents(column, column.layout, cells, options)
+        return Converted(*_categories(column, cells, options), contents=contents)
     if column.levels:
         return Converted(column, _ranks(raw, column, cells, options))
     values = _parsed(raw, column, cells, options) if isinstance(cells, Text) else _stored(raw, column, cells, options)
@@ -167,8 +191,8 @@ def locate(raw: RawTable, columns: Sequence[Column]) -> list[int]:
     return [at for at in found if at is not None]
 
 
-def _row_names(cells: RawColumn) -> Cells:
-    """As they were given, but trimmed."""
+def _as_given(cells: RawColumn) -> Cells:
+    """But trimmed."""
     if isinstance(cells, Text) and cells.codes is None:
         names = pc.utf8_trim_whitespace(cells.words)
     elif type(cells) is np.ndarray and cells.dtype.kind in "iu":
@@ -186,12 +210,13 @@ def convert(raw: RawTable, columns: Sequence[Column], options: ReadOptions, iden
     converted = [convert_column(raw, column, raw.columns[at], options) for column, at in located]
     identifiers = None
     if identifier is not None and (at := raw.find(identifier)) is not None:
-        identifiers = _row_names(raw.columns[at])
+        identifiers = _as_given(raw.columns[at])
     typed = tuple(conversion.column for conversion in converted)
     origin = 0 if raw.positions is None else raw.positions
     offsets = {conversion.column.name: conversion.offsets for conversion in converted if conversion.offsets is not None}
     values = [conversion.values for conversion in converted]
-    return Table(typed, values, raw.rows, raw.places, origin, identifiers, offsets=offsets)
+    contents = {each.column.name: each.contents for each in converted if each.contents is not None}
+    return Table(typed, values, raw.rows, raw.places, origin, identifiers, offsets=offsets, contents=contents)
 
 
 def as_it_is(raw: RawTable, columns: Sequence[Column], options: ReadOptions) -> Table | None:

@@ -18,6 +18,7 @@ from ruleproof.table.kinds import (
 )
 from ruleproof.table.label_names import Label, label_key
 from ruleproof.table.labels import LabelCounts
+from ruleproof.table.layouts import is_uniform
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Profile
 from ruleproof.table.raw import RawTable
@@ -73,7 +74,9 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
 
 def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     traits = set(profile.traits)
-    if column.has_words:
+    if column.layout is not None:
+        traits = (traits & {Trait.PADDED}) | (set() if is_uniform(column.layout, profile) else {Trait.SPELLED})
+    elif column.has_words:
         traits &= {Trait.NUMBER, Trait.FLOAT, Trait.FLOAT32, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
         traits &= {Trait.PADDED, Trait.PERCENT}
@@ -100,6 +103,8 @@ def _rare_categories(column: Column, profile: Profile) -> frozenset[str]:
 def _with_shares(column: Column, profile: Profile) -> Column:
     words = profile.words or Counter()
     missing = words[None] if column.words else profile.rows - profile.fits["."].cells
+    if column.layout is not None:
+        missing = profile.absent
     rare = sum(words[word] for word in _rare_categories(column, profile))
     missing_share, rare_share = (round(rows / profile.rows, _SHARE_PLACES) for rows in (missing, rare))
     return column._replace(missing_share=missing_share, rare_share=rare_share)

@@ -95,7 +95,7 @@ class Examples:
 
     @cached_property
     def groups(self) -> Array:
-        """For each row, the first row that equals it in every column, and in the hour on the spot of every time."""
+        """For each row, the first row that equals it in every column, in its contents, and in each time's own hour."""
         if self.same_cells is not None:
             return self.same_cells.groups
         ranking = self.ranking
@@ -103,7 +103,8 @@ class Examples:
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
         zoned = [name for name in self.table.offsets if name in self.table.index]
         hours = [self.table.local_hours(name)[:, None].view(np.uint8) for name in zoned]
-        keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8), *hours]))
+        contained = [cells.groups[:, None].view(np.uint8) for cells in self.table.contents.values()]
+        keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8), *hours, *contained]))
         first: dict[bytes, int] = {}
         rows = keys.view(f"V{keys.shape[1]}").ravel().tolist()
         return np.array([first.setdefault(key, row) for row, key in enumerate(rows)], np.int64)

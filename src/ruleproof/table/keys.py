@@ -52,11 +52,18 @@ def cell_keys(cells: RawColumn, missing: Sequence[str]) -> Array:
     return np.where(np.isin(keys, _word_keys(arrays.strings(missing))), NO_KEY, keys)
 
 
+def text_keys(table: Table, name: str) -> Array:
+    """Of a column of free text or lists."""
+    return _word_keys(table.contents[name].texts)
+
+
 def column_lots(table: Table, names: Sequence[str]) -> Iterator[Array]:
     """For each column, a lot for each cell. Their sum tells one row from another."""
     for seed, name in enumerate(names, 1):
         column, cells = table.column(name), table.cells(name)
-        if column.kind is Kind.CATEGORICAL:
+        if name in table.contents:
+            keys = text_keys(table, name)
+        elif column.kind is Kind.CATEGORICAL:
             keys = _word_keys(arrays.strings(column.categories))[cells]
         else:
             numbers = cells.astype(np.float64) / column.ticks_a_day + 0.0  # -0.0 becomes 0.0

@@ -14,12 +14,14 @@ from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier, is_named_like_share
 from ruleproof.table.counters import FEWEST_COUNTED_ROWS, is_named_like_counter, is_shuffled_count
+from ruleproof.table.layouts import layout_of, layout_text, list_layout
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.profile import Fit, Profile, category_of
 from ruleproof.table.roles import Roles
 from ruleproof.table.spellings import NUMBER_SPELLINGS, SPELLINGS, number
 from ruleproof.table.stems import MOST_STEMS, prefix_of
-from ruleproof.table.table import Column, Kind, in_category_order
+from ruleproof.table.table import ANY_CELL, Column, Kind, in_category_order
+from ruleproof.table.tokens import Layout
 from ruleproof.table.traits import Trait
 from ruleproof.table.units import NO_UNIT, PERCENT, distinct_units, is_known
 
@@ -59,6 +61,14 @@ def stem_column(name: str, profile: Profile) -> Column | None:
         if are_few and all(map(prefix_of, stems)):
             return Column(name, Kind.CATEGORICAL, None in words, in_category_order(words), stem_parts=parts)
     return None
+
+
+def _with_contents(name: str, profile: Profile, layout: Layout) -> Column:
+    categories = [ANY_CELL] if profile.absent < profile.rows else []
+    has_missing = profile.absent > 0
+    return Column(
+        name, Kind.CATEGORICAL, has_missing, (*categories, None) if has_missing else (ANY_CELL,), layout=layout
+    )
 
 
 def _nearly_fits(fit: Fit, profile: Profile) -> bool:
@@ -237,12 +247,27 @@ class Decider:
         if alike := [word for word in sorted(sorted(words), key=str.casefold) if folded[word.casefold()] > 1]:
             yield f"column {name!r} holds {alike[0]!r} and {alike[1]!r}, which count as different categories"
 
+    def _found_layout(self, name: str, profile: Profile) -> Layout | None:
+        """Only rich conditions can look into a cell."""
+        if (layout := layout_of(name, profile)) is None:
+            return None
+        parts = "words" if layout == "words" else "items"
+        use = "--conditions rich would test its {}"
+        if self.roles.is_rich:
+            use = "rules test its {} with 'contains', unless --categorical or --ignore"
+        self.notes.append(f"column {name!r} holds {layout_text(layout)}: {use.format(parts)}")
+        return layout if self.roles.is_rich else None
+
     def column(self, name: str, profile: Profile) -> Column | LeftOut:
+        if name in self.roles.text or name in self.roles.lists:
+            return _with_contents(name, profile, "words" if name in self.roles.text else list_layout(profile))
         words = profile.words or Counter()
         too_many = len(words) > limits.CATEGORIES
         if name not in self.roles.categorical:
             if column := self._numbers_or_dates(name, profile):
                 return column
+            if layout := self._found_layout(name, profile):
+                return _with_contents(name, profile, layout)
             if profile.distinct and profile.rows >= FEWEST_IDENTIFIER_ROWS:
                 return LeftOut.IDENTIFIER
             if too_many:

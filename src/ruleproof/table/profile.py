@@ -85,6 +85,7 @@ class Profile:
     first_number: int | None = None  # if it counts the rows
     stems: dict[int, Counter[str | None]] = field(default_factory=dict)  # by their parts, where they are few
     measured: "Profile | None" = None  # of the numbers alone, if some have a named unit such as kg
+    absent: int = 0  # the cells that are missing, if they are read as words
 
     def __add__(self, other: "Profile") -> "Profile":
         if not self.rows or not other.rows:
@@ -111,6 +112,7 @@ class Profile:
             self.first_number if self.first_number == other.first_number else None,
             {parts: stems + other.stems[parts] for parts, stems in self.stems.items() if parts in other.stems},
             self.as_measured + other.as_measured if self.measured or other.measured else None,
+            self.absent + other.absent,
         )
 
     @property
@@ -192,6 +194,11 @@ def category_of(word: str | None, options: ReadOptions) -> str | None:
     return normalised(word) if word and options.reads.normalise else word or None
 
 
+def are_absent(words: Cells, options: ReadOptions) -> Mask:
+    marks = arrays.strings(["", *options.missing])
+    return arrays.nulls(words) | arrays.holds(pc.is_in(pc.utf8_trim_whitespace(words), marks))
+
+
 def _categories(text: Text, options: ReadOptions) -> Counter[str | None]:
     counts: Counter[str | None] = Counter()
     for word, count in zip(arrays.each(text.words), text.counts, strict=True):
@@ -269,6 +276,7 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         frozenset(arrays.each(arrays.where(text.words, blank))),
         _short_years(text.words) if any(fits[order].odd for order in DATE_SPELLINGS) else frozenset(),
         frozenset().union(*map(_zones, moments)),
+        absent=int(text.counts[are_absent(text.words, options)].sum()),
     )
 
 
@@ -352,7 +360,7 @@ def _free_text_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profi
     rest = len(text) - len(head)
     unread = Fit(rest, rest, last_stray=raw.position(len(text) - 1))
     fits = {spelling: fit + unread for spelling, fit in found.fits.items()}
-    return replace(found, rows=len(text), fits=fits, measured=None)
+    return replace(found, rows=len(text), fits=fits, measured=None, absent=int(are_absent(text.words, options).sum()))
 
 
 def stored_numbers(column: Array, missing: tuple[str, ...]) -> tuple[Array, Mask]:

@@ -16,7 +16,7 @@ GROUPS_APART = "(groups)"  # stands for the column's name, where the groups were
 
 def _without_units(reading: Reading, names: list[str], roles: Roles) -> Reading:
     """Columns that were found unasked stay if they are all that there is."""
-    schema = without_columns(reading.read.schema, names, keep_stems=roles.keep_stems)
+    schema = without_columns(reading.read.schema, names, keep_stems=roles.is_rich)
     if not schema.columns and roles.group is not None:
         raise DataError("no column but the group is left to build a rule from")
     if not schema.columns:

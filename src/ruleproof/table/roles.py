@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,9 @@ class Roles:
     ordered: tuple[str, ...] = ()
     leave_out_row_numbers: bool = False  # distinct whole numbers that are named like an identifier,
     leave_out_counters: bool = False  # and those that count the rows, whatever their name
-    keep_stems: bool = False  # of identifiers
+    text: tuple[str, ...] = ()
+    lists: tuple[str, ...] = ()
+    is_rich: bool = False  # the conditions are, so the stems of identifiers, free text and lists are kept
     group: str | RawColumn | None = None
     time: str | None = None
     independent: bool = True  # or else units, time and copies are looked for
@@ -67,6 +70,15 @@ class Roles:
         """The columns that hold the labels and weights."""
         computed_from = [column.name for column in self.target.columns] if isinstance(self.target, Computed) else []
         return [*computed_from, *(name for name in (self.target, self.weight) if isinstance(name, str))]
+
+    @property
+    def kinds(self) -> dict[str, tuple[str, ...]]:
+        """The columns whose kind was given, by flag."""
+        return {"--categorical": self.categorical, "--ordered": self.ordered, "--text": self.text, "--list": self.lists}
+
+    @property
+    def of_given_kind(self) -> set[str]:
+        return {name for names in self.kinds.values() for name in names}
 
     @property
     def are_in_table(self) -> bool:
@@ -92,8 +104,8 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
     """The roles with every name spelled as in the table, and the default target filled in."""
     ignore = tuple(map(raw.spelled, roles.ignore))
     ignore += tuple(name for name, repeated in raw.repeats.items() if repeated in ignore and name != roles.target)
-    categorical = tuple(map(raw.spelled, roles.categorical))
-    ordered = tuple(map(raw.spelled, roles.ordered))
+    categorical, ordered, text, lists = (tuple(map(raw.spelled, names)) for names in roles.kinds.values())
+    roles = replace(roles, categorical=categorical, ordered=ordered, text=text, lists=lists)
     weight = raw.spelled(roles.weight) if isinstance(roles.weight, str) else roles.weight
     target = raw.spelled(roles.target) if isinstance(roles.target, str) else roles.target
     roles = with_relations_spelled(raw, roles)
@@ -106,9 +118,10 @@ def resolve(raw: RawTable, roles: Roles) -> Roles:
         target = next(free, raw.names[-1])
     if isinstance(target, str) and target in taken:
         raise OptionError(f"column {target!r} holds the labels, so it cannot also be ignored or be the weight")
-    if both := set(categorical) & set(ordered):
-        raise OptionError(f"column {both.pop()!r} cannot be both --categorical and --ordered")
-    return replace(roles, target=target, weight=weight, ignore=ignore, categorical=categorical, ordered=ordered)
+    for one, other in combinations(roles.kinds, 2):
+        if both := set(roles.kinds[one]) & set(roles.kinds[other]):
+            raise OptionError(f"column {both.pop()!r} cannot be both {one} and {other}")
+    return replace(roles, target=target, weight=weight, ignore=ignore)
 
 
 def located(raw: RawTable, roles: Roles) -> Roles:
@@ -129,11 +142,11 @@ def located(raw: RawTable, roles: Roles) -> Roles:
 def index_name(raw: RawTable, roles: Roles) -> str | None:
     """The column that a data frame's index was saved as, unless it has been given a role."""
     name = raw.names[0] if raw.row_names is None and raw.names[0] in _INDEX_NAMES else raw.row_names
-    return None if name in (*roles.categorical, *roles.ordered, *roles.named) else name
+    return None if name in (*roles.of_given_kind, *roles.named) else name
 
 
 def feature_names(raw: RawTable, roles: Roles) -> list[str]:
-    aside = set(raw.aside).difference(roles.categorical, roles.ordered)
+    aside = set(raw.aside) - roles.of_given_kind
     taken = {*roles.ignore, *roles.named, *aside, index_name(raw, roles)}
     return [name for name in raw.names if name not in taken]
 

@@ -69,6 +69,11 @@ class Schema:
         return (self.traits or {}).get(name, ())
 
     @property
+    def has_contents(self) -> bool:
+        """Whether some column holds free text or lists."""
+        return any(column.layout is not None for column in self.columns)
+
+    @property
     def weight_unit(self) -> Fraction:
         return Fraction(10) ** -self.weight_places
 

@@ -99,7 +99,7 @@ class Surveyor:
             found = replace(found, first_number=first_number(raw, cells, options.missing))
         if found.words is None and (is_named_like_identifier(name) or (seeks_counter and is_named_like_counter(name))):
             found = replace(found, leading=leading_cells(cells))
-        if self.roles.keep_stems and isinstance(cells, Text) and as_numbers.failures and found.distinct:
+        if self.roles.is_rich and isinstance(cells, Text) and as_numbers.failures and found.distinct:
             found = replace(found, stems=few_stems(cells, options))
         return found
 
@@ -145,4 +145,5 @@ def surveyed(passes: Passes, surveyor: Surveyor) -> Survey:
 
 def surveyor_of(names: Sequence[str], roles: Roles, options: ReadOptions, jobs: int) -> Surveyor:
     """For deciding the kinds of these columns."""
-    return Surveyor(names, options, roles.categorical, set(names).difference(roles.ordered), jobs, roles)
+    with_words = {*roles.categorical, *roles.text, *roles.lists}
+    return Surveyor(names, options, with_words, set(names).difference(roles.ordered), jobs, roles)

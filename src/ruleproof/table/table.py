@@ -12,12 +12,15 @@ import pyarrow as pa
 
 from ruleproof.table import arrays, dates
 from ruleproof.table.arrays import Cells
+from ruleproof.table.contents import Contents
 from ruleproof.table.numbers import Array, Number, is_missing, number_text, plain
 from ruleproof.table.places import Places
 from ruleproof.table.spellings import date
+from ruleproof.table.tokens import Layout
 from ruleproof.table.zones import offset_text
 
 Cell = Number | str | None
+ANY_CELL = " any"  # no other category starts with a space
 _SECONDS_AN_HOUR = 3600
 
 
@@ -45,11 +48,17 @@ class Column(NamedTuple):
     rare_share: float = 0  # and that of the rows whose category is a rare one
     withheld: bool = False  # from a saved model: some of its categories, or its levels
     level_order: tuple[int, ...] = ()  # in place of withheld levels, where each stands once they are sorted
+    layout: Layout | None = None  # of free text or lists, whose one category is ANY_CELL
 
     @property
     def has_words(self) -> bool:
         """Whether its cells are categories, ordered or not."""
         return self.kind is Kind.CATEGORICAL or bool(self.levels)
+
+    @property
+    def has_whole_cells(self) -> bool:
+        """Whether its values are its cells, and not their stems or their mere presence."""
+        return not self.stem_parts and self.layout is None
 
     @property
     def words(self) -> tuple[str | None, ...]:
@@ -125,6 +134,7 @@ class Table:
     identifiers: Cells | None = None
     index: dict[str, int] = field(default_factory=dict)  # by name; shared with the tables taken from this one
     offsets: dict[str, Array] = field(default_factory=dict)  # of the times that were not written in UTC, by column
+    contents: dict[str, Contents] = field(default_factory=dict)  # of free text and lists, by column
 
     def __post_init__(self) -> None:
         if not self.index:
@@ -179,6 +189,8 @@ class Table:
 
     def texts(self, name: str) -> list[str]:
         """The cells as they are shown. A time is that of its own zone."""
+        if name in self.contents:
+            return [text or "" for text in self.contents[name].texts.to_pylist()]
         column, cells = self.column(name), self.cell_list(name)
         if name not in self.offsets:
             return list(map(column.text, cells))
@@ -197,7 +209,9 @@ class Table:
         """With just these columns, in the table's order."""
         kept = sorted(self.index[name] for name in set(names))
         values = [np.ascontiguousarray(self.values[at]) for at in kept]
-        return replace(self, columns=tuple(self.columns[at] for at in kept), values=values, index={})
+        columns = tuple(self.columns[at] for at in kept)
+        contents = {column.name: self.contents[column.name] for column in columns if column.name in self.contents}
+        return replace(self, columns=columns, values=values, index={}, contents=contents)
 
     def unstrided(self, names: Collection[str]) -> "Table":
         """With at least these columns. Those of a 2-D array are copied out, as reading one crosses all of it."""
@@ -218,7 +232,10 @@ class Table:
         if identifiers is not None:
             identifiers = identifiers[rows] if isinstance(rows, slice) else arrays.take(identifiers, rows)
         offsets = {name: offsets[rows] for name, offsets in self.offsets.items()}
-        return replace(self, values=values, rows=count, origin=origin, identifiers=identifiers, offsets=offsets)
+        contents = {name: cells.take(rows) for name, cells in self.contents.items()}
+        return replace(
+            self, values=values, rows=count, origin=origin, identifiers=identifiers, offsets=offsets, contents=contents
+        )
 
 
 def joined(arrays: Sequence[Array]) -> Array:
@@ -263,6 +280,7 @@ def stacked(tables: Sequence[Table]) -> Table:
     else:
         values = [joined([table.values[at] for table in tables]) for at in range(len(last.columns))]
     names = [table.identifiers for table in tables if table.identifiers is not None]
+    with_contents = [name for name in last.contents if all(name in table.contents for table in tables)]
     return replace(
         last,
         values=values,
@@ -273,4 +291,5 @@ def stacked(tables: Sequence[Table]) -> Table:
             name: np.concatenate([table.offsets.get(name, np.zeros(table.rows, np.int32)) for table in tables])
             for name in {name for table in tables for name in table.offsets}
         },
+        contents={name: Contents.stacked([table.contents[name] for table in tables]) for name in with_contents},
     )

@@ -30,5 +30,5 @@ class SamenessChecker(ConditionChecker):
 
     def flags(self, table: Table, columns: Sequence[Column]) -> Iterator[Sequence[bool]]:
         for one, other in combinations(columns, 2):
-            if (one.kind, one.levels) == (other.kind, other.levels) and not one.stem_parts and not other.stem_parts:
+            if (one.kind, one.levels) == (other.kind, other.levels) and one.has_whole_cells and other.has_whole_cells:
                 yield _same_cells(table, one.name, other.name)

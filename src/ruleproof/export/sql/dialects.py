@@ -48,6 +48,11 @@ class Dialect:
     names: Names = Names.AS_STORED
     names_have_case: bool = False
     date_text: str = _DATE_TEXT
+    has_match: str | None = None  # whether {text} has a match of the regular expression {pattern}
+    knows_letters: bool = False  # those expressions have Unicode's classes
+    has_glob: bool = False  # in their place
+    items: str | None = None  # a table of the `item`s of the list or JSON array {x}
+    has_structs: bool = False
 
 
 PORTABLE = Dialect("", "VARCHAR", "x", None, None, has_nan=True, has_infinity=True)
@@ -62,6 +67,10 @@ DIALECTS = {
         has_nan=True,
         has_infinity=True,
         names=Names.TRIMMED_FROM_TEXT,
+        has_match="REGEXP_MATCHES({text}, {pattern})",
+        knows_letters=True,
+        items="(SELECT UNNEST(JSON_EXTRACT_STRING(CAST({x} AS JSON), '$[*]')) AS item)",
+        has_structs=True,
     ),
     "sqlite": Dialect(
         "sqlite",
@@ -75,6 +84,8 @@ DIALECTS = {
         long_addition=in_sqlite,
         has_infinity=True,
         is_loosely_typed=True,
+        has_glob=True,
+        items="(SELECT CAST(value AS TEXT) AS item FROM (SELECT {x} AS cell), JSON_EACH(cell))",
     ),
     "postgresql": Dialect(
         "postgres",
@@ -86,6 +97,8 @@ DIALECTS = {
         has_nan=True,
         has_infinity=True,
         names_have_case=True,
+        has_match="({text} ~ {pattern})",
+        items="(SELECT JSONB_ARRAY_ELEMENTS_TEXT(CAST(TO_JSONB({x}) #>> '{{}}' AS JSONB)) AS item)",
     ),
     "mysql": Dialect(
         "mysql",
@@ -97,6 +110,8 @@ DIALECTS = {
         exact_number="CAST(CAST(x AS CHAR) AS DECIMAL(65, 30))",
         has_bits=True,
         trims_any=False,
+        has_match="({text} REGEXP {pattern})",
+        knows_letters=True,
     ),
     "sqlserver": Dialect(
         "tsql",
@@ -116,9 +131,19 @@ DIALECTS = {
         float_type="FLOAT64",
         exact_number="CAST(CAST(x AS STRING) AS BIGNUMERIC)",
         has_nan=True,
+        has_match="REGEXP_CONTAINS({text}, {pattern})",
+        knows_letters=True,
+        has_structs=True,
     ),
     "snowflake": Dialect(
-        "snowflake", "VARCHAR", "COLLATE(x, '')", "TIMESTAMP_NTZ", "TIMESTAMP_TZ", has_nan=True, names=Names.UPPER_CASE
+        "snowflake",
+        "VARCHAR",
+        "COLLATE(x, '')",
+        "TIMESTAMP_NTZ",
+        "TIMESTAMP_TZ",
+        has_nan=True,
+        names=Names.UPPER_CASE,
+        has_match="(REGEXP_INSTR({text}, {pattern}) > 0)",
     ),
 }
 _ALIASES = {"postgres": "postgresql", "tsql": "sqlserver", "mssql": "sqlserver", "mariadb": "mysql"}

@@ -7,8 +7,8 @@ import numpy as np
 from sqlglot import exp
 
 from ruleproof.errors import OptionError
+from ruleproof.export.sql.contents import ContentTests
 from ruleproof.export.sql.nodes import Node, case, compared, equal, joined, negation, number_node
-from ruleproof.export.sql.rich import RichTests
 from ruleproof.export.sql.sums import Product
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op, Operator
@@ -33,7 +33,7 @@ def _clear_of_narrow_floats(threshold: Number, op: Operator) -> Number:
     return (binary + float(neighbour)) / 2
 
 
-class Writer(RichTests):
+class Writer(ContentTests):
     def _date_as_text(self, column: Column, op: Operator, moment: int, template: str) -> Node:
         """As text a date sorts before its own midnight, so compare strictly with the first moment that is too late."""
         if dates.is_finite(moment):

@@ -59,6 +59,16 @@ def _on_words(
         yield Obstacle("is tested for leading zeros, which a loader may drop", "store it as text")
 
 
+def _on_contents(column: Column, traits: Sequence[Trait], dialect: Dialect) -> Iterator[Obstacle]:
+    way_out = "export to python" if dialect.name else _NAME_A_DIALECT
+    if column.layout == "words" and dialect.has_match is None and not dialect.has_glob:
+        yield Obstacle("is searched for words, which this SQL cannot tell apart", way_out)
+    if column.layout == "array" and dialect.items is None:
+        yield Obstacle("holds arrays, which this SQL cannot look into", way_out)
+    if Trait.SPELLED in traits:
+        yield Obstacle("has lists that are written in several ways, or as Python prints them", "store them as JSON")
+
+
 def _on_dates(
     column: Column, traits: Sequence[Trait], tests: list[Condition], schema: Schema, dialect: Dialect
 ) -> Iterator[Obstacle]:
@@ -82,6 +92,9 @@ def _on_column(column: Column, tests: list[Condition], schema: Schema, dialect: 
     yield from _on_name(column, schema, dialect)
     if Trait.PADDED in traits and not dialect.trims_any:
         yield Obstacle("has tabs or other white space around cells, which this database does not trim", "trim them")
+    if column.layout is not None:
+        yield from _on_contents(column, traits, dialect) if any(test.value is not None for test in tests) else ()
+        return
     if column.has_words:
         yield from _on_words(column, traits, tests, schema, dialect)
         return

@@ -19,7 +19,7 @@ from ruleproof.model.stored import OneOf
 from ruleproof.table.aliases import NULL_WORDS
 from ruleproof.table.numbers import Mask, Number, exact
 from ruleproof.table.stems import prefix_of
-from ruleproof.table.table import Column, Kind, Table
+from ruleproof.table.table import ANY_CELL, Column, Kind, Table
 
 Member = int | str | None  # of a set; None is the missing value
 
@@ -70,7 +70,7 @@ def set_text(quantity: Quantity, op: Operator, members: Iterable[Member]) -> str
 
 @dataclass(frozen=True)
 class Condition:
-    """`value` is a category, level or prefix, a number, a date in ISO form, or the members of a set.
+    """`value` is a category, level, prefix or needle, a number, a date in ISO form, or the members of a set.
 
     On a difference or ratio, a threshold that no float holds is its decimal digits as text.
     """
@@ -235,6 +235,10 @@ class ConditionKind(ABC):
         """What a search over rich conditions tries: quantities to test like columns, or tests to take as flags."""
         return ()
 
+    def candidates_in(self, table: Table, columns: Sequence[Column]) -> "Iterable[Condition]":
+        """More tests to take as flags, which only the cells can tell."""
+        return ()
+
     def close_rows(self, condition: Condition, table: Table) -> Mask:
         """Those so near its threshold, and not on it, that SQL may take them for a tie."""
         return np.zeros(table.rows, bool)
@@ -254,7 +258,9 @@ def condition_kinds() -> list[ConditionKind]:
 
 
 def member_test(quantity: Quantity, member: Member) -> Condition:
-    return Condition(quantity.column, Op.MISSING) if member is None else Condition.on(quantity, Op.EQ, member)
+    if member in (None, ANY_CELL):
+        return Condition(quantity.column, Op.MISSING if member is None else Op.PRESENT)
+    return Condition.on(quantity, Op.EQ, member)
 
 
 def set_test(quantity: Quantity, members: Iterable[Member]) -> Condition:

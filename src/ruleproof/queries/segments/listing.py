@@ -1,6 +1,7 @@
 """The best segment that is more than chance, then the best among the rows left, and so on."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -58,6 +59,10 @@ class _Found(NamedTuple):
     ceiling: float
 
 
+def _needles_in(batch: Batch) -> Counter[str]:
+    return Counter({name: contents.needles.count for name, contents in batch.table.contents.items()})
+
+
 class Lister:
     def __init__(self, source: RowSource, positive: Label | None, request: Request, budget: Budget) -> None:
         """`positive` is None for a measurement."""
@@ -106,8 +111,12 @@ class Lister:
             column.name: conditions_on(column, values.get(at, len(column.levels) or self.source.rows))
             for at, column in enumerate(columns)
         }
-        prefixes = None if self.rich is None else {column.name: len(prefixes_of(column)) for column in columns}
-        return Prices(conditions, prefixes, self.source.rows, self.most_literals)
+        word_tests = None
+        if self.rich is not None:
+            word_tests = Counter({column.name: len(prefixes_of(column)) for column in columns})
+            parts = self.source.narrowed(examples.table.contents).map(_needles_in) if examples.table.contents else ()
+            word_tests = sum(parts, word_tests)  # one that is in several parts is counted in each
+        return Prices(conditions, word_tests, self.source.rows, self.most_literals)
 
     @cached_property
     def _typical_conditions(self) -> list[Condition]:

@@ -1,0 +1,75 @@
+"""The words of a text and the items of a list. The search, the checker and the exports all go by these definitions."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal
+
+from ruleproof.table.text import normalised
+
+Layout = Literal["words", "array", ";", "|", ","]  # free text, lists in brackets, or what stands between items
+SEPARATORS: tuple[Layout, ...] = (";", "|", ",")
+# As the insides of a character class. Chinese and Japanese have no spaces, so each ideograph counts as a word.
+LETTERS = r"\p{L}\p{N}\p{Mn}\p{Mc}_"
+IDEOGRAPH_RANGES = ((0x3041, 0x3096), (0x3400, 0x4DBF), (0x4E00, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
+SELECTOR_RANGE = (0xFE00, 0xFE0F)  # these marks style an emoji, and are no part of a word
+IDEOGRAPHS = "".join(f"{chr(first)}-{chr(last)}" for first, last in IDEOGRAPH_RANGES)
+_SELECTORS = "-".join(map(chr, SELECTOR_RANGE))
+BLANKS = " \t\r\n"
+_RUN_OF_BLANKS = re.compile(f"[{BLANKS}]+")
+
+
+@cache
+def word_pattern() -> Any:
+    import regex
+
+    return regex.compile(f"[{IDEOGRAPHS}]|[[{LETTERS}]--[{IDEOGRAPHS}{_SELECTORS}]]+", regex.VERSION1)
+
+
+def is_ideograph(word: str) -> bool:
+    return any(first <= ord(word[0]) <= last for first, last in IDEOGRAPH_RANGES)
+
+
+def caseless(text: str) -> str:
+    """Turkish İ is a plain i, as databases have it."""
+    return normalised(normalised(text).replace("İ", "i").casefold())
+
+
+def words_in(text: str) -> list[str]:
+    """In folded letter case."""
+    words: list[str] = word_pattern().findall(caseless(text))
+    return words
+
+
+def tidied(item: str) -> str:
+    return _RUN_OF_BLANKS.sub(" ", item).strip(" ")
+
+
+def array_in(text: str) -> list[Any] | None:
+    """In JSON, or as Python prints a list."""
+    if text.startswith("[") and text.endswith("]"):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+                if isinstance(array := parse(text), list):
+                    return array
+    return None
+
+
+def _item_text(item: Any) -> str:
+    return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, default=str)
+
+
+def items_in(text: str, layout: Layout) -> list[str]:
+    """As they are spelled. An array is one in any column of lists, and any other cell among arrays is one item."""
+    parts: Iterable[str] = [text] if layout == "array" else text.split(layout)
+    if (array := array_in(text)) is not None:
+        parts = (_item_text(item) for item in array if item is not None)
+    return list(filter(None, map(tidied, parts)))
+
+
+def tokens_sought(needle: str, layout: Layout) -> list[str]:
+    """What `contains` looks for: words in a row, or one item."""
+    return words_in(needle) if layout == "words" else [caseless(tidied(needle))]
