@@ -29,6 +29,7 @@ FAMILIES = (
 CONDITIONS = (
     Listing(".conditions.basic:Basic", ".checkers.conditions.values:ValueChecker"),
     Listing(".conditions.sets:Sets", ".checkers.conditions.values:ValueChecker"),
+    Listing(".conditions.bands:Bands", ".checkers.conditions.values:ValueChecker"),
     Listing(".conditions.sameness:Sameness", ".checkers.conditions.sameness:SamenessChecker"),
     Listing(".conditions.pairs:Differences", ".checkers.conditions.values:ValueChecker"),
     Listing(".conditions.prefixes:Prefixes", ".checkers.conditions.prefixes:PrefixChecker"),

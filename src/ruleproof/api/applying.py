@@ -63,6 +63,8 @@ def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False)
         elif condition.kind.name == "containing":
             use = uses[condition.column]
             uses[condition.column] = use._replace(needles=(*use.needles, str(condition.value)))
+        elif condition.kind.name == "band":
+            uses[condition.column] = uses[condition.column]._replace(by_bands=True)
         elif condition.kind.name == "sameness":
             uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
         elif condition.derived in CALENDAR:

@@ -83,3 +83,8 @@ def needles_by_row(table: Table, name: str) -> list[frozenset[tuple[str, ...]]]:
 
     known = {text: needles_in(text) for text in set(texts)}
     return [known[text] for text in texts]
+
+
+def band_places(table: Table, name: str) -> list[int | None]:
+    bands = table.column(name).bands
+    return [bands.index(cell) if isinstance(cell, str) and cell in bands else None for cell in table.cell_list(name)]

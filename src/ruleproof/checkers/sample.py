@@ -113,7 +113,8 @@ def _rich_features(table: Table, rule_class: RuleClass, rich: DerivedConditions)
     for pair in derived.ordered_pairs(columns, rich.denominators):
         cells = [derived.combined(pair.derived, *both) for both in zip(*map(exact_cells, pair.columns), strict=True)]
         yield from _ordered_features(cells, signs, may_rise=True, may_fall=True)
-    for parts in _calendar_cells(table, rule_class):
+    places = [derived.band_places(table, column.name) for column in columns if column.bands]
+    for parts in (*_calendar_cells(table, rule_class), *places):
         yield from _ordered_features(parts, signs, may_rise=True, may_fall=True)
 
 

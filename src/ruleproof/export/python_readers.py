@@ -136,7 +136,7 @@ class Readers:
         """`named` has the categories that the rules name, by column. Only their aliases matter."""
         aliases = {}
         for column in (column for column in self.used if reader_name(column) in ("category", "rank")):
-            known, words = aliases_of(column.words), column.levels or sorted(named[column.name])
+            known, words = aliases_of(column.words), column.levels or sorted({*named[column.name], *column.bands})
             aliases[column.name] = {alias: word for word in map(known.respelled, words) for alias in known.of(word)}
         optional = {
             "ALIASES": aliases,

@@ -44,6 +44,14 @@ def _calendar_variables(quantity: Quantity, part: Derivation, table: Table) -> I
     yield _Variable(quantity, Column(column.name, Kind.CATEGORICAL, column.has_missing, categories), codes, codes[:0])
 
 
+def _band_variable(quantity: Quantity, table: Table) -> _Variable:
+    cells = quantity.cells(table)
+    places = np.unique(cells[cells == cells])
+    return _Variable(
+        quantity, quantity.described(table.column), np.searchsorted(places, cells), places.astype(np.int64)
+    )
+
+
 def _variables_of(derived: Derived, table: Table) -> Iterator[_Variable]:
     if isinstance(derived, Condition):
         holds = derived.evaluate(table)
@@ -51,19 +59,22 @@ def _variables_of(derived: Derived, table: Table) -> Iterator[_Variable]:
             yield _Variable(derived, Column(str(derived), Kind.BOOLEAN), holds, holds[:0])
     elif derived.derived in CALENDAR:
         yield from _calendar_variables(derived, derived.derived, table)
+    elif derived.derived is Derivation.BAND:
+        yield _band_variable(derived, table)
     else:
         column, (codes, rows) = derived.described(table.column), pair_ranks(derived, table)
         has_missing = column.has_missing or bool((codes == len(rows)).any())  # a new row may have b <= 0
         yield _Variable(derived, column._replace(has_missing=has_missing), codes, rows)
 
 
-def _plainly(condition: Condition) -> Condition:
+def _plainly(condition: Condition, column: Column) -> Condition:
     """`>= Sat` for `> Fri`, and `t is missing` for `hour(t) is missing`."""
-    if condition.derived not in CALENDAR:
+    if condition.derived is None or condition.quantity.is_pair:
         return condition
-    op, value, members = condition.op, condition.value, CALENDAR[condition.derived]
+    op, value, members = condition.op, condition.value, CALENDAR.get(condition.derived, column.bands)
     if value is None:
-        return Condition(condition.column, op)
+        has_other_categories = not set(column.categories) <= {*column.bands, None}
+        return condition if has_other_categories else Condition(condition.column, op)
     if op in (Op.GT, Op.LE) and value in members[:-1]:
         return replace(condition, op=Op.GE if op is Op.GT else Op.LT, value=members[members.index(value) + 1])
     return condition
@@ -131,7 +142,7 @@ class Variables:
         subject = self.subject(variable)
         if isinstance(subject, Condition):
             return subject if op is Op.TRUE else subject.complement
-        return _plainly(Condition.on(subject, op, value, or_missing=or_missing))
+        return _plainly(Condition.on(subject, op, value, or_missing=or_missing), self.table.column(subject.column))
 
     def set_condition(self, variable: int, codes: Sequence[int]) -> Condition:
         """That a categorical variable has one of these."""

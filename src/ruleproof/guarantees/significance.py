@@ -111,7 +111,7 @@ class Prices:
     """A price is minus the log of a share of the chance of a false alarm. Nothing here may depend on the labels."""
 
     conditions: Mapping[str, int]  # on each column
-    word_tests: Mapping[str, int] | None  # by column, its prefixes and needles; None without rich conditions
+    word_tests: Mapping[str, int] | None  # by column, its prefixes, needles and cuts; None without rich conditions
     rows: int
     most_literals: int
 
@@ -124,7 +124,7 @@ class Prices:
         kind = column - math.log(_EACH_KIND)
         if condition.kind.name == "sameness":
             return kind + column + math.log(2)
-        if condition.kind.name in ("prefix", "containing"):
+        if condition.kind.name in ("prefix", "containing", "band"):
             return kind + math.log(2 * (self.word_tests or {})[condition.column])
         if condition.derived in CALENDAR:
             return kind + math.log(len(CALENDAR) * _CALENDAR_TESTS)

@@ -86,7 +86,11 @@ class Reader:
         kinds = " and ".join(
             f"{column.name!r} is {'ordered categories' if column.levels else column.kind}" for column in columns
         )
-        needs = {Derivation.DIFFERENCE: "two numbers or two dates", Derivation.RATIO: "two numbers"}
+        needs = {
+            Derivation.DIFFERENCE: "two numbers or two dates",
+            Derivation.RATIO: "two numbers",
+            Derivation.BAND: "bands",
+        }
         hint = "; --ordered keeps 0 and 1 numbers" if any(column.kind is Kind.BOOLEAN for column in columns) else ""
         raise Mistake(place, f"this takes {needs.get(quantity.derived or Derivation.DAY, 'a date')}, but {kinds}{hint}")
 
@@ -98,8 +102,8 @@ class Reader:
         if factor.data == "ratio":
             ratio = Quantity(self.words.column(first).name, Derivation.RATIO, self.words.column(second).name)
             return self._checked(ratio, factor)
-        if first.lower() not in CALENDAR:
-            raise Mistake(first, f"there is no function {shown(first)}; there are {', '.join(CALENDAR)}")
+        if first.lower() not in (*CALENDAR, Derivation.BAND):
+            raise Mistake(first, f"there is no function {shown(first)}; there are {', '.join(CALENDAR)} and band")
         return self._checked(Quantity(self.words.column(second).name, Derivation(first.lower())), factor)
 
     def _quantity(self, total: SyntaxNode) -> Quantity:
@@ -129,6 +133,8 @@ class Reader:
         if starts_with_value and first is not None and self.words.column_or_none(first) is None:
             left, op, second = right, MIRRORED[op], first
         quantity = self._quantity(left)
+        if self._described(quantity).bands:
+            quantity = quantity._replace(derived=Derivation.BAND)
         column = self._described(quantity)
         if second is None:
             raise Mistake(
@@ -147,6 +153,8 @@ class Reader:
 
     def _membership(self, quantity: Quantity, tokens: list[Token], *, wanted: bool) -> Expression:
         """Among ordered values `!=` is false on a missing cell, like any other test of those."""
+        if quantity.derived is Derivation.BAND:
+            quantity = Quantity(quantity.column)
         column = self._described(quantity)
         if column.kind is Kind.CATEGORICAL:
             test = set_test(quantity, (self.words.category(column, token) for token in tokens))

@@ -156,8 +156,10 @@ def check_model(model: Model) -> None:
             raise ValueError(f"column {column.name!r} has an unknown time zone")
         if column.levels and (column.kind is not Kind.NUMBER or len(set(column.levels)) < len(column.levels)):
             raise ValueError(f"the levels of column {column.name!r} do not suit its kind")
-        if column.layout is not None and (column.kind is not Kind.CATEGORICAL or column.stem_parts):
-            raise ValueError(f"the layout of column {column.name!r} does not suit its kind")
+        if (column.layout or column.bands) and (column.kind is not Kind.CATEGORICAL or column.stem_parts):
+            raise ValueError(f"the layout or bands of column {column.name!r} do not suit its kind")
+        if len(set(column.bands)) < len(column.bands):
+            raise ValueError(f"column {column.name!r} has a band twice")
         categories = column.categories
         are_all_withheld = column.withheld and not categories
         lists_as_it_should = bool(categories) == (column.kind is Kind.CATEGORICAL) or are_all_withheld

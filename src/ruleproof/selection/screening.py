@@ -57,15 +57,15 @@ def _values(candidate: Derived, table: Table, most: int) -> Array:
             return table.cells(candidate.column) == table.cells(candidate.other)
         return candidate.evaluate(table)
     cells = candidate.cells(table)
-    if table.column(candidate.column).kind is not Kind.CATEGORICAL:
-        return cells
-    return by_commonness(cells, most)
+    return by_commonness(cells, most) if _is_categorical(candidate, table) else cells
 
 
 def _is_coded(candidate: Derived, table: Table) -> bool:
     """Whether its values are small whole numbers, each of which is worth trying alone."""
     if isinstance(candidate, Condition) or candidate.derived in CALENDAR:
         return True
+    if candidate.derived is Derivation.BAND:  # whose column tries each value alone
+        return False
     return table.column(candidate.column).kind in (Kind.CATEGORICAL, Kind.BOOLEAN)
 
 

@@ -37,6 +37,7 @@ class Use(NamedTuple):
     has_parts: bool = False  # such as the hour of a time
     tests_nulls: bool = False  # whether it is missing, or a category such as None
     needles: tuple[str, ...] = ()  # that it may contain
+    by_bands: bool = False  # with a threshold
 
 
 def learned_unit(column: Column, schema: Schema) -> str | None:
@@ -130,6 +131,13 @@ def _percents_for_fractions(column: Column, profile: Profile) -> Iterator[str]:
         yield "was learned as fractions of 1, and here seems to hold percentages"
 
 
+def _other_bands(column: Column, profile: Profile) -> Iterator[str]:
+    aliases = aliases_of(column.categories)
+    for word in profile.listed_words:
+        if aliases.respelled(word) not in column.categories and any(map(str.isdigit, word)):
+            yield f"holds {word!r}, which is none of the bands that it was learned with"
+
+
 def _other_layout(column: Column, layout: Layout, profile: Profile, use: Use) -> Iterator[str]:
     """Lists in which another separator hides an item that the rules test."""
     if profile.absent == profile.rows >= _FEWEST_ROWS and column.missing_share**profile.rows < _BY_CHANCE:
@@ -155,6 +163,8 @@ def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None
     if column.has_words:
         if use is not None:
             yield from _other_spellings(column, profile, use)
+        if use is not None and use.by_bands:
+            yield from _other_bands(column, profile)
         if use is not None and has_types:
             yield from _lost_nulls(column, profile, use)
     elif column.kind is Kind.DATE:

@@ -95,7 +95,7 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
 
 def _rare_categories(column: Column, profile: Profile) -> frozenset[str]:
     """Among many categories, those of so few rows that they may tell who or what a row is."""
-    if len(column.categories) <= _FEW_CATEGORIES or column.stem_parts:
+    if len(column.categories) <= _FEW_CATEGORIES or column.stem_parts or column.bands:
         return frozenset()
     return frozenset(word for word, rows in (profile.words or {}).items() if word is not None and rows < _RARE_ROWS)
 

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ruleproof import limits
 from ruleproof.errors import DataError, listing
 from ruleproof.table import codes, dates, zones
+from ruleproof.table.bands import in_band_order
 from ruleproof.table.centuries import full_year
 from ruleproof.table.clues import RIVALS, SpellingClues, one_unit
 from ruleproof.table.column_names import is_named_like_identifier, is_named_like_share
@@ -69,6 +70,14 @@ def _with_contents(name: str, profile: Profile, layout: Layout) -> Column:
     return Column(
         name, Kind.CATEGORICAL, has_missing, (*categories, None) if has_missing else (ANY_CELL,), layout=layout
     )
+
+
+def _ranked_by_bands(name: str, profile: Profile, bands: tuple[str, ...]) -> Column:
+    if others := [word for word in profile.words or () if word is not None and word not in bands]:
+        raise DataError(
+            f"column {name!r} holds bands but for {listing(others)}; for --ordered, list those in --missing"
+        )
+    return Column(name, Kind.NUMBER, profile.absent > 0, levels=bands)
 
 
 def _nearly_fits(fit: Fit, profile: Profile) -> bool:
@@ -263,7 +272,12 @@ class Decider:
             return _with_contents(name, profile, "words" if name in self.roles.text else list_layout(profile))
         words = profile.words or Counter()
         too_many = len(words) > limits.CATEGORIES
-        if name not in self.roles.categorical:
+        bands = () if name in self.roles.categorical else in_band_order(profile.listed_words)
+        if name in self.roles.ordered and profile.order is not None:
+            bands = ()  # its stored order holds
+        if bands and name in self.roles.ordered:
+            return _ranked_by_bands(name, profile, bands)
+        if name not in self.roles.categorical and not bands:
             if column := self._numbers_or_dates(name, profile):
                 return column
             if layout := self._found_layout(name, profile):
@@ -277,4 +291,4 @@ class Decider:
             raise DataError(
                 f"column {name!r} has more than {limits.CATEGORIES:,} values, which is too many for --categorical"
             )
-        return Column(name, Kind.CATEGORICAL, None in words, in_category_order(words))
+        return Column(name, Kind.CATEGORICAL, None in words, in_category_order(words), bands=bands)

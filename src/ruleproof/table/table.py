@@ -49,6 +49,7 @@ class Column(NamedTuple):
     withheld: bool = False  # from a saved model: some of its categories, or its levels
     level_order: tuple[int, ...] = ()  # in place of withheld levels, where each stands once they are sorted
     layout: Layout | None = None  # of free text or lists, whose one category is ANY_CELL
+    bands: tuple[str, ...] = ()  # those of its categories that are ranges of a number, from the lowest
 
     @property
     def has_words(self) -> bool:

@@ -1,4 +1,4 @@
-"""Tests of one value: a cell, a difference, a ratio or a part of a date."""
+"""Tests of one value: a cell, a difference, a ratio, a part of a date or the place of a band."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from ruleproof.checkers.claims import NotChecked
 from ruleproof.checkers.conditions.base import ConditionChecker
-from ruleproof.checkers.derived import calendar_cells, combined, exact, exact_cells
+from ruleproof.checkers.derived import band_places, calendar_cells, combined, exact, exact_cells
 from ruleproof.model.classes import DerivedConditions
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import WEEKDAYS, Derivation
@@ -80,11 +80,15 @@ def _signs(condition: Condition, table: Table) -> Array:
         return _compared(table.cells(name), condition.threshold_on(table.column(name)))
     if condition.other is not None:
         return _pair_compared(condition, condition.other, table)[0]
+    if condition.derived is Derivation.BAND:
+        return _compared(np.array(band_places(table, name), float), table.column(name).bands.index(str(value)))
     parts = np.array(calendar_cells(table, name, condition.derived), float)
     return _compared(parts, value if isinstance(value, int | float) else WEEKDAYS.index(str(value)))
 
 
 def _lacks_value(condition: Condition, table: Table) -> Mask:
+    if condition.derived is Derivation.BAND:
+        return np.isnan(np.array(band_places(table, condition.column), float))
     if condition.derived is None or condition.other is None:
         return is_missing(table, condition.column)
     return np.isnan(_pair_compared(condition, condition.other, table)[0])

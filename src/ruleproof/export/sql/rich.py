@@ -76,6 +76,8 @@ class RichTests(Sums):
     def _has_quantity(self, condition: Condition, *tests: Node) -> Node:
         """And passes the tests."""
         columns = [self.columns[name] for name in condition.columns]
+        if condition.derived is Derivation.BAND:
+            tests = (self._is_one_of(columns[0], columns[0].bands), *tests)
         if condition.derived is Derivation.RATIO:
             tests = (compared(Op.GT, self._number(columns[-1]), number_node(0)), *tests)
         return joined(exp.And, [*map(self._is_present, columns), *tests])

@@ -1,4 +1,4 @@
-"""What a condition tests: a column, the difference or ratio of two, or a part of a date."""
+"""What a condition tests: a column, the difference or ratio of two, a part of a date, or the place of a band."""
 
 import re
 from collections.abc import Callable
@@ -28,6 +28,7 @@ class Derivation(StrEnum):
     HOUR = "hour"
     MONTH = "month"
     DAY = "day"
+    BAND = "band"
 
 
 OPERATORS = {Derivation.DIFFERENCE: "-", Derivation.RATIO: "/"}
@@ -65,7 +66,10 @@ def _calendar_part(part: Derivation, hours: Array) -> Array:
 
 
 class Quantity(NamedTuple):
-    """It is missing where a cell is, and a ratio also where `other` is not above 0. Dates differ in days."""
+    """It is missing where a cell is, and a ratio also where `other` is not above 0. Dates differ in days.
+
+    A category that is no band has no place among them, so that quantity is missing there too.
+    """
 
     column: str
     derived: Derivation | None = None
@@ -87,6 +91,8 @@ class Quantity(NamedTuple):
     def suits(self, column_named: Callable[[str], Column]) -> bool:
         """Whether its columns are of the kinds that it needs."""
         columns = [column_named(name) for name in self.columns]
+        if self.derived is Derivation.BAND:
+            return len(columns) == 1 and bool(columns[0].bands)
         if not self.is_pair:
             return len(columns) == 1 and (self.derived is None or is_exact_date(columns[0]))
         are_dates = self.derived is Derivation.DIFFERENCE and all(map(is_exact_date, columns))
@@ -96,12 +102,17 @@ class Quantity(NamedTuple):
         """As if it were a column."""
         if self.derived is None:
             return column_named(self.column)
+        if self.derived is Derivation.BAND:
+            column = column_named(self.column)
+            return Column(str(self), Kind.NUMBER, not set(column.categories) <= set(column.bands), levels=column.bands)
         has_missing = any(column_named(name).has_missing for name in self.columns)
         return Column(
             str(self), Kind.NUMBER, has_missing, levels=WEEKDAYS if self.derived is Derivation.WEEKDAY else ()
         )
 
     def missing(self, table: Table) -> Mask:
+        if self.derived is Derivation.BAND:
+            return is_missing(self.cells(table))
         if self.other is None:
             return table.missing(self.column)
         missing = table.missing(self.column) | table.missing(self.other)
@@ -115,6 +126,10 @@ class Quantity(NamedTuple):
         cells, ticks = table.cells(self.column), table.column(self.column).ticks_a_day
         if self.derived is None:
             return cells
+        if self.derived is Derivation.BAND:
+            column = table.column(self.column)
+            places: dict[str | None, int] = {band: place for place, band in enumerate(column.bands)}
+            return np.array([places.get(category, np.nan) for category in column.categories], float)[cells]
         if self.other is None:
             missing = is_missing(cells)
             parts = _calendar_part(self.derived, table.local_hours(self.column))

@@ -113,7 +113,7 @@ class Lister:
         }
         word_tests = None
         if self.rich is not None:
-            word_tests = Counter({column.name: len(prefixes_of(column)) for column in columns})
+            word_tests = Counter({column.name: len(prefixes_of(column)) + 2 * len(column.bands) for column in columns})
             parts = self.source.narrowed(examples.table.contents).map(_needles_in) if examples.table.contents else ()
             word_tests = sum(parts, word_tests)  # one that is in several parts is counted in each
         return Prices(conditions, word_tests, self.source.rows, self.most_literals)
