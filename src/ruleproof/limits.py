@@ -3,6 +3,7 @@
 COLUMNS = 1_000_000
 CATEGORIES = 10_000
 VOCABULARY = 2_000_000  # different words or items of one column
+NESTING = 20  # of records within records
 SUBTOTALS = 1000  # values of the column of `evaluate --by`
 LABELS = 100
 NUMBERS_AS_LABELS = 20  # with more different ones, a target is taken for a measurement

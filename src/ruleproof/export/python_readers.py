@@ -17,6 +17,20 @@ _CELL = """    def cell(name):
         exact = [key for key in alike if str(key).strip() == name]
         return row[exact[0] if exact else alike[0] if len(alike) == 1 else name]
 """
+_NESTED = """    def field(value, path):
+        # None in a path steps into each record of a list.
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if not path:
+            return value
+        if path[0] is not None:
+            return field(value.get(path[0]), path[1:]) if hasattr(value, "get") else None
+        if not isinstance(value, list):
+            return None
+        found = [field(record, path[1:]) for record in value]
+        return [item for each in found for item in (each if isinstance(each, list) else [each])]
+
+    row = {**{name: field(row, path) for name, path in PATHS.items()}, **row}
+"""
 _FLOAT32 = """    def shortest(number):
         # A float32 stands for the shortest decimal that gives it back.
         def narrow(wide):
@@ -100,6 +114,7 @@ class Readers:
         self.needed = set(map(reader_name, used))
         traits = {column.name: set(schema.traits_of(column.name)) for column in used}
         self.narrow = [name for name, of_column in traits.items() if Trait.FLOAT32 in of_column]
+        self.paths = {column.name: schema.paths[column.name] for column in used if column.name in schema.paths}
         self.stems = {column.name: stem_pattern(column.stem_parts) for column in used if column.stem_parts}
         self.null_categories = {column.name: word for column in used if (word := nulls_of(column.categories).category)}
         self.decimal_marks = {
@@ -142,6 +157,7 @@ class Readers:
             "ALIASES": aliases,
             "LEVELS": {column.name: column.levels for column in self.used if column.levels},
             "STEMS": self.stems,
+            "PATHS": self.paths,
             "NULL_CATEGORIES": self.null_categories,
             "DECIMAL_MARKS": self.decimal_marks,
             "FLOAT32": self.narrow,
@@ -153,6 +169,8 @@ class Readers:
         return "\n".join([*lines, *(f"{name} = {value!r}" for name, value in optional.items() if value)])
 
     def functions(self) -> Iterator[str]:
+        if self.paths:
+            yield _NESTED
         yield _CELL
         if self.narrow:
             yield _FLOAT32

@@ -20,7 +20,7 @@ from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.places import Places
 from ruleproof.table.raw import RawColumn, RawTable, distinct_names
 from ruleproof.table.readers import STANDARD_INPUT, OpenFile, about, is_path, open_file
-from ruleproof.table.readers.arrow import read_arrow
+from ruleproof.table.readers.arrow import paths_in, read_arrow
 from ruleproof.table.readers.delimited import DelimitedFile, RecordBlock
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
@@ -143,7 +143,7 @@ class Gatherer:
             elif isinstance(opened, DelimitedFile):
                 file = self._text(path, opened)
             elif isinstance(opened, ParquetReader):
-                streams = self.streaming is Streaming.IF_LARGE and opened.rows * len(opened.schema) > STREAMED_CELLS
+                streams = self.streaming is Streaming.IF_LARGE and opened.rows * len(opened.paths) > STREAMED_CELLS
                 file = self._in_parts(path, name, opened) if streams else opened.whole()
             else:
                 file = opened
@@ -163,8 +163,14 @@ class Gatherer:
         try:
             for batch in pa.RecordBatchReader.from_stream(_with_digits(relation, wide)):
                 for some in (batch.slice(start, step) for start in range(0, batch.num_rows, step)):
-                    columns = read_arrow(_compact(some, enums), self.options).columns
-                    columns = [_as_numbers(cells) if at in wide else cells for at, cells in enumerate(columns)]
+                    raw = read_arrow(_compact(some, enums, relation.columns), self.options)
+                    places = (at for at, _ in paths_in(some.schema, self.options))
+                    columns = [
+                        _as_numbers(cells) if at in wide else cells
+                        for at, cells in zip(places, raw.columns, strict=True)
+                    ]
+                    if raw.paths:
+                        outline = replace(raw, columns=[], rows=outline.rows)
                     part = self.spool.write(columns, outline.rows, some.num_rows)
                     parts.append(part.with_columns(_bare(outline), range(len(columns))))
                     outline.rows += some.num_rows
@@ -220,12 +226,12 @@ def _as_numbers(digits: RawColumn) -> RawColumn:
     return replace(digits, stored=np.ones(len(digits), bool)) if isinstance(digits, Text) else digits
 
 
-def _compact(batch: Any, enums: list[int]) -> Any:
+def _compact(batch: Any, enums: list[int], names: list[str]) -> Any:
     """A slice would be written with all that it was cut from. An ENUM's order is the database's own."""
     columns = [pa.concat_arrays([cells]) for cells in batch.columns]
     for at in enums:
         columns[at] = pa.DictionaryArray.from_arrays(columns[at].indices, columns[at].dictionary, ordered=True)
-    return pa.RecordBatch.from_arrays(columns, batch.schema.names)
+    return pa.RecordBatch.from_arrays(columns, names)
 
 
 def _shared_outline(outlines: dict[str, RawTable]) -> RawTable:

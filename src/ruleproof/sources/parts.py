@@ -63,7 +63,7 @@ class ParquetPart:
             has_columns = reader.outline.index.keys() >= set(names)
             if reader.rows_of(groups) != self.group_rows[low : high + 1] or not has_columns:
                 raise DataError("it changed while it was being read")
-            for raw in reader.batches(groups, names, max(1, PART_CELLS // len(reader.schema))):
+            for raw in reader.batches(groups, names, max(1, PART_CELLS // len(reader.paths))):
                 yield placed(raw, first)
                 first += raw.rows
 
@@ -72,7 +72,7 @@ def parquet_parts(path: str, name: str, reader: ParquetReader) -> list[ParquetPa
     parts: list[ParquetPart] = []
     first = 0
     for group, rows in enumerate(reader.rows_of(range(reader.file.num_row_groups))):
-        if parts and (not rows or (parts[-1].rows + rows) * len(reader.schema) <= PART_CELLS):
+        if parts and (not rows or (parts[-1].rows + rows) * len(reader.paths) <= PART_CELLS):
             parts[-1] = replace(parts[-1], group_rows=(*parts[-1].group_rows, rows))
         elif rows:
             parts.append(ParquetPart(os.path.abspath(path), name, reader.options, first, group, (rows,)))
@@ -117,6 +117,8 @@ class FramePart:
                 "call persist() on the Dask frame, or write it to Parquet"
             )
         raw = read_frame(self.frame.iloc[:, [index[name] for name in names]], self.options)
+        if raw.paths:
+            raise DataError("a Dask frame cannot have nested records; write it to Parquet, and give its folder")
         yield placed(replace(raw, names=list(names), rows=self.rows), self.first)
 
 

@@ -215,6 +215,8 @@ def decide_schema(outline: RawTable, found: Survey, roles: Roles, options: ReadO
         traits=features.traits,
         is_from_text=not outline.typed,
         stored_names=outline.stored_names,
+        paths=outline.paths,
+        untried_columns=outline.sparse_columns,
         target_columns=roles.target.columns if isinstance(roles.target, Computed) else (),
         rare={name: words for name, words in rare.items() if words},
     )

@@ -11,11 +11,12 @@ class Edition(NamedTuple):
     normalise: bool  # text is brought to Unicode's form NFC
     keep_types: bool  # a stored number, date or duration is not read again from its text
     as_written: bool  # a float32 means its shortest decimal, and a time has its hour on the spot
+    unpacks: bool  # the fields of nested records and the names of folders are columns, and a stored list is JSON
 
 
 EDITIONS = {
-    1: Edition(single_quotes=False, normalise=False, keep_types=False, as_written=False),
-    2: Edition(single_quotes=True, normalise=True, keep_types=True, as_written=False),
-    3: Edition(single_quotes=True, normalise=True, keep_types=True, as_written=True),
+    1: Edition(single_quotes=False, normalise=False, keep_types=False, as_written=False, unpacks=False),
+    2: Edition(single_quotes=True, normalise=True, keep_types=True, as_written=False, unpacks=False),
+    3: Edition(single_quotes=True, normalise=True, keep_types=True, as_written=True, unpacks=True),
 }
 LATEST_EDITION = max(EDITIONS)

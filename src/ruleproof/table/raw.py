@@ -16,6 +16,7 @@ from ruleproof.table.places import Places
 from ruleproof.table.text import Text, folded
 
 RawColumn = Text | Moments | Array  # an array of numbers, truth values or durations; masked if NaN is not among them
+FieldPath = tuple[str | None, ...]  # to a field of nested records; None steps into each record of a list
 
 
 def _distinct(column: Array) -> tuple[Array, list[object]]:
@@ -105,6 +106,8 @@ class RawTable:
     aside: tuple[str, ...] = ()  # columns stored beside the table proper, which are used only when named
     row_names: str | None = None  # the one of them that is a data frame's index
     stored_names: dict[str, str] = field(default_factory=dict)  # of columns that were trimmed or told apart
+    paths: dict[str, FieldPath] = field(default_factory=dict)  # of the columns that are fields of nested records
+    sparse_columns: int = 0  # that the table has as well, and that were not read
 
     def __post_init__(self) -> None:
         check_size(0, len(self.names))

@@ -6,6 +6,7 @@ from fractions import Fraction
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import FieldPath
 from ruleproof.table.table import Column, Table
 from ruleproof.table.traits import Trait
 
@@ -52,6 +53,8 @@ class Schema:
     traits: dict[str, tuple[Trait, ...]] | None = field(default=None, compare=False)  # by column; format 1 has none
     stored_names: dict[str, str] = field(default_factory=dict, compare=False)  # of those trimmed or told apart
     is_from_text: bool = field(default=False, compare=False)  # from a file such as CSV, which stores no types
+    paths: dict[str, FieldPath] = field(default_factory=dict, compare=False)  # of the fields of nested records
+    untried_columns: int = 0  # of a sparse table, beyond `names`. No bound holds for a class while there are any
     relations: Relations = Relations()
     target_columns: tuple[Column, ...] = ()  # that the labels are worked out from, if the target is a typed condition
     # Categories, which are never saved
@@ -67,6 +70,11 @@ class Schema:
 
     def traits_of(self, name: str) -> tuple[Trait, ...]:
         return (self.traits or {}).get(name, ())
+
+    @property
+    def width(self) -> int:
+        """The columns among which a rule's were chosen."""
+        return len(self.names) + self.untried_columns
 
     @property
     def has_contents(self) -> bool:

@@ -9,6 +9,7 @@ from ruleproof.export.sql.dialects import Dialect, Names
 from ruleproof.export.sql.nodes import Node, among, case, equal, is_null, joined
 from ruleproof.table.aliases import nulls_of
 from ruleproof.table.options import ReadOptions
+from ruleproof.table.raw import FieldPath
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
 from ruleproof.table.traits import Trait
@@ -24,6 +25,12 @@ def name_in_database(name: str, schema: Schema, dialect: Dialect) -> str:
     if stored.strip() != name or (dialect.names is Names.TRIMMED_FROM_TEXT and schema.is_from_text):
         return name
     return stored.upper() if dialect.names is Names.UPPER_CASE and _PLAIN_NAME.fullmatch(stored) else stored
+
+
+def struct_path(column: Column, schema: Schema, dialect: Dialect) -> FieldPath | None:
+    """If it is a field of nested records that the database can reach."""
+    path = schema.paths.get(column.name)
+    return path if path is not None and dialect.has_structs and None not in path else None
 
 
 class Columns:
@@ -56,6 +63,8 @@ class Columns:
 
     def _named(self, column: Column) -> Node:
         name = name_in_database(column.name, self.schema, self.dialect)
+        if (path := struct_path(column, self.schema, self.dialect)) is not None:
+            return exp.Var(this=".".join(self._sql(exp.to_identifier(step, quoted=True)) for step in path))
         if self.dialect.is_loosely_typed:  # SQLite would take an unknown name in double quotes for a string
             return exp.Var(this="`" + name.replace("`", "``") + "`")
         return exp.column(name, quoted=True)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from ruleproof.errors import listing
 from ruleproof.export.obstacles import Obstacle, conditions_by_column, in_any_language
 from ruleproof.export.sql.calendars import CALENDARS
+from ruleproof.export.sql.columns import struct_path
 from ruleproof.export.sql.dialects import Dialect
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Condition
@@ -27,6 +28,11 @@ _NAME_A_DIALECT = "give --dialect"
 def _on_name(column: Column, schema: Schema, dialect: Dialect) -> Iterator[Obstacle]:
     if not schema.named and schema.is_from_text and dialect.name in ("", "duckdb"):
         yield Obstacle("had no header, and DuckDB numbers such columns from 0", "name them column1, column2, ...")
+    if column.name in schema.paths and struct_path(column, schema, dialect) is None:
+        way_out = f"flatten it into a column named {column.name!r}"
+        yield Obstacle(
+            "lies in nested records, which this SQL cannot reach", way_out if dialect.name else _NAME_A_DIALECT
+        )
     earlier = schema.names[: schema.names.index(column.name)] if column.name in schema.names else ()
     alike = [name for name in earlier if name.casefold() == column.name.casefold()]
     if alike and not dialect.names_have_case:

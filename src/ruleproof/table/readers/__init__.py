@@ -109,7 +109,7 @@ def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -
     elif (first.split() or [b""])[0] in _PLA_WORDS or name.endswith(".pla"):
         raw = read_pla(_whole(path, text).decode(), hints)
     elif first[:2] in (b'{"', b"{ ", b"[{", b"[", b"{") or name.endswith((".json", ".jsonl", ".ndjson")):
-        raw = read_json(_whole(path, within_cell_limit(text)).decode(), options)
+        raw = read_json(_whole(path, within_cell_limit(text)).decode(), options, hints)
     else:
         return DelimitedFile(text, options, hints, notes)
     if not raw.rows:

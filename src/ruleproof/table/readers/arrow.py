@@ -16,8 +16,9 @@ from ruleproof.table.arrays import Cells
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawColumn, RawTable, as_text
-from ruleproof.table.readers.values import float_column
+from ruleproof.table.raw import FieldPath, RawColumn, RawTable, as_text
+from ruleproof.table.readers.nested import is_list_type, name_of, nested_among, stored_field, stored_paths
+from ruleproof.table.readers.values import float_column, python_column
 from ruleproof.table.text import Text, word_of
 from ruleproof.table.zones import stored_offsets
 
@@ -120,6 +121,8 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
         storage = pa.chunked_array([chunk.storage for chunk in arrays.chunks(cells)], kind.storage_type)
         return arrow_column(storage, options)
+    if options.reads.unpacks and (is_list_type(kind) or types.is_map(kind)):
+        return python_column(cells.to_pylist(), options)
     if types.is_time(kind):
         return Text.of(pc.cast(cells, pa.time64("us"), safe=False).to_pylist())
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -154,18 +157,24 @@ class PandasFacts:
             columns = facts["columns"]
             self.categorical = {column["field_name"] for column in columns if column["pandas_type"] == "categorical"}
 
-    def outline(self, names: list[str], rows: int) -> RawTable:
-        index = self.index if len(self.index) < len(names) else ()
-        return RawTable(names, [], rows, aside=index, row_names=next(iter(index), None))
+    def outline(self, paths: list[FieldPath], rows: int) -> RawTable:
+        index, names = self.index if len(self.index) < len(paths) else (), list(map(name_of, paths))
+        return RawTable(names, [], rows, aside=index, row_names=next(iter(index), None), paths=nested_among(paths))
 
-    def column(self, name: str, cells: Cells, options: ReadOptions) -> RawColumn:
-        """Parquet keeps only categories of text as such."""
-        column = arrow_column(cells, options)
-        return declared(column) if name in self.categorical and not types.is_dictionary(cells.type) else column
+    def column(self, path: FieldPath, cells: Cells, options: ReadOptions) -> RawColumn:
+        """From the cells of the outermost column. Parquet keeps only categories of text as such."""
+        field = stored_field(cells, path)
+        column = python_column(field, options) if isinstance(field, list) else arrow_column(field, options)
+        return declared(column) if name_of(path) in self.categorical and not types.is_dictionary(cells.type) else column
+
+
+def paths_in(schema: Any, options: ReadOptions) -> list[tuple[int, FieldPath]]:
+    """To each column, with the place of the stored one that it is, or lies in."""
+    return stored_paths(schema) if options.reads.unpacks else [(at, (name,)) for at, name in enumerate(schema.names)]
 
 
 def read_arrow(table: Any, options: ReadOptions) -> RawTable:
-    facts = PandasFacts(table.schema)
-    raw = facts.outline(table.schema.names, table.num_rows)
-    raw.columns = [facts.column(*pair, options) for pair in zip(table.schema.names, table.columns, strict=True)]
+    facts, paths = PandasFacts(table.schema), paths_in(table.schema, options)
+    raw = facts.outline([path for _, path in paths], table.num_rows)
+    raw.columns = [facts.column(path, table.column(at), options) for at, path in paths]
     return raw

@@ -1,7 +1,8 @@
 """Arrays, data frames and lists."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import pyarrow as pa
 
 from ruleproof.errors import DataError
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawColumn, RawTable, check_size, default_names
+from ruleproof.table.raw import FieldPath, RawColumn, RawTable, check_size, default_names
 from ruleproof.table.readers.arrow import arrow_column, declared, read_arrow
-from ruleproof.table.readers.values import array_column, float_column, python_column
+from ruleproof.table.readers.nested import LISTS
+from ruleproof.table.readers.values import array_column, float_column, nested_columns, python_column, table_of
 from ruleproof.table.table import BlockColumns
 from ruleproof.table.text import Text, word_of
 
@@ -66,11 +68,37 @@ def _read_array(array: Any, options: ReadOptions) -> RawTable:
     return RawTable(names, [array_column(cells, options) for cells in array.T], len(array), named=False)
 
 
+def _fields(name: str, cells: Any, options: ReadOptions) -> Iterable[tuple[FieldPath, RawColumn]]:
+    """Of a list, an array or any library's series, whose cells may be records."""
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
+        raw = read_arrow(pa.Table.from_arrays([cells], [name]), options)
+        return zip(raw.paths.values() or [(name,)], raw.columns, strict=True)
+    if isinstance(cells, list | tuple) and any(issubclass(kind, (*LISTS, Mapping)) for kind in set(map(type, cells))):
+        return nested_columns(name, cells, options).items()
+    if not isinstance(cells, np.ndarray | list | tuple | Text):
+        import narwhals as nw
+
+        if isinstance(series := nw.from_native(cells, series_only=True, pass_through=True), nw.Series):
+            return _series_fields(name, series, options)
+    if isinstance(cells, np.ndarray) and cells.dtype == object and cells.ndim == 1:
+        return nested_columns(name, cells.tolist(), options).items()
+    return [((name,), read_column(cells, f"column {name!r}", options))]
+
+
+def _series_fields(name: str, series: Any, options: ReadOptions) -> Iterable[tuple[FieldPath, RawColumn]]:
+    dtype = getattr(native := series.to_native(), "dtype", None)
+    if isinstance(dtype, np.dtype) or hasattr(dtype, "fill_value"):  # as a sparse one of pandas has
+        return _fields(name, native.to_numpy(), options)
+    if series.dtype.is_nested():
+        return _fields(name, series.to_arrow(), options)
+    return [((name,), _series_column(series, options))]
+
+
 def _read_columns(columns: Mapping[Any, Any], options: ReadOptions) -> RawTable:
-    cells = [read_column(values, f"column {name!r}", options) for name, values in columns.items()]
-    if len({len(column) for column in cells}) > 1:
+    fields = [field for name, cells in columns.items() for field in _fields(str(name), cells, options)]
+    if len({len(cells) for _, cells in fields}) > 1:
         raise DataError("the columns differ in length")
-    return RawTable(list(map(str, columns)), cells, len(cells[0]) if cells else 0)
+    return table_of(fields, len(fields[0][1]) if fields else 0)
 
 
 def _read_data_frame(data: Any, options: ReadOptions) -> RawTable:
@@ -80,12 +108,14 @@ def _read_data_frame(data: Any, options: ReadOptions) -> RawTable:
         frame = nw.from_native(data, pass_through=True)
     except nw.exceptions.DuplicateError:
         numbered = _read_data_frame(data.set_axis(range(len(data.columns)), axis="columns"), options)
+        if numbered.paths:
+            raise DataError("a table with nested records needs a different name for each column") from None
         return replace(numbered, names=list(map(str, data.columns)))
     if isinstance(frame, nw.LazyFrame):
         frame = frame.collect()
     if isinstance(frame, nw.DataFrame):
-        columns = [_series_column(frame.get_column(name), options) for name in frame.columns]
-        return RawTable(list(map(str, frame.columns)), columns, len(frame))
+        by_column = (_series_fields(str(name), frame.get_column(name), options) for name in frame.columns)
+        return table_of(chain.from_iterable(by_column), len(frame))
     if hasattr(data, "__array__"):
         return _read_array(np.asarray(data), options)
     raise DataError(f"a table is a path, a data frame or a 2-D array, not {type(data).__name__}")

@@ -17,8 +17,15 @@ from ruleproof.table import arrays
 from ruleproof.table.arrays import Cells
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.places import Places
-from ruleproof.table.raw import RawColumn, RawTable, check_size
-from ruleproof.table.readers.arrow import DAYS_A_MONTH, SECONDS_A_DAY, PandasFacts, arrow_column, register_pandas_types
+from ruleproof.table.raw import FieldPath, RawColumn, RawTable, check_size
+from ruleproof.table.readers.arrow import (
+    DAYS_A_MONTH,
+    SECONDS_A_DAY,
+    PandasFacts,
+    arrow_column,
+    paths_in,
+    register_pandas_types,
+)
 from ruleproof.table.text import Text
 
 _MAGIC = b"PAR1"
@@ -85,7 +92,8 @@ class ParquetReader:
             self.schema = self.file.schema_arrow
         self.facts = PandasFacts(self.schema)
         self.rows: int = self.file.metadata.num_rows
-        outline = self.facts.outline(self.schema.names, self.rows)
+        self.paths = paths_in(self.schema, options)
+        outline = self.facts.outline([path for _, path in self.paths], self.rows)
         self.outline = replace(outline, places=Places.of("row", [1]))
 
     def rows_of(self, groups: range) -> tuple[int, ...]:
@@ -96,7 +104,8 @@ class ParquetReader:
         leaf = next(leaf for leaf in leaves if leaf.path == name)
         return "INTERVAL" if leaf.converted_type == "INTERVAL" else str(leaf.logical_type.type)
 
-    def _column(self, name: str, cells: Cells) -> RawColumn:
+    def _column(self, path: FieldPath, cells: Cells) -> RawColumn:
+        name = str(path[0])
         if pa.types.is_fixed_size_binary(cells.type):
             if self._logical_type(name) == "INTERVAL":
                 return _interval_seconds(cells)
@@ -104,23 +113,26 @@ class ParquetReader:
                 return Text.of([cell and uuid.UUID(bytes=cell) for cell in cells.to_pylist()])
         if pa.types.is_duration(cells.type) and not self.options.reads.keep_types:
             return arrow_column(cells.cast(pa.int64()), self.options)
-        return self.facts.column(name, cells, self.options)
+        return self.facts.column(path, cells, self.options)
 
-    def _table(self, table: Any, names: Sequence[str]) -> RawTable:
+    def _table(self, table: Any, stored: Sequence[int], names: Sequence[str]) -> RawTable:
+        """`stored` says which of the file's columns the table has."""
         table.validate(full=True)
-        columns = [self._column(name, cells) for name, cells in zip(table.schema.names, table.columns, strict=True)]
+        cells = dict(zip(stored, table.columns, strict=True))
+        paths = (self.paths[self.outline.index[name]] for name in names)
+        columns = [self._column(path, cells[at]) for at, path in paths]
         return replace(self.outline, names=list(names), columns=columns, rows=table.num_rows)
 
     def whole(self) -> RawTable:
-        check_size(self.rows, len(self.schema))
+        check_size(self.rows, len(self.paths))
         with _reading():
-            return self._table(self.file.read(), self.outline.names)
+            return self._table(self.file.read(), range(len(self.schema)), self.outline.names)
 
     def batches(self, groups: Sequence[int], names: Sequence[str], rows: int) -> Iterator[RawTable]:
         """Of at most so many rows."""
         if repeated := next(iter(self.outline.repeats.values()), None):
             raise DataError(f"two columns are named {repeated!r}, and Parquet is streamed by name; rename one")
-        stored = [self.schema.names[self.outline.index[name]] for name in names]
+        stored = list(dict.fromkeys(self.paths[self.outline.index[name]][0] for name in names))
         with _reading():
-            for batch in self.file.iter_batches(rows, list(groups), stored):
-                yield self._table(batch, names)
+            for batch in self.file.iter_batches(rows, list(groups), [self.schema.field(at).name for at in stored]):
+                yield self._table(batch, stored, names)

@@ -1,6 +1,6 @@
 """Columns from NumPy's arrays and Python's values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +10,8 @@ from ruleproof.errors import DataError
 from ruleproof.table.dates import Moments
 from ruleproof.table.numbers import EXACT_FLOAT, Array, is_narrow_float
 from ruleproof.table.options import ReadOptions
-from ruleproof.table.raw import RawColumn
+from ruleproof.table.raw import FieldPath, RawColumn, RawTable
+from ruleproof.table.readers.nested import LISTS, as_json, fields_of, name_of, nested_among
 from ruleproof.table.text import Text
 
 _NONE = type(None)
@@ -32,6 +33,8 @@ def _numbers(cells: Sequence[Any]) -> Array | None:
 def python_column(cells: Sequence[Any], options: ReadOptions) -> RawColumn:
     if not options.reads.as_written:
         cells = [float(cell) if isinstance(cell, np.floating) else cell for cell in cells]
+    if options.reads.unpacks and any(issubclass(kind, (*LISTS, dict)) for kind in set(map(type, cells))):
+        cells = list(map(as_json, cells))
     numbers = _numbers(cells) if options.reads.keep_types else None
     return Text.of(cells, keep_types=options.reads.keep_types) if numbers is None else numbers
 
@@ -54,3 +57,15 @@ def array_column(cells: Array, options: ReadOptions) -> RawColumn:
     if kind == "M":
         return Moments.of(cells)
     return float_column(cells, options) if kind == "f" else cells
+
+
+def nested_columns(name: str, cells: Sequence[Any], options: ReadOptions) -> dict[FieldPath, RawColumn]:
+    """One for each field, if the cells are records."""
+    fields = fields_of(name, cells) if options.reads.unpacks else {(name,): cells}
+    return {path: python_column(values, options) for path, values in fields.items()}
+
+
+def table_of(columns: Iterable[tuple[FieldPath, RawColumn]], rows: int) -> RawTable:
+    pairs = list(columns)
+    paths = [path for path, _ in pairs]
+    return RawTable(list(map(name_of, paths)), [cells for _, cells in pairs], rows, paths=nested_among(paths))
