@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from ruleproof.errors import DataError, EmptyTable, first_line, listing
 from ruleproof.sources import parts as stored
-from ruleproof.sources.listing import files_at, names_several
-from ruleproof.sources.parts import FramePart, ParquetPart, PartitionMark, Parts, parquet_parts
+from ruleproof.sources.listing import files_at, folder_cells, names_several
+from ruleproof.sources.parts import FolderPart, FramePart, ParquetPart, PartitionMark, Parts, parquet_parts
 from ruleproof.sources.spool import Spool, SpooledPart
 from ruleproof.sources.stored_numbers import ParquetFile
 from ruleproof.table.options import Hints, ReadOptions
@@ -24,6 +24,7 @@ from ruleproof.table.readers.arrow import paths_in, read_arrow
 from ruleproof.table.readers.delimited import DelimitedFile, RecordBlock
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
+from ruleproof.table.roles import Roles, index_name
 from ruleproof.table.text import Text
 
 STREAMED_BYTES = 300 << 20  # of text in memory, with four a cell for where it starts
@@ -81,13 +82,17 @@ class Gatherer:
         filled = np.any(unnamed, axis=0) if len({len(part_names) for part_names in unnamed}) == 1 else None
         parts: list[stored.Part] = []
         firsts, parquets, rows = [], [], 0
-        for file in files.values():
+        for name, file in files.items():
             file_parts: Iterable[ParquetPart | SpooledPart] = file.parts
             if file.text is not None:
                 file.outline, kept = file.text.outline(None if file.outline.named else filled)
                 bare = _bare(file.outline)
                 file_parts = [part.with_columns(bare, kept) for part in file.parts if isinstance(part, SpooledPart)]
-            parts += [replace(part, first=part.first + rows) for part in file_parts]
+            moved = [replace(part, first=part.first + rows) for part in file_parts]
+            cells = folder_cells(name) if self.options.reads.unpacks else {}
+            cells = {key: cell for key, cell in cells.items() if file.outline.find(key) is None}
+            parts += [FolderPart(part, cells) for part in moved] if cells else moved
+            file.outline = _with_names_first(file.outline, list(cells))
             parquets += [] if file.parquet is None else [replace(file.parquet, first=rows)]
             firsts.append(rows)
             rows += file.outline.rows
@@ -208,6 +213,14 @@ class Gatherer:
         if not outline.rows or not outline.names:
             raise DataError(f"the table has no {'columns' if outline.rows else 'rows'}")
         return table
+
+
+def _with_names_first(outline: RawTable, names: list[str]) -> RawTable:
+    """So that the last column is still the label. An unnamed index stays the very first."""
+    if not names:
+        return outline
+    index = 0 if index_name(outline, Roles()) != outline.names[0] else 1
+    return replace(outline, names=[*outline.names[:index], *names, *outline.names[index:]])
 
 
 def _drained(blocks: list[RecordBlock]) -> Iterator[RecordBlock]:

@@ -4,10 +4,12 @@ import glob
 import os
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from ruleproof.errors import listing
 
 _ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet", ".pq")
+_NO_CELL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class Listing(NamedTuple):
@@ -60,9 +62,13 @@ def files_at(path: str) -> Listing:
     notes = []
     if passed_over:
         notes.append(f"did not read {listing(sorted(passed_over), 5)}: hidden, linked, or not named as CSV or Parquet")
-    if keys := sorted({part.partition("=")[0] for name in files for part in Path(name).parts[:-1] if "=" in part}):
-        notes.append(f"folder names are not read as columns, so rules cannot use {listing(keys)}")
     return Listing(dict(sorted(files.items())), notes)
+
+
+def folder_cells(name: str) -> dict[str, str | None]:
+    """By column, from folders such as year=2024, as Hive and Spark write them."""
+    pairs = (folder.partition("=") for folder in Path(name).parts[:-1])
+    return {unquote(key): None if cell == _NO_CELL else unquote(cell) for key, sign, cell in pairs if key and sign}
 
 
 def input_files(*tables: object) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from ruleproof.table.raw import RawTable, distinct_names, placed
 from ruleproof.table.readers import about
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
+from ruleproof.table.text import Text
 
 if TYPE_CHECKING:
     from ruleproof.sources.stored_numbers import ParquetFile
@@ -78,6 +79,31 @@ def parquet_parts(path: str, name: str, reader: ParquetReader) -> list[ParquetPa
             parts.append(ParquetPart(os.path.abspath(path), name, reader.options, first, group, (rows,)))
         first += rows
     return parts
+
+
+@dataclass(frozen=True)
+class FolderPart:
+    """A part of a file, with the cells that the names of its folders give to all its rows."""
+
+    part: Part
+    cells: dict[str, str | None]
+
+    @property
+    def first(self) -> int:
+        return self.part.first
+
+    @property
+    def rows(self) -> int:
+        return self.part.rows
+
+    def load(self, names: Sequence[str], positions: Array | None) -> Iterator[RawTable]:
+        for raw in self.part.load([name for name in names if name not in self.cells], positions):
+            same = np.zeros(raw.rows, np.int32)
+            columns = [
+                Text.of_values(same, [self.cells[name]]) if name in self.cells else raw.columns[raw.index[name]]
+                for name in names
+            ]
+            yield replace(raw, names=list(names), columns=columns)
 
 
 @dataclass(frozen=True)
