@@ -1,6 +1,7 @@
 """Sizes past which input is refused. docs/reference/files.md lists them for users."""
 
 COLUMNS = 1_000_000
+SPARSE_COLUMNS = 20_000_000
 CATEGORIES = 10_000
 VOCABULARY = 2_000_000  # different words or items of one column
 NESTING = 20  # of records within records

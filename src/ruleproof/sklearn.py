@@ -110,13 +110,15 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def _table(self, X: Any, reset: bool) -> Any:
         if not hasattr(X, "columns"):
             mixed = isinstance(X, list) and np.asarray(X).dtype.kind in "US"
-            X = check_array(X, dtype=object if mixed else None, ensure_all_finite=False, estimator=self)
+            X = check_array(
+                X, accept_sparse=True, dtype=object if mixed else None, ensure_all_finite=False, estimator=self
+            )
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> "RuleClassifier":

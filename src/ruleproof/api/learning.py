@@ -21,7 +21,6 @@ from ruleproof.selection.labels import recommend_for_labels
 from ruleproof.selection.question import Question
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.opening import open_source
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
 from ruleproof.table.roles import Numbers
@@ -95,7 +94,7 @@ def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: b
         roles = replace(roles, leave_out_counters=False)
     elif options.get("positive") is None:
         roles = replace(roles, numbers=Numbers.REFUSED)
-    source = open_source(data, roles, given.reading(options), given.resources(options))
+    source = given.opened_to_search(data, roles, request, options)
     return learn_from(
         source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
     )

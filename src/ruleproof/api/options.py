@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields, replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, Literal, TypedDict, get_args
 
@@ -15,8 +16,10 @@ from ruleproof.model.classes import Restrictions, class_named
 from ruleproof.model.findings import Conditions, Preference
 from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.runner import Progress
+from ruleproof.selection.sparse_screening import telling_columns
 from ruleproof.solve.problem import Request
-from ruleproof.sources.opening import Resources
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.opening import Resources, open_source
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
 from ruleproof.table.options import ReadOptions
@@ -230,6 +233,17 @@ def resources(options: Mapping[str, Any]) -> Resources:
 
 def budget(options: Mapping[str, Any], default: float = DEFAULT_SECONDS) -> Budget:
     return Budget(seconds(options.get("time_limit", default)), jobs=resources(options).jobs)
+
+
+def opened_to_search(
+    data: Any, roles: Roles, asked: Request, options: Mapping[str, Any], names: Collection[str] = ()
+) -> RowSource:
+    """Of a large sparse table, it has the columns named and those that say most about the label."""
+    choose = partial(telling_columns, asked, names, budget(options))
+    source = open_source(data, roles, reading(options), resources(options), choose=choose)
+    if source.schema.untried_columns and asked.prefer == "specific":
+        raise OptionError("the specific rule tests every column, and this sparse table has too many")
+    return source
 
 
 def _amount(number: Any) -> Amount:

@@ -117,6 +117,8 @@ class ModelMethods:
     ) -> Iterator[Predictions]:
         """Labels with identifiers, explanations, risks and notes, a part at a time, so that any size of table fits."""
         model, schema, resources = self._model, self._schema(options), given.resources(options)
+        if abstain and schema.untried_columns:
+            raise OptionError("this sparse table has too many columns to ask whether all rules agree")
         source = self._training(training, {}) if abstain else None
         schema = schema if source is None else replace(schema, columns=source.schema.columns)
         columns = applying.used_columns(model, with_risks=risk)

@@ -16,7 +16,6 @@ from ruleproof.report import html, mean_segments
 from ruleproof.report import segments as label_segments
 from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
-from ruleproof.sources.opening import open_source
 from ruleproof.table.roles import Numbers
 
 
@@ -78,7 +77,7 @@ def segments(
     request = given.request({**options, "max_conditions": most})
     roles = replace(given.learning_roles(target, options, request), leave_out_units=options.get("group") is not None)
     roles = replace(roles, numbers=Numbers.MEASUREMENTS) if options.get("positive") is None else roles
-    source = open_source(data, roles, given.reading(options), given.resources(options))
+    source = given.opened_to_search(data, roles, request, options)
     if source.schema.weight_places > 0 or source.schema.weights_rounded:
         raise DataError("segments takes weights as counts of rows, so they must be whole numbers, of 12 digits in all")
     is_measured = roles.numbers is Numbers.MEASUREMENTS and source.first_rows(1).amounts is not None

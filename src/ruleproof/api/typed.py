@@ -35,8 +35,8 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
-from ruleproof.sources.opening import open_source
 from ruleproof.sources.rows_left import rows_left
+from ruleproof.sources.targets import possible_names
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive, too_many_labels
 from ruleproof.table.schema import Batch
@@ -158,7 +158,7 @@ def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptio
     request = given.request(options)
     text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
     roles = replace(given.related(given.roles(target, options), options), is_rich=request.conditions == "rich")
-    source = open_source(data, roles, given.reading(options), given.resources(options))
+    source = given.opened_to_search(data, roles, request, options, possible_names(text))
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()
     budget = Budget(jobs=given.resources(options).jobs)  # the time limit is for the review alone
     budget.plan = given.DEFAULT_SECONDS

@@ -68,7 +68,7 @@ def _nats_for_sharing(stated: Guarantee, *, auto: bool) -> float:
 def _check_occam(stated: Guarantee, rule: Rule, mistakes: int, source: RowSource, *, auto: bool) -> None:
     if stated.prior is None or stated.prior not in PRIORS:
         raise NotChecked("this release does not know its prior")
-    nats, pointers = PRIORS[stated.prior](rule, len(source.schema.names), source.rows)
+    nats, pointers = PRIORS[stated.prior](rule, source.schema.width, source.rows)
     check_description(stated, nats + _nats_for_sharing(stated, auto=auto), source.rows - pointers, mistakes)
 
 

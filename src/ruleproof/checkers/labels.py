@@ -113,7 +113,7 @@ class LabelsAudit:
         if stated.method != OCCAM or stated.prior is None or stated.prior not in PRIORS:
             raise NotChecked("this release does not know its method")
         rules, source = [rule for _, rule in self.rules], self.source
-        nats, pointers = list_description(stated.prior, rules, len(source.schema.names), source.rows)
+        nats, pointers = list_description(stated.prior, rules, source.schema.width, source.rows)
         share = format_2.LIST_SHARE if stated.units is None else LIST_SHARES[OCCAM]
         require(stated.share in (None, share), "its share of the chance of failure is another")
         check_description(stated, nats - math.log(share), source.rows - pointers, mistakes)
@@ -124,7 +124,7 @@ class LabelsAudit:
             share = MOVED_THRESHOLDS_SHARE
             if stated.prior not in PRIORS or stated.prior == 1:
                 raise NotChecked("this release does not know its method")
-            nats = threshold_nats(stated.prior, [rule for _, rule in self.rules], len(self.source.schema.names))
+            nats = threshold_nats(stated.prior, [rule for _, rule in self.rules], self.source.schema.width)
         require(stated.share == share, "its share of the chance of failure is another")
         mistakes = _mistakes_in(self.rules, self.model.fallback, split.held_out).rows
         check_description(stated, nats - math.log(share), split.held_out.table.rows, mistakes)

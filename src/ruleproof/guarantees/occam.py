@@ -38,7 +38,7 @@ def occam(
 
 def occam_of_list(rules: Sequence[Rule], errors: int, rows: int, schema: Schema, confidence: float) -> Guarantee | None:
     """For an if / else-if list that gives each rule's rows a label of its own."""
-    nats, pointers = list_description(LATEST_PRIOR, rules, len(schema.names), rows)
+    nats, pointers = list_description(LATEST_PRIOR, rules, schema.width, rows)
     guarantee = guarantee_by(
         OCCAM, errors, rows - pointers, confidence, nats, LIST_SHARES[OCCAM], labels=len(schema.labels)
     )
@@ -72,7 +72,7 @@ def held_out_of_moved_list(
     rules: Sequence[Rule], errors: int, rows: int, schema: Schema, confidence: float
 ) -> Guarantee | None:
     """For one that differs from that list only in its thresholds, which it pays for as an Occam bound does."""
-    nats, labels = threshold_nats(LATEST_PRIOR, rules, len(schema.names)), len(schema.labels)
+    nats, labels = threshold_nats(LATEST_PRIOR, rules, schema.width), len(schema.labels)
     guarantee = guarantee_by(HELD_OUT, errors, rows, confidence, nats, MOVED_THRESHOLDS_SHARE, labels=labels)
     return guarantee and replace(guarantee, prior=LATEST_PRIOR)
 

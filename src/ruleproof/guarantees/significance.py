@@ -114,10 +114,11 @@ class Prices:
     word_tests: Mapping[str, int] | None  # by column, its prefixes, needles and cuts; None without rich conditions
     rows: int
     most_literals: int
+    untried_columns: int = 0
 
     def of_condition(self, condition: Condition) -> float:
         """The shares of all single conditions add up to 1 at most."""
-        column = math.log(len(self.conditions))
+        column = math.log(len(self.conditions) + self.untried_columns)
         if condition.is_basic:
             kind = 0.0 if self.word_tests is None else -math.log(_BASIC)
             return kind + column + math.log(self.conditions[condition.column])
@@ -142,7 +143,7 @@ class Prices:
 
     def of_one_more(self, condition: Condition) -> float:
         """For its test given the others: never less than the log of the number of basic conditions."""
-        return max(self.of_condition(condition), math.log(sum(self.conditions.values())))
+        return max(self.of_condition(condition), math.log(sum(self.conditions.values()) + 2 * self.untried_columns))
 
 
 def least_detectable(rows: int, whole: Counts, price: float, confidence: float) -> int | None:

@@ -35,6 +35,7 @@ _RANGES = {
     "edition": (1, LATEST_EDITION),
     "first_format": (1, FORMAT_VERSION),
     "weight_places": (-_MOST_WEIGHT_PLACES, _MOST_WEIGHT_PLACES),
+    "untried_columns": (0, limits.SPARSE_COLUMNS),
     "seed": (0, math.inf),
     "count": (1, math.inf),
     "max_errors": (0, math.inf),

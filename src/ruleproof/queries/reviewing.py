@@ -116,4 +116,4 @@ def reviewed(
         errors = amount(edited_cost, source.schema.weight_unit if task is None else task.unit)
         review = replace(review, edit=Edit(change.words, str(change.steps), errors))
     sampled = fewest_rows or (batch.table.rows if batch.table.rows < source.rows else None)
-    return replace(review, untried=untried), sampled
+    return replace(review, untried=untried or source.schema.untried_columns > 0), sampled

@@ -34,7 +34,7 @@ def verdict_text(finding: Finding) -> str:
     else:
         fit = f"fits all {rows}" if finding.rows > 1 else "fits the row"
     if finding.untried and finding.verdict is Verdict.UNKNOWN:
-        return f"There are too many rich conditions to try them all, so it is not settled whether some {name} {fit}."
+        return f"There are too many conditions to try them all, so it is not settled whether some {name} {fit}."
     why = "Time ran out" if finding.cut_short else "The search gave up"
     if finding.interrupted:
         why = "Interrupted"

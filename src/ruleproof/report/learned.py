@@ -104,7 +104,7 @@ def _proofs(finding: Finding, layout: _Layout) -> Iterator[Block]:
     if finding.literals:
         yield evidence.size_line(finding, rule_class)
     if finding.untried and (finding.classes or finding.verdict is not Verdict.UNKNOWN):
-        yield Line("Only the most promising rich conditions were tried, so no minimum is claimed.")
+        yield Line("Only the most promising conditions were tried, so no minimum is claimed.")
     if finding.errors:
         yield from evidence.error_lines(finding, rule_class, weighted=layout.weighted)
         yield from evidence.exact_rival_lines(finding, technical=layout.technical)
@@ -283,6 +283,8 @@ def outcome_blocks(outcome: Outcome | LabelsOutcome, *, whole: bool = False, ver
     model = outcome.risk_model
     summary = [Line(risks.summary_of(outcome, model), "summary")] if model and whole and layout.leads_with_risks else []
     size = f"{counted(outcome.rows, 'row')}, {counted(len(schema.columns), 'column')}"
+    if schema.untried_columns:
+        size += f" that say most, of {len(schema.columns) + schema.untried_columns:,}"
     if left_out := set(schema.names) - {
         *schema.label_names,
         schema.weight,

@@ -26,7 +26,7 @@ def review_blocks(outcome: Finding | LabelsOutcome, *, weighted: bool) -> Iterat
         yield Line(f"{review.edit.change} would {gain}, net, and leave {counted(review.edit.errors, 'error')}:")
         yield from _rule_lines(review.edit.text)
     if review.untried:
-        yield Line("Of the rich conditions that an edit could bring in, only the most promising were tried.", "dim")
+        yield Line("Of the conditions that an edit could bring in, only the most promising were tried.", "dim")
     if review.idle:
         yield Heading("Conditions that change nothing on these rows")
         yield from (Line(f"  {text}") for text in review.idle[:_IDLE_SHOWN])

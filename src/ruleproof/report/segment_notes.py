@@ -32,7 +32,7 @@ def how_it_went(listed: SegmentList, *, is_proved: bool) -> Iterator[Block]:
     if listed.sampled is not None:
         yield Line(f"The search used a sample of {listed.sampled:,} rows. The counts are over all.", "dim")
     if listed.untried:
-        yield Line("Only the most promising rich conditions were tried; the correction covers them all.", "dim")
+        yield Line("Only the most promising conditions were tried; the correction covers them all.", "dim")
     if listed.cut_short and (listed.segments or listed.nothing_else) and not is_proved:
         yield Line("The search was cut short; a longer --time-limit may do better.", "warning", "Note:")
 

@@ -13,7 +13,7 @@ from ruleproof.sources.base import RowSource
 
 
 def occam_bound(rule: Rule, mistakes: int, source: RowSource, request: Request) -> Guarantee | None:
-    columns, auto = len(source.schema.names), request.rule_class is None
+    columns, auto = source.schema.width, request.rule_class is None
     return occam.occam(rule, mistakes, source.rows, columns, request.confidence, auto=auto)
 
 

@@ -46,6 +46,7 @@ def lists_every_combination(source: RowSource) -> bool:
     columns = source.schema.columns
     if (
         source.schema.has_contents
+        or source.schema.untried_columns
         or source.rows * len(columns) > limits.FETCHED_CELLS
         or _sizes(source.first_rows(_FIRST_LOOK).table, source.rows) is None
     ):

@@ -59,6 +59,11 @@ class DescriptionLength:
     surcharges: Mapping[str, float] = field(default_factory=dict)  # by column, where rows belong together
     discount: float = 1.0  # the share of its length that a condition pays
     needles: Mapping[str, int] = field(default_factory=dict)  # for each column of text or lists, those that recur
+    untried_columns: int = 0
+
+    @property
+    def columns(self) -> int:
+        return len(self.cuts) + self.untried_columns
 
     @classmethod
     def of(cls, examples: Examples, counts: Array | None = None) -> "DescriptionLength":
@@ -85,7 +90,11 @@ class DescriptionLength:
     def of_sample(cls, examples: Examples, sample: WeightedSample, schema: Schema, label: int) -> "DescriptionLength":
         """The examples are the sample's."""
         surcharges = surcharges_on(sample, sample.batch.labels == label, schema)
-        return replace(cls.of(examples, row_counts(sample.batch, schema)), surcharges=surcharges)
+        return replace(
+            cls.of(examples, row_counts(sample.batch, schema)),
+            surcharges=surcharges,
+            untried_columns=schema.untried_columns,
+        )
 
     def with_errors_of(self, classifier: Classifier, sample: WeightedSample, schema: Schema) -> "DescriptionLength":
         """What a rule leaves unexplained may cluster where the labels do not."""
@@ -117,14 +126,14 @@ class DescriptionLength:
         elif derived.other is None:
             ways = len(CALENDAR)
         else:
-            ways = len(self.cuts)
-        return _LOOKING + math.log(len(self.cuts) * ways)
+            ways = self.columns
+        return _LOOKING + math.log(self.columns * ways)
 
     def errors_worth_looking(self, cost: int) -> float:
         """The weight of the errors that take as long to list as a derived value does to choose, at about this cost."""
         share = min(cost / max(1, self.total), 1 / 3)
         nats_a_row = math.log((1 - share) / share)
-        return (_LOOKING + math.log(len(self.cuts))) / nats_a_row * self.total / self.rows
+        return (_LOOKING + math.log(self.columns)) / nats_a_row * self.total / self.rows
 
     def splitting(self, quantity: Quantity) -> float:
         if quantity.derived in CALENDAR:
@@ -137,7 +146,7 @@ class DescriptionLength:
             return sum(map(self._condition, condition.by_member)) - math.lgamma(condition.literals + 1)
         awkward = _AWKWARD if condition.op is Op.NE or condition.or_missing else 0
         if condition.is_basic:
-            return math.log(len(self.cuts) * self.cuts[condition.column]) + 2 * BIT + awkward
+            return math.log(self.columns * self.cuts[condition.column]) + 2 * BIT + awkward
         has_cut = condition.derived is not None and not condition.is_comparison
         subject = condition if condition.derived is None else condition.quantity
         return self.choosing(subject) + (self.splitting(condition.quantity) if has_cut else 0) + 2 * BIT + awkward
@@ -146,7 +155,7 @@ class DescriptionLength:
         """A number that is fitted to n rows takes a precision of 1 in the root of n, or its digits if they are more."""
         least = math.log(max(2, self.rows)) / 2
         features = sum(
-            math.log(len(self.cuts) * (self.cuts[item.feature.column] if item.feature.test else 1)) + BIT
+            math.log(self.columns * (self.cuts[item.feature.column] if item.feature.test else 1)) + BIT
             for item in rule.weights
         )
         numbers = least + sum(max(least, _significand_length(item.weight)) for item in rule.weights)
@@ -166,5 +175,5 @@ class DescriptionLength:
     def cheap_condition(self) -> float:
         """For a search to judge by, before it has written its rules."""
         ways = list({**self.cuts, **self.needles}.values())
-        length = math.log(len(self.cuts)) + BIT + float(np.mean(np.log(ways))) / 2
+        length = math.log(self.columns) + BIT + float(np.mean(np.log(ways))) / 2
         return length * self.discount * min(self.surcharges.values(), default=1.0)

@@ -71,6 +71,8 @@ def retested(solver: Solver, request: Request, known: Guarantee | None, budget: 
     answer, problem, to_beat = solver.answer, solver.problem, known.error_at_most if known else 1.0
     is_exact = answer.best is not None and not answer.best.cost and not problem.allowed
     is_plain = problem.source.in_memory and problem.source.schema.weight is None
+    if problem.source.schema.untried_columns:  # the other rows helped to choose the columns
+        return None
     if not (is_exact and is_plain and answer.rule.size.literals) or to_beat <= POLICY.tight_enough:
         return None
     rows = problem.task.examples(problem.source.all_rows())

@@ -84,7 +84,7 @@ def every_condition(
 ) -> DerivedConditions | None:
     """None if they are too many to search. With `new_rows`, those on their categories too."""
     columns = _undirected(source.schema.columns if new_rows is None else new_rows.columns, restrictions)
-    if len(columns) > _MOST_COLUMNS:
+    if len(columns) > _MOST_COLUMNS or source.schema.untried_columns:
         return None
     most = min(limits.DERIVED, _MOST_CELLS // min(source.rows, _FIRST_CORE))
     numbers = [column.name for column in columns if is_plain_number(column)]

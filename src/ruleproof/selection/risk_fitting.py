@@ -138,7 +138,9 @@ class RiskFitter:
         return Predictors(Axes(self._examples, rule_class), rules)
 
     def regression(self, standards: Standards) -> Regression:
-        left_out = len(self.source.schema.columns) - len(self._examples.table.columns)
+        left_out = (
+            len(self.source.schema.columns) + self.source.schema.untried_columns - len(self._examples.table.columns)
+        )
         return Regression(self._predictors, self._counts, standards._replace(left_out=left_out), self.mdl.surcharges)
 
     def steps(self, regression: Regression, steps: Iterator[LogisticModel]) -> Iterator[LogisticModel]:

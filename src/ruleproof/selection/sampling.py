@@ -18,11 +18,14 @@ Strata = Callable[[Batch], Array]  # a small number for each row
 
 _FEWEST_ROWS = 1000
 _MOST_ROWS = 60_000
+_SPARSE_ROWS = 30_000
 _MOST_CELLS = 2_000_000
 _MOST_WIDE_CELLS = 10_000_000  # as only some of the columns are searched
 
 
 def sample_size(source: RowSource) -> int:
+    if source.schema.untried_columns:  # the same rows are held out before and after its columns are chosen
+        return min(source.rows, _SPARSE_ROWS)
     columns = len(source.schema.columns)
     cells = _MOST_WIDE_CELLS if columns > POLICY.wide_table else _MOST_CELLS
     return min(source.rows, max(_FEWEST_ROWS, min(_MOST_ROWS, cells // columns)))

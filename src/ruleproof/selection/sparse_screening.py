@@ -5,7 +5,7 @@ only beside another is kept too. Nothing is proved from these flags alone.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -15,12 +15,19 @@ from ruleproof.features.storage.sparse import SparseFlags
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime import costs
 from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.policy import POLICY
+from ruleproof.selection.hold_out import split_with_draw
 from ruleproof.selection.labelled import Labelled
+from ruleproof.solve.problem import Request
+from ruleproof.sources.memory import MemorySource
 from ruleproof.table.contents import NO_TOKEN, Needles
 from ruleproof.table.examples import Rows
 from ruleproof.table.numbers import Array
+from ruleproof.table.readers.sparse import SparseTable
 
 _SPLITS = 30
+_FEWEST_COLUMNS = 120  # of a sparse table that are read,
+_CELLS_READ = 5_000_000  # and more up to so many cells
 _FEW_ROWS = 100  # in a node so small, a flag of a single row is looked at
 _SUMS_AT_ONCE = 1 << 20
 _BY_CHANCE = 0.01  # of a score, for the part that noise might explain
@@ -96,3 +103,23 @@ def most_telling_needles(rows: Labelled, most: int, budget: Budget) -> list[Cond
         )
         merits |= {containing(rows.table, name, number): merit for number, merit in of_column.items()}
     return sorted(merits, key=merits.__getitem__, reverse=True)[:most]
+
+
+def telling_columns(
+    request: Request, names: Collection[str], budget: Budget, source: MemorySource, sparse: SparseTable
+) -> list[int]:
+    """The places of a sparse table's columns that are worth reading, and of those named.
+
+    The rows that will be held out take no part. Where rows belong together, nor do any but those drawn to learn from.
+    """
+    split, draw = split_with_draw(source, request.seed)
+    batch, relations = source.batch, source.schema.relations
+    if draw is not None:
+        is_unseen = np.isin(batch.table.positions, split.held_out.table.positions)
+        batch = split.training if relations.names else batch.take(~is_unseen)
+    weights = np.ones(batch.table.rows) if batch.weights is None else batch.weights / max(1, batch.weights.mean())
+    rows = Labelled(batch.table, batch.labels.astype(np.int64), weights)
+    flags = SparseFlags(sparse.by_row().take(batch.table.positions), sparse.width)
+    most = max(_FEWEST_COLUMNS, min(POLICY.columns_searched, _CELLS_READ // source.rows))
+    with budget.child(POLICY.sparse_screening) as looking:
+        return [*merits_of(flags, rows, most, looking), *sparse.places_of([*names, *request.restrictions.directed])]

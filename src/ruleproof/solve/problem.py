@@ -35,6 +35,12 @@ class Problem:
         return cls(source=source, task=task, rule_class=rule_class, seed=seed)
 
     @property
+    def is_untried(self) -> bool:
+        """Whether the class has conditions that the search does not try, so that it can prove little."""
+        rich = self.rule_class.rich
+        return self.source.schema.untried_columns > 0 or (rich is not None and rich.untried)
+
+    @property
     def surely_within(self) -> int:
         """A rule that costs no more is within the allowance, however the weights were rounded."""
         return max(0, self.allowed - self.task.understated)

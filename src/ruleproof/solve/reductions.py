@@ -97,10 +97,12 @@ class Netting:
 def for_untried_conditions(answer: Answer, rows: Examples) -> Answer:
     """Of what was proved with some conditions, that which holds whatever others there are.
 
-    That is what the constants show, and that two equal rows differ in label.
+    That is what the constants show, and that two equal rows differ in label, unless some columns were not read.
     """
     bounds = Bounds(bound for bound in answer.bounds if isinstance(bound.evidence.certificate, ConstantsErr))
     witness = None
+    if answer.problem.source.schema.untried_columns:
+        return replace(answer, bounds=bounds, witness=None, forced=None)
     if not answer.problem.allowed and (pair := rows.contradiction()) is not None:
         positions = tuple(sorted(rows.positions(pair)))
         witness = Witness.of(positions, Exhaustion(), irreducible=True)

@@ -37,7 +37,7 @@ class Solver:
         self._duality = Duality(problem.rule_class, problem.source.schema.columns)
         self._primal = self._duality.problem(problem)
         self._search: Search = Search(self._primal, shares_rows_with._search if shares_rows_with else None)
-        self._is_untried = problem.rule_class.rich is not None and problem.rule_class.rich.untried
+        self._is_untried = problem.is_untried
         self.answer: Answer = self._search.answer(problem)
 
     def _renew_answer(self) -> Answer:

@@ -24,6 +24,7 @@ from ruleproof.table.readers.arrow import paths_in, read_arrow
 from ruleproof.table.readers.delimited import DelimitedFile, RecordBlock
 from ruleproof.table.readers.frames import read_frame
 from ruleproof.table.readers.parquet import ParquetReader
+from ruleproof.table.readers.sparse import SparseTable, sparse_table
 from ruleproof.table.roles import Roles, index_name
 from ruleproof.table.text import Text
 
@@ -73,6 +74,8 @@ class Gatherer:
             return _File(file.outline, parquet_parts(path, name, file), ParquetFile.of(path, name, file))
         if isinstance(file, DelimitedFile):
             return self._spooled_text(file, file.blocks(self.jobs))
+        if isinstance(file, SparseTable):
+            raise DataError("a LIBSVM file is read alone, and not in a folder or on a cluster")
         part = self.spool.write(file.columns, 0, file.rows).with_columns(_bare(file), range(len(file.names)))
         return _File(replace(file, columns=[]), [part])
 
@@ -139,10 +142,14 @@ class Gatherer:
                 return self._spooled_text(text, chain(_drained(held), blocks))
         return text.table(held)
 
-    def _one(self, path: str) -> RawTable | Parts:
+    def _one(self, path: str) -> RawTable | Parts | SparseTable:
         name = "standard input" if path == STANDARD_INPUT else path
         with about(name), open_file(path, self.options, self.hints) as opened:
             file: RawTable | _File
+            if isinstance(opened, SparseTable) and opened.rows:
+                return opened
+            if isinstance(opened, SparseTable):
+                raise EmptyTable("there are no rows of data")
             if self.streaming is Streaming.ALWAYS:
                 file = self._in_parts(path, name, opened)
             elif isinstance(opened, DelimitedFile):
@@ -199,10 +206,14 @@ class Gatherer:
             first += mark.rows
         return Parts(RawTable(names, [], first), parts, in_dask=True)
 
-    def gather(self, data: Any) -> RawTable | Parts:
+    def gather(self, data: Any) -> RawTable | Parts | SparseTable:
         table: RawTable | Parts
         if is_path(data):
             return self._several(path) if names_several(path := os.fspath(data)) else self._one(path)
+        if (sparse := sparse_table(data, self.options)) is not None:
+            if not sparse.rows or not sparse.width:
+                raise DataError(f"the table has no {'columns' if sparse.rows else 'rows'}")
+            return sparse
         if type(data).__name__ == "DuckDBPyRelation":
             table = self._relation(data)
         elif hasattr(data, "to_delayed") and hasattr(data, "columns"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 import pyarrow as pa
 
 from ruleproof import limits
@@ -19,6 +20,7 @@ from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
 from ruleproof.sources.related import has_copies
+from ruleproof.sources.sparse import ColumnChoice, for_a_model, widened, with_named_columns
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.table.batches import (
     BatchReader,
@@ -38,6 +40,7 @@ from ruleproof.table.original_values import OriginalValues, original_values
 from ruleproof.table.profile import profile
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import is_path
+from ruleproof.table.readers.sparse import SparseTable
 from ruleproof.table.relating import with_relations
 from ruleproof.table.roles import (
     Computed,
@@ -68,7 +71,7 @@ class Resources:
 
 def _gather(
     data: Any, roles: Roles, options: ReadOptions, hints: Hints, resources: Resources, streaming: Streaming
-) -> RawTable | Parts:
+) -> RawTable | Parts | SparseTable:
     streaming = streaming if roles.are_in_table else Streaming.IF_SEVERAL
     streaming = Streaming.ALWAYS if resources.client is not None else streaming
     table = Gatherer(options, hints, streaming, resources.jobs).gather(data)
@@ -145,9 +148,7 @@ def _open_by_target(table: RawTable | Parts, roles: Roles, options: ReadOptions,
     return _open_labelled(table, Labelling(replace(roles, target=measured[0]), options), resources)
 
 
-def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming) -> RowSource:
-    hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
-    table = _gather(data, roles, options, hints, resources, streaming)
+def _open(data: Any, table: RawTable | Parts, roles: Roles, options: ReadOptions, resources: Resources) -> RowSource:
     outline = _outline(table)
     options = replace(options, header=outline.named) if is_path(data) else options
     if options.header_rows and outline.header:
@@ -161,17 +162,54 @@ def _open(data: Any, roles: Roles, options: ReadOptions, resources: Resources, s
     return _open_by_target(table, resolve(outline, roles), options, resources)
 
 
+def _open_sparse(
+    data: Any,
+    sparse: SparseTable,
+    roles: Roles,
+    options: ReadOptions,
+    resources: Resources,
+    choose: ColumnChoice | None,
+) -> RowSource:
+    if sparse.is_small:
+        return _open(data, sparse.whole(), roles, options, resources)
+    if choose is None:
+        raise DataError(
+            f"this needs every column, and a sparse table of {sparse.rows:,} x {sparse.width:,} is too large"
+        )
+    in_target = targets.possible_names(roles.target)
+    few = with_named_columns(sparse, roles, [*in_target, *options.missing_in])
+    source = _open(data, few, roles, options, resources)
+    assert isinstance(source, MemorySource)
+    if not (places := sorted(set(choose(source, sparse)) - sparse.places_of(few.names))):
+        return source
+    more = sparse.read(places)
+    more = more.take(source.batch.table.positions) if len(source.left_out) else more
+    labelling = Labelling(Roles(target=np.zeros(more.rows, bool)), replace(options, missing_in={}))
+    return widened(source, _open_in_memory(more, labelling, resources))
+
+
 def _note_copies(source: RowSource) -> None:
     schema = source.schema
     is_settled = schema.relations.independent or schema.relations.group is not None or schema.weight is not None
-    if not is_settled and has_copies(source):
+    if not is_settled and not schema.untried_columns and has_copies(source):
         source.schema = replace(schema, relations=replace(schema.relations, has_copies=True))
 
 
 def open_source(
-    data: Any, roles: Roles, options: ReadOptions, resources: Resources, streaming: Streaming = Streaming.IF_LARGE
+    data: Any,
+    roles: Roles,
+    options: ReadOptions,
+    resources: Resources,
+    streaming: Streaming = Streaming.IF_LARGE,
+    choose: ColumnChoice | None = None,
 ) -> RowSource:
-    source = _open(data, roles, options, resources, streaming)
+    """`choose` picks the columns of a sparse table that is too large to be read whole."""
+    hints = Hints(target=roles.target if isinstance(roles.target, str) else None)
+    table = _gather(data, roles, options, hints, resources, streaming)
+    if isinstance(table, SparseTable):
+        source = _open_sparse(data, table, roles, options, resources, choose)
+    else:
+        source = _open(data, table, roles, options, resources)
     source.files = input_files(data)
     _note_copies(source)
     pa.default_memory_pool().release_unused()  # the text is gone, and the search cannot use Arrow's spare memory
@@ -184,12 +222,16 @@ def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) ->
         return outline.names
     if from_file and not outline.named and schema.named and schema.reading.header is not False:
         return outline.names
+    width = len(outline.names) + outline.sparse_columns
+    if (schema.untried_columns or outline.sparse_columns) and schema.width - width in range(
+        len(schema.label_names) + 1
+    ):
+        return outline.names  # both number their columns, and hold only some
     for names in (schema.names, [name for name in schema.names if name not in (*schema.label_names, schema.weight)]):
-        if len(names) == len(outline.names):
+        if len(names) == width and not schema.untried_columns:
             return list(names)
     raise DataError(
-        f"the table has {len(outline.names):,} columns, matched by position, and the model was learned on "
-        f"{len(schema.names):,}"
+        f"the table has {width:,} columns, matched by position, and the model was learned on {schema.width:,}"
     )
 
 
@@ -245,6 +287,7 @@ def gathered(data: Any, schema: Schema, roles: Roles, resources: Resources) -> G
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
     hints = replace(hints, keeps_blank_records=roles.target is None)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
+    table = for_a_model(table, schema, roles) if isinstance(table, SparseTable) else table
     return Gathered(_named_as_learned(table, schema, from_file=is_path(data)))
 
 
@@ -338,6 +381,8 @@ def codes_among(data: Any, schema: Schema, resources: Resources) -> list[str]:
     numbers = [column for column in schema.columns if column.kind is Kind.NUMBER and not column.levels]
     hints = Hints(schema.names, from_model=True)
     table = _gather(data, Roles(), schema.reading, hints, resources, Streaming.IF_SEVERAL)
+    if isinstance(table, SparseTable):
+        return []
     if not isinstance(raw := _named_as_learned(table, schema, from_file=is_path(data)), RawTable):
         return []
     names = []

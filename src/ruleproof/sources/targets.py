@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import numpy as np
@@ -36,6 +36,15 @@ _APART = Roles().target_name  # of a target that is given beside the table
 def is_typed(target: object, outline: RawTable) -> bool:
     """Whether it is a condition, and no column has it as its name."""
     return isinstance(target, str) and outline.find(target) is None and _OPERATOR.search(target) is not None
+
+
+def possible_names(text: object) -> list[str]:
+    """The words that may name columns, if it is a typed rule."""
+    from ruleproof.language.syntax import words_in
+
+    with suppress(OptionError):
+        return words_in(text) if isinstance(text, str) else []
+    return []
 
 
 def target_schema(columns: Sequence[Column], options: ReadOptions) -> Schema:

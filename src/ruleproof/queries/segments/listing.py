@@ -103,6 +103,10 @@ class Lister:
         mdl = DescriptionLength.of(examples, None if batch.weights is None else batch.weights[batch.weights > 0])
         return promising(self.source, examples, examples.labels, mdl, self.request, self.budget)
 
+    @property
+    def _is_untried(self) -> bool:
+        return self.source.schema.untried_columns > 0 or (self.rich is not None and self.rich.untried)
+
     def _prices(self, examples: Examples) -> Prices:
         """A sample depends on the labels, so in a sampled table every ordered cell is taken to be distinct."""
         columns, ranking = examples.table.columns, examples.ranking
@@ -116,7 +120,7 @@ class Lister:
             word_tests = Counter({column.name: len(prefixes_of(column)) + 2 * len(column.bands) for column in columns})
             parts = self.source.narrowed(examples.table.contents).map(_needles_in) if examples.table.contents else ()
             word_tests = sum(parts, word_tests)  # one that is in several parts is counted in each
-        return Prices(conditions, word_tests, self.source.rows, self.most_literals)
+        return Prices(conditions, word_tests, self.source.rows, self.most_literals, self.source.schema.untried_columns)
 
     @cached_property
     def _typical_conditions(self) -> list[Condition]:
@@ -177,7 +181,7 @@ class Lister:
         """The best by score may owe too much to chance. Then the best that pays for its conditions is judged too."""
         space, budget = self.space, self.budget
         beam = Beam(space, self.most_literals, 0.0, budget)
-        can_prove = self.positive is not None and not self.sampled and not (self.rich and self.rich.untried)
+        can_prove = self.positive is not None and not self.sampled and not self._is_untried
         proof = Proof(space, self.most_literals, beam.best(1)) if can_prove else None
         if proof is None or not proof.aim_at(0.0, budget.child(POLICY.quick_segment_proof)):
             best = max(beam.best(_BEAM_WIDTH), proof.best if proof else Scored(0.0, ()), key=beam.merit)
@@ -293,7 +297,7 @@ class Lister:
             has_copies=relations.has_copies,
             nothing_else=nothing_else,
             conditions=self.request.conditions,
-            untried=self.rich is not None and self.rich.untried,
+            untried=self._is_untried,
             max_conditions=self.most_literals,
             confidence=self.request.confidence,
             sampled=self.sampled,

@@ -16,22 +16,26 @@ from ruleproof.errors import DataError, EmptyTable, is_out_of_memory
 from ruleproof.table.options import Hints, ReadOptions
 from ruleproof.table.raw import RawTable
 from ruleproof.table.readers import decoding, parquet
+from ruleproof.table.readers.archive import is_archive, unpacked
 from ruleproof.table.readers.arff import read_arff
 from ruleproof.table.readers.delimited import DelimitedFile
 from ruleproof.table.readers.json_records import read_json, within_cell_limit
 from ruleproof.table.readers.parquet import ParquetReader
 from ruleproof.table.readers.pla import read_pla
+from ruleproof.table.readers.sparse import SparseTable, is_libsvm, read_libsvm
+from ruleproof.table.readers.statistical import read_statistical, statistical_format
 from ruleproof.table.readers.workbook import read_workbook
 
 STANDARD_INPUT = "-"
 _GZIP = b"\x1f\x8b"
 _GZIP_SIZE_BYTES = 4
 _MOST_COMPRESSION = 1032  # that deflate can reach
+_WITHIN = "//within//"  # joins the path of an archive and the name of its table
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     rb"%PDF-": "a PDF document, not a table",
     rb"\s*(?i:<!doctype html|<html|<\?xml)": "HTML or XML, which ruleproof does not read; save the table as CSV",
-    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, and not by gzip; unpack it first",
+    rb"BZh[1-9]1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed, and not by gzip or ZIP; unpack it first",
     rb"SQLite format 3\0|.{8}DUCK.\0": "a database; export the table as CSV or Parquet",
     rb"(?:ARROW1|FEA1).{0,100}\0": "an Arrow file; save it as Parquet",
 }
@@ -39,7 +43,7 @@ _FIRST_LINE = re.compile(rb"(?:\s*+[#%][^\r\n]*+)*+\s*+([^\r\n]{0,100})")
 _FIRST_BYTES = 200_000
 _PLA_WORDS = (b".i", b".o", b".type", b".model", b".mv")
 
-OpenFile = RawTable | DelimitedFile | ParquetReader  # the last two are not yet read
+OpenFile = RawTable | SparseTable | DelimitedFile | ParquetReader  # the last two are not yet read
 
 
 def is_path(data: Any) -> bool:
@@ -92,7 +96,7 @@ def _whole(path: str, blocks: Iterable[bytes]) -> bytes:
     return b"".join(_within_limit(blocks))
 
 
-def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -> RawTable | DelimitedFile:
+def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -> OpenFile:
     notes: list[str] = []
     blocks = decoding.utf8_blocks(file, options.encoding, notes)
     head = b""
@@ -110,12 +114,39 @@ def _text_file(path: str, file: IO[bytes], options: ReadOptions, hints: Hints) -
         raw = read_pla(_whole(path, text).decode(), hints)
     elif first[:2] in (b'{"', b"{ ", b"[{", b"[", b"{") or name.endswith((".json", ".jsonl", ".ndjson")):
         raw = read_json(_whole(path, within_cell_limit(text)).decode(), options, hints)
+    elif is_libsvm(head, name):
+        return read_libsvm(_whole(path, text), options, hints.names)
     else:
         return DelimitedFile(text, options, hints, notes)
     if not raw.rows:
         raise EmptyTable("there are no rows of data")
     raw.notes[:0] = notes
     return raw
+
+
+@contextmanager
+def _opened(path: str, file: Any, options: ReadOptions, hints: Hints, *, is_stored: bool) -> Iterator[OpenFile]:
+    """`is_stored` says that the path leads to these very bytes."""
+    start = file.peek(_FIRST_BYTES)
+    rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
+    if parquet.is_parquet(path, start):
+        yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(path, rest), options).whole()
+    elif start.startswith(_WORKBOOKS):
+        if not is_archive(data := _whole(path, rest)):
+            yield read_workbook(data, options, hints)
+            return
+        if _WITHIN in path:
+            raise DataError("it holds another archive; unpack it first")
+        with unpacked(data) as (name, inner):
+            buffered = io.BufferedReader(inner)  # type: ignore[type-var]
+            with _opened(path + _WITHIN + name, buffered, options, hints, is_stored=False) as table:
+                yield table
+    elif (kind := statistical_format(start)) is not None:
+        yield read_statistical(kind, _whole(path, rest), path, options)
+    elif other := next((what for magic, what in _OTHER_FORMATS.items() if re.match(magic, start, re.DOTALL)), None):
+        raise DataError(f"this is {other}")
+    else:
+        yield _text_file(path, file, options, hints)
 
 
 @contextmanager
@@ -128,13 +159,4 @@ def open_file(path: str, options: ReadOptions, hints: Hints) -> Iterator[OpenFil
         is_stored = path != STANDARD_INPUT and os.path.isfile(path)
         if file.peek(len(_GZIP)).startswith(_GZIP):
             file, is_stored = stack.enter_context(gzip.GzipFile(fileobj=file)), False
-        start = file.peek(_FIRST_BYTES)
-        rest = iter(lambda: file.read(decoding.BLOCK_BYTES), b"")
-        if parquet.is_parquet(path, start):
-            yield ParquetReader(path, options) if is_stored else ParquetReader(_whole(path, rest), options).whole()
-        elif start.startswith(_WORKBOOKS):
-            yield read_workbook(_whole(path, rest), options, hints)
-        elif other := next((what for magic, what in _OTHER_FORMATS.items() if re.match(magic, start, re.DOTALL)), None):
-            raise DataError(f"this is {other}")
-        else:
-            yield _text_file(path, file, options, hints)
+        yield stack.enter_context(_opened(path, file, options, hints, is_stored=is_stored))
