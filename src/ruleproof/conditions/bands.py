@@ -8,6 +8,7 @@ from ruleproof.conditions.basic import ON_ORDER, Basic, python_cell
 from ruleproof.model.rules.code_lengths import Description
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import Derivation, Quantity
+from ruleproof.model.rules.words import name_text, quoted_text
 from ruleproof.table.table import Column
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ class Bands(Basic):
     derivations = (Derivation.BAND,)
 
     def text(self, condition: Condition) -> str:
-        return super().text(condition if condition.value is None else replace(condition, derived=None))
+        if condition.value is None:
+            return super().text(condition)
+        return f"{name_text(condition.column)} {condition.op} {quoted_text(condition.value)}"
 
     def python(self, condition: Condition, columns: Mapping[str, Column]) -> str:
         cell, column = python_cell(condition.column), columns[condition.column]

@@ -28,7 +28,8 @@ from ruleproof.table.readers.sparse import SparseTable
 _SPLITS = 30
 _FEWEST_COLUMNS = 120  # of a sparse table that are read,
 _CELLS_READ = 5_000_000  # and more up to so many cells
-_FEW_ROWS = 100  # in a node so small, a flag of a single row is looked at
+_FEW_ROWS = 200  # among so few, a flag counts even if one row has it, or chance could explain it
+_NEARLY = 2  # nats, by which any other may fall short of beating chance
 _SUMS_AT_ONCE = 1 << 20
 _BY_CHANCE = 0.01  # of a score, for the part that noise might explain
 _A_SECOND_WORD = 1  # in nats, by which two words in a row must beat each alone
@@ -62,6 +63,8 @@ def merits_of(
             return
         budget.charge(costs.SCREENING_A_SPARSE_CELL * (flags.by_row.lengths[node].sum() + flags.features))
         scores = adjusted(_scores(flags, node, rows))
+        if len(rows.labels) > _FEW_ROWS:
+            scores[scores < chance - _NEARLY] = 0
         if len(best := _leading(scores, most)):
             beyond_chance = np.maximum(scores[best] - chance, _BY_CHANCE * scores[best])
             merits[best] = np.maximum(merits[best], beyond_chance / np.arange(1, len(best) + 1))

@@ -15,6 +15,7 @@ from ruleproof.errors import DataError
 from ruleproof.model.certificates import ConstantsErr, Evidence
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf, Rule
+from ruleproof.model.rules.conditions import Condition
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner, learner_for
@@ -37,17 +38,22 @@ def _is_small(source: RowSource, kind: type[Learner], rule_class: RuleClass) -> 
     return source.rows <= FIRST_CORE or (source.in_memory and cells <= kind.whole_cells)
 
 
-def _details_seen(rule_class: RuleClass) -> tuple[bool, set[str]]:
-    """Whether it looks into cells, for parts of dates and for contents, and the columns of which it takes none."""
-    return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}
+def _details_seen(rule_class: RuleClass) -> tuple[bool, set[str], list[Condition]]:
+    """Whether it has parts of dates, the columns of which it takes none, and its tests of what cells contain."""
+    derived = rule_class.rich.derived if rule_class.rich else ()
+    containing = [each for each in derived if isinstance(each, Condition) and each.kind.name == "containing"]
+    return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}, containing
 
 
 def as_seen_by(rule_class: RuleClass, rows: Examples) -> Examples:
-    """One moment in two zones is one value, and so are two texts, unless the class can look into that column."""
-    table, (looks_in, directed) = rows.table, _details_seen(rule_class)
-    offsets = {name: cells for name, cells in table.offsets.items() if looks_in and name not in directed}
-    contents = table.contents if looks_in else {}
-    if len(offsets) == len(table.offsets) and len(contents) == len(table.contents):
+    """One moment in two zones is one value, and so are two texts, unless the class has a test that parts them."""
+    table, (has_parts, directed, containing) = rows.table, _details_seen(rule_class)
+    offsets = {name: cells for name, cells in table.offsets.items() if has_parts and name not in directed}
+    contents = {
+        name: replace(cells, sought=tuple(str(test.value) for test in containing if test.column == name))
+        for name, cells in table.contents.items()
+    }
+    if len(offsets) == len(table.offsets) and not contents:
         return rows
     return Examples(replace(table, offsets=offsets, contents=contents), rows.labels, rows.weights)
 

@@ -103,7 +103,9 @@ def for_untried_conditions(answer: Answer, rows: Examples) -> Answer:
     witness = None
     if answer.problem.source.schema.untried_columns:
         return replace(answer, bounds=bounds, witness=None, forced=None)
-    if not answer.problem.allowed and (pair := rows.contradiction()) is not None:
+    if rows.table.contents:  # the search took rows for equal that another needle would part
+        answer = replace(answer, forced=None)
+    if not answer.problem.allowed and (pair := rows.whole_contradiction) is not None:
         positions = tuple(sorted(rows.positions(pair)))
         witness = Witness.of(positions, Exhaustion(), irreducible=True)
         errors = int(rows.weights_at(positions).min())

@@ -26,7 +26,7 @@ def _amount(name: str) -> str:
 
 _BAND = re.compile(
     rf"(?:aged? )?(?:(?P<below>{_BELOW})|(?P<above>{_ABOVE})|(?P<bracket>[(\[]))? ?{_amount('first')}"
-    rf"(?: ?(?(bracket),|(?:[-–—]|to)) ?(?:{_BELOW})? ?{_amount('last')})?(?(bracket)[)\]])"
+    rf"(?: ?(?:[-–—]|to|<=? ?x ?<=?|(?(bracket),|(?!))) ?(?:{_BELOW})? ?{_amount('last')})?(?(bracket)[)\]])"
     rf" ?(?:(?P<or_below>{_OR_BELOW})|(?P<or_above>{_OR_ABOVE}))? ?(?P<unit>[^\W\d]+|%)?(?: old)?"
 )
 

@@ -4,7 +4,7 @@ A *token* is a word or an item. A *needle* is what `contains` may look for: a to
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -86,6 +86,7 @@ class Contents:
     texts: Cells  # as they were given; null where one is missing
     tokens: Ragged
     lexicon: Lexicon  # which may have tokens that these rows lack
+    sought: tuple[str, ...] | None = None  # the only needles that a learner tries
 
     @classmethod
     def of(cls, texts: Cells, layout: Layout) -> "Contents":
@@ -96,12 +97,12 @@ class Contents:
     def stacked(cls, parts: Sequence["Contents"]) -> "Contents":
         first, texts = parts[0], pa.concat_arrays([part.texts for part in parts])
         if any(part.lexicon is not first.lexicon for part in parts):
-            return cls.of(texts, first.layout)
-        return cls(first.layout, texts, Ragged.stacked([part.tokens for part in parts]), first.lexicon)
+            return replace(cls.of(texts, first.layout), sought=first.sought)
+        return replace(first, texts=texts, tokens=Ragged.stacked([part.tokens for part in parts]))
 
     def take(self, rows: Array | slice) -> "Contents":
         texts = self.texts[rows] if isinstance(rows, slice) else arrays.take(self.texts, rows)
-        return Contents(self.layout, texts, self.tokens.take(rows), self.lexicon)
+        return replace(self, texts=texts, tokens=self.tokens.take(rows))
 
     @cached_property
     def _rows_with(self) -> dict[str, Array]:
@@ -148,6 +149,9 @@ class Contents:
         return " ".join(self.lexicon.spellings[token] for token in tokens if token != NO_TOKEN)
 
     @cached_property
-    def groups(self) -> Array:
-        """For each row, the first that no needle tells from it."""
-        return self.needles.by_row.row_numbers()
+    def keys(self) -> Array:
+        """A line of bytes for each row. They are equal if the rows have the same tokens, or the same needles sought."""
+        if self.sought is None:
+            return self.tokens.row_numbers()[:, None].view(np.uint8)
+        holds = np.array(list(map(self.holds, self.sought)), bool).reshape(len(self.sought), len(self.tokens))
+        return np.packbits(holds, axis=0).T

@@ -103,7 +103,7 @@ class Examples:
         flags = np.packbits(self.table.matrix(ranking.flags, bool), axis=1)
         zoned = [name for name in self.table.offsets if name in self.table.index]
         hours = [self.table.local_hours(name)[:, None].view(np.uint8) for name in zoned]
-        contained = [cells.groups[:, None].view(np.uint8) for cells in self.table.contents.values()]
+        contained = [cells.keys for cells in self.table.contents.values()]
         keys = np.ascontiguousarray(np.hstack([flags, narrow.view(np.uint8), *hours, *contained]))
         first: dict[bytes, int] = {}
         rows = keys.view(f"V{keys.shape[1]}").ravel().tolist()
@@ -113,6 +113,14 @@ class Examples:
         """Two equal rows with different labels."""
         clashes = np.flatnonzero(self.labels != self.labels[self.groups])
         return (int(self.groups[clashes[0]]), int(clashes[0])) if len(clashes) else None
+
+    @cached_property
+    def whole_contradiction(self) -> tuple[int, int] | None:
+        """Two such rows that have the same tokens too, and not only the same needles sought."""
+        if not self.table.contents:
+            return self.contradiction()
+        contents = {name: replace(cells, sought=None) for name, cells in self.table.contents.items()}
+        return Examples(replace(self.table, contents=contents), self.labels, self.weights).contradiction()
 
     @cached_property
     def distinct(self) -> "Examples":

@@ -22,9 +22,10 @@ from ruleproof.model.rules.formulas import all_hold
 from ruleproof.model.segments import Detectable, MeanSegment, Segment, SegmentList
 from ruleproof.queries.segments.beam import Beam
 from ruleproof.queries.segments.judging import Judged, Part, SignificanceTest
+from ruleproof.queries.segments.kernels import SLACK
 from ruleproof.queries.segments.outcomes import Measurement, OneLabel
 from ruleproof.queries.segments.proof import Proof
-from ruleproof.queries.segments.space import Scored, SegmentSpace
+from ruleproof.queries.segments.space import Scored, SegmentSpace, length
 from ruleproof.queries.segments.twins import twins_of
 from ruleproof.runtime.budget import Budget, TimeUp
 from ruleproof.runtime.policy import POLICY
@@ -190,7 +191,9 @@ class Lister:
         judged = self._judged(best)
         if judged is not None and uses_derived(Dnf((judged.term,))):
             plain = Beam(space, self.most_literals, np.where(space.is_derived, _BARRED, 0.0), budget)
-            judged = self._better(judged, self._judged(plain.best(_BEAM_WIDTH)))
+            rival = plain.best(_BEAM_WIDTH)
+            if rival.score > best.score + SLACK or length(rival.literals) <= length(best.literals):
+                judged = self._better(judged, self._judged(rival))
         for prices in (self._feature_prices, *self._surcharged_prices()):
             if judged is None or not judged.is_whole:
                 priced = Beam(space, self.most_literals, prices, budget)
