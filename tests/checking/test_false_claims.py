@@ -151,6 +151,8 @@ def without_bounds(finding):
 def falsified(key, value):
     if key.endswith("forced_errors") and not value:  # none were stated, and a few may be true
         return 1000
+    if key.endswith("prior"):  # versions 2 and 3 agree on basic rules
+        return value + 2
     if isinstance(value, int):
         return value + 1
     return (1 + value) / 2 if key.endswith("confidence") else value * 0.9 - 0.001

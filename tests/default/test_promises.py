@@ -57,7 +57,7 @@ def test_a_list_whose_thresholds_were_set_on_all_rows_pays_for_them():
     frame.loc[~split.is_held_out & frame.a.between(0.58, 0.64), "a"] -= 0.3  # so only held-out rows place the threshold
     frame["y"] = np.where(frame.a > 0.635, "p", np.where(frame.b < "L", "q", "r"))
     result = ruleproof.learn(frame, time_limit=5)
-    assert (result.guarantee.method, result.guarantee.prior) == ("held-out", 2)
+    assert (result.guarantee.method, result.guarantee.prior) == ("held-out", 3)
     assert not result.errors and result.guarantee.nats > 10 and statuses(result, frame)["guarantee"] == "confirmed"
     assert statuses(edited(result, {"guarantee.prior": None}), frame)["guarantee"] == "refuted"
 

@@ -129,7 +129,7 @@ def test_no_header_and_standard_input(write, cli, monkeypatch):
         ("a,y\n1,0\n2,1\n3,0\n4O,1\n", [], ["'4O'", "line 5", "--categorical"]),
         ("a;y\n1,234;0\n2,500;1\n", [], ["1,234", "--decimal"]),
         ("a,y\n01/02/2024,0\n03/04/2024,1\n", [], ["01/02/2024", "--date-order"]),
-        ("1 1:0.5 2:1\n-1 1:2 3:1\n", [], ["LIBSVM"]),
+        ("1 1:0.5 2:1\n" * 30 + "-1 1:2 3:x\n", [], ["LIBSVM", "line 31"]),
         (".i 40\n.o 1\n" + "1" * 40 + " 1\n", [], ["limit"]),
         (b"PAR1\x15 broken", [], ["Parquet"]),
         (b"PK\x03\x04 broken", [], ["workbook"]),

@@ -233,8 +233,9 @@ def class_blocks(finding: Finding) -> Iterator[Block]:
             tones.append("found" if of_class.verdict is Verdict.FOUND else "plain")
         elif finding.restrictions == Restrictions() and (known := implied(name, verdicts)):
             skipped.setdefault(known, []).append(name)
+    are_basic = finding.classes[0].conditions == "basic"
     question = "Which classes are within the limit" if finding.max_errors else "Which classes fit every row"
-    yield Heading(question + (", with basic conditions alone" if finding.conditions == "rich" else ""))
+    yield Heading(question + (", with basic conditions alone" if are_basic and finding.conditions == "rich" else ""))
     yield Grid(("", "", ""), rows, "llw", tones, toned_column=1)
     for (verdict, because), names in skipped.items():
         verb = "does" if len(names) == 1 else "do"

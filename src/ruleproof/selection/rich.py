@@ -170,7 +170,11 @@ def promising(
     needles = _needles(labelled, budget)
     with budget.child(POLICY.screening) as looking:
         savings = _screened(labelled, mdl, request.restrictions, looking)
-        promised = [derived for derived, saving in savings.items() if saving.nats > 0][: POLICY.derived_kept_for_auto]
+        # Bands are as plain as numbers, and may matter only beside a word.
+        hopeful = [
+            derived for derived, saving in savings.items() if saving.nats > 0 or derived.derived is Derivation.BAND
+        ]
+        promised = hopeful[: POLICY.derived_kept_for_auto]
         paying = [derived for derived in promised if earns_its_place(derived, savings[derived], looking)]
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)

@@ -1,6 +1,5 @@
 """CSV and its relatives, a block at a time. Arrow makes the cells, whatever the size of the file."""
 
-import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,7 +26,6 @@ from ruleproof.table.text import Text
 
 HEAD_LINES = 1200  # the dialect and the layout are decided from so many,
 _HEAD_BYTES = 32 << 20  # or from fewer if they are very long
-_LIBSVM = re.compile(rb"\s*[+-]?\d\S*(?:[ \t]+\d+:\S+){2,}[ \t\r]*\n")
 _MOST_COMMENTS = 20_000
 _END_OF_FILE_MARK = b"\x1a"
 _FEWEST_BLOCK_LINES = 500  # each block costs a step for every column
@@ -140,8 +138,6 @@ class DelimitedFile:
     def __init__(self, text: Iterator[bytes], options: ReadOptions, hints: Hints, notes: list[str]) -> None:
         text = _with_short_lines(text)
         head = next(_gathered(text, HEAD_LINES), b"")
-        if _LIBSVM.match(head[:100_000] + b"\n"):
-            raise DataError("this is LIBSVM's sparse format, which ruleproof does not read; convert it to CSV")
         self.notes = notes
         self.keeps_blank_records = hints.keeps_blank_records
         self.dialect = sniff(head if len(head) >= _HEAD_BYTES else head + b"\n", options)
