@@ -2,7 +2,7 @@
 
 import pytest
 from naive import BOOLEAN_CLASSES, ENOUGH_SEEDS, SEEDS
-from naive_rich import RichCase
+from naive_rich import RichCase, WordsCase
 from tampering import as_saved, document_of, edited, loaded, statuses
 from test_learners import check_minimum, check_verdict, learn
 
@@ -19,11 +19,12 @@ def check_size(result, size):
 
 
 @pytest.mark.parametrize("rule_class", CLASSES)
-@pytest.mark.slow_beyond(4)
-def test_verdict_witness_and_minimum(rule_class):
+@pytest.mark.parametrize("kind", [RichCase, WordsCase])
+@pytest.mark.slow_beyond(8)
+def test_verdict_witness_and_minimum(rule_class, kind):
     uses_rich = False
     for seed in ENOUGH_SEEDS:
-        case = RichCase.random(seed, rule_class)
+        case = kind.random(seed, rule_class)
         check_verdict(case, rule_class, result := learn(case, rule_class))
         check_minimum(case, rule_class, result)
         assert result.conditions == "rich" and loaded(document_of(result)) == as_saved(result)
@@ -50,19 +51,21 @@ def test_trees_and_scorecards(rule_class):
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "2-cnf", "2-term-dnf", "dnf", "2-decision-list"])
 @pytest.mark.slow_beyond(2)
-def test_a_core_of_two_rows_grows_to_the_same_answer(rule_class, monkeypatch):
+@pytest.mark.parametrize("kind", [RichCase, WordsCase])
+def test_a_core_of_two_rows_grows_to_the_same_answer(kind, rule_class, monkeypatch):
     monkeypatch.setattr(core, "FIRST_CORE", 2)
     monkeypatch.setattr(Learner, "whole_cells", 0)
     for seed in SEEDS:
-        case = RichCase.random(seed, rule_class)
+        case = kind.random(seed, rule_class)
         check_verdict(case, rule_class, result := learn(case, rule_class))
         check_minimum(case, rule_class, result)
 
 
 @pytest.mark.parametrize("rule_class", ["conjunction", "disjunction", "1-dnf", "2-term-dnf", "1-decision-list"])
-def test_fewest_errors(rule_class):
+@pytest.mark.parametrize("kind", [RichCase, WordsCase])
+def test_fewest_errors(kind, rule_class):
     for seed in SEEDS:
-        case = RichCase.random(seed, rule_class, rows=(8, 10), weighted=seed % 3 == 0)
+        case = kind.random(seed, rule_class, rows=(8, 10), weighted=seed % 3 == 0)
         result, rules = learn(case, rule_class, best_fit=True), case.rules(rule_class)
         fewest = min(map(case.cost, rules))
         assert result.errors == result.lower_bounds.errors == fewest == case.cost(case.accepted_by(result.rule))

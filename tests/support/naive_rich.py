@@ -3,6 +3,7 @@
 import itertools
 import operator
 import random
+import re
 from datetime import datetime, timedelta
 from fractions import Fraction
 
@@ -15,11 +16,24 @@ VALUES = {
     "size": [-1.5, 0, 0.1, 0.3, 0.4, 2],
     "price": [0.3, 0.75, 2, 5, 12.5],
     "time": [START + timedelta(hours=hours) for hours in (0, 7, 24, 55, 79, 103, 127, 151, 168, 800)],
+    "note": ["Red fox", "fox, red!", "red foxes", "a red fox", "RED", "fox fox", "red a fox"],
+    "tags": ["a;b", "B; a", "b", "c;a", "a b", "c"],
+    "tenure": ["< 1", "1-2", "3-5", "6+", "Unknown"],
 }
+BANDS = VALUES["tenure"][:-1]
 SHAPES = [
     ["kind"], ["kind", "flag"], ["kind", "kind"], ["size", "size"], ["size", "price"], ["price", "price"], ["time"],
     ["time", "time"], ["flag", "flag", "size"], ["kind", "size"],
 ]  # fmt: skip
+WORD_SHAPES = [
+    ["note"],
+    ["tags"],
+    ["tenure"],
+    ["note", "flag"],
+    ["tags", "tenure"],
+    ["note", "tags"],
+    ["tenure", "flag"],
+]
 WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPERATORS |= {"is at": operator.eq, "is not at": operator.ne}
@@ -38,7 +52,19 @@ def derived_value(derived, a, b=None):
         if b is None or (derived == "ratio" and b <= 0):
             return None
         return exactly(a) - exactly(b) if derived == "difference" else exactly(a) / exactly(b)
+    if derived == "band":
+        return BANDS.index(a) if a in BANDS else None
     return a.weekday() if derived == "weekday" else getattr(a, derived)
+
+
+def needles(name, cell):
+    """What a cell contains. The tests' words are plain ASCII."""
+    if cell is None:
+        return set()
+    if name.startswith("tags"):
+        return {item.strip() for item in cell.lower().split(";")}
+    words = re.findall("[a-z]+", cell.lower())
+    return {*words, *map(" ".join, itertools.pairwise(words))}
 
 
 def holds(condition, row):
@@ -48,6 +74,10 @@ def holds(condition, row):
         return (cell == other and (cell is not None or condition.column.startswith("kind"))) == (op == "same as")
     if op in ("starts with", "does not start with"):
         return (cell is not None and cell.startswith(value)) == (op == "starts with")
+    if op in ("contains", "does not contain"):
+        return (value.lower() in needles(condition.column, cell)) == (op == "contains")
+    if condition.derived == "band" and value is not None:
+        value = BANDS.index(value)
     cell = derived_value(condition.derived, cell, other)
     if op in ("=", "!=", "in", "not in"):
         cell = WEEKDAYS[cell] if condition.derived == "weekday" and cell is not None else cell
@@ -64,14 +94,18 @@ def holds(condition, row):
 
 
 class RichCase(Case):
+    shapes = SHAPES
+
     @classmethod
     def random(cls, seed, rule_class, rows=(6, 9), weighted=False):
         draw = random.Random(f"{seed}{rule_class}")
         count, columns = draw.randint(*rows), {}
-        for at, kind in enumerate(SHAPES[seed % len(SHAPES)]):
+        for at, kind in enumerate(cls.shapes[seed % len(cls.shapes)]):
             values = VALUES[kind] + [None] * (draw.random() < 0.3)
             cells = draw.sample(values * 2, count) if len(values) > 4 else draw.choices(values, k=count)
             columns[f"{kind}{at}"] = [draw.choice(VALUES[kind]), *cells[1:]]
+            if kind == "tenure":  # fewer would not be taken for bands
+                columns[f"{kind}{at}"][:3] = draw.sample(BANDS, 3)
         seen = {}
         keys = zip(*columns.values(), strict=True) if draw.random() < 0.9 else range(count)
         labels = [seen.setdefault(key, draw.random() < 0.4) for key in keys]
@@ -87,6 +121,8 @@ class RichCase(Case):
             "positive": True,
             "ordered": self.of("size", "price"),
             "categorical": self.of("kind"),
+            "text": self.of("note"),
+            "lists": self.of("tags"),
             "conditions": "rich",
         }
 
@@ -131,7 +167,13 @@ class RichCase(Case):
                 )
         for name, prefix in itertools.product(self.of("kind"), ("a-", "b-")):
             single.add(self.mask(cell is not None and cell.startswith(prefix) for cell in columns[name]))
-        for cells in [*calendar, *(columns[name] for name in self.of("kind"))]:
+        for name in self.of("note", "tags"):
+            by_row = [needles(name, cell) for cell in columns[name]]
+            single |= {self.mask(needle in found for found in by_row) for needle in set().union(*by_row)}
+            single.add(self.mask(cell is None for cell in columns[name]))
+        for name in self.of("tenure"):
+            single |= self._ordered([derived_value("band", cell) for cell in columns[name]])
+        for cells in [*calendar, *(columns[name] for name in self.of("kind", "tenure"))]:
             for size in range(1, len(set(cells)) + 1):
                 for members in itertools.combinations(set(cells), size):
                     rows = self.mask(cell in members for cell in cells)
@@ -161,3 +203,7 @@ class RichCase(Case):
     def passing(self, condition):
         rows = [dict(zip(self.columns, cells, strict=True)) for cells in zip(*self.columns.values(), strict=True)]
         return self.mask(holds(condition, row) for row in rows)
+
+
+class WordsCase(RichCase):
+    shapes = WORD_SHAPES
