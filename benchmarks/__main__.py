@@ -18,6 +18,7 @@ SECTIONS = (
     "accuracy",
     "labels",
     "rich",
+    "words",
     "segments",
     "measurements",
     "fewest_errors",
