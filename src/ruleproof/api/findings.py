@@ -135,7 +135,7 @@ def _finding(
         forced_errors=amount(answer.forced.at_least if answer.forced else 0, task.unit),
         evidence={name: bound.evidence for name, bound in bounds.items() if bound},
         conditions="basic" if rich is None else "rich",
-        untried=answer.problem.is_untried,
+        untried=answer.is_untried,
         prefer=request.prefer,
         max_errors=request.max_errors,
         best_fit=request.best_fit,

@@ -60,6 +60,13 @@ class Answer:
         return verdict_of(self.problem, self.best.cost if self.best else None, self.bounds)
 
     @property
+    def is_untried(self) -> bool:
+        """Basic conditions are blind to text and lists, so beside those they say nothing of the errors of a class."""
+        problem = self.problem
+        is_blind = problem.rule_class.rich is None and problem.source.schema.has_contents
+        return problem.is_untried or (is_blind and (self.best is None or self.best.cost > 0))
+
+    @property
     def rule(self) -> Rule:
         """Of an answer that is known to have one."""
         if self.best is None:

@@ -37,12 +37,11 @@ class Solver:
         self._duality = Duality(problem.rule_class, problem.source.schema.columns)
         self._primal = self._duality.problem(problem)
         self._search: Search = Search(self._primal, shares_rows_with._search if shares_rows_with else None)
-        self._is_untried = problem.is_untried
         self.answer: Answer = self._search.answer(problem)
 
     def _renew_answer(self) -> Answer:
         answer = self._search.answer(self._primal)
-        if self._is_untried:
+        if answer.is_untried:
             answer = for_untried_conditions(answer, self._search.core.rows)
         self.answer = replace(answer, problem=self.problem, best=answer.best and self._duality.counted(answer.best))
         return self.answer
@@ -78,7 +77,7 @@ class Solver:
         return self._settle(budget, "simplest", shrinks_witness=True, is_pointless=is_pointless)
 
     def shrink_witness(self, budget: Budget) -> Answer:
-        if self._is_untried or self.answer.witness is None:
+        if self.answer.is_untried or self.answer.witness is None:
             return self.answer
         exact.shrink_witness(self._search, budget)
         return self._renew_answer()
@@ -119,7 +118,7 @@ class Solver:
     def alternatives(self, limit: int, budget: Budget) -> SimplestRules:
         """After `simplify`: up to so many rules that are as simple as its best."""
         rules, complete = simplest_rules(self._search.answer(self._primal), self._search.core, limit, budget)
-        return SimplestRules(tuple(map(self._duality.rule, rules)), complete and not self._is_untried)
+        return SimplestRules(tuple(map(self._duality.rule, rules)), complete and not self.answer.is_untried)
 
     def agreement(self, rows: Examples, budget: Budget, *, until_first_doubt: bool = False) -> tuple[bool, ...]:
         """For as many of these new rows as there is time for: whether every rule that fits gives it its label."""
@@ -140,7 +139,7 @@ class Solver:
         else:
             self._decide_exactly(budget, prefer)
             if not search.fits_exactly:
-                self._without_exact_rule(budget, prefer, shrinks_witness=shrinks_witness and not self._is_untried)
+                self._without_exact_rule(budget, prefer, shrinks_witness=shrinks_witness and not problem.is_untried)
             elif prefer == "simplest":
                 exact.simplify(search, budget, is_pointless)
         self._back_verdict(budget)

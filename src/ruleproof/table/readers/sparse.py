@@ -177,7 +177,7 @@ def sparse_table(data: Any, options: ReadOptions) -> SparseTable | None:
 
 
 def _lines_of_data(text: bytes) -> Iterable[tuple[int, bytes]]:
-    lines = enumerate(map(bytes.strip, io.BytesIO(text)), 1)
+    lines = enumerate(map(bytes.strip, text.splitlines()), 1)
     return ((number, line) for number, line in lines if line and not line.startswith(b"#"))
 
 
@@ -200,7 +200,7 @@ def read_libsvm(text: bytes, options: ReadOptions, names: Sequence[str]) -> Spar
     except ImportError:
         raise missing_extra("a LIBSVM file", "sklearn") from None
     try:
-        matrix, labels = load_svmlight_file(io.BytesIO(text), zero_based=True)
+        matrix, labels = load_svmlight_file(io.BytesIO(text.replace(b"\r", b"\n")), zero_based=True)
     except (ValueError, OverflowError) as error:
         odd = (number for number, line in _lines_of_data(text) if not _LIBSVM_LINE.fullmatch(line))
         where = "" if (number := next(odd, None)) is None else f" at line {number}"
