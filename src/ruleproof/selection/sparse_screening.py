@@ -26,6 +26,8 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.readers.sparse import SparseTable
 
 _SPLITS = 30
+_COMMON = 0.05  # flags of such a share of the rows may matter only together, as in XOR,
+_MOST_COMMON = 20  # so this many are kept if there is room
 _FEWEST_COLUMNS = 120  # of a sparse table that are read,
 _CELLS_READ = 5_000_000  # and more up to so many cells
 _FEW_ROWS = 200  # among so few, a flag counts even if one row has it, or chance could explain it
@@ -70,6 +72,10 @@ def merits_of(
             merits[best] = np.maximum(merits[best], beyond_chance / np.arange(1, len(best) + 1))
             leaves.append((float(scores[best[0]]), int(best[0]), node))
 
+    shares = np.bincount(flags.by_row.values, minlength=flags.features) / len(rows.labels)
+    balances = np.minimum(shares, 1 - shares)
+    common = _leading(adjusted(np.where(balances >= _COMMON, balances, 0)), _MOST_COMMON)
+    merits[common] = _BY_CHANCE * balances[common]
     look_at(np.arange(len(rows.labels)))
     for _ in range(_SPLITS):
         if not leaves or budget.over:

@@ -20,7 +20,7 @@ from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import DuckSource, plain_columns, quick_survey
 from ruleproof.sources.related import has_copies
-from ruleproof.sources.sparse import ColumnChoice, for_a_model, widened, with_named_columns
+from ruleproof.sources.sparse import COPIES, ColumnChoice, for_a_model, has_copied_rows, widened, with_named_columns
 from ruleproof.sources.streaming import Runner, StreamSource
 from ruleproof.table.batches import (
     BatchReader,
@@ -162,6 +162,10 @@ def _open(data: Any, table: RawTable | Parts, roles: Roles, options: ReadOptions
     return _open_by_target(table, resolve(outline, roles), options, resources)
 
 
+def _may_have_copies(schema: Schema) -> bool:
+    return not schema.relations.independent and schema.relations.group is None and schema.weight is None
+
+
 def _open_sparse(
     data: Any,
     sparse: SparseTable,
@@ -176,9 +180,11 @@ def _open_sparse(
         raise DataError(
             f"this needs every column, and a sparse table of {sparse.rows:,} x {sparse.width:,} is too large"
         )
-    in_target = targets.possible_names(roles.target)
-    few = with_named_columns(sparse, roles, [*in_target, *options.missing_in])
-    source = _open(data, few, roles, options, resources)
+    named = [*targets.possible_names(roles.target), *options.missing_in]
+    source = _open(data, few := with_named_columns(sparse, roles, named), roles, options, resources)
+    if _may_have_copies(source.schema) and has_copied_rows(sparse):
+        roles = replace(roles, group=COPIES, leave_out_units=True)
+        source = _open(data, few := with_named_columns(sparse, roles, named), roles, options, resources)
     assert isinstance(source, MemorySource)
     if not (places := sorted(set(choose(source, sparse)) - sparse.places_of(few.names))):
         return source
@@ -190,8 +196,7 @@ def _open_sparse(
 
 def _note_copies(source: RowSource) -> None:
     schema = source.schema
-    is_settled = schema.relations.independent or schema.relations.group is not None or schema.weight is not None
-    if not is_settled and not schema.untried_columns and has_copies(source):
+    if _may_have_copies(schema) and not schema.untried_columns and has_copies(source):
         source.schema = replace(schema, relations=replace(schema.relations, has_copies=True))
 
 

@@ -72,8 +72,12 @@ def _parts_to_leave_out(by_column: list[Array], are_flags: list[bool]) -> Iterat
 
 
 def has_copies(source: RowSource) -> bool:
-    """Rows that are equal by chance come with many more that are nearly equal, and their labels differ."""
-    if len(names := _copied_columns(source.schema)) < 2:
+    """Rows that are equal by chance come with many more that are nearly equal, and their labels differ.
+
+    Free text is never taken to be equal by chance.
+    """
+    has_text = any(column.layout == "words" for column in source.schema.columns)
+    if len(names := _copied_columns(source.schema)) < (1 if has_text else 2):
         return False
     fewest, most = _SAMPLED_ROWS
     batch = source.sample(max(fewest, min(most, _SAMPLED_CELLS // len(source.schema.columns))), seed=0)
@@ -86,7 +90,7 @@ def has_copies(source: RowSource) -> bool:
     differing = equal - _equal_pairs(keys.view(np.uint64) + lots(batch.labels))
     if differing > _MOST_DIFFERING * equal * (1 - _equal_pairs(batch.labels) / pairs):
         return False
-    if equal < _BEYOND_CHANCE * pairs * math.prod(_equal_pairs(cells) / pairs for cells in by_column):
+    if not has_text and equal < _BEYOND_CHANCE * pairs * math.prod(_equal_pairs(cells) / pairs for cells in by_column):
         return False
     parts = _parts_to_leave_out(by_column, [table.column(name).kind is Kind.BOOLEAN for name in names])
     near = sum(_equal_pairs(keys.view(np.uint64) - part) - equal for part in parts)

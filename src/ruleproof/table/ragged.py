@@ -1,7 +1,8 @@
 """Rows of uneven length, stored end to end: the compressed sparse row layout."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -56,8 +57,10 @@ class Ragged:
         meant = meanings.take(self.values)
         return Ragged(meant.starts[self.starts], meant.values)
 
+    def row_bytes(self) -> Iterator[bytes]:
+        return (self.values[start:stop].tobytes() for start, stop in pairwise(self.starts.tolist()))
+
     def row_numbers(self) -> Array:
         """For each row, the first that has the same values in the same order."""
-        data, ends = self.values.tobytes(), (self.starts * self.values.itemsize).tolist()
         first: dict[bytes, int] = {}
-        return np.array([first.setdefault(data[ends[row] : ends[row + 1]], row) for row in range(len(self))], np.int64)
+        return np.array([first.setdefault(data, row) for row, data in enumerate(self.row_bytes())], np.int64)
