@@ -80,7 +80,7 @@ def _function(gives: str, body: str, rules: Sequence[Rule], schema: Schema) -> E
     single_tests = (test for condition in conditions for test in condition.by_member or (condition,))
     deriving = dict.fromkeys(filter(None, (test.kind.python_helper for test in single_tests)))
     in_utc = not schema.reading.reads.as_written
-    functions = [*readers.functions(), *(helper.format(in_utc=in_utc) for helper in deriving)]
+    functions = [*readers.functions(), *(helper.replace("{in_utc}", str(in_utc)) for helper in deriving)]
     named = {column.name: _categories_named(on_column) for column, on_column in used}
     code = (
         f"{readers.preamble(named)}\n\n\ndef predict(row):\n"

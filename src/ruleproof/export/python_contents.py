@@ -1,9 +1,19 @@
 """The part of the Python export that looks for words and items. It spells table/tokens.py in the standard library."""
 
-from ruleproof.table.tokens import BLANKS, IDEOGRAPH_RANGES, SELECTOR_RANGE
+from ruleproof.table.tokens import (
+    BARE_ITEMS,
+    BLANKS,
+    DECIMAL,
+    IDEOGRAPH_RANGES,
+    ITEM,
+    NULLS,
+    NUMBERS,
+    QUOTED_ITEMS,
+    SELECTOR_RANGE,
+)
 
 CONTAINS = f"""    def contains(name, layout, sought):
-        import ast, json, re, unicodedata
+        import json, re, unicodedata
 
         def caseless(text):
             return unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).replace("\\u0130", "i").casefold())
@@ -15,24 +25,39 @@ CONTAINS = f"""    def contains(name, layout, sought):
             kind, is_selector = unicodedata.category(letter), {SELECTOR_RANGE[0]} <= ord(letter) <= {SELECTOR_RANGE[1]}
             return letter if (kind[0] in "LN" or kind in ("Mn", "Mc") or letter == "_") and not is_selector else " "
 
-        def array_in(text):
-            for parse in (json.loads, ast.literal_eval) if text[0] + text[-1] == "[]" else ():
-                try:
-                    if isinstance(array := parse(text), list):
-                        return array
-                except (ValueError, TypeError, SyntaxError):
-                    pass
+        def listed(inner):
+            for _, quoted, bare in re.findall({ITEM!r}, inner):
+                for part in bare.split() if re.fullmatch({NUMBERS!r}, bare) else [bare.strip()]:
+                    if not part:
+                        yield re.sub(r"\\\\(.)", r"\\1", quoted)
+                    elif part not in {NULLS!r}:
+                        yield float(part) if re.fullmatch({DECIMAL!r}, part) else part
 
-        given = cell(name).tolist() if hasattr(cell(name), "tolist") else cell(name)
+        def items_in(text):
+            try:
+                if text.startswith("["):
+                    return json.loads(text)
+            except ValueError:
+                pass
+            if re.fullmatch({QUOTED_ITEMS!r}, text):
+                return listed(text[1:-1])
+            if layout == "array":
+                return listed(text[1:-1]) if re.fullmatch({BARE_ITEMS!r}, text) else [text]
+            return text.split(layout)
+
+        def spelled(item):
+            if hasattr(item, "item"):  # of NumPy, whose float32 stands for its shortest decimal
+                item = float(str(item)) if isinstance(item.item(), float) else item.item()
+            item = int(item) if isinstance(item, float) and item.is_integer() else item
+            text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, default=str)
+            return caseless(re.sub({f"[{BLANKS}]+"!r}, " ", text).strip(" "))
+
         if word(name) is None:
             return False
         if layout == "words":
             words = "".join(map(spaced, caseless(word(name)))).split()
             return any(words[at : at + len(sought)] == sought for at in range(len(words)))
-        items = given if isinstance(given, list | tuple | set | frozenset) else array_in(word(name))
-        if items is None:
-            items = [word(name)] if layout == "array" else word(name).split(layout)
-        items = [item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, default=str)
-                 for item in items if item is not None]
-        return any([caseless(re.sub({f"[{BLANKS}]+"!r}, " ", item).strip(" "))] == sought for item in items)
+        is_stored = isinstance(cell(name), list | set | frozenset) or getattr(cell(name), "ndim", 0)
+        items = cell(name) if is_stored else items_in(word(name))
+        return any([spelled(item)] == sought for item in items if item is not None and item == item)
 """

@@ -142,7 +142,11 @@ def _other_layout(column: Column, layout: Layout, profile: Profile, use: Use) ->
     """Lists in which another separator hides an item that the rules test."""
     if profile.absent == profile.rows >= _FEWEST_ROWS and column.missing_share**profile.rows < _BY_CHANCE:
         yield f"is empty in all {profile.rows:,} rows"
-    cells = [cell for cell in profile.words or () if cell is not None and array_in(cell) is None]
+    cells = [
+        cell
+        for cell in profile.words or ()
+        if cell is not None and array_in(cell, may_be_bare=layout == "array") is None
+    ]
     if layout == "words" or (layout != "array" and any(layout in cell for cell in cells)):
         return
     sought = set(map(caseless, use.needles))

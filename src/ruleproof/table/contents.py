@@ -69,7 +69,7 @@ def _tokens_of(texts: Cells, layout: Layout, lexicon: Lexicon) -> Ragged:
     filled = pc.coalesce(texts, arrays.strings([""])[0])
     if layout == "words":
         cut = pc.utf8_split_whitespace(filled)
-    elif layout != "array" and not arrays.holds(pc.starts_with(filled, "[")).any():
+    elif layout != "array" and not arrays.matches(filled, r"^[\[({]").any():
         cut = pc.split_pattern(filled, layout)
     else:
         cut = pa.LargeListArray.from_arrays(arrays.from_numpy(np.arange(len(filled) + 1)), filled)

@@ -1,9 +1,8 @@
 """The words of a text and the items of a list. The search, the checker and the exports all go by these definitions."""
 
-import ast
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any, Literal
@@ -19,6 +18,14 @@ SELECTOR_RANGE = (0xFE00, 0xFE0F)  # these marks style an emoji, and are no part
 IDEOGRAPHS = "".join(f"{chr(first)}-{chr(last)}" for first, last in IDEOGRAPH_RANGES)
 _SELECTORS = "-".join(map(chr, SELECTOR_RANGE))
 BLANKS = " \t\r\n"
+# Lists that are not JSON
+_QUOTED = r"""(?:"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+')"""
+QUOTED_ITEMS = rf"[\[({{](?:\s*+(?:{_QUOTED}|None|nan)\s*+,?)*+[\])}}]"
+BARE_ITEMS = rf"[\[{{](?:[\s,]++|{_QUOTED}(?!\s*:)|[^\[\]{{}}\"',][^\[\]{{}},]*+)*+[\]}}]"
+ITEM = r"""(?s)(["'])((?:\\.|(?!\1)[^\\])*)\1|([^,\s][^,]*)"""
+DECIMAL = r"-?[0-9]+\.[0-9]*"
+NUMBERS = r"[-0-9.\s]+(?:nan[-0-9.\s]*)*"
+NULLS = ("None", "NULL", "nan")
 _RUN_OF_BLANKS = re.compile(f"[{BLANKS}]+")
 
 
@@ -48,25 +55,37 @@ def tidied(item: str) -> str:
     return _RUN_OF_BLANKS.sub(" ", item).strip(" ")
 
 
-def array_in(text: str) -> list[Any] | None:
-    """In JSON, or as Python prints a list."""
-    if text.startswith("[") and text.endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-                if isinstance(array := parse(text), list):
-                    return array
+def _listed(inner: str) -> Iterator[Any]:
+    """What stands between the brackets, in quotes or bare. NumPy puts no commas between its items."""
+    for _, quoted, bare in re.findall(ITEM, inner):
+        for word in bare.split() if re.fullmatch(NUMBERS, bare) else [bare.strip()]:
+            if not word:
+                yield re.sub(r"\\(.)", r"\1", quoted)
+            elif word not in NULLS:
+                yield float(word) if re.fullmatch(DECIMAL, word) else word
+
+
+def array_in(text: str, *, may_be_bare: bool = True) -> list[Any] | None:
+    """In JSON, or as Python, NumPy or a database prints a list. Bare items are those that have no quotes."""
+    if text.startswith("["):
+        with suppress(ValueError, RecursionError):
+            return list(json.loads(text))
+    if re.fullmatch(QUOTED_ITEMS, text) or (may_be_bare and re.fullmatch(BARE_ITEMS, text)):
+        return list(_listed(text[1:-1]))
     return None
 
 
 def _item_text(item: Any) -> str:
-    return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False, default=str)
+    """A list of whole numbers becomes one of floats where a loader meets a null."""
+    item = int(item) if isinstance(item, float) and item.is_integer() else item
+    return item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
 
 
 def items_in(text: str, layout: Layout) -> list[str]:
     """As they are spelled. An array is one in any column of lists, and any other cell among arrays is one item."""
     parts: Iterable[str] = [text] if layout == "array" else text.split(layout)
-    if (array := array_in(text)) is not None:
-        parts = (_item_text(item) for item in array if item is not None)
+    if (array := array_in(text, may_be_bare=layout == "array")) is not None:
+        parts = (_item_text(item) for item in array if item is not None and item == item)
     return list(filter(None, map(tidied, parts)))
 
 

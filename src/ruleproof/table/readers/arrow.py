@@ -121,6 +121,8 @@ def arrow_column(cells: Cells, options: ReadOptions) -> RawColumn:
     if isinstance(kind, pa.BaseExtensionType) and kind.extension_name != "arrow.uuid":
         storage = pa.chunked_array([chunk.storage for chunk in arrays.chunks(cells)], kind.storage_type)
         return arrow_column(storage, options)
+    if options.reads.unpacks and is_list_type(kind) and types.is_float32(kind.value_type):
+        return python_column([cell and np.array(cell, np.float32) for cell in cells.to_pylist()], options)
     if options.reads.unpacks and (is_list_type(kind) or types.is_map(kind)):
         return python_column(cells.to_pylist(), options)
     if types.is_time(kind):

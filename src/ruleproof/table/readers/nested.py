@@ -11,6 +11,7 @@ from pyarrow import types
 from ruleproof import limits
 from ruleproof.errors import DataError
 from ruleproof.table.arrays import Cells
+from ruleproof.table.numbers import widened
 from ruleproof.table.raw import FieldPath, check_size
 from ruleproof.table.text import python_value
 
@@ -41,7 +42,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
+        return (widened(np.asarray(value)) if value.dtype.kind == "f" else value).tolist()
     return None if python_value(value) is None else str(value)
 
 
