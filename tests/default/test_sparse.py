@@ -125,3 +125,17 @@ def test_what_needs_every_column_is_refused():
         ruleproof.learn(matrix, labels).predict(matrix, abstain=True)
     with pytest.raises(DataError, match="limit for a sparse one"):
         ruleproof.learn(sparse.csr_array((4, 10**9)), [0, 1, 0, 1])
+
+
+def test_copied_rows_are_one_unit():
+    matrix, labels = planted(rows=200)[0], np.random.default_rng(5).random(200) < 0.5
+    matrix, labels = sparse.vstack([matrix] * 8), np.tile(labels, 8)
+    result = ruleproof.learn(matrix, labels, time_limit=AMPLE)
+    assert result.group == "(copied rows)" and (result.guarantee is None or result.guarantee.error_at_most > 0.45)
+    assert "refuted" not in statuses(result, matrix, labels).values()
+    assert (result.predict(matrix.tocsr()[:9].toarray()) == result.predict(matrix)[:9]).all()
+
+
+def test_a_model_of_a_matrix_does_not_guess_how_a_libsvm_file_counts(write):
+    with pytest.raises(DataError, match="may count from 0 or 1"):
+        ruleproof.learn(sparse.eye_array(3), [1, 0, 0]).predict(write("1 1:1 2:1\n0 2:1 3:1\n"))

@@ -7,6 +7,7 @@ import unicodedata
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from naive import SEEDS
 from naive_rich import VALUES, needles
@@ -146,6 +147,10 @@ PEOPLE = [f"Family{at}, Mr. Given{at} Middle" for at in range(40)]
         (['["a", "b"]', "[]", "['c']"], "array"),
         ([f"order {at} is late, again" for at in range(40)], "words"),
         ([f"订单{at}号连接超时" for at in range(40)], "words"),
+        (["[blue, red]", "[red]", "[]"], "array"),
+        (["LHR|JFK", "JFK|LHR", "CDG|JFK"], None),
+        (["[deleted]", "[removed]"], None),
+        ([f"Mon Jan {at} 10:00:00 UTC 2024" for at in range(30)], None),
         (CITIES, None),
         (ANSWERS, None),
         (["[0, 10]", "[5, 20]"], None),
@@ -226,3 +231,48 @@ def test_a_page_shows_words_as_text_and_no_message(tmp_path):
     result.report(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text()
     assert "&lt;b&gt;" in page and not any(message in page for message in table.message)
+
+
+@pytest.mark.parametrize(
+    ("cell", "other"),
+    [
+        ("['red' 'big one' '3']", "['red']"),
+        ("[red, big one, 3]", "[red]"),
+        ('{red,"big one",3,NULL}', "{}"),
+        ("('red', 'big one', '3')", "()"),
+        (("red", "big one", "3"), ("red",)),
+        ({"red", "big one", 3}, set()),
+        (["red", "big one", 3.0, None], ["red", 3.5]),
+    ],
+)
+def test_a_list_has_the_same_items_however_it_is_printed(cell, other):
+    table = {"c": [cell, other], "y": [1, 0]}
+    for item in ("big one", "3"):
+        result, names = ruleproof.check(f'c contains "{item}"', table, lists="c"), {}
+        exec(result.export("python"), names)
+        assert result.errors == 0 and [names["predict"]({"c": each}) for each in table["c"]] == [1, 0]
+
+
+def test_numbers_in_a_list_are_their_shortest_decimals():
+    narrow = pa.array([[1.9, 3], [2, None]], pa.list_(pa.float32()))
+    for cells in (narrow, narrow.to_pandas(), ["[1.9 3. ]", "[ 2. nan]"]):
+        assert ruleproof.check("c contains 1.9 and c contains 3", {"c": cells}, [1, 0], lists="c").errors == 0
+
+
+def test_a_rule_that_uses_no_word_gets_no_claim_that_a_word_would_break():
+    result = ruleproof.learn(messages(1500, flipped=0.5), time_limit=AMPLE)
+    for finding in (result, *result.classes):
+        assert (finding.verdict, finding.forced_errors, finding.lower_bounds.errors) == ("unknown", 0, 0)
+
+
+def test_two_common_words_are_found_where_each_alone_says_nothing():
+    draw = random.Random(0)
+    marks = [[word for word in ("red", "fox") if draw.random() < 0.5] for _ in range(1500)]
+    cells = [" ".join([text, *words]) for text, words in zip(messages(1500).message, marks, strict=True)]
+    assert ruleproof.learn({"m": cells}, [len(words) == 1 for words in marks], time_limit=AMPLE).errors == 0
+
+
+def test_copied_messages_are_one_unit_though_they_are_the_only_column():
+    table = messages(150, flipped=0.5).drop(columns="plan")
+    result = ruleproof.learn(pd.concat([table] * 4), time_limit=AMPLE)
+    assert result.schema.relations.has_copies and (result.guarantee is None or result.guarantee.error_at_most > 0.45)

@@ -228,10 +228,10 @@ def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) ->
     if from_file and not outline.named and schema.named and schema.reading.header is not False:
         return outline.names
     width = len(outline.names) + outline.sparse_columns
-    if (schema.untried_columns or outline.sparse_columns) and schema.width - width in range(
-        len(schema.label_names) + 1
-    ):
-        return outline.names  # both number their columns, and hold only some
+    is_partial = schema.untried_columns > 0 or outline.sparse_columns > 0
+    is_as_wide = 0 <= schema.width - width <= len(schema.label_names)
+    if is_partial and is_as_wide and "column0" not in schema.names:  # both count from 1, and hold only some columns
+        return outline.names
     for names in (schema.names, [name for name in schema.names if name not in (*schema.label_names, schema.weight)]):
         if len(names) == width and not schema.untried_columns:
             return list(names)
@@ -292,7 +292,10 @@ def gathered(data: Any, schema: Schema, roles: Roles, resources: Resources) -> G
     hints = Hints(tuple(expected) if has_header else (), schema.target, from_model=True)
     hints = replace(hints, keeps_blank_records=roles.target is None)
     table = _gather(data, roles, schema.reading, hints, resources, Streaming.IF_LARGE)
-    table = for_a_model(table, schema, roles) if isinstance(table, SparseTable) else table
+    if isinstance(table, SparseTable):
+        if is_path(data) and not schema.named:
+            raise DataError("the model goes by position, and a LIBSVM file may count from 0 or 1; load it as a matrix")
+        table = for_a_model(table, schema, roles)
     return Gathered(_named_as_learned(table, schema, from_file=is_path(data)))
 
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ _MOST_BANDS = 50
 _MOST_OTHERS = 3  # such as `Unknown` and `Prefer not to say`
 _MULTIPLES = {"k": 1e3, "m": 1e6}
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+_THOUSANDS_POINT = re.compile(r"(?<=[0-9])(?<!\b0)\.(?=[0-9]{3}(?![0-9]))")
 _BELOW = r"<=?|≤|under|below|less than|fewer than|younger than|up to|at most"
 _ABOVE = r">=?|≥|over|above|more than|greater than|older than|at least"
 _OR_BELOW = r"(?:or|and) (?:less|fewer|under|below|younger)"
@@ -18,10 +20,11 @@ _OR_ABOVE = r"\+|plus|(?:or|and) (?:more|over|above|older|up)"
 
 
 def _amount(name: str) -> str:
-    """A number, with any currency, multiple and unit."""
+    """A number, with any currency, multiple and unit. Only after a currency is m a million."""
     digits = r"-?(?:inf|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?)"
     unit = rf"(?!to\b|{_OR_ABOVE}|{_OR_BELOW})[^\W\d]+\b|[%$€£¥]"
-    return rf"(?P<{name}_sign>[$€£¥])? ?(?P<{name}>{digits})(?P<{name}_times>[km]\b)? ?(?P<{name}_unit>{unit})?"
+    times = rf"(?({name}_sign)[km]|k)\b"
+    return rf"(?P<{name}_sign>[$€£¥])? ?(?P<{name}>{digits})(?P<{name}_times>{times})? ?(?P<{name}_unit>{unit})?"
 
 
 _BAND = re.compile(
@@ -53,11 +56,8 @@ def _band(word: str) -> _Band | None:
     return _Band(low, high, frozenset(units - {""})) if low <= high else None
 
 
-def in_band_order(words: Collection[str]) -> tuple[str, ...]:
-    """Those that are bands. None are, unless they have one unit and do not overlap, and the others have no digits."""
-    if not _FEWEST_BANDS <= len(words) <= _MOST_BANDS:
-        return ()
-    bands = {word: band for word in words if (band := _band(word)) is not None}
+def _in_order(words: Collection[str], respelled: Callable[[str], str]) -> tuple[str, ...]:
+    bands = {word: band for word in words if (band := _band(respelled(word))) is not None}
     others = [word for word in words if word not in bands]
     if len(bands) < _FEWEST_BANDS or len(others) > _MOST_OTHERS or any(map(str.isdigit, "".join(others))):
         return ()
@@ -66,3 +66,14 @@ def in_band_order(words: Collection[str]) -> tuple[str, ...]:
     has_one_unit = len(frozenset().union(*(band.units for band in ordered))) <= 1
     are_apart = all(one.high <= other.low and one[:2] != other[:2] for one, other in pairwise(ordered))
     return tuple(sorted(bands, key=lambda word: bands[word][:2])) if has_a_range and has_one_unit and are_apart else ()
+
+
+def in_band_order(words: Collection[str]) -> tuple[str, ...]:
+    """Those that are bands. None are, unless they have one unit and do not overlap, and the others have no digits.
+
+    Nor are they if their order depends on whether the point in 5.000 marks the thousands.
+    """
+    if not _FEWEST_BANDS <= len(words) <= _MOST_BANDS:
+        return ()
+    orders = {_in_order(words, str), _in_order(words, partial(_THOUSANDS_POINT.sub, ""))} - {()}
+    return orders.pop() if len(orders) == 1 else ()

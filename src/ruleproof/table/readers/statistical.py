@@ -14,6 +14,7 @@ from ruleproof.table.readers.arrow import declared
 from ruleproof.table.readers.values import python_column
 from ruleproof.table.text import word_of
 
+_TRANSPORT_RECORD = 80  # bytes
 # How each kind of file starts, by the name that pyreadstat has for it
 _STARTS = {
     "sav": rb"\$FL[23]@\(#\)",
@@ -49,6 +50,8 @@ def read_statistical(kind: str, data: bytes, path: str, options: ReadOptions) ->
         import pyreadstat
     except ImportError:
         raise missing_extra("a file of SPSS, Stata or SAS", "stats") from None
+    if kind == "xport" and len(data) % _TRANSPORT_RECORD:  # it does not state its rows
+        raise DataError("not a readable file of SPSS, Stata or SAS: it is cut short")
     read = getattr(pyreadstat, f"read_{kind}")
     try:
         _, facts = read(io.BytesIO(data), metadataonly=True, output_format="dict")

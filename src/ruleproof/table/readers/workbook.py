@@ -94,7 +94,7 @@ def read_workbook(data: bytes, options: ReadOptions, hints: Hints) -> RawTable:
         name = _chosen_sheet(sheets, hints.target)
         cells = sheets[name].to_python(skip_empty_area=False)
     except CalamineError as error:
-        raise DataError(f"not a readable workbook: {error}") from None
+        raise DataError(f"not a readable workbook or ZIP archive: {error}") from None
     raw = _table(_grid_rows(cells), options, hints)
     raw.notes += files.notes(name)
     if len(sheets) > 1:
