@@ -276,3 +276,11 @@ def test_copied_messages_are_one_unit_though_they_are_the_only_column():
     table = messages(150, flipped=0.5).drop(columns="plan")
     result = ruleproof.learn(pd.concat([table] * 4), time_limit=AMPLE)
     assert result.schema.relations.has_copies and (result.guarantee is None or result.guarantee.error_at_most > 0.45)
+
+
+def test_copying_the_rarer_label_makes_no_segment():
+    for seed in range(3):
+        draw = random.Random(seed)
+        cells = [" ".join(f"w{draw.randrange(200)}" for _ in range(20)) for _ in range(440)]
+        table = {"m": cells[:400] + cells[400:] * 10, "y": [0] * 400 + [1] * 400}
+        assert not ruleproof.segments(table, time_limit=AMPLE).segments

@@ -180,3 +180,10 @@ def test_a_missing_extra_is_named(module, content, extra, write, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(RuleproofError, match=rf"\[{extra}\]"):
         ruleproof.learn(write(content))
+
+
+def test_a_narrow_float_of_stata_is_its_shortest_decimal(write):
+    pd.DataFrame({"x": [0.1, 0.2, 0.3], "y": [0, 1, 0]}).astype("float32").to_stata(
+        path := write(""), write_index=False
+    )
+    assert ruleproof.check("x = 0.2", path).errors == 0

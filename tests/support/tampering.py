@@ -16,6 +16,7 @@ _TABLES = {
     "decision": "policy.csv",
     "trips": "sensors.csv",
     "ill": "visits.csv",
+    "escalated": "messages.csv",
 }  # by label column
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _FEWEST_BANDS = 3
 _MOST_BANDS = 50
 _MOST_OTHERS = 3  # such as `Unknown` and `Prefer not to say`
-_MULTIPLES = {"k": 1e3, "m": 1e6}
+_MULTIPLES = {"k": 1e3, "m": 1e6, "b": 1e9}
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 _THOUSANDS_POINT = re.compile(r"(?<=[0-9])(?<!\b0)\.(?=[0-9]{3}(?![0-9]))")
 _BELOW = r"<=?|≤|under|below|less than|fewer than|younger than|up to|at most"
@@ -23,7 +23,7 @@ def _amount(name: str) -> str:
     """A number, with any currency, multiple and unit. Only after a currency is m a million."""
     digits = r"-?(?:inf|[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+(?:\.[0-9]+)?)"
     unit = rf"(?!to\b|{_OR_ABOVE}|{_OR_BELOW})[^\W\d]+\b|[%$€£¥]"
-    times = rf"(?({name}_sign)[km]|k)\b"
+    times = rf"(?({name}_sign)[kmb]|k)\b"
     return rf"(?P<{name}_sign>[$€£¥])? ?(?P<{name}>{digits})(?P<{name}_times>{times})? ?(?P<{name}_unit>{unit})?"
 
 

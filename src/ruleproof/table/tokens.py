@@ -67,6 +67,8 @@ def _listed(inner: str) -> Iterator[Any]:
 
 def array_in(text: str, *, may_be_bare: bool = True) -> list[Any] | None:
     """In JSON, or as Python, NumPy or a database prints a list. Bare items are those that have no quotes."""
+    if text == "set()":
+        return []
     if text.startswith("["):
         with suppress(ValueError, RecursionError):
             return list(json.loads(text))

@@ -13,6 +13,7 @@ from ruleproof.model.rules.formulas import Term
 from ruleproof.selection.description import effective_rows
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.rows_left import rows_left
+from ruleproof.sources.sparse import COPIES
 from ruleproof.table.clustering import Clustering, clustering, clustering_in_time, in_spells, spell_length
 
 _FEWEST_UNITS = 3  # a segment whose positives lie in fewer whole units is only another name for them
@@ -41,6 +42,12 @@ def _effect_on_a_name(units: Figures, highest_quantile: float = 1.0) -> float:
         return _effect_on_a_pattern(units)
     others &= rates <= np.quantile(rates[others], highest_quantile)
     return _effect(units, clustering(units.positives[others], units.rows[others]))
+
+
+def _effect_of_copies(units: Figures) -> float:
+    """A segment takes all the copies of a row or none, and one label may have been copied more than the other."""
+    hits = units.picked - units.false_alarms
+    return float((hits**2).sum() / hits.sum()) if hits.any() else 1.0
 
 
 def _with_rows(figures: Figures) -> Figures:
@@ -83,6 +90,8 @@ class DesignEffects:
         if outcomes.units is not None:
             names_units = any(each.column == schema.relations.group and each.op in (Op.EQ, Op.IN) for each in inside)
             effects.append((_effect_on_a_name if names_units else _effect_on_a_pattern)(_with_rows(outcomes.units)))
+            if schema.relations.has_copies or schema.relations.group == COPIES:
+                effects.append(_effect_of_copies(outcomes.units))
         if schema.relations.time is not None and len((periods := _with_rows(outcomes.periods)).rows):
             if any(is_dated(condition, schema) for condition in inside):
                 effects.append(_effect_on_a_name(periods, _ORDINARY_PERIODS))

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ruleproof.errors import DataError, first_line, missing_extra
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.places import Places
@@ -33,6 +35,11 @@ def _catalog_beside(path: str) -> str | None:
     """SAS keeps its value labels in a file of their own."""
     candidates = Path(path).with_name(f"{Path(path).stem}.sas7bcat"), Path(path).with_name("formats.sas7bcat")
     return next((str(file) for file in candidates if file.is_file()), None)
+
+
+def _shortest(cell: Any) -> Any:
+    """Stata's usual float has 32 bits, and stands for its shortest decimal."""
+    return float(str(np.float32(cell))) if isinstance(cell, float) else cell
 
 
 def _labelled(cells: Sequence[Any], labels: Mapping[Any, str], options: ReadOptions) -> RawColumn:
@@ -63,5 +70,7 @@ def read_statistical(kind: str, data: bytes, path: str, options: ReadOptions) ->
             labels = {name: formats.get(used, {}) for name, used in facts.variable_to_label.items()}
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         raise DataError(f"not a readable file of SPSS, Stata or SAS: {first_line(error)}") from None
+    narrow = {name for name, stored in facts.readstat_variable_types.items() if stored == "float"}
+    cells |= {name: list(map(_shortest, cells[name])) for name in narrow}
     columns = [_labelled(list(values), labels.get(name, {}), options) for name, values in cells.items()]
     return RawTable(list(cells), columns, len(columns[0]) if columns else 0, Places.of("row", [1]))
