@@ -61,7 +61,7 @@ def genomes(columns: int) -> tuple[Any, Any]:
 def by_ruleproof(path: str, test_path: str) -> tuple[Any, ...]:
     ruleproof.learn(test_path)  # loads the kernels
     seconds, result = timed(lambda: ruleproof.learn(path))
-    return result.literals, np.mean(result.predict(test_path) == pd.read_csv(test_path).label), seconds
+    return result.literals, np.mean(result.predict(test_path).astype(int) == pd.read_csv(test_path).label), seconds
 
 
 def by_a_tree(path: str, test_path: str) -> tuple[Any, ...]:
