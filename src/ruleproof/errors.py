@@ -24,12 +24,24 @@ class TooManyLabels(DataError):
     """The label column has more values than labels can have. It may be a measurement."""
 
 
+class NoRuleFits(DataError):
+    """A question rests on the rules of a class that fit, and there are none."""
+
+
+class AlwaysFails(DataError):
+    """No run of a hunt passed, so there is nothing to tell a cause from."""
+
+
 class OutOfTime(DataError):
     """Time ran out before there was anything to answer with."""
 
 
 class OptionError(RuleproofError, ValueError):
     """An argument names nothing valid, or does not go with the others."""
+
+
+class TooManyCombinations(OptionError):
+    """A rule cannot be spelled out as combinations of values."""
 
 
 class ModelError(RuleproofError, ValueError):
