@@ -8,6 +8,7 @@ from ruleproof.errors import DataError, ModelError, OptionError, RuleproofError
 if TYPE_CHECKING:
     from ruleproof.api.checking import sample_size, verify
     from ruleproof.api.evaluating import evaluate
+    from ruleproof.api.hunting import Hunt, hunt
     from ruleproof.api.learning import learn, load
     from ruleproof.api.questions import alternatives, separation
     from ruleproof.api.result import MultiResult, Result
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "DataError",
+    "Hunt",
     "ModelError",
     "MultiResult",
     "OptionError",
@@ -28,6 +30,7 @@ __all__ = [
     "alternatives",
     "check",
     "evaluate",
+    "hunt",
     "identify",
     "learn",
     "load",
@@ -42,6 +45,7 @@ __all__ = [
 _HOMES = {
     "api.checking": ("sample_size", "verify"),
     "api.evaluating": ("evaluate",),
+    "api.hunting": ("Hunt", "hunt"),
     "api.learning": ("learn", "load"),
     "api.questions": ("alternatives", "separation"),
     "api.suggesting": ("identify", "suggest"),
