@@ -132,7 +132,7 @@ def test_identify_recovers_a_planted_rule(rule_class, options):
         label=lambda row: row["column2"] and not row["column4"],
         rule_class=rule_class,
     )
-    assert found.determined and found.result.text == "column2 and not column4" and len(found.asked) < 30
+    assert found.determined and found.result.text == "column2 and not column4" and len(found.asked) < 70
 
 
 def test_a_saved_model_asks_for_its_training_table(write, cli, tmp_path):

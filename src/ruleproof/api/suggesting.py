@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -13,10 +12,12 @@ from ruleproof.api.learning import learn_from
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.questions import opened
 from ruleproof.api.result import MultiResult, Result
-from ruleproof.errors import DataError, OptionError
+from ruleproof.errors import DataError, NoRuleFits, OptionError, TooManyCombinations
 from ruleproof.manual import with_options_listed
 from ruleproof.model.answers import Row, Suggestion
+from ruleproof.model.rules import Rule
 from ruleproof.runtime import runner
+from ruleproof.runtime.budget import Budget
 from ruleproof.selection.question import Question
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource, joined_batches
@@ -25,6 +26,7 @@ from ruleproof.sources.memory import MemorySource
 from ruleproof.sources.opening import codes_among, unlabelled, values_as_given
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.batches import Purpose
+from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.labels import negative_label
 from ruleproof.table.original_values import OriginalValues
@@ -120,6 +122,75 @@ def _is_positive(answer: object, known: list[Label]) -> bool:
     return place == 0
 
 
+class _Interview:
+    """The labelled rows, which grow with each question."""
+
+    def __init__(self, inputs: _Inputs, label: Callable[[Row], object], most_labels: int) -> None:
+        source, self.inputs, self._label, self._most_labels = inputs.source, inputs, label, most_labels
+        self.asked = list[tuple[Row, bool]]()
+        negative = negative_label(source.schema.labels, inputs.positive)
+        self._known = list(dict.fromkeys([inputs.positive, negative, *source.schema.labels]))
+        # Rows are asked for, in no order.
+        self._schema = replace(source.schema, relations=Relations(independent=True), labels=(negative, inputs.positive))
+        batch = source.first_rows(source.rows)
+        batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
+        self.batch = replace(batch, labels=(batch.labels == source.task(inputs.positive).label).astype(np.int8))
+
+    @property
+    def may_ask(self) -> bool:
+        return len(self.asked) < self._most_labels
+
+    def source_of(self, table: Table) -> MemorySource:
+        counts = (int((self.batch.labels == 0).sum()), int(self.batch.labels.sum()))
+        return MemorySource(
+            replace(self.batch, table=table), replace(self._schema, columns=table.columns, counts=counts)
+        )
+
+    def ask(self, row: Table) -> bool:
+        values = _as_row(row, self.inputs.originals)
+        self.asked.append((values, is_positive := _is_positive(self._label(values), self._known)))
+        columns = tuple(column._replace(has_missing=bool(row.missing(column.name).any())) for column in row.columns)
+        batch = joined_batches(
+            [self.batch, Batch(replace(row, columns=columns), np.array([is_positive], np.int8), None)]
+        )
+        self.batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
+        return is_positive
+
+
+def _survives(rule: Rule, interview: _Interview) -> bool:
+    """Whether all the rows that could refute it were asked about, and got its labels."""
+    from ruleproof.queries.hunting.challenging import Challenger
+
+    batch, inputs = interview.batch, interview.inputs
+    labelled = Examples(batch.table, batch.labels == 1, np.ones(batch.table.rows, np.int64))
+    rows = Challenger(rule, labelled, inputs.pool, inputs.request.seed).rows()
+    while (row := runner.run(partial(next, rows, None), budget := Budget())) is not None:
+        if budget.interrupted:
+            raise KeyboardInterrupt
+        if not interview.may_ask or interview.ask(row) != rule.evaluate(row)[0]:
+            return False
+    return True
+
+
+def _is_determined(interview: _Interview, options: LearnOptions) -> bool:
+    inputs = interview.inputs._replace(request=replace(interview.inputs.request, prefer="any"))
+    while True:
+        try:
+            suggestion, row = _suggest(inputs._replace(source=interview.source_of(interview.batch.table)), options)
+        except NoRuleFits:
+            if not interview.asked:
+                raise
+            return False
+        if row is None:
+            try:
+                return suggestion.determined and _survives(suggestion.rule, interview)
+            except TooManyCombinations:
+                return False
+        if not interview.may_ask:
+            return False
+        interview.ask(row)
+
+
 @with_options_listed(LearnOptions.__annotations__)
 def identify(
     data: Any,
@@ -130,40 +201,17 @@ def identify(
     max_labels: int = 1000,
     **options: Unpack[LearnOptions],
 ) -> Identification:
-    """Ask `label` about suggested rows until the rule is determined.
+    """Ask `label` about suggested rows until one rule of the class is left, and then about rows that could refute it.
 
     It is given the values as they stand in `data` or `pool`, and returns a label, or whether the row is positive.
     """
     inputs = _inputs(data, target, pool, options)
-    source, positive, request = inputs.source, inputs.positive, inputs.request
-    if request.rule_class is None or source.schema.weight is not None:
+    if inputs.request.rule_class is None or inputs.source.schema.weight is not None:
         raise OptionError("identify needs a rule_class, such as 'conjunction', and takes no weights")
-    source.schema = replace(source.schema, relations=Relations(independent=True))  # rows are asked for, in no order
-    asked = list[tuple[Row, bool]]()
-    negative = negative_label(source.schema.labels, positive)
-    known = list(dict.fromkeys([positive, negative, *source.schema.labels]))
-    batch, files = source.first_rows(source.rows), input_files(data, pool)
-    batch = replace(batch, table=replace(batch.table, origin=0, places=Places())) if len(source.left_out) else batch
-    batch = replace(batch, labels=(batch.labels == source.task(positive).label).astype(np.int8))
-    for turn in count():
-        counts = (int((batch.labels == 0).sum()), int(batch.labels.sum()))
-        source = MemorySource(
-            batch, replace(source.schema, columns=batch.table.columns, labels=(negative, positive), counts=counts)
-        )
-        suggestion, row = _suggest(inputs._replace(source=source, request=replace(request, prefer="any")), options)
-        if row is None or suggestion.row is None or turn >= max_labels:
-            break
-        answer = label(suggestion.row)
-        is_positive = _is_positive(answer, known)
-        asked.append((suggestion.row, is_positive))
-        row = replace(
-            row,
-            columns=tuple(c._replace(has_missing=bool(row.missing(c.name).any())) for c in row.columns),
-            origin=source.rows,
-        )
-        batch = joined_batches([batch, Batch(row, np.array([is_positive], np.int8), None)])
-        batch = replace(batch, table=replace(batch.table, origin=0, places=Places()))
-    alone = standing_alone(batch.table)  # without the categories that only the pool has
-    source = MemorySource(replace(batch, table=alone), replace(source.schema, columns=alone.columns))
-    source.files = files
-    return Identification(learn_from(source, positive, request, options), suggestion.determined, tuple(asked))
+    interview = _Interview(inputs, label, max_labels)
+    determined = _is_determined(interview, options)
+    source = interview.source_of(standing_alone(interview.batch.table))  # without the categories that only the pool has
+    source.files = input_files(data, pool)
+    return Identification(
+        learn_from(source, inputs.positive, inputs.request, options), determined, tuple(interview.asked)
+    )

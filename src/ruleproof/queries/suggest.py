@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ruleproof.errors import DataError, OutOfTime
+from ruleproof.errors import NoRuleFits, OutOfTime
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.rules import Rule
@@ -150,7 +150,7 @@ def suggest(question: Question, pool: Table | None, budget: Budget) -> tuple[Ans
     if answer.best is None:
         name, consequence = problem.rule_class.name, "so there is nothing to narrow down"
         if answer.verdict is Verdict.NONE:
-            raise DataError(f"no {name} fits these rows, {consequence}; 'learn' shows why")
+            raise NoRuleFits(f"no {name} fits these rows, {consequence}; 'learn' shows why")
         raise OutOfTime(f"no {name} was found in time, {consequence}; raise --time-limit")
     if problem.rule_class.rich is not None:
         problem = replace(problem, rule_class=for_new_rows(problem.rule_class, problem.source, pool, budget))
