@@ -12,18 +12,32 @@ from functools import cached_property
 import numpy as np
 
 from ruleproof.queries.hunting.space import Run
+from ruleproof.table.numbers import Array
 
 Outcome = bool | None  # whether a run failed; None if it was skipped
 MOST_SKIPS = 3  # after which a run or a combination is not tried again
 _SETTLED = math.log(50)  # the odds at which a run counts as evidence,
 _SURE = math.log(3000)  # and at which a rule may hang on it
 _ROUNDS = 30
-# Imagined runs, with the wrong outcome and in all, that keep each rate sensible while there are few real ones
-_OF_GOOD_RUNS = (0.5, 10)
-_OF_BAD_RUNS = (1, 8)
+_LARGEST_LOG_ODDS = 30
+# Imagined outcomes and runs, which keep the estimates sensible while there are few real ones
+_IMAGINED_OUTCOMES = 12
+_IMAGINED_FALSE_FAILURES = 0.6
+_IMAGINED_BAD_RUNS = 0.5
 _MOST_FALSE_FAILURES = 0.3
-_MOST_FALSE_PASSES = 0.65
-_SHARE_BAD = 0.25
+_MOST_FALSE_PASSES = 0.55
+
+
+def _refitted(odds: Array, fails: Array, passes: Array) -> Array:
+    """One round of expectation and maximisation. Until bad runs show otherwise, they err as often as good ones."""
+    share_bad = (np.count_nonzero(odds > _SETTLED / 2) + _IMAGINED_BAD_RUNS) / (len(odds) + 1)
+    bad = 1 / (1 + (1 - share_bad) / share_bad * np.exp(-odds.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)))
+    good, times = 1 - bad, fails + passes
+    false_failures = (good @ fails + _IMAGINED_FALSE_FAILURES) / (good @ times + _IMAGINED_OUTCOMES)
+    false_passes = (bad @ passes + false_failures * _IMAGINED_OUTCOMES) / (bad @ times + _IMAGINED_OUTCOMES)
+    false_failures, false_passes = min(_MOST_FALSE_FAILURES, false_failures), min(_MOST_FALSE_PASSES, false_passes)
+    of_a_failure = math.log((1 - false_passes) / false_failures)
+    return fails * of_a_failure + passes * math.log(false_passes / (1 - false_failures))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,18 +68,11 @@ class Evidence:
 
     @cached_property
     def _log_odds(self) -> dict[Run, float]:
-        """That each run is bad, from its outcomes alone. The rates are fitted by expectation and maximisation."""
+        """That each run is bad, from its outcomes alone."""
         fails, passes = (np.array([self._counts[run, how] for run in self.completed], float) for how in (True, False))
         odds = np.where(fails > passes, _SETTLED, -_SETTLED)
         for _ in range(_ROUNDS if self.is_flaky else 0):
-            bad = 1 / (1 + (1 - _SHARE_BAD) / _SHARE_BAD * np.exp(-odds.clip(-_ROUNDS, _ROUNDS)))
-            good, times = 1 - bad, fails + passes
-            false_failures = min(
-                _MOST_FALSE_FAILURES, (good @ fails + _OF_GOOD_RUNS[0]) / (good @ times + _OF_GOOD_RUNS[1])
-            )
-            false_passes = min(_MOST_FALSE_PASSES, (bad @ passes + _OF_BAD_RUNS[0]) / (bad @ times + _OF_BAD_RUNS[1]))
-            odds = fails * math.log((1 - false_passes) / false_failures)
-            odds += passes * math.log(false_passes / (1 - false_failures))
+            odds = _refitted(odds, fails, passes)
         return dict(zip(self.completed, odds.tolist(), strict=True))
 
     @cached_property

@@ -98,6 +98,8 @@ class Hunter:
         yield from refutation.outside(evidence, pending)
         if self.causes:
             yield from self._examples(evidence)
+        elif not evidence.is_flaky:  # a failure that comes only now and then may have had just one chance
+            yield from (run for run in evidence.passing if not evidence.is_sure(run))
 
     def next_run(self, evidence: Evidence, pending: Collection[Run] = ()) -> Run | None:
         """None if no run is wanted, or none until those under way have ended."""
