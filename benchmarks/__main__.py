@@ -27,6 +27,7 @@ SECTIONS = (
     "guarantees",
     "related",
     "analysis",
+    "hunt",
     "speed",
     "reading",
     "scaling",
