@@ -1,11 +1,15 @@
 """`ruleproof hunt`, with real processes."""
 
 import json
+import random
 import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import time
+import tomllib
+from pathlib import Path
 
 import psutil
 import pytest
@@ -92,3 +96,21 @@ def test_a_signal_ends_the_runs_and_logs_none_of_them(number, status, jobs, writ
 def test_bad_input_gets_one_line(space, command, message, cli, write):
     done = cli("hunt", write(space, "s.toml"), "--", *command)
     assert done.status == 2 and message in done.err and len(done.err.splitlines()) == 1
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(shutil.which("gcc") is None or sys.platform != "linux", reason="it needs GCC")
+def test_the_cause_in_the_guide_tells_which_builds_fail(cli, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2] / "docs" / "guide" / "gcc")
+    options = tomllib.loads(Path("space.toml").read_text())["options"]
+    command = ["gcc", "-c", "parse.c", "-o", "/dev/null"]
+    answer = json.loads(cli("hunt", "space.toml", "--json", "--", *command, *(f"{{{name}}}" for name in options)).out)
+    assert answer["status"] == "found" and "uninitialized" in answer["output"]
+    chance = random.Random(0)
+    runs = [{name: chance.choice(values) for name, values in options.items()} | {"link": ""} for _ in range(60)]
+    for run in runs:
+        failed = subprocess.run([*command, *filter(None, run.values())], capture_output=True).returncode != 0
+        terms = answer["rule"]["terms"]
+        assert failed == any(
+            all((run[it["column"]] == it["value"]) == (it["op"] == "=") for it in term) for term in terms
+        )
