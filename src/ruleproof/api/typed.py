@@ -117,7 +117,7 @@ def _checked(
 ) -> tuple[Finding | LabelsFinding, list[str]]:
     """And the notes."""
     schema, wanted = source.schema, options.get("positive")
-    typed, notes = parse(text, schema)
+    typed, notes, _ = parse(text, schema)
     if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
         wanted = typed.lines[0][0] if typed.lines else typed.fallback
     positive = choose_positive(schema.labels, schema.counts, wanted)

@@ -1,17 +1,18 @@
 """A whole rule from its text: one that is true or false of a row, or a list that gives labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ruleproof.errors import OptionError
 from ruleproof.language.conditions import Reader, bare, lone_value, nodes_in, values_in
 from ruleproof.language.forms import as_part, as_rule, formula_of
 from ruleproof.language.joint import is_label_tree, label_points, label_tree
+from ruleproof.language.parts import parts_in
 from ruleproof.language.syntax import Mistake, SyntaxNode, family_syntaxes, tree_of, unquoted
 from ruleproof.language.vocabulary import Vocabulary
 from ruleproof.model.joint import Joint
 from ruleproof.model.rules import DecisionList, Rule
-from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
+from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf, SumAtLeast
 from ruleproof.model.rules.formulas import Entry
 from ruleproof.model.rules.nested import complement, joined
 from ruleproof.table.label_names import Label
@@ -30,6 +31,7 @@ class LabelList(NamedTuple):
 class ParsedRule(NamedTuple):
     rule: Rule | LabelList | Joint
     notes: tuple[str, ...]
+    parts: dict[str, Rule]  # by name, if the rule is an OR of such
 
 
 def _where_first(tests: Sequence[Expression], wanted: Sequence[int], rivals: Sequence[int]) -> Expression:
@@ -38,15 +40,19 @@ def _where_first(tests: Sequence[Expression], wanted: Sequence[int], rivals: Seq
     return joined(AnyOf, (joined(AllOf, term) for term in terms))
 
 
+def _list_as_formula(tests: Sequence[Expression], answers: Sequence[bool], *, default: bool) -> Expression:
+    others = [at for at, answer in enumerate(answers) if answer != default]
+    elsewhere = _where_first(tests, others, [at for at, answer in enumerate(answers) if answer == default])
+    return complement(elsewhere) if default else elsewhere
+
+
 def boolean_list(tests: Sequence[Expression], answers: Sequence[bool], *, default: bool) -> Rule:
     """A decision list if each test is a term, or an OR of terms."""
     entries = []
     for test, answer in zip(tests, answers, strict=True):
         for operand in test.operands if isinstance(test, AnyOf) else (test,):
             if (term := as_part(operand, AllOf)) is None:
-                others = [at for at, answer in enumerate(answers) if answer != default]
-                elsewhere = _where_first(tests, others, [at for at, answer in enumerate(answers) if answer == default])
-                return as_rule(complement(elsewhere) if default else elsewhere)
+                return as_rule(_list_as_formula(tests, answers, default=default))
             entries.append(Entry(term, answer))
     return DecisionList(tuple(entries), default)
 
@@ -145,8 +151,32 @@ class _Parser:
 
 def parse(text: str, schema: Schema) -> ParsedRule:
     """Raises OptionError, with the place of the mistake."""
-    parser = _Parser(text, schema)
-    try:
-        return ParsedRule(parser.whole(tree_of(text)), tuple(parser.words.notes))
-    except Mistake as mistake:
-        raise mistake.error(text) from None
+    parser, parts = _Parser(text, schema), dict[str, Rule]()
+    for name, own_text in parts_in(text):
+        try:
+            if name is None:
+                return ParsedRule(parser.whole(tree_of(own_text)), tuple(parser.words.notes), {})
+            parts[name] = parser.rule(tree_of(own_text))
+        except Mistake as mistake:
+            raise mistake.error(own_text, name) from None
+    return ParsedRule(either(parts, schema), tuple(parser.words.notes), parts)
+
+
+def _formula(expression: Expression) -> Expression | None:
+    if isinstance(expression, FirstOf):
+        tests, answers = [test for test, _ in expression.cases], [answer for _, answer in expression.cases]
+        return _list_as_formula(tests, answers, default=expression.otherwise)
+    operands = expression.operands if isinstance(expression, AllOf | AnyOf) else (expression,)
+    return None if any(isinstance(operand, SumAtLeast) for operand in operands) else expression
+
+
+def either(rules: Mapping[str, Rule], schema: Schema) -> Rule:
+    """The OR of some rules, by name."""
+    if len(rules) == 1:
+        return next(iter(rules.values()))
+    formulas = []
+    for name, rule in rules.items():
+        if (formula := formula_of(rule) or _formula(rule.expression(schema.columns_by_name()))) is None:
+            raise OptionError(f"{name!r} is a sum, which cannot be joined by 'or'; simplify multiplies a scorecard out")
+        formulas.append(formula)
+    return as_rule(joined(AnyOf, formulas))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from types import ModuleType
@@ -11,6 +12,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ruleproof import limits, registry
 from ruleproof.errors import OptionError
+from ruleproof.language.parts import parts_in
 from ruleproof.model.rules.conditions import condition_kinds
 from ruleproof.model.rules.words import printable
 
@@ -43,10 +45,11 @@ class Mistake(Exception):
         self.offset = place.start_pos or 0 if isinstance(place, Token) else place
         self.message = message
 
-    def error(self, text: str) -> OptionError:
+    def error(self, text: str, part: str | None = None) -> OptionError:
         line, column = text.count("\n", 0, self.offset) + 1, self.offset - text.rfind("\n", 0, self.offset)
-        place = f"line {line}, character {column}" if "\n" in text.strip() else f"character {self.offset + 1}"
-        return OptionError(printable(f"the rule, at {place}: {self.message}"))
+        place = f"line {line}, character {column}" if "\n" in text.rstrip() else f"character {self.offset + 1}"
+        subject = "the rule" if part is None else f"the part {part!r}"
+        return OptionError(printable(f"{subject}, at {place}: {self.message}"))
 
 
 def family_syntaxes() -> list[ModuleType]:
@@ -91,14 +94,19 @@ def _unexpected(text: str, offset: int, accepted: set[str]) -> Mistake:
     return Mistake(offset, f"{shown(found)} stands where {lacking or 'something else'} should")
 
 
+def trees_of(text: str) -> Iterator[SyntaxNode]:
+    """One for each part. Raises OptionError if the text is no rule."""
+    for part in parts_in(text):
+        try:
+            yield tree_of(part.text)
+        except Mistake as mistake:
+            raise mistake.error(part.text, part.name) from None
+
+
 def words_in(text: str) -> list[str]:
     """Each that may be a column's name. Raises OptionError if the text is no rule."""
-    try:
-        return list(
-            map(unquoted, tree_of(text).scan_values(lambda token: isinstance(token, Token) and token.type in _WORDS))
-        )
-    except Mistake as mistake:
-        raise mistake.error(text) from None
+    tokens = (token for tree in trees_of(text) for token in tree.scan_values(lambda value: isinstance(value, Token)))
+    return [unquoted(token) for token in tokens if token.type in _WORDS]
 
 
 def tree_of(text: str) -> SyntaxNode:

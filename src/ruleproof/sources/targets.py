@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -64,7 +65,7 @@ def _rule_of(text: str, schema: Schema) -> tuple[Rule, tuple[str, ...]]:
     from ruleproof.language.parsing import parse
 
     with _blaming_the_target():
-        rule, notes = parse(text, schema)
+        rule, notes, _ = parse(text, schema)
     if not isinstance(rule, Rule) or not rule.columns:
         raise OptionError(f"a typed target is a condition on some column, such as 'cost > 500', not {text!r}")
     return rule, notes
@@ -92,17 +93,21 @@ def _as_saved(column: Column, rule: Rule) -> Column:
     return column._replace(categories=kept, withheld=kept != column.categories)
 
 
-def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, options: ReadOptions) -> Computed:
-    """Each column that it may name takes a pass."""
+def columns_in(text: str, outline: RawTable, passes: Passes, roles: Roles, options: ReadOptions) -> list[Column]:
+    """Those that a rule may name. Each takes a pass."""
     from ruleproof.language.syntax import words_in
 
     categorical, ordered, free_text, lists = (tuple(map(outline.spelled, names)) for names in roles.kinds.values())
-    is_rich = _CONTAINS.search(text) is not None
+    is_rich = roles.is_rich or _CONTAINS.search(text) is not None
     kinds = Roles(categorical=categorical, ordered=ordered, text=free_text, lists=lists, is_rich=is_rich)
-    with _blaming_the_target():
-        names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
+    names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
     found = (column_named(name, passes, kinds, options, outline.names) for name in names)
-    columns = [column for column in found if isinstance(column, Column)]
+    return [column for column in found if isinstance(column, Column)]
+
+
+def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, options: ReadOptions) -> Computed:
+    with _blaming_the_target():
+        columns = columns_in(text, outline, passes, replace(roles, is_rich=False), options)
     if not columns:
         raise OptionError(f"the target {text!r} is no column, and names none that a condition can test")
     rule, notes = _rule_of(text, target_schema(columns, options))

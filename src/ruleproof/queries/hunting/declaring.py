@@ -102,7 +102,7 @@ class Declared:
         if not isinstance(text, str):
             raise OptionError(f"an exclusion is a rule in text, such as 'os = mac and compiler = msvc', not {text!r}")
         try:
-            rule, notes = parse(text, Schema(self.space.columns, tuple(self.names), "", (), ()))
+            rule, notes, _ = parse(text, Schema(self.space.columns, tuple(self.names), "", (), ()))
         except OptionError as error:
             raise OptionError(f"exclude {text!r}: {error}") from None
         boxes = self.space.boxes_of(rule) if isinstance(rule, Rule) else []
