@@ -15,6 +15,7 @@ from ruleproof.model.answers import RowRisks
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome, findings_in, rules_in
 from ruleproof.model.risk import RiskFormula, points_text
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.base import first_firing
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.sources.base import RowSource
 from ruleproof.table.batches import Purpose
@@ -54,8 +55,11 @@ def check_is_whole(model: Model) -> None:
 
 def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False) -> Purpose:
     check_is_whole(model)
-    uses = {column.name: Use() for column in used_columns(model, with_risks=with_risks)}
-    rules = _rules_applied(model, with_risks=with_risks)
+    return purpose_of(_rules_applied(model, with_risks=with_risks), accept_changes=accept_changes)
+
+
+def purpose_of(rules: Sequence[Rule], *, accept_changes: bool) -> Purpose:
+    uses = {name: Use() for rule in rules for name in rule.columns}
     for condition in (condition for rule in rules for condition in rule.conditions):
         if condition.kind.name == "prefix":
             use = uses[condition.column]
@@ -72,11 +76,6 @@ def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False)
         elif condition.tests_nulls:
             uses[condition.column] = uses[condition.column]._replace(tests_nulls=True)
     return Purpose(uses, accept_changes)
-
-
-def first_firing(rules: Sequence[Rule], table: Table) -> Array:
-    """For each row, the first of the rules that fires, or their number if none does."""
-    return np.array([*(rule.evaluate(table) for rule in rules), np.ones(table.rows, bool)]).argmax(axis=0)
 
 
 def answers(model: Model) -> list[Label]:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.api.applying import count_by_label_and_rule, first_firing
+from ruleproof.api.applying import count_by_label_and_rule
 from ruleproof.api.findings import finding_of, given_finding
 from ruleproof.errors import OptionError, listing
 from ruleproof.families.joint import rule_for
@@ -21,6 +21,7 @@ from ruleproof.model.classes import JOINT
 from ruleproof.model.findings import LISTED_EXCEPTIONS, Exceptions, Finding, LabelsFinding, list_text
 from ruleproof.model.joint import Joint, LabelPoints
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.base import first_firing
 from ruleproof.report import remarks
 from ruleproof.report import witness as explain
 from ruleproof.selection import band_counts

@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from ruleproof.api.applying import answers, first_firing
+from ruleproof.api.applying import answers
 from ruleproof.export.formats import rules_in_order
 from ruleproof.export.spreadsheet import csv_lines
 from ruleproof.model.findings import Model, Outcome
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.base import first_firing
 from ruleproof.sources.base import RowSource
 from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Mask

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import Expression
-from ruleproof.table.numbers import Mask
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.table import Column, Table
 
 
@@ -141,3 +141,8 @@ def settle(accepted: Mask, rows: Mask, *, answer: bool) -> None:
         accepted |= rows
     else:
         accepted &= ~rows
+
+
+def first_firing(rules: Sequence[Rule], table: Table) -> Array:
+    """For each row, the first of the rules that fires, or their number if none does."""
+    return np.array([*(rule.evaluate(table) for rule in rules), np.ones(table.rows, bool)]).argmax(axis=0)
