@@ -7,6 +7,7 @@ from ruleproof.errors import DataError, ModelError, OptionError, RuleproofError
 
 if TYPE_CHECKING:
     from ruleproof.api.checking import sample_size, verify
+    from ruleproof.api.comparing import Comparison, Simplification, compare, simplify
     from ruleproof.api.evaluating import evaluate
     from ruleproof.api.hunting import Hunt, hunt
     from ruleproof.api.learning import learn, load
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ruleproof.model.evidence import Verdict
 
 __all__ = [
+    "Comparison",
     "DataError",
     "Hunt",
     "ModelError",
@@ -26,9 +28,11 @@ __all__ = [
     "Result",
     "RuleproofError",
     "Segments",
+    "Simplification",
     "Verdict",
     "alternatives",
     "check",
+    "compare",
     "evaluate",
     "hunt",
     "identify",
@@ -37,6 +41,7 @@ __all__ = [
     "sample_size",
     "segments",
     "separation",
+    "simplify",
     "suggest",
     "verify",
 ]
@@ -44,6 +49,7 @@ __all__ = [
 # Loaded on first use, so that `ruleproof --help` need not wait for NumPy.
 _HOMES = {
     "api.checking": ("sample_size", "verify"),
+    "api.comparing": ("Comparison", "Simplification", "compare", "simplify"),
     "api.evaluating": ("evaluate",),
     "api.hunting": ("Hunt", "hunt"),
     "api.learning": ("learn", "load"),

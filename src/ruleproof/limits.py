@@ -38,3 +38,5 @@ HUNT_COMBINATIONS = 100_000  # that one exclusion spells out
 HUNT_CELLS = 100_000_000  # the values of all options, to the power of the strength
 HUNT_JOBS = 256
 HUNT_STRENGTH = 6
+SIMPLIFIED_TERMS = 1000
+STEPPED_ROWS = 100

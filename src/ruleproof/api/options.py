@@ -48,14 +48,17 @@ class ReadingOptions(TypedDict, total=False):
     progress: Progress | None
 
 
-class TableOptions(ReadingOptions, total=False):
+class CompareOptions(ReadingOptions, total=False):
     positive: object
-    ignore: Iterable[str]
     categorical: Iterable[str]
     ordered: Iterable[str]
     text: Iterable[str]
     lists: Iterable[str]
     time_limit: float
+
+
+class TableOptions(CompareOptions, total=False):
+    ignore: Iterable[str]
 
 
 class RelationOptions(TypedDict, total=False):

@@ -3,10 +3,11 @@
 import inspect
 from collections.abc import Callable
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Option
 from typer.core import TyperCommand
+from typer.models import ArgumentInfo
 
 from ruleproof import manual
 
@@ -39,6 +40,11 @@ class GroupedCommand(TyperCommand):
                 formatter.write_dl([row for parameter in parameters if (row := parameter.get_help_record(ctx))])
 
 
+def _is_argument(parameter: inspect.Parameter) -> bool:
+    is_optional_argument = any(isinstance(each, ArgumentInfo) for each in get_args(parameter.annotation))
+    return parameter.default is parameter.empty or is_optional_argument
+
+
 def with_flags(
     *names: str, passed_to: Callable[..., int] | None = None
 ) -> Callable[[Callable[..., int]], Callable[..., int]]:
@@ -59,7 +65,7 @@ def with_flags(
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
             for name, kind in flags.items()
         ]
-        arguments = [parameter for parameter in command_parameters if parameter.default is parameter.empty]
+        arguments = [parameter for parameter in command_parameters if _is_argument(parameter)]
         options = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in command_parameters[len(arguments) :]]
         command.__signature__ = inspect.Signature([*arguments, *shared, *options])  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in (*command_parameters, *shared)}

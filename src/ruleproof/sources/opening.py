@@ -221,6 +221,20 @@ def open_source(
     return source
 
 
+def columns_named_in(
+    texts: Sequence[str], data: Any, roles: Roles, options: ReadOptions, resources: Resources
+) -> Schema:
+    """Of a table that needs no labels, with just the columns that these rules may name."""
+    table = _gather(data, roles, options, Hints(), resources, Streaming.IF_LARGE)
+    if isinstance(table, SparseTable):
+        raise OptionError("a large sparse table cannot give the kinds of its columns; compare saved models on it")
+    outline, roles = _outline(table), replace(roles, is_rich=True)
+    options = with_missing_resolved(replace(options, header=outline.named) if is_path(data) else options, outline)
+    passes = _unlabelled_passes(table, options, resources)
+    columns = {each.name: each for text in texts for each in targets.columns_in(text, outline, passes, roles, options)}
+    return Schema(tuple(columns.values()), tuple(outline.names), "", (), (), named=outline.named, reading=options)
+
+
 def _names_by_position(outline: RawTable, schema: Schema, *, from_file: bool) -> list[str]:
     """Where one side has no column names, the table must have the model's columns, with or without the labels."""
     if outline.named and (schema.named or any(name in outline.index for name in schema.names)):
