@@ -1,7 +1,7 @@
 """Rows that could refute a rule on which all the fitting rules of its class agree, as the class may be the wrong one.
 
-They are the runs with which `hunt` tests a guess. A column of many values is first put into a few groups, none of which
-the rule cuts through.
+They are the runs with which `hunt` tests a guess. The values of a long ordered column are first put into a few groups,
+none of which the rule cuts through.
 """
 
 from collections.abc import Iterator
@@ -19,17 +19,17 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table, stacked
 
 _STRENGTH = 3
-_MOST_VALUES = 4  # of a column that keeps them all; the values of any other are halved
+_MOST_VALUES = 8  # of an ordered column that keeps them all
 _ROWS_COMPARED = 200  # of a pool, for each one that is asked about
 
 
 def _groups(rule: Rule, table: Table, name: str) -> Array:
-    """For each row."""
+    """For each row. Each end of a long column is a group, as any threshold passes one of them, and so is each half."""
     cells, is_missing = table.cells(name), table.missing(name)
     ranks = np.zeros(table.rows, np.int64)
     distinct, ranks[~is_missing] = np.unique(cells[~is_missing], return_inverse=True)
-    if len(distinct) > _MOST_VALUES:
-        ranks = 2 * ranks // len(distinct)
+    if len(distinct) > _MOST_VALUES and not table.column(name).has_words:
+        ranks = np.digitize(ranks, [1, len(distinct) // 2, len(distinct) - 1])
     tests = [condition.evaluate(table) for condition in rule.conditions if condition.columns == (name,)]
     return np.unique(np.column_stack([is_missing, ranks, *tests]), axis=0, return_inverse=True)[1].ravel()
 
