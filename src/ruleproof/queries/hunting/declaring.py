@@ -6,12 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from ruleproof import limits
-from ruleproof.errors import DataError, OptionError, unknown
+from ruleproof.errors import DataError, OptionError, listing, unknown
 from ruleproof.language.parsing import parse
 from ruleproof.model.answers import Row
 from ruleproof.model.rules import Rule
@@ -22,6 +22,7 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Kind
 
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_SMALL_FRACTION = re.compile(r"\.0[0-9]")
 _VERSION = re.compile(r"[0-9]+(\.[0-9]+)+|0|[1-9][0-9]*")
 
 
@@ -34,23 +35,34 @@ def word_for(value: Any) -> str:
     return number_text(float(value)) if isinstance(value, float) and math.isfinite(value) else str(value)
 
 
-def _are_versions(name: str, words: Sequence[str]) -> bool:
-    """3.9 and 3.12 are versions if they are listed in that order."""
+def _is_monotone(words: Sequence[str], in_order: Sequence[str]) -> bool:
+    return list(words) in (list(in_order), list(in_order)[::-1])
+
+
+def _order_of(name: str, words: Sequence[str]) -> Literal["versions", "numbers"] | None:
+    """3.9 comes before 3.12 as a version, and after it as a number. The order in which they are listed decides."""
+    are_numbers = all(map(_NUMBER.fullmatch, words)) and len(set(map(float, words))) == len(words)
     if not all(map(_VERSION.fullmatch, words)):
-        return False
-    if not all(map(_NUMBER.fullmatch, words)) or codes.telling_versions(name, words):
-        return True
-    is_in_order = codes.in_version_order(words) == tuple(words) and not any(word.startswith("0.") for word in words)
-    return is_in_order and sorted(words, key=float) != list(words)
+        return "numbers" if are_numbers else None
+    if not are_numbers or codes.telling_versions(name, words):
+        return "versions"
+    as_versions, as_numbers = codes.in_version_order(words), tuple(sorted(words, key=float))
+    if as_versions == as_numbers or any(_SMALL_FRACTION.search(word) for word in words):
+        return "numbers"
+    if not _is_monotone(words, as_numbers):
+        return "versions" if _is_monotone(words, as_versions) else None
+    if not _is_monotone(words, as_versions) or any(word.startswith("0.") for word in words):
+        return "numbers"
+    return "versions" if as_versions == tuple(words) else None
 
 
 def _typed(name: str, words: Sequence[str]) -> tuple[Column, Array]:
     if set(words) == {"false", "true"}:
         return Column(name, Kind.BOOLEAN), np.array([word == "true" for word in words])
-    if _are_versions(name, words):
+    if (order := _order_of(name, words)) == "versions":
         levels = codes.in_version_order(words)
         return Column(name, Kind.NUMBER, levels=levels), np.array(list(map(levels.index, words)))
-    if all(map(_NUMBER.fullmatch, words)) and len(set(map(float, words))) == len(words):
+    if order == "numbers":
         are_whole = all(word.lstrip("-").isdigit() for word in words)
         return Column(name, Kind.NUMBER), np.array(list(map(int if are_whole else float, words)))
     return Column(name, Kind.CATEGORICAL, categories=tuple(words)), np.arange(len(words))
@@ -89,7 +101,8 @@ class Declared:
         if name not in self.names:
             raise unknown("option", name, self.names)
         if (name, word := word_for(value)) not in self._numbers:
-            raise unknown(f"{name} of", word, self.words[self.space.values_of(self.names.index(name))])
+            words = self.words[self.space.values_of(self.names.index(name))]
+            raise OptionError(f"option {name!r} has no value {word!r}; it has {listing(words)}")
         return self._numbers[name, word]
 
     def run_of(self, row: Mapping[str, Any]) -> Run:

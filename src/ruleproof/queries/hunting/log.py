@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ruleproof.errors import DataError, OptionError, listing
@@ -14,6 +15,7 @@ from ruleproof.queries.hunting.space import Run
 from ruleproof.runtime.files import check_writable
 
 _OUTCOMES: dict[str, Outcome] = {"yes": True, "no": False, "": None}  # a skipped run has no label
+_SEPARATORS = ",;\t"
 _FORMULA = re.compile(r"[=@].|[+-].*[(|!]", re.DOTALL)  # a spreadsheet can run nothing with a plain flag such as -O2
 
 
@@ -29,19 +31,19 @@ class Log:
         while self._label in declared.names:
             self._label += "_"
         self._header = [*map(_cell, declared.names), self._label]
-        self._order = self._header
+        self._order, self._separator = self._header, ","
 
     def _append(self, cells: Sequence[str]) -> None:
         try:
             with self.path.open("a", encoding="utf-8", newline="") as file:
-                csv.writer(file, lineterminator="\n").writerow(cells)
+                csv.writer(file, delimiter=self._separator, lineterminator="\n").writerow(cells)
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
             raise OptionError(f"cannot write {self.path}: {error.strerror}") from None
 
     def _outcomes(self, rows: Sequence[Sequence[str]]) -> Iterator[tuple[Run, Outcome]]:
-        words = {_cell(word): word for word in self.declared.words}
+        words = {"TRUE": "true", "FALSE": "false"} | {_cell(word): word for word in self.declared.words}
         for number, row in enumerate(rows, 1):
             cells = dict(zip(self._order, row, strict=False))
             if len(row) != len(self._order) or cells[self._label] not in _OUTCOMES:
@@ -60,11 +62,15 @@ class Log:
         if not data:
             self._append(self._header)
             return []
-        try:
-            self._order, *rows = filter(None, csv.reader(io.StringIO(data.decode("utf-8-sig", "replace"), newline="")))
-        except (csv.Error, ValueError):
-            self._order, rows = [], []
-        if sorted(self._order) != sorted(self._header):
+        rows: list[list[str]] = []
+        for separator in _SEPARATORS:  # a spreadsheet may have saved it with another
+            lines = csv.reader(io.StringIO(data.decode("utf-8-sig", "replace"), newline=""), delimiter=separator)
+            with suppress(csv.Error, ValueError):
+                first, *rows = filter(None, lines)
+                if sorted(first) == sorted(self._header):
+                    self._order, self._separator = first, separator
+                    break
+        else:
             raise DataError(f"{self.path} is no log of this hunt, whose columns are {listing(self._header)}")
         is_ended = data.endswith((b"\n", b"\r"))
         is_torn = (
