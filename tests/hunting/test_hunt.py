@@ -157,7 +157,7 @@ def test_flakiness_is_noticed_and_outvoted(false_failures, false_passes):
 def test_a_failure_that_does_not_come_again_is_no_cause():
     outcomes = iter([False, True])
     found = ruleproof.hunt(FLAGS, lambda run: next(outcomes, False))
-    assert (found.status, found.failed) == ("no-failure", 1) and found.flaky > 0
+    assert (found.status, found.failed) == ("undecided", 1) and found.flaky > 0 and found.intermittent
 
 
 def test_a_split_vote_is_no_evidence():
@@ -233,7 +233,7 @@ def test_another_file_is_not_taken_for_the_log(text, message, write):
         ({"exclude": ["n = 3"]}, "no run is like that"),
         ({"exclude": ["os = mac", "os != mac"]}, "leave no run"),
         ({"exclude": ["os = mac"], "failing": {"os": "mac"}}, "is excluded"),
-        ({"failing": {"os": "max"}}, "did you mean 'mac'"),
+        ({"failing": {"os": "max"}}, "no value 'max'"),
         ({"fails": lambda run: "yes"}, "must return True"),
         ({"fails": lambda run: True}, "runs failed"),
         ({"fails": lambda run: None}, "was skipped"),
@@ -262,3 +262,48 @@ def test_identify_does_not_trust_its_class(has_pool):
             assert not found.determined and found.result.verdict == "none"
         found = ruleproof.identify(first, list(map(is_bad, first)), label=is_bad, **settings)
         assert found.determined and found.result.text == "f1 and f2"
+
+
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [
+        (["0.8", "0.9", "0.11", "0.12"], "lib >= 0.11"),
+        (["1.12", "1.11", "1.9", "1.8"], "lib >= 1.11"),
+        (["0.11", "0.12", "0.8", "0.9"], "lib <= 0.12"),
+        (["1.8", "1.12", "1.9", "1.11"], "lib in {1.12, 1.11}"),
+    ],
+)
+def test_the_order_of_the_list_tells_versions_from_numbers(values, text):
+    found = ruleproof.hunt({"lib": values, "b": [1, 2]}, lambda run: len(run["lib"]) == 4)
+    assert found.text.replace('"', "") == text
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_cause_is_tried_where_runs_are_only_guessed_to_skip(jobs):
+    sizes = [1, 2, 4, 8, 16, 32]
+
+    def fails(run):
+        if run["o1"]:
+            return None if run["o2"] < 32 else run["o3"]
+        return run["o0"] == 1 or run["o2"] < 32
+
+    found = ruleproof.hunt({"o0": sizes, "o1": [False, True], "o2": sizes, "o3": [False, True]}, fails, jobs=jobs)
+    assert not found.predict([{"o0": 2, "o1": True, "o2": 32, "o3": False}])[0]
+
+
+def test_a_log_from_a_spreadsheet_goes_on_and_is_said_to_be_old(tmp_path):
+    options, log = {"a": [False, True], "b": [1, 2, 3]}, tmp_path / "runs.csv"
+    first = ruleproof.hunt(options, lambda run: run["a"] and run["b"] > 1, log=log)
+    log.write_text(log.read_text().replace(",", ";").replace("true", "TRUE").replace("false", "FALSE"))
+    again = ruleproof.hunt(options, lambda run: False, log=log)
+    assert again.text == first.text and "0 were made now" in again.notes[0]
+
+
+def test_identify_tries_every_category():
+    values = list("abcde")
+    table = {"x": values, "y": values, "z": values, "bad": [True, False, False, False, False]}
+
+    def fails(row):
+        return row["x"] == "a" or (row["y"] == "b" and row["z"] == "d")
+
+    assert not ruleproof.identify(table, "bad", label=fails, rule_class="conjunction").determined

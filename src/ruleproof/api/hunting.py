@@ -138,6 +138,7 @@ def hunt(
     session = Session(
         Hunter(ground, known_failure), test, Evidence(tuple(earlier)), opened, partial(_show_progress, progress)
     )
+    session.from_log = len(earlier)
     session.go(max_runs, jobs)
     found = Hunt(**vars(runner.run(partial(concluded, session, declared), Budget())))
     vars(found)["_declared"] = declared

@@ -117,6 +117,8 @@ class Command:
             del self._running[process]
             if process.returncode in (0, SKIPPED):
                 return None if process.returncode else False
+            if process.returncode < 0 and not ending:
+                ending = f"\n(ended by signal {-process.returncode}: {signal.strsignal(-process.returncode)})"
             self.outputs[tuple(words.values())] = (_end_of(output) + ending).lstrip("\n")
             return True
 

@@ -31,6 +31,7 @@ class Hunted:
     alternatives: tuple[Twin, ...] = ()
     excluded: tuple[str, ...] = ()  # the least combinations that no run can have,
     only_skipped: tuple[str, ...] = ()  # and that every run skipped
+    intermittent: bool = False  # runs failed, but none did so reliably
     interrupted: bool = False
     notes: tuple[str, ...] = ()
     # Of a command

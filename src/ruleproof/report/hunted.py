@@ -28,8 +28,11 @@ def _verdict(hunted: Hunted) -> Iterator[Block]:
             f"Each condition was shown to matter, and {combinations} that this lets pass was seen to pass{gaps}."
         )
     elif hunted.status == "no-failure":
-        yield Line(f"No run fails{' reliably' if hunted.failed else ''}.", "found", "NO FAILURE")
+        yield Line("No run failed.", "found", "NO FAILURE")
         yield Line(f"{combinations.capitalize()} was seen to pass{gaps}. A cause of more values could still hide.")
+    elif hunted.intermittent:
+        yield Line("Some runs failed, but none does so reliably.", "unknown", "UNDECIDED")
+        yield Line("That may be noise. To find a cause that shows only now and then, repeat the test within each run.")
     else:
         why = "Interrupted" if hunted.interrupted else "The runs were used up"
         guess = "The best guess, which is not confirmed, is" if hunted.rule.terms else "No failure is confirmed yet."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 from ruleproof.errors import AlwaysFails, DataError
 from ruleproof.model.hunted import Hunted, Twin
@@ -43,23 +44,41 @@ def _twins(session: Session) -> Iterator[Twin]:
             yield Twin(_text(session, cause), _text(session, rival))
 
 
+def _on_the_log(session: Session) -> Iterator[str]:
+    if session.log is not None and session.from_log:
+        new = len(session.evidence.outcomes) - session.from_log
+        old = f"{counted(session.from_log, 'run')} came from {session.log.path}"
+        yield f"{old}, and {new:,} were made now; delete that file if the test has changed"
+
+
 def _notes(session: Session) -> Iterator[str]:
-    known, evidence = session.hunter.known_failure, session.evidence
-    if known is not None and session.is_finished and not session.hunter.space.holds([known], evidence.failing).any():
+    yield from _on_the_log(session)
+    known, failures = session.hunter.known_failure, [run for run, failed in session.evidence.outcomes if failed]
+    if known is not None and session.is_finished and not session.hunter.space.holds([known], failures).any():
         yield "the run that was given as failing did not fail"
+
+
+def _status(session: Session) -> Literal["found", "no-failure", "undecided"]:
+    """A failure that never came again may still have a cause, which shows only now and then."""
+    if session.is_finished and session.hunter.causes:
+        return "found"
+    has_failed = any(failed for _, failed in session.evidence.outcomes)
+    return "no-failure" if session.is_finished and not has_failed else "undecided"
 
 
 def concluded(session: Session, declared: Declared) -> Hunted:
     hunter, evidence, runs = session.hunter, session.evidence, len(session.evidence.outcomes)
+    every, log = f"every one of {counted(runs, 'run')}", "".join(f" ({text})" for text in _on_the_log(session))
     if session.is_finished and not evidence.completed:
-        raise DataError(f"every one of {counted(runs, 'run')} was skipped, so there is nothing to learn from")
+        raise DataError(f"{every} was skipped, so there is nothing to learn from{log}")
     if session.is_finished and not evidence.passing:
-        raise AlwaysFails(f"every one of {counted(runs, 'run')} failed, so no combination is to blame")
+        raise AlwaysFails(f"{every} failed, so no combination is to blame{log}")
     rule, outcomes = rule_of(hunter.space, hunter.causes), [outcome for _, outcome in evidence.outcomes]
     failing = hunter.smallest_failure(evidence)
     passing = None if failing is None else hunter.nearest_pass(evidence)
     hunted = Hunted(
-        status="undecided" if not session.is_finished else "found" if hunter.causes else "no-failure",
+        status=_status(session),
+        intermittent=session.is_finished and _status(session) == "undecided",
         text=str(rule),
         rule=rule,
         literals=rule.size.literals,

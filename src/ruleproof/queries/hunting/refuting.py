@@ -53,8 +53,8 @@ class Refutation:
 
     def _covering(self, at: int | None, unseen: Mask, skips: Sightings, skipped: Sequence[Run]) -> Iterator[Run]:
         """First away from the skips. What only they can show is then tried among them, a few times."""
-        for is_among_skips in (False, True) if skipped else (False,):
-            key = at, len(skipped) if is_among_skips else 0
+        for is_among_skips in (False, True) if skipped or self.skipping else (False,):
+            key = at, 1 + len(skipped) if is_among_skips else 0
             if key not in self._coverages:
                 avoided = list(map(self.space.around, skipped)) if is_among_skips else self.skipping
                 self._coverages = {old: each for old, each in self._coverages.items() if old[0] != at or not old[1]}

@@ -12,7 +12,7 @@ from ruleproof.queries.hunting.space import Run
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 
-_MOST_SKIPS_ALONE = 30  # with no run that did not skip
+_MOST_SKIPS_ALONE = 120  # new ones, with no run that did not skip
 
 
 @dataclass
@@ -22,12 +22,13 @@ class Session:
     evidence: Evidence
     log: Log | None
     on_progress: Callable[["Session"], None]
+    from_log: int = 0  # the runs that an earlier hunt made
     is_finished: bool = False
     is_interrupted: bool = False
 
     def _next_run(self, pending: list[Run]) -> Run | None:
         """On a thread of its own, as Ctrl-C must not land inside a solver."""
-        if not self.evidence.completed and len(self.evidence.outcomes) >= _MOST_SKIPS_ALONE:
+        if not self.evidence.completed and len(self.evidence.outcomes) - self.from_log >= _MOST_SKIPS_ALONE:
             return None
         run = runner.run(partial(self.hunter.next_run, self.evidence, pending), budget := Budget())
         if budget.interrupted:
