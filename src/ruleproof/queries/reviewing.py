@@ -1,7 +1,7 @@
 """The review of a typed rule. It is worked out on the rows that fit in memory, and then counted on all."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -12,18 +12,20 @@ from ruleproof.features.derivable import derived_in
 from ruleproof.language.parsing import LabelList
 from ruleproof.model.amounts import amount
 from ruleproof.model.classes import DerivedConditions
-from ruleproof.model.findings import Edit, Review
+from ruleproof.model.findings import Confusion, Edit, Review
 from ruleproof.model.rules import Rule
 from ruleproof.queries.editable_rules import EditableRule, Evaluator
 from ruleproof.queries.editing import Change, Editor, without_idle
-from ruleproof.runtime.budget import Budget
+from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
+from ruleproof.selection.precision import is_precise
+from ruleproof.selection.recall import cost_between, priced
 from ruleproof.selection.rich import every_condition, promising
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
-from ruleproof.sources.task import BinaryTask
+from ruleproof.sources.task import BinaryTask, tally_from
 from ruleproof.table.examples import Examples
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
@@ -31,6 +33,7 @@ from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table
 
 _MOST_CELLS = 5_000_000  # of the table, and again of derived values
+_ROUNDS_FOR_RECALL = 12
 
 
 def _labelled(task: BinaryTask | None, batch: Batch) -> tuple[Table, Array, Array]:
@@ -43,10 +46,34 @@ def _labelled(task: BinaryTask | None, batch: Batch) -> tuple[Table, Array, Arra
 
 
 def _counts(versions: Sequence[EditableRule], task: BinaryTask | None, batch: Batch) -> Array:
-    """For each version of the rule, its cost, and the rows on which it differs from the first."""
+    """For each version: its cost, the rows on which it differs from the first, and its confusion in plain weights."""
     table, labels, weights = _labelled(task, batch)
     answers = list(map(Evaluator(table).answers, versions))
-    return np.array([(weights[answer != labels].sum(), np.count_nonzero(answer != answers[0])) for answer in answers])
+    plain = weights if task is None else BinaryTask(task.label).examples(batch).weights
+    return np.array(
+        [
+            (
+                weights[answer != labels].sum(),
+                np.count_nonzero(answer != answers[0]),
+                *(plain[(labels == label) & (answer == said)].sum() for label in (0, 1) for said in (0, 1)),
+            )
+            for answer in answers
+        ]
+    )
+
+
+def _confusion(counts: Array) -> Confusion:
+    return Confusion.of_counts(counts[2:].reshape(2, 2))
+
+
+def _meets(request: Request, counts: Confusion) -> bool:
+    is_within = counts.flagged_share <= (request.max_share or 1)
+    return counts.true_positives > 0 and is_within and is_precise(counts, request.min_precision or 0)
+
+
+def _merit(request: Request, counts: Confusion) -> tuple[float, float]:
+    """Under an aim of the highest recall."""
+    return (counts.true_positives, -counts.false_positives) if _meets(request, counts) else (0, 0)
 
 
 class _BestEdit(NamedTuple):
@@ -89,6 +116,27 @@ def _best_edit(
     return _BestEdit(better or plain, rich.untried, len(rows) // stride if stride > 1 else None)
 
 
+def _edit_for_recall(
+    steps: EditableRule,
+    edit_for: Callable[[Examples, Budget], _BestEdit],
+    rows: Examples,
+    request: Request,
+    budget: Budget,
+) -> _BestEdit:
+    """By bisection on the cost of a false alarm, as `learn` meets such an aim. `rows` have their plain weights."""
+    evaluator, cost, too_low, too_high = Evaluator(rows.table), 1.0, 0.0, math.inf
+    tried: list[tuple[tuple[float, float], _BestEdit]] = []
+    for done in range(_ROUNDS_FOR_RECALL):
+        edit = edit_for(priced(rows, cost), budget.child(ample_share(_ROUNDS_FOR_RECALL - done)))
+        accepted = evaluator.answers(edit.change.steps if edit.change else steps) == 1
+        counts = Confusion.of_counts(tally_from(rows, accepted, []).weights)
+        tried.append((_merit(request, counts), edit))
+        is_enough = _meets(request, counts) or not counts.true_positives
+        too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
+        cost = cost_between(too_low, too_high)
+    return max(tried, key=lambda each: each[0])[1]
+
+
 def reviewed(
     typed: Rule | LabelList,
     rules: Sequence[Rule],
@@ -107,13 +155,24 @@ def reviewed(
     steps, evaluator = EditableRule.of(typed, source.schema), Evaluator(table)
     idle, shortened = without_idle(steps, evaluator, budget.child(POLICY.idle_conditions))
     rows = Examples(table, labels == 1, weights)
-    change, untried, fewest_rows = _best_edit(steps, rules, rows, labels, source, request, budget)
+
+    def edit_for(weighed: Examples, turn: Budget) -> _BestEdit:
+        return _best_edit(steps, rules, weighed, labels, source, request, turn)
+
+    if request.seeks_recall and task is not None:
+        best = _edit_for_recall(steps, edit_for, BinaryTask(task.label).examples(batch), request, budget)
+    else:
+        best = edit_for(rows, budget)
+    change, untried, fewest_rows = best
     versions = [steps, shortened, change.steps if change else steps]
-    counts = np.sum(list(source.map(partial(_counts, versions, task))), axis=0)
-    (cost, _), (_, changed), (edited_cost, _) = counts.tolist()
-    review = Review(tuple(idle), str(shortened)) if idle and not changed else Review()
-    if change is not None and edited_cost < cost:
-        errors = amount(edited_cost, source.schema.weight_unit if task is None else task.unit)
-        review = replace(review, edit=Edit(change.words, str(change.steps), errors))
+    as_typed, as_shortened, as_edited = np.sum(list(source.map(partial(_counts, versions, task))), axis=0)
+    review = Review(tuple(idle), str(shortened)) if idle and not as_shortened[1] else Review()
+    review = replace(review, min_precision=request.min_precision, max_share=request.max_share)
+    before, after = _confusion(as_typed), _confusion(as_edited)
+    helps = _merit(request, after) > _merit(request, before) if request.seeks_recall else as_edited[0] < as_typed[0]
+    if change is not None and helps:
+        errors = amount(int(as_edited[0]), source.schema.weight_unit if task is None else task.unit)
+        rates = (None, None) if task is None else (after.precision, after.recall)
+        review = replace(review, edit=Edit(change.words, str(change.steps), errors, *rates))
     sampled = fewest_rows or (batch.table.rows if batch.table.rows < source.rows else None)
     return replace(review, untried=untried or source.schema.untried_columns > 0), sampled

@@ -49,7 +49,7 @@ class Reached(NamedTuple):
     may_be_chance: bool  # the rows are too few to be sure of its precision
 
 
-def _priced(rows: Examples, false_alarm: float) -> Examples:
+def priced(rows: Examples, false_alarm: float) -> Examples:
     weights = rows.weights * np.where(rows.labels, 1.0, false_alarm)
     return replace(rows, weights=np.ceil(weights * (_UNITS / weights.sum())).astype(np.int64))
 
@@ -65,7 +65,7 @@ def _confusions(counts: ErrorCounts, task: BinaryTask) -> list[Confusion]:
     ]
 
 
-def _between(too_low: float, too_high: float) -> float:
+def cost_between(too_low: float, too_high: float) -> float:
     if not too_low:
         return too_high / _STEP
     return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
@@ -158,13 +158,13 @@ class _Search:
                 break
             effort = POLICY.precision_effort._replace(assured_work=0) if done else POLICY.precision_effort
             turn = budget.child(even_share(POLICY.precision_rounds - done))
-            found = self.searcher.search(_priced(self.rows, cost), None, effort, turn, found)
+            found = self.searcher.search(priced(self.rows, cost), None, effort, turn, found)
             self.count(rules := found.rules if self.request.rule_class is not None else plainly_written(found.rules))
             cheapest = min(rules, key=partial(self._price, cost))
             is_sure = not (self.is_sample and self.least) or self.judge.is_sure(cheapest, self.seen[cheapest])
             is_enough = is_sure and self.meets_the_aim(self.seen[cheapest])
             too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
-            cost = _between(too_low, too_high)
+            cost = cost_between(too_low, too_high)
             self.ended = found.ended
 
     def _ranked(self, rules: Iterable[Rule]) -> list[Rule]:
