@@ -15,7 +15,7 @@ from ruleproof.modelfile.records import dump_as
 from ruleproof.report import html, mean_segments
 from ruleproof.report import segments as label_segments
 from ruleproof.runtime import runner
-from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
+from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.table.roles import Numbers
 
 
@@ -42,6 +42,13 @@ class Segments(SegmentList):
         check_is_no_input(path, self._files)
         blocks = self._page.segments_blocks(self, whole=True)
         write_atomically(path, html.page(blocks, {"segments": self.plot()}, self._page.heading_of(self)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the segments as a rule of named parts, for `check`, `compare` and `keep`."""
+        check_is_no_input(path, self._files)
+        check_holds_no_table(path, rb"segment 1: |false\n")
+        lines = [f"segment {number}: {segment.text}\n" for number, segment in enumerate(self.segments, 1)]
+        write_atomically(path, "".join(lines) or "false\n")
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain
