@@ -49,6 +49,8 @@ GROUPS: dict[str, dict[str, OptionHelp]] = {
             str, "rich adds sets, ratios, parts of dates and more.", "rich, but basic with a named class", "basic|rich"
         ),
         "max_conditions": OptionHelp(int, "The most conditions in a rule.", metavar="N"),
+        "keep": OptionHelp(str, "A rule to leave as it is, and add to: text, @FILE or a model.", metavar="RULE"),
+        "steps": OptionHelp(bool, "Show the textbook algorithm of the class, a row at a time.", flag="--steps"),
         "increasing": OptionHelp(NAMES, "A column in which more may only favour the positive label.", metavar="COL"),
         "decreasing": OptionHelp(NAMES, "A column in which more may only disfavour it.", metavar="COL"),
     },

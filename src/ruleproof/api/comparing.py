@@ -11,8 +11,8 @@ from ruleproof.api.policies import Given, as_true_or_false, is_plain, policies_o
 from ruleproof.manual import with_options_listed
 from ruleproof.model.compared import Compared, Form, Simplified
 from ruleproof.modelfile.records import dump_as
-from ruleproof.queries.logic.comparing import compared, is_same_label, with_rows_of
-from ruleproof.queries.logic.policies import Policy
+from ruleproof.queries.logic.comparing import compared, with_rows_of
+from ruleproof.queries.logic.policies import Policy, is_same_label
 from ruleproof.queries.logic.simplifying import simplified
 from ruleproof.report.compared import comparison_blocks, simplification_blocks
 from ruleproof.report.terminal import plain

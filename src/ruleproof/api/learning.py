@@ -1,18 +1,22 @@
 """`learn` and `load`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Unpack
 
+from ruleproof import limits
+from ruleproof.api import keeping
 from ruleproof.api import options as given
 from ruleproof.api.findings import finding_of, with_risk_model
 from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
+from ruleproof.errors import OptionError
 from ruleproof.manual import with_options_listed
 from ruleproof.model.findings import Finding, LabelsFinding, findings_in
+from ruleproof.queries.steps import check_has_steps, steps_of
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 from ruleproof.selection.aims import recommend_with_risks
@@ -21,6 +25,7 @@ from ruleproof.selection.labels import recommend_for_labels
 from ruleproof.selection.question import Question
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
+from ruleproof.sources.targets import possible_names
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
 from ruleproof.table.roles import Numbers
@@ -54,20 +59,27 @@ def _each_label(source: RowSource, request: Request, budget: Budget) -> LabelsFi
 
 
 def learn_from(
-    source: RowSource, positive: Label | None, request: Request, options: LearnOptions
+    source: RowSource, positive: Label | None, request: Request, options: Mapping[str, Any], kept: str | None = None
 ) -> Result | MultiResult:
-    budget = given.budget(options)
+    budget, notes = given.budget(options), list[str]()
 
     def search() -> Finding | LabelsFinding:
-        return (
-            _each_label(source, request, budget) if positive is None else _one_label(source, positive, request, budget)
-        )
+        if positive is None:
+            return _each_label(source, request, budget)
+        if kept is not None:
+            finding, notes[:] = keeping.extended(kept, source, positive, request, budget)
+            return finding
+        finding = _one_label(source, positive, request, budget)
+        if not options.get("steps") or request.rule_class is None:
+            return finding
+        problem = Question.of(source, positive, request).problem(request.rule_class)
+        return replace(finding, steps=steps_of(problem, finding.rule, given.budget(options)))
 
     with ThreadPoolExecutor(1) as pool:
         # The caller may change an array once this returns, so a table in memory is digested now, beside the search.
         digesting = pool.submit(source.fingerprint) if source.in_memory and budget.jobs > 1 else None
         finding = runner.run(search, budget, options.get("progress"))
-    return fresh_result(finding, source, list(_notes(finding, source)), digesting.result() if digesting else None)
+    return fresh_result(finding, source, [*_notes(finding, source), *notes], digesting.result() if digesting else None)
 
 
 @with_options_listed(LearnOptions.__annotations__)
@@ -83,9 +95,22 @@ def learn(data: Any, target: Any = None, **options: Unpack[LearnOptions]) -> Res
     return learn_with(data, target, options, as_estimator=False)
 
 
+def _for_steps(options: LearnOptions) -> LearnOptions:
+    other_aims = ("keep", "best_fit", "max_errors", "min_precision", "max_share")
+    if any(options.get(name) for name in other_aims) or options.get("prefer", "specific") != "specific":
+        raise OptionError("--steps ends in the specific rule that fits exactly, so it takes no other aim")
+    options = {**options, "prefer": "specific"}
+    check_has_steps(given.request(options).rule_class)
+    return options
+
+
 def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: bool) -> Result | MultiResult:
     """An estimator is given the features and the classes that someone chose, so neither is doubted."""
     given.check_names(options, LearnOptions)
+    kept, label_kept = (None, None) if options.get("keep") is None else keeping.kept_text(options["keep"])
+    if options.get("positive") is None and label_kept is not None:
+        options = {**options, "positive": label_kept}
+    options = _for_steps(options) if options.get("steps") else options
     request = given.request(options)
     if request.rule_class is not None and request.rule_class.implies_best_fit and request.max_errors is None:
         request = replace(request, best_fit=True)
@@ -94,10 +119,13 @@ def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: b
         roles = replace(roles, leave_out_counters=False)
     elif options.get("positive") is None:
         roles = replace(roles, numbers=Numbers.REFUSED)
-    source = given.opened_to_search(data, roles, request, options)
-    return learn_from(
-        source, choose_positive(source.schema.labels, source.schema.counts, options.get("positive")), request, options
-    )
+    source = given.opened_to_search(data, roles, request, options, possible_names(kept))
+    if options.get("steps") and source.rows > limits.STEPPED_ROWS:
+        raise OptionError(f"--steps is for a table of up to {limits.STEPPED_ROWS} rows, and this has {source.rows:,}")
+    if kept is not None or options.get("steps"):
+        return learn_from(source, given.one_label(source.schema, options), request, options, kept)
+    positive = choose_positive(source.schema.labels, source.schema.counts, options.get("positive"))
+    return learn_from(source, positive, request, options)
 
 
 def load(path: str | os.PathLike[str]) -> Result | MultiResult:

@@ -80,19 +80,24 @@ class SegmentOptions(TableOptions, RelationOptions, total=False):
 class CheckOptions(SegmentOptions, total=False):
     balanced: bool
     miss_cost: float | None
+    min_precision: float | None
+    max_share: float | None
 
 
-class LearnOptions(CheckOptions, total=False):
+class SearchOptions(CheckOptions, total=False):
     rule_class: str
     prefer: str
     best_fit: bool
     max_errors: float | None
     seed: int
     max_conditions: int | None
-    min_precision: float | None
-    max_share: float | None
     increasing: Iterable[str]
     decreasing: Iterable[str]
+
+
+class LearnOptions(SearchOptions, total=False):
+    keep: Any
+    steps: bool
 
 
 def check_names(options: Mapping[str, Any], allowed: Any) -> None:

@@ -20,8 +20,7 @@ from ruleproof.language.usage import Usage
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.conditions import Op
-from ruleproof.queries.logic.comparing import is_same_label
-from ruleproof.queries.logic.policies import Policy
+from ruleproof.queries.logic.policies import Policy, is_same_label
 from ruleproof.sources.opening import Resources, columns_named_in, unlabelled
 from ruleproof.table.label_names import Label
 from ruleproof.table.options import ReadOptions
@@ -145,9 +144,9 @@ def is_plain(policy: Policy, rule: Given) -> bool:
 
 def for_label(policy: Policy, positive: object) -> Policy:
     """True where it gives that label."""
-    if not any(is_same_label(label, positive) for label in (*policy.answers, *policy.schema.labels)):  # type: ignore[arg-type]
+    if not any(is_same_label(label, positive) for label in (*policy.answers, *policy.schema.labels)):
         raise OptionError(f"there is no label {positive!r}; the labels are {listing(dict.fromkeys(policy.answers))}")
-    *answers, otherwise = (is_same_label(answer, positive) for answer in policy.answers)  # type: ignore[arg-type]
+    *answers, otherwise = (is_same_label(answer, positive) for answer in policy.answers)
     lines = tuple((answer, rule) for answer, (_, rule) in zip(answers, policy.lines, strict=True))
     return replace(policy, lines=lines, fallback=otherwise)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from ruleproof.api import options as given
-from ruleproof.api.options import LearnOptions, TableOptions
+from ruleproof.api.options import SearchOptions, TableOptions
 from ruleproof.errors import DataError, OptionError
 from ruleproof.manual import with_options_listed
 from ruleproof.runtime import runner
@@ -29,8 +29,8 @@ _INTERCEPTS = ("intercept", "const", "(intercept)")
 _SEPARATION_SECONDS = 60.0
 
 
-def opened(data: Any, target: Any, options: LearnOptions) -> tuple[RowSource, Label, Request]:
-    given.check_names(options, LearnOptions)
+def opened(data: Any, target: Any, options: SearchOptions) -> tuple[RowSource, Label, Request]:
+    given.check_names(options, SearchOptions)
     request = given.request(options, under_auto="basic")
     source = open_source(
         data, given.learning_roles(target, options, request), given.reading(options), given.resources(options)
@@ -80,8 +80,8 @@ def separation(
     return replace(answer, target=source.schema.target, positive=positive, notes=tuple(notes))
 
 
-@with_options_listed(LearnOptions.__annotations__)
-def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: Unpack[LearnOptions]) -> "Alternatives":
+@with_options_listed(SearchOptions.__annotations__)
+def alternatives(data: Any, target: Any = None, *, limit: int = 20, **options: Unpack[SearchOptions]) -> "Alternatives":
     """All the simplest rules, up to `limit`. Under `auto`, those of the class with the shortest exact rule."""
     from ruleproof.queries import alternatives as analysis
 

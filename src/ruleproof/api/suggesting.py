@@ -9,7 +9,7 @@ import numpy as np
 
 from ruleproof.api import options as given
 from ruleproof.api.learning import learn_from
-from ruleproof.api.options import LearnOptions
+from ruleproof.api.options import SearchOptions
 from ruleproof.api.questions import opened
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.errors import DataError, NoRuleFits, OptionError, TooManyCombinations
@@ -56,7 +56,7 @@ class _Inputs(NamedTuple):
     originals: OriginalValues
 
 
-def _inputs(data: Any, target: Any, pool: Any, options: LearnOptions) -> _Inputs:
+def _inputs(data: Any, target: Any, pool: Any, options: SearchOptions) -> _Inputs:
     """A few labelled rows may not show that a column holds versions, where the pool does."""
     source, positive, request = opened(data, target, options)
     resources = given.resources(options)
@@ -70,7 +70,7 @@ def _inputs(data: Any, target: Any, pool: Any, options: LearnOptions) -> _Inputs
     return _Inputs(source, positive, request, rows, values_as_given(pool, schema, resources))
 
 
-def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table | None]:
+def _suggest(inputs: _Inputs, options: SearchOptions) -> tuple[Suggestion, Table | None]:
     from ruleproof.queries import suggest as analysis
 
     source, positive, request, pool, given_values = inputs
@@ -98,8 +98,8 @@ def _suggest(inputs: _Inputs, options: LearnOptions) -> tuple[Suggestion, Table 
     ), query.row
 
 
-@with_options_listed(LearnOptions.__annotations__)
-def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[LearnOptions]) -> Suggestion:
+@with_options_listed(SearchOptions.__annotations__)
+def suggest(data: Any, target: Any = None, *, pool: Any = None, **options: Unpack[SearchOptions]) -> Suggestion:
     """The most informative row to label next, from `pool` or else composed from the columns' values."""
     return _suggest(_inputs(data, target, pool, options), options)[0]
 
@@ -172,7 +172,7 @@ def _survives(rule: Rule, interview: _Interview) -> bool:
     return True
 
 
-def _is_determined(interview: _Interview, options: LearnOptions) -> bool:
+def _is_determined(interview: _Interview, options: SearchOptions) -> bool:
     inputs = interview.inputs._replace(request=replace(interview.inputs.request, prefer="any"))
     while True:
         try:
@@ -191,7 +191,7 @@ def _is_determined(interview: _Interview, options: LearnOptions) -> bool:
         interview.ask(row)
 
 
-@with_options_listed(LearnOptions.__annotations__)
+@with_options_listed(SearchOptions.__annotations__)
 def identify(
     data: Any,
     target: Any = None,
@@ -199,7 +199,7 @@ def identify(
     label: Callable[[Row], object],
     pool: Any = None,
     max_labels: int = 1000,
-    **options: Unpack[LearnOptions],
+    **options: Unpack[SearchOptions],
 ) -> Identification:
     """Ask `label` about suggested rows until one rule of the class is left, and then about rows that could refute it.
 

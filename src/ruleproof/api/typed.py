@@ -11,20 +11,22 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.api import options as given
 from ruleproof.api.findings import given_finding
+from ruleproof.api.keeping import named_parts
 from ruleproof.api.labels import as_line, joint_finding, together
 from ruleproof.api.options import CheckOptions
+from ruleproof.api.policies import text_or_model
 from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.errors import OptionError, listing
+from ruleproof.export.formats import to_text
 from ruleproof.families.joint import rule_for
 from ruleproof.guarantees.occam import test_bound
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.promising import Behaviour
 from ruleproof.guarantees.rates import with_rates
-from ruleproof.language.files import read_rule
 from ruleproof.language.parsing import LabelList, for_one_label, parse
 from ruleproof.manual import with_options_listed
 from ruleproof.model.classes import TYPED
-from ruleproof.model.findings import Finding, LabelsFinding
+from ruleproof.model.findings import Finding, LabelsFinding, Outcome
 from ruleproof.model.joint import LabelPoints, LabelTree
 from ruleproof.model.rules import Dnf, Rule
 from ruleproof.model.rules.conditions import Op
@@ -75,9 +77,9 @@ def _check_suits_several_labels(source: RowSource, request: Request) -> None:
     labels = source.schema.labels
     if len(labels) > limits.LABELS:
         raise too_many_labels(source.schema.target, len(labels))
-    if request.balanced or request.miss_cost is not None:
+    if request.has_own_costs or request.seeks_recall:
         raise OptionError(
-            f"--balanced and --miss-cost speak of one label; choose it with --positive from {listing(labels)}"
+            f"--balanced, --miss-cost and the like speak of one label; choose it with --positive from {listing(labels)}"
         )
 
 
@@ -117,7 +119,7 @@ def _checked(
 ) -> tuple[Finding | LabelsFinding, list[str]]:
     """And the notes."""
     schema, wanted = source.schema, options.get("positive")
-    typed, notes, _ = parse(text, schema)
+    typed, notes, parts = parse(text, schema)
     if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
         wanted = typed.lines[0][0] if typed.lines else typed.fallback
     positive = choose_positive(schema.labels, schema.counts, wanted)
@@ -142,6 +144,7 @@ def _checked(
         raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
     else:
         finding = replace(_one_label(typed, positive, source, request), interrupted=budget.interrupted)
+        finding = replace(finding, parts=named_parts(parts, source, positive))
     reviewing = budget.child(seconds=given.budget(options).plan)
     review, sampled = reviewed(typed, rules, positive, source, request, reviewing)
     finding = replace(finding, review=review, sampled=sampled, cut_short=budget.was_cut_short)
@@ -150,13 +153,16 @@ def _checked(
 
 @with_options_listed(CheckOptions.__annotations__)
 def check(rule: Any, data: Any, target: Any = None, **options: Unpack[CheckOptions]) -> Result | MultiResult:
-    """Count a rule's errors, and find its idle conditions and the one edit that would remove the most errors.
+    """Count a rule's errors, and find its idle conditions and the one edit that would do most for your aim.
 
-    `rule` is its text, a `pathlib.Path` to that, or a result's rule. The result is used like a learned one.
+    `rule` is its text, a result or its rule, or a `pathlib.Path` to either. The result is used like a learned one.
     """
     given.check_names(options, CheckOptions)
     request = given.request(options)
-    text = read_rule(rule) if isinstance(rule, os.PathLike) else str(rule)
+    typed = text_or_model(rule)
+    text = typed if isinstance(typed, str) else to_text(typed)
+    if isinstance(typed, Outcome) and options.get("positive") is None:
+        options = {**options, "positive": typed.positive}
     roles = replace(given.related(given.roles(target, options), options), is_rich=request.conditions == "rich")
     source = given.opened_to_search(data, roles, request, options, possible_names(text))
     source.files += input_files(rule) if isinstance(rule, os.PathLike) else ()

@@ -1,6 +1,6 @@
 """The claims about a typed rule that a learned one does not have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from ruleproof.language.parsing import LabelList, parse
 from ruleproof.model.amounts import amount
 from ruleproof.model.findings import Edit, Model, Outcome
 from ruleproof.model.joint import LabelPoints, LabelTree
-from ruleproof.model.rules import Rule
+from ruleproof.model.rules import Dnf, Rule
 from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask
@@ -47,6 +47,19 @@ def _compared(
     return int(weights[answers != truth].sum()), int(((answers != _answers(rule, labels, table)) & (weights > 0)).sum())
 
 
+def _by_part(rules: Sequence[Typed], labels: tuple[Label, ...], label: int, batch: Batch) -> Array:
+    weights = np.ones(batch.table.rows, np.int64) if batch.weights is None else batch.weights
+    fires, is_positive = [_answers(rule, labels, batch.table) for rule in rules], batch.labels == label
+    is_alone = np.sum(fires, axis=0) == 1
+    among = [np.ones_like(is_alone), is_positive, is_alone, is_alone & is_positive, *fires]
+    return np.array([[weights[rows & others].sum() for others in among] for rows in fires])
+
+
+def _weights_of(rules: Sequence[Typed], source: RowSource, label: int, budget: Budget) -> list[list[int]]:
+    """For each rule: its rows, its positives, those two where it alone fires, and the rows shared with each rule."""
+    return np.sum(list(source.map(partial(_by_part, rules, source.schema.labels, label), budget)), axis=0).tolist()
+
+
 class ReviewAudit:
     def __init__(self, model: Model, source: RowSource) -> None:
         self.model = model
@@ -76,8 +89,36 @@ class ReviewAudit:
         cost, _ = self._against_the_rule(edit.text, budget)
         errors = amount(cost, self.model.schema.weight_unit if self.task is None else self.task.unit)
         require(errors == edit.errors, f"it makes {errors:,}")
+        if self.task is not None and edit.recall is not None:
+            counts = _weights_of([self._parsed(edit.text), Dnf(((),))], self.source, self.task.label, budget)
+            (rows, caught, *_), (_, positives, *_) = counts
+            rates = caught / rows if rows else None, caught / positives if positives else None
+            require(rates == (edit.precision, edit.recall), "its precision or recall is not as stated")
+
+    def _parts(self, finding: Outcome, label: int, budget: Budget) -> None:
+        counts = _weights_of([self._parsed(part.text) for part in finding.parts], self.source, label, budget)
+        for part, units in zip(finding.parts, counts, strict=True):
+            rows, positives, only_rows, only_positives, *others = (
+                amount(each, finding.schema.weight_unit) for each in units
+            )
+            stated = part.rows, part.positives, part.only_rows, part.only_positives, part.precision
+            actual = rows, positives, only_rows, only_positives, positives / rows if rows else None
+            require(actual == stated, f"the counts of {part.name!r} are not as stated")
+            shared = dict(zip((each.name for each in finding.parts), others, strict=True))
+            claims = [(each.name, each.rows) for each in part.overlaps]
+            claims += [] if part.implies is None else [(part.implies, part.rows)]
+            are_true = all(shared.get(name) == count for name, count in claims)
+            require(are_true and not (part.never_fires and rows), f"the rows refute what is said of {part.name!r}")
+        together = "\n".join(f"part {at}: {part.text}" for at, part in enumerate(finding.parts))
+        require(not self._against_the_rule(together, budget)[1], "the rule is not its parts")
+        if (added := finding.added) is not None and added.rows:
+            last = finding.parts[-1]
+            is_last = (added.text, added.rows, added.positives) == (last.text, last.only_rows, last.only_positives)
+            require(is_last, "what was added is not as stated")
 
     def checks(self) -> Iterator[Check]:
+        if isinstance(self.model, Outcome) and self.model.parts and self.task is not None:
+            yield Check("parts", "each part accepts the rows stated", partial(self._parts, self.model, self.task.label))
         if (review := self.model.review) is None:
             return
         if review.idle or review.without_idle is not None:

@@ -58,7 +58,7 @@ def verify_model(model: Model, source: RowSource, budget: Budget, proofs: ProofF
         checks = list(_checks_of(model, model, source, table.facts))
     if model.risk_model is not None:
         checks += RiskAudit(model, model.risk_model, source).checks()
-    if model.review is not None:
+    if model.review is not None or (not isinstance(model, LabelsOutcome) and model.parts):
         from ruleproof.checkers.typed import ReviewAudit
 
         checks += ReviewAudit(model, source).checks()

@@ -1,5 +1,6 @@
 """The commands. Each returns its exit status."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -12,7 +13,7 @@ from typer import Argument, Option
 
 import ruleproof
 from ruleproof.cli import status
-from ruleproof.cli.flags import CLUSTER, LEARNING, READING, RELATED, TABLE, Json, with_flags
+from ruleproof.cli.flags import AIMS, CLUSTER, LEARNING, READING, RELATED, SEARCHING, TABLE, Json, with_flags
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
 
@@ -60,6 +61,11 @@ def _check_outputs(files: Sequence[str], *outputs: str | None) -> None:
         check_writable(path)
         check_is_no_input(path, taken)
         taken.append(path)
+
+
+def _files_of(rule: str | None) -> list[str]:
+    """That a rule is read from, which no output may replace."""
+    return [path] if rule is not None and os.path.isfile(path := rule.removeprefix("@")) else []
 
 
 def _check_can_draw(report: str | None) -> None:
@@ -111,21 +117,17 @@ def _deliver(
 @with_flags(*TABLE, *RELATED, *LEARNING, *READING, *CLUSTER, passed_to=_deliver)
 def learn(file: File, **flags: Any) -> int:
     """Find the simplest rule that fits, or show that none does."""
-    return _deliver(partial(ruleproof.learn, file), [file], **flags)
+    return _deliver(partial(ruleproof.learn, file), [file, *_files_of(flags["keep"])], **flags)
 
 
-@with_flags(
-    *TABLE, *RELATED, "conditions", "balanced", "miss_cost", "confidence", *READING, *CLUSTER, passed_to=_deliver
-)
+@with_flags(*TABLE, *RELATED, "conditions", *AIMS, "confidence", *READING, *CLUSTER, passed_to=_deliver)
 def check(
-    rule: Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', or @FILE.")],
+    rule: Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', @FILE or a model.")],
     file: File,
     **flags: Any,
 ) -> int:
     """See how a rule that you wrote fares, and how to mend it."""
-    typed = Path(rule[1:]) if rule.startswith("@") else rule
-    inputs = [file, str(typed)] if isinstance(typed, Path) and typed.is_file() else [file]
-    return _deliver(partial(ruleproof.check, typed, file), inputs, **flags)
+    return _deliver(partial(ruleproof.check, rule, file), [file, *_files_of(rule)], **flags)
 
 
 @with_flags(*TABLE, *RELATED, "conditions", "confidence", *READING, *CLUSTER)
@@ -133,6 +135,9 @@ def segments(
     file: File,
     limit: Annotated[int, Option(metavar="N", help="The most segments to list.")] = 5,
     max_conditions: Annotated[int, Option(metavar="N", help="The most conditions in one segment.")] = 4,
+    save: Annotated[
+        str | None, Option(metavar="RULES.txt", help="Write the segments as a rule of named parts.")
+    ] = None,
     report: Report = None,
     as_json: Json = False,
     **flags: Any,
@@ -140,7 +145,7 @@ def segments(
     """Show where a label concentrates or a number is high, and whether that is more than chance."""
     from ruleproof.report.terminal import show
 
-    _check_outputs([file], report)
+    _check_outputs([file], report, save)
     _check_can_draw(report)
     with working(flags) as options:
         listed = ruleproof.segments(file, limit=limit, max_conditions=max_conditions, **options)
@@ -151,6 +156,8 @@ def segments(
         show(listed._page.segments_blocks(listed))
     if report is not None:
         listed.report(report)
+    if save is not None:
+        listed.save(save)
     return _status(unsettled=not listed.segments and not listed.nothing_else)
 
 
@@ -301,7 +308,7 @@ def separation(
     return _status(unsettled=answer.separation == "unknown")
 
 
-@with_flags(*TABLE, *RELATED, *LEARNING, *READING, *CLUSTER)
+@with_flags(*TABLE, *RELATED, *SEARCHING, *READING, *CLUSTER)
 def alternatives(
     file: File, limit: Annotated[int, Option(help="The most rules to list.")] = 20, as_json: Json = False, **flags: Any
 ) -> int:
@@ -319,7 +326,7 @@ def alternatives(
     return _status(unsettled=answer.verdict == "unknown" and not answer.rules)
 
 
-@with_flags(*TABLE, *RELATED, *LEARNING, *READING)
+@with_flags(*TABLE, *RELATED, *SEARCHING, *READING)
 def suggest(
     file: File,
     pool: Annotated[str | None, Option(metavar="FILE", help="Unlabelled rows to choose from.")] = None,

@@ -16,6 +16,8 @@ RELATED = tuple(manual.GROUPS["Rows that belong together"])
 CLUSTER = ("scheduler", "workers")
 TABLE = ("target", "positive", *manual.COLUMN_OPTIONS, "sample_weight", "time_limit")
 LEARNING = (*manual.GROUPS["The kind of rule"], *manual.GROUPS["What makes a rule the best"], "seed")
+SEARCHING = tuple(name for name in LEARNING if name not in ("keep", "steps"))
+AIMS = ("balanced", "miss_cost", "min_precision", "max_share")
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

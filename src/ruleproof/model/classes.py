@@ -21,6 +21,7 @@ from ruleproof.wording import counted
 
 K = 0  # stands for the number in a class's name
 TYPED = "typed"  # stands in for a class in what `check` finds; nothing searches it
+KEPT = "kept"  # and in a rule that was given, with what `learn` added to it
 JOINT = "joint"  # and in what a tree or points for several labels say of one
 CAPPED = "capped"  # and for a rule that is held to a share of the rows, where its class has a better one that is not
 
@@ -201,6 +202,11 @@ class RuleClass:
     def limited_to(self, literals: int) -> "RuleClass":
         """A class of its own, whose name says so."""
         return replace(self.under(Restrictions(literals)), name=f"{literals}-condition-{self.name}")
+
+    @property
+    def is_a_sum(self) -> bool:
+        """So that its rules cannot be joined to others by `or`."""
+        return self.family.linear or self.family.name == "scorecard"
 
     @property
     def takes_rich(self) -> bool:

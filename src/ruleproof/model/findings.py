@@ -9,10 +9,11 @@ from typing import Literal
 from ruleproof.model.amounts import Amount, amount
 from ruleproof.model.bands import Band
 from ruleproof.model.certificates import Evidence
-from ruleproof.model.classes import CAPPED, JOINT, TYPED, DerivedConditions, Restrictions, RuleClass, class_named
+from ruleproof.model.classes import CAPPED, JOINT, KEPT, TYPED, DerivedConditions, Restrictions, RuleClass, class_named
 from ruleproof.model.evidence import Excerpt, Verdict, Witness
 from ruleproof.model.held_out import HeldOut
 from ruleproof.model.joint import StoredJoint
+from ruleproof.model.parts import Added, Part, Step
 from ruleproof.model.portrait import Baseline, Sketch
 from ruleproof.model.risk import RiskModel
 from ruleproof.model.rules import Rule
@@ -156,6 +157,8 @@ class Edit:
     change: str  # in words
     text: str  # of the rule so changed
     errors: Amount  # that it then makes
+    precision: float | None = None
+    recall: float | None = None
 
 
 @dataclass(frozen=True)
@@ -164,9 +167,11 @@ class Review:
 
     idle: tuple[str, ...] = ()  # parts that change no row's label, and can all go together
     without_idle: str | None = None  # the text of the rule without them
-    edit: Edit | None = None  # that removes the most errors, if any removes one
+    edit: Edit | None = None  # that does most for the aim, if any helps
     untried: bool = False  # whether some rich conditions were, as edits
     edit_withheld: bool = False  # from a saved model or a page, as it names a rare category
+    min_precision: float | None = None  # the aim, if it is not the fewest errors
+    max_share: float | None = None
 
 
 class Digested(StrEnum):
@@ -240,6 +245,9 @@ class Finding:
     review: Review | None = None
     risk_model: RiskModel | None = None
     rows_left: int | None = None  # in an if / else-if list, those that reach this label; the figures speak of them
+    parts: tuple[Part, ...] = ()  # if they have names
+    added: Added | None = None  # to a rule that was kept
+    steps: tuple[Step, ...] = ()  # of the textbook algorithm, if they were asked for
 
     @property
     def offers_nothing(self) -> bool:
@@ -259,7 +267,7 @@ class Finding:
 
     @property
     def has_class(self) -> bool:
-        return self.rule_class not in (TYPED, JOINT, CAPPED)
+        return self.rule_class not in (TYPED, KEPT, JOINT, CAPPED)
 
     @property
     def restrictions(self) -> Restrictions:

@@ -86,7 +86,7 @@ def _without_private_rivals(finding: Finding, rare: Words) -> Finding:
     )
     tradeoff = tuple(point for point in finding.tradeoff if not _names_any([point.rule, point.stand_in], rare))
     witness = finding.witness and replace(finding.witness, excerpt=_by_position(finding.witness.excerpt))
-    return replace(_without_rows(finding, rare), classes=classes, tradeoff=tradeoff, witness=witness)
+    return replace(_without_rows(finding, rare), classes=classes, tradeoff=tradeoff, witness=witness, steps=())
 
 
 def _every_rule(finding: Finding) -> Iterator[Rule]:

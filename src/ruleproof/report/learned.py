@@ -9,6 +9,7 @@ from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.report import evidence, merits, risks
 from ruleproof.report.evidence import in_plain_words
+from ruleproof.report.parts import added_blocks, part_blocks, step_blocks
 from ruleproof.report.remarks import PAST
 from ruleproof.report.review import review_blocks
 from ruleproof.report.trust import guarantee_line, relation_lines
@@ -150,6 +151,7 @@ def _finding_blocks(finding: Finding, layout: _Layout) -> Iterator[Block]:
     if proofs := list(_proofs(finding, layout)):
         yield from (Heading("Evidence") if is_page else Line(), *proofs)
     if layout.alone:
+        yield from (*added_blocks(finding.added, finding.positive), *part_blocks(finding.parts, finding.positive))
         yield from review_blocks(finding, weighted=layout.weighted or finding.balanced or finding.miss_cost is not None)
         yield from evidence.exception_blocks(finding, layout.exception_rows, whole=layout.whole)
         yield from evidence.tradeoff_blocks(finding, whole=layout.whole)
@@ -172,6 +174,7 @@ def _one_label(outcome: Outcome, layout: _Layout, size: str) -> Iterator[Block]:
     negatives = figure(outcome.rows - outcome.positives)
     sides = f"{outcome.positive} ({figure(outcome.positives)}) against {outcome.negative} ({negatives})"
     yield from _first_lines(f"Target {name_text(outcome.target)}: positive label {sides}; {size}.", layout.relations)
+    yield from step_blocks(outcome.steps)
     yield from _finding_blocks(outcome, layout)
 
 

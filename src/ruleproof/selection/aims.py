@@ -39,7 +39,8 @@ def _of_class(question: Question, rule_class: RuleClass, budget: Budget) -> Reco
 def _card_for_a_share(question: Question, budget: Budget) -> RiskModel | None:
     """Points rank the rows best, so they are the likeliest way to fill a share."""
     request, source = question.request, question.source
-    takes_a_card = request.rule_class is None or request.rule_class.family.name == "scorecard"
+    is_free = request.rule_class is None and not request.without_sums
+    takes_a_card = is_free or (request.rule_class is not None and request.rule_class.family.name == "scorecard")
     has_both_labels = 0 < source.rows_of(question.task) < source.rows
     if request.max_share is None or not takes_a_card or not has_both_labels or not is_a_sample(source):
         return None

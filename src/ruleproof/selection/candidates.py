@@ -131,6 +131,7 @@ class Searcher:
             columns = frozenset([*most_telling_columns(rows, POLICY.columns_searched, budget), *directions.directed])
         is_wide = _one_hot_columns(table if columns is None else table.only(columns)) > MOST_HALFSPACE_FEATURES
         suitable = (form for form in map(class_named, names) if not (form.family.linear and is_wide))
+        suitable = (form for form in suitable if not (form.is_a_sum and request.without_sums))
         forms = tuple(form.under(directions) for form in suitable if not form.refusal(directions))
         toll = POLICY.searching_toll if request.seeks_description and request.restrictions.max_conditions is None else 0
         return cls(forms, most_literals, request.seed, toll, columns=columns)

@@ -121,7 +121,8 @@ class Verdicts:
             return False
         if self.request.rich is not None and not class_named(name).takes_rich:
             return False
-        if name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES:
+        is_wide = name == "halfspace" and self.question.source.schema.one_hot_columns > MOST_HALFSPACE_FEATURES
+        if is_wide or (name == "halfspace" and self.request.without_sums):
             return False
         is_wide = len(self.question.source.schema.columns) > POLICY.wide_table
         if is_wide and name not in _MAIN_CLASSES and any(_length(each) <= _FEW_LITERALS for each in self._exact):

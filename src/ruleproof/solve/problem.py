@@ -72,6 +72,7 @@ class Request:
     max_share: float | None = None
     conditions: Conditions = "basic"
     rich: DerivedConditions | None = None  # those of the table at hand, which its problems are then over
+    without_sums: bool = False  # as the rule is to be joined to another
 
     @property
     def seeks_description(self) -> bool:

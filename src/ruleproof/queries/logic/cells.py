@@ -20,6 +20,7 @@ from ruleproof.table.zones import offset_text
 
 _HOURS, _MINUTES = 24, 60
 _MOST_PLACES = 17
+_VALUES_WISHED = 8  # the first ones, which a table has or a rule names
 # The calendar, in years that start in March
 _MONTHS = (*range(3, 13), 1, 2)
 _LENGTHS = (31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 31, 29)
@@ -68,6 +69,9 @@ class Choice(Cell):
     def value_in(self, model: z3.ModelRef) -> Any:
         pairs = zip(self.values, self.is_at, strict=True)
         return next(value for value, is_at in pairs if model.eval(is_at, model_completion=True))
+
+    def plainer(self, model: z3.ModelRef) -> Iterator[Formula]:
+        return iter(self.is_at[:_VALUES_WISHED])
 
 
 class Number(Cell):

@@ -12,11 +12,11 @@ from ruleproof.errors import DataError
 from ruleproof.model.answers import Row
 from ruleproof.model.compared import ChangedRow, Compared
 from ruleproof.model.findings import LISTED_EXCEPTIONS
-from ruleproof.queries.logic.policies import Policy
+from ruleproof.queries.logic.policies import Policy, is_same_label
 from ruleproof.queries.logic.rows import UnknownRow
 from ruleproof.runtime.budget import Budget, TimeUp, even_share
 from ruleproof.solvers.smt import Formula
-from ruleproof.table.label_names import Label, find_label
+from ruleproof.table.label_names import Label
 from ruleproof.table.table import Table
 
 _RELATIONS: dict[tuple[bool, bool], Literal["equivalent", "narrower", "wider", "different"]] = {
@@ -25,10 +25,6 @@ _RELATIONS: dict[tuple[bool, bool], Literal["equivalent", "narrower", "wider", "
     (True, False): "wider",
     (True, True): "different",
 }
-
-
-def is_same_label(one: Label, other: Label) -> bool:
-    return find_label([one], other) is not None
 
 
 def _answer_on(policy: Policy, row: Row) -> Label:

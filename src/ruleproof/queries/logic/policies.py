@@ -7,10 +7,14 @@ from typing import Any
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.base import first_firing
 from ruleproof.model.rules.conditions import Condition
-from ruleproof.table.label_names import Label
+from ruleproof.table.label_names import Label, find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column, Table
+
+
+def is_same_label(one: Label, other: object) -> bool:
+    return find_label([one], other) is not None
 
 
 @dataclass(frozen=True, eq=False)

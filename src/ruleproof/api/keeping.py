@@ -1,0 +1,72 @@
+"""Rules that someone already has: their named parts, and what to add to them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from ruleproof.api.findings import given_finding
+from ruleproof.api.policies import policy_of, text_or_model
+from ruleproof.errors import OptionError
+from ruleproof.export.formats import rules_in_order
+from ruleproof.language.parsing import either, parse
+from ruleproof.model.classes import KEPT
+from ruleproof.model.findings import Finding, Outcome
+from ruleproof.model.parts import Part
+from ruleproof.model.rules import Rule
+from ruleproof.queries.parts import parts_of
+from ruleproof.runtime.budget import Budget
+from ruleproof.selection.adding import NOTHING, addition_to
+from ruleproof.solve.problem import Request
+from ruleproof.sources.base import RowSource
+from ruleproof.sources.opening import Resources
+from ruleproof.sources.task import plain_task
+from ruleproof.table.label_names import Label
+
+_SECONDS_FOR_PROOFS = 3
+_UNPROMISED = "the kept rule may have been made from these rows"
+_ONE_LABEL = "--keep takes a rule that is true or false, and not a list of labels"
+
+
+def named_parts(rules: Mapping[str, Rule], source: RowSource, positive: Label) -> tuple[Part, ...]:
+    """What is proved of them holds wherever cells are missing."""
+    if not rules:
+        return ()
+    schema = source.schema
+    gapped = replace(schema, columns=tuple(column._replace(has_missing=True) for column in schema.columns))
+    policy = policy_of([(True, rule) for rule in rules.values()], False, gapped, Resources())
+    return parts_of(rules, policy, source, plain_task(schema, source.task(positive).label), Budget(_SECONDS_FOR_PROOFS))
+
+
+def kept_text(keep: Any) -> tuple[str, Label | None]:
+    """And the label that a model's rule speaks of."""
+    if isinstance(rule := text_or_model(keep), str):
+        return rule, None
+    if not isinstance(rule, Outcome):
+        raise OptionError(_ONE_LABEL)
+    return str(rules_in_order(rule)[0][1]), rule.positive
+
+
+def extended(
+    text: str, source: RowSource, positive: Label, request: Request, budget: Budget
+) -> tuple[Finding, tuple[str, ...]]:
+    """And the notes on the text."""
+    kept, notes, parts = parse(text, source.schema)
+    if not isinstance(kept, Rule):
+        raise OptionError(_ONE_LABEL)
+    parts = parts or {"kept": kept}
+    name = "added"
+    while name in parts:
+        name += "'"
+    either(parts | {name: NOTHING}, source.schema)  # which refuses a sum before the search
+    added, figures = addition_to(kept, source, positive, request, budget)
+    parts = parts | {name: added} if figures.rows else parts
+    finding = given_finding(either(parts, source.schema), positive, source, request, KEPT)
+    return replace(
+        finding,
+        conditions=finding.conditions if kept.is_basic else "rich",
+        parts=named_parts(parts, source, positive),
+        added=figures,
+        withheld=_UNPROMISED,
+        interrupted=budget.interrupted,
+        cut_short=budget.clock_ran_out,
+    ), notes
