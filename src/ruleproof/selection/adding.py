@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ruleproof.errors import OptionError
+from ruleproof.features.derivable import derived_in
 from ruleproof.model.amounts import amount
 from ruleproof.model.findings import Confusion
 from ruleproof.model.parts import Added, Unseen
@@ -29,7 +30,7 @@ class Addition(NamedTuple):
 
 def _for_the_rest(request: Request, kept: Confusion) -> Request | None:
     """The aim is for the whole table, of which the kept rule has spent a part. None if it has spent all."""
-    request = replace(request, without_sums=True, best_fit=request.max_errors is None)
+    request = replace(request, without_sums=True)
     positives, negatives = kept.true_positives + kept.false_negatives, kept.false_positives + kept.true_negatives
     balance = (negatives / positives if positives and negatives else 1) if request.balanced else 1
     if request.balanced:
@@ -44,7 +45,7 @@ def _for_the_rest(request: Request, kept: Confusion) -> Request | None:
         if kept.flagged_share == request.max_share:
             return None
         request = replace(request, max_share=(request.max_share - kept.flagged_share) / (1 - kept.flagged_share))
-    return replace(request, best_fit=request.seeks_recall) if request.rule_class is None else request
+    return request if request.rule_class is None else replace(request, best_fit=request.max_errors is None)
 
 
 def _learned(source: RowSource, positive: Label, request: Request, budget: Budget) -> Rule:
@@ -61,6 +62,9 @@ def addition_to(kept: Rule, source: RowSource, positive: Label, request: Request
         raise OptionError(f"a {request.rule_class.name} cannot be added to a rule with 'or'; a dnf or a tree can")
     if request.max_errors is not None and request.has_own_costs:
         raise OptionError("--keep takes --max-errors or the costs of --miss-cost and --balanced, but not both")
+    directed = set(request.restrictions.directed)
+    tests = (condition for condition in kept.conditions if directed.isdisjoint(condition.columns))
+    request = replace(request, in_use=tuple(dict.fromkeys(filter(None, map(derived_in, tests)))))
     task = plain_task(source.schema, source.task(positive).label)
     asked, left = (
         _for_the_rest(request, Confusion.of_counts(source.tally(kept, task).weights, task.unit)),

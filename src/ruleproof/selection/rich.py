@@ -179,7 +179,7 @@ def promising(
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )
-    return _allowed(source, [*needles, *paying], budget)
+    return _allowed(source, list(dict.fromkeys([*request.in_use, *needles, *paying])), budget)
 
 
 def around(rule: Rule, question: Question, budget: Budget, others: Sequence[Derived] = ()) -> Question:
@@ -208,7 +208,7 @@ def with_conditions(question: Question, budget: Budget) -> Question:
     with budget.child(POLICY.screening) as looking:
         savings = _screened(labelled, mdl, request.restrictions, looking)
     best = list(savings)[: POLICY.derived_kept_for_a_class]
-    return question.over(_allowed(source, [*needles, *best], budget))
+    return question.over(_allowed(source, list(dict.fromkeys([*request.in_use, *needles, *best])), budget))
 
 
 def for_new_rows(rule_class: RuleClass, source: RowSource, rows: Table | None, budget: Budget) -> RuleClass:

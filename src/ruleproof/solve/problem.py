@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ruleproof.model.amounts import Amount
-from ruleproof.model.classes import DerivedConditions, Restrictions, RuleClass
+from ruleproof.model.classes import Derived, DerivedConditions, Restrictions, RuleClass
 from ruleproof.model.findings import Conditions, Preference
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.memory import source_of_examples
@@ -72,6 +72,7 @@ class Request:
     max_share: float | None = None
     conditions: Conditions = "basic"
     rich: DerivedConditions | None = None  # those of the table at hand, which its problems are then over
+    in_use: tuple[Derived, ...] = ()  # by a kept rule, and so tried whether they promise or not
     without_sums: bool = False  # as the rule is to be joined to another
 
     @property
