@@ -1,7 +1,7 @@
 """The review of a typed rule. It is worked out on the rows that fit in memory, and then counted on all."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -11,10 +11,11 @@ import numpy as np
 from ruleproof.features.derivable import derived_in
 from ruleproof.language.parsing import LabelList
 from ruleproof.model.amounts import amount
-from ruleproof.model.classes import DerivedConditions
+from ruleproof.model.classes import DerivedConditions, class_named
 from ruleproof.model.findings import Confusion, Edit, Review
 from ruleproof.model.rules import Rule
-from ruleproof.queries.editable_rules import EditableRule, Evaluator
+from ruleproof.model.rules.expressions import AllOf, AnyOf
+from ruleproof.queries.editable_rules import EditableRule, Evaluator, is_formula
 from ruleproof.queries.editing import Change, Editor, without_idle
 from ruleproof.runtime.budget import Budget, ample_share
 from ruleproof.runtime.policy import POLICY
@@ -23,6 +24,7 @@ from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.precision import is_precise
 from ruleproof.selection.recall import cost_between, priced
 from ruleproof.selection.rich import every_condition, promising
+from ruleproof.selection.single_conditions import SingleConditions
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.task import BinaryTask, tally_from
@@ -116,6 +118,19 @@ def _best_edit(
     return _BestEdit(better or plain, rich.untried, len(rows) // stride if stride > 1 else None)
 
 
+def _up_to_the_aim(steps: EditableRule, rows: Examples, request: Request) -> Iterator[Change]:
+    """One more condition on the whole rule, cut just where the aim stops. No price of a false alarm may find that."""
+    if steps.is_list or not is_formula(whole := steps.tests[0]):
+        return
+    accepted, most = Evaluator(rows.table).holds(whole), (request.max_share or 1) * rows.weights.sum()
+    for kind, among, room in ((AllOf, accepted, most), (AnyOf, ~accepted, most - rows.weights[accepted].sum())):
+        if room > 0 and (some := rows.take(among)).labels.any():
+            singles = SingleConditions(some, class_named("dnf"), None)
+            for new in singles.best(min(1, room / some.weights.sum()), request.min_precision or 0):
+                words = f"adding '{kind(()).joiner} {new}' to the whole rule"
+                yield Change(0, words, steps.with_part((0,), kind((whole, new))))
+
+
 def _edit_for_recall(
     steps: EditableRule,
     edit_for: Callable[[Examples, Budget], _BestEdit],
@@ -125,16 +140,20 @@ def _edit_for_recall(
 ) -> _BestEdit:
     """By bisection on the cost of a false alarm, as `learn` meets such an aim. `rows` have their plain weights."""
     evaluator, cost, too_low, too_high = Evaluator(rows.table), 1.0, 0.0, math.inf
-    tried: list[tuple[tuple[float, float], _BestEdit]] = []
-    for done in range(_ROUNDS_FOR_RECALL):
-        edit = edit_for(priced(rows, cost), budget.child(ample_share(_ROUNDS_FOR_RECALL - done)))
+
+    def counts_of(edit: _BestEdit) -> Confusion:
         accepted = evaluator.answers(edit.change.steps if edit.change else steps) == 1
-        counts = Confusion.of_counts(tally_from(rows, accepted, []).weights)
-        tried.append((_merit(request, counts), edit))
+        return Confusion.of_counts(tally_from(rows, accepted, []).weights)
+
+    tried = []
+    for done in range(_ROUNDS_FOR_RECALL):
+        tried.append(edit_for(priced(rows, cost), budget.child(ample_share(_ROUNDS_FOR_RECALL - done))))
+        counts = counts_of(tried[-1])
         is_enough = _meets(request, counts) or not counts.true_positives
         too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
         cost = cost_between(too_low, too_high)
-    return max(tried, key=lambda each: each[0])[1]
+    tried += map(_BestEdit, _up_to_the_aim(steps, rows, request))
+    return max(tried, key=lambda edit: _merit(request, counts_of(edit)))
 
 
 def reviewed(
