@@ -28,6 +28,7 @@ SECTIONS = (
     "related",
     "analysis",
     "hunt",
+    "logic",
     "speed",
     "reading",
     "scaling",
