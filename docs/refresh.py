@@ -63,7 +63,14 @@ def api_reference():
         "# API reference\n\n`make docs` writes this page from the docstrings. [Python](python.md) is the overview.\n"
     ]
     parts += [_entry(name, value, "##") for name, value in public.items() if inspect.isfunction(value)]
-    for owner in (ruleproof.Result, ruleproof.Segments, ruleproof.Hunt, RuleClassifier):
+    for owner in (
+        ruleproof.Result,
+        ruleproof.Segments,
+        ruleproof.Comparison,
+        ruleproof.Simplification,
+        ruleproof.Hunt,
+        RuleClassifier,
+    ):
         parts.append(f"## {owner.__name__}\n\n{inspect.getdoc(owner)}\n")
         for name, method in inspect.getmembers(owner, inspect.isfunction):
             if not name.startswith("_") and method.__module__.startswith("ruleproof") and method.__doc__:
