@@ -177,6 +177,8 @@ def either(rules: Mapping[str, Rule], schema: Schema) -> Rule:
     formulas = []
     for name, rule in rules.items():
         if (formula := formula_of(rule) or _formula(rule.expression(schema.columns_by_name()))) is None:
-            raise OptionError(f"{name!r} is a sum, which cannot be joined by 'or'; simplify multiplies a scorecard out")
+            raise OptionError(
+                f"{name!r} is a sum, which 'or' cannot join; give a scorecard as the text that simplify makes"
+            )
         formulas.append(formula)
     return as_rule(joined(AnyOf, formulas))

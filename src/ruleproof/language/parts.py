@@ -7,7 +7,8 @@ from ruleproof.errors import OptionError
 
 # A name has no sign that a test has, and the colon of a time such as 10:30 does not end one.
 _NAME = re.compile(r"""\s*((?:[^\s:"'`(\[{<>=#])(?:[^:"`\[{<>=]*?))(?:(?<!\d):|:(?!\d\d))""")
-_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_QUOTED_OR_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|(?<!\w)'[^']*'|`[^`]*`|“[^”]*”|‘[^’]*’)|(?<!\S)#.*""")
+_JOINS_A_COMMENTED_PART = re.compile(r"^[ \t]*#[^\n:]*:.*\n\s*(?:and|or)\b", re.MULTILINE | re.IGNORECASE)
 
 
 class PartText(NamedTuple):
@@ -22,11 +23,14 @@ def _name_in(line: str) -> re.Match[str] | None:
 
 
 def parts_in(text: str) -> list[PartText]:
-    """A line with no name goes on from the one before. One that starts with # is a comment."""
-    text = _COMMENT.sub("", text)
+    """A line with no name goes on from the one before. A comment starts with #."""
+    written, text = text, _QUOTED_OR_COMMENT.sub(lambda found: found[1] or "", text)
     lines = text.split("\n")
     if _name_in(next(filter(str.strip, lines), "")) is None:
         return [PartText(None, text)]
+    if stray := _JOINS_A_COMMENTED_PART.search(written):
+        line_number = written.count("\n", 0, stray.end()) + 1
+        raise OptionError(f"the rule, at line {line_number}: this goes on from a part that is now a comment")
     texts: dict[str, list[str]] = {}
     for number, line in enumerate(lines):
         if (named := _name_in(line)) is None:

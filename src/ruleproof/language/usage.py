@@ -119,7 +119,8 @@ class Usage:
         subject, *predicates = nodes_in(test)
         predicate, name = next(iter(predicates), None), lone_value(subject)
         if predicate is not None and predicate.data in ("compares", "between"):
-            self._ordered([subject, *nodes_in(predicate)], in_days=bool(tokens_in(predicate, "DAYS")))
+            keys = self._ordered([subject, *nodes_in(predicate)], in_days=bool(tokens_in(predicate, "DAYS")))
+            self._gapped.update(keys if tokens_in(test, "OR_MISSING") else ())
         elif name is None:
             self._ordered([subject], in_days=False)
         elif predicate is None:
