@@ -137,6 +137,10 @@ def test_relations_are_those_of_the_grid(world):
         ("if a then reject else accept", "y = accept if not a else y = reject", "equivalent"),
         ("if a then reject else accept", "if a then reject else review", "different"),
         ("highest {p {1}, q {2 if a}, r {3 if b}}", "if b then r else if a then q else p", "equivalent"),
+        ("if a then no else yes", "not a", "equivalent"),
+        ("if a then 0 else 1", "a", "different"),
+        ("(x > z or missing) and x is not missing", "x > z", "wider"),
+        ("it's big: x > 5  # why\nodd: c = '#1 a'", "x > 5 or c = '#1 a'", "equivalent"),
         ("true", "a or not a", "equivalent"),
     ],
 )
@@ -233,3 +237,17 @@ def test_the_exit_status_suits_a_ci_job(cli, write):
     assert cli("compare", "x / y = 0.3 and x = 1", "false").status == 3
     done = cli("compare", "@" + str(write("big: x > 5\nodd: a >\n", "r.txt")), "a")
     assert done.status == 2 and "the part 'odd', at line 2" in done.err
+
+
+@pytest.mark.parametrize(
+    "text", ["x is missing or x - z <= 1", "x is missing or x > z", "not (x / z > 1) or not (z > 2)"]
+)
+def test_a_simplified_pair_is_right_wherever_it_says_that_cells_are_missing(text):
+    assert ruleproof.compare(text, ruleproof.simplify(text).text).relation == "equivalent"
+
+
+def test_what_could_be_read_in_two_ways_is_refused():
+    with pytest.raises(OptionError, match="--positive"):
+        ruleproof.compare("if a then ok else fraud", "a")
+    with pytest.raises(OptionError, match=r"line 3: .* now a comment"):
+        ruleproof.simplify("a: amount > 300\n#b: n > 7\n  and vip")

@@ -7,7 +7,7 @@ from typing import Any, Unpack, get_args
 
 from ruleproof.api import options as given
 from ruleproof.api.options import CompareOptions
-from ruleproof.api.policies import Given, as_true_or_false, is_plain, policies_of, text_or_model
+from ruleproof.api.policies import Given, as_true_or_false, is_plain, label_meant, policies_of, text_or_model
 from ruleproof.manual import with_options_listed
 from ruleproof.model.compared import Compared, Form, Simplified
 from ruleproof.modelfile.records import dump_as
@@ -49,13 +49,12 @@ def _labels_of(policies: Sequence[Policy]) -> list[Label]:
     return labels
 
 
-def _ready(policies: Sequence[Policy], rules: Sequence[Given], positive: object) -> tuple[list[Policy], bool]:
-    """And whether they are compared by label. Two that have two labels between them speak of the same one."""
-    if positive is None and not any(map(is_plain, policies, rules)):
-        if len(_labels_of(policies)) != 2 or any(len(_labels_of([policy])) < 2 for policy in policies):
-            return list(policies), True
-        positive = policies[0].answers[0]
-    return [as_true_or_false(policy, rule, positive) for policy, rule in zip(policies, rules, strict=True)], False
+def _positive_of_both(policies: Sequence[Policy], rules: Sequence[Given]) -> Label | None:
+    """Two that have two labels between them speak of the same one. Any others are compared label by label."""
+    if len(_labels_of(policies)) != 2 or any(len(_labels_of([policy])) < 2 for policy in policies):
+        return None
+    meant = (label for label in map(label_meant, policies, rules) if label is not None)
+    return next(meant, policies[0].answers[0])
 
 
 @with_options_listed(CompareOptions.__annotations__)
@@ -68,7 +67,13 @@ def compare(first: Any, second: Any, data: Any = None, **options: Unpack[Compare
     given.check_names(options, CompareOptions)
     rules, budget = [text_or_model(first), text_or_model(second)], given.budget(options)
     policies, notes = policies_of(rules, data, options)
-    (one, other), by_label = _ready(policies, rules, options.get("positive"))
+    positive, have_labels = options.get("positive"), not any(map(is_plain, policies, rules))
+    positive = _positive_of_both(policies, rules) if positive is None and have_labels else positive
+    if not (by_label := positive is None and have_labels):
+        for at, rule in enumerate(rules):
+            policies[at], own_notes = as_true_or_false(policies[at], rule, positive)
+            notes += own_notes
+    one, other = policies
     found = runner.run(partial(compared, one, other, budget, by_label=by_label), budget, options.get("progress"))
     found = found if data is None else with_rows_of(data, found, one, other)
     return Comparison(**vars(replace(found, notes=tuple(dict.fromkeys(notes)))))
@@ -84,5 +89,6 @@ def simplify(
     forms = get_args(Form) if to is None else (given.one_of("form", to, get_args(Form)),)
     rule, budget = text_or_model(rule), given.budget({"time_limit": time_limit})
     (policy,), _ = policies_of([rule], None, {})
-    search = partial(simplified, as_true_or_false(policy, rule, positive), forms, budget)
-    return Simplification(**vars(runner.run(search, budget)))
+    policy, notes = as_true_or_false(policy, rule, positive)
+    found = runner.run(partial(simplified, policy, forms, budget), budget)
+    return Simplification(**vars(replace(found, notes=tuple(notes))))

@@ -19,7 +19,6 @@ from ruleproof.language.parsing import LabelList, parse
 from ruleproof.language.usage import Usage
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Op
 from ruleproof.queries.logic.policies import Policy, is_same_label
 from ruleproof.sources.opening import Resources, columns_named_in, unlabelled
 from ruleproof.table.label_names import Label
@@ -88,13 +87,9 @@ def _schema_for(texts: Sequence[str], models: Sequence[Model], data: Any, option
 
 def _of_model(model: Model, options: CompareOptions) -> Policy:
     lines = [(finding.positive, rule) for finding, rule in rules_in_order(model)]
-    tests = (condition for _, rule in lines for condition in rule.conditions)
-    gapped = {
-        test.column for test in tests if test.or_missing or test.op in (Op.MISSING, Op.PRESENT) or None in test.members
-    }
-    columns = tuple(each._replace(has_missing=True) if each.name in gapped else each for each in model.schema.columns)
-    schema = replace(model.schema, columns=columns, reading=given.reading(options, model.schema.reading))
-    return policy_of(lines, fallback(model), schema, given.resources(options))
+    schema = replace(model.schema, reading=given.reading(options, model.schema.reading))
+    policy = policy_of(lines, fallback(model), schema, given.resources(options))
+    return policy.with_gaps_in({name for test in policy.conditions if test.speaks_of_missing for name in test.columns})
 
 
 def _of_text(text: str, schema: Schema, resources: Resources) -> tuple[Policy, tuple[str, ...]]:
@@ -115,8 +110,7 @@ def _with_gaps_of(data: Any, policy: Policy) -> Policy:
         for column in table.columns
         if table.missing(column.name).any()
     }
-    columns = tuple(each._replace(has_missing=True) if each.name in gapped else each for each in policy.schema.columns)
-    return replace(policy, schema=replace(policy.schema, columns=columns))
+    return policy.with_gaps_in(gapped)
 
 
 def policies_of(rules: Sequence[Given], data: Any, options: CompareOptions) -> tuple[list[Policy], list[str]]:
@@ -151,10 +145,20 @@ def for_label(policy: Policy, positive: object) -> Policy:
     return replace(policy, lines=lines, fallback=otherwise)
 
 
-def as_true_or_false(policy: Policy, rule: Given, positive: object) -> Policy:
-    """Of two labels, the first line's is the one that it accepts."""
+def label_meant(policy: Policy, rule: Given) -> Label | None:
+    """That a rule of two labels is taken to accept: a model's positive one, or the one that reads as true."""
+    if isinstance(rule, Outcome):
+        return rule.positive
+    labels = dict.fromkeys(policy.answers)
+    return next((label for label in labels if is_same_label(label, True)), None) if len(labels) <= 2 else None
+
+
+def as_true_or_false(policy: Policy, rule: Given, positive: object) -> tuple[Policy, list[str]]:
+    """And a note on the label that it accepts."""
     if is_plain(policy, rule):
-        return policy
-    if positive is None and len(labels := dict.fromkeys(policy.answers)) > 2:
-        raise OptionError(f"a rule with several labels needs --positive, to choose one of {listing(labels)}")
-    return for_label(policy, policy.answers[0] if positive is None else positive)
+        return policy, []
+    if (label := label_meant(policy, rule) if positive is None else positive) is None:
+        raise OptionError(
+            f"say which label the rule accepts, with --positive: {listing(dict.fromkeys(policy.answers))}"
+        )
+    return for_label(policy, label), [f"to accept a row is to give it the label {label!r}"]

@@ -50,6 +50,7 @@ def simplify(
     with working(flags) as options:
         options.pop("progress", None)
         found = ruleproof.simplify(rule, to, **options)
+    note(found.notes)
     if as_json:
         print_json(found.to_dict())
     else:

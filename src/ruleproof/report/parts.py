@@ -14,7 +14,7 @@ def _remark(part: Part) -> str:
     if part.never_fires:
         return "can never fire"
     if part.implies is not None:
-        return f"can never add to {part.implies}"
+        return f"can never fire without {part.implies}"
     overlaps = ", ".join(f"{overlap.name} ({figure(overlap.rows)})" for overlap in part.overlaps)
     return f"shares rows with {overlaps}" if overlaps else "" if part.rows else "fires on none of these rows"
 
@@ -37,12 +37,11 @@ def part_blocks(parts: Sequence[Part], positive: Label) -> Iterator[Block]:
 
 
 def _unseen_text(unseen: Unseen, positive: Label) -> str:
-    subject = "A rule learned like it, but without" if unseen.by_stand_in else "It was also found without"
+    subject = "a rule learned like it, but without them," if unseen.by_stand_in else "it"
     precision = f", a precision of {rate(unseen.caught / unseen.accepted)}" if unseen.accepted else ""
     return (
-        f"{subject} {figure(unseen.rows)} held-out rows, {'' if unseen.by_stand_in else 'and '}accepts "
-        f"{figure(unseen.accepted)} of those and catches {figure(unseen.caught)} of their {figure(unseen.positives)} "
-        f"labelled {positive}{precision}."
+        f"Of {figure(unseen.rows)} held-out rows, {subject} accepts {figure(unseen.accepted)}. That catches "
+        f"{figure(unseen.caught)} of the {figure(unseen.positives)} labelled {positive}{precision}."
     )
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Op
 from ruleproof.model.rules.quantities import is_plain_number
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.convert import convert
@@ -75,7 +74,7 @@ def _by_rule(text: str, rule: Rule, read: Callable[[RawTable], Table], raw: RawT
     """A row has no label if it lacks a cell, unless the text says what becomes of that column's missing cells."""
     table, is_missing, settled = read(raw), np.zeros(raw.rows, bool), set[str]()
     for test in rule.conditions if _OF_MISSING_CELLS.search(text) else ():  # `not` alone takes them in unasked
-        if test.or_missing or test.op in (Op.MISSING, Op.PRESENT) or None in test.members:
+        if test.speaks_of_missing:
             settled.update(test.columns)
     for name in set(rule.columns) - settled:
         is_missing |= table.missing(name)

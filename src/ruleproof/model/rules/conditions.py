@@ -125,6 +125,10 @@ class Condition:
         return self.columns == self.quantity.columns and any(value is None or value in NULL_WORDS for value in values)
 
     @property
+    def speaks_of_missing(self) -> bool:
+        return self.or_missing or self.op in (Op.MISSING, Op.PRESENT) or None in self.members
+
+    @property
     def literals(self) -> int:
         return len(self.value) if isinstance(self.value, tuple) else 1
 

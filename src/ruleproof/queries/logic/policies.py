@@ -1,7 +1,7 @@
 """A rule or a list of labels, with the way in which it reads a row."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ruleproof.model.rules import Rule
@@ -39,6 +39,11 @@ class Policy:
     def conditions(self) -> list[Condition]:
         columns = self.schema.columns_by_name()
         return [condition for _, rule in self.lines for condition in rule.as_conditions(columns).conditions]
+
+    def with_gaps_in(self, names: Collection[str]) -> "Policy":
+        """Where these columns may be missing too."""
+        columns = (each._replace(has_missing=True) if each.name in names else each for each in self.schema.columns)
+        return replace(self, schema=replace(self.schema, columns=tuple(columns)))
 
     def lines_taken(self, table: Table) -> Array:
         """For each row, the place of its answer among `answers`."""

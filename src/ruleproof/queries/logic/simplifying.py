@@ -229,7 +229,7 @@ def _covers(atoms: _Atoms, forms: Sequence[Form], budget: Budget) -> list[_Side]
     raise OptionError(f"as a {names} it is too large: multiplying it out takes over {limits.SIMPLIFIED_TERMS:,} terms")
 
 
-def simplified(policy: Policy, forms: Sequence[Form], budget: Budget) -> Simplified:
+def _in_best_form(policy: Policy, forms: Sequence[Form], budget: Budget) -> Simplified:
     """The learner counts a set as one literal. A search with the rule's sets and one without bound the true size."""
     sets = [condition.literals for condition in policy.conditions if condition.op in SETS]
     try:
@@ -250,3 +250,12 @@ def simplified(policy: Policy, forms: Sequence[Form], budget: Budget) -> Simplif
             least = min(least_plain, Size(least.terms, least.literals + min(sets) - 1))
         answers.append(Simplified(side.form, str(rule), rule, *rule.size, smallest=rule.size <= least))
     return min(answers, key=lambda answer: answer.literals)
+
+
+def simplified(policy: Policy, forms: Sequence[Form], budget: Budget) -> Simplified:
+    """`or missing` on a pair says that either cell may be. An answer that says so must also be right where they are."""
+    found = _in_best_form(policy, forms, budget)
+    said = {name for test in found.rule.conditions if test.speaks_of_missing for name in test.columns}
+    if said <= {column.name for column in policy.columns if column.has_missing or None in column.categories}:
+        return found
+    return simplified(policy.with_gaps_in(said), forms, budget)
