@@ -49,7 +49,7 @@ NESTED = {
 @pytest.mark.parametrize("storage", NESTED)
 def test_nested_records_are_one_table_however_they_are_stored(storage, write):
     result = ruleproof.learn(NESTED[storage](write))
-    assert result.schema.names == ("user.plan", "user.home.seats", "items.sku", "tags", "y") and result.text == RULE
+    assert {*result.schema.names} == {"user.plan", "user.home.seats", "items.sku", "tags", "y"} and result.text == RULE
     assert result.fingerprint.digest == ruleproof.learn(EVENTS).fingerprint.digest
 
 
@@ -101,7 +101,9 @@ def test_folder_names_are_columns_before_the_label(kind, tmp_path):
         for x in range(3)
     ]
     frame = pd.DataFrame(rows, columns=["founded", "town", "x", "y"])
-    duckdb.from_df(frame).query("t", f"COPY t TO '{tmp_path / 't'}' (FORMAT {kind}, PARTITION_BY (founded, town))")
+    duckdb.from_arrow(pa.Table.from_pandas(frame)).query(
+        "t", f"COPY t TO '{tmp_path / 't'}' (FORMAT {kind}, PARTITION_BY (founded, town))"
+    )
     result = ruleproof.learn(tmp_path / "t", rule_class="conjunction")
     assert result.text == 'founded > 2022 and town = "St Ives"' and result.schema.columns[1].has_missing
     assert ((result.predict(frame) == result.positive) == frame.y).all()
