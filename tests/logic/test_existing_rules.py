@@ -82,8 +82,14 @@ def test_what_is_added_is_never_a_sum():
         flags, flags.sum(axis=1) >= 5, keep="column1 and column2 and column3 and column4 and column5"
     )
     assert result.errors == 0 and result.rule.form in ("dnf", "nested")
+
+
+def test_a_kept_scorecard_is_written_out(table):
+    card = "points {2 if amount > 800, 1 if abroad, 1 if age > 78} >= 3"
+    result = ruleproof.learn(table, keep=card)
+    assert ruleproof.compare(card, result.parts[0].text).relation == "equivalent" and result.added.rows
     with pytest.raises(OptionError, match="is a sum"):
-        ruleproof.learn(flags, flags[:, 0], keep="points {1 if column1, 1 if column2} >= 1")
+        ruleproof.learn(table, keep="amount + 2*age >= 900")
 
 
 def test_segments_are_saved_as_named_parts(table, tmp_path):

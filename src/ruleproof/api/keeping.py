@@ -1,6 +1,6 @@
 """Rules that someone already has: their named parts, and what to add to them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,28 +13,49 @@ from ruleproof.model.classes import KEPT
 from ruleproof.model.findings import Finding, Outcome
 from ruleproof.model.parts import Part
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.expressions import SumAtLeast
+from ruleproof.queries.logic.policies import Policy
 from ruleproof.queries.parts import parts_of
-from ruleproof.runtime.budget import Budget
-from ruleproof.selection.adding import NOTHING, addition_to
+from ruleproof.runtime.budget import Allowance, Budget
+from ruleproof.selection.adding import addition_to
 from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import Resources
 from ruleproof.sources.task import plain_task
 from ruleproof.table.label_names import Label
+from ruleproof.table.schema import Schema
 
 _SECONDS_FOR_PROOFS = 3
+_WRITING_OUT = Allowance(time=0.25, is_optional=True)
 _UNPROMISED = "the kept rule may have been made from these rows"
 _ONE_LABEL = "--keep takes a rule that is true or false, and not a list of labels"
 
 
+def _on_any_row(rules: Sequence[Rule], schema: Schema) -> Policy:
+    """So that what is proved holds wherever cells are missing."""
+    return policy_of([(True, rule) for rule in rules], False, schema, Resources()).with_gaps_in(
+        schema.columns_by_name()
+    )
+
+
+def _joinable(kept: Rule, schema: Schema, budget: Budget) -> Rule:
+    """A sum cannot be joined to anything by `or`, so it is written as the DNF or CNF that says the same."""
+    if not isinstance(kept.expression(schema.columns_by_name()), SumAtLeast):
+        return kept
+    from ruleproof.queries.logic.simplifying import simplified
+
+    try:
+        return simplified(_on_any_row([kept], schema), ("dnf", "cnf"), budget.child(_WRITING_OUT)).rule
+    except OptionError as error:
+        raise OptionError(f"the kept rule is a sum, which must be written out to be added to; {error}") from None
+
+
 def named_parts(rules: Mapping[str, Rule], source: RowSource, positive: Label) -> tuple[Part, ...]:
-    """What is proved of them holds wherever cells are missing."""
     if not rules:
         return ()
-    schema = source.schema
-    gapped = replace(schema, columns=tuple(column._replace(has_missing=True) for column in schema.columns))
-    policy = policy_of([(True, rule) for rule in rules.values()], False, gapped, Resources())
-    return parts_of(rules, policy, source, plain_task(schema, source.task(positive).label), Budget(_SECONDS_FOR_PROOFS))
+    policy = _on_any_row(list(rules.values()), source.schema)
+    task = plain_task(source.schema, source.task(positive).label)
+    return parts_of(rules, policy, source, task, Budget(_SECONDS_FOR_PROOFS))
 
 
 def kept_text(keep: Any) -> tuple[str, Label | None]:
@@ -53,11 +74,10 @@ def extended(
     kept, notes, parts = parse(text, source.schema)
     if not isinstance(kept, Rule):
         raise OptionError(_ONE_LABEL)
-    parts = parts or {"kept": kept}
+    parts = {name: _joinable(rule, source.schema, budget) for name, rule in (parts or {"kept": kept}).items()}
     name = "added"
     while name in parts:
         name += "'"
-    either(parts | {name: NOTHING}, source.schema)  # which refuses a sum before the search
     added, figures = addition_to(kept, source, positive, request, budget)
     parts = parts | {name: added} if figures.rows else parts
     finding = given_finding(either(parts, source.schema), positive, source, request, KEPT)
