@@ -251,3 +251,23 @@ def test_what_could_be_read_in_two_ways_is_refused():
         ruleproof.compare("if a then ok else fraud", "a")
     with pytest.raises(OptionError, match=r"line 3: .* now a comment"):
         ruleproof.simplify("a: amount > 300\n#b: n > 7\n  and vip")
+
+
+def test_zones_levels_and_identifiers_are_as_a_table_has_them():
+    table = {
+        "t": [f"2024-01-{day:02} 23:00:00{'+02:00' if day % 2 else '-05:00'}" for day in range(1, 31)],
+        "v": ["3.9", "3.10", "3.12"] * 10,
+        "sku": [f"{kind}-{number:04}" for kind in ("HAZ", "TOY") for number in range(15)],
+    }
+    utc_hour = "t >= 2024-01-05 10:00 and t < 2024-01-05 11:00"
+    assert ruleproof.compare(utc_hour, f"{utc_hour} and hour(t) = 10").relation == "equivalent"
+    assert ruleproof.compare(utc_hour, f"{utc_hour} and hour(t) = 10", table).relation == "wider"
+    assert ruleproof.compare("v > 3.9", "v >= 3.10", table, ordered=["v"]).relation == "equivalent"
+    found = ruleproof.compare('sku starts with "HAZ-"', 'sku does not start with "TOY-"', table)
+    assert (found.relation, found.rows_changed) == ("narrower", 0)
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_a_comment_ends_with_its_line(tmp_path, ending):
+    (path := tmp_path / "rules.txt").write_bytes(ending.join(["one: a  # why", "two: b"]).encode())
+    assert ruleproof.compare(path, "a or b").relation == "equivalent"

@@ -9,6 +9,7 @@ from ruleproof import manual
 from ruleproof.cli import status
 from ruleproof.cli.flags import READING, Json, with_flags
 from ruleproof.cli.output import note, print_json, working
+from ruleproof.errors import OptionError
 
 AnyRule = Annotated[str, Argument(metavar="RULE", help="Such as 'age >= 65 or income < 30', @FILE or a saved model.")]
 _STATUSES = {"equivalent": status.ANSWERED, "unknown": status.UNSETTLED}
@@ -26,6 +27,8 @@ def compare(
     from ruleproof.report.compared import comparison_blocks
     from ruleproof.report.terminal import show
 
+    if file == "-":
+        raise OptionError("compare reads its table more than once, so it cannot take standard input")
     with working(flags) as options:
         found = ruleproof.compare(first, second, file, **options)
     note(found.notes)

@@ -16,7 +16,7 @@ def read_rule(path: os.PathLike[str]) -> str:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise OptionError(f"{os.fspath(path)}: a rule has at most {limits.RULE_LETTERS:,} characters")
-        return b"".join(utf8_blocks(io.BytesIO(data), None, [])).decode()
+        return b"".join(utf8_blocks(io.BytesIO(data), None, [])).decode().replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise OptionError(f"{os.fspath(path)}: cannot be read: {error.strerror}") from None
     except DataError:

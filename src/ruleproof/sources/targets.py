@@ -100,8 +100,12 @@ def columns_in(text: str, outline: RawTable, passes: Passes, roles: Roles, optio
     is_rich = roles.is_rich or _CONTAINS.search(text) is not None
     kinds = Roles(categorical=categorical, ordered=ordered, text=free_text, lists=lists, is_rich=is_rich)
     names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
-    found = (column_named(name, passes, kinds, options, outline.names) for name in names)
-    return [column for column in found if isinstance(column, Column)]
+    found = {name: column_named(name, passes, kinds, options, outline.names) for name in names}
+    if roles.is_rich:  # an identifier is kept, as the rule names it
+        left_out = tuple(name for name, column in found.items() if not isinstance(column, Column))
+        kinds = replace(kinds, categorical=(*categorical, *left_out))
+        found |= {name: column_named(name, passes, kinds, options, outline.names) for name in left_out}
+    return [column for column in found.values() if isinstance(column, Column)]
 
 
 def typed_target(text: str, outline: RawTable, passes: Passes, roles: Roles, options: ReadOptions) -> Computed:
