@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,3 +147,9 @@ def test_steps_say_what_each_row_rules_out_and_are_not_saved(tmp_path):
     ):
         with pytest.raises(OptionError, match="--steps"):
             ruleproof.learn(table, steps=True, **options)
+
+
+def test_a_rule_on_words_is_kept_where_its_column_decides_the_rest_too():
+    messages = Path(__file__).parents[2] / "docs" / "guide" / "tables" / "messages.csv"
+    result = ruleproof.learn(messages, keep='message contains "refund" and "customer for" >= "3-5 years"')
+    assert (result.added.text, result.errors) == ('message contains "timeout"', 0)

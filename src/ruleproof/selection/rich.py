@@ -179,7 +179,8 @@ def promising(
     paying = list(
         dict.fromkeys(_of_the_time(derived, rows.table, source.schema.relations.time_name) for derived in paying)
     )
-    return _allowed(source, list(dict.fromkeys([*request.in_use, *needles, *paying])), budget)
+    in_use = (derived for derived in request.in_use if set(derived.columns) <= rows.table.index.keys())
+    return _allowed(source, list(dict.fromkeys([*in_use, *needles, *paying])), budget)
 
 
 def around(rule: Rule, question: Question, budget: Budget, others: Sequence[Derived] = ()) -> Question:
