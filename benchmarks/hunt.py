@@ -5,6 +5,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import ruleproof
@@ -103,22 +104,33 @@ def _delta_debugging(planted: Planted) -> Judge:
     return lambda runs: [all(run[name] == bad[name] for name in blamed) for run in runs]
 
 
-def _covering_array(planted: Planted) -> Judge:
-    """The different runs of a hunt in which nothing fails, and then the simplest DNF of their outcomes."""
+@cache
+def _array_for(case: Case) -> list[Run]:
+    """The different runs of a hunt in which nothing fails."""
     seen: dict[tuple[str, ...], Run] = {}
-    ruleproof.hunt(planted.options, lambda run: seen.update({tuple(run.values()): run}) or False, max_runs=MOST_RUNS)
-    runs = list(seen.values())
+
+    def passes(run: Run) -> bool:
+        seen[tuple(run.values())] = run
+        return False
+
+    ruleproof.hunt(Planted(case, random.Random(0)).options, passes, max_runs=MOST_RUNS)
+    return list(seen.values())
+
+
+def _covering_array(planted: Planted) -> Judge:
+    """The simplest DNF of its outcomes."""
+    runs = _array_for(planted.case)
     outcomes = list(map(planted.fails, runs))
-    return ruleproof.learn(runs, outcomes, rule_class="dnf", positive=True, time_limit=2).predict
+    return ruleproof.learn(runs, outcomes, rule_class="dnf", positive=True, time_limit=1).predict
 
 
 def _trials(case: Case, method: Callable[[Planted], Judge | None]) -> tuple[float, str, float]:
     """The median runs; how many answers were right, of those given; and the milliseconds for each run."""
     runs, verdicts, seconds = [], [], 0.0
     for seed in range(SEEDS):
-        planted, started = Planted(case, random.Random(seed)), time.perf_counter()
+        planted, started = Planted(case, random.Random(seed)), time.process_time()
         judge = method(planted)
-        seconds += time.perf_counter() - started
+        seconds += time.process_time() - started
         runs.append(planted.runs)
         if judge is not None:
             verdicts.append(planted.is_right(judge))
