@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -74,6 +75,9 @@ def test_a_signal_ends_the_runs_and_logs_none_of_them(number, status, jobs, writ
         while hunt.poll() is None and not (numbers.exists() and len(numbers.read_text().split()) == 2 * jobs):
             time.sleep(0.05)
         hunt.send_signal(number)
+        with suppress(subprocess.TimeoutExpired):
+            hunt.wait(60)
+        hunt.terminate()
         assert hunt.wait() == status and (b"UNDECIDED" in hunt.stdout.read()) == (number == signal.SIGINT)
     assert have_ended(numbers) and len(log.read_text().splitlines()) == 1
 

@@ -1,5 +1,6 @@
 """The user's command as the test of a hunt. No value is ever given to a shell."""
 
+import math
 import os
 import re
 import shlex
@@ -108,7 +109,7 @@ class Command:
         with tempfile.TemporaryFile() as output:
             process, ending = self._start(words, output), ""
             try:
-                process.wait(self.timeout)
+                process.wait(self.timeout or math.inf)  # which polls, and so never sleeps through Ctrl-C
             except subprocess.TimeoutExpired:
                 _end_tree(process, self._running[process])
                 ending = f"\n(ended after {self.timeout:g} s)"

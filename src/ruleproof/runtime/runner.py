@@ -13,7 +13,7 @@ from ruleproof.runtime.clock import CLOCK
 T = TypeVar("T")
 Progress = Callable[[str], None]
 _COMPILING = "compiling"
-_WATCH_SECONDS = 0.02
+WATCH_SECONDS = 0.02
 _log = logging.getLogger("ruleproof.stages")
 
 
@@ -35,7 +35,7 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
     threading.Thread(target=work, daemon=True).start()
     while not done.is_set():
         try:
-            done.wait(_WATCH_SECONDS)
+            done.wait(WATCH_SECONDS)
             budget.signal_kernels()
             status = _COMPILING if CLOCK.compilations else budget.status
             if status != shown and progress is not None:

@@ -1,6 +1,6 @@
 """Making the runs that a hunter asks for, several at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +13,13 @@ from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
 
 _MOST_SKIPS_ALONE = 120  # new ones, with no run that did not skip
+
+
+def _first_to_end(futures: Collection[Future[Outcome]]) -> set[Future[Outcome]]:
+    """A wait with no timeout sleeps through a Ctrl-C that reaches another thread."""
+    while True:
+        if ended := wait(futures, runner.WATCH_SECONDS, FIRST_COMPLETED).done:
+            return ended
 
 
 @dataclass
@@ -58,7 +65,8 @@ class Session:
                 elif not pending:
                     self.is_finished = run is None
                     return
-                for future in wait(pending, 0 if run is not None and has_room else None, FIRST_COMPLETED).done:
+                may_start_more = run is not None and has_room
+                for future in wait(pending, 0).done if may_start_more else _first_to_end(pending):
                     self._record(pending.pop(future), future.result())
         finally:
             pool.shutdown(wait=False)
