@@ -3,6 +3,7 @@
 import itertools
 import json
 import random
+import string
 
 import numpy as np
 import pytest
@@ -271,3 +272,9 @@ def test_zones_levels_and_identifiers_are_as_a_table_has_them():
 def test_a_comment_ends_with_its_line(tmp_path, ending):
     (path := tmp_path / "rules.txt").write_bytes(ending.join(["one: a  # why", "two: b"]).encode())
     assert ruleproof.compare(path, "a or b").relation == "equivalent"
+
+
+def test_a_category_is_left_whatever_the_rules_name():
+    letters = ", ".join(string.ascii_lowercase)
+    named = f'c in {{{letters}, other}} or c starts with "ot" or m contains "other"'
+    assert ruleproof.compare(named, "true").relation == "narrower"

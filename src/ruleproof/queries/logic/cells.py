@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import accumulate, chain, count, islice
 from typing import Any
 
 import z3
@@ -20,6 +20,7 @@ from ruleproof.table.zones import offset_text
 
 _HOURS, _MINUTES = 24, 60
 _MOST_PLACES = 17
+_FIRST_IDEOGRAPH = 0x4E00  # of some 20,000 letters that have no case
 _VALUES_WISHED = 8  # the first ones, which a table has or a rule names
 # The calendar, in years that start in March
 _MONTHS = (*range(3, 13), 1, 2)
@@ -29,14 +30,14 @@ _CYCLES = ((146_097, 25), (36_524, 4), (1461, 25), (365, 4))  # the days in each
 _DAYS_FROM_2000 = (10_957, 47_482)  # and up to 2100, counted from 1970
 
 
-def fresh_words(start: str, wanted: int, *, unlike: Iterable[str]) -> list[str]:
-    """Words with this start, which start with none of the longer ones that they must be `unlike`."""
-    longer = tuple(word.casefold() for word in unlike if len(word) > len(start))
-    stems = (stem for letters in count(1) for stem in ("other", *(letter * letters for letter in "xyzqjk")))
+def fresh_words(start: str, wanted: int, *, taken: Iterable[str], prefixes: Iterable[str] = ()) -> list[str]:
+    """Words with this start that are not taken, and have none of the longer prefixes, in any letter case."""
+    used = {word.casefold() for word in taken}
+    longer = tuple(prefix.casefold() for prefix in prefixes if len(prefix) > len(start))
+    stems = chain(["other"], map(chr, count(_FIRST_IDEOGRAPH)))
     words = (f"{start}{stem}{number or ''}" for stem in stems for number in range(wanted))
-    return [
-        word for word, _ in zip((w for w in words if not w.casefold().startswith(longer)), range(wanted), strict=False)
-    ]
+    fresh = (word for word in words if word.casefold() not in used and not word.casefold().startswith(longer))
+    return list(islice(fresh, wanted))
 
 
 class Cell(ABC):
@@ -166,7 +167,7 @@ class Contents(Cell):
         return self._has[tokens]
 
     def value_in(self, model: z3.ModelRef) -> Any:
-        (filler,) = fresh_words("", 1, unlike=(token for tokens in self._has for token in tokens))
+        (filler,) = fresh_words("", 1, taken=(token for tokens in self._has for token in tokens))
         held = [" ".join(tokens) for tokens, has in self._has.items() if model.eval(has, model_completion=True)]
         if self.column.layout == "array":
             return json.dumps(held or [filler], ensure_ascii=False)

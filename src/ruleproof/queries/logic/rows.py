@@ -51,8 +51,8 @@ def _categories(columns: Sequence[Column], conditions: Sequence[Condition], copi
     prefixes = {str(condition.value) for condition in conditions if isinstance(condition.op, PrefixOp)}
     prefixes |= {prefix for prefix in map(prefix_of, words) if prefix is not None}
     known = [word for word in dict.fromkeys(words) if prefix_of(word) is None and word == word.strip()]
-    unlike = [*prefixes, *known]
-    return [*known, *(word for start in ["", *sorted(prefixes)] for word in fresh_words(start, copies, unlike=unlike))]
+    others = (fresh_words(start, copies, taken=known, prefixes=prefixes) for start in ["", *sorted(prefixes)])
+    return [*known, *(word for words in others for word in words)]
 
 
 class UnknownRow:
