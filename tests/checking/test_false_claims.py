@@ -149,6 +149,8 @@ def without_bounds(finding):
 
 
 def falsified(key, value):
+    if key.endswith("untried_columns"):  # to overstate them only withholds claims
+        return value - 1
     if key.endswith("forced_errors") and not value:  # none were stated, and a few may be true
         return 1000
     if key.endswith("prior"):  # versions 2 and 3 agree on basic rules
