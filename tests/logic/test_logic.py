@@ -65,7 +65,7 @@ WORLDS = {
     "dates": (
         {
             "d": [
-                str(np.datetime64("2024-02-26") + day) + hour
+                str(np.datetime64("2024-02-26") + np.timedelta64(day, "D")) + hour
                 for day in range(-400, 800)
                 for hour in (" 00:00", " 23:00")
             ]
