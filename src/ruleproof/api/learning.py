@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from ruleproof import limits
-from ruleproof.api import keeping
 from ruleproof.api import options as given
 from ruleproof.api.findings import finding_of, with_risk_model
 from ruleproof.api.labels import check_suits_several_labels, labels_finding_of
@@ -67,7 +66,9 @@ def learn_from(
         if positive is None:
             return _each_label(source, request, budget)
         if kept is not None:
-            finding, notes[:] = keeping.extended(kept, source, positive, request, budget)
+            from ruleproof.api.keeping import extended
+
+            finding, notes[:] = extended(kept, source, positive, request, budget)
             return finding
         finding = _one_label(source, positive, request, budget)
         if not options.get("steps") or request.rule_class is None:
@@ -107,9 +108,12 @@ def _for_steps(options: LearnOptions) -> LearnOptions:
 def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: bool) -> Result | MultiResult:
     """An estimator is given the features and the classes that someone chose, so neither is doubted."""
     given.check_names(options, LearnOptions)
-    kept, label_kept = (None, None) if options.get("keep") is None else keeping.kept_text(options["keep"])
-    if options.get("positive") is None and label_kept is not None:
-        options = {**options, "positive": label_kept}
+    kept = None
+    if options.get("keep") is not None:
+        from ruleproof.api.keeping import kept_text  # late, as it loads the parser
+
+        kept, label_kept = kept_text(options["keep"])
+        options = {**options, "positive": label_kept} if options.get("positive") is None else options
     options = _for_steps(options) if options.get("steps") else options
     request = given.request(options)
     if request.rule_class is not None and request.rule_class.implies_best_fit and request.max_errors is None:
@@ -119,7 +123,7 @@ def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: b
         roles = replace(roles, leave_out_counters=False)
     elif options.get("positive") is None:
         roles = replace(roles, numbers=Numbers.REFUSED)
-    source = given.opened_to_search(data, roles, request, options, possible_names(kept))
+    source = given.opened_to_search(data, roles, request, options, possible_names(kept) if kept else ())
     if options.get("steps") and source.rows > limits.STEPPED_ROWS:
         raise OptionError(f"--steps is for a table of up to {limits.STEPPED_ROWS} rows, and this has {source.rows:,}")
     if kept is not None or options.get("steps"):
