@@ -7,7 +7,7 @@ from typing import Any
 from ruleproof.api.findings import given_finding
 from ruleproof.api.policies import policy_of, text_or_model
 from ruleproof.errors import OptionError
-from ruleproof.export.formats import rules_in_order
+from ruleproof.export.formats import to_text
 from ruleproof.language.parsing import either, parse
 from ruleproof.model.classes import KEPT
 from ruleproof.model.findings import Finding, Outcome
@@ -64,7 +64,7 @@ def kept_text(keep: Any) -> tuple[str, Label | None]:
         return rule, None
     if not isinstance(rule, Outcome):
         raise OptionError(_ONE_LABEL)
-    return str(rules_in_order(rule)[0][1]), rule.positive
+    return to_text(rule), rule.positive
 
 
 def extended(

@@ -32,8 +32,8 @@ def _for_the_rest(request: Request, kept: Confusion) -> Request | None:
     """The aim is for the whole table, of which the kept rule has spent a part. None if it has spent all."""
     request = replace(request, without_sums=True)
     positives, negatives = kept.true_positives + kept.false_negatives, kept.false_positives + kept.true_negatives
-    balance = (negatives / positives if positives and negatives else 1) if request.balanced else 1
     if request.balanced:
+        balance = negatives / positives if positives and negatives else 1
         request = replace(request, balanced=False, miss_cost=float(f"{balance * (request.miss_cost or 1):.3g}"))
     if request.max_errors is not None:
         if kept.false_positives > request.max_errors:

@@ -94,7 +94,8 @@ def with_rows_of(data: Any, found: Compared, first: Policy, second: Policy) -> C
         np.add.at(counts, (ones, others), 1)
         rows += len(ones)
         listed = np.flatnonzero(differ[ones, others])[: LISTED_EXCEPTIONS - len(changed)]
-        cells = {column.name: table.take(listed).texts(column.name) for table in tables for column in table.columns}
+        shown = [table.take(listed) for table in tables]
+        cells = {column.name: table.texts(column.name) for table in shown for column in table.columns}
         for at, (row, position) in enumerate(zip(listed, tables[0].positions_of(listed).tolist(), strict=True)):
             answers = first.answers[ones[row]], second.answers[others[row]]
             own_cells = {name: texts[at] for name, texts in cells.items()}
