@@ -153,3 +153,8 @@ def test_a_rule_on_words_is_kept_where_its_column_decides_the_rest_too():
     messages = Path(__file__).parents[2] / "docs" / "guide" / "tables" / "messages.csv"
     result = ruleproof.learn(messages, keep='message contains "refund" and "customer for" >= "3-5 years"')
     assert (result.added.text, result.errors) == ('message contains "timeout"', 0)
+
+
+@pytest.mark.parametrize("text", ["file = a.json", "file=a.json"])
+def test_a_rule_that_ends_like_a_model_file_is_a_rule(text):
+    assert ruleproof.check(text, {"file": ["a.json", "b.csv"] * 2}, [1, 0, 1, 0]).errors == 0

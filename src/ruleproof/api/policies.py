@@ -1,6 +1,7 @@
 """From what someone gives as a rule (text, a file, or a model) to a policy."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ from ruleproof.table.table import Column, Table
 Given = str | Model
 _AS_WRITTEN = ReadOptions(missing=("",), respells=False)
 _HEAD_BYTES = 64
+_MODEL_NAME = re.compile(r"[^\s=<>]+\.json", re.IGNORECASE)  # and not a test, such as file = a.json
 
 
 def _is_model_file(path: str | os.PathLike[str]) -> bool:
@@ -43,7 +45,7 @@ def text_or_model(rule: Any) -> Given:
     """A path or `@FILE` names a file of either. So does the bare name of a model's file."""
     from ruleproof.modelfile import storage
 
-    if isinstance(rule, str) and (rule.startswith("@") or rule.lower().endswith(".json") or _is_model_file(rule)):
+    if isinstance(rule, str) and (rule.startswith("@") or _MODEL_NAME.fullmatch(rule) or _is_model_file(rule)):
         rule = Path(rule.removeprefix("@"))
     if isinstance(rule, os.PathLike):
         rule = as_result(storage.load(rule)) if _is_model_file(rule) else read_rule(rule)
