@@ -158,3 +158,40 @@ def test_a_rule_on_words_is_kept_where_its_column_decides_the_rest_too():
 @pytest.mark.parametrize("text", ["file = a.json", "file=a.json"])
 def test_a_rule_that_ends_like_a_model_file_is_a_rule(text):
     assert ruleproof.check(text, {"file": ["a.json", "b.csv"] * 2}, [1, 0, 1, 0]).errors == 0
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_parts_and_what_is_added_match_a_count_by_hand_with_gaps_and_unseen_categories():
+    tests = {
+        "x > 2": lambda row: row["x"] is not None and row["x"] > 2,
+        "(x <= 3 or missing)": lambda row: row["x"] is None or row["x"] <= 3,
+        "x is missing": lambda row: row["x"] is None,
+        "c = p": lambda row: row["c"] == "p",
+        "c != q": lambda row: row["c"] != "q",
+        "c = unseen": lambda row: row["c"] == "unseen",
+    }
+    every = [{"x": x, "c": c} for x in (2, 3, 5, None) for c in ("p", "q", "new", "unseen", None)]
+    rows = [row for row in every if row["c"] != "unseen"]
+    for seed in SEEDS[:10]:
+        chance = random.Random(seed)
+        terms = {name: chance.sample(list(tests), 2) for name in ("one", "two", "three")}
+        text = "\n".join(f"{name}: {' and '.join(term)}" for name, term in terms.items())
+        fires = {
+            name: {at for at, row in enumerate(every) if all(tests[test](row) for test in term)}
+            for name, term in terms.items()
+        }
+        labels = [True, False, *(chance.random() < 0.5 for _ in rows[2:])]
+        present = set(map(every.index, rows))
+        positives = {every.index(row) for row, label in zip(rows, labels, strict=True) if label}
+        for part in ruleproof.check(text, rows, labels).parts:
+            own = fires[part.name] & present
+            alone = own.difference(*(other for name, other in fires.items() if name != part.name))
+            counts = len(own), len(own & positives), len(alone), len(alone & positives)
+            assert (part.rows, part.positives, part.only_rows, part.only_positives) == counts, text
+            assert part.never_fires == (not fires[part.name]), text
+            assert part.implies is None or fires[part.name] <= fires[part.implies], text
+        kept = set().union(*fires.values())
+        result = ruleproof.learn(rows, labels, keep=text, rule_class="dnf")
+        assert result.errors == len((kept & present) - positives), text
+        assert result.added.positives == len(positives - kept), text
+        assert all(result.predict(every)[at] for at in kept), text
