@@ -16,10 +16,9 @@ from ruleproof.model.findings import LabelsOutcome, Model, Outcome, findings_in,
 from ruleproof.model.risk import RiskFormula, points_text
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.base import first_firing
-from ruleproof.model.rules.quantities import CALENDAR
+from ruleproof.model.rules.conditions import uses_in
 from ruleproof.sources.base import RowSource
 from ruleproof.table.batches import Purpose
-from ruleproof.table.changes import Use
 from ruleproof.table.label_names import Label
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch, Schema
@@ -59,23 +58,8 @@ def on_new_rows(model: Model, *, accept_changes: bool, with_risks: bool = False)
 
 
 def purpose_of(rules: Sequence[Rule], *, accept_changes: bool) -> Purpose:
-    uses = {name: Use() for rule in rules for name in rule.columns}
-    for condition in (condition for rule in rules for condition in rule.conditions):
-        if condition.kind.name == "prefix":
-            use = uses[condition.column]
-            uses[condition.column] = use._replace(prefixes=(*use.prefixes, str(condition.value)))
-        elif condition.kind.name == "containing":
-            use = uses[condition.column]
-            uses[condition.column] = use._replace(needles=(*use.needles, str(condition.value)))
-        elif condition.kind.name == "band":
-            uses[condition.column] = uses[condition.column]._replace(by_bands=True)
-        elif condition.kind.name == "sameness":
-            uses |= {name: uses[name]._replace(is_compared=True) for name in condition.columns}
-        elif condition.derived in CALENDAR:
-            uses[condition.column] = uses[condition.column]._replace(has_parts=True)
-        elif condition.tests_nulls:
-            uses[condition.column] = uses[condition.column]._replace(tests_nulls=True)
-    return Purpose(uses, accept_changes)
+    uses = uses_in(condition for rule in rules for condition in rule.conditions)
+    return Purpose({name: uses[name] for rule in rules for name in rule.columns}, accept_changes)
 
 
 def answers(model: Model) -> list[Label]:

@@ -9,6 +9,7 @@ from ruleproof.model.rules.code_lengths import Description
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.words import name_text, quoted_text
+from ruleproof.table.changes import Use
 from ruleproof.table.table import Column
 
 if TYPE_CHECKING:
@@ -39,6 +40,9 @@ class Bands(Basic):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.on_set(Condition(condition.column, Op.IN, _passing(condition, writer.columns[condition.column])))
+
+    def use(self, condition: Condition, use: Use) -> Use:
+        return use._replace(by_bands=True)
 
     def prior(self, condition: Condition, columns: int) -> Description:
         """Its band is named by pointing at a row, even if it reads as a date."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ruleproof.model.rules.code_lengths import Description, decimal_nats
 from ruleproof.model.rules.conditions import COMPARISONS, ON_THRESHOLD, Condition, ConditionKind, Op, Operator
@@ -140,6 +140,9 @@ class Basic(ConditionKind):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.on_cell(condition)
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        return row.on_value(policy, condition)
 
     def prior(self, condition: Condition, columns: int) -> Description:
         """A category or level is named by pointing at a row."""

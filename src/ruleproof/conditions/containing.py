@@ -3,22 +3,26 @@
 import math
 import string
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ruleproof.export.python_contents import CONTAINS
 from ruleproof.model.rules.code_lengths import BIT, Description
 from ruleproof.model.rules.conditions import Condition, ConditionKind, Operator
 from ruleproof.model.rules.words import name_text, quoted_text
+from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 from ruleproof.table.text import normalised
-from ruleproof.table.tokens import tidied, tokens_sought
+from ruleproof.table.tokens import tidied, tokens_sought, words_in
 
 if TYPE_CHECKING:
+    from lark import Token
+
     from ruleproof.export.sql.expression import Writer
     from ruleproof.export.sql.nodes import Node
     from ruleproof.language.conditions import Reader
     from ruleproof.language.syntax import SyntaxNode
+    from ruleproof.language.usage import Usage
 
 _MOST_WORDS = 2
 # The prior spells a needle out. Its end, each letter from a to z and any other character have these shares.
@@ -46,6 +50,7 @@ class Containing(ConditionKind):
         DOES_NOT_CONTAIN.2: /(?ai:does\s+not\s+contain)\b/
     """
     python_helper = CONTAINS
+    tests_contents = True
 
     def passes(self, condition: Condition, table: Table) -> Mask:
         return table.contents[condition.column].holds(str(condition.value))
@@ -84,6 +89,16 @@ class Containing(ConditionKind):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.contains(writer.columns[condition.column], str(condition.value))
+
+    def imply(self, usage: "Usage", name: "Token", predicate: "SyntaxNode") -> None:
+        is_words = 1 <= len(words_in(usage.value_in(predicate))) <= _MOST_WORDS
+        usage.contents(name, "words" if is_words else "array")
+
+    def use(self, condition: Condition, use: Use) -> Use:
+        return use._replace(needles=(*use.needles, str(condition.value)))
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        return row.cells[condition.column].has(str(condition.value))
 
     def prior(self, condition: Condition, columns: int) -> Description:
         shares = (_LETTER if letter in string.ascii_lowercase else _OTHER for letter in str(condition.value))

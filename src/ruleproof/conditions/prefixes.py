@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ruleproof.model.rules.code_lengths import BIT, Description, count_nats
 from ruleproof.model.rules.conditions import Condition, ConditionKind, Op, Operator
 from ruleproof.model.rules.words import name_text, quoted_text
 from ruleproof.table.aliases import aliases_of
+from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask
 from ruleproof.table.stems import STEM_MARK
 from ruleproof.table.table import Column, Kind, Table
@@ -81,6 +82,12 @@ class Prefixes(ConditionKind):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.starts_with(writer.columns[condition.column], str(condition.value))
+
+    def use(self, condition: Condition, use: Use) -> Use:
+        return use._replace(prefixes=(*use.prefixes, str(condition.value)))
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        return row.on_value(policy, condition)
 
     def prior(self, condition: Condition, columns: int) -> Description:
         """It is the category in the row pointed at, up to so many separators."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,14 +13,18 @@ from ruleproof.model.rules.code_lengths import BIT, Description
 from ruleproof.model.rules.conditions import Condition, ConditionKind, Operator
 from ruleproof.model.rules.quantities import Derivation, Quantity
 from ruleproof.model.rules.words import name_text, other_name_text
+from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Kind, Table
 
 if TYPE_CHECKING:
+    from lark import Token
+
     from ruleproof.export.sql.expression import Writer
     from ruleproof.export.sql.nodes import Node
     from ruleproof.language.conditions import Reader
     from ruleproof.language.syntax import SyntaxNode
+    from ruleproof.language.usage import Usage
 
 
 class SamenessOp(Operator):
@@ -75,6 +79,15 @@ class Sameness(ConditionKind):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.are_equal(condition)
+
+    def imply(self, usage: "Usage", name: "Token", predicate: "SyntaxNode") -> None:
+        usage.alike(name, predicate)
+
+    def use(self, condition: Condition, use: Use) -> Use:
+        return use._replace(is_compared=True)
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        return row.are_same(policy, condition)
 
     def prior(self, condition: Condition, columns: int) -> Description:
         return Description(2 * math.log(columns) + BIT, 0)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -43,6 +43,9 @@ class Sets(ConditionKind):
 
     def sql(self, condition: Condition, writer: "Writer") -> "Node":
         return writer.on_set(condition)
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        return row.on_value(policy, condition)
 
     def prior(self, condition: Condition, columns: int) -> Description:
         if condition.derived is not None:

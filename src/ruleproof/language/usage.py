@@ -9,11 +9,12 @@ from lark import Token
 from ruleproof.language.conditions import bare, lone_value, nodes_in, tokens_in, values_in
 from ruleproof.language.syntax import SyntaxNode, trees_of, unquoted
 from ruleproof.language.vocabulary import is_missing_word
+from ruleproof.model.rules.conditions import condition_kinds
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates, spellings
 from ruleproof.table.table import ANY_CELL, Column, Kind
 from ruleproof.table.text import folded, normalised
-from ruleproof.table.tokens import words_in
+from ruleproof.table.tokens import Layout
 
 _PADDED = re.compile(r"0[0-9]+")
 _BRANCHING = ("steps", "tree")
@@ -78,6 +79,19 @@ class Usage:
         self._uses[key] = max(use, self._uses.get(key, use))
         return key
 
+    def value_in(self, predicate: SyntaxNode) -> str:
+        return unquoted(values_in(predicate)[0])
+
+    def category(self, name: Token) -> None:
+        self._column(name, _Use.CATEGORY)
+
+    def contents(self, name: Token, layout: Layout) -> None:
+        self._column(name, _Use.TEXT if layout == "words" else _Use.LIST)
+
+    def alike(self, name: Token, predicate: SyntaxNode) -> None:
+        """The column is of one kind with that which the predicate names."""
+        self._alike.append([self._column(name), self._column(values_in(predicate)[0])])
+
     def _equal(self, key: str, tokens: Iterable[Token]) -> None:
         for token in tokens:
             if is_missing_word(token):
@@ -127,13 +141,10 @@ class Usage:
             self._column(name, _Use.FLAG)
         elif predicate.data in ("equals", "unequal", "is_in", "not_in"):
             self._equal(self._column(name), values_in(next(iter(nodes_in(predicate)), predicate)))
-        elif predicate.data == "sameness":
-            self._alike.append([self._column(name), self._column(values_in(predicate)[0])])
-        elif predicate.data == "containing":
-            is_words = 1 <= len(words_in(unquoted(values_in(predicate)[0]))) <= 2
-            self._column(name, _Use.TEXT if is_words else _Use.LIST)
+        elif kind := next((kind for kind in condition_kinds() if kind.name == predicate.data), None):
+            kind.imply(self, name, predicate)
         else:
-            self._column(name, _Use.CATEGORY if predicate.data == "prefix" else _Use.NONE)
+            self._column(name)
         if tokens_in(test, "OR_MISSING") or (predicate and predicate.data in ("is_missing", "is_not_missing")):
             self._gapped.update(folded(unquoted(token)) for token in subject.scan_values(lambda _: True))
 

@@ -15,6 +15,7 @@ from ruleproof.families.lookups.rule import Lookup
 from ruleproof.model.evidence import Excerpt, ShownRow
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, findings_in, rules_in
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import uses_in
 from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.table.aliases import NULL_WORDS, aliases_of
 from ruleproof.table.schema import Schema
@@ -110,8 +111,7 @@ def _withholding(column: Column, words: Collection[str | None], rules: list[Rule
         places = {level: at for at, level in enumerate(sorted(column.levels))}
         return column._replace(levels=(), withheld=True, level_order=tuple(places[level] for level in column.levels))
     kept = [category for category in column.categories if category not in words]
-    tests = (condition for rule in rules for condition in rule.conditions if condition.kind.name == "prefix")
-    for prefix in (str(test.value) for test in tests if test.column == column.name):
+    for prefix in uses_in(condition for rule in rules for condition in rule.conditions)[column.name].prefixes:
         starts = {word[: len(prefix)] for word in words if word is not None}
         kept += sorted(start for start in starts if start != prefix and start.casefold() == prefix.casefold())
     return column._replace(categories=tuple(dict.fromkeys(kept)), withheld=True)

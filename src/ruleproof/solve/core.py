@@ -15,7 +15,7 @@ from ruleproof.errors import DataError
 from ruleproof.model.certificates import ConstantsErr, Evidence
 from ruleproof.model.classes import RuleClass
 from ruleproof.model.rules import Dnf, Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.conditions import Condition, uses_in
 from ruleproof.runtime.budget import Budget
 from ruleproof.search.few_literals import FewLiteralsLearner
 from ruleproof.search.learner import Learner, learner_for
@@ -39,9 +39,9 @@ def _is_small(source: RowSource, kind: type[Learner], rule_class: RuleClass) -> 
 
 
 def _details_seen(rule_class: RuleClass) -> tuple[bool, set[str], list[Condition]]:
-    """Whether it has parts of dates, the columns of which it takes none, and its tests of what cells contain."""
+    """Whether it has parts of dates, the columns of which it takes none, and its tests of words and items."""
     derived = rule_class.rich.derived if rule_class.rich else ()
-    containing = [each for each in derived if isinstance(each, Condition) and each.kind.name == "containing"]
+    containing = [each for each in derived if isinstance(each, Condition) and each.kind.tests_contents]
     return rule_class.rich is not None, {*rule_class.increasing, *rule_class.decreasing}, containing
 
 
@@ -49,10 +49,8 @@ def as_seen_by(rule_class: RuleClass, rows: Examples) -> Examples:
     """One moment in two zones is one value, and so are two texts, unless the class has a test that parts them."""
     table, (has_parts, directed, containing) = rows.table, _details_seen(rule_class)
     offsets = {name: cells for name, cells in table.offsets.items() if has_parts and name not in directed}
-    contents = {
-        name: replace(cells, sought=tuple(str(test.value) for test in containing if test.column == name))
-        for name, cells in table.contents.items()
-    }
+    uses = uses_in(containing)
+    contents = {name: replace(cells, sought=uses[name].needles) for name, cells in table.contents.items()}
     if len(offsets) == len(table.offsets) and not contents:
         return rows
     return Examples(replace(table, offsets=offsets, contents=contents), rows.labels, rows.weights)

@@ -11,6 +11,7 @@ import numpy as np
 from ruleproof import limits
 from ruleproof.errors import DataError, OptionError
 from ruleproof.model.rules import Rule
+from ruleproof.model.rules.conditions import ConditionKind, condition_kinds
 from ruleproof.model.rules.quantities import is_plain_number
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.convert import convert
@@ -23,19 +24,25 @@ from ruleproof.table.schema import Schema
 from ruleproof.table.survey import Passes
 from ruleproof.table.table import ANY_CELL, Column, Table
 
-_OPERATOR = re.compile(
-    r"[<>=≤≥≠]|\s(?:is|in|and|or|between|starts|contains?|same|differs|like)\s|^not\s", re.IGNORECASE
-)
-_CONTAINS = re.compile(r"\scontains?\s", re.IGNORECASE)
+_OPERATOR = re.compile(r"[<>=≤≥≠]|\s(?:is|in|and|or|between|like)\s|^not\s", re.IGNORECASE)
 _OF_MISSING_CELLS = re.compile(r"\b(?:missing|null)\b", re.IGNORECASE)
 _SAMPLED_AMOUNTS = 20_000  # of each part of a table
 _HIGH_SHARE = 1 / 3
 _APART = Roles().target_name  # of a target that is given beside the table
 
 
+def _kinds_named_in(text: str) -> list[ConditionKind]:
+    """Those with an operator of their own that stands in it."""
+    words = f" {' '.join(text.lower().split())} "
+    with_own_words = (kind for kind in condition_kinds() if kind.grammar)
+    return [kind for kind in with_own_words if any(f" {op} " in words for pair in kind.opposites for op in pair)]
+
+
 def is_typed(target: object, outline: RawTable) -> bool:
     """Whether it is a condition, and no column has it as its name."""
-    return isinstance(target, str) and outline.find(target) is None and _OPERATOR.search(target) is not None
+    if not isinstance(target, str) or outline.find(target) is not None:
+        return False
+    return _OPERATOR.search(target) is not None or bool(_kinds_named_in(target))
 
 
 def possible_names(text: object) -> list[str]:
@@ -97,7 +104,7 @@ def columns_in(text: str, outline: RawTable, passes: Passes, roles: Roles, optio
     from ruleproof.language.syntax import words_in
 
     categorical, ordered, free_text, lists = (tuple(map(outline.spelled, names)) for names in roles.kinds.values())
-    is_rich = roles.is_rich or _CONTAINS.search(text) is not None
+    is_rich = roles.is_rich or any(kind.tests_contents for kind in _kinds_named_in(text))
     kinds = Roles(categorical=categorical, ordered=ordered, text=free_text, lists=lists, is_rich=is_rich)
     names = dict.fromkeys(outline.spelled(word) for word in words_in(text) if outline.find(word) is not None)
     found = {name: column_named(name, passes, kinds, options, outline.names) for name in names}

@@ -9,7 +9,7 @@ from ruleproof.export.sql.calendars import CALENDARS
 from ruleproof.export.sql.columns import struct_path
 from ruleproof.export.sql.dialects import Dialect
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.conditions import Condition, uses_in
 from ruleproof.model.rules.quantities import CALENDAR
 from ruleproof.table import dates
 from ruleproof.table.aliases import aliases_of, has_zone
@@ -60,7 +60,7 @@ def _on_words(
         alike = [known for known in aliases.possible if float(known) == float(str(word)) and "." in known + str(word)]
         if len(alike) > 1:
             yield Obstacle(f"holds {listing(alike)}, which a loader makes one number", "store it as text")
-    tests_zeros = any(test.kind.name == "prefix" and str(test.value).startswith("0") for test in tests)
+    tests_zeros = any(prefix.startswith("0") for prefix in uses_in(tests)[column.name].prefixes)
     if tests_zeros and all(map(str.isdigit, aliases.possible)):
         yield Obstacle("is tested for leading zeros, which a loader may drop", "store it as text")
 

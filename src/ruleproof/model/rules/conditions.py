@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,11 +13,13 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 
 from ruleproof import registry
+from ruleproof.errors import OptionError
 from ruleproof.model.rules.code_lengths import Description
-from ruleproof.model.rules.quantities import Derivation, Quantity
+from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
 from ruleproof.model.rules.words import word_text
 from ruleproof.model.stored import OneOf
 from ruleproof.table.aliases import NULL_WORDS
+from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask, Number, exact
 from ruleproof.table.stems import prefix_of
 from ruleproof.table.table import ANY_CELL, Column, Kind, Table
@@ -201,7 +204,8 @@ class Condition:
 class ConditionKind(ABC):
     """All that the library knows of one kind of condition, apart from its checker. Each is a file in `conditions/`.
 
-    `passes`, `python` and `sql` are never given a complement, and leave `or missing` to their callers.
+    `passes`, `python`, `sql` and `formula` are never given a complement. The first three leave `or missing` to their
+    callers.
     """
 
     name: ClassVar[str]
@@ -209,6 +213,7 @@ class ConditionKind(ABC):
     derivations: ClassVar[tuple[Derivation | None, ...]] = (None,)  # of the quantities that it tests
     grammar: ClassVar[str] = ""  # extends `predicate` in language/rules.lark, under the kind's name
     python_helper: ClassVar[str] = ""  # a function that its Python calls
+    tests_contents: ClassVar[bool] = False  # the words of free text, or the items of a list
 
     @abstractmethod
     def passes(self, condition: Condition, table: Table) -> Mask: ...
@@ -230,6 +235,20 @@ class ConditionKind(ABC):
     def read(self, reader: Any, subject: Any, predicate: Any) -> Condition:
         """From the syntax trees of what is tested and of its own `grammar`, with the `Reader` of language/."""
         raise NotImplementedError
+
+    def imply(self, usage: Any, name: Any, predicate: Any) -> None:
+        """Tell the `Usage` of language/ what the column with this name must hold, where no table says."""
+        usage.category(name)
+
+    def use(self, condition: Condition, use: Use) -> Use:
+        """With what this test needs of its columns added: what to keep of their cells, and what must not change."""
+        if condition.derived in CALENDAR:
+            return use._replace(has_parts=True)
+        return use._replace(tests_nulls=True) if condition.tests_nulls else use
+
+    def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
+        """What it says of the `UnknownRow` of queries/logic. It must be right for every cell, seen or not."""
+        raise OptionError(f"'{condition.op}' can be judged only on the rows of a table")
 
     def prior(self, condition: Condition, columns: int) -> Description:
         """Its part of the Occam prior, among the conditions of its kind on so many columns."""
@@ -259,6 +278,15 @@ def _kind_of(op: Operator, derived: Derivation | None, entries: tuple[registry.L
 
 def condition_kinds() -> list[ConditionKind]:
     return registry.definitions(registry.CONDITIONS)
+
+
+def uses_in(conditions: Iterable[Condition]) -> dict[str, Use]:
+    """By column. One that they do not test has the plain use."""
+    uses: dict[str, Use] = defaultdict(Use)
+    for condition in conditions:
+        for name in condition.columns:
+            uses[name] = condition.kind.use(condition, uses[name])
+    return uses
 
 
 def member_test(quantity: Quantity, member: Member) -> Condition:

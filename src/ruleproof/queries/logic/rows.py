@@ -7,13 +7,10 @@ from typing import Any
 
 import z3
 
-from ruleproof.conditions.containing import ContainsOp
-from ruleproof.conditions.prefixes import PrefixOp
-from ruleproof.conditions.sameness import SamenessOp
 from ruleproof.errors import OptionError
 from ruleproof.model.answers import Row
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Condition, Op, Operator
+from ruleproof.model.rules.conditions import Condition, Op, Operator, uses_in
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression, FirstOf
 from ruleproof.model.rules.quantities import CALENDAR, Derivation
 from ruleproof.queries.logic.cells import Cell, Choice, Contents, Moment, Number, fresh_words
@@ -48,7 +45,7 @@ def _categories(columns: Sequence[Column], conditions: Sequence[Condition], copi
     words = [
         word for word in (*(word for column in columns for word in column.words), *values) if isinstance(word, str)
     ]
-    prefixes = {str(condition.value) for condition in conditions if isinstance(condition.op, PrefixOp)}
+    prefixes = {prefix for use in uses_in(conditions).values() for prefix in use.prefixes}
     prefixes |= {prefix for prefix in map(prefix_of, words) if prefix is not None}
     known = [word for word in dict.fromkeys(words) if prefix_of(word) is None and word == word.strip()]
     others = (fresh_words(start, copies, taken=known, prefixes=prefixes) for start in ["", *sorted(prefixes)])
@@ -64,7 +61,7 @@ class UnknownRow:
         for column in (column for policy in policies for column in policy.columns):
             self._versions.setdefault(column.name, []).append(column)
         self._conditions = [condition for policy in policies for condition in policy.conditions]
-        self._compared = {name for each in self._conditions if isinstance(each.op, SamenessOp) for name in each.columns}
+        self._compared = {name for name, use in uses_in(self._conditions).items() if use.is_compared}
         self.cells = {name: self._cell(versions) for name, versions in self._versions.items()}
         self._tables: dict[tuple[Policy, str], Table] = {}
         self._formulas: dict[tuple[Policy, Condition], Formula] = {}
@@ -114,7 +111,7 @@ class UnknownRow:
         pairs = zip(cell.is_at, self._table(policy, cell).cell_list(name), strict=True)
         return z3.Sum([z3.If(is_at, self._number(int(rank or 0)), 0) for is_at, rank in pairs])
 
-    def _are_same(self, policy: Policy, condition: Condition) -> Formula:
+    def are_same(self, policy: Policy, condition: Condition) -> Formula:
         one, other = (self.cells[name] for name in condition.columns)
         if isinstance(one, Choice) and isinstance(other, Choice) and one.column.kind is Kind.CATEGORICAL:
             in_other = dict(zip(other.values, other.is_at, strict=True))
@@ -142,20 +139,20 @@ class UnknownRow:
         passes = _COMPARE[condition.op](first, threshold)
         return z3.Or(passes, is_missing) if condition.or_missing else z3.And(passes, z3.Not(is_missing))
 
-    def _test(self, policy: Policy, condition: Condition) -> Formula:
+    def on_value(self, policy: Policy, condition: Condition) -> Formula:
+        """A test of one cell's value, or of a quantity. The values of a `Choice` must stand for all that it parts."""
         cell = self.cells[condition.column]
-        if condition.is_complement:
-            return z3.Not(self.meets(policy, condition.complement))
-        if condition.op is SamenessOp.SAME:
-            return self._are_same(policy, condition)
         if isinstance(cell, Choice):
             passes = condition.evaluate(self._table(policy, cell))
             return self.smt.any_of([is_at for is_at, passed in zip(cell.is_at, passes, strict=True) if passed])
         if condition.op is Op.IN:
             return self.meets(policy, AnyOf(condition.by_member))
-        if isinstance(cell, Contents):
-            return cell.has(str(condition.value)) if condition.op is ContainsOp.CONTAINS else cell.is_missing
-        return self._on_quantity(policy, condition)
+        return cell.is_missing if isinstance(cell, Contents) else self._on_quantity(policy, condition)
+
+    def _test(self, policy: Policy, condition: Condition) -> Formula:
+        if condition.is_complement:
+            return z3.Not(self.meets(policy, condition.complement))
+        return condition.kind.formula(condition, self, policy)
 
     def meets(self, policy: Policy, expression: Expression) -> Formula:
         if isinstance(expression, Condition):
