@@ -54,3 +54,15 @@ class SuffixChecker(ConditionChecker):
     def flags(self, table, columns):
         for cells in (table.cell_list(column.name) for column in columns if column.kind is Kind.CATEGORICAL):
             yield from (_ends(cells, letter) for letter in sorted({cell[-1] for cell in cells if cell}))
+
+
+class BothWordsChecker(ConditionChecker):
+    def holds(self, condition, table):
+        has_both = [set(condition.value.split()) <= set(text.split()) for text in table.texts(condition.column)]
+        return np.array(has_both) == (condition.op == "has both")
+
+    def is_rich_condition(self, condition, rich):
+        return False
+
+    def flags(self, table, columns):
+        return iter(())
