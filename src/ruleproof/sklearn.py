@@ -14,7 +14,8 @@ from ruleproof.api.learning import learn_with
 from ruleproof.api.result import Result
 from ruleproof.errors import RuleproofError
 from ruleproof.model.findings import findings_in
-from ruleproof.sources.opening import Resources, unlabelled
+from ruleproof.sources.opening import Resources
+from ruleproof.sources.reopening import unlabelled
 from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.options import ReadOptions

@@ -17,7 +17,8 @@ import pytest
 from naive import SEEDS
 
 from ruleproof.sources import gathering, parts
-from ruleproof.sources.opening import Resources, open_source, reopen_source
+from ruleproof.sources.opening import Resources, open_source
+from ruleproof.sources.reopening import reopen_source
 from ruleproof.table import dates
 from ruleproof.table.batches import Purpose
 from ruleproof.table.options import ReadOptions

@@ -33,8 +33,9 @@ from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.fingerprint import probes_in
 from ruleproof.sources.listing import input_files
-from ruleproof.sources.opening import Gathered, Resources, gathered, reopen_source, unlabelled
+from ruleproof.sources.opening import Resources
 from ruleproof.sources.related import compared_columns
+from ruleproof.sources.reopening import Gathered, gathered, reopen_source, unlabelled
 from ruleproof.table.batches import Purpose
 from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array

@@ -21,7 +21,8 @@ from ruleproof.language.usage import Usage
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome
 from ruleproof.model.rules import Rule
 from ruleproof.queries.logic.policies import Policy, is_same_label
-from ruleproof.sources.opening import Resources, columns_named_in, unlabelled
+from ruleproof.sources.opening import Resources, columns_named_in
+from ruleproof.sources.reopening import unlabelled
 from ruleproof.table.label_names import Label
 from ruleproof.table.options import ReadOptions
 from ruleproof.table.schema import Schema

@@ -37,7 +37,7 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.listing import input_files
-from ruleproof.sources.opening import reopen_source, unlabelled
+from ruleproof.sources.reopening import reopen_source, unlabelled
 from ruleproof.table.batches import Purpose
 from ruleproof.table.numbers import Array
 from ruleproof.table.raw import RawTable

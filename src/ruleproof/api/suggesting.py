@@ -23,7 +23,7 @@ from ruleproof.solve.problem import Request
 from ruleproof.sources.base import RowSource, joined_batches
 from ruleproof.sources.listing import input_files
 from ruleproof.sources.memory import MemorySource
-from ruleproof.sources.opening import codes_among, unlabelled, values_as_given
+from ruleproof.sources.reopening import codes_among, unlabelled, values_as_given
 from ruleproof.table.alone import standing_alone
 from ruleproof.table.batches import Purpose
 from ruleproof.table.examples import Examples
