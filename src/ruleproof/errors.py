@@ -40,6 +40,12 @@ class OptionError(RuleproofError, ValueError):
     """An argument names nothing valid, or does not go with the others."""
 
 
+class RuleMistake(OptionError):
+    """A typed rule cannot be read from this place on. Both count from 1."""
+
+    line = character = 1
+
+
 class TooManyCombinations(OptionError):
     """A rule cannot be spelled out as combinations of values."""
 

@@ -11,7 +11,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from ruleproof import limits, registry
-from ruleproof.errors import OptionError
+from ruleproof.errors import OptionError, RuleMistake
 from ruleproof.language.parts import parts_in
 from ruleproof.model.rules.conditions import condition_kinds
 from ruleproof.model.rules.words import printable
@@ -45,11 +45,13 @@ class Mistake(Exception):
         self.offset = place.start_pos or 0 if isinstance(place, Token) else place
         self.message = message
 
-    def error(self, text: str, part: str | None = None) -> OptionError:
+    def error(self, text: str, part: str | None = None) -> RuleMistake:
         line, column = text.count("\n", 0, self.offset) + 1, self.offset - text.rfind("\n", 0, self.offset)
         place = f"line {line}, character {column}" if "\n" in text.rstrip() else f"character {self.offset + 1}"
         subject = "the rule" if part is None else f"the part {part!r}"
-        return OptionError(printable(f"{subject}, at {place}: {self.message}"))
+        error = RuleMistake(printable(f"{subject}, at {place}: {self.message}"))
+        error.line, error.character = line, column
+        return error
 
 
 def family_syntaxes() -> list[ModuleType]:

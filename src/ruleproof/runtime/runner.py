@@ -3,7 +3,9 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from ruleproof.runtime import process
@@ -15,6 +17,17 @@ Progress = Callable[[str], None]
 _COMPILING = "compiling"
 WATCH_SECONDS = 0.02
 _log = logging.getLogger("ruleproof.stages")
+_stop: ContextVar[threading.Event | None] = ContextVar("stop", default=None)
+
+
+@contextmanager
+def stopped_by(event: threading.Event) -> Iterator[None]:
+    """For a thread that Ctrl-C cannot reach. Once the event is set, its searches end as they would on Ctrl-C."""
+    token = _stop.set(event)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
 
 
 def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None) -> T:
@@ -36,6 +49,8 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
     while not done.is_set():
         try:
             done.wait(WATCH_SECONDS)
+            if (stop := _stop.get()) is not None and stop.is_set():
+                budget.interrupted = True
             budget.signal_kernels()
             status = _COMPILING if CLOCK.compilations else budget.status
             if status != shown and progress is not None:
