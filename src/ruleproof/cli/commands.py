@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -16,10 +16,6 @@ from ruleproof.cli import status
 from ruleproof.cli.flags import AIMS, CLUSTER, LEARNING, READING, RELATED, SEARCHING, TABLE, Json, with_flags
 from ruleproof.cli.output import note, print_code, print_json, working, write_exactly
 from ruleproof.errors import OptionError, RuleproofError, missing_extra
-
-if TYPE_CHECKING:
-    from ruleproof.model.answers import Predictions
-    from ruleproof.table.schema import Schema
 
 File = Annotated[str, Argument(metavar="FILE", help="A table, a folder or glob of them, or - for standard input.")]
 ModelFile = Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")]
@@ -30,8 +26,6 @@ ExceptionsFile = Annotated[str | None, Option(metavar="OUT.csv", help="Write the
 Verbose = Annotated[bool, Option("--verbose", help="Show every class tried, the methods, and where the time went.")]
 _STANDARD_INPUT = 0
 _MOST_NOTES = 20
-_RISK_DIGITS = 12
-_NO_HEADINGS = ("prediction", "explanation", "risk", "score", "reasons", "__null_dask_index__")
 
 
 def _status(*, unsettled: bool) -> int:
@@ -161,30 +155,6 @@ def segments(
     return _status(unsettled=not listed.segments and not listed.nothing_else)
 
 
-def _risk_texts(risks: Any) -> list[str]:
-    return [f"{risk:.{_RISK_DIGITS}g}" for risk in risks.tolist()]
-
-
-def _predicted_columns(part: "Predictions", schema: "Schema") -> dict[str, Sequence[str]]:
-    columns: dict[str, Sequence[str]] = {}
-    identifier, risks = schema.identifier, part.risks
-    if part.identifiers is not None:
-        columns["row" if not identifier or identifier in _NO_HEADINGS else identifier] = part.identifiers.tolist()
-    labels = part.labels.tolist()
-    texts = {label: str(label) for label in set(labels)}
-    columns["prediction"] = [texts[label] for label in labels]
-    if risks is not None:
-        columns |= {"risk": _risk_texts(risks.risk), "score": list(map(str, risks.score.tolist()))}
-        if risks.chances.shape[1] > 2:
-            by_label = zip(schema.labels, risks.chances.T, strict=True)
-            columns |= {f"risk of {label}": _risk_texts(chances) for label, chances in by_label}
-    if part.explanations is not None:
-        columns["explanation"] = part.explanations
-    if risks is not None and risks.reasons is not None:
-        columns["reasons"] = risks.reasons
-    return columns
-
-
 @with_flags("time_limit", *READING, *CLUSTER)
 def predict(
     model: ModelFile,
@@ -201,7 +171,7 @@ def predict(
     **flags: Any,
 ) -> int:
     """Label new rows, as CSV."""
-    from ruleproof.export.spreadsheet import csv_lines
+    from ruleproof.export.predicted import predicted_csv
 
     result, notes, on_terminal = ruleproof.load(model), list[str](), sys.stdout.isatty()
     write_exactly()
@@ -216,10 +186,7 @@ def predict(
             **options,
         )
         for at, part in enumerate(parts):
-            columns = _predicted_columns(part, result.schema)
-            if at == 0:
-                sys.stdout.write(csv_lines([[name] for name in columns], on_terminal=on_terminal))
-            sys.stdout.write(csv_lines(list(columns.values()), on_terminal=on_terminal))
+            sys.stdout.write(predicted_csv(part, result.schema, with_header=at == 0, on_terminal=on_terminal))
             notes += part.notes[: _MOST_NOTES - len(notes)]
     note(dict.fromkeys(notes))
     return status.ANSWERED
