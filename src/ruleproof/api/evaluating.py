@@ -11,6 +11,7 @@ from ruleproof.api import options as given
 from ruleproof.api.applying import answers, chances_of, count_by_label_and_rule, on_new_rows, used_columns
 from ruleproof.api.options import EvaluateOptions
 from ruleproof.api.result import MultiResult, Result
+from ruleproof.api.row_sets import Answering
 from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.occam import test_bound
@@ -37,7 +38,6 @@ from ruleproof.sources.opening import Resources
 from ruleproof.sources.related import compared_columns
 from ruleproof.sources.reopening import Gathered, gathered, reopen_source, unlabelled
 from ruleproof.table.batches import Purpose
-from ruleproof.table.label_names import find_label
 from ruleproof.table.numbers import Array
 from ruleproof.table.roles import Roles
 from ruleproof.table.schema import Batch, Schema
@@ -48,6 +48,10 @@ class Evaluated(Evaluation):
     """How a model fares on later rows. The keys of `evaluate --json` are its attributes."""
 
     _files: tuple[str, ...] = ()  # that the table was read from
+    _source: RowSource | None = None  # if it has labels
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_source"}
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page."""
@@ -81,7 +85,7 @@ class _Test:
         self.used = used_columns(result, with_risks=self.has_risks)
         self.notes = [f"the table lacks {listing(lacking)}, so the risk model is not judged"] if lacking else []
 
-    def _source(self, by: str | None) -> RowSource:
+    def source(self, by: str | None) -> RowSource:
         """With the model's other columns too if they can be read, as they tell copies and rows that were learned from.
 
         A model of one label knows the other from its answers.
@@ -145,16 +149,12 @@ class _Test:
 
     def _confusion_in_units(self, source: RowSource) -> dict[str, dict[str, int]]:
         """By label, then by answer."""
-        result = self.result
-        predicted, actual = [str(label) for label in answers(result)], [str(label) for label in source.schema.labels]
-        if isinstance(result, Result):
-            place = find_label(source.schema.labels, result.positive)
-            actual = [str(result.positive if at == place else result.negative) for at in range(len(actual))]
-        confusion = {label: dict.fromkeys([*predicted, *actual], 0) for label in dict.fromkeys([*predicted, *actual])}
-        counts = count_by_label_and_rule(source, [rule for _, rule in rules_in_order(result)], weighted=True)
-        for label, by_answer in zip(actual, counts.tolist(), strict=False):
-            for answer, units in zip(predicted, by_answer, strict=True):
-                confusion[label][answer] += units
+        said = Answering.of(self.result, source.schema)
+        confusion = {label: dict.fromkeys(said.names, 0) for label in said.names}
+        counts = count_by_label_and_rule(source, said.rules, weighted=True)
+        for label, by_answer in zip(said.of_label.tolist(), counts.tolist(), strict=False):
+            for answer, units in zip(said.of_firing.tolist(), by_answer, strict=True):
+                confusion[said.names[label]][said.names[answer]] += units
         return confusion
 
     def _risk_figures(self, source: RowSource) -> RiskFigures:
@@ -173,8 +173,8 @@ class _Test:
         lack = f"{_no_labels(self.rows, self.schema)}, so only the drift is given"
         return Evaluation(rows=self.rows.outline.rows, drift=drift, notes=(lack, *notes))
 
-    def with_labels(self, by: str | None, confidence: float) -> Evaluation:
-        source, promised, baselines = self._source(by), self.result.guarantee, self.result.fingerprint.baselines
+    def with_labels(self, source: RowSource, by: str | None, confidence: float) -> Evaluation:
+        promised, baselines = self.result.guarantee, self.result.fingerprint.baselines
         schema, classifier, narrow = (
             source.schema,
             self._classifier(source),
@@ -261,13 +261,15 @@ def evaluate(
     schema = result._schema(given.reading_options(options))
     roles = _roles(schema, target, sample_weight, options)
     rows = gathered(data, replace(schema, columns=used_columns(result)), roles, resources)
-    test = _Test(result, rows, schema, roles, resources)
+    test, source = _Test(result, rows, schema, roles, resources), None
     if target is not None or all(rows.outline.find(name) is not None for name in schema.label_names):
-        found = test.with_labels(None if by is None else rows.outline.spelled(by), confidence)
+        by = None if by is None else rows.outline.spelled(by)
+        source = test.source(by)
+        found = test.with_labels(source, by, confidence)
     elif by is None:
         found = test.without_labels()
     else:
         raise OptionError(f"--by needs labels, and {_no_labels(rows, schema)}")
     evaluated = Evaluated(**vars(found))
-    vars(evaluated)["_files"] = input_files(data)
+    vars(evaluated).update(_files=input_files(data), _source=source)
     return evaluated

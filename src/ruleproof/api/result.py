@@ -10,9 +10,9 @@ import numpy as np
 
 from ruleproof.api import applying
 from ruleproof.api import options as given
-from ruleproof.api.misclassified import exceptions_csv
 from ruleproof.api.options import ReadingOptions
 from ruleproof.api.pictures import figures_of, main_figure
+from ruleproof.api.row_listing import exceptions_csv
 from ruleproof.errors import DataError, OptionError
 from ruleproof.export import formats as exports
 from ruleproof.families.scorecards.risks import risks_of

@@ -16,6 +16,7 @@ from ruleproof.report import html, mean_segments
 from ruleproof.report import segments as label_segments
 from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
+from ruleproof.sources.base import RowSource
 from ruleproof.table.roles import Numbers
 
 
@@ -23,6 +24,10 @@ class Segments(SegmentList):
     """Where a label concentrates. The keys of `segments --json` are its attributes."""
 
     _files: tuple[str, ...] = ()  # that the table was read from
+    _source: RowSource | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_source"}
 
     @property
     def _page(self) -> ModuleType:
@@ -95,5 +100,5 @@ def segments(
 
     listed = runner.run(run, budget, options.get("progress"))
     found = Segments(**vars(replace(listed, notes=tuple(source.notes))))
-    vars(found)["_files"] = source.files
+    vars(found).update(_files=source.files, _source=source)
     return found

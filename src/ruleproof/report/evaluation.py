@@ -5,6 +5,7 @@ from typing import Any
 
 from ruleproof.model.answers import Drift, Evaluation
 from ruleproof.model.rules.words import name_text
+from ruleproof.report.merits import confusion_links
 from ruleproof.report.risk_evaluation import risk_blocks, risk_figure
 from ruleproof.report.trust import bound_text, guarantee_line, rate_lines, relation_lines
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
@@ -51,7 +52,12 @@ def _results(evaluation: Evaluation, *, whole: bool) -> Iterator[Block]:
     headline = f"{counted(evaluation.errors, 'error')} on {counted(evaluation.rows, 'row')}{weighed}: {figures}."
     yield Line(headline, "summary" if whole else "title")
     yield from relation_lines(relations.group, relations.time_name, has_copies=relations.has_copies)
-    yield Grid(("actual \\ predicted", *evaluation.confusion), rows, "l" + "r" * len(rows))
+    yield Grid(
+        ("actual \\ predicted", *evaluation.confusion),
+        rows,
+        "l" + "r" * len(rows),
+        links=confusion_links(list(evaluation.confusion)),
+    )
     yield from _promise_lines(evaluation)
     yield guarantee_line(evaluation.guarantee, evaluation.withheld, relations, weighted=evaluation.weight is not None)
     yield from rate_lines(evaluation.guarantee)

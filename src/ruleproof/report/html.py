@@ -8,7 +8,7 @@ from html import escape
 from typing import Any, assert_never
 
 from ruleproof.model.rules.words import printable
-from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
+from ruleproof.views.blocks import Block, Grid, Heading, KeyFigures, Line, Picture
 
 _STYLE = """
 .ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
@@ -86,6 +86,8 @@ def _block(block: Block, figures: Mapping[str, Any]) -> str:
             return _line(block)
         case Grid():
             return _grid(block)
+        case KeyFigures():
+            return ""
         case Heading():
             return f"<h2>{_text(block.text)}</h2>"
         case Picture():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules.words import name_text
 from ruleproof.model.segments import MeanSegment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
@@ -34,7 +35,8 @@ def _line(at: int, segment: MeanSegment) -> tuple[str, ...]:
 def _found(listed: SegmentList) -> Iterator[Block]:
     rows = [_line(at, segment) for at, segment in enumerate(listed.segments, 1)]
     header = ("", "", "rows", "mean", "elsewhere", "lift", "share of total", "corrected p")
-    yield from (Grid(header, rows, "rwrrrrrr", ["rule"] * len(rows), toned_column=1), Line())
+    links = {(at, 2): Rows.of(Among.SEGMENT, at) for at in range(len(rows))}
+    yield from (Grid(header, rows, "rwrrrrrr", ["rule"] * len(rows), toned_column=1, links=links), Line())
     later = " Each segment counts only the rows that the earlier ones leave." if len(rows) > 1 else ""
     capping = "The most extreme values are capped for the search and the test, so a few of them cannot make a segment."
     yield Line(capping + later, "dim")

@@ -1,9 +1,10 @@
 """How well a rule does beside always giving the commonest label, and how far to trust it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ruleproof.guarantees.memorising import lists_rows, memorises
 from ruleproof.model.findings import Confusion, Finding, LabelsOutcome
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report.trust import guarantee_line, held_out_lines, rate_lines
 from ruleproof.table.schema import Relations
 from ruleproof.views.blocks import Block, Grid, Line
@@ -102,25 +103,45 @@ def segments_hint(finding: Finding) -> Iterator[Block]:
         )
 
 
+def confusion_links(labels: Sequence[object]) -> dict[tuple[int, int], Rows]:
+    """For a grid with a row for each label, and after its name a column for each answer."""
+    return {
+        (row, column): Rows.of(Among.LABELLED_AND_GIVEN, label, answer)
+        for row, label in enumerate(labels)
+        for column, answer in enumerate(labels, 1)
+    }
+
+
 def confusion_grid(finding: Finding, counts: Confusion) -> Grid:
     rows = [
         (f"is {finding.positive}", figure(counts.true_positives), figure(counts.false_negatives)),
         (f"is {finding.negative}", figure(counts.false_positives), figure(counts.true_negatives)),
     ]
-    return Grid(("", f"rule says {finding.positive}", f"rule says {finding.negative}"), rows, "lrr")
+    header = ("", f"rule says {finding.positive}", f"rule says {finding.negative}")
+    return Grid(header, rows, "lrr", links=confusion_links([finding.positive, finding.negative]))
 
 
 def labels_grid(outcome: LabelsOutcome) -> Grid:
     """For a list, in which a line's rows are all the rows that get its label."""
-    totals, rows = outcome.label_weights or outcome.schema.counts, []
+    totals, rows = outcome.label_weights or outcome.schema.counts, list[tuple[str, ...]]()
+    links: dict[tuple[int, int], Rows] = {}
     for at in outcome.order:
+        label = outcome.labels[at].positive
+        counted_rows = (
+            Rows.of(Among.LABELLED, label),
+            Rows.of(Among.LABELLED_AND_GIVEN, label, label),
+            Rows.of(Among.MISSED, label),
+            Rows.of(Among.WRONGLY_GIVEN, label),
+        )
+        links |= {(len(rows), column): each for column, each in enumerate(counted_rows, 1)}
         counts = outcome.labels[at].confusion or Confusion(0, 0, 0, 0)
         figures = totals[at], counts.true_positives, totals[at] - counts.true_positives, counts.false_positives
-        rows.append((str(outcome.labels[at].positive), *map(figure, figures)))
+        rows.append((str(label), *map(figure, figures)))
     return Grid(
         (outcome.target, "weight" if outcome.label_weights else "rows", "found", "missed", "wrongly given"),
         rows,
         "lrrrr",
+        links=links,
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ruleproof.families.scorecards.risks import own_risk_model
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome
 from ruleproof.model.risk import RiskModel
+from ruleproof.model.row_sets import Among
 from ruleproof.views.blocks import Block, Line
 from ruleproof.views.points import bands_grid, label_bands_grid, risk_text, totals_grid
 from ruleproof.views.rules import subject_of
@@ -42,12 +43,15 @@ def _tables(outcome: Model, model: RiskModel, *, whole: bool) -> Iterator[Block]
     unit = "rows" if outcome.schema.weight is None else "weight"
     if isinstance(outcome, LabelsOutcome):
         yield Line("The chance of each label, from its points", "title")
-        yield label_bands_grid(model.bands, model.points.base, outcome.schema.labels, unit)
+        yield label_bands_grid(model.bands, model.points.base, outcome.schema.labels, unit, Among.RISK_BAND)
         yield Line(f"Each point multiplies a label's odds against the others by {model.odds_a_point:.2f}.")
         return
     yield Line(f"The risk of {subject_of(outcome)}, from the sum of these points", "title")
-    yield from (bands_grid(model.bands, outcome.positive, unit), Line())
-    yield from (totals_grid(model.totals, outcome.positive, unit, None if whole else _TOTALS_ON_SCREEN), Line())
+    yield from (bands_grid(model.bands, outcome.positive, unit, Among.RISK_BAND), Line())
+    yield from (
+        totals_grid(model.totals, outcome.positive, unit, Among.RISK_TOTALS, None if whole else _TOTALS_ON_SCREEN),
+        Line(),
+    )
 
 
 def risk_blocks(outcome: Model, *, whole: bool) -> Iterator[Block]:

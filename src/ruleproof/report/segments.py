@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules.words import name_text
 from ruleproof.model.segments import Segment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
@@ -54,9 +55,10 @@ def _is_below_average(segment: Segment, listed: SegmentList) -> bool:
 
 
 def _table(listed: SegmentList, *, below_average: bool) -> Grid:
+    shown = {at: each for at, each in enumerate(listed.segments) if _is_below_average(each, listed) == below_average}
     rows = [
         (
-            f"{at}.",
+            f"{at + 1}.",
             segment.text,
             figure(segment.rows),
             _rate(segment.rate),
@@ -64,11 +66,11 @@ def _table(listed: SegmentList, *, below_average: bool) -> Grid:
             _lift(segment),
             _rate(segment.share),
         )
-        for at, segment in enumerate(listed.segments, 1)
-        if _is_below_average(segment, listed) == below_average
+        for at, segment in shown.items()
     ]
+    links = {(row, 2): Rows.of(Among.SEGMENT, at) for row, at in enumerate(shown)}
     header = ("", "", "rows", "rate", "at least", "lift", "share")
-    return Grid(header, rows, "rwrrrrr", ["rule"] * len(rows), toned_column=1)
+    return Grid(header, rows, "rwrrrrr", ["rule"] * len(rows), toned_column=1, links=links)
 
 
 def _nothing_more(listed: SegmentList) -> Iterator[Block]:

@@ -181,7 +181,7 @@ def _open_sparse(
     return widened(source, _open_in_memory(more, labelling, resources))
 
 
-def _note_copies(source: RowSource) -> None:
+def note_copies(source: RowSource) -> None:
     schema = source.schema
     if _may_have_copies(schema) and not schema.untried_columns and has_copies(source):
         source.schema = replace(schema, relations=replace(schema.relations, has_copies=True))
@@ -203,7 +203,7 @@ def open_source(
     else:
         source = _open(data, table, roles, options, resources)
     source.files = input_files(data)
-    _note_copies(source)
+    note_copies(source)
     pa.default_memory_pool().release_unused()  # the text is gone, and the search cannot use Arrow's spare memory
     return source
 

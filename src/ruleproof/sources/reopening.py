@@ -9,7 +9,7 @@ from ruleproof.errors import DataError
 from ruleproof.sources import targets
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.gathering import Streaming
-from ruleproof.sources.opening import Resources, held_in_memory, in_one_pass, outline_of, raw_rows
+from ruleproof.sources.opening import Resources, held_in_memory, in_one_pass, note_copies, outline_of, raw_rows
 from ruleproof.sources.parts import Parts
 from ruleproof.sources.pushdown import plain_columns
 from ruleproof.sources.sparse import for_a_model
@@ -181,7 +181,7 @@ def reopen_source(data: Any, schema: Schema, roles: Roles, resources: Resources,
         StreamSource(rows, labelling, reading) if isinstance(rows, Runner) else held_in_memory(rows, reading, resources)
     )
     if purpose.uses is not None:
-        _note_copies(source)
+        note_copies(source)
     return source
 
 

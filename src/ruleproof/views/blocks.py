@@ -1,8 +1,10 @@
 """A page as a list of blocks, which the terminal and HTML each draw in their own way. All text in them is plain."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from ruleproof.model.row_sets import Rows
 
 Tone = Literal["plain", "title", "dim", "found", "none", "unknown", "warning", "rule", "summary"]
 
@@ -12,6 +14,7 @@ class Line:
     text: str = ""
     tone: Tone = "plain"
     lead: str = ""  # a word that takes the tone, before plain text
+    rows: Rows | None = None  # that it speaks of
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,26 @@ class Grid:
     tones: Sequence[Tone] = ()
     toned_column: int | None = None
     fixed: int | None = None
+    links: Mapping[tuple[int, int], Rows] = field(default_factory=dict)  # by row and column, what a cell counts
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
+    starts_appendix: bool = False
+
+
+class KeyFigure(NamedTuple):
+    value: str
+    caption: str
+    rows: Rows | None = None
+
+
+@dataclass(frozen=True)
+class KeyFigures:
+    """Set large on a page. A terminal has the sentences that say the same."""
+
+    figures: Sequence[KeyFigure]
 
 
 @dataclass(frozen=True)
@@ -38,4 +56,4 @@ class Picture:
     name: Literal["columns", "overview", "tree", "segments", "drift", "by", "risk"]
 
 
-Block = Line | Grid | Heading | Picture
+Block = Line | Grid | Heading | KeyFigures | Picture

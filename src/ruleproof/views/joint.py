@@ -7,6 +7,7 @@ import numpy as np
 
 from ruleproof.model.findings import LabelsOutcome
 from ruleproof.model.joint import Joint, LabelTree
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.table import Table
@@ -18,7 +19,7 @@ from ruleproof.views.trees import branches, ways_to_leaves
 
 
 def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str, most_leaves: int | None) -> Grid:
-    rows, leaves = [], deque(outcome.bands)
+    rows, links, leaves = list[tuple[str, ...]](), {}, deque(outcome.bands)
     for branch, node in branches(tree.nodes):
         if len(outcome.bands) - len(leaves) == most_leaves:
             rows.append((f"... and {len(leaves):,} more leaves; --report or --json has them all", "", ""))
@@ -26,9 +27,10 @@ def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str, most_leaves: 
         if isinstance(node, Condition):
             rows.append((f"{branch}{node}?", "", ""))
         else:
+            links[len(rows), 1] = Rows.of(Among.LEAF, len(outcome.bands) - len(leaves))
             counts = leaves.popleft().counts
             rows.append((f"{branch}{outcome.schema.labels[node]}", *rows_and_rate(Share(sum(counts), counts[node]))))
-    return Grid(("", unit, "right"), rows, "wrr", ["rule"] * len(rows), toned_column=0)
+    return Grid(("", unit, "right"), rows, "wrr", ["rule"] * len(rows), toned_column=0, links=links)
 
 
 def joint_blocks(outcome: LabelsOutcome, joint: Joint, most_leaves: int | None) -> Iterator[Block]:
@@ -37,7 +39,7 @@ def joint_blocks(outcome: LabelsOutcome, joint: Joint, most_leaves: int | None) 
         yield from (Line(f"{target} is decided by this tree", "title"), _tree_grid(outcome, joint, unit, most_leaves))
     else:
         yield Line(f"{target} is the label with the most points; of several, the first", "title")
-        yield label_bands_grid(outcome.bands, joint.points.base, outcome.schema.labels, unit)
+        yield label_bands_grid(outcome.bands, joint.points.base, outcome.schema.labels, unit, Among.BAND)
 
 
 def joint_reasons(outcome: LabelsOutcome, joint: Joint, table: Table) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ruleproof.model.bands import Band, by_subject, places_in
 from ruleproof.model.risk import Risk
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Grid
@@ -27,33 +28,40 @@ def _named(bands: Sequence[Band]) -> list[tuple[str, str]]:
     return [("" if at else band.subject, band.name) for each in by_subject(bands) for at, band in enumerate(each)]
 
 
-def bands_grid(bands: Sequence[Band], positive: object, unit: str) -> Grid:
+def bands_grid(bands: Sequence[Band], positive: object, unit: str, among: Among) -> Grid:
     """Of one score."""
     rows = [(*names, signed(band.points[0])) for names, band in zip(_named(bands), bands, strict=True)]
     counted = [
         (*row, *rows_and_rate(Share(sum(band.counts), band.counts[1]))) for row, band in zip(rows, bands, strict=True)
     ]
-    return Grid(
-        ("", "", "points", unit, label_heading(positive)), counted, "wlrrr", ["rule"] * len(rows), toned_column=0
+    header, links = (
+        ("", "", "points", unit, label_heading(positive)),
+        {(at, 3): Rows.of(among, at) for at in range(len(rows))},
     )
+    return Grid(header, counted, "wlrrr", ["rule"] * len(rows), toned_column=0, links=links)
 
 
-def label_bands_grid(bands: Sequence[Band], base: Sequence[int], labels: Sequence[object], unit: str) -> Grid:
+def label_bands_grid(
+    bands: Sequence[Band], base: Sequence[int], labels: Sequence[object], unit: str, among: Among
+) -> Grid:
     """Of a score for each label."""
     start = [Band("every row", "", None, tuple(base))] if any(base) else []
+    links = {(len(start) + at, 2): Rows.of(among, at) for at in range(len(bands))}
     bands = [*start, *bands]
     counts = [figure(sum(band.counts)) if band.counts else "" for band in bands]
     lines = list(zip(_named(bands), counts, bands, strict=True))
     if len(labels) <= _LABELS_SIDE_BY_SIDE:
         rows = [(*names, count, *map(signed, band.points)) for names, count, band in lines]
-        return Grid(("", "", unit, *map(str, labels)), rows, "wlr" + "r" * len(labels), ["rule"] * len(rows), 0)
+        return Grid(
+            ("", "", unit, *map(str, labels)), rows, "wlr" + "r" * len(labels), ["rule"] * len(rows), 0, links=links
+        )
 
     def listed(band: Band) -> str:
         earned = sorted(zip(band.points, labels, strict=True), key=lambda pair: -pair[0])
         return ", ".join(f"{points:+} {label}" for points, label in earned if points)
 
     rows = [(*names, count, listed(band)) for names, count, band in lines]
-    return Grid(("", "", unit, "points"), rows, "llrw", ["rule"] * len(rows), toned_column=0)
+    return Grid(("", "", unit, "points"), rows, "llrw", ["rule"] * len(rows), toned_column=0, links=links)
 
 
 def risk_text(risk: float) -> str:
@@ -66,18 +74,19 @@ def _span(first: str, last: str) -> str:
     return first if first == last else f"{first} to {last}"
 
 
-def totals_grid(risks: Sequence[Risk], positive: object, unit: str, most_lines: int | None) -> Grid:
+def totals_grid(risks: Sequence[Risk], positive: object, unit: str, among: Among, most_lines: int | None) -> Grid:
     """Neighbouring totals share a line if there are too many."""
     step = 1 if most_lines is None else math.ceil(len(risks) / most_lines)
-    rows = []
+    rows, links = list[tuple[str, ...]](), {}
     for run in (risks[start : start + step] for start in range(0, len(risks), step)):
         share = Share(sum(each.rows for each in run), sum(each.positives for each in run))
         totals, chances = (
             _span(str(run[0].total), str(run[-1].total)),
             (risk_text(run[0].risk), risk_text(run[-1].risk)),
         )
+        links[len(rows), 2] = Rows.of(among, run[0].total, run[-1].total)
         rows.append((totals, _span(*chances), *rows_and_rate(share)))
-    return Grid(("total", "risk", unit, label_heading(positive)), rows, "rrrr")
+    return Grid(("total", "risk", unit, label_heading(positive)), rows, "rrrr", links=links)
 
 
 def _band_text(band: Band) -> str:

@@ -1,13 +1,14 @@
 """What a family needs to lay out a rule, with the rows that each part covers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from ruleproof.errors import listing
 from ruleproof.model.amounts import Amount
 from ruleproof.model.classes import family_of
 from ruleproof.model.findings import Confusion, Finding, LabelsOutcome, deciding
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules import Rule
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.schema import Schema
@@ -47,10 +48,12 @@ def parts_left_out(rule: Rule, most_parts: int | None) -> list[PartRow]:
     return [("", f"... and {rule.size.terms - most_parts:,} more; --save or --json has them all", "", "")]
 
 
-def parts_grid(rows: list[PartRow], counted_rows: str, finding: Finding) -> Grid:
-    return Grid(
-        ("", "", counted_rows, label_heading(finding.positive)), rows, "rwrr", ["rule"] * len(rows), toned_column=1
-    )
+def parts_grid(rows: list[PartRow], counted_rows: str, finding: Finding, places: Iterable[int]) -> Grid:
+    """`places` are those of the parts whose rows are counted, in turn."""
+    counting = (at for at, (_, _, counted, _) in enumerate(rows) if counted)
+    links = {(at, 2): Rows.of(Among.PART, place) for at, place in zip(counting, places, strict=False)}
+    header = ("", "", counted_rows, label_heading(finding.positive))
+    return Grid(header, rows, "rwrr", ["rule"] * len(rows), toned_column=1, links=links)
 
 
 def label_heading(label: object) -> str:
@@ -108,10 +111,12 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
     in_order = [outcome.labels[at] for at in outcome.order]
     lines = [(finding, view_of(rule).lines(rule, most_parts)) for finding, rule in deciding(in_order)]
     rows: list[tuple[str, ...]] = []
+    links = {}
     for finding, (first, *rest) in [*lines, (in_order[-1], [""])]:
         keyword = "else" if finding is in_order[-1] else "else if" if rows else "if"
         counts = finding.confusion or Confusion(0, 0, 0, 0)
         taken = figure(counts.true_positives + counts.false_positives)
+        links[len(rows), 3] = Rows.of(Among.GIVEN, finding.positive)
         rows.append(
             (keyword, first, str(finding.positive), taken, "" if counts.precision is None else rate(counts.precision))
         )
@@ -123,6 +128,7 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
         "rwlrr",
         ["rule"] * len(rows),
         toned_column=1,
+        links=links,
     )
     if never := [finding.positive for finding in in_order[:-1] if not finding.literals]:
         if outcome.is_typed:

@@ -43,15 +43,16 @@ def _formula_blocks(finding: Finding, rule: Dnf | Cnf, most_parts: int | None) -
     stacked = lines <= _STACKED_LINES and rule.size.terms <= _STACKED_PARTS
     rows: list[PartRow] = []
     shown, counted_rows = shares_of(finding), unit_of(finding) if is_dnf else f"{unit_of(finding)} ruled out"
+    places = range(len(shown))
     if not is_dnf and len(shown) == 1:  # a plain OR is read by the rows that it picks
-        shown, counted_rows = [unsettled_rows(finding)], unit_of(finding)
+        shown, counted_rows, places = [unsettled_rows(finding)], unit_of(finding), range(1, 2)
     for at, (part, coverage) in enumerate(zip(parts[:most_parts], shown, strict=False)):
         first, *rest = list(phrases(part, inner)) if stacked and part else [group_text(part, inner)]
         rows.append((outer if at else "", first, *rows_and_rate(coverage)))
         rows += [("", f"  {inner} {phrase}", "", "") for phrase in rest]
     ending = "and one of these holds" if is_dnf else "or all of these hold"
     yield Line(f"{subject_of(finding)} when" + (f" {group_text(shared, inner)}, {ending}" if shared else ""), "title")
-    yield parts_grid(rows + parts_left_out(rule, most_parts), counted_rows, finding)
+    yield parts_grid(rows + parts_left_out(rule, most_parts), counted_rows, finding, places)
 
 
 def _nested_blocks(finding: Finding, rule: Nested, most_parts: int | None) -> Iterator[Block]:
@@ -63,7 +64,7 @@ def _nested_blocks(finding: Finding, rule: Nested, most_parts: int | None) -> It
         rows.append(("OR" if at else "", first, *rows_and_rate(coverage)))
         rows += [("", f"  and {phrase}", "", "") for phrase in rest]
     yield Line(f"{subject_of(finding)} when", "title")
-    yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding)
+    yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding, range(len(rule.branches)))
 
 
 def _clause_reasons(rule: Cnf, table: Table) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ruleproof.model.findings import Finding
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules.halfspace import Halfspace, decimal_text
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Grid, Line
@@ -30,7 +31,9 @@ class HalfspaceView(RuleView[Halfspace]):
         yield Grid(("", "", ""), rows, "rlw", ["rule"] * len(rows))
         accepted, share = rows_and_rate(shares_of(finding)[0])
         of_which = f", of which {share} are {finding.positive}" if share else ""
-        yield Line(f"  {unit_of(finding)} accepted: {accepted}{of_which}", "dim")
+        yield Line(
+            f"  {unit_of(finding)} accepted: {accepted}{of_which}", "dim", rows=Rows.of(Among.GIVEN, finding.positive)
+        )
 
     def lines(self, rule: Halfspace, most_parts: int | None) -> list[str]:
         mirrored = _mirrored(rule)

@@ -22,7 +22,8 @@ class ListView(RuleView[DecisionList]):
         rows += parts_left_out(rule, most_parts)
         rows.append(("else", str(labels[rule.default]), *rows_and_rate(unsettled_rows(finding))))
         yield Line(f"{name_text(finding.target)} is decided by the first line that applies", "title")
-        yield parts_grid(rows, unit_of(finding), finding)
+        places = [*range(len(rule.entries))[:most_parts], len(rule.entries)]
+        yield parts_grid(rows, unit_of(finding), finding, places)
 
     def reasons(self, rule: DecisionList, table: Table) -> list[str]:
         return term_reasons(rule, table, "entry")

@@ -10,6 +10,7 @@ from ruleproof.families.scorecards.risks import own_risk_model, risks_of
 from ruleproof.families.scorecards.rule import Scorecard
 from ruleproof.model.amounts import Amount
 from ruleproof.model.findings import Finding
+from ruleproof.model.row_sets import Among
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Grid, Line
@@ -32,7 +33,7 @@ class ScorecardView(RuleView[Scorecard]):
     def parts(self, finding: Finding, rule: Scorecard, most_parts: int | None) -> Iterator[Block]:
         yield Line(f"{subject_of(finding)} when the points add up to {rule.needed} or more", "title")
         if finding.bands and (most_parts is None or len(rule.awards) <= most_parts):
-            yield bands_grid(finding.bands, finding.positive, unit_of(finding))
+            yield bands_grid(finding.bands, finding.positive, unit_of(finding), Among.BAND)
         else:
             yield _awards_grid(rule, most_parts)
         has_other_risks = finding.risk_model is not None and own_risk_model(finding) is None
@@ -41,7 +42,7 @@ class ScorecardView(RuleView[Scorecard]):
             lines = [risk for risk in risks if risk.total in reachable]
             yield from (
                 Line(),
-                totals_grid(lines, finding.positive, unit_of(finding), most_parts and _TOTALS_ON_SCREEN),
+                totals_grid(lines, finding.positive, unit_of(finding), Among.TOTALS, most_parts and _TOTALS_ON_SCREEN),
             )
 
     def reasons(self, rule: Scorecard, table: Table) -> list[str]:

@@ -30,7 +30,7 @@ class TreeView(RuleView[Tree]):
             else:
                 rows.append(("", f"{branch}{node}?", "", ""))
         yield Line(f"{name_text(finding.target)} is decided by this tree", "title")
-        yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding)
+        yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding, range(leaves))
 
     def reasons(self, rule: Tree, table: Table) -> list[str]:
         return ways_to_leaves(rule.nodes, table)
