@@ -81,7 +81,7 @@ def extended(
     added, figures = addition_to(kept, source, positive, request, budget)
     parts = parts | {name: added} if figures.rows else parts
     finding = given_finding(either(parts, source.schema), positive, source, request, KEPT)
-    if request.min_precision is not None and (finding.precision or 1) < request.min_precision:
+    if finding.precision is not None and finding.precision < (request.min_precision or 0):
         short = "The kept rule holds the whole below --min-precision, which only what is added must meet."
         finding = replace(finding, remarks=(*finding.remarks, short))
     return replace(

@@ -1,7 +1,7 @@
 """`learn` and `load`."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, Unpack
@@ -105,6 +105,24 @@ def _for_steps(options: LearnOptions) -> LearnOptions:
     return options
 
 
+def opened_to_learn(
+    data: Any,
+    target: Any,
+    request: Request,
+    options: Mapping[str, Any],
+    names: Collection[str] = (),
+    *,
+    as_estimator: bool = False,
+) -> RowSource:
+    """`names` are columns that must be read, even of a large sparse table."""
+    roles = given.learning_roles(target, options, request)
+    if as_estimator:
+        roles = replace(roles, leave_out_counters=False)
+    elif options.get("positive") is None:
+        roles = replace(roles, numbers=Numbers.REFUSED)
+    return given.opened_to_search(data, roles, request, options, names)
+
+
 def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: bool) -> Result | MultiResult:
     """An estimator is given the features and the classes that someone chose, so neither is doubted."""
     given.check_names(options, LearnOptions)
@@ -118,12 +136,9 @@ def learn_with(data: Any, target: Any, options: LearnOptions, *, as_estimator: b
     request = given.request(options)
     if request.rule_class is not None and request.rule_class.implies_best_fit and request.max_errors is None:
         request = replace(request, best_fit=True)
-    roles = given.learning_roles(target, options, request)
-    if as_estimator:
-        roles = replace(roles, leave_out_counters=False)
-    elif options.get("positive") is None:
-        roles = replace(roles, numbers=Numbers.REFUSED)
-    source = given.opened_to_search(data, roles, request, options, possible_names(kept) if kept else ())
+    source = opened_to_learn(
+        data, target, request, options, possible_names(kept) if kept else (), as_estimator=as_estimator
+    )
     if options.get("steps") and source.rows > limits.STEPPED_ROWS:
         raise OptionError(f"--steps is for a table of up to {limits.STEPPED_ROWS} rows, and this has {source.rows:,}")
     if kept is not None or options.get("steps"):

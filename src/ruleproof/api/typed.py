@@ -1,10 +1,11 @@
 """`check`: how a rule that someone wrote fares on a table."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, Unpack
+from types import MappingProxyType
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -47,12 +48,12 @@ from ruleproof.wording import counted
 _NEVER, _ALWAYS = Dnf(()), Dnf(((),))
 
 
-def _one_label(rule: Rule, positive: Label, source: RowSource, request: Request) -> Finding:
-    finding = given_finding(rule, positive, source, request)
-    if source.schema.weight is None and finding.confusion is not None:
+def _with_promise(finding: Finding, source: RowSource, request: Request) -> Finding:
+    if source.schema.weight is None and finding.confusion is not None and finding.rule is not None:
         errors = finding.exceptions.count if finding.exceptions else 0
         bound = with_rates(test_bound(errors, source.rows, request.confidence), finding.confusion)
-        promise = Behaviour(Classifier.of(rule, source.task(positive).label), source).promise([bound], errors)
+        classifier = Classifier.of(finding.rule, source.task(finding.positive).label)
+        promise = Behaviour(classifier, source).promise([bound], errors)
         finding = replace(finding, guarantee=promise.guarantee, withheld=promise.withheld)
     return finding
 
@@ -114,11 +115,20 @@ def _refuse_rich(rules: list[Rule]) -> None:
             raise OptionError(f"{condition} is a rich condition, and --conditions is basic")
 
 
-def _checked(
-    text: str, source: RowSource, request: Request, options: CheckOptions, budget: Budget
-) -> tuple[Finding | LabelsFinding, list[str]]:
-    """And the notes."""
-    schema, wanted = source.schema, options.get("positive")
+class Counted(NamedTuple):
+    finding: Finding | LabelsFinding
+    notes: list[str]
+    typed: Rule | LabelList | None = None  # if it is of a form that can be reviewed
+    parts: Mapping[str, Rule] = MappingProxyType({})
+
+
+def _rules_of(typed: Rule | LabelList) -> list[Rule]:
+    return [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]
+
+
+def counted_on(source: RowSource, text: str, wanted: object, request: Request) -> Counted:
+    """`wanted` is the positive label, if one was asked for. Nothing is yet promised of a rule of one label."""
+    schema = source.schema
     typed, notes, parts = parse(text, schema)
     if isinstance(typed, LabelList) and wanted is None and len(schema.labels) <= 2:
         wanted = typed.lines[0][0] if typed.lines else typed.fallback
@@ -128,13 +138,13 @@ def _checked(
             _refuse_rich([Dnf((typed.conditions,))])
         if positive is None:
             _check_suits_several_labels(source, request)
-            return joint_finding(typed, source, request, TYPED), [*source.notes, *notes]
+            return Counted(joint_finding(typed, source, request, TYPED), list(notes))
         if isinstance(typed, LabelPoints):
             raise OptionError("points for each label cannot be checked for one label alone; leave out --positive")
         typed = rule_for(typed, source.task(positive).label)
     if isinstance(typed, LabelList) and positive is not None:
         typed = for_one_label(typed, positive)
-    rules = [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]
+    rules = _rules_of(typed)
     if request.conditions == "basic":
         _refuse_rich(rules)
     finding: Finding | LabelsFinding
@@ -143,12 +153,24 @@ def _checked(
     elif positive is None:
         raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
     else:
-        finding = replace(_one_label(typed, positive, source, request), interrupted=budget.interrupted)
-        finding = replace(finding, parts=named_parts(parts, source, positive))
+        finding = given_finding(typed, positive, source, request)
+    return Counted(finding, [*notes, *_ratio_notes(rules, source)], typed, parts)
+
+
+def _checked(
+    text: str, source: RowSource, request: Request, options: CheckOptions, budget: Budget
+) -> tuple[Finding | LabelsFinding, list[str]]:
+    """And the notes."""
+    finding, notes, typed, parts = counted_on(source, text, options.get("positive"), request)
+    if typed is None:
+        return finding, [*source.notes, *notes]
+    positive = finding.positive if isinstance(finding, Finding) else None
+    if isinstance(finding, Finding):
+        finding = replace(_with_promise(finding, source, request), interrupted=budget.interrupted)
+        finding = replace(finding, parts=named_parts(parts, source, finding.positive))
     reviewing = budget.child(seconds=given.budget(options).plan)
-    review, sampled = reviewed(typed, rules, positive, source, request, reviewing)
-    finding = replace(finding, review=review, sampled=sampled, cut_short=budget.was_cut_short)
-    return finding, [*source.notes, *notes, *_ratio_notes(rules, source)]
+    review, sampled = reviewed(typed, _rules_of(typed), positive, source, request, reviewing)
+    return replace(finding, review=review, sampled=sampled, cut_short=budget.was_cut_short), [*source.notes, *notes]
 
 
 @with_options_listed(CheckOptions.__annotations__)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,7 @@ from ruleproof.table.batches import (
     first_reading,
 )
 from ruleproof.table.options import Hints, ReadOptions
-from ruleproof.table.raw import RawTable
+from ruleproof.table.raw import RawTable, as_text
 from ruleproof.table.readers import is_path
 from ruleproof.table.readers.sparse import SparseTable
 from ruleproof.table.relating import with_relations
@@ -220,3 +220,30 @@ def columns_named_in(
     passes = _unlabelled_passes(table, options, resources)
     columns = {each.name: each for text in texts for each in targets.columns_in(text, outline, passes, roles, options)}
     return Schema(tuple(columns.values()), tuple(outline.names), "", (), (), named=outline.named, reading=options)
+
+
+def _first_texts(names: Sequence[str], rows: int, raw: RawTable) -> dict[str, list[str | None]]:
+    first = np.arange(min(rows, raw.rows))
+    columns = {name: as_text(raw.columns[raw.index[name]].take(first)) for name in names}
+    return {name: cells.words.take(cells.row_words).to_pylist() for name, cells in columns.items()}
+
+
+class Glimpse(NamedTuple):
+    """Of a table whose columns have no kinds or roles yet."""
+
+    rows: int
+    names: list[str]
+    first_cells: dict[str, list[str | None]]  # of some of the columns
+
+
+def glimpse_of(data: Any, options: ReadOptions, resources: Resources, *, rows: int, columns: int) -> Glimpse:
+    """With the first cells of so many columns: the first ones, and the last, which is the label unless one is named."""
+    table = raw_rows(data, Roles(), options, Hints(), resources, Streaming.IF_LARGE)
+    table = table.narrowed(range(min(columns, table.width))) if isinstance(table, SparseTable) else table
+    outline = outline_of(table)
+    names = list(dict.fromkeys([*outline.names[: columns - 1], outline.names[-1]]))
+    texts = partial(_first_texts, names, rows)
+    if isinstance(table, RawTable):
+        return Glimpse(outline.rows, outline.names, texts(table))
+    first_cells = next(Runner(table).map(texts, names, positions=np.arange(min(rows, outline.rows))))
+    return Glimpse(outline.rows, outline.names, first_cells)

@@ -15,7 +15,7 @@ from ruleproof.model.answers import Calibration, Cutoff
 from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
 from ruleproof.table.clustering import KeyedSums
-from ruleproof.table.numbers import Array
+from ruleproof.table.numbers import Array, Mask
 from ruleproof.table.schema import Batch
 from ruleproof.table.table import Table
 
@@ -32,6 +32,15 @@ class RiskFigures(NamedTuple):
     cutoffs: tuple[Cutoff, ...] | None = None
 
 
+def _in_steps(risks: Array) -> Array:
+    return np.rint(risks * _STEPS).astype(np.int64)
+
+
+def is_flagged(chances: Array, cutoff: Cutoff) -> Mask:
+    """For each row, from its chances of the negative and the positive label."""
+    return _in_steps(chances[:, 1]) >= round(cutoff.risk * _STEPS)
+
+
 def _coarse(chances: Array) -> Array:
     """With several scores nearly every row has chances of its own. So that they are few, their log-odds are rounded."""
     chances = chances.clip(1 / _STEPS, 1 - 1 / _STEPS)
@@ -42,7 +51,7 @@ def _sums_in(chances_of: Callable[[Table], Array], graded: GradedLabels, batch: 
     """For each scored label, the weights of the other rows and of its own at each risk. Then the log loss."""
     counts, chances = graded.counts(batch), chances_of(batch.table).T
     counted = scored(chances) if graded.size == 2 else _coarse(chances)
-    rows, keys = counts.sum(axis=0), np.rint(counted * _STEPS).astype(np.int64)
+    rows, keys = counts.sum(axis=0), _in_steps(counted)
     by_label = [KeyedSums.of(risks, [rows - hits, hits]) for risks, hits in zip(keys, scored(counts), strict=True)]
     return by_label, float(-(counts * np.log(chances.clip(1 / _STEPS))).sum())
 
