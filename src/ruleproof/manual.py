@@ -92,6 +92,12 @@ GROUPS: dict[str, dict[str, OptionHelp]] = {
         "progress": OptionHelp(None, "A function that is given a line of status now and then."),
     },
 }
+OPTIONS = {name: option for group in GROUPS.values() for name, option in group.items()}
+
+
+def flag_of(name: str) -> str:
+    """Of an option. Of two that say yes and no, the first."""
+    return (OPTIONS[name].flag or "--" + name.replace("_", "-")).partition("/")[0]
 
 
 def with_options_listed(names: Iterable[str]) -> Callable[[Function], Function]:

@@ -29,6 +29,7 @@ from ruleproof.queries.monitoring.risks import RiskFigures, risk_figures
 from ruleproof.queries.monitoring.subtotals import subtotals
 from ruleproof.report import html
 from ruleproof.report.evaluation import evaluation_blocks, evaluation_figures
+from ruleproof.report.plain_words import for_any_reader
 from ruleproof.runtime.files import check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
@@ -42,6 +43,7 @@ from ruleproof.table.numbers import Array
 from ruleproof.table.roles import Roles
 from ruleproof.table.schema import Batch, Schema
 from ruleproof.table.table import Column, Kind
+from ruleproof.views.blocks import Block
 
 
 class Evaluated(Evaluation):
@@ -53,12 +55,14 @@ class Evaluated(Evaluation):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_source"}
 
+    def _page_blocks(self) -> list[Block]:
+        return for_any_reader(evaluation_blocks(self, whole=True))
+
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one self-contained HTML page."""
         check_is_no_table(path)
         check_is_no_input(path, self._files)
-        blocks = evaluation_blocks(self, whole=True)
-        write_atomically(path, html.page(blocks, evaluation_figures(self), "The model on new rows"))
+        write_atomically(path, html.page(self._page_blocks(), evaluation_figures(self), "The model on new rows"))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain

@@ -14,7 +14,7 @@ from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result, as_result, fresh_result
 from ruleproof.errors import OptionError
 from ruleproof.manual import with_options_listed
-from ruleproof.model.findings import Finding, LabelsFinding, findings_in
+from ruleproof.model.findings import Finding, LabelsFinding, findings_in, has_rule
 from ruleproof.queries.steps import check_has_steps, steps_of
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
@@ -50,7 +50,7 @@ def _each_label(source: RowSource, request: Request, budget: Budget) -> LabelsFi
     check_suits_several_labels(source.schema, request)
     answers = recommend_for_labels(source, request, budget)
     whole = labels_finding_of(answers, source, request)
-    if not whole.complete and any(finding.rule is not None for finding in whole.labels):
+    if not whole.complete and has_rule(whole):
         risks = risk_model_for_labels(source, request, whole, answers.learned, budget)
         whole = replace(whole, risk_model=risks)
     labels = tuple(replace(finding, interrupted=budget.interrupted) for finding in whole.labels)

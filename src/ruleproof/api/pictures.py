@@ -33,7 +33,7 @@ def _overview(model: Model, source: RowSource | None) -> Any:
     return figure_of([(finding, points(finding)) for finding in findings_in(model)[:_DRAWN_LABELS]])
 
 
-def _columns(model: Model, source: RowSource | None, *, show_rows: bool) -> Any:
+def columns_figure_of(model: Model, source: RowSource | None, *, show_rows: bool) -> Any:
     from ruleproof.report.column_plots import PlottedRows, columns_figure
 
     if source is None:
@@ -56,11 +56,11 @@ def figures_of(model: Model, source: RowSource | None, *, show_rows: bool) -> di
     rule = model.rule if isinstance(model, Outcome) else None
     return {
         "tree": view_of(rule).figure(model, rule) if rule is not None and isinstance(model, Outcome) else None,
-        "columns": _columns(model, source, show_rows=show_rows),
+        "columns": columns_figure_of(model, source, show_rows=show_rows),
         "overview": None if _is_list(model) else _overview(model, source if show_rows else None),
     }
 
 
 def main_figure(model: Model, source: RowSource | None) -> Any:
     """None if there is nothing to draw."""
-    return (_columns(model, source, show_rows=True) if _is_list(model) else None) or _overview(model, source)
+    return (columns_figure_of(model, source, show_rows=True) if _is_list(model) else None) or _overview(model, source)

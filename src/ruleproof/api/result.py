@@ -31,6 +31,7 @@ from ruleproof.model.risk import Risk
 from ruleproof.queries.monitoring.portrait import with_portrait
 from ruleproof.report import html
 from ruleproof.report.learned import outcome_blocks
+from ruleproof.report.shared import shared_page
 from ruleproof.report.witness import with_cells
 from ruleproof.runtime import runner
 from ruleproof.runtime.budget import Budget
@@ -239,7 +240,7 @@ class ModelMethods:
         source = self._training(training, {}) if show_rows else self._rows_to_draw(training)
         model = with_cells(self._model, source) if show_rows and source else to_share(self._model)
         figures = figures_of(model, source, show_rows=show_rows)
-        write_atomically(path, html.page(outcome_blocks(model, whole=True), figures, f"A rule for {model.target}"))
+        write_atomically(path, html.page(shared_page(model).blocks, figures, f"A rule for {model.target}"))
 
     def __str__(self) -> str:
         from ruleproof.report.terminal import plain

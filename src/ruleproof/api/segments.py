@@ -14,10 +14,12 @@ from ruleproof.model.segments import SegmentList
 from ruleproof.modelfile.records import dump_as
 from ruleproof.report import html, mean_segments
 from ruleproof.report import segments as label_segments
+from ruleproof.report.plain_words import for_any_reader
 from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.table.roles import Numbers
+from ruleproof.views.blocks import Block
 
 
 class Segments(SegmentList):
@@ -33,6 +35,9 @@ class Segments(SegmentList):
     def _page(self) -> ModuleType:
         return mean_segments if self.positive is None else label_segments
 
+    def _page_blocks(self) -> list[Block]:
+        return for_any_reader(self._page.segments_blocks(self, whole=True))
+
     def to_dict(self) -> dict[str, Any]:
         """What `segments --json` prints."""
         return dump_as(SegmentList, self)
@@ -45,8 +50,7 @@ class Segments(SegmentList):
         """Write one self-contained HTML page."""
         check_is_no_table(path)
         check_is_no_input(path, self._files)
-        blocks = self._page.segments_blocks(self, whole=True)
-        write_atomically(path, html.page(blocks, {"segments": self.plot()}, self._page.heading_of(self)))
+        write_atomically(path, html.page(self._page_blocks(), {"segments": self.plot()}, self._page.heading_of(self)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the segments as a rule of named parts, for `check`, `compare` and `keep`."""

@@ -371,6 +371,10 @@ def findings_in(outcome: Finding | LabelsFinding) -> list[Finding]:
     return list(outcome.labels) if isinstance(outcome, LabelsFinding) else [outcome]
 
 
+def has_rule(outcome: Finding | LabelsFinding) -> bool:
+    return any(finding.rule is not None for finding in findings_in(outcome))
+
+
 def rules_in(outcome: Finding | LabelsFinding, *, with_risks: bool = False) -> list[Rule]:
     """Those that give the labels, and with `with_risks` those that earn the risk model's points."""
     factors = outcome.risk_model.points.factors if with_risks and outcome.risk_model else ()

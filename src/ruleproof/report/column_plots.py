@@ -14,14 +14,16 @@ from ruleproof.model.rules.conditions import COMPARISONS, Condition, Op
 from ruleproof.report.views import View, views_of
 from ruleproof.table.numbers import Array, below, plain
 from ruleproof.table.table import Column, Kind, Table
-from ruleproof.views.figures import INK, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.figures import INK, POSITIVE, SMALL_TYPE, fitted, legend_name, name_ticks, new_figure
 
 _MOST_COLUMNS = 12
 _ACROSS = 3
 _MOST_VALUES = 16  # that each get a bar
 _QUANTILES = 7
-_TICK_LETTERS = 16
-_PANEL_INCHES = (3.9, 2.9)
+_PANEL_INCHES = (3.9, 3.1)
+_AXES_INCHES = 2.9  # the width of a panel, less its margins
+_LABEL_INCHES = 2.4
+_TITLE_LINES = 3
 
 
 class PlottedRows(NamedTuple):
@@ -100,18 +102,16 @@ def _draw(axes: Any, shown: PlottedRows, view: View) -> None:
     for label, label_name in enumerate(shown.names):
         shares = np.bincount(bars.of_row, shown.weights * (shown.labels == label), len(places)) / totals
         colour = POSITIVE if len(shown.names) == 1 else palette(label % palette.N)
-        axes.bar(places, shares, bottom=bottom, color=colour, label=" " + as_plain_text(label_name))
+        axes.bar(places, shares, bottom=bottom, color=colour, label=legend_name(label_name))
         bottom += shares
     for after in bars.cuts:
         axes.axvline(after + 0.5, color=INK, linestyle="--", linewidth=1.2)
-    ticks = [as_plain_text(text[: 2 * _TICK_LETTERS]) for text in bars.names]
-    is_crowded = len(ticks) * max(map(len, ticks), default=0) > 2.5 * _TICK_LETTERS
-    axes.set_xticks(places, ticks, fontsize=8, **({"rotation": 45, "ha": "right"} if is_crowded else {}))
+    name_ticks(axes.xaxis, bars.names, _AXES_INCHES)
     for at in bars.marked:
         axes.get_xticklabels()[at].set_fontweight("bold")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.tick_params(axis="y", labelsize=8)
-    axes.set_title(as_plain_text(column.name), loc="left", fontsize=10, fontweight="bold")
+    axes.tick_params(axis="y", labelsize=SMALL_TYPE)
+    axes.set_title(fitted(column.name, _AXES_INCHES, lines=_TITLE_LINES), loc="left", fontsize=10, fontweight="bold")
     axes.spines[["top", "right"]].set_visible(False)
 
 
@@ -125,7 +125,7 @@ def columns_figure(rules: Sequence[Rule], shown: PlottedRows, of_rows: int) -> A
     figure = new_figure(max(2, across) * _PANEL_INCHES[0], down * _PANEL_INCHES[1] + 0.5)
     for at, view in enumerate(views, 1):
         _draw(figure.add_subplot(down, across, at), shown, view)
-    what = f"labelled {as_plain_text(shown.names[0])}" if len(shown.names) == 1 else "with each label"
+    what = f"labelled {fitted(shown.names[0], _LABEL_INCHES)}" if len(shown.names) == 1 else "with each label"
     rows = "rows" if shown.table.rows == of_rows else f"{shown.table.rows:,} sampled rows"
     figure.suptitle(
         f"Share of {rows} {what}. Dashed lines and bold names are the rule's.", fontsize=10, x=0.01, ha="left"
@@ -134,7 +134,7 @@ def columns_figure(rules: Sequence[Rule], shown: PlottedRows, of_rows: int) -> A
         figure.legend(
             *figure.axes[0].get_legend_handles_labels(),
             loc="outside lower center",
-            ncols=min(6, len(shown.names)),
+            ncols=min(max(2, across) + 1, len(shown.names)),
             frameon=False,
         )
     return figure

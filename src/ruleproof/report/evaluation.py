@@ -9,7 +9,7 @@ from ruleproof.report.merits import confusion_links
 from ruleproof.report.risk_evaluation import risk_blocks, risk_figure
 from ruleproof.report.trust import bound_text, guarantee_line, rate_lines, relation_lines
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
-from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, fitted, new_figure
 from ruleproof.wording import counted, figure, rate
 
 # The usual readings of a population stability index
@@ -20,6 +20,7 @@ _VALUES_ON_SCREEN = 40
 _MOST_BARS = 40
 _FIGURE_WIDTH = 7.5
 _INCHES_A_BAR = 0.26
+_NAME_INCHES = 3.5
 
 
 def _share(share: float | None) -> str:
@@ -132,7 +133,7 @@ def _bars(bars: dict[str, float], marks: dict[str, float], measure: str, limit: 
     axes.barh(
         range(len(bars)), bars.values(), color=[POSITIVE if length > limit else NEGATIVE for length in bars.values()]
     )
-    axes.set_yticks(range(len(bars)), list(map(as_plain_text, bars)))
+    axes.set_yticks(range(len(bars)), [fitted(name, _NAME_INCHES) for name in bars])
     for (text, place), style in zip(marks.items(), ("--", ":"), strict=False):
         axes.axvline(place, color=INK, linestyle=style, linewidth=1, label=text)
     axes.set(xlabel=measure, xlim=(0, None), ylim=(len(bars) - 0.4, -0.6))
@@ -141,10 +142,20 @@ def _bars(bars: dict[str, float], marks: dict[str, float], measure: str, limit: 
     return picture
 
 
+def _indexes(evaluation: Evaluation) -> dict[str, float]:
+    undated = [drift for drift in evaluation.drift if not drift.is_date]
+    return {drift.column: drift.psi for drift in undated[:_MOST_BARS] if drift.psi is not None}
+
+
+def pictures_of(evaluation: Evaluation) -> list[str]:
+    """The names of those that `evaluation_figures` draws."""
+    can_be_drawn = {"risk": evaluation.calibration, "drift": _indexes(evaluation), "by": evaluation.by}
+    return [name for name, figures in can_be_drawn.items() if figures]
+
+
 def evaluation_figures(evaluation: Evaluation) -> dict[str, Any]:
     figures = {"risk": risk_figure(evaluation)}
-    undated = [drift for drift in evaluation.drift if not drift.is_date]
-    if indexes := {drift.column: drift.psi for drift in undated[:_MOST_BARS] if drift.psi is not None}:
+    if indexes := _indexes(evaluation):
         marks = {"large shift": _LARGE_SHIFT, "some shift": _SOME_SHIFT}
         figures["drift"] = _bars(indexes, marks, "population stability index", _LARGE_SHIFT)
     if evaluation.by and evaluation.accuracy is not None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ruleproof.model.classes import Restrictions, RuleClass
 from ruleproof.model.evidence import Excerpt, Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome
+from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report.merits import size_text
 from ruleproof.selection.ladder import LADDER, Inference, implied
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Tone
@@ -15,7 +16,16 @@ from ruleproof.views.shares import is_weighted
 from ruleproof.wording import counted, figure, plural, rate
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
-_PLAIN_NAMES = {"conjunction": "AND of conditions", "disjunction": "OR of conditions", "halfspace": "weighted sum"}
+_PLAIN_NAMES = {
+    "conjunction": "AND of conditions",
+    "disjunction": "OR of conditions",
+    "halfspace": "weighted sum",
+    "monotone-conjunction": "AND of flags that are set",
+    "monotone-disjunction": "OR of flags that are set",
+    "homogeneous-halfspace": "weighted sum with no constant",
+    "box": "AND of ranges",
+    "lookup": "table of combinations",
+}
 _SIZES_ON_SCREEN = 6
 _RULE_WIDTH = 48
 _TELLING_BOUND = 0.25  # a lower bound below this share of the value says nothing of use
@@ -25,8 +35,9 @@ _SUSPECT_ROWS = 3  # or so many,
 _SUSPECT_OF_CONSTANT = 0.25  # and this share of a constant's errors
 
 
-def verdict_text(finding: Finding) -> str:
-    name, rows = finding.asked_class.described if finding.has_class else "rule", counted(finding.rows, "row")
+def verdict_text(finding: Finding, *, technical: bool = True) -> str:
+    rule_class = finding.asked_class if technical else in_plain_words(finding.asked_class)
+    name, rows = rule_class.described if finding.has_class else "rule", counted(finding.rows, "row")
     if finding.max_errors:
         fit = f"is within {counted(finding.max_errors, 'error')} on the {rows}"
     elif is_weighted(finding):
@@ -45,11 +56,11 @@ def verdict_text(finding: Finding) -> str:
     }[finding.verdict]
 
 
-def headline(finding: Finding) -> Line:
-    return Line(verdict_text(finding), _TONES[finding.verdict], finding.verdict.value.upper())
+def headline(finding: Finding, *, technical: bool = True) -> Line:
+    return Line(verdict_text(finding, technical=technical), _TONES[finding.verdict], finding.verdict.value.upper())
 
 
-def excerpt_blocks(excerpt: Excerpt, target: str, total: int, most: int, more: str) -> Iterator[Block]:
+def excerpt_blocks(excerpt: Excerpt, target: str, total: int, most: int, more: str, of: Rows) -> Iterator[Block]:
     shown = excerpt.rows[:most]
     if excerpt.has_cells:
         places = [f"{row.place} ({row.identifier})" if row.identifier else row.place for row in shown]
@@ -58,9 +69,13 @@ def excerpt_blocks(excerpt: Excerpt, target: str, total: int, most: int, more: s
     else:
         yield Line(f"  {', '.join(row.place for row in shown)}")
     if total > len(shown):
-        yield Line(f"  ... and {counted(total - len(shown), 'more row')}; {more}", "dim")
+        yield Line(f"  ... and {counted(total - len(shown), 'more row')}; {more}", "dim", rows=of)
     if not excerpt.has_cells:
         yield Line("  Their cells are left out, so that this can be shared; --show-rows puts them on a page.", "dim")
+
+
+def witness_rows(finding: Finding) -> Rows:
+    return Rows.of(Among.WITNESS, finding.positive)
 
 
 def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:
@@ -74,9 +89,14 @@ def witness_blocks(finding: Finding, most_rows: int) -> Iterator[Block]:
         size = f"{which} to show this. There may be other conflicts."
     yield Line()
     yield from excerpt_blocks(
-        witness.excerpt, finding.target, len(witness.rows), most_rows, "--json lists their positions"
+        witness.excerpt,
+        finding.target,
+        len(witness.rows),
+        most_rows,
+        "--json lists their positions",
+        witness_rows(finding),
     )
-    yield from (Line(), Line(f"{witness.reason} {size}"))
+    yield from (Line(), Line(f"{witness.reason} {size}", rows=witness_rows(finding)))
 
 
 def stand_in_hint(finding: Finding) -> Iterator[Block]:
@@ -107,6 +127,8 @@ def in_plain_words(rule_class: RuleClass) -> RuleClass:
         limit = "" if rule_class.max_terms is None else f"at most {rule_class.max_terms} "
         width = "" if rule_class.max_width is None else f" of at most {rule_class.max_width} conditions"
         name = f"AND of {limit}ORs{width}" if rule_class.dual else f"OR of {limit}ANDs{width}"
+    elif rule_class.family.name == "list":
+        name = f"if / else-if list with at most {counted(rule_class.max_width or 0, 'condition')} a line"
     elif rule_class.max_depth is not None:
         name = f"tree of depth {rule_class.max_depth}"
     return replace(rule_class, name=name)
@@ -183,7 +205,7 @@ def exception_blocks(outcome: Finding | LabelsOutcome, most: int, *, whole: bool
     more = "--exceptions OUT.csv writes them all"
     if are_suspect or whole or exceptions.count <= most:
         yield Heading("Rows that the rule gets wrong" + ("; check their labels" if are_suspect else ""))
-        yield from excerpt_blocks(exceptions.excerpt, target, exceptions.count, most, more)
+        yield from excerpt_blocks(exceptions.excerpt, target, exceptions.count, most, more, Rows(Among.WRONG))
     else:
         yield Line(f"--exceptions OUT.csv writes the {counted(exceptions.count, 'row')} that it gets wrong.", "dim")
 

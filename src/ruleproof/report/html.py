@@ -3,36 +3,17 @@
 import base64
 import io
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from html import escape
+from importlib.resources import files
 from typing import Any, assert_never
 
+from ruleproof.model.row_sets import Rows
 from ruleproof.model.rules.words import printable
-from ruleproof.views.blocks import Block, Grid, Heading, KeyFigures, Line, Picture
+from ruleproof.views.blocks import Block, Grid, Heading, KeyFigure, KeyFigures, Line, Picture
 
-_STYLE = """
-.ruleproof { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff }
-.ruleproof { max-width: 62em; margin: auto; padding: 1em }
-.ruleproof h1 { font-size: 1.7em; margin: .4em 0; overflow-wrap: anywhere }
-.ruleproof h2 { font-size: 1.15em; margin: 1.6em 0 .4em; padding-bottom: .2em; border-bottom: 1px solid #ddd }
-.ruleproof p { margin: .35em 0; overflow-wrap: anywhere }
-.ruleproof .summary { font-size: 1.15em; padding: .7em 1em; background: #eef6f7; border-left: 4px solid #00798c }
-.ruleproof .gap { height: .7em }
-.ruleproof img { max-width: 100% }
-.ruleproof .scroll { overflow-x: auto }
-.ruleproof table { border-collapse: collapse; margin: .3em 0 }
-.ruleproof td, .ruleproof th { padding: .15em .7em; text-align: left; white-space: pre; vertical-align: top }
-.ruleproof th { color: #666; font-weight: 500; border-bottom: 1px solid #ccc }
-.ruleproof tbody tr:nth-child(even) { background: #f6f7f8 }
-.ruleproof .r { text-align: right; font-variant-numeric: tabular-nums }
-.ruleproof .w { white-space: pre-wrap }
-.ruleproof .title { font-weight: 600 }
-.ruleproof .dim { color: #666 }
-.ruleproof .found { color: #16713a; font-weight: 700 }
-.ruleproof .none { color: #b3261e; font-weight: 700 }
-.ruleproof .unknown, .ruleproof .warning { color: #8a5a00; font-weight: 700 }
-.ruleproof .rule { font-family: ui-monospace, monospace; color: #005f6e }
-"""
 _ALTERNATIVE_TEXTS = {
     "risk": "How well the risks come true, and how well they rank the rows",
     "columns": "The share of each label along each column that the rule uses",
@@ -44,68 +25,98 @@ _ALTERNATIVE_TEXTS = {
 }
 _DOTS_AN_INCH = 130
 _PIXELS_AN_INCH = 82
+_DENSITY = _DOTS_AN_INCH / _PIXELS_AN_INCH
 
 
 def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _line(line: Line) -> str:
-    if line.lead:
-        return f'<p><span class="{line.tone}">{_text(line.lead)}</span> {_text(line.text)}</p>'
-    return f'<p class="{line.tone}">{_text(line.text)}</p>' if line.text else '<div class="gap"></div>'
-
-
-def _grid(grid: Grid) -> str:
-    def row(cells: Sequence[str], tag: str, tone: str) -> str:
-        tones = [tone if grid.toned_column in (None, at) else "" for at in range(len(cells))]
-        columns = zip(cells, grid.align, tones, strict=True)
-        return (
-            "<tr>"
-            + "".join(f'<{tag} class="{align} {tone}">{_text(cell)}</{tag}>' for cell, align, tone in columns)
-            + "</tr>"
-        )
-
-    head = f"<thead>{row(grid.header, 'th', '')}</thead>" * any(grid.header)
-    body = "\n".join(row(cells, "td", grid.tones[at] if grid.tones else "") for at, cells in enumerate(grid.rows))
-    return f'<div class="scroll"><table>{head}<tbody>{body}</tbody></table></div>'
+def png_of(figure: Any) -> bytes:
+    with io.BytesIO() as buffer, warnings.catch_warnings(action="ignore"):  # a font may lack a glyph of the user's
+        figure.savefig(buffer, format="png", dpi=_DOTS_AN_INCH, metadata={"Software": None})
+        return buffer.getvalue()
 
 
 def _image(figure: Any, name: str) -> str:
-    with io.BytesIO() as buffer, warnings.catch_warnings(action="ignore"):  # a font may lack a glyph of the user's
-        figure.savefig(buffer, format="png", dpi=_DOTS_AN_INCH, metadata={"Software": None})
-        return (
-            f'<img alt="{_ALTERNATIVE_TEXTS[name]}" width="{round(figure.get_figwidth() * _PIXELS_AN_INCH)}" '
-            f'src="data:image/png;base64,{base64.b64encode(buffer.getvalue()).decode()}">'
-        )
+    """`figure` is one of matplotlib, or the address of its picture."""
+    if isinstance(figure, str):
+        return f'<img alt="{_ALTERNATIVE_TEXTS[name]}" loading="lazy" srcset="{escape(figure)} {_DENSITY:.2f}x">'
+    return (
+        f'<img alt="{_ALTERNATIVE_TEXTS[name]}" width="{round(figure.get_figwidth() * _PIXELS_AN_INCH)}" '
+        f'src="data:image/png;base64,{base64.b64encode(png_of(figure)).decode()}">'
+    )
 
 
-def _block(block: Block, figures: Mapping[str, Any]) -> str:
-    match block:
-        case Line():
-            return _line(block)
-        case Grid():
-            return _grid(block)
-        case KeyFigures():
-            return ""
-        case Heading():
-            return f"<h2>{_text(block.text)}</h2>"
-        case Picture():
-            return _image(figures[block.name], block.name) if figures.get(block.name) else ""
-        case _:
-            assert_never(block)
+@cache
+def style() -> str:
+    return files(__package__).joinpath("style.css").read_text(encoding="utf-8")
 
 
-def fragment(blocks: Sequence[Block], figures: Mapping[str, Any], heading: str = "") -> str:
-    parts = [f"<h1>{_text(heading)}</h1>"] if heading else []
-    parts += [_block(block, figures) for block in blocks]
-    return f'<style>{_STYLE}</style>\n<div class="ruleproof">\n' + "\n".join(parts) + "\n</div>"
+@dataclass(frozen=True)
+class Markup:
+    """`address_of` gives that of the page that lists some rows, where there is one."""
+
+    figures: Mapping[str, Any] = field(default_factory=dict)
+    address_of: Callable[[Rows], str | None] = lambda rows: None
+
+    def _linked(self, text: str, rows: Rows | None, otherwise: str) -> str:
+        address = None if rows is None else self.address_of(rows)
+        return otherwise if address is None else f'<a href="{escape(address)}">{text}</a>'
+
+    def _line(self, line: Line) -> str:
+        text = f"{_text(line.text)} {self._linked('See the rows', line.rows, '')}".rstrip()
+        if line.lead:
+            return f'<p><span class="{line.tone}">{_text(line.lead)}</span> {text}</p>'
+        return f'<p class="{line.tone}">{text}</p>' if line.text else '<div class="gap"></div>'
+
+    def _row(self, grid: Grid, at: int) -> str:
+        cells = []
+        for column, (cell, align) in enumerate(zip(grid.rows[at], grid.align, strict=True)):
+            tone = grid.tones[at] if grid.tones and grid.toned_column in (None, column) else ""
+            text = self._linked(_text(cell), grid.links.get((at, column)), _text(cell))
+            cells.append(f'<td class="{align} {tone}">{text}</td>')
+        return f"<tr>{''.join(cells)}</tr>"
+
+    def _grid(self, grid: Grid) -> str:
+        names = (f'<th class="{align}">{_text(name)}</th>' for name, align in zip(grid.header, grid.align, strict=True))
+        head = f"<thead><tr>{''.join(names)}</tr></thead>" if any(grid.header) else ""
+        body = "\n".join(self._row(grid, at) for at in range(len(grid.rows)))
+        return f'<div class="scroll"><table>{head}<tbody>{body}</tbody></table></div>'
+
+    def _key_figure(self, figure: KeyFigure) -> str:
+        link = self._linked("See its errors", figure.rows, "")
+        return f"<li><strong>{_text(figure.value)}</strong> {_text(figure.caption)} {link}</li>"
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Line():
+                return self._line(block)
+            case Grid():
+                return self._grid(block)
+            case Heading(starts_appendix=True):
+                return f'<h1 class="appendix">{_text(block.text)}</h1>'
+            case Heading():
+                return f"<h2>{_text(block.text)}</h2>"
+            case KeyFigures():
+                return f'<ul class="key-figures">{"".join(map(self._key_figure, block.figures))}</ul>'
+            case Picture():
+                return _image(figure, block.name) if (figure := self.figures.get(block.name)) else ""
+            case _:
+                assert_never(block)
+
+    def of(self, blocks: Sequence[Block]) -> str:
+        return "\n".join(map(self._block, blocks))
+
+
+def fragment(blocks: Sequence[Block], figures: Mapping[str, Any]) -> str:
+    return f'<style>{style()}</style>\n<div class="ruleproof">\n{Markup(figures).of(blocks)}\n</div>'
 
 
 def page(blocks: Sequence[Block], figures: Mapping[str, Any], heading: str) -> str:
     return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><meta name="viewport" '
-        'content="width=device-width">\n'
-        f"<title>ruleproof: {_text(heading)}</title></head><body>\n"
-        f"{fragment(blocks, figures, heading)}\n</body></html>\n"
+        '<!doctype html>\n<html lang="en" class="ruleproof"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">\n'
+        f"<title>ruleproof: {_text(heading)}</title><style>{style()}</style></head>\n"
+        f"<body><main><h1>{_text(heading)}</h1>\n{Markup(figures).of(blocks)}\n</main></body></html>\n"
     )

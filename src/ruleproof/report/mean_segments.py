@@ -9,7 +9,7 @@ from ruleproof.model.segments import MeanSegment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
 from ruleproof.report.trust import relation_lines
 from ruleproof.views.blocks import Block, Grid, Line, Picture
-from ruleproof.views.figures import POSITIVE, as_plain_text
+from ruleproof.views.figures import POSITIVE, axis_name
 from ruleproof.wording import counted, figure, rate
 
 _WHOLE_FROM = 1000
@@ -68,6 +68,6 @@ def segments_figure(listed: SegmentList) -> Any:
     axes.plot([segment.rows for segment in listed.segments], means, "o", color=POSITIVE, label="a segment")
     axes.update_datalim([(listed.rows, 0)])
     axes.autoscale(axis="y")
-    axes.set_ylabel(f"mean of {as_plain_text(listed.target)}")
+    axes.set_ylabel(axis_name(f"mean of {listed.target}"))
     axes.legend(fontsize=8)
     return axes.figure

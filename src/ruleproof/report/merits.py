@@ -1,6 +1,7 @@
 """How well a rule does beside always giving the commonest label, and how far to trust it."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ruleproof.guarantees.memorising import lists_rows, memorises
 from ruleproof.model.findings import Confusion, Finding, LabelsOutcome
@@ -23,52 +24,48 @@ def size_text(finding: Finding) -> str:
     return terms if rule_class.family.name == "lookup" else f"{terms}, {literals}"
 
 
-def _commonest(finding: Finding, counts: Confusion) -> tuple[object, float]:
-    """The label, and its share."""
-    positives, negatives = (
-        counts.true_positives + counts.false_negatives,
-        counts.false_positives + counts.true_negatives,
-    )
-    return finding.positive if positives > negatives else finding.negative, max(positives, negatives) / (
-        positives + negatives
-    )
+class Fit(NamedTuple):
+    """In rows, or by their weights."""
+
+    wrong: float
+    total: float
+    commonest: object  # label
+    commonest_share: float
+
+    @property
+    def right(self) -> float:
+        return 1 - self.wrong / self.total
 
 
-def _right_on(wrong: float, total: float, rows: int, *, weighted: bool) -> str:
-    which = counted(rows, "row") + (", by weight" if weighted else "")
-    return (
-        f"right on {rate(1 - wrong / total)} of the {which} ({counted(wrong, 'error')})"
-        if wrong
+def fit_of(outcome: Finding | LabelsOutcome) -> Fit | None:
+    """None with no rule, and for weighted labels of format 1, which kept only the weight of the errors."""
+    if isinstance(outcome, LabelsOutcome):
+        if outcome.errors and outcome.schema.weight is not None and not outcome.label_weights:
+            return None
+        weights = outcome.label_weights or outcome.schema.counts
+        commonest = outcome.schema.labels[weights.index(max(weights))]
+        return Fit(outcome.errors, sum(weights), commonest, max(weights) / sum(weights))
+    if (counts := outcome.confusion) is None:
+        return None
+    positives = counts.true_positives + counts.false_negatives
+    negatives = counts.false_positives + counts.true_negatives
+    commonest, total = outcome.positive if positives > negatives else outcome.negative, positives + negatives
+    return Fit(counts.false_positives + counts.false_negatives, total, commonest, max(positives, negatives) / total)
+
+
+def accuracy_text(outcome: Finding | LabelsOutcome, *, weighted: bool) -> str:
+    """It starts in lower case, to follow a subject."""
+    if (fit := fit_of(outcome)) is None:
+        return f"wrong on rows that weigh {figure(outcome.errors or 0)}."
+    which = counted(outcome.rows, "row") + (", by weight" if weighted else "")
+    text = (
+        f"right on {rate(fit.right)} of the {which} ({counted(fit.wrong, 'error')})"
+        if fit.wrong
         else f"right on all {which}"
     )
-
-
-def accuracy_text(finding: Finding, counts: Confusion, *, weighted: bool) -> str:
-    """It starts in lower case, to follow a subject."""
-    wrong = counts.false_positives + counts.false_negatives
-    rule_accuracy = _right_on(
-        wrong, wrong + counts.true_positives + counts.true_negatives, finding.rows, weighted=weighted
-    )
-    label, share = _commonest(finding, counts)
-    return (
-        f"{rule_accuracy}; always saying {label} is right on {rate(share)}."
-        if finding.literals
-        else f"{rule_accuracy}."
-    )
-
-
-def labels_accuracy_text(outcome: LabelsOutcome) -> str:
-    schema, wrong = outcome.schema, outcome.errors
-    if wrong and schema.weight is not None and not outcome.label_weights:  # format 1 kept only the weighted errors
-        return f"wrong on rows that weigh {figure(wrong)}."
-    weights = outcome.label_weights or schema.counts
-    rule_accuracy = _right_on(wrong, sum(weights), outcome.rows, weighted=bool(outcome.label_weights))
     if not outcome.literals:
-        return f"{rule_accuracy}."
-    most = max(weights)
-    return (
-        f"{rule_accuracy}; always saying {schema.labels[weights.index(most)]} is right on {rate(most / sum(weights))}."
-    )
+        return f"{text}."
+    return f"{text}; always saying {fit.commonest} is right on {rate(fit.commonest_share)}."
 
 
 def precision_lines(finding: Finding, *, weighted: bool) -> Iterator[Block]:

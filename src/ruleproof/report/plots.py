@@ -14,7 +14,20 @@ from ruleproof.table import dates
 from ruleproof.table.examples import Examples
 from ruleproof.table.numbers import Array
 from ruleproof.table.table import Kind, Table
-from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.figures import (
+    INK,
+    NEGATIVE,
+    POSITIVE,
+    SMALL_TYPE,
+    axis_name,
+    fitted,
+    legend_name,
+    name_ticks,
+    new_figure,
+)
+
+_AXES_INCHES = 3.5
+_PLACE_INCHES = 1.5
 
 
 def _coordinates(table: Table, name: str) -> Array:
@@ -42,7 +55,7 @@ def _axes_names(finding: Finding, points: Examples) -> list[str]:
 
 def _label_axis(axis: Any, table: Table, name: str) -> None:
     column = table.column(name)
-    axis.set_label_text(as_plain_text(name))
+    axis.set_label_text(axis_name(name))
     ticks = (
         column.categories
         if column.kind is Kind.CATEGORICAL
@@ -51,9 +64,7 @@ def _label_axis(axis: Any, table: Table, name: str) -> None:
         else column.levels
     )
     if 0 < len(ticks) <= 16:
-        axis.set_ticks(range(len(ticks)), [as_plain_text("missing" if tick is None else tick)[:14] for tick in ticks])
-        if axis.axis_name == "x" and len(ticks) > 5:
-            axis.set_tick_params(labelrotation=45)
+        name_ticks(axis, ["missing" if tick is None else tick for tick in ticks], _AXES_INCHES)
     elif column.kind is Kind.DATE:
         axis.set_major_formatter(lambda value, _: dates.date_text(round(value) * dates.DAY))
         axis.get_major_locator().set_params(nbins=4)
@@ -115,14 +126,14 @@ def _draw_points(axes: Any, finding: Finding, points: Examples) -> None:
             alpha=0.7,
             linewidths=0,
             marker="o^"[label],
-            label=" " + as_plain_text(name),
+            label=legend_name(name),
         )
     if finding.witness is not None and not finding.classes:  # under auto it is beside the point
         marked = np.flatnonzero(np.isin(table.positions, finding.witness.rows[:200]))
         axes.scatter(x[marked], y[marked], s=110, facecolors="none", edgecolors=INK, label=" witness")
         for turn, row in enumerate(marked if len(marked) <= 8 else ()):
             axes.annotate(
-                as_plain_text(table.places.name(table.positions[row])),
+                fitted(table.places.name(table.positions[row]), _PLACE_INCHES, SMALL_TYPE),
                 (x[row], y[row]),
                 ((-38, 8), (8, -13), (8, 8), (-38, -13))[turn % 4],
                 textcoords="offset points",

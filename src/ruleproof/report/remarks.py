@@ -31,9 +31,7 @@ def on_precision(least: float, best_seen: float | None) -> str:
 
 def on_a_long_exact_rule(rule: Rule) -> str:
     size = counted(rule.size.literals, "condition")
-    return (
-        f"A {rule.form} of {size} fits every row, but does not pay for its length. --max-errors 0 seeks the shortest."
-    )
+    return f"A rule of {size} fits every row, but does not pay for its length. --max-errors 0 seeks the shortest."
 
 
 def on_a_rule_that_flags_more(rule: Rule, *, exact: bool) -> str:

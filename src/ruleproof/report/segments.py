@@ -10,7 +10,7 @@ from ruleproof.model.segments import Segment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
 from ruleproof.report.trust import relation_lines
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Picture
-from ruleproof.views.figures import POSITIVE, as_plain_text
+from ruleproof.views.figures import POSITIVE, axis_name
 from ruleproof.wording import counted, figure, rate
 
 _SMALL = 0.1
@@ -172,7 +172,7 @@ def segments_figure(listed: SegmentList) -> Any:
     if listed.detectable:
         points = [smallest.rows for smallest in listed.detectable], [smallest.rate for smallest in listed.detectable]
         axes.plot(*points, ":.", color="#888888", label="what could have been seen in the rows left")
-    axes.set(ylim=(0, None), ylabel=f"rate of {as_plain_text(_subject(listed))}")
+    axes.set(ylim=(0, None), ylabel=axis_name(f"rate of {_subject(listed)}"))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(fontsize=8)
     return axes.figure

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ruleproof.guarantees.methods import COMPRESSION, FIXED_RULE, HELD_OUT, OCCAM, TEST_SET
-from ruleproof.model.findings import Finding, Guarantee
+from ruleproof.model.findings import Finding, Guarantee, LabelsFinding
 from ruleproof.model.rules.words import name_text
 from ruleproof.table.relating import GROUPS_APART
 from ruleproof.table.schema import Relations
-from ruleproof.views.blocks import Line
+from ruleproof.views.blocks import KeyFigure, Line
 from ruleproof.wording import counted, percent, rate
 
 _PER_MILLE = 1000  # to which a bound is rounded up
@@ -26,17 +27,36 @@ def relation_lines(group: str | None, time: str | None, *, has_copies: bool) -> 
         yield Line(" ".join([*found, "The figures allow for that; --independent turns it off."]), "dim")
 
 
-def held_out_lines(finding: Finding, relations: Relations) -> Iterator[Line]:
-    of_what = "the rows" if finding.held_out is None or finding.held_out.drawn == finding.rows else "a sample"
+class Unseen(NamedTuple):
+    """The share of errors on rows that were kept from the search."""
+
+    error: float
+    is_own: bool  # or else that of a rule learned like it, as this one saw those rows
+
+
+def unseen_of(outcome: Finding | LabelsFinding) -> Unseen | None:
+    """A bound with a prior is of a list whose thresholds were set on all rows, the held-out ones too."""
+    if not outcome.literals:
+        return None
+    if isinstance(outcome, Finding):
+        is_plain_error = not outcome.balanced and outcome.miss_cost is None
+        chosen = next((point for point in outcome.tradeoff if point.chosen), None)
+        if is_plain_error and chosen is not None and chosen.held_out_error is not None:
+            return Unseen(chosen.held_out_error, is_own=chosen.stand_in is None)
+    if (bound := outcome.guarantee) is not None and bound.method == HELD_OUT and bound.prior is None:
+        return Unseen(bound.errors / bound.rows, is_own=True)
+    return None
+
+
+def held_out_lines(outcome: Finding | LabelsFinding, relations: Relations) -> Iterator[Line]:
+    if (unseen := unseen_of(outcome)) is None:
+        return
+    of_what = "the rows" if outcome.held_out is None or outcome.held_out.drawn == outcome.rows else "a sample"
     parts = ["some whole units"] if relations.has_units else []
     parts += [f"the latest quarter of {of_what}"] if relations.time is not None else []
     kept = " and ".join(parts) or f"a quarter of {of_what}"
-    is_plain_error = finding.literals and not finding.balanced and finding.miss_cost is None
-    for point in finding.tradeoff:
-        if point.chosen and is_plain_error and point.held_out_error is not None:
-            subject = "It was learned without" if point.stand_in is None else "A rule learned like it, but without"
-            verb = "and errs" if point.stand_in is None else "errs"
-            yield Line(f"{subject} {kept}, {verb} on {rate(point.held_out_error)} of those.")
+    subject = "It was learned without" if unseen.is_own else "A rule learned like it, but without"
+    yield Line(f"{subject} {kept}, {'and errs' if unseen.is_own else 'errs'} on {rate(unseen.error)} of those.")
 
 
 def _new_rows(guarantee: Guarantee, relations: Relations) -> str:
@@ -44,6 +64,14 @@ def _new_rows(guarantee: Guarantee, relations: Relations) -> str:
         return "the error on new rows from the same source"
     of_units = "mean error on a new unit" if relations.has_units and guarantee.unit != "row" else "error"
     return f"the {of_units}" + ("" if relations.time is None else " in the next period, if it is like the last,")
+
+
+def promised_figure(guarantee: Guarantee, relations: Relations) -> KeyFigure:
+    """As the share that is right, to stand beside other such shares."""
+    where = "on a new unit, on average" if relations.has_units and guarantee.unit != "row" else "on new rows"
+    when = "from the same source" if relations.time is None else "in the next period, if it is like the last"
+    least = math.floor((1 - guarantee.error_at_most) * _PER_MILLE) / _PER_MILLE
+    return KeyFigure(rate(least), f"right or more {where} {when}, with {100 * guarantee.confidence:g}% confidence")
 
 
 def _grounds(guarantee: Guarantee, relations: Relations, *, technical: bool) -> str:

@@ -1,18 +1,17 @@
 """A tree drawn from its root on the left to its leaves on the right."""
 
-import textwrap
 from typing import Any
 
 from ruleproof.families.trees.rule import Path, Tree
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules.trees import walk
-from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, as_plain_text, new_figure
+from ruleproof.views.figures import INK, NEGATIVE, POSITIVE, SMALL_TYPE, fitted, new_figure
 from ruleproof.views.shares import is_weighted, shares_of
 from ruleproof.wording import counted, figure, rate
 
 _MOST_LEAVES = 32
 _MOST_DEPTH = 7
-_LETTERS_A_LINE = 18
+_BOX_INCHES = 1.4
 _INCHES_A_LEVEL = 1.75
 _INCHES_A_LEAF = 0.55
 
@@ -39,16 +38,15 @@ def tree_figure(finding: Finding, rule: Tree) -> Any:
         if isinstance(node, bool):
             rows, positives = shares_of(finding)[int(y)]
             label, colour = (finding.positive, POSITIVE) if node else (finding.negative, NEGATIVE)
-            text = textwrap.shorten(str(label), 2 * _LETTERS_A_LINE, placeholder="...")
+            text = fitted(label, _BOX_INCHES, SMALL_TYPE)
             if rows:
                 right = positives if node else rows - positives
                 size = f"weight {figure(rows)}" if is_weighted(finding) else counted(rows, "row")
                 text += f"\n{size}, {rate(right / rows)} right"
         else:
-            text, colour = textwrap.fill(f"{node}?", _LETTERS_A_LINE, max_lines=3, placeholder="..."), INK
+            text, colour = fitted(f"{node}?", _BOX_INCHES, SMALL_TYPE, lines=3), INK
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": colour}
-        plain_text = "\n".join(map(as_plain_text, text.splitlines()))
-        axes.text(x, y, plain_text, ha="center", va="center", fontsize=8, bbox=box)
+        axes.text(x, y, text, ha="center", va="center", fontsize=SMALL_TYPE, bbox=box)
     axes.set(xlim=(-0.5, depth + 0.5), ylim=(len(leaves) - 0.4, -0.6))
     axes.set_axis_off()
     return picture
