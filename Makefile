@@ -4,8 +4,9 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test test-all lint docs bench
 
-demo: $(VENV)/.base
+demo: $(VENV)/.open
 	@$(BIN)/ruleproof demo
+	@echo "Here, that is: $(BIN)/ruleproof open"
 
 test: $(VENV)/.test
 	RULEPROOF_TEST_SEEDS=10 $(BIN)/pytest -q -n 2 -m "not slow" $(TESTS)

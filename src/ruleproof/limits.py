@@ -40,3 +40,5 @@ HUNT_JOBS = 256
 HUNT_STRENGTH = 6
 SIMPLIFIED_TERMS = 1000
 STEPPED_ROWS = 100
+UPLOAD_BYTES = 1 << 30  # of all that is sent to the page of `ruleproof open` at once
+COLUMNS_ON_PAGE = 200  # that it lists

@@ -1,22 +1,29 @@
-"""How `learn` would read a table, column by column."""
+"""A table column by column: how `learn` would read it, and what a rule can name in it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ruleproof.api import options as given
 from ruleproof.api.learning import opened_to_learn
 from ruleproof.errors import RuleproofError
+from ruleproof.model.rules.words import name_text, word_text
 from ruleproof.sources.base import RowSource
 from ruleproof.sources.opening import glimpse_of
 from ruleproof.table.label_names import Label
 from ruleproof.table.labels import choose_positive
 from ruleproof.table.layouts import layout_text
+from ruleproof.table.numbers import plain
 from ruleproof.table.schema import Schema
-from ruleproof.table.table import Column, Kind
+from ruleproof.table.table import Column, Kind, Table
 from ruleproof.wording import counted
 
 _ROWS_LOOKED_AT = 50
 _EXAMPLES = 3
+_ROWS_SAMPLED = 5000
+_VALUES = 40
 _KINDS = {Kind.BOOLEAN: "yes or no", Kind.NUMBER: "numbers", Kind.DATE: "dates"}
 
 
@@ -85,7 +92,7 @@ def reading_of(data: Any, target: str | None, options: Mapping[str, Any], most_c
     reading = TableReading()
     try:
         glimpse = glimpse_of(
-            data, given.reading(options), given.resources(options), rows=_ROWS_LOOKED_AT, columns=most_columns
+            data, target, given.reading(options), given.resources(options), rows=_ROWS_LOOKED_AT, columns=most_columns
         )
         columns = tuple(
             ColumnReading(name, [cell for cell in dict.fromkeys(cells) if cell][:_EXAMPLES])
@@ -98,3 +105,31 @@ def reading_of(data: Any, target: str | None, options: Mapping[str, Any], most_c
         return reading._replace(positive=choose_positive(schema.labels, schema.counts, options.get("positive")))
     except RuleproofError as error:
         return reading._replace(fault=str(error))
+
+
+class ValuesAtHand(NamedTuple):
+    """For someone who writes a rule. The name and the values are spelled as a rule must have them."""
+
+    name: str
+    kind: str
+    values: list[str]  # the commonest categories, or the least, the middle and the most of some rows
+    others: int = 0  # categories
+
+
+def _values_of(column: Column, table: Table) -> ValuesAtHand:
+    name, kind = name_text(column.name), kind_text(column)
+    if column.kind is Kind.BOOLEAN or not column.has_whole_cells:
+        return ValuesAtHand(name, kind, [])
+    if column.has_words:
+        counts = Counter(table.texts(column.name))
+        words = [word for word in column.words if word is not None]
+        words = list(column.levels or column.bands) or sorted(words, key=lambda word: -counts[word])
+        return ValuesAtHand(name, kind, list(map(word_text, words[:_VALUES])), len(words[_VALUES:]))
+    cells = np.sort(table.cells(column.name)[~table.missing(column.name)])
+    spread = [plain(cells[at]) for at in (0, len(cells) // 2, -1)] if len(cells) else []
+    return ValuesAtHand(name, kind, list(dict.fromkeys(map(column.text, spread))))
+
+
+def values_at_hand(source: RowSource, most_columns: int) -> list[ValuesAtHand]:
+    table = source.sample(_ROWS_SAMPLED, 0).table
+    return [_values_of(column, table) for column in source.schema.columns[:most_columns]]

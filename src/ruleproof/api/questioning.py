@@ -1,18 +1,20 @@
-"""What can be asked of a fresh result and its table at once: other rules, and cut-offs on its risk."""
+"""What can be asked of a fresh result and its table at once: other rules, cut-offs on its risk, and made-up rows."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ruleproof.api import options as given
-from ruleproof.api.applying import chances_of
+from ruleproof.api.applying import chances_of, used_columns
 from ruleproof.api.result import MultiResult, Result, fresh_result
-from ruleproof.api.row_sets import Selection
+from ruleproof.api.row_sets import Answering, Selection
 from ruleproof.api.typed import counted_on
 from ruleproof.export.formats import to_text
-from ruleproof.model.answers import Cutoff
-from ruleproof.model.findings import findings_in
+from ruleproof.model.answers import Cutoff, Predictions
+from ruleproof.model.findings import has_rule
 from ruleproof.queries.monitoring.risks import is_flagged, risk_figures
 from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
@@ -33,10 +35,25 @@ def changed_to(text: str, found: Result | MultiResult, options: Mapping[str, Any
     source, positive = source_of(found), found.positive if isinstance(found, Result) else None
     request = given.request({"miss_cost": options.get("miss_cost")})
     finding, notes, *_ = counted_on(source, text, positive, request)
-    if any(each.rule is not None for each in findings_in(found)) and finding.text == to_text(found):
+    if has_rule(found) and finding.text == to_text(found):
         return found
     finding = replace(finding, guarantee=None, withheld=SEEN)
     return fresh_result(finding, source, [*source.notes, *notes], found.fingerprint)
+
+
+def rows_changed(before: Result | MultiResult, after: Result | MultiResult) -> Selection:
+    schema = source_of(before).schema
+    one, other = Answering.of(before, schema), Answering.of(after, schema)
+    as_before = np.array([one.names.index(name) for name in other.names])
+    return Selection(
+        "Rows whose answer the edit changes", lambda batch: one.given(batch) != as_before[other.given(batch)]
+    )
+
+
+def count_changed(before: Result | MultiResult, after: Result | MultiResult) -> int:
+    if after is before or not has_rule(before):
+        return 0
+    return sum(int(np.count_nonzero(rows)) for rows in source_of(before).map(rows_changed(before, after).holds))
 
 
 def cutoffs_of(result: Result | MultiResult) -> tuple[Cutoff, ...]:
@@ -51,3 +68,18 @@ def cutoffs_of(result: Result | MultiResult) -> tuple[Cutoff, ...]:
 def rows_flagged(result: Result | MultiResult, cutoff: Cutoff) -> Selection:
     title = f"Rows with a risk of {rate(cutoff.risk)} or more"
     return Selection(title, lambda batch: is_flagged(chances_of(result, batch.table), cutoff))
+
+
+def first_row(result: Result | MultiResult) -> dict[str, str]:
+    """In the columns that the rule and its risk model use, as a start for a made-up row."""
+    table = source_of(result).first_rows(1).table
+    columns = used_columns(result, with_risks=True)
+    return {column.name: "" if column.stem_parts else table.texts(column.name)[0] for column in columns}
+
+
+def answer_for(cells: Mapping[str, str], result: Result | MultiResult) -> Predictions:
+    """Of one row whose numbers are typed as in a rule, however the table spelled them."""
+    row = {name: [text] for name, text in cells.items()} or {result.target: [""]}  # a constant reads no cell
+    has_risks = result.risk_model is not None
+    (said,) = result.predictions(row, explain=True, risk=has_risks, accept_changes=True, decimal=".")
+    return said

@@ -163,9 +163,3 @@ def rows_of_segment(listed: SegmentList, rows: Rows) -> Selection:
     place = _place("".join(rows.keys), len(rules))
     title = f"Rows of segment {place + 1}: {listed.segments[place].text}"
     return Selection(title, lambda batch: first_firing(rules, batch.table) == place)
-
-
-def rows_changed(before: Answering, after: Answering) -> Selection:
-    as_before = np.array([before.names.index(name) for name in after.names])
-    title = "Rows whose answer the edit changes"
-    return Selection(title, lambda batch: before.given(batch) != as_before[after.given(batch)])

@@ -4,12 +4,13 @@ from typing import Annotated
 
 import typer
 
-from ruleproof.cli import commands, demo, hunting, logic
+from ruleproof.cli import commands, demo, hunting, logic, opening
 from ruleproof.cli.flags import GroupedCommand
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 for command in (demo.demo, *commands.COMMANDS, logic.compare, logic.simplify, hunting.hunt):
     app.command(cls=GroupedCommand)(command)
+app.command("open", cls=GroupedCommand)(opening.open_page)
 
 
 @app.callback(invoke_without_command=True)

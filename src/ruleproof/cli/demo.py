@@ -104,6 +104,8 @@ def demo() -> int:
             Line(),
             Line("Now try your own file, with the label in its last column:", "title"),
             Line("$ ruleproof learn your-file.csv", "rule"),
+            Line("Or do it all on a page in your browser:", "title"),
+            Line("$ ruleproof open", "rule"),
         ]
     )
     return 0

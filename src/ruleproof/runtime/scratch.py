@@ -10,8 +10,8 @@ _LIVE: "weakref.WeakSet[Scratch]" = weakref.WeakSet()
 class Scratch:
     """A folder that only this user can open, and that lasts as long as this object."""
 
-    def __init__(self) -> None:
-        self.path = tempfile.mkdtemp(prefix="ruleproof-")
+    def __init__(self, within: "Scratch | None" = None) -> None:
+        self.path: str = tempfile.mkdtemp(prefix="ruleproof-", dir=within.path if within else None)
         self.remove = weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
         _LIVE.add(self)
 

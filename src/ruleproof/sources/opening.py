@@ -236,9 +236,11 @@ class Glimpse(NamedTuple):
     first_cells: dict[str, list[str | None]]  # of some of the columns
 
 
-def glimpse_of(data: Any, options: ReadOptions, resources: Resources, *, rows: int, columns: int) -> Glimpse:
+def glimpse_of(
+    data: Any, target: str | None, options: ReadOptions, resources: Resources, *, rows: int, columns: int
+) -> Glimpse:
     """With the first cells of so many columns: the first ones, and the last, which is the label unless one is named."""
-    table = raw_rows(data, Roles(), options, Hints(), resources, Streaming.IF_LARGE)
+    table = raw_rows(data, Roles(), options, Hints(target=target), resources, Streaming.IF_LARGE)
     table = table.narrowed(range(min(columns, table.width))) if isinstance(table, SparseTable) else table
     outline = outline_of(table)
     names = list(dict.fromkeys([*outline.names[: columns - 1], outline.names[-1]]))

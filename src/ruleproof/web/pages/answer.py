@@ -1,0 +1,55 @@
+"""The rule, how well it does and how far to trust it, with its size and the cut-off to move."""
+
+from dataclasses import replace
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from ruleproof.model.row_sets import Among, Rows
+from ruleproof.report.shared import shared_page
+from ruleproof.web.pages import table
+from ruleproof.web.pages.shared import Listed, answer, back_to, drawn, place_in, rows_address, stale, workspace
+from ruleproof.web.workspace import Question, Version
+
+pages = Blueprint("answer", __name__)
+
+
+@pages.get("/answer")
+def show() -> ResponseReturnValue:
+    shown = answer()
+    model = shown.model
+    pictures = ["columns"] if model.literals else []
+    sections = {
+        name: drawn(blocks, shown.shown, model, pictures) for name, blocks in shared_page(model)._asdict().items()
+    }
+    flagged = rows_address(Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at))
+    return render_template("answer.html", answer=shown, sections=sections, flagged=flagged)
+
+
+@pages.post("/size")
+def resize() -> ResponseReturnValue:
+    answer().resize(place_in("size", len(answer().sizes)))
+    return back_to("answer.show")
+
+
+@pages.post("/most-conditions")
+def search_again() -> ResponseReturnValue:
+    """Where no rules of other sizes were kept."""
+    asked = answer().question
+    settings = {**asked.choices.settings, "max_conditions": request.form.get("most", "")}
+    workspace().question = asked = Question(asked.file, replace(asked.choices, settings=settings))
+    return table.search(asked)
+
+
+@pages.post("/cut-off")
+def move_cutoff() -> ResponseReturnValue:
+    answer().cutoff_at = place_in("cutoff", len(answer().cutoffs))
+    return back_to("answer.show")
+
+
+@pages.post("/version")
+def choose_version() -> ResponseReturnValue:
+    if (version := request.form.get("version")) not in list(Version):
+        raise stale()
+    answer().shown = Version(version)
+    return back_to("answer.show")

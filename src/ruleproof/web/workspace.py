@@ -1,0 +1,184 @@
+"""All that the page remembers. It is kept here and not in the browser, so a reload loses nothing."""
+
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import cached_property
+from typing import TypeVar
+
+from ruleproof import limits
+from ruleproof.api import describing, questioning
+from ruleproof.api.evaluating import Evaluated
+from ruleproof.api.options import LearnOptions
+from ruleproof.api.result import MultiResult, Result
+from ruleproof.api.segments import Segments
+from ruleproof.errors import RuleproofError
+from ruleproof.model.answers import Cutoff
+from ruleproof.model.findings import Tradeoff
+from ruleproof.runtime.runner import Progress
+from ruleproof.runtime.scratch import Scratch
+from ruleproof.sources.base import RowSource
+from ruleproof.web.choices import Choices
+from ruleproof.web.files import File
+from ruleproof.web.jobs import Job
+
+T = TypeVar("T")
+AnyResult = Result | MultiResult
+
+
+@dataclass(frozen=True)
+class Question:
+    file: File
+    choices: Choices = field(default_factory=Choices)
+
+    @cached_property
+    def reading(self) -> describing.TableReading:
+        try:
+            options = self.choices.options(LearnOptions)
+        except RuleproofError as error:
+            return Question(self.file, Choices(self.choices.column)).reading._replace(fault=str(error))
+        return describing.reading_of(self.file.path, self.choices.target, options, limits.COLUMNS_ON_PAGE)
+
+    @property
+    def outcome_column(self) -> str | None:
+        """The one that was chosen, or else the library's default."""
+        schema, names = self.reading.schema, self.reading.names
+        default = schema.target if schema is not None and schema.target in names else next(reversed(names), None)
+        return self.choices.column or default
+
+    @cached_property
+    def mark(self) -> str:
+        """A form names columns by their places, so it must say which columns it showed."""
+        return str(hash((self.file.path, self.reading.names)))
+
+
+class Version(StrEnum):
+    """Of the rule."""
+
+    FOUND = auto()
+    SIZED = auto()
+    EDITED = auto()
+
+
+@dataclass
+class Answer:
+    question: Question
+    found: AnyResult
+    shown: Version = Version.FOUND
+    sized: AnyResult | None = None
+    size_at: int = 0  # among `sizes`
+    text: str | None = None  # in the editor
+    edited: AnyResult | None = None  # from the last text that was a rule
+    mistake: RuleproofError | None = None  # in the text
+    cutoff_at: int = 0  # among `cutoffs`
+    made_up: dict[str, str] = field(default_factory=dict)  # cells, by column
+    dialect: str = ""
+
+    def __post_init__(self) -> None:
+        self.cutoff_at = len(self.cutoffs) // 2
+
+    def version(self, version: Version) -> AnyResult:
+        return {Version.SIZED: self.sized, Version.EDITED: self.edited}.get(version) or self.found
+
+    @property
+    def model(self) -> AnyResult:
+        return self.version(self.shown)
+
+    @property
+    def source(self) -> RowSource:
+        return questioning.source_of(self.found)
+
+    @property
+    def sizes(self) -> list[Tradeoff]:
+        points = self.found.tradeoff if isinstance(self.found, Result) else ()
+        return [point for point in points if point.rule is not None]
+
+    @property
+    def size_shown_at(self) -> int:
+        if self.shown is Version.SIZED:
+            return self.size_at
+        return next(at for at, point in enumerate(self.sizes) if point.chosen)
+
+    @cached_property
+    def cutoffs(self) -> tuple[Cutoff, ...]:
+        """From the lowest risk up."""
+        return questioning.cutoffs_of(self.found)[::-1]
+
+    @cached_property
+    def values_at_hand(self) -> list[describing.ValuesAtHand]:
+        return describing.values_at_hand(self.source, limits.COLUMNS_ON_PAGE)
+
+    def _changed_to(self, text: str) -> AnyResult:
+        return questioning.changed_to(text, self.found, self.question.choices.options(LearnOptions))
+
+    def resize(self, at: int) -> None:
+        point = self.sizes[at]
+        self.sized, self.size_at = self.found if point.chosen else self._changed_to(str(point.rule)), at
+        self.shown = Version.FOUND if self.sized is self.found else Version.SIZED
+
+    def edit(self, text: str) -> None:
+        self.text, self.mistake = text, None
+        try:
+            self.edited = self._changed_to(text)
+        except RuleproofError as error:
+            self.mistake = error
+        else:
+            self.shown = Version.FOUND if self.edited is self.found else Version.EDITED
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model against a new file."""
+
+    saved: File | None = None
+    uses_saved: bool = False  # and not the rule on the page
+    file: File | None = None
+    choices: Choices = field(default_factory=Choices)
+
+
+@dataclass(frozen=True)
+class Tested:
+    model: AnyResult
+    trial: Trial
+    evaluation: Evaluated
+
+
+class Workspace:
+    """A request holds `lock` while it reads or changes any of this."""
+
+    def __init__(self, file: File | None = None) -> None:
+        self.lock = threading.RLock()
+        self.token = secrets.token_urlsafe()
+        self.private = Scratch()
+        self.question = None if file is None else Question(file)
+        self.answer: Answer | None = None
+        self.segments: tuple[Question, Segments] | None = None
+        self.segment_limit = 5
+        self.trial = Trial()
+        self.tested: Tested | None = None
+        self.job: Job | None = None
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        keep: Callable[[T], None],
+        *,
+        page: str,
+        form: str,
+        seconds: float | None = None,
+    ) -> None:
+        """Any job that is still running is stopped, and its result is dropped."""
+
+        def work_and_keep(progress: Progress) -> None:
+            result = work(progress)
+            with self.lock:
+                if self.job is job:
+                    keep(result)
+
+        if self.job is not None:
+            self.job.stop.set()
+        self.job = job = Job(title, work_and_keep, page=page, form=form, seconds=seconds)
+        job.thread.start()
