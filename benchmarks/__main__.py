@@ -29,6 +29,7 @@ SECTIONS = (
     "analysis",
     "hunt",
     "logic",
+    "editing",
     "speed",
     "reading",
     "scaling",

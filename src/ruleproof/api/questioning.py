@@ -9,6 +9,7 @@ import numpy as np
 
 from ruleproof.api import options as given
 from ruleproof.api.applying import chances_of, used_columns
+from ruleproof.api.evaluating import Evaluated
 from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.api.row_sets import Answering, Selection
 from ruleproof.api.typed import counted_on
@@ -39,6 +40,15 @@ def changed_to(text: str, found: Result | MultiResult, options: Mapping[str, Any
         return found
     finding = replace(finding, guarantee=None, withheld=SEEN)
     return fresh_result(finding, source, [*source.notes, *notes], found.fingerprint)
+
+
+def after_another_rule(evaluation: Evaluated) -> Evaluated:
+    """Of a rule that someone settled on after they saw another fare on the same rows."""
+    if evaluation.guarantee is None:
+        return evaluation
+    withheld = replace(evaluation, guarantee=None, withheld=SEEN)
+    vars(withheld).update(_files=evaluation._files, _source=evaluation._source)
+    return withheld
 
 
 def rows_changed(before: Result | MultiResult, after: Result | MultiResult) -> Selection:

@@ -1,6 +1,6 @@
 """Some rows of a table as text: a page at a time, or all as CSV."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -60,14 +60,14 @@ def _unlike(name: str, taken: Sequence[str]) -> str:
     return name
 
 
-def _fields(source: RowSource, said: Answering | None) -> list[_Field]:
+def _fields(source: RowSource, said: Answering | None, leading: Collection[str]) -> list[_Field]:
     """Each row's place, any identifier, its label, any prediction, and its cells."""
     schema, has_identifiers = source.schema, source.first_rows(1).table.identifiers is not None
     first = [_Field(schema.identifier or "row", _identifiers)] if has_identifiers else []
     first.append(_Field(schema.target, partial(_labels, schema), _label_keys))
     cells = [
         _Field(each.name, partial(_cell_texts, each.name), None if each.layout else partial(_cell_keys, each.name))
-        for each in schema.columns
+        for each in sorted(schema.columns, key=lambda column: column.name not in leading)
         if not each.stem_parts
     ]
     taken = [field.heading for field in (*first, *cells)]
@@ -91,10 +91,11 @@ class RowListing:
     said: Answering | None = None
     sort_by: str | None = None
     descending: bool = False
+    leading: Collection[str] = ()  # columns that come before the others
 
     @cached_property
     def _fields(self) -> list[_Field]:
-        return _fields(self.source, self.said)
+        return _fields(self.source, self.said, self.leading)
 
     @property
     def headings(self) -> list[str]:

@@ -78,7 +78,7 @@ def _one_rule(finding: Finding, layout: Layout) -> Iterator[Block]:
         yield from [evidence.headline(finding, technical=False)] if finding.verdict is Verdict.FOUND else ()
     if finding.rule is None and (witness := finding.witness) is not None and witness.excerpt is not None:
         rows = evidence.witness_rows(finding)
-        yield Line(f"{counted(len(witness.rows), 'row')} will show it:", rows=rows)
+        yield Line(f"The proof needs only {counted(len(witness.rows), 'row')}.", rows=rows)
         yield from evidence.excerpt_blocks(
             witness.excerpt, finding.target, len(witness.rows), layout.witness_rows, "--json lists them", rows
         )
@@ -101,7 +101,7 @@ def _trust(model: Model, layout: Layout) -> Iterator[Block]:
     if not has_rule(model) or model.offers_nothing:
         return
     yield Heading("On rows that it did not see")
-    if model.literals and not model.complete and trust.unseen_of(model) is None:
+    if model.literals and not model.complete and not model.is_typed and trust.unseen_of(model) is None:
         yield _NO_UNSEEN_ROWS
     if isinstance(model, Outcome):
         yield from merits.trust_lines(model, layout.relations, weighted=layout.weighted, technical=False)

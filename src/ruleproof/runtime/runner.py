@@ -48,9 +48,9 @@ def run(task: Callable[[], T], budget: Budget, progress: Progress | None = None)
     threading.Thread(target=work, daemon=True).start()
     while not done.is_set():
         try:
-            done.wait(WATCH_SECONDS)
             if (stop := _stop.get()) is not None and stop.is_set():
                 budget.interrupted = True
+            done.wait(WATCH_SECONDS)
             budget.signal_kernels()
             status = _COMPILING if CLOCK.compilations else budget.status
             if status != shown and progress is not None:

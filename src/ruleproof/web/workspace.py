@@ -75,6 +75,7 @@ class Answer:
     cutoff_at: int = 0  # among `cutoffs`
     made_up: dict[str, str] = field(default_factory=dict)  # cells, by column
     dialect: str = ""
+    accepts_changes: bool = False  # in the SQL
 
     def __post_init__(self) -> None:
         self.cutoff_at = len(self.cutoffs) // 2
@@ -158,6 +159,7 @@ class Workspace:
         self.segment_limit = 5
         self.trial = Trial()
         self.tested: Tested | None = None
+        self.first_tested: dict[str, str | None] = {}  # by the digest of a new file, the text of a rule
         self.job: Job | None = None
 
     def start(

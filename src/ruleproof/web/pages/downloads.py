@@ -1,7 +1,10 @@
 """What can be taken away. Each file is written by the call that the command line makes."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from flask import Blueprint, render_template, request, send_file
@@ -46,22 +49,26 @@ def _command(shown: Answer) -> str:
     return asked.choices.command(["check"], [model.export("text"), asked.file.name], CheckOptions)
 
 
-def _sql(shown: Answer) -> str:
-    return shown.model.export("sql", dialect=shown.dialect or None)
+def _sql(shown: Answer) -> tuple[str | None, RuleproofError | None]:
+    """And why it is refused, which is still said once the changes are accepted."""
+    export = partial(shown.model.export, "sql", dialect=shown.dialect or None)
+    try:
+        return export(), None
+    except RuleproofError as refusal:
+        with suppress(RuleproofError), warnings.catch_warnings(action="ignore"):
+            return export(accept_changes=shown.accepts_changes), refusal
+        return None, refusal
 
 
 @pages.get("/take-away")
 def show() -> ResponseReturnValue:
     shown = answer()
-    try:
-        sql, refusal = escape(_sql(shown)), None
-    except RuleproofError as error:
-        sql, refusal = None, error
+    sql, refusal = _sql(shown)
     return render_template(
         "downloads.html",
         answer=shown,
         has_rule=has_rule(shown.model),
-        sql=sql,
+        sql=sql and escape(sql),
         refusal=refusal,
         dialects=_DIALECTS,
         command=escape(_command(shown)),
@@ -72,6 +79,7 @@ def show() -> ResponseReturnValue:
 @pages.post("/take-away")
 def choose_dialect() -> ResponseReturnValue:
     answer().dialect = request.form.get("dialect", "")
+    answer().accepts_changes = "accept_changes" in request.form
     return back_to("downloads.show")
 
 
@@ -82,7 +90,10 @@ def model() -> ResponseReturnValue:
 
 @pages.get("/rule.sql")
 def sql() -> ResponseReturnValue:
-    return sent("rule.sql", lambda path: write_atomically(path, _sql(answer()) + "\n"))
+    text, refusal = _sql(answer())
+    if text is None:
+        raise refusal or stale()
+    return sent("rule.sql", lambda path: write_atomically(path, f"{text}\n"))
 
 
 @pages.get("/report.html")

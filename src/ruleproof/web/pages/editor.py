@@ -28,7 +28,8 @@ def _marked(text: str, mistake: RuleMistake) -> Marked:
     line = text.split("\n")[mistake.line - 1]
     before, rest = line[: mistake.character - 1], line[mistake.character - 1 :]
     word = rest.partition(" ")[0]
-    return Marked(before[-_LETTERS_AROUND:], word[:_LETTERS_AROUND], rest[len(word) :][:_LETTERS_AROUND])
+    before = before if len(before) <= _LETTERS_AROUND else "…" + before[-_LETTERS_AROUND:]
+    return Marked(before, word[:_LETTERS_AROUND], rest[len(word) :][:_LETTERS_AROUND])
 
 
 def _text_and_version(shown: Answer) -> tuple[str, Version]:

@@ -61,7 +61,9 @@ def _behind(subject: Version | Listed, rows: Rows) -> Behind:
 def _listing(behind: Behind) -> RowListing:
     model, source = behind.model, behind.source
     said = Answering.of(model, source.schema) if model is not None and has_rule(model) else None
-    return RowListing(source, behind.selection.holds, said, request.args.get("sort"), descending="down" in request.args)
+    used = {name for rule in said.rules for name in rule.columns} if said is not None else ()
+    sort_by, is_descending = request.args.get("sort"), "down" in request.args
+    return RowListing(source, behind.selection.holds, said, sort_by, descending=is_descending, leading=used)
 
 
 @pages.get("/rows/<subject>/<among>")

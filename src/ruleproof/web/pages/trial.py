@@ -1,11 +1,13 @@
 """A model against a new file."""
 
+from dataclasses import replace
 from functools import partial
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 import ruleproof
+from ruleproof.api import questioning
 from ruleproof.api.options import ReadingOptions
 from ruleproof.errors import OptionError
 from ruleproof.model.findings import has_rule
@@ -63,6 +65,10 @@ def run() -> ResponseReturnValue:
     )
 
     def keep(tested: Tested) -> None:
+        assert trial.file is not None
+        first = space.first_tested.setdefault(trial.file.digest, tested.model.text)
+        if first != tested.model.text and not trial.uses_saved:
+            tested = replace(tested, evaluation=questioning.after_another_rule(tested.evaluation))
         space.tested = tested
 
     space.tested = None
