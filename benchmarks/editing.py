@@ -19,8 +19,8 @@ from ruleproof.web.workspace import Answer, Workspace
 
 _ROWS = 100_000
 _EDITS = 20
-_RULE = 'debt / income > 0.{} or (country in {{CH, NO}} and amount > 200) or sku starts with "HAZ-"'
-_LIST = "y = reject if debt / income > 0.{} else y = review if country in {{CH, NO}} and amount > 200 else y = fine"
+_RULE = 'debt / income > 0.{}5 or (country in {{CH, NO}} and amount > 200) or sku starts with "HAZ-"'
+_LIST = "y = reject if debt / income > 0.{}5 else y = review if country in {{CH, NO}} and amount > 200 else y = fine"
 _OF_WORDS = 'note contains "refund" and amount > {}'
 
 
