@@ -22,7 +22,7 @@ from ruleproof.runtime.policy import POLICY
 from ruleproof.selection import sampling
 from ruleproof.selection.description import DescriptionLength
 from ruleproof.selection.precision import is_precise
-from ruleproof.selection.recall import cost_between, priced
+from ruleproof.selection.recall import CostBisection, priced
 from ruleproof.selection.rich import every_condition, promising
 from ruleproof.selection.single_conditions import SingleConditions
 from ruleproof.solve.problem import Request
@@ -139,7 +139,7 @@ def _edit_for_recall(
     budget: Budget,
 ) -> _BestEdit:
     """By bisection on the cost of a false alarm, as `learn` meets such an aim. `rows` have their plain weights."""
-    evaluator, cost, too_low, too_high = Evaluator(rows.table), 1.0, 0.0, math.inf
+    evaluator, bisection = Evaluator(rows.table), CostBisection(1.0)
 
     def counts_of(edit: _BestEdit) -> Confusion:
         accepted = evaluator.answers(edit.change.steps if edit.change else steps) == 1
@@ -147,11 +147,9 @@ def _edit_for_recall(
 
     tried = []
     for done in range(_ROUNDS_FOR_RECALL):
-        tried.append(edit_for(priced(rows, cost), budget.child(ample_share(_ROUNDS_FOR_RECALL - done))))
+        tried.append(edit_for(priced(rows, bisection.cost), budget.child(ample_share(_ROUNDS_FOR_RECALL - done))))
         counts = counts_of(tried[-1])
-        is_enough = _meets(request, counts) or not counts.true_positives
-        too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
-        cost = cost_between(too_low, too_high)
+        bisection.move(is_enough=_meets(request, counts) or not counts.true_positives)
     tried += map(_BestEdit, _up_to_the_aim(steps, rows, request))
     return max(tried, key=lambda edit: _merit(request, counts_of(edit)))
 

@@ -6,7 +6,7 @@ buys recall with precision and with rows flagged, so the best rule lies near the
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -65,10 +65,23 @@ def _confusions(counts: ErrorCounts, task: BinaryTask) -> list[Confusion]:
     ]
 
 
-def cost_between(too_low: float, too_high: float) -> float:
-    if not too_low:
-        return too_high / _STEP
-    return too_low * _STEP if too_high == math.inf else math.sqrt(too_low * too_high)
+@dataclass
+class CostBisection:
+    """Towards the least cost of a false alarm at which the cheapest rule meets an aim."""
+
+    cost: float
+    too_low: float = 0.0
+    too_high: float = math.inf
+
+    def move(self, *, is_enough: bool) -> None:
+        if is_enough:
+            self.too_high = self.cost
+        else:
+            self.too_low = self.cost
+        if not self.too_low:
+            self.cost = self.too_high / _STEP
+        else:
+            self.cost = self.too_low * _STEP if self.too_high == math.inf else math.sqrt(self.too_low * self.too_high)
 
 
 class _Search:
@@ -147,24 +160,18 @@ class _Search:
     def bisect(self) -> None:
         found, budget = NOTHING_FOUND, self.budget
         break_even = self.least or min(_FIRST_LIFT * self.rows.label_weights[True] / self.judge.mdl.total, 1 / 2)
-        cost, too_low, too_high = (
-            max(break_even, 1 / _HIGHEST_COST) / max(1 - break_even, 1 / _HIGHEST_COST),
-            0.0,
-            math.inf,
-        )
+        bisection = CostBisection(max(break_even, 1 / _HIGHEST_COST) / max(1 - break_even, 1 / _HIGHEST_COST))
         for done in range(POLICY.precision_rounds):
             if done and budget.over:
                 self.ended = False
                 break
             effort = POLICY.precision_effort._replace(assured_work=0) if done else POLICY.precision_effort
             turn = budget.child(even_share(POLICY.precision_rounds - done))
-            found = self.searcher.search(priced(self.rows, cost), None, effort, turn, found)
+            found = self.searcher.search(priced(self.rows, bisection.cost), None, effort, turn, found)
             self.count(rules := found.rules if self.request.rule_class is not None else plainly_written(found.rules))
-            cheapest = min(rules, key=partial(self._price, cost))
+            cheapest = min(rules, key=partial(self._price, bisection.cost))
             is_sure = not (self.is_sample and self.least) or self.judge.is_sure(cheapest, self.seen[cheapest])
-            is_enough = is_sure and self.meets_the_aim(self.seen[cheapest])
-            too_low, too_high = (too_low, cost) if is_enough else (cost, too_high)
-            cost = cost_between(too_low, too_high)
+            bisection.move(is_enough=is_sure and self.meets_the_aim(self.seen[cheapest]))
             self.ended = found.ended
 
     def _ranked(self, rules: Iterable[Rule]) -> list[Rule]:
