@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 _NO_MEMORY = re.compile(r"(?i)cannot allocate memory|failed to map segment|out of memory|can't start new thread")
+OUT_OF_MEMORY = "out of memory; use fewer columns, or a Parquet file, which streams"
 
 
 class RuleproofError(Exception):

@@ -12,6 +12,7 @@ from ruleproof.api.applying import answers, chances_of, count_by_label_and_rule,
 from ruleproof.api.options import EvaluateOptions
 from ruleproof.api.result import MultiResult, Result
 from ruleproof.api.row_sets import Answering
+from ruleproof.api.tables_kept import KeepsItsTable
 from ruleproof.errors import DataError, OptionError, listing
 from ruleproof.export.formats import rules_in_order
 from ruleproof.guarantees.occam import test_bound
@@ -46,14 +47,8 @@ from ruleproof.table.table import Column, Kind
 from ruleproof.views.blocks import Block
 
 
-class Evaluated(Evaluation):
+class Evaluated(KeepsItsTable, Evaluation):
     """How a model fares on later rows. The keys of `evaluate --json` are its attributes."""
-
-    _files: tuple[str, ...] = ()  # that the table was read from
-    _source: RowSource | None = None  # if it has labels
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_source"}
 
     def _page_blocks(self) -> list[Block]:
         return for_any_reader(evaluation_blocks(self, whole=True))
@@ -275,5 +270,5 @@ def evaluate(
     else:
         raise OptionError(f"--by needs labels, and {_no_labels(rows, schema)}")
     evaluated = Evaluated(**vars(found))
-    vars(evaluated).update(_files=input_files(data), _source=source)
+    evaluated._keep(input_files(data), source)
     return evaluated

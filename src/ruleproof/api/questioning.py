@@ -47,7 +47,7 @@ def after_another_rule(evaluation: Evaluated) -> Evaluated:
     if evaluation.guarantee is None:
         return evaluation
     withheld = replace(evaluation, guarantee=None, withheld=SEEN)
-    vars(withheld).update(_files=evaluation._files, _source=evaluation._source)
+    withheld._keep(evaluation._files, evaluation._source)
     return withheld
 
 

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from ruleproof import limits
 from ruleproof.api import options as given
 from ruleproof.api.options import SegmentOptions
+from ruleproof.api.tables_kept import KeepsItsTable
 from ruleproof.errors import DataError, OptionError
 from ruleproof.manual import with_options_listed
 from ruleproof.model.segments import SegmentList
@@ -17,19 +18,12 @@ from ruleproof.report import segments as label_segments
 from ruleproof.report.plain_words import for_any_reader
 from ruleproof.runtime import runner
 from ruleproof.runtime.files import check_holds_no_table, check_is_no_input, check_is_no_table, write_atomically
-from ruleproof.sources.base import RowSource
 from ruleproof.table.roles import Numbers
 from ruleproof.views.blocks import Block
 
 
-class Segments(SegmentList):
+class Segments(KeepsItsTable, SegmentList):
     """Where a label concentrates. The keys of `segments --json` are its attributes."""
-
-    _files: tuple[str, ...] = ()  # that the table was read from
-    _source: RowSource | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_source"}
 
     @property
     def _page(self) -> ModuleType:
@@ -104,5 +98,5 @@ def segments(
 
     listed = runner.run(run, budget, options.get("progress"))
     found = Segments(**vars(replace(listed, notes=tuple(source.notes))))
-    vars(found).update(_files=source.files, _source=source)
+    found._keep(source.files, source)
     return found

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from ruleproof import limits
 from ruleproof.api import options as given
 from ruleproof.api.findings import given_finding
 from ruleproof.api.keeping import named_parts
-from ruleproof.api.labels import as_line, joint_finding, together
+from ruleproof.api.labels import as_line, check_suits_several_labels, joint_finding, together
 from ruleproof.api.options import CheckOptions
 from ruleproof.api.policies import text_or_model
 from ruleproof.api.result import MultiResult, Result, fresh_result
@@ -41,7 +40,7 @@ from ruleproof.sources.listing import input_files
 from ruleproof.sources.rows_left import rows_left
 from ruleproof.sources.targets import possible_names
 from ruleproof.table.label_names import Label
-from ruleproof.table.labels import choose_positive, too_many_labels
+from ruleproof.table.labels import choose_positive
 from ruleproof.table.schema import Batch
 from ruleproof.wording import counted
 
@@ -74,18 +73,16 @@ def _line_by_line(typed: LabelList, source: RowSource, request: Request) -> dict
     return findings
 
 
-def _check_suits_several_labels(source: RowSource, request: Request) -> None:
-    labels = source.schema.labels
-    if len(labels) > limits.LABELS:
-        raise too_many_labels(source.schema.target, len(labels))
-    if request.has_own_costs or request.seeks_recall:
+def _check_has_no_aim(source: RowSource, request: Request) -> None:
+    check_suits_several_labels(source.schema, request)
+    if request.balanced:
         raise OptionError(
-            f"--balanced, --miss-cost and the like speak of one label; choose it with --positive from {listing(labels)}"
+            f"--balanced speaks of one label; choose it with --positive from {listing(source.schema.labels)}"
         )
 
 
 def _several_labels(typed: LabelList, source: RowSource, request: Request) -> LabelsFinding:
-    _check_suits_several_labels(source, request)
+    _check_has_no_aim(source, request)
     labels, findings = source.schema.labels, _line_by_line(typed, source, request)
     if findings is None:
         rules = dict(typed.lines)
@@ -115,7 +112,7 @@ def _refuse_rich(rules: list[Rule]) -> None:
             raise OptionError(f"{condition} is a rich condition, and --conditions is basic")
 
 
-class Counted(NamedTuple):
+class TypedFinding(NamedTuple):
     finding: Finding | LabelsFinding
     notes: list[str]
     typed: Rule | LabelList | None = None  # if it is of a form that can be reviewed
@@ -126,7 +123,7 @@ def _rules_of(typed: Rule | LabelList) -> list[Rule]:
     return [rule for _, rule in typed.lines] if isinstance(typed, LabelList) else [typed]
 
 
-def counted_on(source: RowSource, text: str, wanted: object, request: Request) -> Counted:
+def counted_on(source: RowSource, text: str, wanted: object, request: Request) -> TypedFinding:
     """`wanted` is the positive label, if one was asked for. Nothing is yet promised of a rule of one label."""
     schema = source.schema
     typed, notes, parts = parse(text, schema)
@@ -137,8 +134,8 @@ def counted_on(source: RowSource, text: str, wanted: object, request: Request) -
         if request.conditions == "basic":
             _refuse_rich([Dnf((typed.conditions,))])
         if positive is None:
-            _check_suits_several_labels(source, request)
-            return Counted(joint_finding(typed, source, request, TYPED), list(notes))
+            _check_has_no_aim(source, request)
+            return TypedFinding(joint_finding(typed, source, request, TYPED), list(notes))
         if isinstance(typed, LabelPoints):
             raise OptionError("points for each label cannot be checked for one label alone; leave out --positive")
         typed = rule_for(typed, source.task(positive).label)
@@ -154,7 +151,7 @@ def counted_on(source: RowSource, text: str, wanted: object, request: Request) -
         raise OptionError(f"this rule is true or false; choose its label with --positive from {listing(schema.labels)}")
     else:
         finding = given_finding(typed, positive, source, request)
-    return Counted(finding, [*notes, *_ratio_notes(rules, source)], typed, parts)
+    return TypedFinding(finding, [*notes, *_ratio_notes(rules, source)], typed, parts)
 
 
 def _checked(

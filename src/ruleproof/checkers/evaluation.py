@@ -12,7 +12,7 @@ from ruleproof.checkers.conditions import holds
 from ruleproof.checkers.conditions.values import is_missing
 from ruleproof.checkers.derived import exact
 from ruleproof.model.points import Points
-from ruleproof.model.rules import Cnf, Dnf, Halfspace, Nested
+from ruleproof.model.rules import Cnf, Dnf, Halfspace, Nested, Rule
 from ruleproof.model.rules.conditions import Condition
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.table.numbers import Array, Mask
@@ -20,6 +20,7 @@ from ruleproof.table.table import Table
 
 _EPSILON = 2.0**-52
 WHOLE_FLOATS = 2.0**53  # below this, sums of whole numbers are exact in floats
+_SMALL_POINTS = 2**40  # so that totals fit in a machine word
 _TINY = 1e-290  # nearer to zero than this, or further than its inverse, floats may lose digits
 _SAFETY = 1000  # floats settle a row only if its sum is so many times their worst error
 
@@ -74,12 +75,23 @@ def evaluate_formula(rule: Dnf | Cnf | Nested, table: Table, count: PartCounter)
     return Predicted(~settled if isinstance(rule, Cnf) else settled, coverage)
 
 
-def highest_totals(points: Points, table: Table) -> Array:
-    """For each row, the first label that has the most points."""
-    totals = np.tile(points.base, (table.rows, 1))
+def starting_points(points: Points, rows: int) -> Array:
+    """A line for each row, of what every row starts with."""
+    is_small = all(abs(each) < _SMALL_POINTS for factor in points.factors for each in factor.points)
+    return np.zeros((rows, len(points.base)), np.int64 if is_small else object) + points.base
+
+
+def totals_of(points: Points, table: Table, accepted_by: Callable[[Rule, Table], Mask]) -> Array:
+    """A line for each row."""
+    totals = starting_points(points, table.rows)
     for factor in points.factors:
-        totals[all_hold(factor.rule.conditions, table)] += factor.points
-    return totals.argmax(axis=1)
+        totals[accepted_by(factor.rule, table)] += factor.points
+    return totals
+
+
+def highest_totals(points: Points, table: Table) -> Array:
+    """For each row, the first label that has the most points. Each factor is one term."""
+    return totals_of(points, table, lambda rule, rows: all_hold(rule.conditions, rows)).argmax(axis=1)
 
 
 def _as_float(number: Fraction) -> float:

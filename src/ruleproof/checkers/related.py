@@ -3,21 +3,14 @@
 from dataclasses import replace
 
 from ruleproof.checkers.claims import NotChecked, Refuted, require
-from ruleproof.checkers.families import evaluate
+from ruleproof.checkers.families import fires
 from ruleproof.guarantees.outcomes import Classifier
 from ruleproof.guarantees.promising import Behaviour
 from ruleproof.guarantees.splitting import Split
 from ruleproof.model.findings import Guarantee
-from ruleproof.model.rules import Rule
 from ruleproof.sources.base import RowSource
-from ruleproof.table.numbers import Mask
-from ruleproof.table.table import Table
 
 LACKS_GROUPS = "the table does not have the groups that the model was learned with"
-
-
-def _fires(rule: Rule, table: Table) -> Mask:
-    return evaluate(rule, table).accepted
 
 
 def for_related_rows(
@@ -35,7 +28,7 @@ def for_related_rows(
         raise NotChecked(LACKS_GROUPS)
     if first is not None and relations.time is not None and first.times is None:
         raise NotChecked("the table does not have the model's time column")
-    promise = Behaviour(replace(classifier, fires=_fires), source).promise([over_rows], errors, split)
+    promise = Behaviour(replace(classifier, fires=fires), source).promise([over_rows], errors, split)
     if (supported := promise.guarantee) is None:
         raise Refuted(promise.withheld or "its rows belong together, and give no such bound")
     require((stated.unit, stated.units) == (supported.unit, supported.units), "its units are others")

@@ -9,7 +9,8 @@ from itertools import groupby
 import numpy as np
 
 from ruleproof.checkers.claims import Check, Refuted, require
-from ruleproof.checkers.families import evaluate
+from ruleproof.checkers.evaluation import starting_points, totals_of
+from ruleproof.checkers.families import evaluate, fires
 from ruleproof.checkers.held_out import redrawn
 from ruleproof.checkers.recount import nearly_tied_rows
 from ruleproof.families.scorecards.rule import Scorecard
@@ -22,25 +23,10 @@ from ruleproof.runtime.budget import Budget
 from ruleproof.sources.base import RowSource
 from ruleproof.table.numbers import Array
 from ruleproof.table.schema import Batch
-from ruleproof.table.table import Table
 
-_SMALL_POINTS = 2**40  # so that totals fit in a machine word
 _AUC_TOLERANCE = 1e-4  # as floats may break ties between labels' chances in another way
 _MEAN_RISK_TOLERANCE = 0.02  # as a share of the rarer label's rows
 _PLACES = 12
-
-
-def _zeros(points: Points, rows: int) -> Array:
-    is_small = all(abs(each) < _SMALL_POINTS for factor in points.factors for each in factor.points)
-    return np.zeros((rows, len(points.base)), np.int64 if is_small else object)
-
-
-def totals_of(points: Points, table: Table) -> Array:
-    """A line for each row."""
-    totals = _zeros(points, table.rows) + points.base
-    for factor in points.factors:
-        totals[evaluate(factor.rule, table).accepted] += factor.points
-    return totals
 
 
 def _labels_and_weights(positive: int | None, batch: Batch) -> tuple[Array, Array]:
@@ -53,7 +39,7 @@ def _band_weights(
 ) -> Counter[tuple[int, int]]:
     """By band and label. Refutes bands that overlap, or whose points do not add up to a row's total."""
     (labels, weights), table = _labels_and_weights(positive, batch), batch.table
-    counts, totals = Counter[tuple[int, int]](), _zeros(points, table.rows) + points.base
+    counts, totals = Counter[tuple[int, int]](), starting_points(points, table.rows)
     for _, of_subject in groupby(enumerate(bands), lambda pair: pair[1].subject):
         left = np.ones(table.rows, bool)
         for at, band in of_subject:
@@ -63,7 +49,9 @@ def _band_weights(
             for label in range(len(band.counts)):
                 counts[at, label] += int(weights[rows & (labels == label)].sum())
             left = left & ~rows
-    require((totals == totals_of(points, table))[weights > 0].all(), "the bands' points do not add up to the totals")
+    require(
+        (totals == totals_of(points, table, fires))[weights > 0].all(), "the bands' points do not add up to the totals"
+    )
     return counts
 
 
@@ -84,7 +72,7 @@ def check_card_bands(finding: Finding, positive: int, source: RowSource, budget:
 
 
 def _total_weights(points: Points, positive: int | None, batch: Batch) -> Counter[tuple[int, int]]:
-    (labels, weights), totals = _labels_and_weights(positive, batch), totals_of(points, batch.table)[:, 0]
+    (labels, weights), totals = _labels_and_weights(positive, batch), totals_of(points, batch.table, fires)[:, 0]
     pairs = ((total, label) for total in np.unique(totals).tolist() for label in (0, 1))
     return +Counter(
         {(total, label): int(weights[(totals == total) & (labels == label)].sum()) for total, label in pairs}
@@ -150,7 +138,7 @@ class RiskAudit:
             raise Refuted("the model holds no points that were learned without the held-out rows")
         rows = redrawn(self.model.held_out, self.source).held_out
         labels, weights = _labels_and_weights(self.positive, rows)
-        chances = _chances(stand_in, totals_of(stand_in.points, rows.table)).round(_PLACES)
+        chances = _chances(stand_in, totals_of(stand_in.points, rows.table, fires)).round(_PLACES)
         scored = [1] if self.positive is not None else range(chances.shape[1])
         areas = [_auc(risks, labels == label, weights) for label, risks in zip(scored, chances.T, strict=True)]
         known = [area for area in areas if area is not None]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from ruleproof.cli import status
-from ruleproof.errors import OutOfTime, RuleproofError, first_line, is_out_of_memory
+from ruleproof.errors import OUT_OF_MEMORY, OutOfTime, RuleproofError, first_line, is_out_of_memory
 
 
 class _Terminated(BaseException):
@@ -46,7 +46,7 @@ def _status_after(error: BaseException) -> int:
     if isinstance(error, RuleproofError):
         _say(str(error))
     elif is_out_of_memory(error):
-        _say("out of memory; use fewer columns, or a Parquet file, which streams")
+        _say(OUT_OF_MEMORY)
     elif isinstance(error, OSError):
         _say(_system_fault(error))
     elif hasattr(error, "format_message"):  # a usage error, whose class typer does not export

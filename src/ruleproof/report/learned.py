@@ -60,7 +60,7 @@ def _each_label(outcome: LabelsOutcome, layout: Layout) -> Iterator[Block]:
     if outcome.is_typed:
         yield sections.joint_trust_line(outcome, layout)
     for finding in outcome.labels:
-        yield sections.label_heading(finding)
+        yield sections.heading_for(finding)
         if finding.rule is not None:
             yield from (*_answer(finding, finding.rule, layout), *_proofs(finding, layout))
         else:

@@ -24,7 +24,7 @@ def size_text(finding: Finding) -> str:
     return terms if rule_class.family.name == "lookup" else f"{terms}, {literals}"
 
 
-class Fit(NamedTuple):
+class Accuracy(NamedTuple):
     """In rows, or by their weights."""
 
     wrong: float
@@ -37,20 +37,22 @@ class Fit(NamedTuple):
         return 1 - self.wrong / self.total
 
 
-def fit_of(outcome: Finding | LabelsOutcome) -> Fit | None:
+def fit_of(outcome: Finding | LabelsOutcome) -> Accuracy | None:
     """None with no rule, and for weighted labels of format 1, which kept only the weight of the errors."""
     if isinstance(outcome, LabelsOutcome):
         if outcome.errors and outcome.schema.weight is not None and not outcome.label_weights:
             return None
         weights = outcome.label_weights or outcome.schema.counts
         commonest = outcome.schema.labels[weights.index(max(weights))]
-        return Fit(outcome.errors, sum(weights), commonest, max(weights) / sum(weights))
+        return Accuracy(outcome.errors, sum(weights), commonest, max(weights) / sum(weights))
     if (counts := outcome.confusion) is None:
         return None
     positives = counts.true_positives + counts.false_negatives
     negatives = counts.false_positives + counts.true_negatives
     commonest, total = outcome.positive if positives > negatives else outcome.negative, positives + negatives
-    return Fit(counts.false_positives + counts.false_negatives, total, commonest, max(positives, negatives) / total)
+    return Accuracy(
+        counts.false_positives + counts.false_negatives, total, commonest, max(positives, negatives) / total
+    )
 
 
 def accuracy_text(outcome: Finding | LabelsOutcome, *, weighted: bool) -> str:
@@ -162,12 +164,3 @@ def trust_lines(finding: Finding, relations: Relations, *, weighted: bool, techn
     if _may_memorise(finding):
         text = "This rule is long for so few rows. If it only memorises them, it predicts nothing."
         yield Line(text, "warning", "Warning:")
-
-
-def search_lines(rows: int, sampled: int | None, *, cut_short: bool, interrupted: bool) -> Iterator[Block]:
-    if sampled is not None:
-        yield Line(f"The search used a sample of {sampled:,} rows. All {rows:,} are counted.")
-    if interrupted:
-        yield Line("The search was interrupted, so this is the best found so far.", "warning", "Note:")
-    elif cut_short:
-        yield Line("The time limit cut the search short; a longer --time-limit may do better.", "warning", "Note:")

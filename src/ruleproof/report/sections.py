@@ -148,10 +148,12 @@ def search_lines(outcome: Model) -> Iterator[Block]:
         is_settled = is_settled or outcome.no_pattern
     elif outcome.is_one_classifier and outcome.errors:
         is_settled = False
-    cut_short = outcome.cut_short and not is_settled
-    yield from merits.search_lines(
-        outcome.rows, outcome.sampled, cut_short=cut_short, interrupted=_was_interrupted(outcome)
-    )
+    if outcome.sampled is not None:
+        yield Line(f"The search used a sample of {outcome.sampled:,} rows. All {outcome.rows:,} are counted.")
+    if _was_interrupted(outcome):
+        yield Line("The search was interrupted, so this is the best found so far.", "warning", "Note:")
+    elif outcome.cut_short and not is_settled:
+        yield Line("The time limit cut the search short; a longer --time-limit may do better.", "warning", "Note:")
 
 
 def joint_trust_line(outcome: LabelsOutcome, layout: Layout) -> Line:
@@ -174,7 +176,7 @@ def order_line(outcome: LabelsOutcome) -> Line:
     return Line(f"Where several fire, the first of {order} wins; where none does, {fallback}.")
 
 
-def label_heading(finding: Finding) -> Heading:
+def heading_for(finding: Finding) -> Heading:
     return Heading(f"{name_text(finding.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
 
 

@@ -93,7 +93,7 @@ def _rule(model: Model, layout: Layout) -> Iterator[Block]:
     else:
         yield from [sections.order_line(model)] if has_rule(model) else ()
         for finding in model.labels:
-            yield from (sections.label_heading(finding), *_one_rule(finding, replace(layout, alone=False)))
+            yield from (sections.heading_for(finding), *_one_rule(finding, replace(layout, alone=False)))
     yield from (*sections.search_lines(model), Picture("tree"))
 
 
@@ -150,7 +150,7 @@ def _appendix(model: Model, layout: Layout) -> Iterator[Block]:
     if model.is_one_classifier:
         yield from (sections.joint_trust_line(model, layout), *map(Line, model.remarks))
     for finding in () if model.is_one_classifier else model.labels:
-        yield from (sections.label_heading(finding), *_evidence(finding, replace(layout, alone=False)))
+        yield from (sections.heading_for(finding), *_evidence(finding, replace(layout, alone=False)))
     yield from review_blocks(model, weighted=layout.weighted)
     yield from (*evidence.exception_blocks(model, layout.exception_rows, whole=True), Picture("overview"))
 

@@ -27,14 +27,14 @@ def relation_lines(group: str | None, time: str | None, *, has_copies: bool) -> 
         yield Line(" ".join([*found, "The figures allow for that; --independent turns it off."]), "dim")
 
 
-class Unseen(NamedTuple):
+class HeldOutError(NamedTuple):
     """The share of errors on rows that were kept from the search."""
 
     error: float
     is_own: bool  # or else that of a rule learned like it, as this one saw those rows
 
 
-def unseen_of(outcome: Finding | LabelsFinding) -> Unseen | None:
+def unseen_of(outcome: Finding | LabelsFinding) -> HeldOutError | None:
     """A bound with a prior is of a list whose thresholds were set on all rows, the held-out ones too."""
     if not outcome.literals:
         return None
@@ -42,9 +42,9 @@ def unseen_of(outcome: Finding | LabelsFinding) -> Unseen | None:
         is_plain_error = not outcome.balanced and outcome.miss_cost is None
         chosen = next((point for point in outcome.tradeoff if point.chosen), None)
         if is_plain_error and chosen is not None and chosen.held_out_error is not None:
-            return Unseen(chosen.held_out_error, is_own=chosen.stand_in is None)
+            return HeldOutError(chosen.held_out_error, is_own=chosen.stand_in is None)
     if (bound := outcome.guarantee) is not None and bound.method == HELD_OUT and bound.prior is None:
-        return Unseen(bound.errors / bound.rows, is_own=True)
+        return HeldOutError(bound.errors / bound.rows, is_own=True)
     return None
 
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from ruleproof.errors import RuleproofError, first_line, is_out_of_memory
+from ruleproof.errors import OUT_OF_MEMORY, RuleproofError, first_line, is_out_of_memory
 from ruleproof.runtime import runner
 
 _log = logging.getLogger("ruleproof.web")
@@ -16,7 +16,7 @@ def line_for(error: Exception) -> str:
     if isinstance(error, RuleproofError):
         return str(error)
     if is_out_of_memory(error):
-        return "out of memory; use fewer columns, or a Parquet file, which streams"
+        return OUT_OF_MEMORY
     _log.error("ruleproof failed", exc_info=error)
     return f"ruleproof failed, and the terminal has the details: {first_line(error)}"
 

@@ -8,6 +8,7 @@ from ruleproof.checkers.evaluation import PartCounter, Predicted
 from ruleproof.checkers.families.base import FamilyChecker
 from ruleproof.model.classes import Family, RuleClass, family_of
 from ruleproof.model.rules import Rule, Size
+from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 
 
@@ -20,6 +21,10 @@ def checker_for(family: Family) -> FamilyChecker:
 
 def evaluate(rule: Rule, table: Table, count: PartCounter = lambda rows: ()) -> Predicted:
     return checker_for(family_of(rule)).evaluate(rule, table, count)
+
+
+def fires(rule: Rule, table: Table) -> Mask:
+    return evaluate(rule, table).accepted
 
 
 def size_in_class(rule: Rule, rule_class: RuleClass, columns: Sequence[Column]) -> Size:
