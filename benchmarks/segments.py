@@ -15,7 +15,7 @@ import pandas as pd
 
 import ruleproof
 from benchmarks.common import MAKER, PEAK, TABLES, fresh, geometric_mean, header, public, row, timed
-from ruleproof.api import segments as entry
+from ruleproof.api import options as entry
 
 _CATEGORICAL = {
     "kr-vs-kp": "won",
@@ -65,8 +65,8 @@ def after_reading(search: Callable[[], Any]) -> tuple[float, Any]:
     """The seconds from the moment that the table is read and typed, and the answer."""
     read_at, open_source = [], entry.open_source
 
-    def opened(*given: Any) -> Any:
-        source = open_source(*given)
+    def opened(*given: Any, **named: Any) -> Any:
+        source = open_source(*given, **named)
         read_at.append(time.perf_counter())
         return source
 
