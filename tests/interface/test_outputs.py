@@ -107,7 +107,7 @@ def test_terminal_text_is_plain_when_piped_and_fits_a_terminal(write, cli, monke
 @pytest.mark.slow
 def test_the_demo_finds_one_rule_and_refutes_another(cli):
     out = cli("demo").out
-    assert "also holds line" in out and "8 terms, 24 conditions: proved" in out and out.endswith("your-file.csv\n")
+    assert "also holds line" in out and "8 terms, 24 conditions: proved" in out and out.endswith("$ ruleproof open\n")
     assert out.count(" = x") == 24 and "!= o" not in out
 
 

@@ -76,13 +76,15 @@ class Markup:
             tone = grid.tones[at] if grid.tones and grid.toned_column in (None, column) else ""
             text = self._linked(_text(cell), grid.links.get((at, column)), _text(cell))
             cells.append(f'<td class="{align} {tone}">{text}</td>')
-        return f"<tr>{''.join(cells)}</tr>"
+        starts_a_part = "rule" in grid.tones and at and grid.rows[at][0]
+        return ('<tr class="part">' if starts_a_part else "<tr>") + "".join(cells) + "</tr>"
 
     def _grid(self, grid: Grid) -> str:
         names = (f'<th class="{align}">{_text(name)}</th>' for name, align in zip(grid.header, grid.align, strict=True))
         head = f"<thead><tr>{''.join(names)}</tr></thead>" if any(grid.header) else ""
         body = "\n".join(self._row(grid, at) for at in range(len(grid.rows)))
-        return f'<div class="scroll"><table>{head}<tbody>{body}</tbody></table></div>'
+        kind = "parts" if "rule" in grid.tones else "striped"
+        return f'<div class="scroll"><table class="{kind}">{head}<tbody>{body}</tbody></table></div>'
 
     def _key_figure(self, figure: KeyFigure) -> str:
         link = self._linked("See its errors", figure.rows, "")

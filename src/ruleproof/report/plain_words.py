@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ruleproof import manual
+from ruleproof.model.rules.quantities import WEEKDAYS
 from ruleproof.views.blocks import Block, Grid, Heading, Line
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'  # a name or a value, which stays as it is
@@ -19,7 +20,7 @@ _SIGNS = {
     "not in": "is none of",
 }
 _SIGNS_OF_DATES = {"<=": "is on or before", ">=": "is on or after", "<": "is before", ">": "is after"}
-_DATE_AHEAD = r"(?=(?P<date>\d{4}-\d\d-)|)"
+_DATE_AHEAD = rf"(?=(?P<date>\d{{4}}-\d\d-|(?:{'|'.join(WEEKDAYS)})\b)|)"
 # A label may start with a sign too, but it stands after `then` or a colon.
 _SIGN = re.compile(rf"{_QUOTED}|(?<=[^\s:])(?<!then) (?P<sign>[<>!]?=|[<>]|(?:not )?in(?= \{{)) {_DATE_AHEAD}")
 _SIGN_OF_A_BAND = re.compile(rf'(?:^|(?<= and ))(?P<sign>[<>]=?) (?=[^"]*$){_DATE_AHEAD}')
@@ -35,6 +36,7 @@ _OUTPUT_FLAGS = (
 )
 _FLAGS = "|".join([*map(manual.flag_of, manual.OPTIONS), *_OUTPUT_FLAGS])
 _ADVICE = re.compile(rf"""(?<![\w"'-])(?:{_FLAGS})(?![\w-])""")
+_REASON_END = re.compile(rf"{_QUOTED}|(?P<end> \| |(?<=\.\d\)); |(?<=applies\.) )")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
@@ -44,6 +46,11 @@ def _words_for(found: re.Match[str]) -> str:
 
 def signs_as_words(rule_text: str) -> str:
     return _SIGN.sub(lambda found: f" {_words_for(found)} " if found["sign"] else found[0], rule_text)
+
+
+def reasons_in_words(explanation: str) -> list[str]:
+    """Of one row: an entry for each line of a list of labels, or for each band that weighs on its risk."""
+    return _REASON_END.sub(lambda found: "\n" if found["end"] else found[0], signs_as_words(explanation)).split("\n")
 
 
 def _without_advice(sentence: str) -> str:

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from ruleproof.api import questioning
 from ruleproof.api.describing import kind_text
 from ruleproof.errors import RuleproofError
-from ruleproof.report.plain_words import signs_as_words
+from ruleproof.report.plain_words import reasons_in_words
 from ruleproof.web.pages.shared import answer_with_a_rule, back_to
 
 pages = Blueprint("made_up", __name__)
@@ -24,7 +24,9 @@ def show() -> ResponseReturnValue:
         said, fault = None, error
     columns = [column for column in shown.source.schema.columns if column.name in cells]
     fields = [(places[column.name], column, kind_text(column), cells[column.name]) for column in columns]
-    return render_template("made_up.html", answer=shown, fields=fields, said=said, fault=fault, in_words=signs_as_words)
+    return render_template(
+        "made_up.html", answer=shown, fields=fields, said=said, fault=fault, in_words=reasons_in_words
+    )
 
 
 @pages.post("/try")
