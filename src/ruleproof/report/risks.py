@@ -9,9 +9,10 @@ from ruleproof.model.row_sets import Among
 from ruleproof.views.blocks import Block, Line
 from ruleproof.views.points import bands_grid, label_bands_grid, risk_text, totals_grid
 from ruleproof.views.rules import subject_of
-from ruleproof.wording import counted
+from ruleproof.wording import counted, rate
 
 _TOTALS_ON_SCREEN = 10
+_HIGHEST_AUC_SHOWN = 0.99  # a higher one would be rounded to that of perfect ranks
 
 
 def leads_with_risks(outcome: Model) -> bool:
@@ -30,12 +31,13 @@ def summary_of(outcome: Model, model: RiskModel) -> str:
 def _merit_lines(outcome: Model, model: RiskModel) -> Iterator[Block]:
     if model.auc is None:
         return
+    auc = "over 0.99" if _HIGHEST_AUC_SHOWN < model.auc < 1 else f"{model.auc:.2f}"
     pair = (
         "a row with a label above one without" if isinstance(outcome, LabelsOutcome) else "a positive above a negative"
     )
     yield Line(
-        f"Learned without the held-out rows, such points have an AUC of {model.auc:.2f} on those: they rank {pair} "
-        f"{model.auc:.0%} of the time. The chances are calibrated on those rows."
+        f"Learned without the held-out rows, such points have an AUC of {auc} on those: they rank {pair} "
+        f"{rate(model.auc)} of the time. The chances are calibrated on those rows."
     )
 
 
