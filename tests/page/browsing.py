@@ -1,4 +1,4 @@
-"""A table, and a user of the page who needs no browser."""
+"""Tables and rules, and a user of the page who needs no browser."""
 
 import csv
 import io
@@ -6,10 +6,32 @@ import re
 from html import unescape
 from random import Random
 
+import pandas as pd
 from werkzeug.test import Client
 
 from ruleproof.web.app import app_for
 from ruleproof.web.workspace import Workspace
+
+RULES = [
+    "a > 3 and c = x or b <= 1",
+    "a > 3 or c = x",
+    "(a > 3 or c = x) and (b < 4 or c = z)",
+    "a > 1 and (c = x or b > 2 and (a < 5 or c = z)) or b = 0 and (a = 1 or c = z)",
+    "if a > 4 then false else if c = x then true else if b > 3 then true else false",
+    "if a > 3 then (if c = x then true else false) else (if b > 2 then false else true)",
+    "points {2 if a > 3, 1 if a > 1, -1 if c = x} >= 2",
+]
+LISTS = [
+    "y = p if a > 4 else y = q if c = x else y = r",
+    "if a > 3 then (if c = x then p else q) else (if b > 2 then r else p)",
+]
+
+
+def table_of(seed, labels, rows=120):
+    draw = Random(seed)
+    cells = [(draw.randrange(7), draw.choice([*range(6), None]), draw.choice("xyz")) for _ in range(rows)]
+    frame = pd.DataFrame(cells, columns=["a", "b", "c"])
+    return frame.assign(y=[labels[(a + draw.randrange(3)) * len(labels) // 9] for a in frame.a])
 
 
 def customers(rows=600, seed=0, *, noise=0.08):

@@ -64,7 +64,9 @@ def test_another_outcome_forgets_the_value_chosen_for_the_last(user):
 
 def test_a_condition_can_be_the_outcome(user):
     assert "is a measurement" in user.upload(customers()).choose(column="2").text
-    assert user.learn(condition="calls > 5").space.answer.found.target == "calls > 5"
+    assert "--categorical is “Categories”, beside the column" in user.text
+    assert user.choose(column="3", role_3="categorical").space.question.choices.roles == {"calls": "categorical"}
+    assert user.choose(role_3="").learn(condition="calls > 5").space.answer.found.target == "calls > 5"
 
 
 @pytest.mark.parametrize(
@@ -82,6 +84,7 @@ def test_a_bad_file_gets_one_line_and_loses_no_answer(answered, content, line):
     ("fields", "line"),
     [
         ({"max_conditions": "many"}, "'Most conditions' takes a whole number, not 'many'"),
+        ({"max_share": "150"}, "above 0 and at most 100, not '150'"),
         ({"time_limit": "-1"}, "the time limit is a number of seconds above 0"),
         ({"encoding": "nonsense"}, "nonsense"),
         ({"role_1": "group", "role_3": "group"}, "is for one column"),
@@ -177,8 +180,8 @@ def test_a_mistake_is_marked_and_the_last_good_rule_stays(answered):
     assert "calls > 4\nand plann = basic</textarea>" in unescape(answered.html)
 
 
-def test_an_edit_outlives_a_new_search(answered):
-    answered.post("/edit", {"rule": "calls > 2"}).learn(max_conditions="1")
+def test_an_edit_outlives_other_searches(answered):
+    answered.post("/edit", {"rule": "calls > 2"}).learn(column="1").learn(column="5", max_conditions="1")
     assert answered.space.answer.model.literals == 1 and "calls &gt; 2</textarea>" in answered.get("/edit").html
 
 
@@ -214,7 +217,7 @@ def test_sql_is_given_for_a_database_or_refused_as_by_export(answered):
     assert "could differ" in answered.post("/take-away", {"dialect": "sqlite"}).text
     assert "Download the SQL" not in answered.text and answered.get("/rule.sql").status == 400
     assert "could differ" in answered.post("/take-away", {"dialect": "sqlite", "accept_changes": "on"}).text
-    assert '"monthly fee"' in answered.get("/rule.sql").html and answered.status == 200
+    assert "`monthly fee`" in answered.get("/rule.sql").html and answered.status == 200
     sql = answered.post("/edit", {"rule": "calls > 5"}).get("/rule.sql").html
     query = f"SELECT {sql} FROM (SELECT 8 AS calls UNION ALL SELECT 2)"
     assert sqlite3.connect(":memory:").execute(query).fetchall() == [(1,), (0,)]
@@ -233,12 +236,53 @@ def test_a_saved_model_is_tested_on_a_new_file_with_no_table(answered, write):
 
 
 def test_a_rule_changed_after_a_test_gets_no_guarantee_from_the_same_rows(answered):
-    def tested_on(seed):
-        return answered.post("/new-file", {"table": file_of(customers(300, seed), "later.csv")}).text
+    def has_guarantee(table, **more):
+        text = answered.post("/new-file", {"table": file_of(table, "later.csv"), **more}).text
+        assert ("With 95% confidence" in text) != ("no fair test" in text)
+        return "With 95% confidence" in text
 
-    assert "With 95% confidence" in tested_on(1) and "With 95% confidence" in tested_on(1)
-    answered.post("/edit", {"rule": "calls > 5"})
-    assert "changed while looking at these rows" in tested_on(1) and "With 95% confidence" in tested_on(2)
+    later = customers(300, seed=1)
+    assert has_guarantee(later) and has_guarantee(later)
+    saved = answered.post("/edit", {"rule": "calls > 5"}).get("/model.json").html
+    assert not has_guarantee(later + "\n") and not has_guarantee(customers(200, seed=1))
+    assert has_guarantee(customers(300, seed=2))
+    assert not has_guarantee(later, model=file_of(saved, "model.json"))
+
+
+def test_an_edit_that_is_carried_to_another_table_gets_no_guarantee_from_the_first(answered):
+    answered.post("/edit", {"rule": "calls > 5"}).upload(customers(seed=1)).learn().post("/edit", {"rule": "calls > 5"})
+    assert "no fair test" in answered.post("/new-file", {"table": file_of(customers(), "first.csv")}).text
+
+
+def test_a_size_that_is_searched_for_again_has_no_guarantee(user):
+    found = user.upload(customers()).learn(column="5", rule_class="scorecard").space.answer.found
+    assert "Search again" in user.text and "With 95% confidence" in user.text
+    assert "confidence" not in user.post("/most-conditions", {"most": "1"}).text and "Search again" in user.text
+    assert user.space.answer.model.literals == 1 and user.space.answer.found is found
+
+
+def test_a_second_search_warns_against_picking_by_the_figures(answered):
+    assert "searched this table before" not in answered.learn().text
+    assert "searched this table before" in answered.learn(max_conditions="2").text
+
+
+def test_the_held_out_error_of_another_rule_is_not_shown_beside_an_edited_one(answered):
+    assert "errs on" in answered.text
+    assert "errs on" not in answered.post("/edit", {"rule": "calls > 1"}).get("/answer").text
+
+
+def test_the_first_cut_off_keeps_within_the_share_allowed(user):
+    shown = user.upload(customers()).learn(max_share="20").space.answer
+    assert 0 < shown.cutoffs[shown.cutoff_at].share <= 0.2 and "than you allowed" not in user.text
+    assert "than you allowed" in user.post("/cut-off", {"cutoff": 0}).text
+
+
+def test_links_from_an_earlier_rule_are_refused(answered):
+    rows = answered.links_to_rows[0][0]
+    model = re.search(r'href="(/model.json[^"]*)"', answered.get("/take-away").html)[1]
+    assert answered.get(rows).status == answered.get(model).status == 200
+    answered.upload(customers(500, seed=3)).learn()
+    assert "out of date" in answered.get(rows).text and "out of date" in answered.get(model).text
 
 
 @pytest.mark.parametrize("column", ["5", "2"], ids=["label", "measurement"])

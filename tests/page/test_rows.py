@@ -1,10 +1,8 @@
 """Each figure that leads to rows counts just those rows."""
 
-from random import Random
-
 import numpy as np
-import pandas as pd
 import pytest
+from browsing import LISTS, RULES, table_of
 from naive import SEEDS
 
 import ruleproof
@@ -14,27 +12,6 @@ from ruleproof.api.row_sets import EVERY_ROW, rows_of_model
 from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report.shared import shared_page
 from ruleproof.views.blocks import Grid
-
-RULES = [
-    "a > 3 and c = x or b <= 1",
-    "a > 3 or c = x",
-    "(a > 3 or c = x) and (b < 4 or c = z)",
-    "a > 1 and (c = x or b > 2 and (a < 5 or c = z)) or b = 0 and (a = 1 or c = z)",
-    "if a > 4 then false else if c = x then true else if b > 3 then true else false",
-    "if a > 3 then (if c = x then true else false) else (if b > 2 then false else true)",
-    "points {2 if a > 3, 1 if a > 1, -1 if c = x} >= 2",
-]
-LISTS = [
-    "y = p if a > 4 else y = q if c = x else y = r",
-    "if a > 3 then (if c = x then p else q) else (if b > 2 then r else p)",
-]
-
-
-def table_of(seed, labels, rows=120):
-    draw = Random(seed)
-    cells = [(draw.randrange(7), draw.choice([*range(6), None]), draw.choice("xyz")) for _ in range(rows)]
-    frame = pd.DataFrame(cells, columns=["a", "b", "c"])
-    return frame.assign(y=[labels[(a + draw.randrange(3)) * len(labels) // 9] for a in frame.a])
 
 
 def linked_kinds(result):

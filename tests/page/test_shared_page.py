@@ -1,19 +1,22 @@
 """The page of `--report` is one that a manager can read."""
 
 import re
+from dataclasses import replace
 from html import unescape
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import customers
+from browsing import LISTS, RULES, customers, table_of
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 import ruleproof
 from ruleproof.api.pictures import figures_of
 from ruleproof.api.questioning import source_of
-from ruleproof.report.plain_words import signs_as_words, without_flags
+from ruleproof.report.learned import outcome_blocks
+from ruleproof.report.plain_words import reasons_in_words, signs_as_words, without_flags
+from ruleproof.report.terminal import plain
 
 JARGON = re.compile(r"--[a-z]|\b(?:dnf|cnf|conjunction|disjunction|halfspace|decision-list|Occam|box)\b")
 
@@ -57,7 +60,7 @@ def test_the_answer_comes_first_and_then_rows_that_it_did_not_see(write, tmp_pat
 
 
 def test_a_rule_with_no_held_out_rows_says_so(write, tmp_path):
-    text = above_the_appendix(ruleproof.learn(write(customers(noise=0)), rule_class="tree"), tmp_path)
+    text = above_the_appendix(ruleproof.learn(write(customers()), rule_class="depth-2-tree"), tmp_path)
     assert "no count of its errors on rows that it did not see" in text and "% right on rows that" not in text
 
 
@@ -72,6 +75,35 @@ def test_a_rule_with_no_held_out_rows_says_so(write, tmp_path):
 )
 def test_signs_become_words_but_not_within_names_or_labels(text, words):
     assert signs_as_words(text) == words
+
+
+def test_dates_come_after_one_another():
+    assert signs_as_words("(sent > due) or a > due_fee", ["due"]) == "(sent is after due) or a is above due_fee"
+
+
+@pytest.mark.parametrize("text", [*RULES, *LISTS])
+def test_reasons_have_no_terms_of_art(text):
+    table = table_of(0, "pqr" if text in LISTS else [False, True])
+    result = ruleproof.check(text, table)
+    reasons = {each for line in result.explain(table) for each in reasons_in_words(line, result.schema)}
+    assert reasons and not re.findall(r"fired|term|clause|entry|leaf|fallback|[<>]", " ".join(reasons))
+
+
+def test_a_label_with_signs_stays_as_it_is_in_a_reason():
+    table = pd.DataFrame({"a": range(12), "y": ["a < 5"] * 5 + ["5 <= a < 9"] * 4 + ["a >= 9"] * 3})
+    result = ruleproof.check('if a < 5 then "a < 5" else if a < 9 then "5 <= a < 9" else "a >= 9"', table)
+    assert reasons_in_words(result.explain(table)[6], result.schema) == ["5 <= a < 9: This holds: a is below 9"]
+
+
+def test_rows_with_no_label_are_mentioned_above_the_appendix(write, tmp_path):
+    result = ruleproof.learn(write(customers(200).replace(";no\n", ";\n", 40)))
+    assert "left out 40 rows with no label" in above_the_appendix(result, tmp_path)
+
+
+def test_a_high_auc_is_not_rounded_to_perfect(write):
+    result = ruleproof.learn(write(customers()))
+    text = plain(outcome_blocks(replace(result, risk_model=replace(result.risk_model, auc=0.996))))
+    assert "an AUC of over 0.99" in text and "99.6% of the time" in text
 
 
 def test_only_the_advice_on_flags_is_dropped():

@@ -25,7 +25,7 @@ from ruleproof.model.answers import Evaluation
 from ruleproof.model.findings import Confusion
 from ruleproof.model.portrait import Baseline
 from ruleproof.queries.monitoring.drift import counts_for_drift, drift_of
-from ruleproof.queries.monitoring.overlap import overlaps
+from ruleproof.queries.monitoring.overlap import overlaps, sketch_of_rows
 from ruleproof.queries.monitoring.risks import RiskFigures, risk_figures
 from ruleproof.queries.monitoring.subtotals import subtotals
 from ruleproof.report import html
@@ -127,11 +127,10 @@ class _Test:
 
     def _overlap(self, source: RowSource) -> str | None:
         """What was learned from, in words. Rows are compared by as many columns as both tables have."""
-        names, sketches = source.schema.columns_by_name(), self.result.fingerprint.sketches
-        of_rows = [sketch for sketch in sketches if sketch.columns and all(name in names for name in sketch.columns)]
+        sketches = self.result.fingerprint.sketches
         if self._is_training_table(source):
             return "these rows cannot be told from those that the rule was learned from"
-        if of_rows and overlaps(of_rows[0], source):
+        if (of_rows := sketch_of_rows(sketches, source)) is not None and overlaps(of_rows, source):
             return "some of these rows are among those that the rule was learned from"
         group = source.schema.relations.group
         is_same_group = group is not None and (

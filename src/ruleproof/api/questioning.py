@@ -1,6 +1,6 @@
 """What can be asked of a fresh result and its table at once: other rules, cut-offs on its risk, and made-up rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,16 +9,17 @@ import numpy as np
 
 from ruleproof.api import options as given
 from ruleproof.api.applying import chances_of, used_columns
-from ruleproof.api.evaluating import Evaluated
 from ruleproof.api.result import MultiResult, Result, fresh_result
 from ruleproof.api.row_sets import Answering, Selection
 from ruleproof.api.typed import counted_on
+from ruleproof.errors import DataError
 from ruleproof.export.formats import to_text
 from ruleproof.model.answers import Cutoff, Predictions
 from ruleproof.model.findings import has_rule
 from ruleproof.queries.monitoring.risks import is_flagged, risk_figures
 from ruleproof.selection.risk_fitting import GradedLabels
 from ruleproof.sources.base import RowSource
+from ruleproof.table.units import PERCENT
 from ruleproof.wording import rate
 
 SEEN = "the rule was changed while looking at these rows, so they cannot vouch for it"
@@ -40,15 +41,6 @@ def changed_to(text: str, found: Result | MultiResult, options: Mapping[str, Any
         return found
     finding = replace(finding, guarantee=None, withheld=SEEN)
     return fresh_result(finding, source, [*source.notes, *notes], found.fingerprint)
-
-
-def after_another_rule(evaluation: Evaluated) -> Evaluated:
-    """Of a rule that someone settled on after they saw another fare on the same rows."""
-    if evaluation.guarantee is None:
-        return evaluation
-    withheld = replace(evaluation, guarantee=None, withheld=SEEN)
-    withheld._keep(evaluation._files, evaluation._source)
-    return withheld
 
 
 def rows_changed(before: Result | MultiResult, after: Result | MultiResult) -> Selection:
@@ -75,6 +67,15 @@ def cutoffs_of(result: Result | MultiResult) -> tuple[Cutoff, ...]:
     return risk_figures(partial(chances_of, result), graded, source).cutoffs or ()
 
 
+def usual_cutoff(result: Result | MultiResult, cutoffs: Sequence[Cutoff]) -> int:
+    """The place of the one that flags about as many rows as have the label, within any limit on their share."""
+    if not isinstance(result, Result) or not cutoffs:
+        return 0
+    most = result.max_share or 1
+    wanted = result.max_share or result.positives / result.rows
+    return min(range(len(cutoffs)), key=lambda at: (cutoffs[at].share > most, abs(cutoffs[at].share - wanted)))
+
+
 def rows_flagged(result: Result | MultiResult, cutoff: Cutoff) -> Selection:
     title = f"Rows with a risk of {rate(cutoff.risk)} or more"
     return Selection(title, lambda batch: is_flagged(chances_of(result, batch.table), cutoff))
@@ -84,12 +85,19 @@ def first_row(result: Result | MultiResult) -> dict[str, str]:
     """In the columns that the rule and its risk model use, as a start for a made-up row."""
     table = source_of(result).first_rows(1).table
     columns = used_columns(result, with_risks=True)
-    return {column.name: "" if column.stem_parts else table.texts(column.name)[0] for column in columns}
+    texts = {column.name: "" if column.stem_parts else table.texts(column.name)[0] for column in columns}
+    return texts | {
+        each.name: texts[each.name] + PERCENT for each in columns if each.unit == PERCENT and texts[each.name]
+    }
 
 
 def answer_for(cells: Mapping[str, str], result: Result | MultiResult) -> Predictions:
     """Of one row whose numbers are typed as in a rule, however the table spelled them."""
     row = {name: [text] for name, text in cells.items()} or {result.target: [""]}  # a constant reads no cell
     has_risks = result.risk_model is not None
-    (said,) = result.predictions(row, explain=True, risk=has_risks, accept_changes=True, decimal=".")
-    return said
+    try:
+        (said,) = result.predictions(row, explain=True, risk=has_risks, accept_changes=True, decimal=".")
+    except DataError as error:
+        raise DataError(str(error).replace(" at row 0", "")) from None
+    emptied = [repr(name) for name, text in cells.items() if not text.strip()]
+    return replace(said, notes=tuple(note for note in said.notes if not any(name in note for name in emptied)))

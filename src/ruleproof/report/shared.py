@@ -1,22 +1,25 @@
 """An answer for someone who has no terminal. `--report` and `ruleproof open` both show these sections."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ruleproof.guarantees.methods import FIXED_RULE
+from ruleproof.guarantees.methods import FIXED_RULE, HELD_OUT, TEST_SET
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, Outcome, has_rule
 from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report import evidence, merits, risks, sections, trust
 from ruleproof.report.parts import step_blocks
-from ruleproof.report.plain_words import for_any_reader
+from ruleproof.report.plain_words import dates_in, for_any_reader
 from ruleproof.report.review import review_blocks
 from ruleproof.report.sections import Layout
 from ruleproof.views.blocks import Block, Heading, KeyFigure, KeyFigures, Line, Picture
 from ruleproof.wording import counted, rate
 
 _JOINT_NAMES = {"tree": "tree", "points": "scorecard"}
+_TESTING = (HELD_OUT, TEST_SET)
+_UNLABELLED = re.compile(r"left out [0-9,]+ rows? with no label")
 _NO_UNSEEN_ROWS = Line("There is no count of its errors on rows that it did not see. A later table would give one.")
 
 
@@ -66,6 +69,9 @@ def _summary(model: Model, layout: Layout) -> Iterator[Block]:
         yield Line(text, "summary")
     if model.literals:
         yield KeyFigures(list(key_figures(model)))
+    if len(model.schema.labels) == 1:
+        yield Line(f"Every row has the label {model.schema.labels[0]}, so there is nothing to tell apart.", "title")
+    yield from (Line(f"It {note}.", "warning", "Note:") for note in model.notes if _UNLABELLED.match(note))
 
 
 def _one_rule(finding: Finding, layout: Layout) -> Iterator[Block]:
@@ -101,7 +107,8 @@ def _trust(model: Model, layout: Layout) -> Iterator[Block]:
     if not has_rule(model) or model.offers_nothing:
         return
     yield Heading("On rows that it did not see")
-    if model.literals and not model.complete and not model.is_typed and trust.unseen_of(model) is None:
+    was_tested = trust.unseen_of(model) is not None or (model.guarantee and model.guarantee.method in _TESTING)
+    if model.literals and not (model.complete or model.is_typed or was_tested):
         yield _NO_UNSEEN_ROWS
     if isinstance(model, Outcome):
         yield from merits.trust_lines(model, layout.relations, weighted=layout.weighted, technical=False)
@@ -158,6 +165,7 @@ def _appendix(model: Model, layout: Layout) -> Iterator[Block]:
 def shared_page(model: Model) -> SharedPage:
     layout = Layout.of(model, whole=True, technical=False)
     summary, rule, unseen, fit, risk = (
-        for_any_reader(section(model, layout)) for section in (_summary, _rule, _trust, _fit, _risk)
+        for_any_reader(section(model, layout), dates_in(model.schema))
+        for section in (_summary, _rule, _trust, _fit, _risk)
     )
     return SharedPage(summary, rule, unseen, fit, risk, list(_appendix(model, replace(layout, technical=True))))

@@ -1,5 +1,6 @@
 """What someone chose on the page, as the library's options and as a command."""
 
+import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -30,10 +31,13 @@ class Setting(NamedTuple):
         if kind is manual.NAMES:
             return [word.strip() for word in text.split(",")]
         try:
-            return float(Decimal(text.removesuffix("%")) / 100) if self.is_percent else kind(text)
+            value = float(Decimal(text.removesuffix("%")) / 100) if self.is_percent else kind(text)
         except (ValueError, InvalidOperation):
             wanted = "a whole number" if kind is int else "a number, with a point for any decimals"
             raise OptionError(f"'{self.label}' takes {wanted}, not {text!r}") from None
+        if self.is_percent and not 0 < value <= 1:
+            raise OptionError(f"'{self.label}' takes a number above 0 and at most 100, not {text!r}")
+        return value
 
 
 ROLES = {
@@ -46,6 +50,7 @@ ROLES = {
     "time": "The time",
     "sample_weight": "The weight of each row",
 }
+ROLES_OF_AN_OUTCOME = {"categorical": ROLES["categorical"]}
 _KINDS_OF_RULE = {
     "": "The best short rule",
     "conjunction": "Exact: all of some conditions",
@@ -75,6 +80,18 @@ READING = (
     Setting("missing", "Words for a missing cell", "?, NA, N/A, NaN, NULL"),
 )
 _SETTINGS = {setting.option: setting for setting in (*AIMS, *READING)}
+
+
+def controls_named_in(message: str) -> dict[str, str]:
+    """For each flag in one of the library's messages, where the page has it."""
+    controls = {
+        "'ruleproof segments'": "the page Segments",
+        "--target": "“The outcome”, or the condition beside it",
+        "--positive": "“The value to describe”",
+        **{manual.flag_of(role): f"“{label}”, beside the column" for role, label in ROLES.items()},
+        **{each.flag: f"“{each.label}”" for each in _SETTINGS.values()},
+    }
+    return {flag: place for flag, place in controls.items() if re.search(rf"{flag}(?![\w-])", message)}
 
 
 def settings_in(form: Mapping[str, str]) -> dict[str, str]:

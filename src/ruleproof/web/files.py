@@ -1,6 +1,5 @@
 """The files that the page may read: the one named on the command line, and those uploaded."""
 
-import hashlib
 import os
 import re
 from collections.abc import Sequence
@@ -21,7 +20,6 @@ class File:
     name: str  # as its owner knows it
     path: str
     folder: Scratch | None = field(default=None, repr=False)  # of an upload, which goes when this does
-    digest: str = ""  # of an upload, equal for the same bytes
 
 
 def _safe_name(given: str) -> str:
@@ -38,17 +36,13 @@ def uploaded(parts: Sequence[FileStorage], private: Scratch) -> File | None:
         raise DataError("two of those files have the same name")
     name = names[0] if len(parts) == 1 else _SEVERAL
     within = folder.path if len(parts) == 1 else os.path.join(folder.path, name)
-    digests = []
     try:
         os.makedirs(within, exist_ok=True)
         for part, own_name in zip(parts, names, strict=True):
-            with open(os.path.join(within, own_name), "w+b") as file:
-                part.save(file)
-                file.seek(0)
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+            part.save(os.path.join(within, own_name))
     except OSError as error:
         raise DataError(f"the upload cannot be kept: {error.strerror}") from None
-    return File(name, os.path.join(folder.path, name), folder, " ".join(sorted(digests)))
+    return File(name, os.path.join(folder.path, name), folder)
 
 
 def without_folders(message: str, private: Scratch) -> str:

@@ -13,6 +13,7 @@ from ruleproof.api import describing, questioning
 from ruleproof.api.evaluating import Evaluated
 from ruleproof.api.options import LearnOptions
 from ruleproof.api.result import MultiResult, Result
+from ruleproof.api.rows_seen import RowsSeen
 from ruleproof.api.segments import Segments
 from ruleproof.errors import RuleproofError
 from ruleproof.model.answers import Cutoff
@@ -66,6 +67,7 @@ class Version(StrEnum):
 class Answer:
     question: Question
     found: AnyResult
+    is_repeat: bool = False  # of a search for this outcome in this file, with other choices
     shown: Version = Version.FOUND
     sized: AnyResult | None = None
     size_at: int = 0  # among `sizes`
@@ -78,7 +80,7 @@ class Answer:
     accepts_changes: bool = False  # in the SQL
 
     def __post_init__(self) -> None:
-        self.cutoff_at = len(self.cutoffs) // 2
+        self.cutoff_at = questioning.usual_cutoff(self.found, self.cutoffs)
 
     def version(self, version: Version) -> AnyResult:
         return {Version.SIZED: self.sized, Version.EDITED: self.edited}.get(version) or self.found
@@ -115,8 +117,12 @@ class Answer:
         return questioning.changed_to(text, self.found, self.question.choices.options(LearnOptions))
 
     def resize(self, at: int) -> None:
-        point = self.sizes[at]
-        self.sized, self.size_at = self.found if point.chosen else self._changed_to(str(point.rule)), at
+        point, self.size_at = self.sizes[at], at
+        self.show_sized(None if point.chosen else str(point.rule))
+
+    def show_sized(self, text: str | None) -> None:
+        """None stands for the rule that was found."""
+        self.sized = self.found if text is None else self._changed_to(text)
         self.shown = Version.FOUND if self.sized is self.found else Version.SIZED
 
     def edit(self, text: str) -> None:
@@ -159,8 +165,22 @@ class Workspace:
         self.segment_limit = 5
         self.trial = Trial()
         self.tested: Tested | None = None
-        self.first_tested: dict[str, str | None] = {}  # by the digest of a new file, the text of a rule
+        self.rows_seen = RowsSeen()
+        self.edits: dict[str, str | None] = {}  # of earlier answers, by their outcome
         self.job: Job | None = None
+
+    def keep_answer(self, asked: Question, found: AnyResult) -> None:
+        """What was typed for this outcome is offered again in the editor."""
+        is_repeat = False
+        if (earlier := self.answer) is not None:
+            self.edits[earlier.found.target] = earlier.text
+            is_same_outcome = earlier.question.file is asked.file and earlier.found.target == found.target
+            is_repeat = is_same_outcome and (earlier.is_repeat or earlier.question != asked)
+        self.answer = answer = Answer(asked, found, is_repeat=is_repeat)
+        self.rows_seen.add(answer.source, found.text)
+        if (text := self.edits.get(found.target)) is not None:
+            answer.edit(text)
+            answer.shown = Version.FOUND
 
     def start(
         self,

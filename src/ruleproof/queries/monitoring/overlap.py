@@ -72,3 +72,9 @@ def overlaps(sketch: Sketch, source: RowSource) -> bool:
     strangers = int(np.count_nonzero(~bits[_places(keys, len(bits))].all(axis=0)))
     mistaken = float(bits.mean()) ** _HASHES
     return 1 - error_bound(strangers, len(keys), _SURE_OF_OVERLAP) > mistaken + (1 - mistaken) * sketch.repeats
+
+
+def sketch_of_rows(sketches: Sequence[Sketch], source: RowSource) -> Sketch | None:
+    """The first whose columns the table has."""
+    names = source.schema.columns_by_name()
+    return next((each for each in sketches if each.columns and all(name in names for name in each.columns)), None)

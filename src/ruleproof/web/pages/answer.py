@@ -8,7 +8,17 @@ from flask.typing import ResponseReturnValue
 from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report.shared import shared_page
 from ruleproof.web.pages import table
-from ruleproof.web.pages.shared import Listed, answer, back_to, drawn, place_in, rows_address, stale, workspace
+from ruleproof.web.pages.shared import (
+    Listed,
+    answer,
+    back_to,
+    drawn,
+    fault_of,
+    mark_of,
+    place_in,
+    rows_address,
+    stale,
+)
 from ruleproof.web.workspace import Question, Version
 
 pages = Blueprint("answer", __name__)
@@ -22,8 +32,10 @@ def show() -> ResponseReturnValue:
     sections = {
         name: drawn(blocks, shown.shown, model, pictures) for name, blocks in shared_page(model)._asdict().items()
     }
-    flagged = rows_address(Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at))
-    return render_template("answer.html", answer=shown, sections=sections, flagged=flagged)
+    flagged = rows_address(Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at), of=mark_of(shown.found))
+    return render_template(
+        "answer.html", answer=shown, sections=sections, flagged=flagged, fault=fault_of("answer.show")
+    )
 
 
 @pages.post("/size")
@@ -35,10 +47,10 @@ def resize() -> ResponseReturnValue:
 @pages.post("/most-conditions")
 def search_again() -> ResponseReturnValue:
     """Where no rules of other sizes were kept."""
-    asked = answer().question
-    settings = {**asked.choices.settings, "max_conditions": request.form.get("most", "")}
-    workspace().question = asked = Question(asked.file, replace(asked.choices, settings=settings))
-    return table.search(asked)
+    shown = answer()
+    file, choices = shown.question.file, shown.question.choices
+    choices = replace(choices, settings={**choices.settings, "max_conditions": request.form.get("most", "")})
+    return table.search(Question(file, choices), lambda sized: shown.show_sized(sized.export("text")), "answer.show")
 
 
 @pages.post("/cut-off")

@@ -19,7 +19,7 @@ from ruleproof.model.row_sets import Among, Rows
 from ruleproof.runtime.files import write_atomically
 from ruleproof.runtime.scratch import Scratch
 from ruleproof.web.pages.pictures import DRAWING
-from ruleproof.web.pages.shared import Listed, answer, back_to, rows_address, stale, workspace
+from ruleproof.web.pages.shared import Listed, answer, as_linked, back_to, mark_of, rows_address, stale, workspace
 from ruleproof.web.workspace import Answer, AnyResult
 
 pages = Blueprint("downloads", __name__)
@@ -72,7 +72,10 @@ def show() -> ResponseReturnValue:
         refusal=refusal,
         dialects=_DIALECTS,
         command=escape(_command(shown)),
-        flagged=rows_address(Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at), "rows.download"),
+        flagged=rows_address(
+            Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at), "rows.download", of=mark_of(shown.found)
+        ),
+        mark=mark_of(shown.model),
     )
 
 
@@ -85,11 +88,12 @@ def choose_dialect() -> ResponseReturnValue:
 
 @pages.get("/model.json")
 def model() -> ResponseReturnValue:
-    return sent("model.json", answer().model.save)
+    return sent("model.json", as_linked(answer().model).save)
 
 
 @pages.get("/rule.sql")
 def sql() -> ResponseReturnValue:
+    as_linked(answer().model)
     text, refusal = _sql(answer())
     if text is None:
         raise refusal or stale()
@@ -99,7 +103,7 @@ def sql() -> ResponseReturnValue:
 @pages.get("/report.html")
 def report() -> ResponseReturnValue:
     with DRAWING:
-        return sent("report.html", answer().model.report)
+        return sent("report.html", as_linked(answer().model).report)
 
 
 @pages.get("/segments.html")
@@ -128,7 +132,7 @@ def _predictions(model: AnyResult, path: str, options: dict[str, Any]) -> Respon
 
 @pages.get("/predictions.csv")
 def predictions() -> ResponseReturnValue:
-    return _predictions(answer().model, answer().question.file.path, {})
+    return _predictions(as_linked(answer().model), answer().question.file.path, {})
 
 
 @pages.get("/new-file/predictions.csv")

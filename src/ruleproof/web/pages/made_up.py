@@ -1,5 +1,7 @@
 """A made-up row, with its answer and the reasons."""
 
+from functools import partial
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -25,7 +27,12 @@ def show() -> ResponseReturnValue:
     columns = [column for column in shown.source.schema.columns if column.name in cells]
     fields = [(places[column.name], column, kind_text(column), cells[column.name]) for column in columns]
     return render_template(
-        "made_up.html", answer=shown, fields=fields, said=said, fault=fault, in_words=reasons_in_words
+        "made_up.html",
+        answer=shown,
+        fields=fields,
+        said=said,
+        fault=fault,
+        in_words=partial(reasons_in_words, schema=shown.source.schema),
     )
 
 

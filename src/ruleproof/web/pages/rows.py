@@ -16,7 +16,7 @@ from ruleproof.model.row_sets import Among, Rows
 from ruleproof.runtime.files import write_atomically
 from ruleproof.sources.base import RowSource
 from ruleproof.web.pages.downloads import sent
-from ruleproof.web.pages.shared import Listed, answer, place_in, rows_address, stale, workspace
+from ruleproof.web.pages.shared import Listed, answer, as_linked, place_in, rows_address, stale, workspace
 from ruleproof.web.workspace import AnyResult, Version
 
 pages = Blueprint("rows", __name__)
@@ -43,16 +43,18 @@ def _behind(subject: Version | Listed, rows: Rows) -> Behind:
     if subject is Listed.SEGMENTS and space.segments is not None:
         _, listed = space.segments
         if listed._source is not None:
-            return Behind(rows_of_segment(listed, rows), listed._source, None, "segments.show")
-    if subject is Listed.TRIAL and space.tested is not None and (source := space.tested.evaluation._source):
+            return Behind(rows_of_segment(as_linked(listed), rows), listed._source, None, "segments.show")
+    if subject is Listed.TRIAL and space.tested is not None and (source := as_linked(space.tested.evaluation)._source):
         return Behind(rows_of_model(space.tested.model, source.schema, rows), source, space.tested.model, "trial.show")
     shown = answer()
     if subject is Listed.FLAGGED:
         cutoff = shown.cutoffs[place_in("key", len(shown.cutoffs))]
-        return Behind(questioning.rows_flagged(shown.found, cutoff), shown.source, shown.found, "answer.show")
+        return Behind(
+            questioning.rows_flagged(as_linked(shown.found), cutoff), shown.source, shown.found, "answer.show"
+        )
     if not isinstance(subject, Version):
         raise stale()
-    model, page = shown.version(subject), "editor.show" if subject is Version.EDITED else "answer.show"
+    model, page = as_linked(shown.version(subject)), "editor.show" if subject is Version.EDITED else "answer.show"
     if rows.among is Among.CHANGED:
         return Behind(questioning.rows_changed(shown.found, model), shown.source, model, page)
     return Behind(rows_of_model(model, shown.source.schema, rows), shown.source, model, page)
@@ -83,7 +85,7 @@ def show(subject: str, among: str) -> ResponseReturnValue:
         first=start + 1,
         page=page,
         last_page=last_page,
-        address=partial(rows_address, known, rows),
+        address=partial(rows_address, known, rows, of=request.args.get("of")),
         order=order,
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, TypeVar
 
 from flask import abort, current_app, redirect, request, url_for
 from markupsafe import Markup
@@ -15,6 +15,7 @@ from ruleproof.report import html
 from ruleproof.views.blocks import Block
 from ruleproof.web.workspace import Answer, Question, Version, Workspace
 
+T = TypeVar("T")
 _SEE_OTHER = 303
 
 
@@ -69,6 +70,18 @@ def forget_fault() -> None:
         job.fault = None
 
 
+def mark_of(shown: Any) -> str:
+    """Of a model, a list of segments or an evaluation, for the links that lead on from it."""
+    return str(hash((shown.rows, repr(shown), getattr(shown, "text", None))))
+
+
+def as_linked(shown: T) -> T:
+    """Refuses a link that was made for something else."""
+    if request.args.get("of", mark_of(shown)) != mark_of(shown):
+        raise stale()
+    return shown
+
+
 def rows_address(subject: Version | Listed, rows: Rows, endpoint: str = "rows.show", **more: Any) -> str:
     return url_for(endpoint, subject=subject, among=rows.among, key=list(rows.keys), **more)
 
@@ -80,6 +93,6 @@ def drawn(blocks: Iterable[Block], subject: Version | Listed, of: object, pictur
 
     def address_of(rows: Rows) -> str | None:
         is_of_one_rule = rows.among in (Among.PART, Among.BAND, Among.TOTALS, Among.GIVEN)
-        return None if is_one_of_several_rules and is_of_one_rule else rows_address(subject, rows)
+        return None if is_one_of_several_rules and is_of_one_rule else rows_address(subject, rows, of=mark_of(of))
 
     return Markup(html.Markup(addresses, address_of).of(list(blocks)))

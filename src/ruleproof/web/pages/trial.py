@@ -65,10 +65,11 @@ def run() -> ResponseReturnValue:
     )
 
     def keep(tested: Tested) -> None:
-        assert trial.file is not None
-        first = space.first_tested.setdefault(trial.file.digest, tested.model.text)
-        if first != tested.model.text and not trial.uses_saved:
-            tested = replace(tested, evaluation=questioning.after_another_rule(tested.evaluation))
+        model, evaluation = tested.model, tested.evaluation
+        if not trial.uses_saved or model.withheld == questioning.SEEN:
+            tested = replace(tested, evaluation=space.rows_seen.judged(evaluation, model.text))
+        if evaluation._source is not None:
+            space.rows_seen.add(evaluation._source, model.text)
         space.tested = tested
 
     space.tested = None
