@@ -77,6 +77,29 @@ def test_signs_become_words_but_not_within_names_or_labels(text, words):
     assert signs_as_words(text) == words
 
 
+@pytest.mark.parametrize(
+    "text", [*RULES, "c not in {x, y} and a >= 2 or c in {x, y} and (b < 3 or missing) and c != x"]
+)
+def test_a_rule_in_words_can_be_typed_and_means_the_same(text):
+    table = table_of(0, [False, True])
+    assert signs_as_words(text) != text
+    assert ruleproof.check(signs_as_words(text), table).rule == ruleproof.check(text, table).rule
+
+
+@pytest.mark.parametrize(
+    ("words", "signs"),
+    [
+        ("day IS  ON OR AFTER 2024-01-02 and day is before 2024-01-03", "day >= 2024-01-02 and day < 2024-01-03"),
+        ("side is above and n is below 2 or side is before", "side = above and n < 2 or side = before"),
+        ("(side is above) || side is before && n is at most -1", "side = above or side = before and n <= -1"),
+    ],
+)
+def test_a_word_of_comparison_with_no_value_is_a_category(words, signs):
+    days = ["2024-01-01", "2024-01-02", "2024-01-03"]
+    table = {"day": days, "side": ["above", "before", "x"], "n": [1, 2, 3], "y": [0, 1, 0]}
+    assert ruleproof.check(words, table).rule == ruleproof.check(signs, table).rule
+
+
 def test_dates_come_after_one_another():
     assert signs_as_words("(sent > due) or a > due_fee", ["due"]) == "(sent is after due) or a is above due_fee"
 

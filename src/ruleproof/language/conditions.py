@@ -13,11 +13,17 @@ from ruleproof.model.rules.conditions import FALSE_ON_MISSING, MIRRORED, Conditi
 from ruleproof.model.rules.expressions import AllOf, AnyOf, Expression
 from ruleproof.model.rules.nested import FALSE, TRUE, complement, conditions_in, joined
 from ruleproof.model.rules.quantities import CALENDAR, Derivation, Quantity
+from ruleproof.model.rules.words import SIGNS_IN_WORDS, SIGNS_OF_DATES_IN_WORDS
 from ruleproof.table import spellings
 from ruleproof.table.table import Column, Kind, Table
 
-SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
+_SYMBOLS = {"<=": Op.LE, "=<": Op.LE, "≤": Op.LE, "<": Op.LT, ">=": Op.GE, "=>": Op.GE, "≥": Op.GE, ">": Op.GT}
+_SYMBOLS |= {words: Op(sign) for each in (SIGNS_IN_WORDS, SIGNS_OF_DATES_IN_WORDS) for sign, words in each.items()}
 _DIGITS_A_GROUP = 3
+
+
+def op_of(comparison: Token) -> Op:
+    return _SYMBOLS[" ".join(comparison.lower().split())]
 
 
 def nodes_in(tree: SyntaxNode) -> list[SyntaxNode]:
@@ -215,7 +221,7 @@ class Reader:
         sums, values = nodes_in(predicate), values_in(predicate)
         match predicate.data:
             case "compares":
-                ops = [SYMBOLS[token] for token in tokens_in(predicate, "COMPARISON")]
+                ops = [op_of(token) for token in tokens_in(predicate, "COMPARISON")]
                 tests = joined(AllOf, map(self._comparison, [total, *sums], ops, sums))
                 for days in tokens_in(predicate, "DAYS"):
                     if not all(

@@ -6,23 +6,13 @@ from dataclasses import replace
 
 from ruleproof import manual
 from ruleproof.model.rules.quantities import WEEKDAYS
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import SIGNS_IN_WORDS, SIGNS_OF_DATES_IN_WORDS, name_text
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind
 from ruleproof.views.blocks import Block, Grid, Heading, Line
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'  # a name or a value, which stays as it is
-_SIGNS = {
-    "<=": "is at most",
-    ">=": "is at least",
-    "<": "is below",
-    ">": "is above",
-    "=": "is",
-    "!=": "is not",
-    "in": "is one of",
-    "not in": "is none of",
-}
-_SIGNS_OF_DATES = {"<=": "is on or before", ">=": "is on or after", "<": "is before", ">": "is after"}
+_SIGNS = SIGNS_IN_WORDS | {"=": "is", "!=": "is not", "in": "is one of", "not in": "is none of"}
 _DATE_AHEAD = rf"(?=(?P<date>\d{{4}}-\d\d-|(?:{'|'.join(WEEKDAYS)})\b)|)"
 # A label may start with a sign too, but it stands after `then` or a colon.
 _SIGN = re.compile(rf"{_QUOTED}|(?<=[^\s:])(?<!then) (?P<sign>[<>!]?=|[<>]|(?:not )?in(?= \{{)) {_DATE_AHEAD}")
@@ -56,7 +46,7 @@ _SENTENCE_END = re.compile(r"(?<=\.) ")
 def _words_for(found: re.Match[str], dates: Collection[str] = ()) -> str:
     following = f"{found.string[found.end() :]} ".replace(")", " ")
     is_of_dates = found["date"] or any(following.startswith(f"{name_text(name)} ") for name in dates)
-    return (_SIGNS | _SIGNS_OF_DATES if is_of_dates else _SIGNS)[found["sign"]]
+    return (_SIGNS | SIGNS_OF_DATES_IN_WORDS if is_of_dates else _SIGNS)[found["sign"]]
 
 
 def signs_as_words(rule_text: str, dates: Collection[str] = ()) -> str:
@@ -111,7 +101,10 @@ def _grid(grid: Grid, dates: Collection[str]) -> Grid:
 
     *first, count, share = grid.header
     if count.endswith(_RULED_OUT):
-        grid = replace(grid, header=[*first, f"{count} for failing it", f"among those, {share}"])
+        grid = replace(
+            grid,
+            header=[*first, f"{count.removesuffix(_RULED_OUT)} failing it", share.replace("share", "of those,", 1)],
+        )
     return replace(grid, rows=[[in_words(column, cell) for column, cell in enumerate(row)] for row in grid.rows])
 
 

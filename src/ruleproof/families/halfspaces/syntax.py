@@ -4,7 +4,7 @@ from decimal import Decimal, InvalidOperation
 
 from lark import Token
 
-from ruleproof.language.conditions import SYMBOLS, Reader, is_weighted, lone_value, nodes_in, tokens_in, values_in
+from ruleproof.language.conditions import Reader, is_weighted, lone_value, nodes_in, op_of, tokens_in, values_in
 from ruleproof.language.syntax import Mistake, SyntaxNode
 from ruleproof.model.rules.conditions import Condition, Op
 from ruleproof.model.rules.halfspace import Feature, Halfspace, Weight
@@ -35,7 +35,7 @@ def read(test: SyntaxNode, reader: Reader) -> Halfspace | None:
     if test.data != "test" or not is_weighted(nodes_in(test)[0]):
         return None
     total, *predicates = nodes_in(test)
-    ops = [SYMBOLS[token] for predicate in predicates for token in tokens_in(predicate, "COMPARISON")]
+    ops = [op_of(token) for predicate in predicates for token in tokens_in(predicate, "COMPARISON")]
     if ops not in ([Op.GE], [Op.LE]) or tokens_in(test, "OR_MISSING"):
         raise Mistake(test, "a weighted sum is compared with >= or <=, as in 2*a + b >= 5")
     weights, is_negative, is_mirrored = [], False, ops == [Op.LE]

@@ -5,7 +5,7 @@ import re
 from lark import Token
 
 from ruleproof.families.scorecards.rule import Award, Scorecard
-from ruleproof.language.conditions import SYMBOLS, Reader, nodes_in, tokens_in, values_in
+from ruleproof.language.conditions import Reader, nodes_in, op_of, tokens_in, values_in
 from ruleproof.language.syntax import Mistake, SyntaxNode
 from ruleproof.model.rules.conditions import Op
 
@@ -30,7 +30,7 @@ def read(card: SyntaxNode, reader: Reader) -> Scorecard | None:
         for node in nodes_in(card)
     ]
     (comparison,), (total,) = tokens_in(card, "COMPARISON"), values_in(card)
-    if SYMBOLS[comparison] not in (Op.GE, Op.GT):
+    if op_of(comparison) not in (Op.GE, Op.GT):
         raise Mistake(comparison, "a scorecard's total is compared with >= or >")
-    needed = _whole_number(total) if SYMBOLS[comparison] is Op.GE else _whole_number(total) + 1
+    needed = _whole_number(total) if op_of(comparison) is Op.GE else _whole_number(total) + 1
     return Scorecard(tuple(award for award in awards if award.points), needed)

@@ -7,6 +7,8 @@ from ruleproof.table.dates import INFINITE_WORDS
 
 _BARE = re.compile(r"[^\W]([\w./+-]*\w)?")
 ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}( [0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?)?")
+SIGNS_IN_WORDS = {"<=": "is at most", ">=": "is at least", "<": "is below", ">": "is above"}
+SIGNS_OF_DATES_IN_WORDS = {"<=": "is on or before", ">=": "is on or after", "<": "is before", ">": "is after"}
 _KEYWORDS = {"and", "or", "not", "in", "is", "missing", "true", "false", "if", "then", "else"}
 
 
