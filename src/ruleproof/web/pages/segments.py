@@ -35,6 +35,8 @@ def search() -> ResponseReturnValue:
 
     def keep(listed: Segments) -> None:
         space.segments, space.segment_limit = (asked, listed), limit
+        if listed._source is not None:
+            space.rows_seen.add(listed._source, None)
 
     space.start(
         "Looking for segments",

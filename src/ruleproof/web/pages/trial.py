@@ -44,8 +44,8 @@ def show() -> ResponseReturnValue:
 
 
 def _tested(trial: Trial, own: AnyResult | None, progress: Progress) -> Tested:
-    model = own if not trial.uses_saved else None if trial.saved is None else ruleproof.load(trial.saved.path)
-    if model is None:
+    model = ruleproof.load(trial.saved.path) if trial.uses_saved and trial.saved is not None else own
+    if model is None or (trial.uses_saved and trial.saved is None):
         raise OptionError("choose a saved model, which is a file such as model.json")
     if trial.file is None:
         raise OptionError("choose the new file")
