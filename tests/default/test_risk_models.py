@@ -9,7 +9,7 @@ from tampering import document_of, edited, loaded, statuses
 from uncertain import AMPLE, borrowers, coin_tosses, diagnosed
 
 import ruleproof
-from ruleproof.selection import sampling
+from ruleproof.selection import risk_fitting, sampling
 from ruleproof.sources import parts
 
 
@@ -103,6 +103,14 @@ def test_it_borrows_a_term_that_no_sum_of_columns_could_give():
     result = ruleproof.learn(frame, labels, time_limit=AMPLE)
     assert result.risk_model.auc > 0.85 and result.risk_model.literals == 4
     assert np.abs(result.predict_proba(frame)[:, 1] - np.where(truth, 0.9, 0.1)).mean() < 0.03
+
+
+def test_a_rule_that_lists_its_rows_lends_only_its_shortest_terms(monkeypatch):
+    frame, labels = coin_tosses(1, 300, columns=6)
+    rule = ruleproof.learn(frame, labels, rule_class="dnf", prefer="any").rule
+    monkeypatch.setattr(risk_fitting, "_MOST_PARTS", 5)
+    lent = [part.size.literals for part in risk_fitting._parts_of(rule) if part != rule]
+    assert len(rule.parts) > 5 and lent == sorted(map(len, rule.parts))[:5]
 
 
 def test_a_customers_own_luck_is_not_taken_for_a_risk():

@@ -36,6 +36,7 @@ from ruleproof.table.schema import Batch, Schema
 
 _MOST_CELLS = 1_000_000
 _FEWEST_COLUMNS = 60  # that are kept of a wide table
+_MOST_PARTS = 200  # of a rule that are tried; a rule that lists its rows has thousands
 _SIZES_APART = 1.5
 _BEYOND_DOUBT = math.log(5)  # nats, beyond the prices of the conditions
 
@@ -71,11 +72,12 @@ class GradedLabels(NamedTuple):
 
 
 def _parts_of(rule: Rule) -> Iterator[Rule]:
-    """That could earn points: the rule, and its terms or clauses."""
+    """That could earn points: the rule, and its terms or clauses, the shortest if there are very many."""
     if rule.size.literals and not rule.memorises:
         yield rule
     if isinstance(rule, Dnf | Cnf):
-        yield from (type(rule)((part,)) for part in rule.parts if part)
+        parts = rule.parts if len(rule.parts) <= _MOST_PARTS else sorted(rule.parts, key=len)[:_MOST_PARTS]
+        yield from (type(rule)((part,)) for part in parts if part)
 
 
 @dataclass(frozen=True, eq=False)
