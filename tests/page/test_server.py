@@ -184,6 +184,10 @@ def test_a_rule_is_found_questioned_and_taken_away_by_keyboard(tab, write):
     for name in ("Table", "Answer", "Edit", "Try a row", "Segments", "New file", "Take away"):
         step(tab, name)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, name
+    step(tab, "Answer")
+    (chart := tab.get_by_role("img").first).scroll_into_view_if_needed()
+    expect(chart).not_to_have_js_property("naturalWidth", 0)
+    assert chart.bounding_box()["width"] > 360 >= tab.evaluate("document.documentElement.scrollWidth")
     for scheme, paper in (("light", "rgb(255, 255, 255)"), ("dark", "rgb(22, 26, 28)")):
         tab.emulate_media(color_scheme=scheme)
         expect(tab.locator("html")).to_have_css("background-color", paper)

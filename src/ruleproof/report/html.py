@@ -103,7 +103,8 @@ class Markup:
             case KeyFigures():
                 return f'<ul class="key-figures">{"".join(map(self._key_figure, block.figures))}</ul>'
             case Picture():
-                return _image(figure, block.name) if (figure := self.figures.get(block.name)) else ""
+                figure = self.figures.get(block.name)
+                return f'<div class="scroll">{_image(figure, block.name)}</div>' if figure else ""
             case _:
                 assert_never(block)
 
