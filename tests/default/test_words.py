@@ -284,3 +284,14 @@ def test_copying_the_rarer_label_makes_no_segment():
         cells = [" ".join(f"w{draw.randrange(200)}" for _ in range(20)) for _ in range(440)]
         table = {"m": cells[:400] + cells[400:] * 10, "y": [0] * 400 + [1] * 400}
         assert not ruleproof.segments(table, time_limit=AMPLE).segments
+
+
+def test_a_short_exact_rule_is_not_given_up_for_a_long_one_of_fewer_terms():
+    """One term fits too, by listing each word that comes before a bare 'good'."""
+    draw, fillers = random.Random(0), ["we", "need", "help", "with", "the", "job", "and", "code", "for", "our", "team", "now", "please"]
+    verdicts = draw.choices(["not good", "good", "not bad", "bad"], k=200)
+    texts = [" ".join([*draw.choices(fillers, k=4), verdict, *draw.choices(fillers, k=3)]) for verdict in verdicts]
+    table = {"review": texts, "is_unhappy": [verdict in ("not good", "bad") for verdict in verdicts]}
+    result = ruleproof.learn(table, time_limit=AMPLE)
+    assert (result.verdict, result.errors) == ("found", 0) and result.literals <= 4
+    assert ruleproof.verify(result, table).confirmed

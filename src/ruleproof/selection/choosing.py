@@ -111,6 +111,11 @@ def adopted(verdicts: Verdicts, rule: Rule, mdl: DescriptionLength) -> Solver:
     return solver
 
 
+def _has_outgrown(simplest: Rule, short: Candidate, mdl: DescriptionLength) -> bool:
+    """A class's simplest rule has the fewest terms, which may take far more conditions than a short exact rule."""
+    return not short.cost and simplest.size.literals > short.literals and mdl.rule(simplest) > mdl.rule(short.rule)
+
+
 def _for_verdicts(question: Question, short: Candidate, derived: Sequence[Derived], budget: Budget) -> Question:
     """Over rich conditions where an exact rule may lie in text or lists, as basic ones are blind to those."""
     source = question.source
@@ -131,9 +136,11 @@ def choose(
     question = _for_verdicts(question, short, derived, budget)
     verdicts = Verdicts(question, budget, _longest_wanted(question, frontier, short, complete=complete))
     exact = _better_exact_rule(verdicts, short, frontier.mdl, complete=complete)
-    if exact is None:
-        return Choice(adopted(verdicts, short.rule, frontier.mdl), verdicts, frontier, is_from_frontier=True)
-    patience = math.inf
-    if exact.answer.rule.size.literals > limits.SHORT_RULE and not complete:
-        budget, patience = budget.child(POLICY.simplifying_long_rule), POLICY.long_rule_patience * budget.plan
-    return Choice(verdicts.as_preferred(exact, budget, patience=patience), verdicts, frontier, is_from_frontier=False)
+    if exact is not None:
+        patience = math.inf
+        if exact.answer.rule.size.literals > limits.SHORT_RULE and not complete:
+            budget, patience = budget.child(POLICY.simplifying_long_rule), POLICY.long_rule_patience * budget.plan
+        exact = verdicts.as_preferred(exact, budget, patience=patience)
+        if question.request.prefer != "simplest" or not _has_outgrown(exact.answer.rule, short, frontier.mdl):
+            return Choice(exact, verdicts, frontier, is_from_frontier=False)
+    return Choice(adopted(verdicts, short.rule, frontier.mdl), verdicts, frontier, is_from_frontier=True)
