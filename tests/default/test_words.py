@@ -193,6 +193,8 @@ def test_new_lists_may_be_arrays_but_not_have_another_separator():
     [
         ('message contains "one two three"', "one word, or two in a row"),
         ('message contains "!"', "one word, or two in a row"),
+        ('message contains "C++"', "would test for 'c'"),
+        ('message does not contain "$100"', "would test for '100'"),
         ("plan contains free", "--text or --list"),
         ("message = timeout", "which 'contains' tests"),
         ("message same as plan", "two columns of one kind"),
@@ -288,10 +290,16 @@ def test_copying_the_rarer_label_makes_no_segment():
 
 def test_a_short_exact_rule_is_not_given_up_for_a_long_one_of_fewer_terms():
     """One term fits too, by listing each word that comes before a bare 'good'."""
-    draw, fillers = random.Random(0), ["we", "need", "help", "with", "the", "job", "and", "code", "for", "our", "team", "now", "please"]
+    draw = random.Random(0)
+    fillers = words_in("we need help with the job and code for our team now please")
     verdicts = draw.choices(["not good", "good", "not bad", "bad"], k=200)
     texts = [" ".join([*draw.choices(fillers, k=4), verdict, *draw.choices(fillers, k=3)]) for verdict in verdicts]
     table = {"review": texts, "is_unhappy": [verdict in ("not good", "bad") for verdict in verdicts]}
     result = ruleproof.learn(table, time_limit=AMPLE)
     assert (result.verdict, result.errors) == ("found", 0) and result.literals <= 4
     assert ruleproof.verify(result, table).confirmed
+
+
+def test_needles_that_differ_only_in_their_signs_are_not_equivalent():
+    assert ruleproof.compare('skills contains "C++"', 'skills contains "C#"').relation != "equivalent"
+    assert ruleproof.compare('note contains "E-Mail"', 'note contains "e mail"').relation == "equivalent"

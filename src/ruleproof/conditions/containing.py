@@ -13,7 +13,7 @@ from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
 from ruleproof.table.text import normalised
-from ruleproof.table.tokens import tidied, tokens_sought, words_in
+from ruleproof.table.tokens import is_worded, tidied, tokens_sought, words_in
 
 if TYPE_CHECKING:
     from lark import Token
@@ -72,7 +72,10 @@ class Containing(ConditionKind):
             reader.refuse(subject, f"'{op}' takes free text or lists; --text or --list makes column {column.name!r} so")
         needle = normalised(tidied(reader.unquoted(value)))
         if column.layout == "words":
-            needle = " ".join(tokens_sought(needle, column.layout))
+            words = " ".join(tokens_sought(needle, column.layout))
+            if words and not is_worded(needle):
+                reader.refuse(value, f"'{op}' sees only the words of free text, so this would test for {words!r}")
+            needle = words
         condition = Condition(column.name, op, needle)
         if not self.suits(condition, reader.words.columns.__getitem__) or self._has_separator(needle, column):
             wanted = "one word, or two in a row" if column.layout == "words" else "one item"
@@ -91,7 +94,8 @@ class Containing(ConditionKind):
         return writer.contains(writer.columns[condition.column], str(condition.value))
 
     def imply(self, usage: "Usage", name: "Token", predicate: "SyntaxNode") -> None:
-        is_words = 1 <= len(words_in(usage.value_in(predicate))) <= _MOST_WORDS
+        needle = usage.value_in(predicate)
+        is_words = is_worded(needle) and len(words_in(needle)) <= _MOST_WORDS
         usage.contents(name, "words" if is_words else "array")
 
     def use(self, condition: Condition, use: Use) -> Use:

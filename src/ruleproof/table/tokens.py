@@ -51,6 +51,12 @@ def words_in(text: str) -> list[str]:
     return words
 
 
+def is_worded(text: str) -> bool:
+    """Whether it starts and ends with a word. `C++` does not, and looking for it would find every C."""
+    words, folded = words_in(text), caseless(text).strip()
+    return bool(words) and folded.startswith(words[0]) and folded.endswith(words[-1])
+
+
 def tidied(item: str) -> str:
     return _RUN_OF_BLANKS.sub(" ", item).strip(" ")
 
