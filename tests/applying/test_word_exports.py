@@ -14,7 +14,7 @@ TEXTS = [
     "Timeout!", "timeouts", "a TIMEOUT", "no_timeout", "étimeout", "«timeout»", "❤\ufe0ftimeout", "超timeout时",
     "time out", "time -- OUT", "time 1 out", "out time", "overtime out", "time\nout", "Straße", "STRASSE 5", "CAFÉ",
     "cafe\u0301", "cafe", "连接超时", "超，时", "时超", "超a时", "Ошибка сети", "İZMİR", "हिन्दी", "हिन्दीभाषा",
-    "", "NA", None, "it's 100%",
+    "", "NA", None, "it's 100%", "None", "300 \u212a", "50 \u2126",
 ]  # fmt: skip
 WORDS = [
     "timeout",
@@ -30,6 +30,9 @@ WORDS = [
     "हिन्दी",
     "na",
     "it's",
+    "none",
+    "k",
+    "ω",
 ]
 ITEMS = [["Milk"], ["oat milk", "tea"], ["tea", " MILK "], ["oat  milk"], ["50%"], ["505"], ["it's"], ["Café"], None]
 SOUGHT = ["milk", "oat milk", "50%", "it's", "café"]
@@ -91,3 +94,13 @@ def test_the_other_dialects_parse(dialect):
 def test_sql_that_cannot_say_it_is_refused(case, dialect):
     with pytest.raises(OptionError, match="which this SQL cannot"):
         next(checked(case))[0].export("sql", dialect=dialect)
+
+
+@pytest.mark.parametrize("last", ["", "it is fine"], ids=["with a gap", "with none"])
+def test_a_cell_that_pandas_would_lose_is_refused_only_where_it_matters(write, last):
+    path = write(f"c,y\nNone,1\nnone of it works,1\nall of it works,0\n{last},0\n")
+    for rule in ('c contains "none"', "c is missing"):
+        with pytest.raises(OptionError, match="keep_default_na=False"):
+            ruleproof.check(rule, path, text="c").export("python")
+    assert "works" in ruleproof.check('c contains "works"', path, text="c").export("python")
+    assert "none" in ruleproof.check('c contains "none"', path, text="c", missing=["None"]).export("python")

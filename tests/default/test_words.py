@@ -303,3 +303,17 @@ def test_a_short_exact_rule_is_not_given_up_for_a_long_one_of_fewer_terms():
 def test_needles_that_differ_only_in_their_signs_are_not_equivalent():
     assert ruleproof.compare('skills contains "C++"', 'skills contains "C#"').relation != "equivalent"
     assert ruleproof.compare('note contains "E-Mail"', 'note contains "e mail"').relation == "equivalent"
+
+
+def test_a_frame_that_has_lost_the_word_none_is_refused(write):
+    path = write("c,y\nNone,1\nnone of it works,1\nall of it works,0\n")
+    result = ruleproof.check('c contains "none"', path, text="c")
+    assert result.predict(pd.read_csv(path, keep_default_na=False)).tolist() == ["1", "1", "0"]
+    with pytest.raises(DataError, match="keep_default_na=False"):
+        result.predict(pd.read_csv(path))
+
+
+def test_a_first_gap_in_free_text_is_no_new_category():
+    result = ruleproof.check('c contains "works"', {"c": ["it works", "it fails"], "y": [1, 0]}, text="c")
+    (said,) = result.predictions({"c": ["works", None]})
+    assert [note.rpartition("; ")[2] for note in said.notes] == ["they contain nothing"]

@@ -143,16 +143,18 @@ def novelty_notes(schema: Schema, table: Table) -> Iterator[str]:
     trained = {column.name: column for column in schema.columns}
     for column in table.columns:
         old = trained[column.name]
-        if unseen := ["missing" if value is None else value for value in column.categories[len(old.categories) :]]:
+        unseen = ["missing" if value is None else value for value in column.categories[len(old.categories) :]]
+        if unseen and old.layout is None:
             seen = "that were rare or not seen" if old.withheld else "not seen"
             yield f"column {column.name!r} has categories {seen} in training: {listing(unseen, 5)}"
         elif (
-            old.kind is not Kind.CATEGORICAL
+            (old.kind is not Kind.CATEGORICAL or old.layout is not None)
             and not old.has_missing
             and len(rows := np.flatnonzero(table.missing(column.name)))
         ):
             first = table.places.name(table.positions[rows[0]])
+            effect = "conditions on them are false" if old.layout is None else "they contain nothing"
             yield (
                 f"column {column.name!r} had no missing cells in training but has {len(rows):,}, the first at "
-                f"{first}; conditions on them are false"
+                f"{first}; {effect}"
             )

@@ -9,6 +9,7 @@ from ruleproof.export.python_contents import CONTAINS
 from ruleproof.model.rules.code_lengths import BIT, Description
 from ruleproof.model.rules.conditions import Condition, ConditionKind, Operator
 from ruleproof.model.rules.words import name_text, quoted_text
+from ruleproof.table.aliases import NULL_WORDS
 from ruleproof.table.changes import Use
 from ruleproof.table.numbers import Mask
 from ruleproof.table.table import Column, Table
@@ -99,7 +100,9 @@ class Containing(ConditionKind):
         usage.contents(name, "words" if is_words else "array")
 
     def use(self, condition: Condition, use: Use) -> Use:
-        return use._replace(needles=(*use.needles, str(condition.value)))
+        needle = str(condition.value)
+        finds_a_null = any(set(words_in(needle)) <= set(words_in(word)) for word in NULL_WORDS)
+        return use._replace(needles=(*use.needles, needle), tests_nulls=use.tests_nulls or finds_a_null)
 
     def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
         return row.cells[condition.column].has(str(condition.value))

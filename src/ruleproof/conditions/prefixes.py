@@ -84,7 +84,7 @@ class Prefixes(ConditionKind):
         return writer.starts_with(writer.columns[condition.column], str(condition.value))
 
     def use(self, condition: Condition, use: Use) -> Use:
-        return use._replace(prefixes=(*use.prefixes, str(condition.value)))
+        return super().use(condition, use)._replace(prefixes=(*use.prefixes, str(condition.value)))
 
     def formula(self, condition: Condition, row: Any, policy: Any) -> Any:
         return row.on_value(policy, condition)

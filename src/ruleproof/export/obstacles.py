@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from ruleproof.errors import OptionError
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.conditions import Condition
+from ruleproof.model.rules.conditions import Condition, uses_in
 from ruleproof.table.aliases import nulls_of
 from ruleproof.table.raw import default_names
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Column
+from ruleproof.table.traits import Trait
 
 _CALLER = 3  # the frame that called `export`
+_KEEP_NULL_WORDS = "load it with keep_default_na=False"
 
 
 class Obstacle(NamedTuple):
@@ -58,9 +60,12 @@ def in_any_language(column: Column, tests: list[Condition], schema: Schema) -> I
     stand_ins = {given for given, default in zip(schema.names, defaults, strict=True) if given == default}
     if schema.named and schema.is_from_text and column.name in stand_ins and schema.names[0] not in stand_ins:
         yield Obstacle("has no name in the file, and each loader gives it another", f"name it {column.name!r}")
-    confusable = nulls_of(column.categories).confusable
-    if confusable and schema.is_from_text and any(test.tests_nulls for test in tests):
+    if not schema.is_from_text or not uses_in(tests)[column.name].tests_nulls:
+        return
+    if confusable := nulls_of(column.categories).confusable:
         yield Obstacle(
             f"holds {confusable[0]!r}, which pandas cannot tell from its missing cells",
-            f"load it with keep_default_na=False, or learn with --missing {column.name}={confusable[0]}",
+            f"{_KEEP_NULL_WORDS}, or learn with --missing {column.name}={confusable[0]}",
         )
+    elif Trait.NULL_WORD in schema.traits_of(column.name):
+        yield Obstacle("has cells such as 'None' or 'n/a', which pandas reads as missing", _KEEP_NULL_WORDS)

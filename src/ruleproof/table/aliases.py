@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ruleproof.table import dates, spellings
 from ruleproof.table.numbers import number_text
+from ruleproof.table.table import ANY_CELL
 
 _FLAGS = (("t", "true", "y", "yes", "1", "1.0"), ("f", "false", "n", "no", "0", "0.0"))
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,300}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
@@ -134,6 +135,8 @@ class Nulls(NamedTuple):
 
 
 def nulls_of(categories: tuple[str | None, ...]) -> Nulls:
+    if ANY_CELL in categories:  # in free text and lists, `None` is always a word
+        return Nulls()
     words = tuple(word for word in NULL_WORDS if word in categories)
     if None in categories:
         return Nulls(confusable=words) if words else Nulls(words=NULL_WORDS)

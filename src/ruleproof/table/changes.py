@@ -117,6 +117,13 @@ def _lost_nulls(column: Column, profile: Profile, use: Use) -> Iterator[str]:
         yield f"has missing cells and no {lost[0]!r}, which pandas reads as missing unless keep_default_na=False"
 
 
+def _lost_null_words(column: Column, profile: Profile, schema: Schema, use: Use) -> Iterator[str]:
+    """The same, for free text and lists."""
+    has_lost_them = Trait.NULL_WORD in schema.traits_of(column.name) and Trait.NULL_WORD not in profile.traits
+    if use.tests_nulls and has_lost_them and profile.absent:
+        yield "has missing cells and none such as 'None', which pandas reads as missing unless keep_default_na=False"
+
+
 def _other_zone(column: Column, profile: Profile) -> Iterator[str]:
     """A loader that converts times to its own zone changes their hours and days."""
     was = zone_name(column.zone) or column.zone
@@ -162,7 +169,10 @@ def changes_in(column: Column, profile: Profile, schema: Schema, use: Use | None
     Rows that have types have come through a loader.
     """
     if column.layout is not None:
-        yield from () if use is None else _other_layout(column, column.layout, profile, use)
+        if use is not None:
+            yield from _other_layout(column, column.layout, profile, use)
+        if use is not None and has_types:
+            yield from _lost_null_words(column, profile, schema, use)
         return
     if column.has_words:
         if use is not None:

@@ -75,7 +75,9 @@ def _label_notes(outline: RawTable, found: Survey, decider: Decider) -> Iterator
 def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
     traits = set(profile.traits)
     if column.layout is not None:
-        traits = (traits & {Trait.PADDED}) | (set() if is_uniform(column.layout, profile) else {Trait.SPELLED})
+        traits &= {Trait.PADDED, Trait.NULL_WORD}
+        if not is_uniform(column.layout, profile):
+            traits.add(Trait.SPELLED)
     elif column.has_words:
         traits &= {Trait.NUMBER, Trait.FLOAT, Trait.FLOAT32, Trait.PADDED, Trait.DATE, Trait.DURATION}
     elif column.kind is Kind.BOOLEAN:
@@ -84,7 +86,7 @@ def _traits(column: Column, profile: Profile) -> tuple[Trait, ...]:
         if not all(map(_USUAL_FLAG.fullmatch, numbers)):
             traits.add(Trait.SPELLED)
     else:
-        traits = (traits | profile.as_measured.traits) - {Trait.NUMBER, Trait.DATE}
+        traits = (traits | profile.as_measured.traits) - {Trait.NUMBER, Trait.DATE, Trait.NULL_WORD}
         fit = profile.as_measured.fits[column.spelling_or_usual]
         if fit.spelled or column.unit:
             traits.add(Trait.SPELLED if fit.odd else Trait.DRESSED)

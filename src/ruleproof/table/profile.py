@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from ruleproof import limits
 from ruleproof.table import arrays
+from ruleproof.table.aliases import NULL_WORDS
 from ruleproof.table.arrays import Cells
 from ruleproof.table.casting import Parsed, cast_whole, missing_marks, parse_words
 from ruleproof.table.codes import Widths, are_small_versions
@@ -249,6 +250,9 @@ def _thorough_profile(raw: RawTable, text: Text, options: ReadOptions) -> Profil
         if not fits[usual].failures and not fits[other].failures:
             for word in np.flatnonzero(_differing(parsed[usual], parsed[other]))[:1].tolist():
                 ambiguous[other] = text.words[word].as_py()
+    null_words = arrays.strings([word for word in NULL_WORDS if word not in options.missing])
+    if arrays.holds(pc.is_in(text.words, null_words)).any():
+        traits.add(Trait.NULL_WORD)
     blank = parsed["."].blank
     if any(fits[mark].spelled and not fits[mark].failures for mark in NUMBER_SPELLINGS):
         numbers = arrays.where(text.words, ~blank)

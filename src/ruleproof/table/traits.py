@@ -15,4 +15,5 @@ class Trait(StrEnum):
     DATE = "date"  # stored as dates
     DURATION = "duration"
     ZONED = "zoned"  # times with a zone
+    NULL_WORD = "null word"  # free text or lists with a cell such as None, which pandas reads as missing
     PADDED = "padded"  # white space other than spaces around a cell

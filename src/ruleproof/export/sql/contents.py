@@ -63,7 +63,7 @@ def _by_ranges() -> _Classes:
 @cache
 def _foldings() -> dict[str, str]:
     """Of the letters beyond ASCII, which LOWER may leave, or lower in another way."""
-    letters = (letter for letter in map(chr, range(128, _LAST_CASED + 1)) if unicodedata.is_normalized("NFC", letter))
+    letters = map(chr, range(128, _LAST_CASED + 1))
     return {letter: caseless(letter) for letter in letters if caseless(letter) != letter}
 
 
