@@ -225,3 +225,25 @@ def test_a_card_that_fits_few_rows_exactly_still_grades_them():
     frame, _ = coin_tosses(0, 60, columns=3)
     result = ruleproof.learn(frame, frame.x0 + frame.x1 > 100, rule_class="scorecard", max_conditions=12, time_limit=3)
     assert result.errors == 0 and len(set(result.predict_proba(frame)[:, 1])) > 4
+
+
+def dated_claims(seed, *, early_lift):
+    """The chance is `early_lift` times as high in the first half of the days."""
+    random, rows = np.random.default_rng(seed), 3000
+    day, amount = np.sort(random.integers(0, 300, rows)), random.integers(0, 1000, rows)
+    chance = np.where(amount > 900, 0.2, 0.01) * np.where(day < 150, early_lift, 1)
+    return pd.DataFrame(
+        {"date": np.datetime64("2024-01-01") + day, "amount": amount, "y": random.random(rows) < chance}
+    )
+
+
+@pytest.mark.parametrize("aim", [{}, {"max_share": 0.05}], ids=["default", "within a share"])
+def test_a_date_that_does_not_matter_gets_no_points(aim):
+    for seed in range(8):
+        result = ruleproof.learn(dated_claims(seed, early_lift=1), conditions="basic", time_limit=AMPLE, **aim)
+        assert "date" not in result.risk_model.points.columns, seed
+
+
+def test_a_date_that_matters_gets_points_and_a_warning():
+    result = ruleproof.learn(dated_claims(0, early_lift=4), time_limit=AMPLE)
+    assert "date" in result.risk_model.points.columns and "The points depend on date" in str(result)

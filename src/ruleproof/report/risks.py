@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from ruleproof.families.scorecards.risks import own_risk_model
+from ruleproof.guarantees.past import dated_in
 from ruleproof.model.findings import LabelsOutcome, Model, Outcome
 from ruleproof.model.risk import RiskModel
 from ruleproof.model.row_sets import Among
+from ruleproof.model.rules.words import name_text
 from ruleproof.views.blocks import Block, Line
 from ruleproof.views.points import bands_grid, label_bands_grid, risk_text, totals_grid
 from ruleproof.views.rules import subject_of
@@ -66,3 +68,10 @@ def risk_blocks(outcome: Model, *, whole: bool) -> Iterator[Block]:
         yield from () if leads_with_risks(outcome) else (Line(),)
         yield from _tables(outcome, model, whole=whole)
     yield from _merit_lines(outcome, model)
+    if dated := dated_in([factor.rule for factor in model.points.factors], outcome.schema):
+        yield Line(
+            f"The points depend on {name_text(dated[0].column)}. Later rows all count as the latest here, "
+            "so a cut-off may flag another share of them.",
+            "warning",
+            "Warning:",
+        )

@@ -17,6 +17,7 @@ from ruleproof.features.criteria import label_statistics
 from ruleproof.features.derivable import derived_in
 from ruleproof.features.splits import Axes
 from ruleproof.guarantees.logistic import best_offsets
+from ruleproof.guarantees.past import is_time
 from ruleproof.model.classes import Derived, DerivedConditions, class_named
 from ruleproof.model.points import Points
 from ruleproof.model.risk import RiskFormula
@@ -206,11 +207,12 @@ class RiskFitter:
         return self.written(self._strict, self._paying, most_points)
 
     def ranking(self, most_points: int) -> RiskFormula:
-        """With whatever else is likely to help."""
+        """With whatever else is likely to help. A threshold on the time cannot, as all new rows lie beyond it."""
         if self._only_repeats_the_rules:
             return self.paying(most_points)
         most_literals = self.most_conditions
-        lenient = self.regression(RANKING._replace(least=POLICY.risk_toll * self._constant.fit.loss))
+        time = next((name for name in self._examples.table.index if is_time(name, self.source.schema)), None)
+        lenient = self.regression(RANKING._replace(least=POLICY.risk_toll * self._constant.fit.loss, settled=time))
         model = lenient.pruned(lenient.on(self._paying.chosen, self._paying.fit.weights), most_literals)
         model = self._grown(lenient, model, most_literals)
         if most_literals < self.graded.most_conditions:  # so few that the first to come may not be the best

@@ -58,6 +58,10 @@ class Predictors:
     def rule_at(self, at: int) -> Rule | None:
         return self.rules[at - len(self.splits)] if at >= len(self.splits) else None
 
+    def thresholds_on(self, column: str) -> Mask:
+        """On its cells, and not on a value that is derived from them."""
+        return self.is_threshold & np.isin(self.variable, self.axes.features.variables.of_columns([column]))
+
     def holds(self, at: int) -> Mask:
         return self.axes.holds(self.splits[at]) if at < len(self.splits) else self._rule_rows[at - len(self.splits)]
 

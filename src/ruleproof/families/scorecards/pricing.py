@@ -22,6 +22,7 @@ class Standards(NamedTuple):
     fewest_rows: float = 5  # in any band but that of missing cells
     a_label: float = 0.5  # nats for each label's points beyond the first two
     keeps_missing_apart: bool = True
+    settled: str | None = None  # a column that gets no more thresholds
     left_out: int = 0  # columns that were screened out, among which each predictor was chosen too
 
 

@@ -60,8 +60,10 @@ class Regression(CountsWork):
         self.rows, self.hits = counts.sum(axis=0), scored(counts)
         self.prices = Prices(predictors, standards, len(self.hits), surcharges or {})
         self.row_sums = predictors.sums(self.rows[None])
-        is_rival = predictors.is_falling if standards.keeps_missing_apart else np.zeros(len(predictors), bool)
-        self._places = np.flatnonzero(~is_rival)
+        is_offered = ~predictors.is_falling if standards.keeps_missing_apart else np.ones(len(predictors), bool)
+        if standards.settled is not None:
+            is_offered &= ~predictors.thresholds_on(standards.settled)
+        self._places = np.flatnonzero(is_offered)
         # Each label's score is free, but only their differences matter.
         self._freedom = 1 if len(self.hits) == 1 else 1 - 1 / len(self.hits)
         self._enough_gain = _ENOUGH_GAIN if len(self.hits) == 1 else _ENOUGH_GAIN_A_ROW * float(self.rows.sum())
