@@ -19,6 +19,11 @@ def counted(count: float, noun: str) -> str:
     return f"{figure(count)} {noun if count == 1 else plural(noun)}"
 
 
+def errors_text(errors: float, *, weighted: bool) -> str:
+    """Weights and costs are no count of rows."""
+    return counted(errors, "weighted error" if weighted else "error")
+
+
 def rate(share: float) -> str:
     """Like `percent`, but never rounded up to 100%."""
     if share == 1:

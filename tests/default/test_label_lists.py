@@ -154,7 +154,7 @@ def test_a_table_of_counts_gives_the_answer_of_its_rows(positive, errors):
 @pytest.mark.parametrize("positive", [None, "A"])
 def test_the_text_counts_by_weight(positive):
     result = ruleproof.learn(COUNTS, "label", sample_weight="count", positive=positive)
-    assert f"of the 9 rows, by weight ({result.errors} errors)" in " ".join(str(result).split())
+    assert f"of the 9 rows, by weight ({result.errors} weighted errors)" in " ".join(str(result).split())
     assert any(line.split()[-2:] == ["102", "98.0%"] for line in str(result).splitlines())
     forged = {"coverage.0.positive_weight": 102} if positive else {"label_weights.0": 1}
     assert ruleproof.verify(edited(result, forged), COUNTS).refuted

@@ -189,3 +189,9 @@ def test_an_edit_finds_the_right_pair_among_many(rows, columns, untried):
     x = np.random.default_rng(0).integers(1, 1000, (rows, columns))
     review = ruleproof.check("column3 > column1", x, x[:, 2] > x[:, 1], time_limit=60).review
     assert (review.edit.text, review.edit.errors, review.untried) == ("column3 > column2", 0, untried)
+
+
+def test_the_cost_that_an_edit_leaves_is_not_called_a_count_of_errors():
+    table = {"x": list(range(12)), "y": [1, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1]}
+    assert "and leave 1 error:" in " ".join(str(ruleproof.check("x > 9", table)).split())
+    assert "and leave 2 weighted errors:" in " ".join(str(ruleproof.check("x > 9", table, miss_cost=2)).split())

@@ -13,7 +13,7 @@ from ruleproof.report.merits import size_text
 from ruleproof.selection.ladder import LADDER, Inference, implied
 from ruleproof.views.blocks import Block, Grid, Heading, Line, Tone
 from ruleproof.views.shares import is_weighted
-from ruleproof.wording import counted, figure, plural, rate
+from ruleproof.wording import counted, errors_text, figure, plural, rate
 
 _TONES: dict[Verdict, Tone] = {Verdict.FOUND: "found", Verdict.NONE: "none", Verdict.UNKNOWN: "unknown"}
 _PLAIN_NAMES = {
@@ -159,7 +159,7 @@ def is_proved(finding: Finding) -> bool:
 def error_lines(finding: Finding, rule_class: RuleClass, *, weighted: bool) -> Iterator[Block]:
     errors, least, name = finding.errors or 0, finding.lower_bounds.errors, rule_class.described
     has_costs = weighted or finding.balanced or finding.miss_cost is not None
-    text = counted(errors, "weighted error" if has_costs else "error")
+    text = errors_text(errors, weighted=has_costs)
     if errors == least:
         yield Line(f"{text}: the fewest errors of any {name}{_as_rounded(finding)}.")
     elif _is_telling(least, errors) and least > finding.forced_errors:
@@ -172,7 +172,7 @@ def error_lines(finding: Finding, rule_class: RuleClass, *, weighted: bool) -> I
     if finding.forced_errors >= _TELLING_BOUND * errors:
         yield Line(
             "Some rows differ in label but in nothing that these rules can test, which forces "
-            f"{counted(finding.forced_errors, 'weighted error' if has_costs else 'error')}."
+            f"{errors_text(finding.forced_errors, weighted=has_costs)}."
         )
 
 

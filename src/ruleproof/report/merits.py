@@ -9,7 +9,7 @@ from ruleproof.model.row_sets import Among, Rows
 from ruleproof.report.trust import guarantee_line, held_out_lines, rate_lines
 from ruleproof.table.schema import Relations
 from ruleproof.views.blocks import Block, Grid, Line
-from ruleproof.wording import counted, figure, rate
+from ruleproof.wording import counted, errors_text, figure, rate
 
 WHOLE_FUNCTION = Line("The table lists every combination of its columns' values, so the rule is the whole function.")
 _RARE = 0.25  # of the rows
@@ -61,7 +61,7 @@ def accuracy_text(outcome: Finding | LabelsOutcome, *, weighted: bool) -> str:
         return f"wrong on rows that weigh {figure(outcome.errors or 0)}."
     which = counted(outcome.rows, "row") + (", by weight" if weighted else "")
     text = (
-        f"right on {rate(fit.right)} of the {which} ({counted(fit.wrong, 'error')})"
+        f"right on {rate(fit.right)} of the {which} ({errors_text(fit.wrong, weighted=weighted)})"
         if fit.wrong
         else f"right on all {which}"
     )

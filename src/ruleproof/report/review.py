@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ruleproof.model.findings import Edit, Finding, LabelsOutcome, Review
 from ruleproof.views.blocks import Block, Heading, Line
-from ruleproof.wording import counted, figure, percent, rate
+from ruleproof.wording import counted, errors_text, figure, percent, rate
 
 _IDLE_SHOWN = 10
 _LONGEST_RULE_SHOWN = 600  # letters
@@ -47,7 +47,8 @@ def review_blocks(outcome: Finding | LabelsOutcome, *, weighted: bool) -> Iterat
         is_the_best = is_thorough and not review.untried and not aim
         yield Heading("The best single edit" + ("" if is_the_best else " that was found"))
         gain = f"catch the most at {aim}" if aim else _gain(outcome, review.edit, weighted=weighted)
-        yield Line(f"{review.edit.change} would {gain}, and leave {counted(review.edit.errors, 'error')}:")
+        left = errors_text(review.edit.errors, weighted=weighted)
+        yield Line(f"{review.edit.change} would {gain}, and leave {left}:")
         yield from _rule_lines(review.edit.text)
         yield from _effect(outcome, review.edit, has_aim=bool(aim)) if isinstance(outcome, Finding) else ()
     if review.untried:
