@@ -249,6 +249,14 @@ def test_a_rule_changed_after_a_test_gets_no_guarantee_from_the_same_rows(answer
     assert not has_guarantee(later, model=file_of(saved, "model.json"))
 
 
+def test_a_rule_found_after_a_test_gains_no_guarantee_by_being_saved(answered):
+    later = customers(300, seed=1)
+    answered.post("/new-file", {"table": file_of(later, "later.csv")})
+    saved = answered.learn(max_conditions="1").get("/model.json").html
+    answered.post("/new-file", {"table": file_of(later, "later.csv"), "model": file_of(saved, "model.json")})
+    assert "no fair test" in answered.text and "With 95% confidence" not in answered.text
+
+
 def test_an_edit_that_is_carried_to_another_table_gets_no_guarantee_from_the_first(answered):
     answered.post("/edit", {"rule": "calls > 5"}).upload(customers(seed=1)).learn().post("/edit", {"rule": "calls > 5"})
     assert "no fair test" in answered.post("/new-file", {"table": file_of(customers(), "first.csv")}).text
@@ -264,6 +272,21 @@ def test_a_size_that_is_searched_for_again_has_no_guarantee(user):
 def test_a_second_search_warns_against_picking_by_the_figures(answered):
     assert "searched this table before" not in answered.learn().text
     assert "searched this table before" in answered.learn(max_conditions="2").text
+    assert "searched this table before" in answered.upload(customers(), "again.csv").learn(max_conditions="3").text
+    assert "searched this table before" not in answered.upload(customers(500, seed=1)).learn().text
+
+
+@pytest.mark.parametrize(
+    ("aim", "warning"), [({"max_share": "20"}, "more rows than you allowed"), ({"min_precision": "80"}, "less precise")]
+)
+def test_an_edit_that_breaks_the_aim_says_so(user, aim, warning):
+    assert warning not in user.upload(customers()).learn(**aim).get("/edit").text
+    assert warning in user.post("/edit", {"rule": "calls > 0"}).text and warning in user.get("/answer").text
+
+
+def test_an_edit_shows_the_change_in_cost_where_misses_cost_more(user):
+    shown = user.upload(customers()).learn(miss_cost="3").post("/edit", {"rule": "calls > 7"}).space.answer
+    assert f"cost of the errors {shown.found.errors} {shown.model.errors}" in user.text
 
 
 def test_the_held_out_error_of_another_rule_is_not_shown_beside_an_edited_one(answered):

@@ -166,17 +166,20 @@ class Workspace:
         self.trial = Trial()
         self.tested: Tested | None = None
         self.rows_seen = RowsSeen()
+        self.rules_found: set[str | None] = set()  # as texts
+        self.searches: dict[tuple[str, int], list[Choices]] = {}  # by the outcome and the number of rows
         self.edits: dict[str, str | None] = {}  # of earlier answers, by their outcome
         self.job: Job | None = None
 
     def keep_answer(self, asked: Question, found: AnyResult) -> None:
         """What was typed for this outcome is offered again in the editor."""
-        is_repeat = False
         if (earlier := self.answer) is not None:
             self.edits[earlier.found.target] = earlier.text
-            is_same_outcome = earlier.question.file is asked.file and earlier.found.target == found.target
-            is_repeat = is_same_outcome and (earlier.is_repeat or earlier.question != asked)
+        searches = self.searches.setdefault((found.target, found.rows), [])
+        is_repeat = any(choices != asked.choices for choices in searches)
+        searches.append(asked.choices)
         self.answer = answer = Answer(asked, found, is_repeat=is_repeat)
+        self.rules_found.add(found.text)
         self.rows_seen.add(answer.source, found.text)
         if (text := self.edits.get(found.target)) is not None:
             answer.edit(text)

@@ -6,6 +6,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from ruleproof.model.row_sets import Among, Rows
+from ruleproof.report.edited import broken_aims
 from ruleproof.report.shared import shared_page
 from ruleproof.web.pages import table
 from ruleproof.web.pages.shared import (
@@ -29,9 +30,9 @@ def show() -> ResponseReturnValue:
     shown = answer()
     model = shown.model
     pictures = ["columns"] if model.literals else []
-    sections = {
-        name: drawn(blocks, shown.shown, model, pictures) for name, blocks in shared_page(model)._asdict().items()
-    }
+    page = shared_page(model)
+    page = page._replace(summary=[*page.summary, *broken_aims(shown.found, model)])
+    sections = {name: drawn(blocks, shown.shown, model, pictures) for name, blocks in page._asdict().items()}
     flagged = rows_address(Listed.FLAGGED, Rows.of(Among.ALL, shown.cutoff_at), of=mark_of(shown.found))
     return render_template(
         "answer.html", answer=shown, sections=sections, flagged=flagged, fault=fault_of("answer.show")

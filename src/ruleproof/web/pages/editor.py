@@ -9,7 +9,7 @@ from markupsafe import escape
 from ruleproof.api import questioning
 from ruleproof.errors import RuleMistake
 from ruleproof.model.findings import has_rule
-from ruleproof.report.edited import change_blocks
+from ruleproof.report.edited import broken_aims, change_blocks
 from ruleproof.report.shared import shared_page
 from ruleproof.web.pages.shared import answer, back_to, drawn
 from ruleproof.web.workspace import Answer, Version
@@ -45,7 +45,8 @@ def show() -> ResponseReturnValue:
     text, version = _text_and_version(shown)
     model = shown.version(version)
     page = shared_page(model)
-    blocks = [*change_blocks(shown.found, model, questioning.count_changed(shown.found, model)), *page.rule]
+    changes = change_blocks(shown.found, model, questioning.count_changed(shown.found, model))
+    blocks = [*changes, *broken_aims(shown.found, model), *page.rule]
     return render_template(
         "editor.html",
         answer=shown,

@@ -66,7 +66,8 @@ def run() -> ResponseReturnValue:
 
     def keep(tested: Tested) -> None:
         model, evaluation = tested.model, tested.evaluation
-        if not trial.uses_saved or model.withheld == questioning.SEEN:
+        was_made_here = not trial.uses_saved or model.text in space.rules_found
+        if was_made_here or model.withheld == questioning.SEEN:
             tested = replace(tested, evaluation=space.rows_seen.judged(evaluation, model.text))
         if evaluation._source is not None:
             space.rows_seen.add(evaluation._source, model.text)
