@@ -28,6 +28,12 @@ def test_a_typed_target_is_the_label_and_its_columns_leave_the_rules(claims):
         ruleproof.check("cost > 400", claims, "cost > 500")
 
 
+def test_a_typed_target_with_quotes_is_shown_as_it_was_typed(claims):
+    target = '"claim cost" > 500'
+    shown = str(ruleproof.learn(claims.rename(columns={"cost": "claim cost"}), target))
+    assert f"Target `{target}`:" in shown and f"`{target}` = True when" in shown
+
+
 def test_a_saved_model_works_its_target_out_again(claims):
     model = loaded(document_of(ruleproof.learn(claims, "cost > 500")))
     assert set(statuses(model, claims).values()) == {"confirmed"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruleproof.model.row_sets import Among, Rows
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.model.segments import MeanSegment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
 from ruleproof.report.trust import relation_lines
@@ -16,7 +16,7 @@ _WHOLE_FROM = 1000
 
 
 def heading_of(listed: SegmentList) -> str:
-    return f"Where {name_text(listed.target)} is high"
+    return f"Where {target_text(listed.target)} is high"
 
 
 def _mean(value: float) -> str:
@@ -50,7 +50,7 @@ def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
     """`whole` lays out a page, which has the heading already."""
     overall = f"a mean of {_mean(listed.mean or 0)} over {counted(listed.rows, 'row')}"
     blocks: list[Block] = [
-        Line(f"Target {name_text(listed.target)}: a measurement, with {overall}.", "summary" if whole else "dim"),
+        Line(f"Target {target_text(listed.target)}: a measurement, with {overall}.", "summary" if whole else "dim"),
         *relation_lines(listed.group, listed.time, has_copies=listed.has_copies),
         Line(),
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ruleproof.model.evidence import Verdict
 from ruleproof.model.findings import Finding, LabelsOutcome, Model, Outcome, findings_in
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.report import evidence, merits, risks
 from ruleproof.report.evidence import in_plain_words
 from ruleproof.report.parts import added_blocks, part_blocks
@@ -134,7 +134,7 @@ def first_lines(outcome: Model) -> Iterator[Block]:
         )
     else:
         what = f"{'' if outcome.is_one_classifier else 'one rule for each of '}{len(outcome.labels)} labels"
-    yield Line(f"Target {name_text(outcome.target)}: {what}; {size}.", "dim")
+    yield Line(f"Target {target_text(outcome.target)}: {what}; {size}.", "dim")
     relations = schema.relations
     yield from relation_lines(relations.group, relations.time_name, has_copies=relations.has_copies)
 
@@ -177,7 +177,7 @@ def order_line(outcome: LabelsOutcome) -> Line:
 
 
 def heading_for(finding: Finding) -> Heading:
-    return Heading(f"{name_text(finding.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
+    return Heading(f"{target_text(finding.target)} = {finding.positive} ({counted(finding.positives, 'row')})")
 
 
 def proofs(finding: Finding, layout: Layout) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruleproof.model.row_sets import Among, Rows
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.model.segments import Segment, SegmentList
 from ruleproof.report.segment_notes import NOTHING_STANDS_OUT, axes_by_size, cautions, how_it_went, p_text
 from ruleproof.report.trust import relation_lines
@@ -18,7 +18,7 @@ _SAME_SCORE = 1e-6
 
 
 def _subject(listed: SegmentList) -> str:
-    return f"{name_text(listed.target)} = {listed.positive}"
+    return f"{target_text(listed.target)} = {listed.positive}"
 
 
 def _positives(listed: SegmentList) -> int:
@@ -136,7 +136,7 @@ def segments_blocks(listed: SegmentList, *, whole: bool = False) -> list[Block]:
         blocks.append(Line(f"{_rate(min(1, held))} of {_subject(listed)} lies in {which}.", "summary"))
     overall = f"{figure(_positives(listed))} of {counted(listed.rows, 'row')} ({_rate(_overall(listed))})"
     blocks += [
-        Line(f"Target {name_text(listed.target)}: positive label {listed.positive}, on {overall}.", "dim"),
+        Line(f"Target {target_text(listed.target)}: positive label {listed.positive}, on {overall}.", "dim"),
         *relation_lines(listed.group, listed.time, has_copies=listed.has_copies),
         Line(),
     ]

@@ -9,7 +9,7 @@ from ruleproof.model.findings import LabelsOutcome
 from ruleproof.model.joint import Joint, LabelTree
 from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules.conditions import Condition
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Grid, Line
 from ruleproof.views.points import label_bands_grid, main_reasons
@@ -34,7 +34,7 @@ def _tree_grid(outcome: LabelsOutcome, tree: LabelTree, unit: str, most_leaves: 
 
 
 def joint_blocks(outcome: LabelsOutcome, joint: Joint, most_leaves: int | None) -> Iterator[Block]:
-    target, unit = name_text(outcome.target), "weight" if outcome.label_weights else "rows"
+    target, unit = target_text(outcome.target), "weight" if outcome.label_weights else "rows"
     if isinstance(joint, LabelTree):
         yield from (Line(f"{target} is decided by this tree", "title"), _tree_grid(outcome, joint, unit, most_leaves))
     else:

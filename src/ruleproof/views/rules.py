@@ -10,7 +10,7 @@ from ruleproof.model.classes import family_of
 from ruleproof.model.findings import Confusion, Finding, LabelsOutcome, deciding
 from ruleproof.model.row_sets import Among, Rows
 from ruleproof.model.rules import Rule
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Grid, Line
@@ -39,7 +39,7 @@ def rows_and_rate(part: Share) -> tuple[str, str]:
 
 
 def subject_of(finding: Finding) -> str:
-    return f"{name_text(finding.target)} = {finding.positive}"
+    return f"{target_text(finding.target)} = {finding.positive}"
 
 
 def parts_left_out(rule: Rule, most_parts: int | None) -> list[PartRow]:
@@ -121,7 +121,7 @@ def label_list_blocks(outcome: LabelsOutcome, most_parts: int | None) -> Iterato
             (keyword, first, str(finding.positive), taken, "" if counts.precision is None else rate(counts.precision))
         )
         rows += [("", text, "", "", "") for text in rest]
-    yield Line(f"{name_text(outcome.target)} is given by the first line that applies", "title")
+    yield Line(f"{target_text(outcome.target)} is given by the first line that applies", "title")
     yield Grid(
         ("", "", "then", "weight" if outcome.label_weights else "rows", "right"),
         rows,

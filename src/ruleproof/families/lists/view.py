@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules.formulas import DecisionList, group_text
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import target_text
 from ruleproof.table.table import Table
 from ruleproof.views.blocks import Block, Line
 from ruleproof.views.reasons import term_reasons
@@ -21,7 +21,7 @@ class ListView(RuleView[DecisionList]):
             rows.append(("else if" if at else "if", text, *rows_and_rate(coverage)))
         rows += parts_left_out(rule, most_parts)
         rows.append(("else", str(labels[rule.default]), *rows_and_rate(unsettled_rows(finding))))
-        yield Line(f"{name_text(finding.target)} is decided by the first line that applies", "title")
+        yield Line(f"{target_text(finding.target)} is decided by the first line that applies", "title")
         places = [*range(len(rule.entries))[:most_parts], len(rule.entries)]
         yield parts_grid(rows, unit_of(finding), finding, places)
 

@@ -8,7 +8,7 @@ from ruleproof.families.trees.rule import Tree
 from ruleproof.model.amounts import Amount
 from ruleproof.model.findings import Finding
 from ruleproof.model.rules.conditions import Op
-from ruleproof.model.rules.words import name_text
+from ruleproof.model.rules.words import name_text, target_text
 from ruleproof.table.schema import Schema
 from ruleproof.table.table import Kind, Table
 from ruleproof.views.blocks import Block, Line
@@ -29,7 +29,7 @@ class TreeView(RuleView[Tree]):
                 leaves += 1
             else:
                 rows.append(("", f"{branch}{node}?", "", ""))
-        yield Line(f"{name_text(finding.target)} is decided by this tree", "title")
+        yield Line(f"{target_text(finding.target)} is decided by this tree", "title")
         yield parts_grid(rows + parts_left_out(rule, most_parts), unit_of(finding), finding, range(leaves))
 
     def reasons(self, rule: Tree, table: Table) -> list[str]:

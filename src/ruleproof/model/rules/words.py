@@ -27,6 +27,13 @@ def name_text(name: str) -> str:
     return json.dumps(name, ensure_ascii=False) if name[:1].isdigit() and name.isprintable() else word_text(name)
 
 
+def target_text(name: str) -> str:
+    """A typed condition may hold quotes of its own, which are easier to read in backticks than escaped."""
+    if '"' in name and "`" not in name and name.isprintable():
+        return f"`{name}`"
+    return name_text(name)
+
+
 def quoted_text(word: object) -> str:
     return printable(json.dumps(word, ensure_ascii=False))
 
